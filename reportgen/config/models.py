@@ -1,0 +1,220 @@
+"""The config's keys. Each docstring under a key becomes its help in the JSON Schema."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag, model_validator
+
+from reportgen.config.values import (
+    Amount,
+    Change,
+    Colour,
+    Currency,
+    Day,
+    FilePath,
+    LocaleName,
+    Margin,
+    Name,
+    Scale,
+    as_labelled,
+    as_list,
+    one_of,
+    refuse,
+)
+from reportgen.periods import PERIOD_NAME, Grain
+
+MOST_CHANNELS = 60
+MOST_CONTROLS = 200
+
+Week = Annotated[Literal["starting", "ending"], one_of("starting", "ending")]
+Labelled = Annotated[dict[Name, Name], BeforeValidator(as_labelled, json_schema_input_type=dict[str, Name] | list[Name])]
+Names = Annotated[list[Name], BeforeValidator(as_list, json_schema_input_type=list[Name] | Name)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True
+    )
+
+
+class Pivot(Section):
+    names: Name
+    """The column that holds the channel names."""
+    values: Name
+    """The column that holds the amounts."""
+
+
+class Source(Section):
+    file: FilePath
+    """A file, or a pattern such as google-*.csv."""
+    date: Name | None = None
+    """This source's date column. Unset: the config's `date`."""
+    sheet: Name | None = None
+    """The sheet, for a workbook with several."""
+    columns: Labelled = {}
+    """New name: the column in the file. Unset: the config's columns that the file has."""
+    where: dict[Name, Names] = {}
+    """Keep only rows with these values."""
+    pivot: Pivot | None = None
+    """For long format, with one row per date and channel."""
+    outside: Annotated[Literal["zero"], one_of("zero")] | None = None
+    """Count dates before and after this source as zero."""
+    week: Week | None = None
+    """Whether a weekly date is the week's first or last day. Unset: the config's `week`."""
+
+
+class Outcome(Section):
+    column: Name
+    unit: Name | None = None
+    """`money`, or a plural noun such as units or sign-ups."""
+    scale: Scale = 1
+    """1000 if the file is in thousands."""
+
+    @property
+    def is_money(self) -> bool:
+        return (self.unit or "").casefold() == "money"
+
+
+class Dates(Section):
+    first: Day = Field(alias="from")
+    last: Day = Field(alias="to")
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.last < self.first:
+            refuse("'to' is before 'from': swap them.")
+        return self
+
+
+class Exclusion(Dates):
+    reason: Name | None = None
+
+
+class Limit(Section):
+    min: Amount = 0
+    max: Amount | None = None
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.max is not None and self.max < self.min:
+            refuse("'max' is below 'min': swap them.")
+        return self
+
+
+class PlanSettings(Section):
+    total: Annotated[Amount, Field(gt=0)] | None = None
+    """The budget to split. Unset: what the period spent."""
+    max_change: Change = 0.3
+    """How far a channel may move from its present share of the total."""
+    limits: dict[Name, Limit] = {}
+    """Amounts that replace max_change for a channel. min = max locks it."""
+    target: Amount | None = None
+    """Also find the least budget that reaches this outcome."""
+
+
+class Ledger(Section):
+    outcome: Amount | None = None
+    spend: dict[Name, Amount] = {}
+
+
+class Brand(Section):
+    name: Name | None = None
+    logo: FilePath | None = None
+    """A PNG, JPEG or SVG file."""
+    colour: Colour = "#14395b"
+    paper: Annotated[Literal["A4", "Letter"], one_of("A4", "Letter")] = "A4"
+
+
+class Group(Section):
+    plan: PlanSettings = PlanSettings.model_construct()
+    ledger: Ledger | None = None
+    budgets: Annotated[list[Amount], Field(min_length=1, max_length=8)] | None = None
+
+
+def _period_name(value: Any) -> str:
+    name = str(value).strip()
+    if name.casefold() != "all" and not PERIOD_NAME.fullmatch(name):
+        refuse("Write 2026-Q3, 2026-09, 2026, all, or {from: 2026-07-01, to: 2026-09-30}.")
+    return "all" if name.casefold() == "all" else name
+
+
+def _form(value: Any) -> str:
+    return "<nested>" if isinstance(value, dict | list | tuple | Section) else "<plain>"
+
+
+def _outcome(value: Any) -> Any:
+    return {"column": value} if isinstance(value, str | int) else value
+
+
+Sources = Annotated[list[Source], Field(min_length=1, max_length=100), BeforeValidator(as_list)]
+Data = Annotated[Annotated[FilePath, Tag("<plain>")] | Annotated[Sources, Tag("<nested>")], Discriminator(_form)]
+PeriodSetting = Annotated[
+    Annotated[str, BeforeValidator(_period_name, json_schema_input_type=str | int), Tag("<plain>")]
+    | Annotated[Dates, Tag("<nested>")],
+    Discriminator(_form),
+]
+
+
+class Config(Section):
+    """A reportgen config. Paths are relative to it, and amounts are real money and units."""
+
+    data: Data | None = None
+    """A file, or a list of sources to join on the date."""
+    outcome: Annotated[Outcome, BeforeValidator(_outcome, json_schema_input_type=Outcome | Name)]
+    """The column to explain, such as sales."""
+    channels: Annotated[Labelled, Field(min_length=1, max_length=MOST_CHANNELS)]
+    """The spend columns: a list, or label: column."""
+    title: Name = "Marketing budget brief"
+    sheet: Name | None = None
+    """The sheet, for a workbook with several."""
+    spend_scale: Scale = 1
+    """1000 if spend is in thousands."""
+    currency: Currency | None = None
+    """A three-letter code. Unset: no symbol."""
+    locale: LocaleName | None = None
+    """How figures and dates are printed. Also settles an ambiguous 1.234 or 03/04/2026."""
+    margin: Margin | None = None
+    """Profit per unit of outcome: 40% of revenue, or 12.50 a unit."""
+    budgets: Annotated[list[Amount], Field(min_length=1, max_length=8)] | None = None
+    """Spend per row at which to show each line's split."""
+    blank_spend: Annotated[Literal["zero", "skip"], one_of("zero", "skip")] | None = None
+    """What a blank spend cell means. Unset: it stops the run."""
+    date: Name | None = None
+    """The date column."""
+    week: Week = "starting"
+    """Whether a weekly date is the week's first or last day."""
+    grain: Annotated[Grain, one_of("day", "week", "month")] | None = None
+    """Sum rows up to this. Unset: one row per date is expected, or weeks for a list of sources."""
+    controls: Annotated[Names, Field(max_length=MOST_CONTROLS)] = []
+    """Other things that move the outcome: numbers or categories."""
+    exclude: Annotated[list[Exclusion], BeforeValidator(as_list)] = []
+    """Dates to keep out of the fit. They stay in the totals."""
+    period: PeriodSetting | None = None
+    """2026-Q3, 2026-09, 2026, all, or from and to. Unset: the last complete quarter."""
+    fiscal_year_start: Annotated[int, Field(ge=1, le=12)] = 1
+    """The month in which the financial year starts."""
+    plan: PlanSettings = PlanSettings.model_construct()
+    previous: FilePath | None = None
+    """Last period's brief.pdf or brief.json. With `by`, its folder."""
+    ledger: Ledger | None = None
+    """Finance's totals for the period."""
+    brand: Brand = Brand.model_construct()
+    templates: FilePath | None = None
+    """A folder whose files replace the built-in templates of the same name."""
+    attach_data: bool = False
+    """Put the modelled table in the PDF."""
+    by: Name | None = None
+    """Write one brief per value of this column."""
+    groups: dict[Name, Group] = {}
+    """With `by`, each group's own amounts."""
+
+    @property
+    def sources(self) -> list[Source]:
+        return self.data if isinstance(self.data, list) else []
+
+    @property
+    def is_dated(self) -> bool:
+        return bool(self.date or any(source.date for source in self.sources))
+
+    @property
+    def amount_columns(self) -> list[str]:
+        return [self.outcome.column, *self.channels.values()]
