@@ -1,0 +1,88 @@
+"""The number columns of one file: one decimal mark each, settled by evidence and never guessed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from reportgen.data.layout import Layout
+from reportgen.data.numbers import LARGEST, Figures, plain_values
+from reportgen.data.sheets.base import Batch, text_bytes
+from reportgen.errors import DataError, Problem, quote
+
+
+@dataclass(frozen=True)
+class Numbers:
+    values: NDArray[np.float64]  # NaN where blank or unreadable
+    unreadable: NDArray[np.bool_]
+
+
+class NumberReader:
+    def __init__(self, layout: Layout, locale: str | None) -> None:
+        self.layout, self.locale = layout, locale
+        self.marks: dict[int, str] = {}
+        self.currencies: dict[int, set[str]] = {}
+        self.dashes = 0
+
+    def read(self, batch: Batch, at: int, is_control: bool) -> Numbers:
+        """A control may be a percentage, and its dashes are blanks. An amount's dashes are zeros."""
+        column = batch.columns[at]
+        if pa.types.is_floating(column.type):
+            values = column.to_numpy(zero_copy_only=False)
+            too_large = np.abs(values) > LARGEST
+            return Numbers(np.where(too_large, np.nan, values), too_large)
+        if self.marks.get(at) == "." or b"." not in text_bytes(column)[1]:
+            plain = plain_values(column)
+            if plain is not None:
+                return Numbers(plain, np.zeros(len(column), bool))
+
+        figures = Figures(column)
+        values, dashes = figures.values(self._mark(batch, at, figures)), figures.of_kind("dash")
+        if not is_control:
+            values[figures.of_kind("percent")], values[dashes] = np.nan, 0
+            self.dashes += int(dashes.sum())
+        self.currencies.setdefault(at, set()).update(layout.currency for layout in figures.layouts if layout.currency)
+        return Numbers(values, np.isnan(values) & ~figures.of_kind("blank", "dash"))
+
+    def _mark(self, batch: Batch, at: int, figures: Figures) -> str:
+        mark = self.marks.get(at) or figures.evident_mark()
+        if not mark and len(ambiguous := figures.ambiguous_rows()):
+            mark = self._settle(batch, at, int(ambiguous[0]))
+        if mark:
+            self.marks[at] = mark
+        return mark or "."
+
+    def _settle(self, batch: Batch, at: int, row: int) -> str:
+        others = [
+            c for place, c in enumerate(batch.columns) if place != self.layout.date and pa.types.is_string(c.type)
+        ]
+        evident = {Figures(column).evident_mark() for column in others} | set(self.marks.values())
+        if len(marks := [mark for mark in evident if mark]) == 1:
+            return marks[0]
+        text = batch.columns[at][row].as_py().strip()
+        comma_separated = self.layout.sheet.separator == ","
+        if comma_separated and text.lstrip("-").replace(".", "").isdigit():
+            return "."
+        if self.locale:
+            from babel.numbers import get_decimal_symbol
+
+            return "," if get_decimal_symbol(self.locale) == "," else "."
+        if comma_separated and "," in text:
+            return "."
+        found = f"{quote(text)} could be thousands or decimals, and nothing else in the file says which."
+        fix = "Set `locale`: en_US reads 1,234 as thousands, and de_DE reads 1.234 as thousands."
+        raise DataError(Problem(self.layout.cell(int(batch.lines[row]), at), found, fix))
+
+
+def holds_numbers(column: pa.Array) -> bool:
+    """Whether a control is numbers with perhaps a few mistakes, rather than categories."""
+    if pa.types.is_floating(column.type):
+        return True
+    figures = Figures(column)
+    numbers = figures.of_kind("number", "percent", "exponent")
+    words = column.filter(figures.of_kind("text"))
+    # A column of zeros with a few event names in it is categories.
+    return not len(words) or (
+        numbers.sum() > len(words) and (len(column.filter(numbers).unique()) > 1 or not numbers.any())
+    )

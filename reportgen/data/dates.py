@@ -1,0 +1,124 @@
+"""Dates as people write them, and the spacing that a column of them has."""
+
+import re
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from datetime import date, timedelta
+from functools import cache, lru_cache
+
+import numpy as np
+
+from reportgen.periods import DAYS_PER_ROW, Grain
+
+ORDERS = ("dmy", "mdy", "ymd")
+LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt", "sv", "da", "pl")
+FILLER = {"st", "nd", "rd", "th", "of", "de", "er", "w", "c", "wc", "week", "年", "月", "日", "년", "월", "일"}
+TIME_OF_DAY = r"(,? +|T)(at )?\d\d?:\d\d.*$"
+EXCEL_EPOCH = date(1899, 12, 30)
+FIRST_YEAR, LAST_YEAR = 1950, 2100
+
+Readings = dict[str, date]  # by order of day, month and year
+
+
+@lru_cache(maxsize=50_000)
+def readings_of(text: str, locale: str | None) -> Readings:
+    """Every date that the text could be. An unambiguous one is the same under all orders."""
+    text = re.sub(TIME_OF_DAY, "", text.strip()).casefold()
+    if len(text) > 60:
+        return {}
+    with suppress(ValueError):
+        if week := re.fullmatch(r"(\d{4})-?w(\d\d?)(?:-1)?", text):
+            return _certain(date.fromisocalendar(int(week[1]), int(week[2]), 1))
+    if serial := re.fullmatch(r"([2-6]\d{4})(\.\d+(e0)?)?", text):
+        return _certain(EXCEL_EPOCH + timedelta(int(serial[1])))
+    if packed := re.fullmatch(r"(\d{4})(\d\d)(\d\d)?", text):
+        return _certain(_date(packed[1], packed[2], packed[3] or "1"))
+
+    words = [word for word in re.findall(r"[^\W\d_]+", text) if word not in FILLER]
+    numbers = re.findall(r"[0-9]+", text)
+    named = _month_named(words, locale) if numbers else None
+    if named is None:
+        return {}
+    if named and len(numbers) < 3:
+        if len(numbers) == 1:  # a month: "Jan 2026" or Excel's "Jan-26", but not "1 Jan"
+            return _certain(_date(numbers[0], named, "1")) if re.search(r"\d{4}|\w[-'’]\d\d$", text) else {}
+        day, year = numbers[::-1] if len(numbers[0]) == 4 else numbers
+        return _certain(_date(year, named, day))
+    if len(numbers) == 2 and not words:
+        month, year = sorted(numbers, key=len)
+        return _certain(_date(year, month, "1")) if len(year) == 4 else {}
+    if len(numbers) != 3:
+        return {}
+    if len(numbers[0]) == 4:
+        return _certain(_date(*numbers))
+    options = {order: _date(*(numbers[order.index(part)] for part in "ymd")) for order in ORDERS}
+    return {order: day for order, day in options.items() if day}
+
+
+def _certain(day: date | None) -> Readings:
+    return dict.fromkeys(ORDERS, day) if day else {}
+
+
+def _date(year: str, month: str | int, day: str) -> date | None:
+    full_year = int(year) + (0 if len(year) != 2 else 2000 if int(year) < 70 else 1900)
+    with suppress(ValueError, OverflowError):
+        return date(full_year, int(month), int(day)) if FIRST_YEAR <= full_year <= LAST_YEAR else None
+    return None
+
+
+def _month_named(words: list[str], locale: str | None) -> int | None:
+    """The month that the words name, 0 if they name only a weekday, or None if they are no part of a date."""
+    if not words:
+        return 0
+    for language in (locale or "en", *LANGUAGES):
+        known = _date_words(language)
+        if all(word in known for word in words):
+            return next((known[word] for word in reversed(words) if known[word]), 0)
+    return None
+
+
+@cache
+def _date_words(language: str) -> dict[str, int]:
+    from babel import Locale
+
+    locale, words = Locale.parse(language), {"sept": 9, "tues": 0, "thur": 0, "thurs": 0}
+    for names, are_months in ((locale.days, False), (locale.months, True)):
+        for context in ("format", "stand-alone"):
+            for width in ("wide", "abbreviated"):
+                for number, name in names[context][width].items():
+                    for word in re.findall(r"[^\W\d_]+", name.casefold()):
+                        words |= dict.fromkeys((word, word[:3]), number * are_months)
+    return words
+
+
+def spacing_of(days: Collection[date]) -> Grain:
+    """The coarsest calendar that the dates all sit on."""
+    if len(set(days)) > 1:
+        month_ends = all((day + timedelta(1)).day == 1 for day in days)
+        if month_ends or len({day.day for day in days}) == 1:
+            return "month"
+        if len({day.weekday() for day in days}) == 1:
+            return "week"
+    return "day"
+
+
+def _regularity(days: set[date]) -> float:
+    return len(days) / (1 + round((max(days) - min(days)).days / DAYS_PER_ROW[spacing_of(days)]))
+
+
+def likely_orders(readings: Iterable[Readings], locale: str | None) -> list[str]:
+    """The orders left once the column itself, its regularity and the locale have had their say."""
+    distinct = list(readings)
+    by_order = {order: [reading.get(order) for reading in distinct] for order in ORDERS}
+    readable = {order: np.count_nonzero([day is not None for day in days]) for order, days in by_order.items()}
+    orders = [order for order in ORDERS if readable[order] == max(readable.values())]
+    if len({tuple(by_order[order]) for order in orders}) == 1:
+        return orders[:1]
+    orders = [order for order in orders if _regularity({day for day in by_order[order] if day}) >= 0.8] or orders
+    if locale and len(orders) > 1:
+        from babel import Locale
+
+        pattern = Locale.parse(locale).date_formats["short"].pattern.lower()
+        usual = "".join(sorted("dmy", key=pattern.find))
+        return [usual] if usual in orders else orders
+    return orders

@@ -1,0 +1,112 @@
+"""Which row is the header, and which of its columns hold what the config asks for."""
+
+from dataclasses import dataclass, field
+
+from reportgen.config.names import fold
+from reportgen.data.currencies import CURRENCY_HEADING
+from reportgen.data.sheets.base import Sheet
+from reportgen.errors import DataError, Problem, quote, suggest
+
+
+@dataclass(frozen=True)
+class Request:
+    """What to take from a file, as headings."""
+
+    origin: str  # where the config asks for it
+    amounts: dict[str, str]  # by the name that the config uses
+    controls: dict[str, str] = field(default_factory=dict)
+    date: str | None = None
+    group: str | None = None
+    where: dict[str, list[str]] = field(default_factory=dict)
+    pivot: str | None = None
+    optional: bool = False  # take only those amounts and controls that the file has
+    money: frozenset[str] = frozenset()  # the amounts that are in a currency
+    locale: str | None = None
+
+    @property
+    def keys(self) -> list[str]:
+        return [heading for heading in (self.date, self.group, self.pivot, *self.where) if heading]
+
+    @property
+    def headings(self) -> list[str]:
+        return [*self.keys, *self.amounts.values(), *self.controls.values()]
+
+
+@dataclass(frozen=True)
+class Layout:
+    sheet: Sheet
+    header: int  # row of the sheet's head
+    amounts: dict[str, int]
+    controls: dict[str, int]
+    date: int | None
+    group: int | None
+    pivot: int | None
+    where: dict[int, list[str]]
+    currency: int | None
+
+    @property
+    def headings(self) -> list[str]:
+        return [heading.strip() for heading in self.sheet.head[self.header]]
+
+    @property
+    def used(self) -> list[int]:
+        keys = [at for at in (self.date, self.group, self.pivot, *self.where) if at is not None]
+        return [*keys, *self.amounts.values(), *self.controls.values()]
+
+    def cell(self, line: int, column: int) -> str:
+        return self.sheet.cell(line, column, self.headings[column])
+
+
+def find_layout(sheets: list[Sheet], request: Request, file_name: str) -> Layout:
+    """The header is the first row that holds the most of the headings asked for."""
+    wanted = {fold(heading) for heading in request.headings}
+    best = []
+    for sheet in sheets:
+        scores = [(len(wanted & set(map(fold, row))), sum(map(bool, row))) for row in sheet.head]
+        if any(filled for _, filled in scores):
+            found = max(scores)[0]
+            header = next(
+                at for at, score in enumerate(scores) if (score[0] == found if found else score == max(scores))
+            )
+            best.append((found, sheet, header))
+    if not best:
+        raise DataError(Problem(file_name, "It is empty.", "Export it again, with a header row and data."))
+    most = max(found for found, _, _ in best)
+    (sheet, header), *others = [(sheet, header) for found, sheet, header in best if found == most]
+    if others and most == len(wanted):
+        found = f"The same columns are in {others[0][0].name}."
+        raise DataError(Problem(sheet.name, found, "Say which to read with `sheet`."))
+    return _match(sheet, header, request)
+
+
+def _match(sheet: Sheet, header: int, request: Request) -> Layout:
+    headings = [heading.strip() for heading in sheet.head[header]]
+    folded, problems = [fold(heading) for heading in headings], []
+
+    def place(name: str) -> int:
+        places = [at for at, heading in enumerate(folded) if heading == fold(name)]
+        if len(places) > 1:
+            places = [at for at in places if headings[at] == name] or places
+        if not places:
+            found = f"It has no column {quote(name)} (asked for in {request.origin})."
+            problems.append(Problem(sheet.name, found, suggest(name, headings, "columns")))
+        elif len(places) > 1:
+            found = f"Columns {places[0] + 1} and {places[1] + 1} are both called {quote(name)}."
+            problems.append(Problem(sheet.name, found, "Rename or remove the one that is not meant."))
+        return places[0] if places else -1
+
+    def places(names: dict[str, str]) -> dict[str, int]:
+        return {key: place(name) for key, name in names.items() if not request.optional or fold(name) in folded}
+
+    date, group, pivot = (place(name) if name else None for name in (request.date, request.group, request.pivot))
+    where = {place(name): values for name, values in request.where.items()}
+    currency = next((at for at, heading in enumerate(headings) if CURRENCY_HEADING.fullmatch(heading)), None)
+    layout = Layout(
+        sheet, header, places(request.amounts), places(request.controls), date, group, pivot, where, currency
+    )
+    if not layout.amounts and not layout.controls:
+        found = f"It has none of the config's columns (asked for in {request.origin})."
+        problems.append(Problem(sheet.name, found, "Name them under `columns`, such as {search: Cost}."))
+    if problems:
+        raise DataError(*problems)
+    return layout

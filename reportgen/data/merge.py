@@ -1,0 +1,73 @@
+"""Tallies to values: amounts summed, numeric controls averaged, categories by the commonest."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from reportgen.config.models import Config
+from reportgen.config.names import fold
+from reportgen.data.scan import NO_LINE
+from reportgen.data.sources import SourceRows
+from reportgen.data.table import LeftOut
+from reportgen.errors import Problem, quote
+from reportgen.periods import Calendar
+
+
+@dataclass
+class Merged:
+    """Columns for every row of the table, filled in source by source."""
+
+    rows: int
+    calendar: Calendar | None
+    columns: dict[str, np.ndarray] = field(default_factory=dict)
+    left_out: dict[int, LeftOut] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+    def add(self, source: SourceRows, tallies: pd.DataFrame, places: np.ndarray, config: Config) -> None:
+        """`places` gives the table row of each tally."""
+        used = [name for name in (*config.amount_columns, *config.controls) if name in source.columns]
+        for name in used:
+            if f"text:{name}" in tallies:
+                self.columns[name] = self._commonest(tallies[f"text:{name}"], tallies["rows"], places)
+                continue
+            sums = np.bincount(places, tallies[f"sum:{name}"], self.rows).astype(float)
+            if name in config.controls:
+                counts = np.bincount(places, tallies[f"count:{name}"], self.rows)
+                sums = sums / np.where(counts > 0, counts, np.nan)
+            if len(places) > self.rows:  # so that the order of the rows leaves no trace in the last digit
+                sums = np.array([float(f"{value:.13g}") for value in sums])
+            self.columns[name] = sums
+            if name not in config.controls:
+                self._blanks(source, tallies, places, name, config)
+
+    def _commonest(self, texts: pd.Series, counts: pd.Series, places: np.ndarray) -> np.ndarray:
+        spellings = {fold(text): text for text in sorted(texts.unique(), reverse=True)}
+        texts = texts.map({text: spellings[fold(text)] for text in texts.unique()})
+        votes = counts.groupby([places, texts.to_numpy()]).sum().sort_values(ascending=False, kind="stable")
+        winners = votes.index[~votes.index.get_level_values(0).duplicated()]
+        column = np.full(self.rows, None, object)
+        column[winners.get_level_values(0)] = winners.get_level_values(1)
+        return column
+
+    def _blanks(self, source: SourceRows, tallies: pd.DataFrame, places: np.ndarray, name: str, config: Config) -> None:
+        lines, files = tallies[f"blank:{name}"].to_numpy(), tallies["file"].to_numpy()
+        is_outcome, zeroed = name == config.outcome.column, []
+        for at in np.flatnonzero(lines != NO_LINE).tolist():
+            row, cell = int(places[at]), source.files[files[at]].cell(int(lines[at]), name)
+            if is_outcome or config.blank_spend == "skip" or row in self.left_out:
+                self.columns[name][row] = np.nan
+                self.left_out.setdefault(row, LeftOut(cell, name, self.calendar and self.calendar.date_of(row)))
+            elif config.blank_spend == "zero":
+                zeroed.append(int(lines[at]))
+            else:
+                fix = "Fill it in, or set `blank_spend` to zero (nothing was spent) or skip (leave the row out)."
+                self.problems.append(Problem(cell, "This spend is blank, which could mean nothing or unknown.", fix))
+        if zeroed:
+            shown = ", ".join(map(str, sorted(zeroed)[:8])) + (" and more" if len(zeroed) > 8 else "")
+            self.notes.append(f"{source.name}: blank spend for {quote(name)} was read as zero (line {shown}).")
+
+    def frame(self, config: Config) -> pd.DataFrame:
+        self.columns[config.outcome.column][list(self.left_out)] = np.nan
+        return pd.DataFrame({name: self.columns[name] for name in (*config.amount_columns, *config.controls)})

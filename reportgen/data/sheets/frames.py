@@ -1,0 +1,66 @@
+"""Tables that type their own columns: Parquet files and DataFrames."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reportgen.data.sheets.base import BATCH_ROWS, Batch, Sheet, as_text, cell_text
+
+
+def _cells(column: pa.Array) -> pa.Array:
+    kind = column.type
+    if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
+        return column.cast(pa.float64())
+    if pa.types.is_timestamp(kind):
+        return as_text(pc.local_timestamp(column).cast(pa.date32()))
+    if pa.types.is_nested(kind) or pa.types.is_binary(kind):
+        return pa.repeat("", len(column))
+    return column.cast(pa.string()).fill_null("")
+
+
+class ParquetSheet(Sheet):
+    line_word = "row"
+
+    def __init__(self, path: Path) -> None:
+        import pyarrow.parquet
+
+        self.name = path.name
+        try:
+            self._file = pyarrow.parquet.ParquetFile(path)
+        except pa.ArrowException:
+            raise self.refuse("It cannot be read as Parquet.", "Export it again.") from None
+        self.head = [self._file.schema_arrow.names]
+        self.check_width(len(self.head[0]))
+
+    def batches(self, header: int, used: Sequence[int]) -> Iterator[Batch]:
+        done = 0
+        for block in self._file.iter_batches(BATCH_ROWS):
+            lines = np.arange(block.num_rows) + done + 1
+            done += block.num_rows
+            yield Batch(lines, [_cells(c) for c in block.columns], share_read=done / self._file.metadata.num_rows)
+
+
+class FrameSheet(Sheet):
+    name = "the DataFrame"
+    line_word = "row"
+
+    def __init__(self, frame: pd.DataFrame) -> None:
+        index_holds_data = any(name is not None and name not in frame.columns for name in frame.index.names)
+        self._frame = frame.reset_index(allow_duplicates=True) if index_holds_data else frame
+        self.head = [[str(name) for name in self._frame.columns]]
+        self.check_width(len(self.head[0]))
+
+    def batches(self, header: int, used: Sequence[int]) -> Iterator[Batch]:
+        for start in range(0, len(self._frame), BATCH_ROWS):
+            part = self._frame.iloc[start : start + BATCH_ROWS]
+            yield Batch(np.arange(len(part)) + start + 1, [self._column(values) for _, values in part.items()])
+
+    @staticmethod
+    def _column(values: pd.Series) -> pa.Array:
+        if values.dtype.kind == "O":
+            return pa.array([cell_text(value) for value in values.tolist()], pa.string())
+        return _cells(pa.chunked_array(pa.table({"": values})[0]).combine_chunks())

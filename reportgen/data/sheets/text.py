@@ -1,0 +1,142 @@
+"""CSV and TSV files, streamed."""
+
+import csv
+import io
+from collections import deque
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from statistics import mode
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+from clevercsv import Sniffer
+
+from reportgen.config.encoding import encoding_of
+from reportgen.data.sheets.base import HEAD_ROWS, Batch, Sheet, text_bytes, text_columns
+from reportgen.errors import DataError, Problem
+
+BLOCK_BYTES = 2 << 20
+SAMPLE_BYTES = 1 << 18
+SNIFFED_LINES = 40
+
+
+class TextSheet(Sheet):
+    def __init__(self, path: Path, locale: str | None) -> None:
+        self.path, self.name = path, path.name
+        self.encoding = encoding_of(self._telling_bytes(), locale)
+        with path.open(encoding=self.encoding, errors="replace", newline="") as file:
+            sample = file.read(SAMPLE_BYTES)
+        if "\0" in sample:
+            raise self.refuse("It is not a table of text.", "Save it as CSV, an Excel workbook or Parquet.")
+        sniffed = "\n".join([line[:2000] for line in sample.splitlines() if line.strip()][:SNIFFED_LINES])
+        dialect = Sniffer().sniff(sniffed, delimiters=list(",;\t|")) if sniffed else None
+        self.separator = (dialect and dialect.delimiter) or ","
+        reader = csv.reader(io.StringIO(sample, newline=""), delimiter=self.separator)
+        try:
+            rows = [(row, reader.line_num) for row in islice(reader, HEAD_ROWS)]
+        except csv.Error:
+            raise self.refuse("One cell runs on for pages.", "Look for a quotation mark that is not closed.") from None
+        self.head, self._last_lines = [row for row, _ in rows], [line for _, line in rows]
+        self.check_width(max(map(len, self.head), default=0))
+
+    def _telling_bytes(self) -> bytes:
+        """The first block that is not plain ASCII: a long export may have its only accent near the end."""
+        with self.path.open("rb") as file:
+            first = file.read(SAMPLE_BYTES)
+            if b"\0" in first or not first.isascii():
+                return first
+            blocks = iter(lambda: file.read(SAMPLE_BYTES) + file.readline(SAMPLE_BYTES), b"")
+            return next((block for block in blocks if not block.isascii()), b"")
+
+    def batches(self, header: int, used: Sequence[int]) -> Iterator[Batch]:
+        widths = [len(row) for row in self.head[header + 1 :] if any(row)]
+        if not widths and len(self.head) < HEAD_ROWS:
+            return
+        try:
+            yield from self._stream(self.head[header], self._last_lines[header], mode(widths or [1]))
+        except (pa.ArrowInvalid, UnicodeError) as error:
+            if "straddl" in str(error):
+                raise self.refuse(
+                    "One cell runs on for pages.", "Look for a quotation mark that is not closed."
+                ) from None
+            raise self.refuse(f"Part of it is not {self.encoding} text.", "Save it again as CSV in UTF-8.") from None
+
+    def _stream(self, headings: list[str], skipped: int, width: int) -> Iterator[Batch]:
+        ragged: deque[tuple[int, str]] = deque()
+
+        def keep_ragged(row: pyarrow.csv.InvalidRow) -> str:
+            ragged.append((row.number, row.text))
+            return "skip"
+
+        names = [str(at) for at in range(width)]
+        encoding = "utf8" if self.encoding.lower().startswith("utf-8") else self.encoding
+        reader = pyarrow.csv.open_csv(
+            pa.input_stream(self.path, compression=None),
+            pyarrow.csv.ReadOptions(
+                use_threads=False, block_size=BLOCK_BYTES, skip_rows=skipped, column_names=names, encoding=encoding
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=self.separator,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=keep_ragged,
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+        record = line = skipped + 1
+        size = self.path.stat().st_size
+        with reader:
+            for count, block in enumerate(_then_empty(reader), start=1):
+                rows, strays = block.num_rows, {}
+                while ragged and ragged[0][0] <= record + rows:
+                    number, text = ragged.popleft()
+                    strays[number - record] = next(csv.reader([text[:100_000]], delimiter=self.separator or ","), [])
+                    rows += 1
+                if not rows:
+                    continue
+                columns, overflow = _square(block.columns, strays, headings)
+                heights = 1 + self._line_breaks(columns, line)
+                lines = line + np.cumsum(heights) - heights
+                record, line = record + rows, line + int(heights.sum())
+                by_line = {int(lines[row]): cells for row, cells in overflow.items()}
+                yield Batch(lines, columns, by_line, min(1, count * BLOCK_BYTES / size))
+
+    def _line_breaks(self, columns: list[pa.Array], first_line: int) -> np.ndarray:
+        breaks = np.zeros(len(columns[0]), np.int64)
+        swallowed_row = rf"\n([^\n]*\{self.separator}){{{min(max(len(columns) - 1, 1), 50)}}}[^\n]*\d"
+        for column in columns:
+            if b"\n" in text_bytes(column)[1]:
+                breaks += pc.count_substring(column, "\n").to_numpy()
+                row = pc.index(pc.match_substring_regex(column, swallowed_row.replace("\\\t", "\t")), True).as_py()
+                if row >= 0:
+                    found = "A quotation mark opens here and swallows the rows below."
+                    raise DataError(Problem(self.place(first_line + row + breaks[:row].sum()), found, "Remove it."))
+        return breaks
+
+
+def _then_empty(reader: pyarrow.csv.CSVStreamingReader) -> Iterator[pa.RecordBatch]:
+    """One more batch, with no rows, collects the ragged rows at the end of the file."""
+    yield from reader
+    yield pa.RecordBatch.from_pylist([], reader.schema)
+
+
+def _square(
+    columns: list[pa.Array], strays: dict[int, list[str]], headings: list[str]
+) -> tuple[list[pa.Array], dict[int, list[str]]]:
+    """Put ragged rows back in their places, at the header's width. Also returns, by row, the cells that do not fit."""
+    width, regular = len(headings), len(columns[0])
+    named = max((at + 1 for at, heading in enumerate(headings) if heading.strip()), default=0)
+    places = np.delete(np.arange(regular + len(strays)), list(strays))
+    overflow = {row: cells[named:] for row, cells in strays.items() if len(cells) > width and any(cells[named:])}
+    for column in columns[width:]:
+        for row in pc.indices_nonzero(pc.binary_length(pc.utf8_trim_whitespace(column))).to_pylist():
+            overflow[int(places[row])] = [column[row].as_py()]
+    columns = columns[:width] + [pa.repeat("", regular)] * (width - len(columns))
+    if strays:
+        order = np.argsort(np.r_[places, list(strays)])
+        added = text_columns(list(strays.values()), width)
+        columns = [pa.concat_arrays(pair).take(order) for pair in zip(columns, added, strict=True)]
+    return columns, overflow

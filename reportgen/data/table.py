@@ -1,0 +1,76 @@
+"""The clean table, with the record of what was set aside to make it."""
+
+import csv
+import io
+import re
+from dataclasses import dataclass
+from datetime import date
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from reportgen.config.models import Config
+from reportgen.periods import Calendar
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class SetAside:
+    kind: str
+    count: int
+    lines: tuple[int, ...]  # the first few
+
+
+@dataclass(frozen=True)
+class FileRecord:
+    name: str
+    source: int  # its place in the config's list
+    sha256: str | None  # None for a DataFrame
+    rows: int  # data rows, after titles and totals
+    filtered: int  # of those, the rows that `where` or `pivot` did not ask for
+    set_aside: tuple[SetAside, ...]
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    where: str
+    column: str
+    day: date | None
+
+
+@dataclass(frozen=True)
+class Table:
+    """Unscaled values under the config's column names. A dated table has a row for every place on its calendar.
+
+    A row whose outcome is NaN is in no fit and no total, though any spend in it still carries over.
+    """
+
+    frame: "pd.DataFrame"
+    calendar: Calendar | None
+    rows_read: int
+    files: tuple[FileRecord, ...]
+    left_out: tuple[LeftOut, ...] = ()
+    notes: tuple[str, ...] = ()
+    days: "pd.DataFrame | None" = None  # amounts by day, for the columns whose source has days
+
+    def to_csv(self, config: Config, rows: int | None = None) -> str:
+        frame = self.frame.iloc[:rows]
+        frame = frame[frame[config.amount_columns].notna().any(axis=1)]
+        columns = {name: [_cell(value) for value in values.tolist()] for name, values in frame.items()}
+        if self.calendar:
+            columns = {date_heading(config): [str(self.calendar.date_of(row)) for row in frame.index]} | columns
+        text = io.StringIO()
+        csv.writer(text, lineterminator="\n").writerows([map(_cell, columns), *zip(*columns.values(), strict=True)])
+        return text.getvalue()
+
+
+def date_heading(config: Config) -> str:
+    return config.date or "date"
+
+
+def _cell(value: str | float) -> str:
+    if isinstance(value, str):
+        return f"'{value}" if re.match(r"[=+\-@\t\r]", value) else value  # or a spreadsheet would run it
+    return "" if np.isnan(value) else np.format_float_positional(value + 0.0, trim="-")

@@ -1,0 +1,171 @@
+"""Tell total rows, notes and repeated headers from data, by what they are. A row that is none of these is a problem."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from reportgen.config.names import fold
+from reportgen.data.scan import MOST_ODD_ROWS, TOTAL_WORDS, OddRow, Scan
+from reportgen.errors import Problem, quote
+
+TOLERANCE = 1e-3  # totals are often summed before their rows are rounded
+MANY_ROWS = 8  # with this many amounts, one that equals all the rest is no chance
+IS_TOTAL = re.compile(rf"\s*({TOTAL_WORDS})\s*([:(\-].*|of .*)?", re.I)
+MENTIONS_TOTAL = re.compile(rf"\b({TOTAL_WORDS})\b", re.I)
+
+
+@dataclass
+class Sorted:
+    data: pd.DataFrame
+    set_aside: dict[str, list[int]] = field(default_factory=dict)  # lines, by what they are
+    problems: list[Problem] = field(default_factory=list)
+
+    def put_aside(self, kind: str, lines: list[int]) -> None:
+        if lines:
+            self.set_aside.setdefault(kind, []).extend(lines)
+
+
+def sort_rows(scan: Scan) -> Sorted:
+    result = Sorted(scan.tallies)
+    if len(scan.tallies):
+        names = list(scan.layout.amounts) or list(scan.numeric)
+        _labelled_totals(result, names, dated=scan.layout.date is not None)
+        _unlabelled_totals(result, scan, names)
+        _odd_rows(result, scan, names)
+    else:
+        result.problems += [problem for row in scan.odd[:5] for problem in _problems(row, scan)]
+    if len(scan.odd) >= MOST_ODD_ROWS and not result.problems:
+        found = f"Over {MOST_ODD_ROWS:,} rows are not data."
+        result.problems.append(Problem(scan.layout.sheet.name, found, "Export it without subtotals."))
+    return result
+
+
+def _field(tallies: pd.DataFrame, kind: str, names: list[str]) -> np.ndarray:
+    return tallies[[f"{kind}:{name}" for name in names]].to_numpy()
+
+
+def _near(values: np.ndarray, sums: np.ndarray, tolerance: float = TOLERANCE) -> np.ndarray:
+    return (np.abs(values - sums) <= tolerance * np.abs(sums)) & (sums != 0)
+
+
+def _labelled_totals(result: Sorted, names: list[str], dated: bool) -> None:
+    """A row that mentions a total may be data (a campaign called Total Gym), so its amounts must bear the word out."""
+    rows = result.data
+    labels = rows["label"]
+    if not (labels != "").any():
+        return
+    strict = labels.isin([label for label in labels.unique() if IS_TOTAL.fullmatch(label)]).to_numpy()
+    sums, is_total = _field(rows, "sum", names), np.zeros(len(rows), bool)
+    if dated:
+        everything = sums[~strict].sum(axis=0)
+        by_label = pd.DataFrame(sums[strict]).groupby(labels[strict].to_numpy()).sum().to_numpy()
+        # An account's total may hold a little that the listed campaigns do not.
+        is_total = strict & _near(by_label, everything, 0.02).any()
+    elif not strict.all():
+        is_total, running = strict.copy(), np.cumsum(sums * ~strict[:, None], axis=0) - sums
+        start = np.zeros(len(names))
+        for row in np.flatnonzero(labels != ""):
+            since = running[row] + sums[row] * strict[row]
+            if strict[row] or (row > 1 and _near(sums[row], since - start)[sums[row] != 0].all() and sums[row].any()):
+                is_total[row], start = True, since + sums[row] * ~strict[row]
+    result.put_aside("total", rows["line"][is_total].tolist())
+    result.data = rows[~is_total]
+
+
+def _unlabelled_totals(result: Sorted, scan: Scan, names: list[str]) -> None:
+    for end in (max, min):
+        rows = result.data
+        if len(rows) < 2:
+            return
+        line = end(rows["line"].min(), rows["last_line"].max())
+        this = (rows["line"].to_numpy() == line) & (rows["rows"].to_numpy() == 1)
+        if not this.any():
+            continue
+        sums = _field(rows, "sum", names)
+        values, rest, spread = sums[this][0], sums[~this].sum(axis=0), _field(rows, "nonzero", names)[~this].sum(axis=0)
+        filled = (_field(rows, "count", names)[this][0] > 0) & (rest != 0)
+        equal = _near(values, rest) & filled
+        if not filled.any():
+            continue
+        stands_out = "date" not in rows or (rows["date"] == rows["date"][this].iloc[0]).sum() > 1
+        beyond_chance = (equal & (spread >= MANY_ROWS)).sum() * 2 >= filled.sum()
+        if beyond_chance or (stands_out and (equal == filled).all() and spread.max() >= 3):
+            result.put_aside("total", [int(line)])
+            result.data = rows[~this]
+        elif stands_out and (_near(values, rest, 0.1) & (spread >= 3 * MANY_ROWS))[filled].all():
+            found = "This row is about as large as all the others together, but is not their sum."
+            result.problems.append(Problem(scan.layout.sheet.place(line), found, "If it is a total, delete it."))
+
+
+def _odd_rows(result: Sorted, scan: Scan, names: list[str]) -> None:
+    layout, rows = scan.layout, result.data
+    first, last = rows["line"].min(), rows["last_line"].max()
+    sums = _field(rows, "sum", names).sum(axis=0)
+    headings = [fold(heading) for heading in layout.headings]
+
+    def side(row: OddRow) -> int:
+        return int(row.line > last) - int(row.line < first)
+
+    def equals_sum(row: OddRow) -> bool:
+        return bool(side(row) and _near(np.array([row.values[name] for name in names]), sums).any())
+
+    sides_with_total = {side(row) for row in scan.odd if equals_sum(row)}
+    sides_with_total |= {int(line > last) - int(line < first) for line in result.set_aside.get("total", [])} - {0}
+    blank_rows = []
+    for row in scan.odd:
+        undated = (layout.date, "date") in row.faults
+        date_text = row.cells[layout.date] if layout.date is not None else ""
+        # Digits where the date belongs are a mistyped date, whatever else the row says.
+        no_date = layout.date is None or (undated and not re.search(r"\d+\D\d", date_text))
+        has_figures = not np.isnan(list(row.values.values())).all()
+        labelled = any(MENTIONS_TOTAL.search(cell) for cell in (row.cells if undated else row.cells[:1]))
+        if all(fold(row.cells[at]) == headings[at] for at in layout.used):
+            result.put_aside("repeated header", [row.line])
+        elif side(row) and not has_figures and (undated or (layout.date is None and _is_note(row))):
+            result.put_aside("note", [row.line])
+        elif (
+            equals_sum(row)
+            or (undated and MENTIONS_TOTAL.search(date_text))
+            or (no_date and (any(map(IS_TOTAL.fullmatch, row.cells)) or (labelled and (side(row) or not undated))))
+            or (undated and not date_text.strip("- ") and side(row) in sides_with_total)
+        ):
+            result.put_aside("total", [row.line])
+        elif not row.faults:
+            blank_rows.append(row.line)
+        elif undated and not date_text and not np.nansum(np.abs(list(row.values.values()))) and len(row.faults) == 1:
+            result.put_aside("row with no date or amount", [row.line])
+        elif row.kept:
+            result.problems += _problems(row, scan)
+    result.put_aside("row with no figures", blank_rows)
+
+
+def _is_note(row: OddRow) -> bool:
+    """In an undated table a sentence is a note, but TBC under each heading is a row waiting for its figures."""
+    cells = [cell for cell in row.cells if cell]
+    return row.after_gap or (len(cells) == 1 and not cells[0].startswith(("#", "="))) or len(cells[0].split()) > 2
+
+
+def _problems(row: OddRow, scan: Scan) -> list[Problem]:
+    layout, problems = scan.layout, []
+    if (None, "overflow") in row.faults:
+        fix = "Put quotes round any value that has the separator in it, such as 1,000."
+        return [Problem(layout.sheet.place(row.line), "This row has more cells than the header.", fix)]
+    for at, kind in row.faults:
+        assert at is not None
+        text = row.cells[at]
+        if kind == "name" or not text:
+            found, fix = "This cell is blank.", "Fill it in, or delete the row."
+        elif kind == "date":
+            found, fix = (
+                f"{quote(text)} is not a date.",
+                "Write it with its year, such as 2026-03-17, or delete the row.",
+            )
+        elif text.startswith("="):
+            found, fix = f"The formula {quote(text)} has no saved result.", "Open the file in Excel and save it."
+        else:
+            mark = {".": "1234.50", ",": "1234,50"}[scan.numbers.marks.get(at, ".")]
+            found, fix = f"{quote(text)} is not a number.", f"Write it like the rest of the column, such as {mark}."
+        problems.append(Problem(layout.cell(row.line, at), found, fix))
+    return problems
