@@ -109,7 +109,11 @@ def _validate(raw: dict[str, Any], mistakes: list[Mistake]) -> tuple[Config, set
 
 def _explain(error: ErrorDetails) -> Mistake:
     path = tuple(part for part in error["loc"] if part not in ("<plain>", "<nested>", "[key]"))
-    key, kind, context = next(str(p) for p in reversed(path) if isinstance(p, str) or len(path) == 1), error["type"], error.get("ctx", {})
+    key, kind, context = (
+        next(str(p) for p in reversed(path) if isinstance(p, str) or len(path) == 1),
+        error["type"],
+        error.get("ctx", {}),
+    )
     if kind == "missing":
         return path[:-1], f"`{key}` is missing.", "Add it."
     if kind == "extra_forbidden" and key.isdigit():

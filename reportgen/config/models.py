@@ -26,7 +26,9 @@ MOST_CHANNELS = 60
 MOST_CONTROLS = 200
 
 Week = Annotated[Literal["starting", "ending"], one_of("starting", "ending")]
-Labelled = Annotated[dict[Name, Name], BeforeValidator(as_labelled, json_schema_input_type=dict[str, Name] | list[Name])]
+Labelled = Annotated[
+    dict[Name, Name], BeforeValidator(as_labelled, json_schema_input_type=dict[str, Name] | list[Name])
+]
 Names = Annotated[list[Name], BeforeValidator(as_list, json_schema_input_type=list[Name] | Name)]
 
 

@@ -1,8 +1,14 @@
 """How names in the config are matched to names in the data."""
 
+import re
 import unicodedata
+
+
+def printable(name: str) -> str:
+    """On one line, without the control characters that XML forbids and terminals act on."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+", " ", name).strip()
 
 
 def fold(name: str) -> str:
     """Equal for names that differ only in case, spacing, or the apostrophe that keeps a cell text in a spreadsheet."""
-    return "".join(unicodedata.normalize("NFKC", name).casefold().split()).strip("\ufeff\u200b").lstrip("'")
+    return "".join(unicodedata.normalize("NFKC", printable(name)).casefold().split()).strip("\ufeff\u200b").lstrip("'")

@@ -43,7 +43,9 @@ def _margin(config: Config, typed: Any) -> Iterator[Mistake]:
     if config.margin is None:
         return
     if config.margin > 1 and (config.outcome.is_money or is_percentage(typed)):
-        fix = "Give 100% or less." if is_percentage(typed) else f"{config.margin:g}% was probably meant: add the % sign."
+        fix = (
+            "Give 100% or less." if is_percentage(typed) else f"{config.margin:g}% was probably meant: add the % sign."
+        )
         yield ("margin",), f"A margin of {typed} is more than the revenue itself.", fix
     elif is_percentage(typed) and config.outcome.unit and not config.outcome.is_money:
         found = f"The margin is a percentage, but the outcome is counted in {config.outcome.unit}."

@@ -7,6 +7,7 @@ from typing import Annotated, Any, NoReturn
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 from pydantic_core import PydanticCustomError
 
+from reportgen.config.names import printable
 from reportgen.errors import quote, suggest
 
 LARGEST_AMOUNT = 1e18
@@ -19,7 +20,7 @@ def refuse(fix: str) -> NoReturn:
 def _text(value: Any) -> Any:
     if isinstance(value, int | float | date) and not isinstance(value, bool):
         return str(value)
-    return value.strip() if isinstance(value, str) else value
+    return printable(value) if isinstance(value, str) else value
 
 
 def _number(value: Any) -> Any:

@@ -1,0 +1,38 @@
+"""How far each channel may move, and what sets each bound."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.config.models import PlanSettings
+from reportgen.model.arrays import Array
+
+
+@dataclass(frozen=True)
+class Bounds:
+    low: Array
+    high: Array
+    stated: Array  # the channel has limits of its own, which are kept to the cent
+
+    def shortfall(self, total: float) -> float:
+        missing = float(self.low.sum() - total)
+        return missing if missing > 1e-9 * total else 0.0
+
+    def allows(self, amounts: Array) -> bool:
+        slack = 1e-9 * np.abs(amounts).sum()
+        return bool(np.all((self.low - slack <= amounts) & (amounts <= self.high + slack)))
+
+
+def bounds_for(total: float, current: Array, labels: tuple[str, ...], known: Array, plan: PlanSettings) -> Bounds:
+    """A channel whose effect is not `known` is held where it is, as far as its own limits allow."""
+    shares = np.maximum(current, 0) / (np.maximum(current, 0).sum() or 1)
+    held = ~known | (current <= 0)
+    centre = shares * (total - current[current < 0].sum())
+    low = np.where(held, current, centre * max(1 - plan.max_change, 0))
+    high = np.where(held, current, centre * (1 + plan.max_change))
+    for at, label in enumerate(labels):
+        if limit := plan.limits.get(label):
+            low[at], high[at] = limit.min, max(total, limit.min) if limit.max is None else limit.max
+            if not known[at]:
+                low[at] = high[at] = np.clip(current[at], limit.min, limit.max)
+    return Bounds(low, high, np.array([label in plan.limits for label in labels]))
