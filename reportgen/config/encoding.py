@@ -1,7 +1,5 @@
 """The encoding of a text file."""
 
-import chardet
-
 UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 # A table of figures has too few letters to tell code pages apart, so the locale names the one to consider.
 CODE_PAGES = {
@@ -16,6 +14,10 @@ CODE_PAGES = {
 
 
 def encoding_of(sample: bytes, locale: str | None = None) -> str:
+    if sample.isascii() and b"\0" not in sample:
+        return "utf-8"
+    import chardet  # a tenth of a second, which plain ASCII is spared
+
     language = (locale or "en").split("_")[0]
     code_page = next((page for page, languages in CODE_PAGES.items() if language in languages.split()), "cp1252")
     found = chardet.detect(

@@ -217,6 +217,16 @@ class Config(Section):
     def is_dated(self) -> bool:
         return bool(self.date or any(source.date for source in self.sources))
 
+    def for_one_table(self) -> "Config":
+        """For a table that is already joined, and stands in for `data`."""
+        if not self.sources:
+            return self.model_copy(update={"data": None})
+        return self.model_copy(update={"data": None, "date": self.date_column, "grain": self.grain or "week"})
+
+    @property
+    def date_column(self) -> str:
+        return self.date or "date"
+
     @property
     def amount_columns(self) -> list[str]:
         return [self.outcome.column, *self.channels.values()]

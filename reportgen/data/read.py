@@ -21,7 +21,7 @@ MOST_GROUPS = 2_000
 
 
 class Reading:
-    """Every source, read once. `given` replaces the files of a source, by its place in the config."""
+    """Every source, read once. `given` replaces every source's files, by its place in the config."""
 
     def __init__(
         self, settings: Settings, given: Mapping[int, Files] | None = None, progress: Progress | None = None
@@ -33,7 +33,9 @@ class Reading:
             config.sources or [Source.model_construct(file=str(config.data), sheet=config.sheet)]
         ):
             try:
-                files = (given or {}).get(place) or find_files(settings, place, source.file)
+                files = find_files(settings, place, source.file) if given is None else given.get(place)
+                if not files:
+                    raise DataError(Problem(source.file, "This source's file was not given.", "Give it with --data."))
                 self.sources.append(read_source(settings, place, source, files, progress))
             except DataError as error:
                 problems += error.problems

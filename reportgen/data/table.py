@@ -22,6 +22,10 @@ class SetAside:
     count: int
     lines: tuple[int, ...]  # the first few
 
+    def __str__(self) -> str:
+        more = f" and {self.count - len(self.lines):,} more" * (self.count > len(self.lines))
+        return f"{self.kind} (line{'s' * (self.count > 1)} {', '.join(map(str, self.lines))}{more})"
+
 
 @dataclass(frozen=True)
 class FileRecord:
@@ -55,19 +59,17 @@ class Table:
     notes: tuple[str, ...] = ()
     days: "pd.DataFrame | None" = None  # amounts by day, for the columns whose source has days
 
-    def to_csv(self, config: Config, rows: int | None = None) -> str:
+    def to_csv(self, config: Config, rows: int | None = None, group: str | None = None) -> str:
         frame = self.frame.iloc[:rows]
         frame = frame[frame[config.amount_columns].notna().any(axis=1)]
         columns = {name: [_cell(value) for value in values.tolist()] for name, values in frame.items()}
         if self.calendar:
-            columns = {date_heading(config): [str(self.calendar.date_of(row)) for row in frame.index]} | columns
+            columns = {config.date_column: [str(self.calendar.date_of(row)) for row in frame.index]} | columns
+        if config.by and group:
+            columns = {config.by: [_cell(group)] * len(frame)} | columns
         text = io.StringIO()
         csv.writer(text, lineterminator="\n").writerows([map(_cell, columns), *zip(*columns.values(), strict=True)])
         return text.getvalue()
-
-
-def date_heading(config: Config) -> str:
-    return config.date or "date"
 
 
 def _cell(value: str | float) -> str:

@@ -114,21 +114,23 @@ class _Chains:
         centre, spread = self.level, self.level * rng.choice([1.0, 1.0, 3.0, 20.0], self.count)
         precision = self.energies[channel] / self.variance[:, None] + spread[:, None] ** -2
         pull = (residuals / self.variance[:, None]) @ self.candidates[channel].T + (centre / spread**2)[:, None]
-        score = self.log_prior + pull * pull / (2 * precision)
+        means, share = pull / precision, self.shares[channel]
+        others = self.returns @ self.shares - self.returns[:, channel] * share
+        leaning = _log_base_prior(others[:, None] + means * share)
+        score = self.log_prior + pull * means / 2 + leaning
         best = score.max(axis=1)
         running = np.cumsum(np.exp(np.maximum(score - best[:, None], -60)) / np.sqrt(precision), axis=1)
         shape = (running < rng.random(self.count)[:, None] * running[:, -1:]).sum(axis=1)
         log_odds = best + np.log(running[:, -1] * (1 - no_effect) / (spread * no_effect)) - (centre / spread) ** 2 / 2
         works = rng.logistic(size=self.count) < log_odds
-        chosen = precision[chains, shape]
-        proposed = works * (pull[chains, shape] / chosen + rng.normal(size=self.count) / np.sqrt(chosen))
+        proposed = works * (means[chains, shape] + rng.normal(size=self.count) / np.sqrt(precision[chains, shape]))
 
         both = np.array([proposed, self.returns[:, channel]])
         stand_in = -(((both - centre) / spread) ** 2) / 2 - np.log(np.sqrt(2 * np.pi) * spread)
-        new, old = np.where(both == 0, 0, _log_return_prior(both, self.level) - stand_in)
-        others = self.returns @ self.shares - both[1] * self.shares[channel]
-        new_base, old_base = _log_base_prior(others + both * self.shares[channel])
-        accept = self._accept(new - old + new_base - old_base)
+        stand_in += leaning[chains, [shape, self.shapes[:, channel]]]
+        correction = np.where(both == 0, 0, _log_return_prior(both, self.level) - stand_in)
+        new, old = correction + _log_base_prior(others + both * share)
+        accept = self._accept(new - old)
         self.returns[accept, channel] = proposed[accept]
         self.shapes[accept, channel] = shape[accept]
         self.columns[accept, channel] = self.candidates[channel][shape[accept]]

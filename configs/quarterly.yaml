@@ -1,0 +1,22 @@
+# yaml-language-server: $schema=config.schema.json
+# The data is simulated, for an invented shop.
+title: Quarterly budget brief (simulated data)
+data: quarterly.csv
+date: week
+outcome: {column: revenue, unit: money}
+channels:                   # label: column
+  TV: tv
+  Paid search: search
+  Social: social
+  Radio: radio
+  Display: display
+controls: [price, promo]    # other things that move sales
+currency: USD
+margin: 40%                 # profit on each 1 of revenue, before marketing
+
+# period: 2026-Q3           # unset: the last complete quarter
+# previous: last-quarter/brief.pdf
+# ledger: {outcome: 11000000, spend: {TV: 350000}}
+plan:
+  max_change: 30%
+  target: 11500000          # also find the least budget that reaches this revenue

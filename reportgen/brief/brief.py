@@ -1,0 +1,72 @@
+"""The frozen brief that every writer formats."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from reportgen.brief.figures import About, Figures
+from reportgen.brief.stored import dump_figures
+from reportgen.formats import Formats
+from reportgen.model.arrays import Array
+
+
+@dataclass(frozen=True)
+class Curve:
+    amounts: Array
+    outcome: Array
+    low: Array
+    high: Array
+    observed_up_to: float
+
+
+@dataclass(frozen=True)
+class Detail:
+    """Row-level figures for the charts and the workbook. They stay out of `brief.json`, which travels in the PDF."""
+
+    dates: tuple[date, ...] | None
+    outcome: Array
+    spend: dict[str, Array]
+    controls: dict[str, Array]
+    fitted: Array
+    reported: Array
+    period_names: tuple[str, ...]  # by row
+    residuals: dict[str, Array]  # of each channel's own line, over the fitted rows
+    base: Array
+    contributions: dict[tuple[str, ...], Array]  # by channel, or by channels estimated as one
+    curves: dict[str, Curve]
+    column_names: tuple[str, ...]  # the baseline's; the contributions' columns follow them
+    columns: Array
+    coefficients: Array
+    fit_rows: Array  # whitened outcome less base, then the channels' columns; the pull rows come last
+
+
+@dataclass(frozen=True)
+class Look:
+    logo: str | None  # a data URL
+    templates: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Brief:
+    figures: Figures
+    detail: Detail
+    look: Look
+    settings_json: bytes
+    attached_table: bytes | None
+
+    @cached_property
+    def json(self) -> bytes:
+        return dump_figures(self.figures)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return sha256(self.json)
+
+
+def sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def formats_for(about: About) -> Formats:
+    return Formats(about.locale, about.currency, about.outcome, about.unit)

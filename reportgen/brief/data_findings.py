@@ -1,0 +1,125 @@
+"""What a reader should know about the data itself."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from reportgen.brief.figures import Finding, Tie
+from reportgen.config.models import Config
+from reportgen.data.table import Table
+from reportgen.formats import Formats, counted, listing
+from reportgen.model.arrays import Array
+from reportgen.model.history import History
+
+
+def data_findings(
+    table: Table, history: History, ties: tuple[Tie, ...], config: Config, fmt: Formats
+) -> Iterator[Finding]:
+    yield from _ledger(ties, fmt)
+    yield from _rows_left_out(table, history, config, fmt)
+    yield from _gaps(table, history)
+    for label, spend in zip(history.labels, history.spend.T, strict=True):
+        if (credits := spend < 0).any():
+            yield Finding(
+                "negative_spend",
+                "note",
+                label,
+                f"{label} has negative spend",
+                f"{label} has negative spend in {counted(credits.sum(), 'row')}, {fmt.exact(spend[credits].sum())} in "
+                "all. It is kept in the totals, and buys nothing in the model.",
+                "If it is a credit note, move it to the date of the spend that it refunds.",
+            )
+
+
+def name_rows(history: History, rows: Array | list[int]) -> str:
+    calendar = history.calendar
+    if not calendar:
+        return f"data row{'s' * (len(rows) > 1)} {listing((str(row + 1) for row in rows), 8)}"
+    dates = listing((f"{calendar.date_of(int(row))}" for row in rows), 8)
+    return f"the {calendar.grain}{'s' * (len(rows) > 1)} dated {dates}"
+
+
+def _ledger(ties: tuple[Tie, ...], fmt: Formats) -> Iterator[Finding]:
+    for tie in ties:
+        if tie.status == "agrees":
+            continue
+        name, kind = (f"{tie.channel} spend", "money") if tie.channel else (f"the total of {fmt.noun}", "outcome")
+        message = (
+            f"In the data, {name} is {fmt.exact(abs(tie.difference), kind)} {'above' if tie.difference > 0 else 'below'} "
+            f"the ledger's {fmt.exact(tie.ledger, kind)}."
+        )
+        if tie.timing:
+            message += f" Rows that straddle the period's ends could explain up to {fmt.estimate(tie.timing, kind)}."
+        by_timing = tie.status == "timing"
+        yield Finding(
+            "ledger_mismatch",
+            "note" if by_timing else "warning",
+            tie.channel,
+            "The data differs from the ledger",
+            message,
+            "Use daily data to tie out exactly." if by_timing else "Look for fees, tax, refunds or a missing account.",
+        )
+
+
+def _rows_left_out(table: Table, history: History, config: Config, fmt: Formats) -> Iterator[Finding]:
+    last = history.period.last if history.period else None
+    if blanks := [row for row in table.left_out if not (last and row.day and row.day > last)]:
+        places = "; ".join(row.where for row in blanks[:5]) + ("; and more" if len(blanks) > 5 else "")
+        yield Finding(
+            "rows_left_out",
+            "warning",
+            None,
+            f"{counted(len(blanks), 'row')} left out",
+            f"Left out of every fit and total, for a blank cell: {counted(len(blanks), 'row')} ({places}).",
+            "Fill in the cells if the figures are known.",
+        )
+    known = ~np.isnan(history.outcome)
+    for name, values in history.controls.items():
+        unknown = np.isnan(values) if values.dtype.kind == "f" else np.array([not isinstance(v, str) for v in values])
+        if len(rows := np.flatnonzero(unknown & known)):
+            yield Finding(
+                "rows_left_out",
+                "warning",
+                None,
+                f"{counted(len(rows), 'row')} with no {name}",
+                f"{name} has no value in {name_rows(history, rows)}. Such rows are out of the fit but in the totals.",
+                f"Fill in {name}, with 0 if a blank means none.",
+            )
+    for exclusion in config.exclude:
+        if not last or exclusion.first <= last:
+            reason = f" ({exclusion.reason})" if exclusion.reason else ""
+            yield Finding(
+                "excluded",
+                "note",
+                None,
+                "Dates were kept out of the fit",
+                f"{fmt.day(exclusion.first)} to {fmt.day(exclusion.last)} is out of the fit but in the totals{reason}.",
+                "Nothing, if the reason holds.",
+            )
+
+
+def _gaps(table: Table, history: History) -> Iterator[Finding]:
+    calendar = history.calendar
+    if not calendar:
+        return
+    period = calendar.rows_in(history.period) if history.period else range(len(history.outcome))
+    explained = {calendar.row_on_or_before(row.day) for row in table.left_out if row.day}
+    missing = {
+        *np.flatnonzero(np.isnan(history.outcome)).tolist(),
+        *range(period.start, 0),
+        *range(len(history.outcome), period.stop),
+    }
+    if gaps := sorted(missing - explained):
+        inside = sum(row in period for row in gaps)
+        effect = (
+            f"The period's totals are short by {counted(inside, calendar.grain)}." if inside else "The period is whole."
+        )
+        yield Finding(
+            "date_gap",
+            "warning" if inside else "note",
+            None,
+            f"{counted(len(gaps), calendar.grain)} missing",
+            f"There is no data for {name_rows(history, gaps)}. {effect} Across a gap, carry-over is worked out "
+            "as if spend ran on as before and after it.",
+            "Add the missing rows.",
+        )

@@ -1,0 +1,339 @@
+"""Every figure in a brief, as `brief.json` holds it. Scales are applied; returns are per 1 of currency."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from reportgen.data.table import FileRecord
+from reportgen.periods import Grain
+
+FORMAT = 1
+Interval = tuple[float, float]
+Severity = Literal["note", "warning"]
+Stop = Literal["max_change", "min", "max", "locked", "unknown_effect", "no_spend"]
+
+
+@dataclass(frozen=True)
+class About:
+    title: str
+    group: str | None
+    outcome: str
+    unit: str | None
+    currency: str | None
+    locale: str | None
+    margin: float | None
+    grain: Grain | None
+    week_ending: bool
+    rate_per: float  # the amount of spend that printed rates are for
+    brand: str | None
+    colour: str
+    paper: str
+
+
+@dataclass(frozen=True)
+class Rows:
+    read: int
+    used: int
+
+
+@dataclass(frozen=True)
+class Budget:
+    budget: float
+    base: float
+    incremental: float
+    base_share: float | None  # None where base or incremental is negative
+    beyond_observed: bool
+
+
+@dataclass(frozen=True)
+class Line:
+    intercept: float
+    intercept_interval: Interval
+    slope: float
+    slope_interval: Interval
+    correlation: float
+    r2: float
+    mse: float
+    rmse: float
+    sse: float
+    flat_sse: float
+    rank: int
+    break_even_margin: float | None
+    split: tuple[Budget, ...]
+
+
+@dataclass(frozen=True)
+class Together:
+    intercept: float
+    intercept_interval: Interval
+    slopes: dict[str, float | None]
+    slope_intervals: dict[str, Interval | None]
+    r2: float
+    mse: float
+    rmse: float
+
+
+@dataclass(frozen=True)
+class Credit:
+    """What the channels are credited with over the period, by each way of fitting."""
+
+    alone: float
+    together: float
+    double_counted: float
+
+
+@dataclass(frozen=True)
+class PeriodTotals:
+    label: str
+    start: date | None
+    end: date | None
+    kind: Literal["month", "quarter", "year", "period", "all"]
+    rows: int
+    outcome: float
+    base: float
+    unexplained: float
+    spend: float
+    incremental: float
+    incremental_interval: Interval
+    base_share: float | None  # None where the split is withheld
+    outcome_per_spend: float | None
+    return_: Annotated[float | None, Field(alias="return")]
+    profit: float | None
+    profit_interval: Interval | None
+
+
+@dataclass(frozen=True)
+class Bend:
+    found: bool
+    p: float
+    flattens: bool
+    above: float
+    top: float
+    line_excess: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Channel:
+    spend: float
+    incremental: float | None = None
+    incremental_interval: Interval | None = None
+    return_: Annotated[float | None, Field(alias="return")] = None
+    return_interval: Interval | None = None
+    marginal_return: float | None = None
+    marginal_interval: Interval | None = None
+    break_even_margin: float | None = None
+    break_even_interval: tuple[float | None, float | None] | None = None  # None for an end with no bound
+    profit: float | None = None
+    profit_interval: Interval | None = None
+    evidence: Literal["clear", "unclear", "none"]
+    action: Literal["raise", "cut", "hold"]
+    bend: Bend | None = None
+    delay_days: float | None = None
+    lowest_spend: float
+    highest_spend: float
+    never_near_zero: bool
+
+
+@dataclass(frozen=True)
+class Combined:
+    """Channels that could only be estimated as one."""
+
+    channels: tuple[str, ...]
+    spend: float
+    incremental: float
+    incremental_interval: Interval
+    return_: Annotated[float | None, Field(alias="return")]
+
+
+@dataclass(frozen=True)
+class Move:
+    current: float
+    proposed: float
+    low: float
+    high: float
+    gain: float
+    stopped_by: Stop | None
+    beyond_observed: bool
+
+
+@dataclass(frozen=True)
+class Result:
+    """What a split should earn, against the present plan."""
+
+    total: float
+    unspent: float
+    gain: float
+    gain_interval: Interval
+    outcome: float
+    profit_gain: float | None
+    profit_gain_interval: Interval | None
+    channels: dict[str, Move]
+
+
+@dataclass(frozen=True)
+class Scenario:
+    kind: Literal["less", "more", "most_profitable", "target"]
+    result: Result | None  # None where the limits or the curves rule it out
+    at_edge: bool = False
+
+
+@dataclass(frozen=True)
+class Plan(Result):
+    chance: float | None  # that the proposal beats the present plan; None if they are the same
+    hold_reason: str | None
+    channel_to_test: str | None
+    max_change: float
+    target: float | None
+    scenarios: tuple[Scenario, ...]
+
+
+@dataclass(frozen=True)
+class Bridge:
+    """The parts of a change in outcome. They add up to it."""
+
+    base: float
+    controls: float
+    channels: dict[str, float]
+    unexplained: float
+
+
+@dataclass(frozen=True)
+class Comparison:
+    kind: Literal["last_period", "last_year"]
+    label: str
+    start: date
+    end: date
+    rows: int
+    outcome: float
+    spend: float
+    incremental: float
+    outcome_change: float | None  # as a share
+    spend_change: float | None
+    bridge: Bridge
+
+
+@dataclass(frozen=True)
+class Forecast:
+    label: str | None
+    start: date
+    end: date
+    spend: float
+    outcome: float
+    interval: Interval
+
+
+@dataclass(frozen=True)
+class Account:
+    outcome: float
+    spend: dict[str, float]
+    incremental: dict[str, float | None]
+
+
+@dataclass(frozen=True)
+class Published:
+    """What was taken from the previous brief."""
+
+    label: str
+    start: date
+    end: date
+    sha256: str
+    account: Account
+    forecast: Forecast | None
+
+
+@dataclass(frozen=True)
+class Score:
+    outcome: float
+    spend: float
+    error: float | None  # the forecast's excess, as a share of what happened
+    within_range: bool
+
+
+@dataclass(frozen=True)
+class Previous:
+    published: Published
+    restated: Account | None  # None if this table does not cover those dates
+    score: Score | None
+
+
+@dataclass(frozen=True)
+class Errors:
+    """Absolute errors by row, summed, as a share of the outcome."""
+
+    start: date
+    end: date
+    model: float | None
+    no_media: float | None
+    last_year: float | None
+
+
+@dataclass(frozen=True)
+class Backtest:
+    folds: tuple[Errors, ...]
+    overall: Errors
+
+
+@dataclass(frozen=True)
+class ModelTerms:
+    start: date | None
+    allowed_for: tuple[str, ...]
+    left_out: tuple[str, ...]
+    controls: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Tie:
+    channel: str | None  # None for the outcome
+    ledger: float
+    data: float
+    difference: float
+    basis: Literal["days", "rows"]
+    timing: float  # the most that rows straddling the period's ends could explain
+    status: Literal["agrees", "timing", "differs"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    severity: Severity
+    channel: str | None
+    title: str
+    message: str
+    advice: str
+
+
+@dataclass(frozen=True)
+class Record:
+    """What the brief was made from."""
+
+    files: tuple[FileRecord, ...]
+    notes: tuple[str, ...]
+    table_sha256: str
+    settings_sha256: str
+    data_attached: bool
+    own_templates: bool
+
+
+@dataclass(frozen=True)
+class Figures:
+    format: int
+    version: str
+    about: About
+    rows: Rows
+    alone: dict[str, Line | None]
+    together: Together
+    credit: Credit
+    period: PeriodTotals
+    channels: dict[str, Channel]
+    combined: tuple[Combined, ...]
+    plan: Plan
+    comparisons: tuple[Comparison, ...]
+    forecast: Forecast | None
+    previous: Previous | None
+    backtest: Backtest | None
+    model: ModelTerms
+    tie_out: tuple[Tie, ...]
+    findings: tuple[Finding, ...]
+    record: Record

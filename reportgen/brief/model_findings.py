@@ -1,0 +1,171 @@
+"""What a reader should know about the fit."""
+
+from collections.abc import Iterator
+
+from reportgen.brief.data_findings import name_rows
+from reportgen.brief.figures import Figures, Finding
+from reportgen.formats import Formats, counted, listing
+from reportgen.model.diagnostics import Diagnosis
+from reportgen.model.planning import PlanningModel
+from reportgen.model.screening import Screening
+
+ROWS_PER_CHANNEL = 10
+TERM_NAMES = {"season": "the season", "trend": "a trend", "weekday": "the day of the week", "drift": "drifting demand"}
+
+
+def model_findings(
+    figures: Figures, model: PlanningModel, screening: Screening, diagnosis: Diagnosis | None, fmt: Formats
+) -> Iterator[Finding]:
+    yield from _not_estimated(figures, model, screening, fmt)
+    yield from _little_data(figures, model)
+    yield from _base(figures, fmt)
+    yield from _channels(figures, fmt)
+    if diagnosis:
+        yield from _diagnosed(model, diagnosis)
+
+
+def _not_estimated(figures: Figures, model: PlanningModel, screening: Screening, fmt: Formats) -> Iterator[Finding]:
+    for label in (model.history.labels[at] for at in sorted(screening.flat)):
+        channel = figures.channels[label]
+        swaps = figures.alone[label] is not None
+        spent = f"spent {fmt.exact(channel.highest_spend)}" if channel.highest_spend else "spent nothing"
+        cause = "only swaps a fixed budget with other channels" if swaps else f"{spent} in every row"
+        yield Finding(
+            "collinear" if swaps else "no_variation",
+            "warning" if channel.spend else "note",
+            label,
+            f"{label} cannot be measured",
+            f"{label} {cause}, so its effect cannot be told from base. Its spend stays in the totals and is held.",
+            f"Vary the spend on {label} for a while, on its own.",
+        )
+    for group in figures.combined:
+        names = listing(group.channels, 12)
+        cause = "are too many for these rows" if screening.too_few_rows else "move in step"
+        size = max(map(abs, group.incremental_interval))
+        yield Finding(
+            "little_data" if screening.too_few_rows else "collinear",
+            "warning",
+            None,
+            f"{listing(group.channels, 3)} cannot be told apart",
+            f"{names} {cause}, so none gets a return of its own, and they are held. Together they bought an estimated "
+            f"{fmt.quantity(fmt.estimate(group.incremental, 'outcome', size))} "
+            f"({fmt.range(group.incremental_interval, 'outcome')}).",
+            "Add rows, or merge channels." if screening.too_few_rows else "Change one without the others for a while.",
+        )
+
+
+def _little_data(figures: Figures, model: PlanningModel) -> Iterator[Finding]:
+    used, baseline = figures.rows.used, model.baseline
+    missing = [*(TERM_NAMES.get(term, term) for term in baseline.left_out), *baseline.controls_left_out]
+    if not missing and used >= ROWS_PER_CHANNEL * len(model.effects):
+        return
+    rows = counted(used, figures.about.grain or "row")
+    message = f"The model has only {rows} for {counted(len(figures.channels), 'channel')}."
+    if missing:
+        message += (
+            f" It could not allow for {listing(missing, 12, 'or')}, so a channel may be credited with their effect."
+        )
+    advice = (
+        "Add history: two years is a good start." if figures.about.grain else "Add rows: ten or more for each channel."
+    )
+    yield Finding("little_data", "warning", None, f"Only {rows} of data", message, advice)
+
+
+def _base(figures: Figures, fmt: Formats) -> Iterator[Finding]:
+    if figures.period.base < -1e-9 * abs(figures.period.outcome):
+        yield Finding(
+            "negative_base",
+            "warning",
+            None,
+            "Base comes out below zero",
+            f"The model puts base at {fmt.quantity(fmt.estimate(figures.period.base, 'outcome'))}, which cannot be so. "
+            "The channels' totals are overstated, and the split is withheld.",
+            "Rely only on what the next unit of spend buys, and look for a missing control.",
+        )
+    for label, line in figures.alone.items():
+        if line and line.intercept < -1e-9 * line.flat_sse**0.5:
+            yield Finding(
+                "negative_base",
+                "note",
+                label,
+                f"The line for {label} starts below zero",
+                f"On its own line, {label} has a base of {fmt.quantity(fmt.estimate(line.intercept, 'outcome'))}, "
+                "which cannot be so. That line's split is withheld.",
+                "Do not use that line for budgets below those observed.",
+            )
+    always_on = [label for label, c in figures.channels.items() if c.never_near_zero and c.evidence != "none"]
+    if always_on:
+        lowest = (f"{label} never spent under {fmt.exact(figures.channels[label].lowest_spend)}" for label in always_on)
+        yield Finding(
+            "base_extrapolated",
+            "note",
+            always_on[0] if len(always_on) == 1 else None,
+            "Base is an extrapolation",
+            f"In any one {figures.about.grain or 'row'}, {listing(lowest, 4)}. What would sell with no spend is "
+            "therefore inferred from the curve. The return on the next unit of spend is better known than the total.",
+            "Before stopping such a channel, pause it in one region.",
+        )
+
+
+def _channels(figures: Figures, fmt: Formats) -> Iterator[Finding]:
+    row = figures.about.grain or "row"
+    for label, channel in figures.channels.items():
+        if (bend := channel.bend) and bend.found:
+            size = fmt.quantity(fmt.estimate(abs(bend.line_excess), "outcome"))
+            yield Finding(
+                "bend",
+                "note",
+                label,
+                f"{label} bends",
+                f"{label} {'flattens' if bend.flattens else 'steepens'} as spend grows. A straight line "
+                f"{'over' if bend.flattens else 'under'}-promises above {fmt.estimate(bend.above, 'money')} a {row}, "
+                f"and by {size} a {row} at the top ({fmt.estimate(bend.top, 'money')}).",
+                "Plan with the curve, as this brief does, and not with the line.",
+            )
+    if unclear := [label for label, channel in figures.channels.items() if channel.evidence == "unclear"]:
+        yield Finding(
+            "unclear",
+            "note",
+            unclear[0] if len(unclear) == 1 else None,
+            f"No clear effect for {listing(unclear, 3, 'or')}",
+            f"The effect of {listing(unclear, 10)} cannot be told from zero. That does not show that there is none.",
+            "Read the range, not the estimate. A pause in some regions would settle it.",
+        )
+
+
+def _diagnosed(model: PlanningModel, diagnosis: Diagnosis) -> Iterator[Finding]:
+    history = model.history
+    names = [" + ".join(history.labels[at] for at in effect.channels) for effect in model.effects]
+    for first, second in diagnosis.synergies()[:3]:
+        pair = f"{names[first]} and {names[second]}"
+        yield Finding(
+            "synergy",
+            "note",
+            None,
+            f"{pair} lift each other",
+            f"Rows with high spend on both {pair} did better than the two would apart, by more than chance. "
+            "The plan does not count on this.",
+            "Run them at the same time, and expect a deep cut in one to weaken the other.",
+        )
+    for first, second, correlation in diagnosis.overlaps()[:3]:
+        pair = f"{names[first]} and {names[second]}"
+        yield Finding(
+            "overlap",
+            "note",
+            None,
+            f"{pair} mostly move together",
+            f"{pair} rise and fall together (correlation {fmt.number(correlation, 2)}), so their sum is better known "
+            "than either.",
+            "Change one without the other for a while.",
+        )
+    if rows := diagnosis.influential_rows():
+        yield Finding(
+            "influential_rows",
+            "note",
+            None,
+            "Unusual rows sway the fit",
+            f"The model is far from {name_rows(history, sorted(rows))}, beyond its usual error. "
+            "Such rows can pull the estimates.",
+            "Check for a typing error. If there was a one-off event, add a control"
+            + (" or use exclude." if history.calendar else "."),
+        )

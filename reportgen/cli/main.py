@@ -1,0 +1,152 @@
+"""The commands. Each imports what it needs when it runs, so that help and config errors come at once."""
+
+import gc
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from reportgen.errors import ConfigError, DataError, OutputError, Problem, ReportError
+from reportgen.version import VERSION
+
+EXAMPLES = """Examples:
+
+\b
+  reportgen init                          write a sample to start from
+  reportgen init shop.csv google.csv      write a config for your files
+  reportgen check brief.yaml              see what was read
+  reportgen build brief.yaml --period 2026-Q3
+  reportgen verify brief.pdf --data shop.csv google.csv
+"""
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True)
+ConfigArgument = Annotated[Path, typer.Argument(metavar="CONFIG", help="The YAML config.")]
+DataOption = Annotated[Path | None, typer.Option(metavar="FILE", help="Use this file in place of the config's data.")]
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        print(f"reportgen {VERSION}")
+        raise typer.Exit
+
+
+@app.callback(epilog=EXAMPLES)
+def main(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Turn marketing spend and sales into a budget brief that finance can trust."""
+
+
+@app.command(epilog="Example: reportgen build brief.yaml --period 2026-Q3 --format pdf,xlsx")
+def build(
+    config: ConfigArgument,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Unset: output/<config name>/<period>.")] = None,
+    formats: Annotated[
+        str, typer.Option("--format", metavar="LIST", help="The files to write.")
+    ] = "html,pdf,xlsx,json",
+    data: DataOption = None,
+    period: Annotated[str | None, typer.Option(metavar="P", help="2026-Q3, 2026-09, 2026 or all.")] = None,
+    jobs: Annotated[int | None, typer.Option(min=1, max=256, metavar="N", help="Processes. Unset: one a core.")] = None,
+) -> None:
+    """Write the brief as HTML, PDF, a workbook and JSON."""
+    from reportgen.cli import screen
+    from reportgen.config.load import load_settings
+    from reportgen.jobs.outputs import parse_formats
+    from reportgen.jobs.workers import cores
+
+    wanted, settings = parse_formats(formats), load_settings(config, data_file=data, period=period)
+    if settings.config.by:
+        from reportgen.jobs.batch import write_batch
+
+        with screen.progress() as progress:
+            batch = write_batch(settings, out, wanted, jobs or cores(), progress)
+        screen.show_batch(batch)
+        problems = batch.problems
+    else:
+        from reportgen.jobs.single import write_brief
+
+        with screen.progress() as progress:
+            written = write_brief(settings, out, wanted, jobs or cores(), progress)
+        screen.show_brief(written)
+        problems = written.outputs.missing
+    if problems:
+        raise OutputError(*problems)
+
+
+@app.command(epilog="Example: reportgen init shopify.csv google.csv agency.xlsx")
+def init(
+    data: Annotated[list[Path] | None, typer.Argument(help="Your files. With none, a sample is written.")] = None,
+    config: Annotated[Path, typer.Option(metavar="PATH", help="Where to write the config.")] = Path("brief.yaml"),
+) -> None:
+    """Write a commented config for your files, and say what was guessed."""
+    from reportgen.cli import screen
+    from reportgen.jobs.starter import start
+
+    started = start(config, data or [])
+    screen.show_started(started)
+    if started.problems:
+        raise DataError(*started.problems)
+
+
+@app.command(epilog="Example: reportgen check brief.yaml --csv > clean.csv")
+def check(
+    config: ConfigArgument,
+    csv: Annotated[bool, typer.Option("--csv", help="Print the clean table instead.")] = False,
+    data: DataOption = None,
+) -> None:
+    """Show what was read, set aside and totalled, without fitting."""
+    from reportgen.cli import screen
+    from reportgen.config.load import load_settings
+
+    settings = load_settings(config, data_file=data)
+    from reportgen.jobs.check import as_csv, read_tables
+
+    with screen.progress() as progress:
+        tables = read_tables(settings, progress)
+    if csv:
+        sys.stdout.buffer.write(as_csv(tables, settings.config).encode())
+    else:
+        screen.show_tables(tables, settings)
+
+
+@app.command(epilog="Example: reportgen verify brief.pdf --data shopify.csv google.csv")
+def verify(
+    pdf: Annotated[Path, typer.Argument(metavar="PDF", help="A brief.pdf.")],
+    more_data: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="")] = None,
+    data: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE...", help="The files that it was built from.")
+    ] = None,
+) -> None:
+    """Check a PDF's pages against its stored figures, and recompute those from the data."""
+    from reportgen.cli import screen
+    from reportgen.jobs.verify import verify
+
+    files = [*(data or []), *(more_data or [])]
+    if missing := [
+        Problem(str(path), "There is no such file.", "Check the name.") for path in files if not path.is_file()
+    ]:
+        raise ConfigError(*missing)
+    verdict = verify(pdf, files)
+    screen.show_verdict(verdict)
+    if verdict.differences or verdict.other_version:
+        raise typer.Exit(1)
+
+
+def run() -> None:
+    # The matrices are small, and the cores are better used by the worker processes.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and page layout make millions of objects that stay alive, so the usual sweeps are wasted.
+    gc.set_threshold(400_000, 2, 2)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="reportgen")
+    except ReportError as error:
+        print(error, file=sys.stderr)
+        sys.exit(error.exit_status)
+    finally:
+        gc.freeze()  # or Python spends a tenth of a second sweeping on the way out

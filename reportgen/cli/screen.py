@@ -1,0 +1,162 @@
+"""What the commands print. Results go to stdout; progress and notices go to stderr."""
+
+import shlex
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Any
+
+from reportgen.config.names import printable
+
+if TYPE_CHECKING:
+    from reportgen.config.load import Settings
+    from reportgen.data.table import Table
+    from reportgen.jobs.batch import BatchWritten
+    from reportgen.jobs.check import Tables
+    from reportgen.jobs.single import Written
+    from reportgen.jobs.starter import Started
+    from reportgen.jobs.verify import Verdict
+
+QUIET_SECONDS = 0.5  # quicker work shows no bar
+MOST_DIFFERENCES = 12
+
+
+def say(text: str = "", indent: int = 0) -> None:
+    print(" " * indent + printable(text))
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str, float], None]]:
+    started: dict[str, float] = {}
+    tasks: dict[str, Any] = {}
+    bars: list[Any] = []
+
+    def update(name: str, share: float) -> None:
+        if name not in tasks and (
+            share >= 1 or time.monotonic() - started.setdefault(name, time.monotonic()) < QUIET_SECONDS
+        ):
+            return
+        if not bars:
+            from rich.console import Console
+            from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+            columns = (
+                TextColumn("{task.description}", markup=False),
+                BarColumn(),
+                TaskProgressColumn(),
+                TimeRemainingColumn(),
+            )
+            bars.append(stack.enter_context(Progress(*columns, console=Console(stderr=True), refresh_per_second=4)))
+        if name not in tasks:
+            tasks[name] = bars[0].add_task(printable(name), total=1)
+        bars[0].update(tasks[name], completed=share)
+
+    with ExitStack() as stack:
+        yield update
+
+
+def show_brief(written: "Written") -> None:
+    from reportgen.render.headline import headline
+
+    say(headline(written.figures))
+    for finding in written.figures.findings:
+        say(f"{finding.severity}: {finding.message}", 2)
+    say()
+    if written.earlier:
+        say(f"The earlier build was moved to {written.earlier}")
+    for name in written.outputs.files:
+        say(str(written.folder / name))
+    _notices(written.outputs.notices)
+
+
+def show_batch(batch: "BatchWritten") -> None:
+    from reportgen.render.headline import headline
+
+    for figures in batch.briefs.values():
+        say(f"{figures.about.group}: {headline(figures)}")
+        for finding in (finding for finding in figures.findings if finding.severity == "warning"):
+            say(f"warning: {finding.message}", 2)
+    if batch.briefs:
+        say()
+        say(str(batch.folder / "index.html"))
+    _notices(batch.notices)
+
+
+def _notices(notices: list[str]) -> None:
+    for notice in dict.fromkeys(notices):
+        print(notice, file=sys.stderr)
+
+
+def show_started(started: "Started") -> None:
+    for line in started.guesses:
+        say(line)
+    say()
+    say(f"Wrote {' and '.join(map(str, started.files))}.")
+    config = shlex.quote(str(started.files[0]))
+    say("Before it builds, settle this:" if started.problems else f"Next: reportgen build {config}")
+
+
+def show_tables(tables: "Tables", settings: "Settings") -> None:
+    for group, table in tables.items():
+        if group:
+            say(f"== {group}")
+        _show_sources(table)
+        _show_totals(table, settings)
+
+
+def _show_sources(table: "Table") -> None:
+    for file in table.files:
+        say(
+            f"{file.name}: {file.rows:,} data rows"
+            + (f", of which {file.filtered:,} were not asked for" if file.filtered else "")
+        )
+        for aside in file.set_aside:
+            say(f"set aside: {aside}", 2)
+    for row in table.left_out[:20]:
+        say(f"Left out, for a blank cell: {row.where}")
+    for note in table.notes:
+        say(note)
+    say()
+
+
+def _show_totals(table: "Table", settings: "Settings") -> None:
+    from reportgen.model.history import choose_period
+
+    config, known = settings.config, table.frame[settings.config.outcome.column].notna()
+    say(f"{table.rows_read:,} rows read, {known.sum():,} usable")
+    if calendar := table.calendar:
+        first, last = calendar.covers(range(len(known)))
+        period = choose_period(table, settings)
+        say(f"By {calendar.grain}, {first} to {last}. Period to report: {period.label if period else 'all'}")
+        if gaps := [str(calendar.date_of(row)) for row in known.index[~known]]:
+            say(f"No outcome for: {', '.join(gaps[:12])}{' and more' if gaps[12:] else ''}")
+    scales = dict.fromkeys(config.channels.values(), config.spend_scale) | {config.outcome.column: config.outcome.scale}
+    width = max(map(len, table.frame.columns))
+    for name, values in table.frame[known].items():
+        if name in scales:
+            summary = f"total {values.sum():>20,.2f}" + (f"  × {scales[name]:,.12g}" if scales[name] != 1 else "")
+        else:
+            summary = f"mean  {values.mean():>20,.2f}" if values.dtype.kind == "f" else f"{values.nunique()} categories"
+        say(f"{name:<{width}}  {summary}", 2)
+
+
+def show_verdict(verdict: "Verdict") -> None:
+    from reportgen.version import VERSION
+
+    if verdict.other_version:
+        say(f"Not checked: it was made by reportgen {verdict.other_version}, and this is {VERSION}.")
+        say("That is no sign of a change. Figures differ between versions, so verify it with the version that made it.")
+        return
+    say("It does not verify." if verdict.differences else "Verified.")
+    for line in verdict.differences[:MOST_DIFFERENCES]:
+        say(f"Differs: {line}", 2)
+    if more := len(verdict.differences[MOST_DIFFERENCES:]):
+        say(f"There are {more:,} more differences.", 2)
+    for line in verdict.checked:
+        say(f"Checked: {line}", 2)
+    for line in verdict.not_checked:
+        say(f"Not checked: {line}", 2)
+    say(
+        "This is no signature. It does not prove who made the brief, that the data is true, or that marketing caused sales."
+    )

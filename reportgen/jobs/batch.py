@@ -1,0 +1,125 @@
+"""One brief for each group, on all cores, from one reading of the files."""
+
+import re
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, as_completed
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import pandas as pd
+
+from reportgen.brief.assemble import assemble
+from reportgen.brief.brief import Brief, Look
+from reportgen.brief.figures import Figures, Published
+from reportgen.brief.folder_names import folder_names
+from reportgen.brief.look import load_look
+from reportgen.brief.previous import load_previous
+from reportgen.config.load import Settings
+from reportgen.data.read import Reading
+from reportgen.data.sheets.base import Progress
+from reportgen.data.table import Table
+from reportgen.errors import Problem, ReportError, quote
+from reportgen.jobs.outputs import Outputs, render
+from reportgen.jobs.publish import publish
+from reportgen.jobs.single import default_folder
+from reportgen.jobs.workers import workers
+from reportgen.model.history import choose_period
+
+INDEX = "index.html"
+
+
+class Batch:
+    """Every group reports the same period: unless it is set, the last complete quarter of the group that runs latest."""
+
+    def __init__(self, settings: Settings, data: pd.DataFrame | None = None, progress: Progress | None = None) -> None:
+        self.look = load_look(settings)
+        reading = Reading(settings, None if data is None else {0: [data]}, progress)
+        self.groups = reading.groups()
+        self.failures: dict[str, str] = {}
+        self._tables: dict[str, Table] = {}
+        for group in self.groups:
+            self.attempt(group, lambda name=group: self._tables.update({name: reading.table(name)}))  # type: ignore[misc]
+        periods = [period for table in self._tables.values() if (period := choose_period(table, settings))]
+        self.period = max(periods, key=lambda period: period.last).label if periods else "all"
+        if settings.config.is_dated and settings.config.period is None:
+            settings = replace(settings, config=settings.config.model_copy(update={"period": self.period}))
+        self.settings = settings
+
+    def attempt(self, group: str, step: Callable[[], Any]) -> Any:
+        """The step's result. Whatever goes wrong is kept against the group, so that the others still finish."""
+        try:
+            return step()
+        except Exception as error:
+            self.failures[group] = str(error) if isinstance(error, ReportError) else f"Internal error: {error!r}"
+            return None
+
+    def run(self, pool: Executor, work: Callable[..., Any]) -> Iterator[tuple[str, Any]]:
+        """Each group's result, as it finishes. `work` takes the arguments of `assemble`."""
+
+        def submit(group: str) -> Future[Any]:
+            settings = self.settings.for_group(group)
+            return pool.submit(work, self._tables[group], settings, self.look, load_previous(settings))
+
+        pending = {future: group for group in self._tables if (future := self.attempt(group, partial(submit, group)))}
+        for future in as_completed(pending):
+            group = pending.pop(future)
+            if result := self.attempt(group, future.result):
+                yield group, result
+
+    def problems(self) -> list[Problem]:
+        return [Problem(f"Group {quote(group)}", self.failures[group], "") for group in sorted(self.failures)]
+
+
+@dataclass
+class BatchWritten:
+    folder: Path
+    briefs: dict[str, Figures] = field(default_factory=dict)  # by subfolder
+    notices: list[str] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+
+def write_batch(
+    settings: Settings, out: Path | None, formats: list[str], jobs: int, progress: Progress
+) -> BatchWritten:
+    with workers(jobs if jobs > 1 else 0, formats) as pool:
+        batch = Batch(settings, progress=progress)
+        written, folders = BatchWritten(out or default_folder(settings, batch.period)), folder_names(batch.groups)
+        progress("Briefs", 0)
+        for group, (figures, fingerprint, outputs) in batch.run(pool, partial(_build_files, formats)):
+            if outputs.files:
+                batch.attempt(group, partial(publish, written.folder / folders[group], outputs.files, fingerprint))
+                if group not in batch.failures:
+                    written.briefs[folders[group]] = figures
+            written.notices += outputs.notices
+            written.problems += outputs.missing
+            progress("Briefs", (len(written.briefs) + len(batch.failures)) / len(batch.groups))
+    written.problems += batch.problems()
+    if written.briefs:
+        written.briefs = {name: written.briefs[name] for name in folders.values() if name in written.briefs}
+        _write_index(written, batch, formats)
+    return written
+
+
+def _build_files(
+    formats: list[str], table: Table, settings: Settings, look: Look, published: Published | None
+) -> tuple[Figures, str, Outputs]:
+    brief: Brief = assemble(table, settings, look, published)
+    return brief.figures, brief.fingerprint, render(brief, formats)
+
+
+def _write_index(written: BatchWritten, batch: Batch, formats: list[str]) -> None:
+    from reportgen.render.index import render_index
+
+    # A group of the earlier build that this one lacks must not pass for part of it.
+    index = written.folder / INDEX
+    linked = re.findall(r'href="([^"/.]+)/brief\.', index.read_text("utf-8", "replace")) if index.is_file() else []
+    for name in set(map(unquote, linked)) - written.briefs.keys():
+        if re.fullmatch(r"[\w -]+", name) and (written.folder / name).is_dir():
+            publish(written.folder / name, {})
+    failures, by = dict(sorted(batch.failures.items())), batch.settings.config.by or ""
+    publish(
+        written.folder, {INDEX: render_index(written.briefs, failures, by, f"brief.{formats[0]}", batch.look.templates)}
+    )

@@ -1,0 +1,29 @@
+"""`reportgen check`: the clean tables, validated as a build would, with no fit."""
+
+from reportgen.config.load import Settings
+from reportgen.config.models import Config
+from reportgen.data.read import Reading
+from reportgen.data.sheets.base import Progress
+from reportgen.data.table import Table
+from reportgen.errors import DataError, Problem, ReportError, quote
+from reportgen.model.history import make_history
+
+Tables = dict[str | None, Table]  # by group
+
+
+def read_tables(settings: Settings, progress: Progress) -> Tables:
+    reading, tables, problems = Reading(settings, progress=progress), Tables(), list[Problem]()
+    for group in reading.groups() if settings.config.by else [None]:
+        try:
+            tables[group] = reading.table(group)
+            make_history(tables[group], settings)
+        except ReportError as error:
+            problems += [Problem(f"Group {quote(group)}", str(error), "")] if group else error.problems
+    if problems:
+        raise DataError(*problems)
+    return tables
+
+
+def as_csv(tables: Tables, config: Config) -> str:
+    first, *rest = (table.to_csv(config, group=group) for group, table in tables.items())
+    return first + "".join(text.split("\n", 1)[1] for text in rest)

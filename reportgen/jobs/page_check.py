@@ -1,0 +1,61 @@
+"""Compare the text of a PDF's pages with what its stored figures would print."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+
+from reportgen.brief.brief import Look
+from reportgen.brief.figures import Figures
+
+TAKEN = "\0"
+
+
+def squash(text: str) -> str:
+    """Only what survives a trip through a PDF: no spacing, and no letters that a font may lack or reshape."""
+    return re.sub(r"[^!-{}~\xa1-\u017f\u20a0-\u20bf−†‡]", "", text.replace("\ufffe", "-").replace("\x02", "-"))
+
+
+def page_differences(
+    pages: list[str], figures: Figures, fingerprint: str, wording: Mapping[str, list[str]] | None
+) -> list[str]:
+    """Every paragraph and table row must be there, and page 1 may have no other figure."""
+    if wording is None:
+        try:
+            wording = _built_in_wording(figures, fingerprint)
+        except Exception:  # figures that no build could have made
+            return ["The attachment brief.json has been changed: its figures cannot be printed."]
+    texts, differences = [squash(page) for page in pages], []
+    is_exact = not any(_right_to_left(str(piece)) for pieces in wording.values() for piece in pieces)
+    for part, pieces in wording.items():
+        for piece in map(str, pieces):
+            # Right-to-left text comes out of a PDF in another order, so only its numbers are looked for.
+            wanted = re.findall(r"\d[\d,.]*\d", piece) if _right_to_left(piece) else [squash(piece)]
+            if not all(_take(texts, text, is_exact) for text in wanted):
+                differences.append(
+                    f"{'Page 1' if part == 'decision' else 'A later page'} should read, and does not: {piece}"
+                )
+    extras = [
+        text for text in re.sub(r"Page1of\d+", "", texts[0] if texts else "").split(TAKEN) if re.search(r"\d", text)
+    ]
+    if is_exact and not figures.record.own_templates:
+        differences += [f"Page 1 has text that the stored figures do not give: {text[:300]}" for text in extras]
+    return differences
+
+
+def _built_in_wording(figures: Figures, fingerprint: str) -> dict[str, list[str]]:
+    from reportgen.render.pages import Pages
+    from reportgen.render.wording import wording_of
+
+    return wording_of(Pages(figures, fingerprint, Look(None, {})).html(for_pdf=True))
+
+
+def _take(texts: list[str], wanted: str, use_up: bool) -> bool:
+    for at, text in enumerate(texts):
+        if wanted in text:
+            texts[at] = text.replace(wanted, TAKEN, 1) if use_up and wanted else text
+            return True
+    return False
+
+
+def _right_to_left(text: str) -> bool:
+    return any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text)

@@ -1,0 +1,198 @@
+"""A thin drawing surface over matplotlib that gives small SVG with real text.
+
+Artists go straight on the figure, in points. matplotlib's Axes would spend most of a brief's time on ticks.
+"""
+
+import io
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+from xml.etree import ElementTree
+
+import matplotlib
+import numpy as np
+from matplotlib.backends.backend_svg import RendererSVG
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+from matplotlib.text import Text
+from matplotlib.textpath import text_to_path
+from matplotlib.ticker import MaxNLocator
+
+from reportgen.model.arrays import Array
+from reportgen.resources import shipped
+
+FONT = "Source Sans 3"
+SIZE = 7.5
+INK, SOFT, RULE = "#1d2730", "#56626d", "#dde2e6"
+MOST_DOTS = 400
+SVG = "{http://www.w3.org/2000/svg}"
+SETTINGS: Any = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "reportgen",
+    "path.simplify": False,
+    "path.sketch": None,
+    "path.effects": [],
+}
+
+
+@cache
+def _font(bold: bool) -> FontProperties:
+    file = shipped("templates") / "fonts" / f"SourceSans3-{'Semibold' if bold else 'Regular'}.ttf"
+    fontManager.addfont(file)
+    return FontProperties([FONT], "normal", "normal", 600 if bold else 400, "normal", SIZE, fname=file)
+
+
+@cache
+def _letter_width(letter: str) -> float:
+    if ord(letter) >= 0x2E80:  # CJK and emoji come from a system font, and are about square
+        return SIZE * 1.1
+    with warnings.catch_warnings(action="ignore"):
+        return float(text_to_path.get_text_width_height_descent(f"|{letter}|", _font(False), False)[0]) - 0.24 * SIZE
+
+
+def width_of(text: str) -> float:
+    return sum(map(_letter_width, text))
+
+
+def fit(text: str, room: float) -> str:
+    """Shorten in the middle, since long names tend to differ at their ends."""
+    shown, keep = text, len(text) // 2
+    while width_of(shown) > room and keep > 1:
+        keep -= 1
+        shown = f"{text[:keep].rstrip()}…{text[-keep:].lstrip()}"
+    return shown
+
+
+@dataclass(frozen=True)
+class Scale:
+    """From data to points."""
+
+    low: float
+    high: float
+    start: float
+    end: float
+
+    def __call__(self, values: Any) -> Any:
+        return self.start + (np.asarray(values, float) - self.low) / ((self.high - self.low) or 1) * (
+            self.end - self.start
+        )
+
+
+def ticks_for(values: Array, count: int) -> list[float]:
+    """Round values that span the data."""
+    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    locator = MaxNLocator(count, steps=[1, 2, 2.5, 5, 10], min_n_ticks=2)
+    ticks = locator.tick_values(low, high if high > low else low + max(abs(low), 1))
+    return [float(f"{tick:.12g}") if abs(tick) > 1e-9 * abs(ticks[-1] - ticks[0]) else 0.0 for tick in ticks]
+
+
+class Canvas:
+    """The origin is the bottom left corner."""
+
+    def __init__(self, width: float, height: float) -> None:
+        self.width, self.height = width, height
+        self._artists: list[Any] = []
+
+    def text(self, x: float, y: float, text: str, align: str = "left", colour: str = SOFT, bold: bool = False) -> None:
+        """`y` is the middle of the line."""
+        self._artists.append(
+            Text(
+                x,
+                y - 0.32 * SIZE,
+                text,
+                color=colour,
+                fontproperties=_font(bold),
+                ha=align,
+                parse_math=False,
+                usetex=False,
+                rotation_mode="anchor",
+            )
+        )
+
+    def _path(self, pieces: Sequence[Any], **style: Any) -> None:
+        vertices = np.round(np.concatenate(pieces), 1)
+        codes = np.full(len(vertices), Path.LINETO)
+        codes[np.cumsum([0, *map(len, pieces[:-1])])] = Path.MOVETO
+        self._artists.append(PathPatch(Path(vertices, codes), snap=False, joinstyle="round", **style))
+
+    def lines(self, pieces: Sequence[Any], colour: str, width: float = 0.5, dashed: bool = False) -> None:
+        if len(pieces):
+            self._path(pieces, fill=False, edgecolor=colour, linewidth=width, linestyle=(0, (3, 2)) if dashed else "-")
+
+    def areas(self, pieces: Sequence[Any], colour: str, opacity: float = 1) -> None:
+        if len(pieces):
+            self._path(pieces, facecolor=colour, linewidth=0, alpha=opacity)
+
+    def box(self, left: float, bottom: float, right: float, top: float, colour: str) -> None:
+        self.areas([[(left, bottom), (right, bottom), (right, top), (left, top)]], colour)
+
+    def dots(self, x: Any, y: Any, colour: str, size: float = 2.6) -> None:
+        """One round-capped path. Dots that would hide each other are drawn once, so a long table stays light."""
+        points, cell = np.column_stack([np.ravel(x), np.ravel(y)]), 0.2
+        while True:
+            cells = np.round(points / cell)
+            _, first = np.unique(cells[:, 0] * 1e6 + cells[:, 1], return_index=True)
+            if len(first) <= MOST_DOTS:
+                break
+            cell *= 1.5 if cell > 1 else 8
+        shown = cells[first] * cell if cell < 1 else points[first]
+        self._path(
+            np.stack([shown, shown + (0.1, 0)], axis=1), fill=False, edgecolor=colour, linewidth=size, capstyle="round"
+        )
+
+    def value_axis(
+        self, values: Array, label: Callable[[float], str], bottom: float, top: float, right: float
+    ) -> tuple[Scale, float]:
+        """Gridlines with labels on the left. Returns the scale, and where the plot starts."""
+        ticks = ticks_for(values, 3)
+        scale, left = Scale(ticks[0], ticks[-1], bottom, top), max(width_of(label(tick)) for tick in ticks) + 6
+        self.lines([[(left, y), (right, y)] for y in scale(ticks)], RULE)
+        for tick in ticks:
+            self.text(left - 4, scale(tick), label(tick), "right")
+        return scale, left
+
+    def foot_axis(self, values: Array, label: Callable[[float], str], left: float, right: float, y: float) -> Scale:
+        scale = Scale(float(np.min(values)), float(np.max(values)), left + 2, right)
+        ticks = [tick for tick in ticks_for(values, 4) if scale.low <= tick <= scale.high]
+        self.lines([[(x, y), (x, y - 2.5)] for x in scale(ticks)], SOFT)
+        for tick in ticks:
+            self.text(min(scale(tick), self.width - width_of(label(tick)) / 2 - 1), y - 8, label(tick), "center")
+        return scale
+
+    def svg(self) -> str:
+        """The drawing's elements alone: ids and shared styles would clash between charts on one page."""
+        markup, figure = io.StringIO(), _figure()
+        with matplotlib.rc_context(SETTINGS), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")  # the PDF step reports what no font can draw
+            renderer = RendererSVG(
+                self.width, self.height, markup, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
+            )
+            for artist in self._artists:
+                artist.set_figure(figure)
+                artist.draw(renderer)
+            renderer.finalize()
+        elements = [
+            node
+            for node in ElementTree.fromstring(markup.getvalue()).iter()
+            if node.tag in (f"{SVG}path", f"{SVG}text")
+        ]
+        return "".join(map(_lean, elements))
+
+
+@cache
+def _figure() -> Figure:
+    return Figure(dpi=72)
+
+
+def _lean(node: ElementTree.Element) -> str:
+    """Styles become attributes, which WeasyPrint reads much faster."""
+    style = dict(rule.strip().split(": ", 1) for rule in node.attrib.pop("style", "").split(";") if rule.strip())
+    node.attrib.pop("transform", None)
+    node.attrib |= {name: value for name, value in style.items() if name not in ("font-family", "font-size")}
+    node.attrib = {name: " ".join(value.split()) for name, value in node.attrib.items()}
+    node.tag, node.tail = node.tag.removeprefix(SVG), None
+    return ElementTree.tostring(node, encoding="unicode")

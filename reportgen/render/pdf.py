@@ -1,0 +1,154 @@
+"""The brief as a tagged PDF/A-3 that carries its own figures."""
+
+import contextlib
+import io
+import json
+import logging
+import os
+import re
+import sys
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from functools import cache, lru_cache
+from logging.handlers import BufferingHandler
+from typing import Any
+
+from reportgen.brief import stored
+from reportgen.brief.brief import Brief
+from reportgen.errors import OutputError, Problem
+from reportgen.render.canvas import FONT
+from reportgen.render.pages import FONTS, Pages
+from reportgen.render.wording import wording_of
+from reportgen.resources import shipped
+
+MOST_SQUEEZE = 2
+ATTACHED_AT = datetime(2000, 1, 1, tzinfo=UTC)  # fixed, so that the same input gives the same bytes
+INSTALL_PANGO = {
+    "darwin": "Run `brew install pango`, and set DYLD_FALLBACK_LIBRARY_PATH to Homebrew's lib folder.",
+    "win32": "Install MSYS2 from msys2.org, and in its shell run `pacman -S mingw-w64-ucrt-x86_64-pango`.",
+    "linux": "Run `sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0` (Fedora: `dnf install pango`).",
+}
+
+
+class NoPango(OutputError):
+    """The system library that lays out PDFs is missing. The other formats do not need it."""
+
+
+@cache
+def _weasyprint() -> Any:
+    try:
+        with contextlib.redirect_stdout(io.StringIO()):  # it prints a banner before it fails
+            import weasyprint
+    except OSError:
+        fix = INSTALL_PANGO.get(sys.platform, INSTALL_PANGO["linux"])
+        raise NoPango(Problem("brief.pdf", "It was not written, because the Pango library is missing.", fix)) from None
+    return weasyprint
+
+
+@cache
+def _fetcher() -> Any:
+    return _weasyprint().urls.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
+
+
+@cache
+def _fonts() -> Any:
+    """The bundled fonts, loaded once a process. This fixed stylesheet is the only one that may open a file."""
+    weasyprint = _weasyprint()
+    fonts = weasyprint.text.fonts.FontConfiguration()
+    rule = '@font-face {{ font-family: "{}"; font-weight: {}; src: url("{}"); }}'
+    rules = (
+        rule.format(FONT, weight, (shipped("templates") / "fonts" / name).as_uri()) for weight, name in FONTS.items()
+    )
+    own_files = weasyprint.urls.URLFetcher(allowed_protocols={"file"}, fail_on_errors=True)
+    weasyprint.CSS(string="".join(rules), font_config=fonts, url_fetcher=own_files)
+    return fonts
+
+
+@lru_cache(maxsize=4)
+def _stylesheet(text: str) -> Any:
+    return _weasyprint().CSS(string=text, font_config=_fonts(), url_fetcher=_fetcher())
+
+
+def prepare() -> None:
+    """Do the work that needs no brief."""
+    with contextlib.suppress(NoPango):
+        _weasyprint().HTML(string=f"<p style=\"font-family: '{FONT}'\">a<b>b", url_fetcher=_fetcher()).render(_fonts())
+
+
+def render_pdf(brief: Brief, pages: Pages) -> tuple[bytes, list[str]]:
+    """The file, and notices about characters that no font has."""
+    weasyprint = _weasyprint()
+    try:
+        with _log() as records:
+            document, html = _lay_out(brief, pages)
+            pdf = document.write_pdf(
+                pdf_variant="pdf/a-3a",
+                pdf_identifier=brief.fingerprint.encode(),
+                attachments=_attachments(brief, html),
+            )
+    except weasyprint.urls.FatalURLFetchingError as error:
+        found = f"A template or the logo asks for another file ({str(error)[:200]})."
+        raise OutputError(Problem("brief.pdf", found, "Nothing is fetched: embed it as a data URL.")) from None
+    if errors := [record.getMessage()[:200] for record in records if record.levelno >= logging.ERROR]:
+        raise OutputError(
+            Problem("brief.pdf", f"Part of it could not be drawn ({errors[0]}).", "Check the logo and templates.")
+        )
+    missing = sorted(
+        {code for r in records if ".notdef" in r.getMessage() for code in re.findall(r"U\+\w+", r.getMessage())}
+    )
+    notice = (
+        f"No font here has {', '.join(missing[:8])}, so the PDF shows a box. Install a font that has, such as Noto."
+    )
+    return pdf, [notice] * bool(missing)
+
+
+def _lay_out(brief: Brief, pages: Pages) -> tuple[Any, str]:
+    """Page 1 is set tighter until the decision fits on it."""
+    channels = len(brief.figures.channels)
+    style = _stylesheet(pages.stylesheet())
+    for squeeze in range(MOST_SQUEEZE if channels > 9 else int(channels > 6), MOST_SQUEEZE + 1):
+        html = pages.html(for_pdf=True, squeeze=squeeze)
+        document = _weasyprint().HTML(string=html, url_fetcher=_fetcher()).render(_fonts(), stylesheets=[style])
+        if not any("decision-end" in page.anchors for page in document.pages[1:]):
+            break
+    return document, html
+
+
+def _attachments(brief: Brief, html: str) -> list[Any]:
+    wording = json.dumps(wording_of(html), ensure_ascii=False).encode() if brief.look.templates else None
+    files = (
+        (stored.FIGURES, brief.json, "Every figure in this brief", "Data"),
+        (stored.SETTINGS, brief.settings_json, "The settings that it was built with", "Source"),
+        (stored.TABLE, brief.attached_table, "The table that was modelled", "Source"),
+        (stored.WORDING, wording, "The text that the user's own templates gave", "Supplement"),
+    )
+    dates = {"created": ATTACHED_AT, "modified": ATTACHED_AT}
+    return [
+        _weasyprint().Attachment(
+            file_obj=io.BytesIO(content),
+            name=name,
+            description=about,
+            relationship=role,
+            url_fetcher=_fetcher(),
+            **dates,
+        )
+        for name, content, about, role in files
+        if content
+    ]
+
+
+@contextlib.contextmanager
+def _log() -> Iterator[list[logging.LogRecord]]:
+    """WeasyPrint only logs an image that it cannot draw."""
+    logger, handler = logging.getLogger("weasyprint"), BufferingHandler(sys.maxsize)
+    level, epoch = logger.level, os.environ.get("SOURCE_DATE_EPOCH")
+    logger.addHandler(handler)
+    logger.setLevel(logging.WARNING)
+    os.environ["SOURCE_DATE_EPOCH"] = epoch or "946684800"  # or fontTools stamps each font with the time
+    try:
+        yield handler.buffer
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
+        if epoch is None:
+            del os.environ["SOURCE_DATE_EPOCH"]

@@ -1,0 +1,201 @@
+"""Figures as they are printed: each rounded once, so that it has one value everywhere and columns add up."""
+
+from dataclasses import dataclass
+
+from reportgen.brief.brief import formats_for
+from reportgen.brief.figures import Account, Channel, Comparison, Figures, Interval, Result, Tie
+from reportgen.formats import UNKNOWN, places, significant
+
+
+def apportion(values: list[float], total: float, decimals: int) -> list[float]:
+    """Round each value so that they sum to the rounded total. The nearest to a half give way."""
+    unit, rounded = 10.0**-decimals, [round(value, decimals) for value in values]
+    missing = round((round(total, decimals) - sum(rounded)) / unit)
+    order = sorted(range(len(values)), key=lambda at: (rounded[at] - values[at]) * missing)
+    for at in order[: abs(missing)]:
+        rounded[at] += unit if missing > 0 else -unit
+    return rounded
+
+
+def _size(interval: Interval | None) -> float:
+    return max(map(abs, interval or (0,)))
+
+
+@dataclass(frozen=True)
+class Column:
+    """Rounded parts, their total, and the decimals that show them all."""
+
+    parts: dict[str, float | None]
+    total: float
+    decimals: int
+
+    @classmethod
+    def of_estimates(cls, values: dict[str, tuple[float | None, float]]) -> "Column":
+        """Each value comes with the size that it is read against."""
+        sizes = [max(abs(value), beside / 10) for value, beside in values.values() if value]
+        decimals = max(min(max(map(places, sizes), default=0), places(max(sizes, default=0)) + 1), 0)
+        parts = {key: value and round(significant(value, beside), decimals) for key, (value, beside) in values.items()}
+        return cls(parts, round(sum(part or 0 for part in parts.values()), decimals), decimals)
+
+
+@dataclass(frozen=True)
+class Row:
+    """A channel, or channels that were estimated as one."""
+
+    name: str
+    labels: tuple[str, ...]
+    spend: str
+    proposed: str
+    bought: str
+    bought_range: str
+    profit: str
+    profit_range: str
+
+
+class Printed:
+    def __init__(self, figures: Figures) -> None:
+        self._figures, self._fmt = figures, formats_for(figures.about)
+        fmt, period = self._fmt, figures.period
+        spends = [channel.spend for channel in figures.channels.values()]
+        amounts = [*spends, *(move.proposed for move in figures.plan.channels.values())]
+        self._cents = (
+            0 if period.spend >= 2000 or all(amount % 1 == 0 for amount in amounts) else max(places(period.spend, 4), 2)
+        )
+        self._spend = dict(zip(figures.channels, apportion(spends, period.spend, self._cents), strict=True))
+        self._proposed = self._amounts(figures.plan)
+        self.per = self.money(figures.about.rate_per) if figures.about.rate_per > 1 else fmt.money(1)
+        self.spend, self.placed = self.money(period.spend), self.placed_in(figures.plan)
+
+        together = {label: group for group in figures.combined for label in group.channels}
+        self.units = {
+            " + ".join(together[label].channels) if label in together else label: together.get(label, channel)
+            for label, channel in figures.channels.items()
+        }
+        self.bought = Column.of_estimates(
+            {n: (u.incremental, _size(u.incremental_interval)) for n, u in self.units.items()}
+        )
+        self._places = max(self.bought.decimals, places(period.outcome, 3), 0)
+        self.base_value = round(significant(period.base, period.outcome / 100), self._places)
+        self.rest_value = round(period.outcome, self._places) - self.base_value - self.bought.total
+        self.outcome, self.base, self.rest = map(self.amount, (period.outcome, self.base_value, self.rest_value))
+        self.incremental = self.amount(self.bought.total)
+        self._profits = Column.of_estimates(
+            {n: self._profit(u.incremental, u.spend, u.incremental_interval) for n, u in self.units.items()}
+        )
+        self.profit = fmt.money(self._profits.total, self._profits.decimals)
+        self.rows = [self._row(name) for name in self.units]
+
+    def money(self, value: float, signed: bool = False) -> str:
+        return self._fmt.money(value, self._cents, signed)
+
+    def amount(self, value: float | None, signed: bool = False) -> str:
+        """Of the outcome, at the precision of the period's split."""
+        return self._fmt.outcome(value, self._places, signed)
+
+    def rate(self, value: float | None, interval: Interval | None = None) -> str:
+        per = self._figures.about.rate_per
+        return self._fmt.estimate(value and value * per, "outcome", _size(interval) * per)
+
+    def rate_range(self, interval: Interval | None) -> str:
+        per = self._figures.about.rate_per
+        return self._fmt.range(interval and (interval[0] * per, interval[1] * per), "outcome")
+
+    def estimate(self, value: float | None, interval: Interval | None, kind: str, signed: bool = False) -> str:
+        return self._fmt.estimate(value, kind, _size(interval), signed)
+
+    def margin(self, value: float | None) -> str:
+        """A share of revenue, or money per unit of the outcome."""
+        if not self._fmt.is_money:
+            return self._fmt.estimate(value, "money")
+        return "over 100%" if value and value > 1 else self._fmt.percent(value)
+
+    def break_even(self, channel: Channel) -> tuple[str, str]:
+        if not channel.break_even_interval:
+            return UNKNOWN, ""
+        low, high = channel.break_even_interval
+        if low is None or (self._fmt.is_money and low > 1):
+            return "never", ""
+        if high is None:
+            return f"{self.margin(low)} or more", "no upper bound"
+        return self.margin(channel.break_even_margin), f"{self.margin(low)} to {self.margin(high)}"
+
+    def spend_of(self, label: str) -> str:
+        return self.money(self._spend[label])
+
+    def proposed_of(self, label: str) -> str:
+        return self.money(self._proposed[label])
+
+    def change_of(self, *labels: str) -> str:
+        return self.money(sum(self._proposed[label] - self._spend[label] for label in labels), signed=True)
+
+    def moved(self) -> str:
+        return self.money(sum(max(self._proposed[label] - spend, 0) for label, spend in self._spend.items()))
+
+    def placed_in(self, result: Result) -> str:
+        return self.money(result.total - result.unspent)
+
+    def amounts_in(self, result: Result) -> dict[str, str]:
+        return {label: self.money(amount) for label, amount in self._amounts(result).items()}
+
+    def _amounts(self, result: Result) -> dict[str, float]:
+        """A held channel prints its present spend, and a round move stays round."""
+        amounts, uneven = {}, []
+        for label, move in result.channels.items():
+            change = move.proposed - move.current
+            is_round = abs(change - round(change, self._cents)) < 1e-6
+            amounts[label] = self._spend[label] + change if is_round else round(move.proposed, self._cents)
+            if change:
+                uneven.append((not is_round, move.proposed not in (move.low, move.high), label))
+        if uneven:
+            amounts[max(uneven)[-1]] += round(result.total - result.unspent, self._cents) - sum(amounts.values())
+        return amounts
+
+    def _profit(self, incremental: float | None, spend: float, interval: Interval | None) -> tuple[float | None, float]:
+        margin = self._figures.about.margin
+        if margin is None or incremental is None or interval is None:
+            return None, 0
+        return margin * incremental - spend, _size((margin * interval[0] - spend, margin * interval[1] - spend))
+
+    def _row(self, name: str) -> Row:
+        unit, fmt = self.units[name], self._fmt
+        labels = getattr(unit, "channels", (name,))
+        return Row(
+            name=name,
+            labels=labels,
+            spend=self.money(sum(self._spend[label] for label in labels)),
+            proposed=self.money(sum(self._proposed[label] for label in labels)),
+            bought=self.amount(self.bought.parts[name]),
+            bought_range=fmt.range(unit.incremental_interval, "outcome"),
+            profit=fmt.money(self._profits.parts[name], self._profits.decimals),
+            profit_range=fmt.range(unit.profit_interval, "money"),
+        )
+
+    def bridge(self, comparison: Comparison) -> list[tuple[str, float]]:
+        """The steps from an earlier outcome to this one. The last takes up the rounding."""
+        bridge, change = comparison.bridge, self._figures.period.outcome - comparison.outcome
+        steps = [("Season and trend", bridge.base)]
+        steps += [("Controls", bridge.controls)] if self._figures.model.controls else []
+        steps += [(row.name, sum(bridge.channels[label] for label in row.labels)) for row in self.rows]
+        size = max(abs(change), *(abs(value) for _, value in steps))
+        rounded = [(name, round(significant(value, size), self._places)) for name, value in steps]
+        whole = round(self._figures.period.outcome, self._places) - round(comparison.outcome, self._places)
+        return [*rounded, ("Unexplained, and rounding", whole - sum(value for _, value in rounded))]
+
+    def tie(self, tie: Tie) -> list[str]:
+        """The ledger, the data and their difference."""
+        write, decimals = (self._fmt.money, self._cents) if tie.channel else (self._fmt.outcome, self._places)
+        data = self._spend[tie.channel] if tie.channel and tie.basis == "rows" else round(tie.data, decimals)
+        return [
+            write(tie.ledger, decimals),
+            write(data, decimals),
+            write(data - round(tie.ledger, decimals), decimals, True),
+        ]
+
+    def account(self, books: Account, labels: list[str]) -> dict[str, list[str]]:
+        """Columns of spend and credit for these labels, each ending in its total."""
+        spends = apportion([books.spend.get(label, 0) for label in labels], sum(books.spend.values()), self._cents)
+        credit = Column.of_estimates({label: (books.incremental.get(label), 0) for label in labels})
+        return {
+            "spend": [self.money(value) for value in (*spends, sum(spends))],
+            "credit": [self._fmt.outcome(value, credit.decimals) for value in (*credit.parts.values(), credit.total)],
+        }

@@ -1,0 +1,268 @@
+"""The brief as a workbook whose answers are live formulas."""
+
+import io
+from datetime import datetime
+
+import numpy as np
+import xlsxwriter
+
+from reportgen.brief.brief import Brief
+from reportgen.render.worksheet import CENTS, DAY, FINE, FIRST_ROW, SHARE, WHOLE, Cell, Formula, Worksheet, letter, span
+
+CREATED = datetime(2000, 1, 1)  # fixed, so that the same input gives the same bytes
+IN_PERIOD, OUTCOME, OUTCOME_IN_FIT, FIRST_SPEND = 1, 2, 3, 4  # columns of the Table sheet
+
+
+def render_workbook(brief: Brief) -> bytes:
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}) as book:
+        book.set_properties({"title": brief.figures.about.title, "created": CREATED})
+        book.set_custom_property("Figures", brief.fingerprint)
+        _Sheets(book, brief).write()
+    return file.getvalue()
+
+
+class _Sheets:
+    def __init__(self, book: xlsxwriter.Workbook, brief: Brief) -> None:
+        self.book, self.figures, self.detail = book, brief.figures, brief.detail
+        self.rows = np.flatnonzero(~np.isnan(self.detail.outcome))
+        self.labels, self.units = list(self.figures.channels), list(self.detail.contributions)
+        self.names = [" + ".join(unit) for unit in self.units]
+        self.amount = WHOLE if abs(self.figures.period.outcome) >= 1e5 else CENTS
+        self.first_column = ("Date", DAY) if self.detail.dates else ("Row", "0")
+
+    def write(self) -> None:
+        self._inputs()
+        self._profit()
+        self._plan()
+        if self.detail.dates:
+            self._contributions()
+        self._lines()
+        self._table()
+        self._model()
+        if self.units:
+            self._fit()
+        self._curves()
+
+    def _sheet(self, name: str, note: str, *columns: tuple[str, str]) -> Worksheet:
+        colour = self.figures.about.colour
+        return Worksheet(
+            self.book, name, note, columns, colour if len(colour) == 7 else "#" + "".join(c * 2 for c in colour[1:])
+        )
+
+    def _key(self, row: int) -> Cell:
+        return self.detail.dates[row] if self.detail.dates else row + 1
+
+    def _in_period(self, sheet: str, column: int, first: int = FIRST_ROW) -> str:
+        return f"SUMIF({span('Table', IN_PERIOD, len(self.rows))},1,{span(sheet, column, len(self.rows), first)})"
+
+    def _model_column(self, unit: int) -> int:
+        return 2 + len(self.detail.column_names) + unit
+
+    def _inputs(self) -> None:
+        about = self.figures.about
+        note = f"Change the blue cells, and Profit and Plan follow. Period: {self.figures.period.label}."
+        sheet = self._sheet(
+            "Inputs",
+            note + (f" Money in {about.currency}." if about.currency else ""),
+            ("Input", "@"),
+            ("Value", CENTS),
+        )
+        sheet.add_input("Margin", about.margin, SHARE if about.unit == "money" else CENTS)
+        self.book.define_name("Margin", f"=Inputs!$B${FIRST_ROW}")
+        for label, move in self.figures.plan.channels.items():
+            sheet.add_input(f"Proposed spend: {label}", move.proposed, CENTS)
+
+    def _profit(self) -> None:
+        period, margin = self.figures.period, self.figures.about.margin
+        columns = ("Spend", CENTS), ("Incremental", self.amount), ("Return per 1", FINE), ("Break-even margin", FINE)
+        note = "What each channel bought in the period. Profit is the margin times that, less spend."
+        sheet = self._sheet("Profit", note, ("Channel", "@"), *columns, ("Profit", self.amount))
+        combined = {group.channels: group for group in self.figures.combined}
+        unmeasured = [(label,) for label in self.labels if not any(label in unit for unit in self.units)]
+        for labels in sorted([*self.units, *unmeasured], key=lambda unit: self.labels.index(unit[0])):
+            figures, row = combined.get(labels) or self.figures.channels[labels[0]], sheet.next_row
+            spend = "+".join(self._in_period("Table", FIRST_SPEND + self.labels.index(label)) for label in labels)
+            cells: list[Cell] = [" + ".join(labels), Formula(f"={spend}", figures.spend), None, None, None]
+            if labels in self.units:
+                at = self._model_column(self.units.index(labels))
+                cells[2:] = [
+                    Formula(
+                        f"=Model!{letter(at)}{FIRST_ROW}*{self._in_period('Model', at, FIRST_ROW + 1)}",
+                        figures.incremental,
+                    ),
+                    Formula(f'=IF(B{row}>0,C{row}/B{row},"")', figures.return_),
+                    Formula(
+                        f'=IF(MIN(B{row}:C{row})>0,B{row}/C{row},"")',
+                        1 / figures.return_ if (figures.return_ or 0) > 0 and figures.return_ else None,
+                    ),
+                ]
+            profit = margin and margin * (figures.incremental or 0) - figures.spend
+            sheet.add([*cells, Formula(f'=IF(Margin="","",Margin*C{row}-B{row})', profit)])
+        total, profit = sheet.next_row, margin and margin * period.incremental - period.spend
+        sums = [
+            Formula(f"=SUM({column}{FIRST_ROW}:{column}{total - 1})", value)
+            for column, value in (("B", period.spend), ("C", period.incremental))
+        ]
+        sheet.add(
+            ["All channels", *sums, None, None, Formula(f'=IF(Margin="","",Margin*C{total}-B{total})', profit)],
+            bold=True,
+            top=1,
+        )
+        sheet.add(["Base", None, Formula("=" + self._in_period("Model", 1, FIRST_ROW + 1), period.base)])
+        sheet.add(["Unexplained", None, Formula(f"=C{total + 3}-C{total + 1}-C{total}", period.unexplained)])
+        sheet.add(["Actual", None, Formula("=" + self._in_period("Table", OUTCOME), period.outcome)], bold=True, top=1)
+
+    def _plan(self) -> None:
+        plan, margin = self.figures.plan, self.figures.about.margin
+        note = "Gains are read off the Curves sheet, for the amounts in Inputs. Beyond a curve's end they stay level."
+        columns = ("Current", CENTS), ("Proposed", CENTS), ("Change", CENTS), ("Gain", self.amount)
+        sheet = self._sheet("Plan", note, ("Channel", "@"), *columns, ("Change in profit", self.amount))
+
+        def profit(row: int, gain: float, change: float) -> Formula:
+            return Formula(f'=IF(Margin="","",Margin*E{row}-D{row})', margin and margin * gain - change)
+
+        for at, (label, move) in enumerate(plan.channels.items()):
+            row, change = sheet.next_row, move.proposed - move.current
+            gain = (
+                f"={self._on_curve(label, f'C{row}')}-{self._on_curve(label, f'B{row}')}"
+                if label in self.detail.curves
+                else "=0"
+            )
+            sheet.add(
+                [
+                    label,
+                    Formula("=" + self._in_period("Table", FIRST_SPEND + at), move.current),
+                    Formula(f"=Inputs!B{FIRST_ROW + 1 + at}", move.proposed),
+                    Formula(f"=C{row}-B{row}", change),
+                    Formula(gain, move.gain),
+                    profit(row, move.gain, change),
+                ]
+            )
+        row, current, placed = sheet.next_row, self.figures.period.spend, plan.total - plan.unspent
+        totals = zip("BCDE", (current, placed, placed - current, plan.gain), strict=True)
+        sums = [Formula(f"=SUM({column}{FIRST_ROW}:{column}{row - 1})", value) for column, value in totals]
+        sheet.add(["All channels", *sums, profit(row, plan.gain, placed - current)], bold=True, top=1)
+
+    def _on_curve(self, label: str, amount: str) -> str:
+        at, points = 3 * list(self.detail.curves).index(label), len(self.detail.curves[label].amounts)
+        amounts, outcome, slopes = (span("Curves", at + offset, points) for offset in range(3))
+        x = f"MAX({amount},0)"
+        return f"(LOOKUP({x},{amounts},{outcome})+({x}-LOOKUP({x},{amounts}))*LOOKUP({x},{amounts},{slopes}))"
+
+    def _curves(self) -> None:
+        curves = self.detail.curves
+        parts = (("spend", CENTS), ("outcome", self.amount), ("slope", FINE))
+        columns = [(f"{label}: {part}", code) for label in curves for part, code in parts]
+        sheet = self._sheet(
+            "Curves", "What a period's spend buys, with its carry-over, in the planning model.", *columns
+        )
+        series = [
+            values.tolist()
+            for curve in curves.values()
+            for values in (curve.amounts, curve.outcome, np.r_[np.diff(curve.outcome) / np.diff(curve.amounts), 0])
+        ]
+        for point in range(max(map(len, series), default=0)):
+            sheet.add(values[point] if point < len(values) else None for values in series)
+
+    def _contributions(self) -> None:
+        detail, count = self.detail, len(self.units)
+        columns = [(name, self.amount) for name in ("Base", *self.names, "Unexplained", "Actual")]
+        quarters = self._sheet("Quarters", "The Contributions sheet, summed by quarter.", ("Quarter", "@"), *columns)
+        sheet = self._sheet(
+            "Contributions",
+            "Each channel's column in Model times its coefficient.",
+            self.first_column,
+            ("Quarter", "@"),
+            *columns,
+        )
+        parts = np.array([detail.base, *detail.contributions.values()])
+        values = np.vstack([parts, detail.outcome - parts.sum(axis=0), detail.outcome]).T
+        for row in self.rows.tolist():
+            here = sheet.next_row
+            texts = [f"=Model!B{here + 1}"]
+            texts += [
+                f"=Model!{c}${FIRST_ROW}*Model!{c}{here + 1}"
+                for c in (letter(self._model_column(u)) for u in range(count))
+            ]
+            texts += [
+                f"={letter(count + 4)}{here}-SUM(C{here}:{letter(count + 2)}{here})",
+                f"=Table!{letter(OUTCOME)}{here}",
+            ]
+            sheet.add([self._key(row), detail.period_names[row], *map(Formula, texts, values[row].tolist())])
+        names = np.array(detail.period_names)[self.rows]
+        for name in dict.fromkeys(names.tolist()):
+            sums, keys = values[self.rows[names == name]].sum(axis=0).tolist(), span("Contributions", 1, len(self.rows))
+            texts = [
+                f"=SUMIF({keys},A{quarters.next_row},{span('Contributions', 2 + at, len(self.rows))})"
+                for at in range(len(sums))
+            ]
+            quarters.add([name, *map(Formula, texts, sums)])
+
+    def _lines(self) -> None:
+        columns = ("Intercept", CENTS), ("Slope per 1", FINE), ("R²", "0.0000"), ("MSE", CENTS)
+        sheet = self._sheet(
+            "Lines", "Each channel alone. These lines overlap: do not add them up.", ("Channel", "@"), *columns
+        )
+        outcome = span("Table", OUTCOME_IN_FIT, len(self.rows))
+        for at, (label, line) in enumerate(self.figures.alone.items()):
+            if line:
+                pair = f"({outcome},{span('Table', FIRST_SPEND + at, len(self.rows))})"
+                texts = f"=INTERCEPT{pair}", f"=SLOPE{pair}", f"=RSQ{pair}", f"=(1-D{sheet.next_row})*VARP({outcome})"
+                sheet.add([label, *map(Formula, texts, (line.intercept, line.slope, line.r2, line.mse))])
+
+    def _table(self) -> None:
+        detail, name = self.detail, self.figures.about.outcome
+        columns = [
+            ("In the period", "0"),
+            (name, CENTS),
+            (f"{name}, if in the fit", CENTS),
+            *((label, CENTS) for label in self.labels),
+        ]
+        columns += [(control, "General") for control in detail.controls]
+        sheet = self._sheet(
+            "Table", "The rows that were modelled, with the scales applied.", self.first_column, *columns
+        )
+        in_period, in_fit = (np.isin(np.arange(len(detail.outcome)), rows) for rows in (detail.reported, detail.fitted))
+        series = [
+            1.0 * in_period,
+            detail.outcome,
+            np.where(in_fit, detail.outcome, np.nan),
+            *detail.spend.values(),
+            *detail.controls.values(),
+        ]
+        for row, *cells in zip(self.rows.tolist(), *(values[self.rows].tolist() for values in series), strict=True):
+            sheet.add([self._key(row), *cells])
+
+    def _model(self) -> None:
+        detail, last = self.detail, letter(1 + len(self.detail.column_names))
+        note = "The planning model's columns. A channel's is its spend after carry-over and bend, so its coefficient is its return."
+        columns = [(name, FINE) for name in (*detail.column_names, *self.names)]
+        sheet = self._sheet("Model", note, self.first_column, ("Base", self.amount), *columns)
+        sheet.add(["Coefficient", None, *detail.coefficients.tolist()], bold=True, bottom=1)
+        for row in self.rows.tolist():
+            base: Cell = float(detail.base[row])
+            if detail.dates:
+                base = Formula(
+                    f"=SUMPRODUCT(C${FIRST_ROW}:{last}${FIRST_ROW},C{sheet.next_row}:{last}{sheet.next_row})",
+                    float(detail.base[row]),
+                )
+            sheet.add([self._key(row), base, *detail.columns[row].tolist()])
+
+    def _fit(self) -> None:
+        rows, count = self.detail.fit_rows, len(self.units)
+        note = "LINEST gives the channels' coefficients from these rows: Model's, less base and corrected for lasting errors, then one pull row a channel."
+        sheet = self._sheet(
+            "Fit", note, self.first_column, ("Outcome less base", CENTS), *((name, FINE) for name in self.names)
+        )
+        top, bottom = FIRST_ROW + 1, FIRST_ROW + len(rows)
+        fit = f"LINEST(B{top}:B{bottom},C{top}:{letter(count + 1)}{bottom},FALSE)"
+        coefficients = [
+            Formula(f"=INDEX({fit},1,{count - at})", value)
+            for at, value in enumerate(self.detail.coefficients[-count:].tolist())
+        ]
+        sheet.add(["Coefficient", None, *coefficients], bold=True, bottom=1)
+        for key, cells in zip(
+            [*map(self._key, self.detail.fitted.tolist()), *["Pull"] * count], rows.tolist(), strict=True
+        ):
+            sheet.add([key, *cells])
