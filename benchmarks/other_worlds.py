@@ -69,7 +69,8 @@ def make_other_world(seed, calendar="weekly"):
     for name in NAMES[: rng.integers(3, 7)]:
         spend = np.exp(rng.uniform(0.25, 0.55) * lasting(rng.uniform(0.1, 0.7)) + rng.uniform(0, 2) * season)
         if rng.random() < 0.4:
-            spend *= lasting(0.7) > rng.uniform(-0.6, 0.2)
+            flights = lasting(0.7)
+            spend *= flights > np.quantile(flights, rng.uniform(0.25, 0.6))
         spend = np.round(spend / spend.mean() * rng.lognormal(np.log(9_000), 0.7), 2)
         weights = _lag_weights(rng, np.arange(run_in) / per_week)
         knee = spend[spend > 0].mean() * rng.uniform(0.5, 2.5)

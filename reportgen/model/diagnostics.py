@@ -85,4 +85,5 @@ class Diagnosis:
         cook = squared * leverage / (1 - leverage) / basis.shape[1]
         badness = np.maximum(cook, squared / stdtrit(freedom, SIGNIFICANT / 2 / len(residuals)) ** 2)
         worst = np.argsort(-badness)[:5]
-        return self.model.history.fitted[worst[badness[worst] > 1]].tolist()
+        swaying = self.model.history.fitted[worst[badness[worst] > 1]].tolist()
+        return list(dict.fromkeys([*self.model.regression.noise.outliers, *swaying]))[:5]

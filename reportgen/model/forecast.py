@@ -10,6 +10,9 @@ from reportgen.model.baseline import make_baseline
 from reportgen.model.noise import FREE, Regression, learn_noise
 from reportgen.model.planning import PlanningModel
 
+# The noise's parameters are taken as known, which left ranges this much too narrow on simulated markets.
+NOISE_DOUBT = 1.3
+
 
 def forecast(model: PlanningModel, rows: range, spend: Array) -> tuple[float, float]:
     """The total over `rows`, and half the width of its 95% range. `spend` is those rows by channel.
@@ -32,9 +35,7 @@ def forecast(model: PlanningModel, rows: range, spend: Array) -> tuple[float, fl
     baseline = make_baseline(replace(history, controls={}), len(model.effects), rows.stop - len(history.outcome))
     size, groups = np.abs(history.outcome[fitted]).mean(), baseline.groups
     noise = learn_noise(remainder / size, baseline.values, groups, fitted, baseline.wanders)
-    left, right = Regression(baseline.values, noise, noise.penalties(groups), np.zeros(len(groups))).stacked(
-        remainder, fitted
-    )
+    left, right = Regression.towards_zero(baseline.values, groups, noise).stacked(remainder, fitted)
     inverse = np.linalg.inv(right.T @ right)
     coefficients = inverse @ (right.T @ left)
     freedom = max(len(fitted) - np.sum(groups == FREE) - len(model.effects), 1)
@@ -43,4 +44,4 @@ def forecast(model: PlanningModel, rows: range, spend: Array) -> tuple[float, fl
     ahead, lags = baseline.values[rows.start : rows.stop].sum(axis=0), np.arange(1, len(rows))
     own_noise = len(rows) + 2 * (len(rows) - lags) @ noise.persistence**lags
     spread = np.sqrt(variance * (ahead @ inverse @ ahead + own_noise) + media_draws.var())
-    return float(ahead @ coefficients + media), float(stdtrit(freedom, 0.975) * spread)
+    return float(ahead @ coefficients + media), float(stdtrit(freedom, 0.975) * spread * NOISE_DOUBT)

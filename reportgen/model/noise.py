@@ -3,7 +3,7 @@
 Drift and season are ridge-penalised columns and the errors are AR(1), so nothing here is quadratic in the rows.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -13,6 +13,8 @@ from reportgen.model.arrays import Array
 
 PERSISTENCE_GRID = np.array([0, 0.12, 0.24, 0.36, 0.48, 0.6, 0.72, 0.84])
 LOG_SIZE_GRID = np.log([0.003, 0.02, 0.08, 0.25, 0.7, 2, 7, 30, 200])  # a group's variance over the noise's
+LEVEL_POWERS = np.array([0, 0.5, 1, 1.5])  # errors may grow as this power of the expected outcome
+FULL_WEIGHT, OUTLIER = 2.5, 4.5  # in standard errors
 FREE = -1  # the group of columns that are not penalised
 
 
@@ -20,9 +22,13 @@ FREE = -1  # the group of columns that are not penalised
 class Noise:
     persistence: float  # AR(1) coefficient from one row to the next
     sizes: tuple[float, ...]  # per group of penalised columns
+    scales: Array | None = None  # by row of the history, the size of its error beside a usual row's
+    outliers: tuple[int, ...] = ()  # rows whose scale was raised most, the worst first
 
     def whiten(self, columns: Array, steps: Array) -> Array:
         """Prais-Winsten transform of row-by-column values. `steps` are the rows' places on the calendar."""
+        if self.scales is not None:
+            columns = columns / self.scales[steps, None]
         if not self.persistence:
             return columns
         kept = self.persistence ** np.diff(steps)[:, None]
@@ -33,7 +39,9 @@ class Noise:
         return np.array([*(1 / size for size in self.sizes), 1e-12])[groups]
 
 
-def learn_noise(outcome: Array, columns: Array, groups: Array, steps: Array, persistent: bool) -> Noise:
+def learn_noise(
+    outcome: Array, columns: Array, groups: Array, steps: Array, persistent: bool, scales: Array | None = None
+) -> Noise:
     """Set each parameter in turn to its likelihood-weighted mean over a grid, fitting on the rows in `steps`."""
     if np.all(groups == FREE) and not persistent:
         return Noise(0, ())
@@ -42,7 +50,7 @@ def learn_noise(outcome: Array, columns: Array, groups: Array, steps: Array, per
 
     @cache
     def gram(persistence: float) -> tuple[Array, float]:
-        white = Noise(persistence, ()).whiten(stacked, steps)
+        white = Noise(persistence, (), scales).whiten(stacked, steps)
         return white.T @ white, float(np.log1p(-(persistence ** (2 * np.diff(steps)))).sum()) if persistence else 0.0
 
     def log_likelihood(persistence: float, log_sizes: Array) -> float:
@@ -54,17 +62,38 @@ def learn_noise(outcome: Array, columns: Array, groups: Array, steps: Array, per
         logs = np.log(root.diagonal())
         return float(np.log(penalties).sum() / 2 - log_determinant / 2 - logs[:-1].sum() - freedom * logs[-1])
 
-    def weighted_mean(grid: Array, scores: list[float]) -> float:
-        return float(np.average(grid, weights=np.exp(np.array(scores) - max(scores))))
-
     persistence, log_sizes = 0.24 * persistent, np.zeros(groups.max() + 1)
     for _ in range(2):
         for group in np.unique(groups[groups != FREE]):
             trials = np.where(np.arange(len(log_sizes)) == group, LOG_SIZE_GRID[:, None], log_sizes)
-            log_sizes[group] = weighted_mean(LOG_SIZE_GRID, [log_likelihood(persistence, trial) for trial in trials])
+            log_sizes[group] = _weighted_mean(LOG_SIZE_GRID, [log_likelihood(persistence, trial) for trial in trials])
         if persistent:
-            persistence = weighted_mean(PERSISTENCE_GRID, [log_likelihood(p, log_sizes) for p in PERSISTENCE_GRID])
-    return Noise(persistence, tuple(np.exp(log_sizes)))
+            persistence = _weighted_mean(PERSISTENCE_GRID, [log_likelihood(p, log_sizes) for p in PERSISTENCE_GRID])
+    return Noise(persistence, tuple(np.exp(log_sizes)), scales)
+
+
+def learn_uneven_noise(outcome: Array, columns: Array, groups: Array, steps: Array, persistent: bool) -> Noise:
+    """As `learn_noise`, but peak weeks may be noisier, and a row far off the fit counts for less.
+
+    `outcome` is in units of its mean size.
+    """
+    noise = learn_noise(outcome, columns, groups, steps, persistent)
+    expected = Regression.towards_zero(columns, groups, noise).predict(outcome, steps)
+    misses, level = (outcome - expected)[steps], np.maximum(expected, 0.3)
+    if np.median(np.abs(misses)) < 1e-9:
+        return noise
+    level /= np.exp(np.log(level[steps]).mean())
+    scores = [-len(steps) / 2 * np.log(np.sum((misses / level[steps] ** power) ** 2)) for power in LEVEL_POWERS]
+    scales = level ** _weighted_mean(LEVEL_POWERS, scores)
+    distances = np.abs(misses / scales[steps])
+    distances /= 1.4826 * np.median(distances)  # the median's estimate of a normal's standard deviation
+    scales[steps] *= np.maximum(distances / FULL_WEIGHT, 1)
+    outliers = steps[np.argsort(-distances)[: np.sum(distances > OUTLIER)]]
+    return replace(learn_noise(outcome, columns, groups, steps, persistent, scales), outliers=tuple(outliers.tolist()))
+
+
+def _weighted_mean(grid: Array, log_likelihoods: list[float]) -> float:
+    return float(np.average(grid, weights=np.exp(np.array(log_likelihoods) - max(log_likelihoods))))
 
 
 class BaselineRemover:
@@ -94,6 +123,10 @@ class Regression:
     noise: Noise
     penalties: Array
     targets: Array
+
+    @classmethod
+    def towards_zero(cls, columns: Array, groups: Array, noise: Noise) -> "Regression":
+        return cls(columns, noise, noise.penalties(groups), np.zeros(len(groups)))
 
     def stacked(self, outcome: Array, steps: Array) -> tuple[Array, Array]:
         white = self.noise.whiten(np.column_stack([self.columns[steps], outcome[steps]]), steps)

@@ -11,14 +11,14 @@ from reportgen.model.baseline import Baseline, make_baseline
 from reportgen.model.effect import Candidates, Effect
 from reportgen.model.history import History
 from reportgen.model.lines import fit_lines, least_squares
-from reportgen.model.noise import FREE, BaselineRemover, Noise, Regression, learn_noise
+from reportgen.model.noise import FREE, BaselineRemover, Noise, Regression, learn_noise, learn_uneven_noise
 from reportgen.model.sampler import SEED, THOROUGH, Draws, Effort, sample
 from reportgen.model.shapes import candidate_shapes
 
 SHAPE_COMPONENTS = 6  # per channel, the main ways its shapes differ, allowed for while the noise is learned
-SHAPE_ERROR = 0.08  # relative doubt added to every return, since no candidate is the true shape
+SHAPE_ERROR = 0.055  # relative doubt added to every return, since no candidate is the true shape
 PULL_STRENGTH = 9  # a pull row's weight, in multiples of the refits' own precision
-CLEAR_T = 2.0
+CLEAR_T = 2.2  # above the usual 1.96, since a column's shape was learned from the same data
 
 Units = tuple[tuple[int, ...], ...]
 
@@ -54,7 +54,7 @@ def fit_planning_model(history: History, units: Units, effort: Effort = THOROUGH
 def _fit_baseline(history: History, baseline: Baseline) -> PlanningModel:
     size = np.abs(history.outcome[history.fitted]).mean()
     noise = learn_noise(history.outcome / size, baseline.values, baseline.groups, history.fitted, baseline.wanders)
-    regression = Regression(baseline.values, noise, noise.penalties(baseline.groups), np.zeros(len(baseline.columns)))
+    regression = Regression.towards_zero(baseline.values, baseline.groups, noise)
     return PlanningModel(history, baseline, (), regression, _solve(regression, history))
 
 
@@ -160,7 +160,7 @@ def _learn_noise(
     size = np.sqrt(np.sum(np.array(departures)[:, history.fitted] ** 2) / len(history.fitted))
     columns = np.column_stack([baseline.values, *averages, *(np.array(departures) / size)])
     groups = np.r_[baseline.groups, [FREE] * len(averages), [baseline.groups.max() + 1] * len(departures)]
-    return learn_noise(history.outcome / outcome_size, columns, groups, history.fitted, baseline.wanders)
+    return learn_uneven_noise(history.outcome / outcome_size, columns, groups, history.fitted, baseline.wanders)
 
 
 def _main_directions(spread: Array) -> Array:
