@@ -18,8 +18,9 @@ CHANNELS = {
 
 
 def make_sample():
+    """Three years of weeks, after half a year that lets carry-over start flowing."""
     rng = np.random.default_rng(2026)
-    weeks = pd.date_range("2023-10-02", "2026-12-28", freq="W-MON")
+    weeks = pd.date_range("2023-04-03", "2026-09-28", freq="W-MON")
     n, day = len(weeks), weeks.day_of_year.to_numpy()
     season = 0.06 * np.cos(2 * np.pi * (day - 330) / 365) + 0.16 * np.exp(-(((day - 335) / 18) ** 2))
     price, promo = np.round(49 * (1 + 0.03 * _ar(rng, n, 0.85)), 2), (rng.random(n) < 0.1).astype(int)
@@ -32,7 +33,7 @@ def make_sample():
         effect = stock / (stock + knee * typical)
         revenue += effect * true_return * spend.sum() / effect.sum()
         columns[name] = spend.round(2)
-    return pd.DataFrame({"week": weeks, "revenue": revenue.round(2), **columns, "price": price, "promo": promo})
+    return pd.DataFrame({"week": weeks, "revenue": revenue.round(2), **columns, "price": price, "promo": promo})[26:]
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ margin: 40%                 # profit on each 1 of revenue, before marketing
 
 # period: 2026-Q3           # unset: the last complete quarter
 # previous: last-quarter/brief.pdf
-# ledger: {outcome: 11000000, spend: {TV: 350000}}
+ledger: {outcome: 10178903, spend: {TV: 186623, Radio: 154652}}   # finance's totals for 2026-Q3
 plan:
   max_change: 30%
-  target: 11500000          # also find the least budget that reaches this revenue
+  target: 10500000          # also find the least budget that reaches this revenue

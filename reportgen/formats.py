@@ -70,16 +70,20 @@ class Formats:
         return (self.money if self.is_money else self.number)(value, decimals, signed)
 
     def estimate(self, value: float | None, kind: str = "number", beside: float = 0.0, signed: bool = False) -> str:
-        """`kind` is number, money, outcome or percent."""
+        """`kind` is number, money or outcome."""
         if value is None:
             return UNKNOWN
-        value, beside = (100 * value, 100 * beside) if kind == "percent" else (value, beside)
         decimals = places(max(abs(value), abs(beside) / 10)) if significant(value, beside) else 0
-        if kind == "percent":
-            return self.number(round(value, min(decimals, 1)), min(decimals, 1), signed) + "%"
         if decimals == 1 and self._symbol and (kind == "money" or (kind == "outcome" and self.is_money)):
-            value, decimals = round(value, 1), 2  # $18.2 is not how money is written
+            return getattr(self, kind)(value, 2, signed)  # $21.0 is not how money is written
         return getattr(self, kind)(significant(value, beside), decimals, signed)
+
+    def intercept(self, value: float) -> str:
+        """Four digits, since a reader may check a line against a textbook or a spreadsheet."""
+        decimals = places(value, 4) if abs(value) > 1e-9 else 0
+        return (
+            self.outcome(value, decimals) if abs(value) >= 1000 else self.estimate(value if decimals else 0, "outcome")
+        )
 
     def range(self, interval: tuple[float, float] | None, kind: str = "number", signed: bool = False) -> str:
         if interval is None:
@@ -112,12 +116,12 @@ class Formats:
         text = self.number(value / size, decimals) + suffix
         return self._with_symbol(text) if kind == "money" or (kind == "outcome" and self.is_money) else text
 
-    def percent(self, share: float | None, signed: bool = False) -> str:
-        if share is None:
-            return UNKNOWN
-        return (
-            self.number(100 * share, int(0.0005 <= abs(share) < 0.0995 and round(share * 1000) % 10 != 0), signed) + "%"
-        )
+    def percent(self, share: float | None) -> str:
+        return UNKNOWN if share is None else self.number(100 * share, int(0 < abs(share) < 0.0995)) + "%"
+
+    def stated_percent(self, share: float) -> str:
+        """A percentage from the config, with all its digits."""
+        return self.number(100 * share, len(f"{100 * share:.4f}".rstrip("0").split(".")[1])) + "%"
 
     def quantity(self, text: str) -> str:
         """A printed amount of the outcome, with its noun."""

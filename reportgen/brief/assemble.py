@@ -69,11 +69,11 @@ def _assemble(table: Table, settings: Settings, look: Look, published: Published
         credit=line_figures.credit(history, alone, credited),
         period=period,
         channels=channel_figures.channels(model, books, planner.responses, plan.channels, bends, config.margin),
-        combined=channel_figures.combined(model),
+        combined=channel_figures.combined(model, config.margin),
         plan=plan,
         comparisons=over_time.comparisons(model, books),
         forecast=over_time.next_period(model, proposal.amounts),
-        previous=published and over_time.previous(model, published),
+        previous=over_time.previous(model, published) if published else None,
         backtest=over_time.backtest_errors(history) if model.effects else None,
         model=_terms(model),
         tie_out=tie_out(table, history, books, config),
@@ -113,7 +113,7 @@ def _about(settings: Settings, history: History, period: PeriodTotals) -> About:
         currency=config.currency,
         locale=config.locale,
         margin=config.margin,
-        grain=history.calendar and history.calendar.grain,
+        grain=history.calendar.grain if history.calendar else None,
         week_ending=bool(history.calendar and history.calendar.week_ending),
         rate_per=rate_per,
         brand=config.brand.name,
@@ -128,7 +128,7 @@ def _terms(model: PlanningModel) -> ModelTerms:
     if baseline.learns_shapes and model.effects:
         terms += ["carry-over", "bends"] if history.calendar else ["bends"]
     return ModelTerms(
-        start=history.calendar and history.calendar.covers(range(1))[0],
+        start=history.calendar.covers(range(1))[0] if history.calendar else None,
         allowed_for=tuple(terms),
         left_out=baseline.left_out + baseline.controls_left_out,
         controls=tuple(name for name in history.controls if name not in baseline.controls_left_out),

@@ -24,8 +24,7 @@ def account(model: PlanningModel, rows: Array) -> Account:
     """Channels estimated as one share their credit in proportion to spend, so that the totals add up."""
     history = model.history
     spend = history.spend[rows].sum(axis=0)
-    never_spent = ~np.nan_to_num(history.spend).any(axis=0)
-    incremental: list[float | None] = [0.0 if never else None for never in never_spent]
+    incremental: list[float | None] = [None if each.any() else 0.0 for each in np.nan_to_num(history.spend.T)]
     for effect in model.effects:
         shares = np.maximum(spend[list(effect.channels)], 0) + 1e-300
         for at, share in zip(effect.channels, shares / shares.sum(), strict=True):
@@ -57,6 +56,10 @@ def period_totals(model: PlanningModel, books: Account, margin: float | None) ->
     if abs(unexplained) < 1e-9 * abs(books.outcome):
         unexplained = 0.0
     makes_sense = 0 <= base <= books.outcome * (1 + 1e-9) and 0 <= incremental <= books.outcome * (1 + 1e-9)
+    has_split = bool(makes_sense and books.outcome and model.effects)
+    if has_split:  # marketing cannot have bought more than leaves a base of zero
+        interval = interval[0], min(interval[1], base + incremental)
+    low_share, high_share = (min((base + incremental - end) / (books.outcome or 1), 1) for end in interval[::-1])
     profit, profit_interval = _profit(incremental, interval, spend, margin) if model.effects else (None, None)
     return PeriodTotals(
         label=period.label if period else "all",
@@ -70,7 +73,8 @@ def period_totals(model: PlanningModel, books: Account, margin: float | None) ->
         spend=spend,
         incremental=incremental,
         incremental_interval=interval,
-        base_share=base / books.outcome if makes_sense and books.outcome and model.effects else None,
+        base_share=base / books.outcome if has_split else None,
+        base_share_interval=(low_share, high_share) if has_split else None,
         outcome_per_spend=books.outcome / spend if spend > 0 else None,
         return_=incremental / spend if spend > 0 and model.effects else None,
         profit=profit,
@@ -120,7 +124,7 @@ def _estimated(
         profit=profit,
         profit_interval=profit_interval,
         evidence="clear" if effect.clear else "unclear",
-        bend=bend and Bend(found, bend.p, bend.flattens, bend.above, bend.top, bend.line_excess),
+        bend=Bend(found, bend.p, bend.flattens, bend.above, bend.top, bend.line_excess) if bend else None,
         delay_days=_delay(effect) * days if days and model.baseline.learns_shapes else None,
     )
     if spend <= 0:
@@ -138,18 +142,16 @@ def _delay(effect: Effect) -> float:
     return float(effect.weights @ effect.candidates.shapes.delays)
 
 
-def combined(model: PlanningModel) -> tuple[Combined, ...]:
+def combined(model: PlanningModel, margin: float | None) -> tuple[Combined, ...]:
     history, groups = model.history, []
     for effect in model.effects:
         if len(effect.channels) > 1:
             by_shape = effect.over(history.reported)
             spend, incremental = float(effect.candidates.spend[history.reported].sum()), effect.estimate(by_shape)
             labels = tuple(history.labels[at] for at in sorted(effect.channels))
-            groups.append(
-                Combined(
-                    labels, spend, incremental, effect.interval(by_shape), incremental / spend if spend > 0 else None
-                )
-            )
+            interval, average = effect.interval(by_shape), incremental / spend if spend > 0 else None
+            profit = _profit(incremental, interval, spend, margin)
+            groups.append(Combined(labels, spend, incremental, interval, average, *profit))
     return tuple(groups)
 
 

@@ -45,7 +45,7 @@ def _ledger(ties: tuple[Tie, ...], fmt: Formats) -> Iterator[Finding]:
             continue
         name, kind = (f"{tie.channel} spend", "money") if tie.channel else (f"the total of {fmt.noun}", "outcome")
         message = (
-            f"In the data, {name} is {fmt.exact(abs(tie.difference), kind)} {'above' if tie.difference > 0 else 'below'} "
+            f"In the data, {name} is {fmt.exact(tie.data, kind)}, {'above' if tie.difference > 0 else 'below'} "
             f"the ledger's {fmt.exact(tie.ledger, kind)}."
         )
         if tie.timing:

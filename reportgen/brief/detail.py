@@ -15,7 +15,7 @@ def make_detail(
     model: PlanningModel, figures: Figures, responses: dict[int, Response], fiscal_year_start: int
 ) -> Detail:
     history, labels = model.history, model.history.labels
-    dates = history.calendar and tuple(map(history.calendar.date_of, range(len(history.outcome))))
+    dates = tuple(map(history.calendar.date_of, range(len(history.outcome)))) if history.calendar else None
     spend = dict(zip(labels, history.spend.T, strict=True))
     fitted, base, count = history.fitted, model.base(), len(model.baseline.columns)
 

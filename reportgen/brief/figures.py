@@ -98,6 +98,7 @@ class PeriodTotals:
     incremental: float
     incremental_interval: Interval
     base_share: float | None  # None where the split is withheld
+    base_share_interval: Interval | None
     outcome_per_spend: float | None
     return_: Annotated[float | None, Field(alias="return")]
     profit: float | None
@@ -145,6 +146,8 @@ class Combined:
     incremental: float
     incremental_interval: Interval
     return_: Annotated[float | None, Field(alias="return")]
+    profit: float | None
+    profit_interval: Interval | None
 
 
 @dataclass(frozen=True)
@@ -190,6 +193,13 @@ class Plan(Result):
 
 
 @dataclass(frozen=True)
+class Account:
+    outcome: float
+    spend: dict[str, float]
+    incremental: dict[str, float | None]
+
+
+@dataclass(frozen=True)
 class Bridge:
     """The parts of a change in outcome. They add up to it."""
 
@@ -206,11 +216,8 @@ class Comparison:
     start: date
     end: date
     rows: int
-    outcome: float
-    spend: float
-    incremental: float
+    account: Account
     outcome_change: float | None  # as a share
-    spend_change: float | None
     bridge: Bridge
 
 
@@ -222,13 +229,6 @@ class Forecast:
     spend: float
     outcome: float
     interval: Interval
-
-
-@dataclass(frozen=True)
-class Account:
-    outcome: float
-    spend: dict[str, float]
-    incremental: dict[str, float | None]
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ def _line(fit: Lines, spend: Array, budgets: list[float] | None, rank: int) -> L
 def round_budgets(lowest: float, highest: float) -> list[float]:
     """Four round amounts inside the range, on the coarsest step that has room for them."""
     power = 10 ** np.ceil(np.log10(highest - lowest))
-    steps = (power * multiple / 10**digits for digits in range(3) for multiple in (1, 0.5, 0.2))
+    steps = (power * multiple / 10**digits for digits in range(3) for multiple in (1, 0.5, 0.25, 0.2))
     for step in steps:
         first, last = np.ceil(lowest / step - 1e-9), np.floor(highest / step + 1e-9)
         if last - first >= 3:

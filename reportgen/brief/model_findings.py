@@ -21,7 +21,7 @@ def model_findings(
     yield from _base(figures, fmt)
     yield from _channels(figures, fmt)
     if diagnosis:
-        yield from _diagnosed(model, diagnosis)
+        yield from _diagnosed(model, diagnosis, fmt)
 
 
 def _not_estimated(figures: Figures, model: PlanningModel, screening: Screening, fmt: Formats) -> Iterator[Finding]:
@@ -60,15 +60,15 @@ def _little_data(figures: Figures, model: PlanningModel) -> Iterator[Finding]:
     if not missing and used >= ROWS_PER_CHANNEL * len(model.effects):
         return
     rows = counted(used, figures.about.grain or "row")
-    message = f"The model has only {rows} for {counted(len(figures.channels), 'channel')}."
+    message = f"With so little data ({rows}), ranges are wide and estimates can swing."
     if missing:
-        message += (
-            f" It could not allow for {listing(missing, 12, 'or')}, so a channel may be credited with their effect."
-        )
+        message += f" The model could not allow for {listing(missing, 12, 'or')}, so a channel may be credited with their effect."
     advice = (
         "Add history: two years is a good start." if figures.about.grain else "Add rows: ten or more for each channel."
     )
-    yield Finding("little_data", "warning", None, f"Only {rows} of data", message, advice)
+    yield Finding(
+        "little_data", "warning", None, f"Only {rows} for {counted(len(figures.channels), 'channel')}", message, advice
+    )
 
 
 def _base(figures: Figures, fmt: Formats) -> Iterator[Finding]:
@@ -89,7 +89,7 @@ def _base(figures: Figures, fmt: Formats) -> Iterator[Finding]:
                 "note",
                 label,
                 f"The line for {label} starts below zero",
-                f"On its own line, {label} has a base of {fmt.quantity(fmt.estimate(line.intercept, 'outcome'))}, "
+                f"On its own line, {label} has a base of {fmt.quantity(fmt.intercept(line.intercept))}, "
                 "which cannot be so. That line's split is withheld.",
                 "Do not use that line for budgets below those observed.",
             )
@@ -118,9 +118,11 @@ def _channels(figures: Figures, fmt: Formats) -> Iterator[Finding]:
                 label,
                 f"{label} bends",
                 f"{label} {'flattens' if bend.flattens else 'steepens'} as spend grows. A straight line "
-                f"{'over' if bend.flattens else 'under'}-promises above {fmt.estimate(bend.above, 'money')} a {row}, "
-                f"and by {size} a {row} at the top ({fmt.estimate(bend.top, 'money')}).",
-                "Plan with the curve, as this brief does, and not with the line.",
+                f"{'over' if bend.flattens else 'under'}-promises above {fmt.estimate(bend.above, 'money')} per {row}, "
+                f"and by {size} per {row} at the top ({fmt.estimate(bend.top, 'money')}).",
+                "Plan with the curve, as this brief does, and not with the line."
+                if bend.flattens
+                else "Check whether spend was raised for weeks that were busy anyway, and add a control for them.",
             )
     if unclear := [label for label, channel in figures.channels.items() if channel.evidence == "unclear"]:
         yield Finding(
@@ -133,7 +135,7 @@ def _channels(figures: Figures, fmt: Formats) -> Iterator[Finding]:
         )
 
 
-def _diagnosed(model: PlanningModel, diagnosis: Diagnosis) -> Iterator[Finding]:
+def _diagnosed(model: PlanningModel, diagnosis: Diagnosis, fmt: Formats) -> Iterator[Finding]:
     history = model.history
     names = [" + ".join(history.labels[at] for at in effect.channels) for effect in model.effects]
     for first, second in diagnosis.synergies()[:3]:

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.brief.channel_figures import account, total_credit
+from reportgen.brief.channel_figures import account
 from reportgen.brief.figures import Account, Backtest, Bridge, Comparison, Errors, Forecast, Previous, Published, Score
 from reportgen.model.arrays import Array
 from reportgen.model.backtest import Fold, backtest
@@ -34,7 +34,6 @@ def _compare(
     if places.start < 0 or not len(rows):
         return None
     then = account(model, rows)
-    spend_then = sum(then.spend.values())
 
     def change(by_row: Array) -> float:
         return float(by_row[history.reported].sum() - by_row[rows].sum())
@@ -47,11 +46,8 @@ def _compare(
         period.label,
         *history.calendar.covers(places),
         rows=len(rows),
-        outcome=then.outcome,
-        spend=spend_then,
-        incremental=total_credit(then),
+        account=then,
         outcome_change=now.outcome / then.outcome - 1 if then.outcome > 0 else None,
-        spend_change=sum(now.spend.values()) / spend_then - 1 if spend_then > 0 else None,
         bridge=Bridge(base - controls, controls, channels, unexplained),
     )
 

@@ -36,14 +36,15 @@ def plan(planner: Planner, outcome: float) -> tuple[Plan, Split]:
 
 
 def _most_in_doubt(planner: Planner) -> str | None:
-    """The channel with the most outcome riding on its next unit of spend; failing that, the largest."""
+    """The channel with most riding on its next unit of spend or, with nothing to compare, the largest unknown one."""
+    unknown = {at: spend for at, spend in enumerate(planner.current) if spend > 0 and at not in planner.responses}
     doubt = {at: r.effect.draws(r.slope()).std() * r.current for at, r in planner.responses.items() if r.current > 0}
-    doubt = doubt or {at: spend for at, spend in enumerate(planner.current) if spend > 0}
+    doubt = unknown if unknown and len(doubt) < 2 else doubt
     return planner.labels[max(doubt, key=doubt.__getitem__)] if doubt else None
 
 
 def _optional(planner: Planner, split: Split | None, outcome: float) -> Result | None:
-    return split and _result(planner, split, outcome)
+    return _result(planner, split, outcome) if split else None
 
 
 def _result(planner: Planner, split: Split, outcome: float) -> Result:

@@ -157,6 +157,4 @@ def show_verdict(verdict: "Verdict") -> None:
         say(f"Checked: {line}", 2)
     for line in verdict.not_checked:
         say(f"Not checked: {line}", 2)
-    say(
-        "This is no signature. It does not prove who made the brief, that the data is true, or that marketing caused sales."
-    )
+    say("This is no signature: it does not prove who made it, that the data is true, or that marketing caused sales.")

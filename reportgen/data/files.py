@@ -110,7 +110,7 @@ def _dates(tallies: pd.DataFrame, layout: Layout, locale: str | None, problems: 
 
 
 def _currencies(scan: Scan, request: Request) -> dict[str, str]:
-    layout, stated = scan.layout, {}
+    layout, stated = scan.layout, dict[str, str]()
     for name in sorted(request.money & layout.amounts.keys()):
         heading = layout.headings[layout.amounts[name]]
         signs = {code_in_heading(heading), *scan.numbers.currencies.get(layout.amounts[name], ()), *scan.currency_codes}

@@ -145,7 +145,9 @@ def _share_of_numbers(column: pa.Array) -> float:
 
 
 def _share_of_dates(column: pa.Array) -> float:
-    return float(np.mean([bool(readings_of(text, None)) for text in column[:60].to_pylist() if text.strip()] or [0]))
+    return float(
+        np.mean([bool(readings_of(text, None)) for text in column[:60].to_pylist() if text.strip()] or [False])
+    )
 
 
 def _counts_rows(column: pa.Array) -> bool:

@@ -74,8 +74,8 @@ def find_layout(sheets: list[Sheet], request: Request, file_name: str) -> Layout
     most = max(found for found, _, _ in best)
     (sheet, header), *others = [(sheet, header) for found, sheet, header in best if found == most]
     if others and most == len(wanted):
-        found = f"The same columns are in {others[0][0].name}."
-        raise DataError(Problem(sheet.name, found, "Say which to read with `sheet`."))
+        twin = f"The same columns are in {others[0][0].name}."
+        raise DataError(Problem(sheet.name, twin, "Say which to read with `sheet`."))
     return _match(sheet, header, request)
 
 

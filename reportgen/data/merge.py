@@ -58,7 +58,9 @@ class Merged:
             row, cell = int(places[at]), source.files[files[at]].cell(int(lines[at]), name)
             if is_outcome or config.blank_spend == "skip" or row in self.left_out:
                 self.columns[name][row] = np.nan
-                self.left_out.setdefault(row, LeftOut(cell, name, self.calendar and self.calendar.date_of(row)))
+                self.left_out.setdefault(
+                    row, LeftOut(cell, name, self.calendar.date_of(row) if self.calendar else None)
+                )
             elif config.blank_spend == "zero":
                 zeroed.append(int(lines[at]))
             else:

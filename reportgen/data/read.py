@@ -113,7 +113,7 @@ class Reading:
         return Table(frame, calendar, len(known) + len(left_out), files, left_out, (*merged.notes, *notes), days)
 
     def _part(self, source: SourceRows, tallies: pd.DataFrame, group: str | None) -> Part:
-        """A group's outcome starts when the group does. Its spend is zero wherever the file covers and it has no row."""
+        """A group's outcome starts when the group does. Its spend is zero where the file has no row for it."""
         has_outcome = self.settings.config.outcome.column in source.columns
         if not len(tallies) and (has_outcome or not source.zero_outside):
             fix = "Spell the group the same way in every source. If it spent nothing here, set `outside: zero`."

@@ -156,7 +156,7 @@ class Scan:
 
     def _tally(self, batch: Batch, keys: dict[str, Any], numbers: dict[str, Numbers], rows: NDArray[np.bool_]) -> None:
         lines, edge = batch.lines, np.zeros(len(batch.lines), np.int64)
-        ends = np.flatnonzero(rows)[[0, -1]] if rows.any() else []
+        ends = np.flatnonzero(rows)[[0, -1] if rows.any() else []]
         edge[ends] = lines[ends]
         columns = {**keys, "edge": edge, "rows": np.ones(len(lines), np.int64), "line": lines, "last_line": lines}
         for name, read in numbers.items():

@@ -65,7 +65,8 @@ class Report:
 
     def _repr_html_(self) -> str:
         page = html.escape(render(self._brief, ["html"]).files["brief.html"].decode())
-        return f'<iframe sandbox title="Budget brief" srcdoc="{page}" style="width:100%;height:48rem;border:0;background:#fff"></iframe>'
+        style = "width:100%;height:48rem;border:0;background:#fff"
+        return f'<iframe sandbox title="Budget brief" srcdoc="{page}" style="{style}"></iframe>'
 
     def __repr__(self) -> str:
         figures = self._brief.figures

@@ -32,7 +32,7 @@ INDEX = "index.html"
 
 
 class Batch:
-    """Every group reports the same period: unless it is set, the last complete quarter of the group that runs latest."""
+    """Every group reports the same period: unless it is set, the latest quarter that any group has whole."""
 
     def __init__(self, settings: Settings, data: pd.DataFrame | None = None, progress: Progress | None = None) -> None:
         self.look = load_look(settings)

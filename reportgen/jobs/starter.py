@@ -38,7 +38,7 @@ def start(config: Path, data: list[Path]) -> Started:
     if not data:
         sample = config.parent / "sample.csv"
         text = (shipped("configs") / f"{SAMPLE}.yaml").read_text("utf-8").replace(f"{SAMPLE}.csv", sample.name)
-        text = re.sub(r"# yaml-language-server.*\n", "", text)
+        text = re.sub(r"# yaml-language-server.*\n", "", text).replace("\nledger:", "\n# ledger:")
         _write_new({config: text, sample: (shipped("configs") / f"{SAMPLE}.csv").read_text("utf-8")})
         return Started([config, sample], ["The sample is simulated: three years of an invented shop's weeks."])
     _refuse_existing([config])

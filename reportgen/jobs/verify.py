@@ -135,7 +135,7 @@ def _recompute(figures: Figures, settings: Settings, given: dict[int, list[Path]
 
     try:
         table = Reading(settings, given).table(settings.group)
-        again = assemble(table, settings, Look(None, {}), figures.previous and figures.previous.published)
+        again = assemble(table, settings, Look(None, {}), figures.previous.published if figures.previous else None)
     except ReportError as error:
         return [f"The figures cannot be recomputed. {error}"]
     was, now = (stored.parse_json(content, "") for content in (stored.dump_figures(figures), again.json))

@@ -11,7 +11,8 @@ from reportgen.model.noise import FREE
 DRIFT, BROAD_SEASON, SHARP_SEASON = 0, 1, 2  # groups of penalised columns
 BROAD_HARMONICS, MOST_HARMONICS = 3, 16
 MOST_DRIFT_KNOTS = 48
-SPARE_ROWS = 6  # rows beyond the coefficients that a trend, or learned shapes, must leave
+SPARE_ROWS = 6  # rows beyond the coefficients that a calendar term must leave
+ROWS_FOR_SHAPES, SPARE_FOR_SHAPES = 10, 3
 WEEKDAYS = ("Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
@@ -81,9 +82,10 @@ def make_baseline(history: History, effects: int, rows_ahead: int = 0) -> Baseli
             offer("weekday", len(fitted) >= 28 and spare() >= SPARE_ROWS + 6, days)
         offer("drift", len(fitted) >= 20 and spare() >= SPARE_ROWS, _drift(steps, span, history.days_per_row))
         offer("season", span * history.days_per_row >= 360 and spare() >= SPARE_ROWS, _season(history, rows))
-    if spare() < SPARE_ROWS:
+    learns_shapes = len(fitted) >= ROWS_FOR_SHAPES and spare() >= SPARE_FOR_SHAPES
+    if not learns_shapes:
         left_out += ["carry-over", "bends"] if history.calendar else ["bends"]
-    return Baseline(tuple(columns), spare() >= SPARE_ROWS, tuple(left_out), tuple(controls_left_out))
+    return Baseline(tuple(columns), learns_shapes, tuple(left_out), tuple(controls_left_out))
 
 
 def _control(name: str, values: Array, fitted: Array) -> list[Column]:
@@ -106,7 +108,7 @@ def _independent(offered: list[Column], taken: list[Column], fitted: Array) -> l
     if not offered:
         return []
     free = np.column_stack([c.values[fitted] for c in (*taken, *offered) if c.group == FREE])
-    novelty = np.abs(np.linalg.qr(free, mode="r").diagonal()) / (np.linalg.norm(free, axis=0) + 1e-300)
+    novelty = np.abs(np.diagonal(np.linalg.qr(free, mode="r"))) / (np.linalg.norm(free, axis=0) + 1e-300)
     return [column for column, new in zip(offered, novelty[-len(offered) :], strict=True) if new > 1e-6]
 
 

@@ -65,7 +65,8 @@ class Effect:
     def interval(self, by_shape: Array) -> tuple[float, float]:
         if self.exact_interval:
             return self.exact_interval[0] * float(by_shape[0]), self.exact_interval[1] * float(by_shape[0])
-        low, high = shortest_interval(self.draws(by_shape), self.estimate(by_shape))
+        draws = self.draws(by_shape)
+        low, high = shortest_interval(draws[self.drawn_returns > 0] if self.clear else draws, self.estimate(by_shape))
         return low if self.clear else min(low, 0.0), high
 
     def over(self, rows: Array) -> Array:
@@ -77,7 +78,7 @@ def shortest_interval(draws: Array, estimate: float) -> tuple[float, float]:
     """The shortest range that holds 95% of the draws, stretched if need be to hold the estimate."""
     ordered, inside = np.sort(draws), int(0.95 * len(draws))
     start = int(np.argmin(ordered[inside:] - ordered[:-inside]))
-    return min(float(ordered[start]), estimate), max(float(ordered[start + inside]), estimate)
+    return min(float(ordered[start]), estimate) + 0.0, max(float(ordered[start + inside]), estimate)
 
 
 class Response:

@@ -30,7 +30,7 @@ class Lines:
 
 
 def least_squares(outcome: Array, columns: Array) -> tuple[Any, Array]:
-    """A fit on columns scaled to length 1, and those lengths. QR on equal lengths keeps the digits that NIST certifies."""
+    """A fit on columns scaled to length 1, and those lengths. With QR, that keeps the most digits."""
     lengths = np.linalg.norm(columns, axis=0)
     return OLS(outcome, columns / lengths, hasconst=False).fit(method="qr"), lengths
 

@@ -172,7 +172,7 @@ def _shortened(outcome: Array, cleaned: list[Array]) -> tuple[Array, list[Array]
     """The same inner products in fewer rows, where the table is much longer than it is wide."""
     if len(outcome) < 4 * sum(map(len, cleaned)):
         return outcome, cleaned
-    short = np.linalg.qr(np.vstack([outcome, *cleaned]).T, mode="r").T
+    short = np.transpose(np.linalg.qr(np.vstack([outcome, *cleaned]).T, mode="r"))
     return short[0].copy(), [part.copy() for part in np.split(short[1:], len(cleaned))]
 
 

@@ -11,9 +11,11 @@ from reportgen.model.arrays import Array
 
 LONGEST_CARRY_OVER_DAYS = 182
 # (mean delay in weeks, prior weight) of effects that are strongest at once and then fade.
-FADING = ((0, 0.8), (0.2, 1.0), (0.45, 1.0), (0.8, 1.0), (1.4, 1.0), (2.4, 0.8), (4.2, 0.1), (8, 0.02))
+FADING = ((0, 0.8), (0.2, 1.0), (0.45, 1.0), (0.8, 1.0), (1.4, 1.0), (2.4, 0.8), (4.2, 0.15), (8, 0.02))
 # (peak in weeks, spread in weeks, prior weight) of effects that build up first.
-DELAYED = ((1, 0.7, 0.6), (1, 1.1, 0.6), (1, 1.7, 0.5), (2.2, 1.5, 0.06), (4, 2.5, 0.02))
+DELAYED = ((1, 0.7, 0.6), (1, 1.1, 0.6), (1, 1.7, 0.5), (2, 2.2, 0.15), (4, 3, 0.03))
+# (exponent, prior weight) of effects that are mostly quick but have a long tail.
+LONG_TAILED = ((1.6, 0.2),)
 
 
 def _power(exponent: float) -> Callable[[Array], Array]:
@@ -33,8 +35,8 @@ CURVES = (
     (_power(1), 2.4),
     (_power(0.8), 0.6),
     (_power(0.62), 1.6),
-    (_power(0.42), 0.1),
-    (_hill(0.35), 0.08),
+    (_power(0.45), 0.25),
+    (_hill(0.35), 0.1),
     (_hill(0.8), 0.8),
     (_hill(1.8), 1.6),
     (_ceiling(0.65), 0.4),
@@ -42,7 +44,8 @@ CURVES = (
     (_ceiling(2.3), 1.2),
     (_hill(0.65, 2), 0.4),
     (_hill(1.15, 2), 0.9),
-    (_hill(2.0, 2), 1.1),
+    (_hill(2.0, 2), 1.0),
+    (_hill(1.3, 3), 0.25),
 )
 
 
@@ -89,5 +92,8 @@ def _patterns(days_per_row: float) -> tuple[Array, Array]:
     weeks_per_row = days_per_row / 7
     fading = [(delay / (delay + weeks_per_row)) ** lag for delay, _ in FADING]
     delayed = [np.exp(-(((lag * weeks_per_row - peak) / spread) ** 2) / 2) for peak, spread, _ in DELAYED]
-    patterns = np.array(fading + delayed)
-    return patterns / patterns.sum(axis=1, keepdims=True), np.array([entry[-1] for entry in FADING + DELAYED])
+    long_tailed = [(1 + lag * weeks_per_row) ** -exponent for exponent, _ in LONG_TAILED]
+    patterns = np.array(fading + delayed + long_tailed)
+    return patterns / patterns.sum(axis=1, keepdims=True), np.array(
+        [entry[-1] for entry in FADING + DELAYED + LONG_TAILED]
+    )

@@ -57,7 +57,7 @@ class Planner:
         """This looks at the evidence and not at how wide the limits are, so wider limits never do worse."""
         if len(self.responses) < 2:
             return "one_channel"
-        if "carry-over" in model.baseline.left_out and not all(r.effect.clear for r in self.responses.values()):
+        if "drift" in model.baseline.left_out and not all(r.effect.clear for r in self.responses.values()):
             return "short_history"
         if not any(response.effect.clear for response in self.responses.values()):
             return "no_clear_effect"

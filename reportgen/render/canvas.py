@@ -51,7 +51,11 @@ def _letter_width(letter: str) -> float:
     if ord(letter) >= 0x2E80:  # CJK and emoji come from a system font, and are about square
         return SIZE * 1.1
     with warnings.catch_warnings(action="ignore"):
-        return float(text_to_path.get_text_width_height_descent(f"|{letter}|", _font(False), False)[0]) - 0.24 * SIZE
+        # Between bars, since a space alone has no ink to measure.
+        framed, frame = (
+            text_to_path.get_text_width_height_descent(t, _font(False), False)[0] for t in (f"|{letter}|", "||")
+        )
+    return float(framed - frame)
 
 
 def width_of(text: str) -> float:
@@ -113,7 +117,7 @@ class Canvas:
             )
         )
 
-    def _path(self, pieces: Sequence[Any], **style: Any) -> None:
+    def _path(self, pieces: Sequence[Any] | Array, **style: Any) -> None:
         vertices = np.round(np.concatenate(pieces), 1)
         codes = np.full(len(vertices), Path.LINETO)
         codes[np.cumsum([0, *map(len, pieces[:-1])])] = Path.MOVETO
@@ -141,7 +145,11 @@ class Canvas:
             cell *= 1.5 if cell > 1 else 8
         shown = cells[first] * cell if cell < 1 else points[first]
         self._path(
-            np.stack([shown, shown + (0.1, 0)], axis=1), fill=False, edgecolor=colour, linewidth=size, capstyle="round"
+            np.stack([shown, np.add(shown, (0.1, 0))], axis=1),
+            fill=False,
+            edgecolor=colour,
+            linewidth=size,
+            capstyle="round",
         )
 
     def value_axis(

@@ -12,7 +12,7 @@ from reportgen.model.arrays import Array
 from reportgen.render.canvas import INK, SOFT, Canvas, Scale, width_of
 from reportgen.render.palette import BASE
 
-WIDTH, HEIGHT, FOOT = 240, 92, 15
+WIDTH, HEIGHT, FOOT = 240, 82, 15
 
 
 def _tint(colour: str, strength: float) -> str:
@@ -84,10 +84,10 @@ def curve(figures: Figures, detail: Detail, fmt: Formats, colours: dict[str, str
     canvas.lines([point(np.r_[edge, response.amounts[response.amounts >= edge]])], colours[label], 1.2, dashed=True)
     now, proposed = point(max(move.current, 0))[0], point(max(move.proposed, 0))[0]
     if move.proposed != move.current:
-        canvas.dots(*proposed, INK, 5.5)
-        canvas.dots(*proposed, "#ffffff", 3.3)
+        canvas.dots(proposed[0], proposed[1], INK, 5.5)
+        canvas.dots(proposed[0], proposed[1], "#ffffff", 3.3)
         canvas.text(proposed[0] + 3, proposed[1] + (-8 if proposed[1] > FOOT + 13 else 17), "proposed", colour=SOFT)
-    canvas.dots(*now, INK, 5)
+    canvas.dots(now[0], now[1], INK, 5)
     canvas.text(
         now[0] + 4 * (move.current <= 0),
         min(now[1] + 8, HEIGHT - 4),

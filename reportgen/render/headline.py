@@ -7,9 +7,11 @@ from reportgen.render.printed import Printed
 
 def headline(figures: Figures) -> str:
     printed, plan = Printed(figures), figures.plan
+    by_size = sorted(
+        plan.channels, key=lambda label: -abs(plan.channels[label].proposed - plan.channels[label].current)
+    )
     raised, cut = (
-        _named([label for label, channel in figures.channels.items() if channel.action == action])
-        for action in ("raise", "cut")
+        _named([label for label in by_size if figures.channels[label].action == act]) for act in ("raise", "cut")
     )
     if printed.placed == printed.spend:
         change = f"move {printed.moved()} from {cut} to {raised}" if raised and cut else "leave the split as it is"
@@ -20,4 +22,6 @@ def headline(figures: Figures) -> str:
 
 
 def _named(labels: list[str]) -> str:
-    return listing(labels) if len(labels) <= 3 and len("".join(labels)) <= 36 else counted(len(labels), "channel")
+    """As many names as leave the sentence short."""
+    options = (listing(labels, 3) if len(labels) <= 3 else "", listing(labels, 2))
+    return next((names for names in options if 0 < len(names) <= 44), counted(len(labels), "channel") if labels else "")

@@ -1,6 +1,7 @@
 """The brief as HTML, from the templates, in Jinja's sandbox."""
 
 import base64
+import re
 import traceback
 from collections.abc import Mapping
 from functools import cache, lru_cache, partial
@@ -30,7 +31,6 @@ def environment(overrides: tuple[tuple[str, str], ...]) -> ImmutableSandboxedEnv
         loader=ChoiceLoader([DictLoader(dict(overrides)), FileSystemLoader(shipped("templates"))]),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
     )
@@ -102,4 +102,4 @@ class Pages:
         """`squeeze` sets page 1 tighter, by steps."""
         style = "" if for_pdf else web_fonts() + Markup(self.stylesheet())
         placing = {"chart": partial(self._charts.place, for_pdf), "style": style, "squeeze": squeeze}
-        return render_template("brief.html", self._overrides, self._context | placing)
+        return re.sub(r"\n\s+", "\n", render_template("brief.html", self._overrides, self._context | placing))

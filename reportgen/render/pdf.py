@@ -26,7 +26,7 @@ ATTACHED_AT = datetime(2000, 1, 1, tzinfo=UTC)  # fixed, so that the same input 
 INSTALL_PANGO = {
     "darwin": "Run `brew install pango`, and set DYLD_FALLBACK_LIBRARY_PATH to Homebrew's lib folder.",
     "win32": "Install MSYS2 from msys2.org, and in its shell run `pacman -S mingw-w64-ucrt-x86_64-pango`.",
-    "linux": "Run `sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0` (Fedora: `dnf install pango`).",
+    "linux": "Run `sudo apt install libpangoft2-1.0-0 libharfbuzz-subset0`, or on Fedora `sudo dnf install pango`.",
 }
 
 
@@ -106,7 +106,7 @@ def _lay_out(brief: Brief, pages: Pages) -> tuple[Any, str]:
     """Page 1 is set tighter until the decision fits on it."""
     channels = len(brief.figures.channels)
     style = _stylesheet(pages.stylesheet())
-    for squeeze in range(MOST_SQUEEZE if channels > 9 else int(channels > 6), MOST_SQUEEZE + 1):
+    for squeeze in range(MOST_SQUEEZE if channels > 12 else int(channels > 5), MOST_SQUEEZE + 1):
         html = pages.html(for_pdf=True, squeeze=squeeze)
         document = _weasyprint().HTML(string=html, url_fetcher=_fetcher()).render(_fonts(), stylesheets=[style])
         if not any("decision-end" in page.anchors for page in document.pages[1:]):

@@ -1,6 +1,7 @@
 """Charts of all the channels together."""
 
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from reportgen.render.canvas import INK, RULE, SOFT, Canvas, Scale, fit, width_o
 from reportgen.render.palette import BASE, SEVERAL, UNEXPLAINED
 from reportgen.render.printed import Printed
 
-WIDE, NARROW = 500, 320
+WIDE, SPLIT, HALF = 500, 300, 250
 MOST_BARS = 8
 
 Colours = dict[str, str]
@@ -27,13 +28,13 @@ def _largest(steps: list[Step]) -> list[Step]:
     return [*(step for step in steps if step in kept), (f"{len(rest)} others", sum(step[1] for step in rest), SEVERAL)]
 
 
-def _waterfall(steps: list[Step], total: Step, texts: list[str], pitch: float) -> Canvas:
+def _waterfall(steps: list[Step], total: Step, texts: list[str], width: float, pitch: float) -> Canvas:
     """Bars laid end to end, then their total. The values form a column that can be added up."""
-    canvas = Canvas(NARROW, round(pitch * (len(steps) + 1) + 4))
+    canvas = Canvas(width, round(pitch * (len(steps) + 1) + 4))
     ends = np.cumsum([0, *(value for _, value, _ in steps)])
-    left = min(max(width_of(name) for name, _, _ in (*steps, total)) + 10, 120)
-    scale = Scale(min(ends), max(ends), left, NARROW - max(map(width_of, texts)) - 12)
-    spans = [*zip(ends, ends[1:], strict=False), (0, ends[-1])]
+    left = min(max(width_of(name) for name, _, _ in (*steps, total)) + 10, 0.38 * width)
+    scale = Scale(min(ends), max(ends), left, width - max(map(width_of, texts)) - 12)
+    spans = [*pairwise(ends), (0, ends[-1])]
     middles = [canvas.height - pitch * (at + 0.5) - 3 * (at == len(steps)) for at in range(len(spans))]
     canvas.lines(
         [[(x, y), (x, below)] for x, y, below in zip(scale(ends[1:]), middles, middles[1:], strict=False)], BASE
@@ -43,8 +44,8 @@ def _waterfall(steps: list[Step], total: Step, texts: list[str], pitch: float) -
         is_total = y == middles[-1]
         canvas.box(start, y - 0.33 * pitch, max(end, start + 0.6), y + 0.33 * pitch, colour)
         canvas.text(0, y, fit(name, left - 8), colour=INK, bold=is_total)
-        canvas.text(NARROW - 1, y, text, "right", INK, bold=is_total)
-    canvas.lines([[(0, pitch + 2.5), (NARROW, pitch + 2.5)]], SOFT)
+        canvas.text(width - 1, y, text, "right", INK, bold=is_total)
+    canvas.lines([[(0, pitch + 2.5), (width, pitch + 2.5)]], SOFT)
     return canvas
 
 
@@ -59,7 +60,9 @@ def split(figures: Figures, printed: Printed, fmt: Formats, colours: Colours) ->
     ]
     texts = [printed.amount(value) for _, value, _ in steps]
     total = (f"Actual {fmt.noun}", figures.period.outcome, figures.about.colour)
-    return _waterfall(steps, total, [*texts, printed.outcome], min(17, 118 / (len(steps) + 1)))
+    return _waterfall(
+        steps, total, [*texts, printed.outcome], SPLIT, min(19, (140 if len(steps) < 9 else 115) / (len(steps) + 1))
+    )
 
 
 def bridge(figures: Figures, printed: Printed, colours: Colours, index: int) -> Canvas:
@@ -69,7 +72,7 @@ def bridge(figures: Figures, printed: Printed, colours: Colours, index: int) -> 
     steps += _largest([(name, value, colours.get(name, SEVERAL)) for name, value in named[split_at:]])
     steps.append((rest, unexplained, UNEXPLAINED))
     total = ("Change", sum(value for _, value, _ in steps), figures.about.colour)
-    return _waterfall(steps, total, [printed.amount(value, signed=True) for _, value, _ in (*steps, total)], 12.5)
+    return _waterfall(steps, total, [printed.amount(value, signed=True) for _, value, _ in (*steps, total)], HALF, 11.5)
 
 
 def next_unit(figures: Figures, fmt: Formats, colours: Colours) -> Canvas:
@@ -108,7 +111,7 @@ def history(figures: Figures, detail: Detail, fmt: Formats, colours: Colours) ->
 
     series = {" + ".join(labels): values for labels, values in detail.contributions.items()}
     shown = _largest([(name, float(values.sum()), colours.get(name, SEVERAL)) for name, values in series.items()])
-    others = sum(values for name, values in series.items() if name not in (step[0] for step in shown))
+    others = np.sum([values for name, values in series.items() if name not in (step[0] for step in shown)], axis=0)
     layers = [("Base", detail.base, BASE), *((name, series.get(name, others), colour) for name, _, colour in shown)]
     tops, actual = np.cumsum([smoothed(values) for _, values, _ in layers], axis=0), smoothed(detail.outcome)
 
@@ -135,7 +138,7 @@ def history(figures: Figures, detail: Detail, fmt: Formats, colours: Colours) ->
     canvas.lines([[(x(at), 16), (x(at), 13)] for at in marked], SOFT)
     for at in marked:
         canvas.text(x(at), 7, fmt.month(detail.dates[at]), "center")
-    if figures.period.kind != "all":
+    if detail.reported[0]:
         start = x(detail.reported[0])
         canvas.lines([[(start, 16), (start, 148)]], INK, dashed=True)
         canvas.text(min(start + 3, WIDE - width_of(figures.period.label)), 145, figures.period.label, colour=INK)

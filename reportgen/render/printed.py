@@ -57,13 +57,11 @@ class Printed:
         self._figures, self._fmt = figures, formats_for(figures.about)
         fmt, period = self._fmt, figures.period
         spends = [channel.spend for channel in figures.channels.values()]
-        amounts = [*spends, *(move.proposed for move in figures.plan.channels.values())]
-        self._cents = (
-            0 if period.spend >= 2000 or all(amount % 1 == 0 for amount in amounts) else max(places(period.spend, 4), 2)
-        )
+        self._cents = 0 if period.spend >= 2000 else max(places(period.spend, 4), 2)
         self._spend = dict(zip(figures.channels, apportion(spends, period.spend, self._cents), strict=True))
         self._proposed = self._amounts(figures.plan)
-        self.per = self.money(figures.about.rate_per) if figures.about.rate_per > 1 else fmt.money(1)
+        per = figures.about.rate_per
+        self.per = fmt.money(per) if per > 1 or figures.about.currency else "unit of spend"
         self.spend, self.placed = self.money(period.spend), self.placed_in(figures.plan)
 
         together = {label: group for group in figures.combined for label in group.channels}
@@ -79,10 +77,11 @@ class Printed:
         self.rest_value = round(period.outcome, self._places) - self.base_value - self.bought.total
         self.outcome, self.base, self.rest = map(self.amount, (period.outcome, self.base_value, self.rest_value))
         self.incremental = self.amount(self.bought.total)
-        self._profits = Column.of_estimates(
-            {n: self._profit(u.incremental, u.spend, u.incremental_interval) for n, u in self.units.items()}
-        )
+        self._profits = Column.of_estimates({n: (u.profit, _size(u.profit_interval)) for n, u in self.units.items()})
         self.profit = fmt.money(self._profits.total, self._profits.decimals)
+        self.double_counted = fmt.estimate(
+            significant(figures.credit.alone) - significant(figures.credit.together), "outcome"
+        )
         self.rows = [self._row(name) for name in self.units]
 
     def money(self, value: float, signed: bool = False) -> str:
@@ -150,12 +149,6 @@ class Printed:
             amounts[max(uneven)[-1]] += round(result.total - result.unspent, self._cents) - sum(amounts.values())
         return amounts
 
-    def _profit(self, incremental: float | None, spend: float, interval: Interval | None) -> tuple[float | None, float]:
-        margin = self._figures.about.margin
-        if margin is None or incremental is None or interval is None:
-            return None, 0
-        return margin * incremental - spend, _size((margin * interval[0] - spend, margin * interval[1] - spend))
-
     def _row(self, name: str) -> Row:
         unit, fmt = self.units[name], self._fmt
         labels = getattr(unit, "channels", (name,))
@@ -172,13 +165,13 @@ class Printed:
 
     def bridge(self, comparison: Comparison) -> list[tuple[str, float]]:
         """The steps from an earlier outcome to this one. The last takes up the rounding."""
-        bridge, change = comparison.bridge, self._figures.period.outcome - comparison.outcome
+        bridge, change = comparison.bridge, self._figures.period.outcome - comparison.account.outcome
         steps = [("Season and trend", bridge.base)]
         steps += [("Controls", bridge.controls)] if self._figures.model.controls else []
         steps += [(row.name, sum(bridge.channels[label] for label in row.labels)) for row in self.rows]
         size = max(abs(change), *(abs(value) for _, value in steps))
         rounded = [(name, round(significant(value, size), self._places)) for name, value in steps]
-        whole = round(self._figures.period.outcome, self._places) - round(comparison.outcome, self._places)
+        whole = round(self._figures.period.outcome, self._places) - round(comparison.account.outcome, self._places)
         return [*rounded, ("Unexplained, and rounding", whole - sum(value for _, value in rounded))]
 
     def tie(self, tie: Tie) -> list[str]:

@@ -236,7 +236,7 @@ class _Sheets:
 
     def _model(self) -> None:
         detail, last = self.detail, letter(1 + len(self.detail.column_names))
-        note = "The planning model's columns. A channel's is its spend after carry-over and bend, so its coefficient is its return."
+        note = "The model's columns. A channel's is its spend after carry-over and bend; its coefficient is its return."
         columns = [(name, FINE) for name in (*detail.column_names, *self.names)]
         sheet = self._sheet("Model", note, self.first_column, ("Base", self.amount), *columns)
         sheet.add(["Coefficient", None, *detail.coefficients.tolist()], bold=True, bottom=1)
@@ -251,7 +251,7 @@ class _Sheets:
 
     def _fit(self) -> None:
         rows, count = self.detail.fit_rows, len(self.units)
-        note = "LINEST gives the channels' coefficients from these rows: Model's, less base and corrected for lasting errors, then one pull row a channel."
+        note = "LINEST refits the channels: Model's rows less base, reweighted for the noise, then a pull row for each."
         sheet = self._sheet(
             "Fit", note, self.first_column, ("Outcome less base", CENTS), *((name, FINE) for name in self.names)
         )
