@@ -8,7 +8,7 @@ from functools import cached_property
 from reportgen.brief.figures import About, Figures
 from reportgen.brief.stored import dump_figures
 from reportgen.formats import Formats
-from reportgen.model.arrays import Array
+from reportgen.arrays import Array
 
 
 @dataclass(frozen=True)

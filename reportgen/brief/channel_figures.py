@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.brief.figures import Account, Bend, Channel, Combined, Interval, Move, PeriodTotals
-from reportgen.model.arrays import Array
+from reportgen.arrays import Array
 from reportgen.model.diagnostics import SIGNIFICANT, BendTest
 from reportgen.model.effect import Effect, Response, shortest_interval
 from reportgen.model.planning import PlanningModel

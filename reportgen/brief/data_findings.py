@@ -8,7 +8,7 @@ from reportgen.brief.figures import Finding, Tie
 from reportgen.config.models import Config
 from reportgen.data.table import Table
 from reportgen.formats import Formats, counted, listing
-from reportgen.model.arrays import Array
+from reportgen.arrays import Array
 from reportgen.model.history import History
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from reportgen.brief.figures import Budget, Credit, Interval, Line, Together
-from reportgen.model.arrays import Array
+from reportgen.arrays import Array
 from reportgen.model.history import History
 from reportgen.model.lines import Lines, fit_lines
 from reportgen.model.screening import Screening

@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.brief.channel_figures import account
 from reportgen.brief.figures import Account, Backtest, Bridge, Comparison, Errors, Forecast, Previous, Published, Score
-from reportgen.model.arrays import Array
+from reportgen.arrays import Array
 from reportgen.model.backtest import Fold, backtest
 from reportgen.model.forecast import forecast
 from reportgen.model.history import History

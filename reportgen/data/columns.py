@@ -32,7 +32,7 @@ class NumberReader:
             values = column.to_numpy(zero_copy_only=False)
             too_large = np.abs(values) > LARGEST
             return Numbers(np.where(too_large, np.nan, values), too_large)
-        if self.marks.get(at) == "." or b"." not in text_bytes(column)[1]:
+        if self.marks.get(at) == "." or ord(".") not in text_bytes(column)[1]:
             plain = plain_values(column)
             if plain is not None:
                 return Numbers(plain, np.zeros(len(column), bool))

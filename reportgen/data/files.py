@@ -1,7 +1,7 @@
 """One file's data rows, with their dates settled and their columns under the config's names."""
 
 import hashlib
-from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +12,8 @@ from reportgen.config.names import fold
 from reportgen.data.currencies import code_in_heading
 from reportgen.data.dates import likely_orders, readings_of
 from reportgen.data.layout import Layout, Request, find_layout
-from reportgen.data.scan import NO_LINE, Scan
+from reportgen.data.scan import Scan
+from reportgen.data.tallies import NO_LINE
 from reportgen.data.sheets.base import Progress
 from reportgen.data.sheets.frames import FrameSheet
 from reportgen.data.sheets.opening import open_sheets
@@ -27,10 +28,14 @@ PIVOT_VALUES = ""  # the name that a pivot's amounts go by until they are spread
 class FileRows:
     layout: Layout
     tallies: pd.DataFrame  # as in Scan, with real dates
-    sha256: str | None
+    path: Path | None  # None for a DataFrame
     set_aside: tuple[SetAside, ...]
     currencies: dict[str, str]  # sign or code: where it was stated
     dashes: int
+
+    @cached_property
+    def sha256(self) -> str | None:
+        return fingerprint(self.path) if self.path else None
 
     def cell(self, line: int, name: str) -> str:
         places = self.layout.amounts | self.layout.controls
@@ -39,13 +44,10 @@ class FileRows:
 
 def read_file(file: Path | pd.DataFrame, sheet: str | None, request: Request, progress: Progress | None) -> FileRows:
     if isinstance(file, pd.DataFrame):
-        layout, sha256 = find_layout([FrameSheet(file)], request, FrameSheet.name), None
-        scan = Scan(layout, request.locale, progress)
+        layout, path = find_layout([FrameSheet(file)], request, FrameSheet.name), None
     else:
-        layout = find_layout(open_sheets(file, sheet, request.locale), request, file.name)
-        with ThreadPoolExecutor(1) as background:
-            hashing = background.submit(fingerprint, file)
-            scan, sha256 = Scan(layout, request.locale, progress), hashing.result()
+        layout, path = find_layout(open_sheets(file, sheet, request.locale), request, file.name), file
+    scan = Scan(layout, request.locale, progress)
     rows = sort_rows(scan)
     tallies, problems = rows.data, rows.problems
     if not len(tallies):
@@ -67,7 +69,7 @@ def read_file(file: Path | pd.DataFrame, sheet: str | None, request: Request, pr
         for kind, lines in {"title": titles, **rows.set_aside}.items()
         if lines
     )
-    return FileRows(layout, tallies, sha256, set_aside, _currencies(scan, request), scan.numbers.dashes)
+    return FileRows(layout, tallies, path, set_aside, _currencies(scan, request), scan.numbers.dashes)
 
 
 def fingerprint(path: Path) -> str:

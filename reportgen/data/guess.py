@@ -71,7 +71,7 @@ def guess(path: Path) -> Guess:
     tables = [(sheet, header) for sheet in sheets if (header := _header_row(sheet)) is not None]
     if not tables:
         raise DataError(Problem(path.name, "No table with a header row and figures was found.", "Export it again."))
-    sheet, header = max(tables, key=lambda table: len(table[0].head) - table[1])
+    sheet, header = max(tables, key=lambda table: (len(table[0].head[table[1]]), len(table[0].head)))
     headings = [heading.strip() for heading in sheet.head[header]]
     batch = next(sheet.batches(header, []), None)
     if batch is None:
@@ -129,7 +129,7 @@ def _spaced(heading: str) -> str:
 
 def _header_row(sheet: Sheet) -> int | None:
     """The first of the widest rows of words that has figures below it."""
-    if len(sheet.head) == 1:
+    if len(sheet.head) == 1 and not sheet.separator:
         return 0
     filled = [[cell for cell in row if cell.strip()] for row in sheet.head]
     figures = [bool(row) and Figures(pa.array(row, pa.string())).of_kind("number", "exponent").any() for row in filled]

@@ -73,7 +73,7 @@ def find_layout(sheets: list[Sheet], request: Request, file_name: str) -> Layout
         raise DataError(Problem(file_name, "It is empty.", "Export it again, with a header row and data."))
     most = max(found for found, _, _ in best)
     (sheet, header), *others = [(sheet, header) for found, sheet, header in best if found == most]
-    if others and most == len(wanted):
+    if others and most == len(wanted) and not sheet.separator:
         twin = f"The same columns are in {others[0][0].name}."
         raise DataError(Problem(sheet.name, twin, "Say which to read with `sheet`."))
     return _match(sheet, header, request)

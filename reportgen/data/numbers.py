@@ -65,7 +65,7 @@ class Figures:
     def __init__(self, column: pa.Array) -> None:
         self._column = column
         self._starts, self._bytes = text_bytes(column)
-        encoded = _strings(self._starts, self._bytes.translate(_TO_NINES)).dictionary_encode()
+        encoded = _strings(self._starts, self._bytes.tobytes().translate(_TO_NINES)).dictionary_encode()
         self.layouts = [layout_of(nines[:80]) for nines in encoded.dictionary.to_pylist()]
         self._codes = encoded.indices.to_numpy()
 
@@ -75,7 +75,7 @@ class Figures:
     @cached_property
     def _whole(self) -> NDArray[np.float64]:
         """Each cell's digits as one whole number."""
-        data = np.frombuffer(self._bytes, np.uint8)
+        data = self._bytes
         is_digit = data - ord("0") < 10
         starts = np.r_[0, np.cumsum(is_digit, dtype=np.int32)].astype(np.int32)[self._starts]
         digits = _strings(starts, data[is_digit].tobytes())
@@ -114,7 +114,7 @@ def plain_values(column: pa.Array) -> NDArray[np.float64] | None:
     """The quick way, for a column with nothing but bare numbers."""
     with suppress(pa.ArrowInvalid):
         values = column.cast(pa.float64()).to_numpy(zero_copy_only=False)
-        if np.all(np.abs(values) <= LARGEST):
+        if -LARGEST <= values.min() and values.max() <= LARGEST:
             return values
     return None
 

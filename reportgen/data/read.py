@@ -86,7 +86,8 @@ class Reading:
             )
         return names
 
-    def table(self, group: str | None = None) -> Table:
+    def table(self, group: str | None = None, fingerprints: bool = True) -> Table:
+        """`fingerprints` cost another pass over the files, which only a brief needs."""
         config = self.settings.config
         owned = [
             source.tallies if group is None else source.tallies.iloc[self._rows_by_group[at].get(group, [])]
@@ -109,7 +110,7 @@ class Reading:
         if calendar:
             frame = frame.iloc[known[0] : known[-1] + 1].reset_index(drop=True)
             calendar = Calendar(calendar.grain, calendar.date_of(int(known[0])), calendar.week_ending)
-        files, notes = self._records(owned)
+        files, notes = self._records(owned, fingerprints)
         return Table(frame, calendar, len(known) + len(left_out), files, left_out, (*merged.notes, *notes), days)
 
     def _part(self, source: SourceRows, tallies: pd.DataFrame, group: str | None) -> Part:
@@ -120,7 +121,7 @@ class Reading:
             raise DataError(Problem(source.name, f"It has no rows for {quote(group)}.", fix))
         return Part(source, tallies, *source.span(tallies if has_outcome else source.tallies))
 
-    def _records(self, owned: list[pd.DataFrame]) -> tuple[tuple[FileRecord, ...], list[str]]:
+    def _records(self, owned: list[pd.DataFrame], fingerprints: bool) -> tuple[tuple[FileRecord, ...], list[str]]:
         records, notes = [], []
         for source, tallies in zip(self.sources, owned, strict=True):
             rows, kept, owner = (tallies[key].to_numpy() for key in ("rows", "kept", "file"))
@@ -128,7 +129,8 @@ class Reading:
                 name, mine = file.layout.sheet.name, owner == at
                 if mine.any():
                     counts = int(rows[mine].sum()), int(rows[mine & ~kept].sum())
-                    records.append(FileRecord(name, source.place, file.sha256, *counts, file.set_aside))
+                    sha256 = file.sha256 if fingerprints else None
+                    records.append(FileRecord(name, source.place, sha256, *counts, file.set_aside))
                 if file.dashes and mine.any():
                     notes.append(f"{name}: a dash in place of an amount was read as zero.")
             if "name" in tallies and (unused := sorted(set(tallies["name"][~kept]) - set(tallies["name"][kept]))):

@@ -7,13 +7,12 @@ import numpy as np
 import pandas as pd
 
 from reportgen.config.names import fold
-from reportgen.data.scan import MOST_ODD_ROWS, TOTAL_WORDS, OddRow, Scan
+from reportgen.data.scan import MOST_ODD_ROWS, OddRow, Scan
+from reportgen.data.total_words import IS_TOTAL, MENTIONS_TOTAL
 from reportgen.errors import Problem, quote
 
 TOLERANCE = 1e-3  # totals are often summed before their rows are rounded
 MANY_ROWS = 8  # with this many amounts, one that equals all the rest is no chance
-IS_TOTAL = re.compile(rf"\s*({TOTAL_WORDS})\s*([:(\-].*|of .*)?", re.I)
-MENTIONS_TOTAL = re.compile(rf"\b({TOTAL_WORDS})\b", re.I)
 
 
 @dataclass

@@ -15,7 +15,7 @@ def read_tables(settings: Settings, progress: Progress) -> Tables:
     reading, tables, problems = Reading(settings, progress=progress), Tables(), list[Problem]()
     for group in reading.groups() if settings.config.by else [None]:
         try:
-            tables[group] = reading.table(group)
+            tables[group] = reading.table(group, fingerprints=False)
             make_history(tables[group], settings)
         except ReportError as error:
             problems += [Problem(f"Group {quote(group)}", str(error), "")] if group else error.problems

@@ -142,7 +142,7 @@ def _try_reading(settings: dict[str, Any], folder: Path, started: Started) -> No
         if code := next((code for code in codes if len(code) == 3), None):
             settings["currency"] = code
             started.guesses.append(f"Currency: {code}.")
-        notes = reading.table(reading.groups()[0] if "by" in settings else None).notes
+        notes = reading.table(reading.groups()[0] if "by" in settings else None, fingerprints=False).notes
         hint = " If nothing was spent outside its dates, add `outside: zero` to that source."
         started.guesses += [note + hint for note in notes if note.startswith("Dates ")]
     except (ConfigError, DataError) as error:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.model.arrays import Array
+from reportgen.arrays import Array
 from reportgen.model.history import History
 from reportgen.model.planning import fit_planning_model
 from reportgen.model.sampler import QUICK

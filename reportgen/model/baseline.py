@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.model.arrays import Array
+from reportgen.arrays import Array
 from reportgen.model.history import History
 from reportgen.model.noise import FREE
 

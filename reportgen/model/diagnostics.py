@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from reportgen.model.arrays import Array
+from reportgen.arrays import Array
 from reportgen.model.planning import PlanningModel
 
 SIGNIFICANT = 0.01

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.interpolate import CubicHermiteSpline
 
-from reportgen.model.arrays import Array
+from reportgen.arrays import Array
 from reportgen.model.shapes import Shapes
 
 STOCK_BINS = 32  # a long period's rows are summarised by this many groups of like spend

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import stdtrit
 
-from reportgen.model.arrays import Array
+from reportgen.arrays import Array
 from reportgen.model.baseline import make_baseline
 from reportgen.model.noise import FREE, Regression, learn_noise
 from reportgen.model.planning import PlanningModel

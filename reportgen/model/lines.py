@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from statsmodels.regression.linear_model import OLS
 
-from reportgen.model.arrays import Array
+from reportgen.arrays import Array
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 from scipy.linalg import lapack, solve_triangular
 
-from reportgen.model.arrays import Array
+from reportgen.arrays import Array
 
 PERSISTENCE_GRID = np.array([0, 0.12, 0.24, 0.36, 0.48, 0.6, 0.72, 0.84])
 LOG_SIZE_GRID = np.log([0.003, 0.02, 0.08, 0.25, 0.7, 2, 7, 30, 200])  # a group's variance over the noise's

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import eigh
 
-from reportgen.model.arrays import Array
+from reportgen.arrays import Array
 from reportgen.model.baseline import Baseline, make_baseline
 from reportgen.model.effect import Candidates, Effect
 from reportgen.model.history import History

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import beta
 
-from reportgen.model.arrays import Array
+from reportgen.arrays import Array
 
 SEED = 0
 NO_EFFECT_ODDS = (1.0, 6.0)  # Beta prior on the share of channels that do nothing

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from reportgen.errors import DataError, Problem, quote
-from reportgen.model.arrays import Array
+from reportgen.arrays import Array
 from reportgen.model.history import History
 
 IN_STEP = 0.999  # correlation above which two channels are multiples, give or take rounding

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from scipy.linalg import toeplitz
 
-from reportgen.model.arrays import Array
+from reportgen.arrays import Array
 
 LONGEST_CARRY_OVER_DAYS = 182
 # (mean delay in weeks, prior weight) of effects that are strongest at once and then fade.

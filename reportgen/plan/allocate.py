@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.interpolate import PPoly
 from scipy.optimize import brentq, minimize
 
-from reportgen.model.arrays import Array
+from reportgen.arrays import Array
 from reportgen.plan.limits import Bounds
 
 SEARCH_STEPS = 120

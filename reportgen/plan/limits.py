@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.config.models import PlanSettings
-from reportgen.model.arrays import Array
+from reportgen.arrays import Array
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import MaxNLocator
 
-from reportgen.model.arrays import Array
+from reportgen.arrays import Array
 from reportgen.resources import shipped
 
 FONT = "Source Sans 3"

@@ -8,7 +8,7 @@ from matplotlib.colors import to_hex, to_rgb
 from reportgen.brief.brief import Detail
 from reportgen.brief.figures import Figures
 from reportgen.formats import Formats
-from reportgen.model.arrays import Array
+from reportgen.arrays import Array
 from reportgen.render.canvas import INK, SOFT, Canvas, Scale, width_of
 from reportgen.render.palette import BASE
 

@@ -81,8 +81,8 @@ def as_text(column: pa.Array) -> pa.Array:
     return column if pa.types.is_string(column.type) else column.cast(pa.string()).fill_null("")
 
 
-def text_bytes(column: pa.Array) -> tuple[NDArray[np.int32], bytes]:
+def text_bytes(column: pa.Array) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
     """Where each cell of a text column starts, and all their bytes."""
     _, offsets, data = column.buffers()
     starts = np.frombuffer(offsets, np.int32, len(column) + 1, 4 * column.offset)
-    return starts - starts[0], data[starts[0] : starts[-1]].to_pybytes()
+    return starts - starts[0] if starts[0] else starts, np.frombuffer(data, np.uint8)[starts[0] : starts[-1]]

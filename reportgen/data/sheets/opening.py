@@ -10,7 +10,7 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
 def open_sheets(path: Path, sheet: str | None, locale: str | None) -> list[Sheet]:
-    """The tables that the file might mean: several only for a workbook."""
+    """The tables that the file might mean: one for each sheet, or for each separator."""
     try:
         if path.stat().st_size > MOST_FILE_BYTES:
             found = f"It is over {MOST_FILE_BYTES // 10**9} GB."
@@ -23,9 +23,9 @@ def open_sheets(path: Path, sheet: str | None, locale: str | None) -> list[Sheet
             from reportgen.data.sheets.frames import ParquetSheet
 
             return [ParquetSheet(path)]
-        from reportgen.data.sheets.text import TextSheet
+        from reportgen.data.sheets.text import open_text
 
-        return [TextSheet(path, locale)]
+        return open_text(path, locale)
     except OSError as error:
         found = f"It cannot be opened ({error.strerror or error})."
         raise DataError(Problem(str(path), found, "Check the name, and close any program that has it open.")) from None

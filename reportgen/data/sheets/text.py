@@ -4,6 +4,7 @@ import csv
 import io
 from collections import deque
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from statistics import mode
@@ -12,7 +13,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
-from clevercsv import Sniffer
 
 from reportgen.config.encoding import encoding_of
 from reportgen.data.sheets.base import HEAD_ROWS, Batch, Sheet, text_bytes, text_columns
@@ -20,40 +20,48 @@ from reportgen.errors import DataError, Problem
 
 BLOCK_BYTES = 2 << 20
 SAMPLE_BYTES = 1 << 18
-SNIFFED_LINES = 40
+SEPARATORS = ",;\t|"
+
+
+def open_text(path: Path, locale: str | None) -> list[Sheet]:
+    """The file as split by each separator that it holds. The one under which its header is found gets used."""
+    encoding = encoding_of(_telling_bytes(path), locale)
+    with path.open(encoding=encoding, errors="replace", newline="") as file:
+        sample = file.read(SAMPLE_BYTES)
+    if "\0" in sample:
+        raise DataError(
+            Problem(path.name, "It is not a table of text.", "Save it as CSV, an Excel workbook or Parquet.")
+        )
+    separators = sorted((mark for mark in SEPARATORS if mark in sample), key=sample.count, reverse=True)
+    return [TextSheet(path, encoding, separator, sample) for separator in separators or ","]
+
+
+def _telling_bytes(path: Path) -> bytes:
+    """The first block that is not plain ASCII: a long export may have its only accent near the end."""
+    with path.open("rb") as file:
+        first = file.read(SAMPLE_BYTES)
+        if b"\0" in first or not first.isascii():
+            return first
+        while block := file.read(SAMPLE_BYTES):
+            if not block.isascii():
+                return block + file.readline(SAMPLE_BYTES)
+    return b""
 
 
 class TextSheet(Sheet):
-    def __init__(self, path: Path, locale: str | None) -> None:
-        self.path, self.name = path, path.name
-        self.encoding = encoding_of(self._telling_bytes(), locale)
-        with path.open(encoding=self.encoding, errors="replace", newline="") as file:
-            sample = file.read(SAMPLE_BYTES)
-        if "\0" in sample:
-            raise self.refuse("It is not a table of text.", "Save it as CSV, an Excel workbook or Parquet.")
-        sniffed = "\n".join([line[:2000] for line in sample.splitlines() if line.strip()][:SNIFFED_LINES])
-        dialect = Sniffer().sniff(sniffed, delimiters=list(",;\t|")) if sniffed else None
-        self.separator = (dialect and dialect.delimiter) or ","
-        reader = csv.reader(io.StringIO(sample, newline=""), delimiter=self.separator)
-        try:
-            rows = [(row, reader.line_num) for row in islice(reader, HEAD_ROWS)]
-        except csv.Error:
-            raise self.refuse("One cell runs on for pages.", "Look for a quotation mark that is not closed.") from None
-        self.head, self._last_lines = [row for row, _ in rows], [line for _, line in rows]
-        self.check_width(max(map(len, self.head), default=0))
-
-    def _telling_bytes(self) -> bytes:
-        """The first block that is not plain ASCII: a long export may have its only accent near the end."""
-        with self.path.open("rb") as file:
-            first = file.read(SAMPLE_BYTES)
-            if b"\0" in first or not first.isascii():
-                return first
-            blocks = iter(lambda: file.read(SAMPLE_BYTES) + file.readline(SAMPLE_BYTES), b"")
-            return next((block for block in blocks if not block.isascii()), b"")
+    def __init__(self, path: Path, encoding: str, separator: str, sample: str) -> None:
+        self.path, self.name, self.encoding, self.separator = path, path.name, encoding, separator
+        self.head, self._last_lines = [], list[int]()
+        reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator)
+        with suppress(csv.Error):  # an endless cell: the wrong separator, or a stray quote that the full read names
+            for row in islice(reader, HEAD_ROWS):
+                self.head.append(row)
+                self._last_lines.append(reader.line_num)
 
     def batches(self, header: int, used: Sequence[int]) -> Iterator[Batch]:
         widths = [len(row) for row in self.head[header + 1 :] if any(row)]
-        if not widths and len(self.head) < HEAD_ROWS:
+        self.check_width(max([len(self.head[header]), *widths]))
+        if not widths and self.path.stat().st_size < SAMPLE_BYTES // 4 and len(self.head) < HEAD_ROWS:
             return
         try:
             yield from self._stream(self.head[header], self._last_lines[header], mode(widths or [1]))
@@ -98,17 +106,17 @@ class TextSheet(Sheet):
                 if not rows:
                     continue
                 columns, overflow = _square(block.columns, strays, headings)
-                heights = 1 + self._line_breaks(columns, line)
-                lines = line + np.cumsum(heights) - heights
-                record, line = record + rows, line + int(heights.sum())
+                breaks = self._line_breaks(columns, line)
+                lines = np.arange(line, line + rows) + (np.cumsum(breaks) - breaks if breaks.any() else 0)
+                record, line = record + rows, line + rows + int(breaks.sum())
                 by_line = {int(lines[row]): cells for row, cells in overflow.items()}
                 yield Batch(lines, columns, by_line, min(1, count * BLOCK_BYTES / size))
 
     def _line_breaks(self, columns: list[pa.Array], first_line: int) -> np.ndarray:
-        breaks = np.zeros(len(columns[0]), np.int64)
+        breaks = np.zeros(len(columns[0]), np.int32)
         swallowed_row = rf"\n([^\n]*\{self.separator}){{{min(max(len(columns) - 1, 1), 50)}}}[^\n]*\d"
         for column in columns:
-            if b"\n" in text_bytes(column)[1]:
+            if text_bytes(column)[1].min(initial=255) <= ord("\n"):
                 breaks += pc.count_substring(column, "\n").to_numpy()
                 row = pc.index(pc.match_substring_regex(column, swallowed_row.replace("\\\t", "\t")), True).as_py()
                 if row >= 0:
@@ -128,6 +136,8 @@ def _square(
 ) -> tuple[list[pa.Array], dict[int, list[str]]]:
     """Put ragged rows back in their places, at the header's width. Also returns, by row, the cells that do not fit."""
     width, regular = len(headings), len(columns[0])
+    if not strays and len(columns) == width:
+        return columns, {}
     named = max((at + 1 for at, heading in enumerate(headings) if heading.strip()), default=0)
     places = np.delete(np.arange(regular + len(strays)), list(strays))
     overflow = {row: cells[named:] for row, cells in strays.items() if len(cells) > width and any(cells[named:])}

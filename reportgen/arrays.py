@@ -1,4 +1,4 @@
-"""Names for the array types that the model passes around."""
+"""A short name for the arrays that are passed around."""
 
 from typing import Any
 
