@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 
@@ -32,20 +33,18 @@ GEO_CHANNELS = [f"Channel{number}_spend" for number in range(4)]
 
 
 def run(command):
-    """Seconds, and the largest memory of any one process in MB."""
+    """Seconds, and the largest memory of any one process in MB, sampled ten times a second."""
     start, peak = time.perf_counter(), 0
-    process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=(errors := tempfile.TemporaryFile()))  # noqa: SIM115
-    while True:
-        with suppress(psutil.Error):
-            peak = max(peak, *(each.memory_info().rss for each in (process, *process.children(recursive=True))))
-        with suppress(psutil.TimeoutExpired):
-            process.wait(0.1)
-            break
-    seconds = time.perf_counter() - start
-    with errors:
-        errors.seek(0)
-        assert process.returncode == 0, errors.read().decode()
-    return seconds, peak / 1e6
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    with ThreadPoolExecutor(1) as waiter:
+        ending = waiter.submit(lambda: (process.communicate()[1], time.perf_counter()))
+        while wait([ending], timeout=0.1).not_done:
+            with suppress(psutil.Error):
+                parent = psutil.Process(process.pid)
+                peak = max(peak, *(each.memory_info().rss for each in (parent, *parent.children(recursive=True))))
+    errors, end = ending.result()
+    assert process.returncode == 0, errors
+    return end - start, peak / 1e6
 
 
 def compare(runs, **commands):
@@ -138,13 +137,8 @@ def reading(runs, _):
         }
         file = config(f"r{rows}", pd.DataFrame(export), outcome="Sales", channels=["Cost"], date="Day", grain="week")
         commands[f"check,_{rows:,}_rows"] = [*REPORTGEN, "check", file]
-    init = f"import tempfile, subprocess; subprocess.run({REPORTGEN} + ['init', 'r5000000.csv', '--config', tempfile.mktemp(dir='.')], check=True)"
-    compare(
-        runs,
-        **{"pandas,_5,000,000_rows": [sys.executable, "-c", PANDAS, "r5000000.csv"]},
-        **commands,
-        **{"init,_5,000,000_rows": [sys.executable, "-c", init]},
-    )
+    compare(runs, **{"pandas,_5,000,000_rows": [sys.executable, "-c", PANDAS, "r5000000.csv"]}, **commands)
+    compare(1, **{"init,_5,000,000_rows": [*REPORTGEN, "init", "r5000000.csv", "--config", "large.yaml"]})
 
 
 def commands(runs, _):
@@ -160,6 +154,7 @@ def commands(runs, _):
         python_build=[sys.executable, "-c", api],
         python_build_and_save=[sys.executable, "-c", api + ".save('api')"],
     )
+    compare(1, init=[*REPORTGEN, "init", sample, "--config", "small.yaml"])
 
 
 SUITES = {suite.__name__: suite for suite in (one, batch, groups, large, reading, commands)}

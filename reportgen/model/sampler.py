@@ -75,6 +75,8 @@ def _log_level_prior(level: Array) -> Array:
 
 def _log_base_prior(marketing_share: Array) -> Array:
     """Marketing is unlikely to buy nearly all of the outcome, and cannot buy more."""
+    if marketing_share.max() <= 0.8:
+        return np.zeros_like(marketing_share)
     return -NO_BASE_PENALTY * np.clip((marketing_share - 0.8) / 0.2, 0, 2) ** 2
 
 

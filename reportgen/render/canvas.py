@@ -174,14 +174,20 @@ class Canvas:
     def svg(self) -> str:
         """The drawing's elements alone: ids and shared styles would clash between charts on one page."""
         markup, figure = io.StringIO(), _figure()
-        with matplotlib.rc_context(SETTINGS), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing")  # the PDF step reports what no font can draw
+        with matplotlib.rc_context(SETTINGS):
             renderer = RendererSVG(
                 self.width, self.height, markup, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
             )
             for artist in self._artists:
                 artist.set_figure(figure)
-                artist.draw(renderer)
+                if isinstance(artist, Text):
+                    # SVG anchors text itself, so the measuring that Text.draw does would be wasted.
+                    style = renderer.new_gc()
+                    style.set_foreground(artist.get_color())
+                    (x, y), font = artist.get_position(), artist.get_fontproperties()
+                    renderer.draw_text(style, x, self.height - y, artist.get_text(), font, 0, mtext=artist)
+                else:
+                    artist.draw(renderer)
             renderer.finalize()
         elements = [
             node

@@ -14,7 +14,7 @@ from markupsafe import Markup
 from reportgen.brief.brief import Brief, Detail, Look, formats_for
 from reportgen.brief.figures import Figures
 from reportgen.errors import ConfigError, Problem
-from reportgen.formats import counted, listing
+from reportgen.formats import Formats, counted, listing
 from reportgen.render.canvas import Canvas, width_of
 from reportgen.render.charts import Charts
 from reportgen.render.headline import headline
@@ -53,6 +53,8 @@ def prepare() -> None:
         jinja.get_template(name)
     Canvas(1, 1).svg()
     width_of("0")
+    web_fonts()
+    Formats(None, "USD", "", None).money(0)
 
 
 def render_template(name: str, overrides: Mapping[str, str], context: Mapping[str, Any]) -> str:

@@ -15,12 +15,14 @@ from typing import Any
 
 from reportgen.brief import stored
 from reportgen.brief.brief import Brief
+from reportgen.config.models import Brand
 from reportgen.errors import OutputError, Problem
 from reportgen.render.canvas import FONT
-from reportgen.render.pages import FONTS, Pages
+from reportgen.render.pages import FONTS, Pages, render_template
 from reportgen.render.wording import wording_of
 from reportgen.resources import shipped
 
+VARIANT = "pdf/a-3a"
 MOST_SQUEEZE = 2
 ATTACHED_AT = datetime(2000, 1, 1, tzinfo=UTC)  # fixed, so that the same input gives the same bytes
 INSTALL_PANGO = {
@@ -72,7 +74,10 @@ def _stylesheet(text: str) -> Any:
 def prepare() -> None:
     """Do the work that needs no brief."""
     with contextlib.suppress(NoPango):
-        _weasyprint().HTML(string=f"<p style=\"font-family: '{FONT}'\">a<b>b", url_fetcher=_fetcher()).render(_fonts())
+        page = _weasyprint().HTML(string="<title>a</title><h2>a</h2><table><td>b", url_fetcher=_fetcher())
+        style = _stylesheet(render_template("style.css", {}, {"about": Brand.model_construct()}))
+        with _log():
+            page.render(_fonts(), stylesheets=[style]).write_pdf(pdf_variant=VARIANT)
 
 
 def render_pdf(brief: Brief, pages: Pages) -> tuple[bytes, list[str]]:
@@ -82,7 +87,7 @@ def render_pdf(brief: Brief, pages: Pages) -> tuple[bytes, list[str]]:
         with _log() as records:
             document, html = _lay_out(brief, pages)
             pdf = document.write_pdf(
-                pdf_variant="pdf/a-3a",
+                pdf_variant=VARIANT,
                 pdf_identifier=brief.fingerprint.encode(),
                 attachments=_attachments(brief, html),
             )

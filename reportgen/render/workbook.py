@@ -15,7 +15,9 @@ IN_PERIOD, OUTCOME, OUTCOME_IN_FIT, FIRST_SPEND = 1, 2, 3, 4  # columns of the T
 
 def render_workbook(brief: Brief) -> bytes:
     file = io.BytesIO()
-    with xlsxwriter.Workbook(file, {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}) as book:
+    with xlsxwriter.Workbook(
+        file, {"constant_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
+    ) as book:
         book.set_properties({"title": brief.figures.about.title, "created": CREATED})
         book.set_custom_property("Figures", brief.fingerprint)
         _Sheets(book, brief).write()

@@ -36,7 +36,7 @@ class Worksheet:
         for at, (heading, number_format) in enumerate(columns):
             align = "left" if number_format in ("@", DAY) else "right"
             style = {"bold": True, "bottom": 1, "bg_color": "#eef1f4", "text_wrap": True, "align": align}
-            self._sheet.write_string(FIRST_ROW - 2, at, heading, book.add_format(style))
+            self._sheet.write_string(FIRST_ROW - 2, at, _plain(heading), book.add_format(style))
             self._sheet.set_column(at, at, 30 if number_format == "@" and not at else 18)
 
     def _styled(self, **style: Any) -> list[Any]:
@@ -52,7 +52,7 @@ class Worksheet:
                 if math.isfinite(cell):
                     sheet.write_number(row, at, cell, look)
             elif isinstance(cell, str):
-                sheet.write_string(row, at, cell, look)
+                sheet.write_string(row, at, _plain(cell), look)
             elif isinstance(cell, Formula):
                 sheet.write_formula(row, at, cell.text, look, "" if cell.value is None else cell.value)
             elif isinstance(cell, date):
@@ -65,6 +65,11 @@ class Worksheet:
         look = self._book.add_format({"num_format": number_format, "font_color": "#0000ff", "bg_color": "#fffbe6"})
         self._sheet.write(self.next_row - 1, 1, value, look)
         self.add([label])
+
+
+def _plain(text: str) -> str:
+    """XlsxWriter passes text of the form <r>...</r> through as XML."""
+    return f"{text} " if text.endswith("</r>") else text
 
 
 def letter(column: int) -> str:
