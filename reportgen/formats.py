@@ -3,14 +3,17 @@
 import math
 from collections.abc import Iterable
 from datetime import date
+from decimal import localcontext
+from functools import cache
 
 from babel import Locale
 from babel.dates import format_date
-from babel.numbers import get_currency_symbol
+from babel.numbers import get_currency_symbol, get_decimal_symbol, get_group_symbol, parse_pattern
 
 UNKNOWN = "–"
 LARGE_WORDS = ("million", "billion", "trillion", "quadrillion", "quintillion")
-_TYPOGRAPHY = str.maketrans({"-": "−", "\u202f": "\xa0", "\u200e": None, "\u200f": None, "\u061c": None})
+_PLAIN = Locale("en")
+_pattern = cache(parse_pattern)
 
 
 def places(value: float, digits: int = 3) -> int:
@@ -39,6 +42,9 @@ class Formats:
 
     def __init__(self, locale: str | None, currency: str | None, outcome: str, unit: str | None) -> None:
         self._locale = Locale.parse(locale or "en_US")
+        # Put in afterwards, since Babel takes the Swiss apostrophe for a quotation mark and drops it.
+        marks = get_group_symbol(self._locale).replace("\u202f", "\xa0"), get_decimal_symbol(self._locale)
+        self._marks = str.maketrans(dict(zip(",.", marks, strict=True)))
         self._dates = self._locale if locale else None
         self._symbol = get_currency_symbol(currency, self._locale) if currency else ""
         self.is_money = unit == "money"
@@ -49,9 +55,11 @@ class Formats:
         if value is None or not math.isfinite(value):
             return UNKNOWN
         rounded, shown = round(value, decimals) + 0.0, max(decimals, 0)
-        pattern = self._locale.decimal_formats[None]
-        text = pattern.apply(abs(rounded), self._locale, force_frac=(shown, shown)) if abs(rounded) < 1e24 else "∞"
-        return ("−" if rounded < 0 else "+" if signed and rounded else "") + text.translate(_TYPOGRAPHY)
+        grouping = self._locale.decimal_formats[None].pattern.split(".")[0]
+        pattern = _pattern(f"{grouping}.{'0' * shown}".rstrip("."))
+        with localcontext(prec=400):  # enough digits for any float
+            text = pattern.apply(abs(rounded), _PLAIN)
+        return ("−" if rounded < 0 else "+" if signed and rounded else "") + text.translate(self._marks)
 
     def money(self, value: float | None, decimals: int = 0, signed: bool = False) -> str:
         return self._with_symbol(self.number(value, decimals, signed))

@@ -120,6 +120,6 @@ def _gaps(table: Table, history: History) -> Iterator[Finding]:
             None,
             f"{counted(len(gaps), calendar.grain)} missing",
             f"There is no data for {name_rows(history, gaps)}. {effect} Across a gap, carry-over is worked out "
-            "as if spend ran on as before and after it.",
+            "as if spend was at its usual level.",
             "Add the missing rows.",
         )

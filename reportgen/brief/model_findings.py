@@ -62,7 +62,7 @@ def _little_data(figures: Figures, model: PlanningModel) -> Iterator[Finding]:
     rows = counted(used, figures.about.grain or "row")
     message = f"With so little data ({rows}), ranges are wide and estimates can swing."
     if missing:
-        message += f" The model could not allow for {listing(missing, 12, 'or')}, so a channel may be credited with their effect."
+        message += f" The model could not allow for {listing(missing, 12, 'or')}, which may skew the returns."
     advice = (
         "Add history: two years is a good start." if figures.about.grain else "Add rows: ten or more for each channel."
     )

@@ -59,7 +59,7 @@ def _ratio(value: Any) -> Any:
 
 
 def _change(value: Any) -> Any:
-    if not is_percentage(value) and re.fullmatch(r"[\d.]+", str(value)) and float(value) > 1:
+    if not is_percentage(value) and re.fullmatch(r"\d+(\.\d*)?", str(value)) and float(value) > 1:
         refuse(f"{value}% was probably meant: add the % sign.")
     return _ratio(value)
 

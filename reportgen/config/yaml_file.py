@@ -36,14 +36,16 @@ class YamlFile:
                 raw = file.read(MOST_BYTES + 1)
             if len(raw) > MOST_BYTES:
                 raise self._error(f"It is over {MOST_BYTES:,} bytes.", "Name the YAML config, not the data.")
-            return yaml.compose(raw.decode(encoding_of(raw), errors="replace"))
+            # Pasted and typed configs bring no-break spaces and tabs, which look like spaces but are not YAML's.
+            text = raw.decode(encoding_of(raw), errors="replace").replace("\xa0", " ").expandtabs(2)
+            return yaml.compose(text)
         except OSError as error:
             raise self._error(f"It cannot be opened ({error.strerror}).", "`reportgen init` writes one.") from None
         except MaxDepthExceededError:
             raise self._too_deep() from None
         except MarkedYAMLError as error:
             mark = error.context_mark if "flow" in (error.context or "") else error.problem_mark
-            fix = "Check the indentation (spaces, not tabs) and brackets, and put quotes round text with : or * in it."
+            fix = "Check the indentation and brackets, and put quotes round text with : or * in it."
             found = f"This is not valid YAML ({error.problem})."
             raise ConfigError(Problem(f"{self.path}, line {mark.line + 1}", found, fix)) from None
         except YAMLError:

@@ -1,5 +1,6 @@
 """Which row is the header, and which of its columns hold what the config asks for."""
 
+import re
 from dataclasses import dataclass, field
 
 from reportgen.config.names import fold
@@ -73,6 +74,9 @@ def find_layout(sheets: list[Sheet], request: Request, file_name: str) -> Layout
         raise DataError(Problem(file_name, "It is empty.", "Export it again, with a header row and data."))
     most = max(found for found, _, _ in best)
     (sheet, header), *others = [(sheet, header) for found, sheet, header in best if found == most]
+    if not most and not any(re.fullmatch(r"\W*[\d.,' ]+\W*", cell) for row in sheet.head for cell in row):
+        fix = "If the report is empty because nothing was spent, remove it from the config."
+        raise DataError(Problem(sheet.name, f"It holds no table with {quote(request.headings[0])} in its header.", fix))
     if others and most == len(wanted) and not sheet.separator:
         twin = f"The same columns are in {others[0][0].name}."
         raise DataError(Problem(sheet.name, twin, "Say which to read with `sheet`."))

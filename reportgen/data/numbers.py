@@ -11,12 +11,14 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from reportgen.data.currencies import SIGN_PATTERN
 from reportgen.data.sheets.base import text_bytes
 
 LARGEST = 1e18
+FULL_WIDTH_LEAD = 0xEF  # the first byte of a digit typed on a Japanese or Chinese keyboard
 MARKS = (".", ",")
 BLANKS = {"", "na", "n/a", "nan", "null", "none"}
 _TO_NINES = bytes.maketrans(b"012345678", b"9" * 9)
@@ -63,6 +65,8 @@ class Figures:
     """One batch of a text column, before its decimal mark is known."""
 
     def __init__(self, column: pa.Array) -> None:
+        if FULL_WIDTH_LEAD in text_bytes(column)[1]:
+            column = pc.utf8_normalize(column, "NFKC")
         self._column = column
         self._starts, self._bytes = text_bytes(column)
         encoded = _strings(self._starts, self._bytes.tobytes().translate(_TO_NINES)).dictionary_encode()

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.config.names import fold
+from reportgen.data.currencies import SIGNS
 from reportgen.data.scan import MOST_ODD_ROWS, OddRow, Scan
 from reportgen.data.total_words import IS_TOTAL, MENTIONS_TOTAL
 from reportgen.errors import Problem, quote
@@ -118,7 +119,7 @@ def _odd_rows(result: Sorted, scan: Scan, names: list[str]) -> None:
         date_text = row.cells[layout.date] if layout.date is not None else ""
         # Digits where the date belongs are a mistyped date, whatever else the row says.
         no_date = layout.date is None or (undated and not re.search(r"\d+\D\d", date_text))
-        has_figures = not np.isnan(list(row.values.values())).all()
+        has_figures = np.nan_to_num(list(row.values.values())).any()
         labelled = any(MENTIONS_TOTAL.search(cell) for cell in (row.cells if undated else row.cells[:1]))
         if all(fold(row.cells[at]) == headings[at] for at in layout.used):
             result.put_aside("repeated header", [row.line])
@@ -133,7 +134,7 @@ def _odd_rows(result: Sorted, scan: Scan, names: list[str]) -> None:
             result.put_aside("total", [row.line])
         elif not row.faults:
             blank_rows.append(row.line)
-        elif undated and not date_text and not np.nansum(np.abs(list(row.values.values()))) and len(row.faults) == 1:
+        elif undated and not date_text and not has_figures and len(row.faults) == 1:
             result.put_aside("row with no date or amount", [row.line])
         elif row.kept:
             result.problems += _problems(row, scan)
@@ -141,8 +142,10 @@ def _odd_rows(result: Sorted, scan: Scan, names: list[str]) -> None:
 
 
 def _is_note(row: OddRow) -> bool:
-    """In an undated table a sentence is a note, but TBC under each heading is a row waiting for its figures."""
-    cells = [cell for cell in row.cells if cell]
+    """In an undated table a sentence or a row of units is a note, but TBC under each heading is data to come."""
+    cells = [cell for cell in row.cells if cell] or [""]
+    if not re.search(r"\d", "".join(cells)) and any(cell.strip("()[]") in (*SIGNS, "%", "units") for cell in cells):
+        return True
     return row.after_gap or (len(cells) == 1 and not cells[0].startswith(("#", "="))) or len(cells[0].split()) > 2
 
 

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -46,6 +47,8 @@ def start(config: Path, data: list[Path]) -> Started:
 
     started = Started([config])
     settings = _settings([guess(path) for path in data], config.parent, started.guesses)
+    with suppress(OSError):  # reported when the config is written
+        config.parent.mkdir(parents=True, exist_ok=True)
     _try_reading(settings, config.parent, started)
     _write_new({config: _yaml(settings)})
     return started

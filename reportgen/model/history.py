@@ -39,10 +39,13 @@ class History:
         return numbers[~np.isnan(self.outcome[numbers])]
 
     def spend_of(self, channels: tuple[int, ...]) -> Array:
-        """Their combined spend. Across a gap it is taken to run on, so that carry-over keeps its timing."""
+        """Their combined spend. A gap takes the average of the half year around it, so carry-over keeps its timing."""
         spend = self.spend[:, channels].sum(axis=1)
-        known = np.flatnonzero(~np.isnan(spend))
-        return spend if len(known) == len(spend) else np.interp(np.arange(len(spend)), known, spend[known])
+        known, reach = np.flatnonzero(~np.isnan(spend)), self.rows_a_quarter
+        for row in np.flatnonzero(np.isnan(spend)) if self.calendar else ():
+            at = np.searchsorted(known, row)
+            spend[row] = spend[known[max(at - reach, 0) : at + reach]].mean()
+        return np.nan_to_num(spend)
 
 
 def choose_period(table: Table, settings: Settings) -> Period | None:
@@ -70,7 +73,12 @@ def make_history(table: Table, settings: Settings) -> History:
         found = f"No row is dated in {period.label}."
         raise ConfigError(Problem(settings.where("period"), found, f"The data runs from {first} to {last}."))
 
-    fit = known & frame[config.controls].notna().all(axis=1).to_numpy()
+    has_control = frame[config.controls].notna()
+    if mostly_blank := [name for name in config.controls if has_control[name][known].mean() < 0.5]:
+        fix = "Fill it in, with 0 where a blank means none, or remove it from `controls`."
+        where = settings.where("controls")
+        raise DataError(*(Problem(where, f"{quote(name)} has no value in most rows.", fix) for name in mostly_blank))
+    fit = known & has_control.all(axis=1).to_numpy()
     for exclusion in config.exclude:
         assert calendar, "the config has checked this"
         # A week is out of the fit if any of its days is, and likewise a month.

@@ -43,7 +43,7 @@ SETTINGS: Any = {
 def _font(bold: bool) -> FontProperties:
     file = shipped("templates") / "fonts" / f"SourceSans3-{'Semibold' if bold else 'Regular'}.ttf"
     fontManager.addfont(file)
-    return FontProperties([FONT], "normal", "normal", 600 if bold else 400, "normal", SIZE, fname=file)
+    return FontProperties(family=[FONT], style="normal", weight=600 if bold else 400, size=SIZE, fname=file)
 
 
 @cache

@@ -114,11 +114,13 @@ class TextSheet(Sheet):
 
     def _line_breaks(self, columns: list[pa.Array], first_line: int) -> np.ndarray:
         breaks = np.zeros(len(columns[0]), np.int32)
-        swallowed_row = rf"\n([^\n]*\{self.separator}){{{min(max(len(columns) - 1, 1), 50)}}}[^\n]*\d"
+        # A line inside a cell that has a full row's separators, and a digit, is a row that a quote has swallowed.
+        full_row = rf"\n([^\n]*[{self.separator}]){{{min(max(len(columns) - 1, 1), 50)}}}"
         for column in columns:
             if text_bytes(column)[1].min(initial=255) <= ord("\n"):
                 breaks += pc.count_substring(column, "\n").to_numpy()
-                row = pc.index(pc.match_substring_regex(column, swallowed_row.replace("\\\t", "\t")), True).as_py()
+                signs = (pc.match_substring_regex(column, pattern) for pattern in (full_row, r"\n[^\n]*\d"))
+                row = pc.index(pc.and_(*signs), True).as_py()
                 if row >= 0:
                     found = "A quotation mark opens here and swallows the rows below."
                     raise DataError(Problem(self.place(first_line + row + breaks[:row].sum()), found, "Remove it."))

@@ -1,0 +1,61 @@
+import pytest
+from pytest import approx  # noqa: PT013
+
+import reportgen
+from helpers import build, market, pdf_pages, refusal
+
+
+def test_the_bridges_add_up_to_the_change_in_actual_sales():
+    table, config = market()
+    brief = build(table, **config)
+    assert [then["label"] for then in brief["comparisons"]] == ["2026-Q2", "2025-Q3"]
+    for then, rows in zip(brief["comparisons"], (table[-26:-13], table[-65:-52]), strict=True):
+        bridge = then["bridge"]
+        steps = bridge["base"] + bridge["controls"] + sum(bridge["channels"].values()) + bridge["unexplained"]
+        assert steps == approx(table.sales[-13:].sum() - rows.sales.sum())
+        assert bridge["channels"]["radio"] == approx(3 * (table.radio[-13:].sum() - rows.radio.sum()), abs=1500)
+
+
+def test_the_forecast_range_holds_the_known_answer():
+    table, config = market()
+    brief = build(table, **config)
+    spend, forecast = {label: move["proposed"] for label, move in brief["plan"]["channels"].items()}, brief["forecast"]
+    assert (forecast["label"], forecast["start"], forecast["end"]) == ("2026-Q4", "2026-10-05", "2027-01-03")
+    truth = 13 * 20_000 + spend["tv"] + 3 * spend["radio"]
+    assert 0.95 * truth < forecast["interval"][0] < truth < forecast["interval"][1] < 1.05 * truth
+
+
+def test_the_backtest_never_sees_the_rows_that_it_forecasts():
+    table, config = market(156)
+    honest = build(table, **config)["backtest"]
+    assert honest["overall"]["model"] < honest["overall"]["no_media"] / 3
+    table.loc[143:, "sales"] *= 2
+    shocked = build(table, **config)["backtest"]["folds"]
+    assert shocked[:-1] == honest["folds"][:-1]
+    assert shocked[-1]["model"] == approx(0.5, abs=0.02)
+
+
+@pytest.mark.parametrize("file", ["brief.json", "brief.pdf"])
+def test_the_previous_brief_is_scored_and_restated(file):
+    table, config = market()
+    earlier = reportgen.build(config, table, period="2026-Q2")
+    earlier.save("q2", ["json", "pdf"])
+    table.loc[100, "tv"] += 500  # a late invoice
+    report = reportgen.build(config | {"previous": f"q2/{file}"}, table)
+    previous = report.to_dict()["previous"]
+    assert previous["published"]["forecast"] == earlier.to_dict()["forecast"]
+    assert previous["score"]["outcome"] == approx(table.sales[-13:].sum())
+    assert previous["restated"]["spend"]["tv"] - previous["published"]["account"]["spend"]["tv"] == approx(500)
+    assert "2026-Q2, as published and as restated" in " ".join(pdf_pages(report.save("q3", "pdf")[0]))
+
+
+def test_a_previous_brief_that_does_not_fit_is_refused():
+    table, config = market()
+    reportgen.build(config | {"currency": "EUR"}, table).save("old", "json")
+    assert "not earlier" in refusal(table, previous="old/brief.json", **config)
+    assert "in EUR" in refusal(table, previous="old/brief.json", currency="USD", **config)
+
+
+def test_a_period_with_no_rows_says_what_the_data_covers():
+    table, config = market()
+    assert "to 2026-10-04" in refusal(table, period="2031-Q1", **config)

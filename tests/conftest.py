@@ -1,0 +1,50 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import reportgen
+from helpers import QUARTERLY
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+def missing(reason):
+    """In CI everything is installed, so a skip there would hide a test."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def public_data():
+    folder = Path(os.environ.get("REPORTGEN_DATA", ""))
+    if not (folder / "advertising_islr.csv").is_file():
+        missing("REPORTGEN_DATA does not name the folder of public data sets")
+    return folder.resolve()
+
+
+@pytest.fixture(scope="session")
+def program():
+    def find(*names):
+        return next(filter(None, map(shutil.which, names)), None) or missing(f"{names[0]} is not installed")
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def quarterly(tmp_path_factory):
+    """The folder of the quarterly example's four files."""
+    folder = tmp_path_factory.mktemp("quarterly")
+    reportgen.build(QUARTERLY).save(folder)
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def _in_a_scratch_folder(tmp_path, monkeypatch, request):
+    if "public_data" in request.fixturenames:
+        request.getfixturevalue("public_data")  # its path may be relative to where pytest started
+    monkeypatch.chdir(tmp_path)

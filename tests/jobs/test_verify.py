@@ -1,0 +1,125 @@
+import json
+from pathlib import Path
+
+import pypdf
+import pytest
+
+import reportgen
+from helpers import AWKWARD_NAMES, QUARTERLY, SHOP, market, run, write
+from reportgen.brief import assemble
+from reportgen.jobs.verify import verify
+from reportgen.render.pages import Pages
+
+SAMPLE = QUARTERLY.with_suffix(".csv")
+
+
+def with_attachment_edited(source, name, edit):
+    writer = pypdf.PdfWriter(clone_from=source)
+    (attachment,) = (each for each in writer.attachment_list if each.name == name)
+    stream = attachment.pdf_object["/EF"]["/F"].get_object()
+    changed = edit(stream.get_data())
+    assert changed != stream.get_data()
+    stream.set_data(changed)
+    writer.write("edited.pdf")
+    return Path("edited.pdf")
+
+
+def test_a_true_brief_verifies_and_says_what_was_not_done(quarterly):
+    alone, with_data = run("verify", quarterly / "brief.pdf"), run("verify", quarterly / "brief.pdf", "--data", SAMPLE)
+    assert (alone.returncode, with_data.returncode) == (0, 0)
+    assert "Not checked: That the figures follow from the data" in alone.stdout
+    assert "recompute from the files given" in with_data.stdout
+    assert "no signature" in with_data.stdout
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("$186,623", "$186,628"),
+        ("$186,623", "$186,6230"),
+        ("<b>Cut</b>", "<b>Hold</b>"),
+        ("</header>", "<p>Gain: $9,000,000</p></header>"),
+        (">0.", ">1."),
+    ],
+)
+def test_an_edited_page_fails(monkeypatch, old, new):
+    honest = Pages.html
+    with monkeypatch.context() as patch:
+        patch.setattr(Pages, "html", lambda *args, **options: honest(*args, **options).replace(old, new, 1))
+        file = reportgen.build(QUARTERLY).save("out", "pdf")[0]
+    assert "page" in verify(file, []).differences[0].lower()
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("brief.json", b'"used": 157', b'"used": 158'),
+        ("brief.json", b'"gain": ', b'"gain": 1'),
+        ("brief.json", b"{", b"["),
+        ("settings.json", b"0.4", b"0.5"),
+        ("brief.json", b'"version": "', b'"version": "9'),
+    ],
+)
+def test_an_edited_attachment_fails(quarterly, name, old, new):
+    verdict = verify(with_attachment_edited(quarterly / "brief.pdf", name, lambda data: data.replace(old, new, 1)), [])
+    assert verdict.differences
+    assert not verdict.other_version
+
+
+def test_a_changed_source_file_fails_and_names_what_differs(quarterly):
+    *rows, last = SAMPLE.read_text().splitlines()
+    done = run(
+        "verify", quarterly / "brief.pdf", "--data", write("copy.csv", "\n".join([*rows, last.replace(",", ",1", 1)]))
+    )
+    assert done.returncode == 1
+    assert "copy.csv is not the file" in done.stdout
+    assert "period.outcome is" in done.stdout
+
+
+def test_an_attached_table_recomputes_and_an_edit_to_it_fails():
+    table, config = market(60, [*AWKWARD_NAMES[:3], "テレビ", "תקציב"])
+    table["kind"] = ["=a", "", "b"] * 20
+    table.loc[20, "sales"] = None
+    reportgen.build(config, table, period="2026-Q2").save("q2", "json")
+    config |= {
+        "attach_data": True,
+        "controls": ["kind"],
+        "previous": "q2/brief.json",
+        "locale": "fr_FR",
+        "currency": "EUR",
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("warnings.warn", lambda *_, **__: None)  # this machine may have no font for those names
+        file = reportgen.build(config, table.drop(30)).save("out", "pdf")[0]
+    Path("q2/brief.json").unlink()
+    verdict = verify(file, [])
+    assert (verdict.differences, verdict.checked[-1]) == ([], "The figures recompute from the attached table.")
+    edited = with_attachment_edited(file, "table.csv", lambda data: data.replace(b"2026-09-28,", b"2026-09-28,1"))
+    assert "table.csv has been changed" in verify(edited, []).differences[0]
+
+
+def test_several_sources_recompute_from_the_files_or_the_attached_table():
+    config = (SHOP / "shop.yaml").read_text().replace("file: ", f"file: {SHOP.as_posix()}/") + "attach_data: true\n"
+    file = reportgen.build(write("shop.yaml", config)).save("out", "pdf")[0]
+    files = [path for path in SHOP.iterdir() if path.suffix in (".csv", ".xlsx")]
+    assert verify(file, files).differences == verify(file, []).differences == []
+    assert "give it with --data" in verify(file, files[1:]).differences[0]
+    assert SHOP.as_posix() not in json.dumps([data[0].decode() for data in pypdf.PdfReader(file).attachments.values()])
+
+
+def test_a_brief_from_own_templates_verifies_without_running_them():
+    write("mine/caveats.html", "<p>Spend was {{ printed.spend }}.</p>")
+    table, config = market(20)
+    file = reportgen.build(config | {"templates": "mine"}, table).save("out", "pdf")[0]
+    Path("mine/caveats.html").unlink()
+    verdict = verify(file, [])
+    assert verdict.differences == []
+    assert "own templates" in verdict.not_checked[0]
+
+
+def test_another_version_gets_its_own_verdict(monkeypatch):
+    monkeypatch.setattr(assemble, "VERSION", "0.0.1")
+    done = run("verify", reportgen.build(QUARTERLY).save("out", "pdf")[0])
+    assert done.returncode == 1
+    assert "made by reportgen '0.0.1'" in done.stdout
+    assert "does not verify" not in done.stdout

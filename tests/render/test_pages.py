@@ -1,0 +1,45 @@
+import pytest
+from playwright.sync_api import sync_playwright
+
+import reportgen
+from helpers import AWKWARD_NAMES, market, write
+
+
+def html(**more):
+    table, config = market(20)
+    return reportgen.build(config | more, table).save("out", "html")[0].read_text("utf-8")
+
+
+def test_a_template_replaces_the_built_in_one_and_escapes_text():
+    write("mine/caveats.html", "<p>Ours: {{ about.title }}</p>")
+    page = html(templates="mine", title="<i>")
+    assert "<p>Ours: &lt;i&gt;</p>" in page
+    assert "Sales are not profit" not in page
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["{{ fmt.__class__.__mro__ }}", "{{ nothing }}", "{% if %}", "{% include '../x.html' %}", "{{ channels.clear() }}"],
+)
+def test_a_template_mistake_or_escape_is_a_config_error(text):
+    write("mine/caveats.html", f"\n{text}")
+    with pytest.raises(reportgen.ConfigError, match=r"line 2.*caveats\.html"):
+        html(templates="mine")
+
+
+def test_in_chromium_there_is_no_request_no_error_and_no_sideways_scroll(program, quarterly):
+    table, config = market(60, [*AWKWARD_NAMES, "x" * 90])
+    awkward = reportgen.build(config, table).save("out", "html")[0].resolve()
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program("chromium", "chromium-browser", "google-chrome"))
+        for file in (quarterly / "brief.html", awkward):
+            page, events = browser.new_page(viewport={"width": 360, "height": 740}), []
+            page.on("request", lambda request, events=events: events.append(request.url))
+            for event in ("console", "pageerror", "dialog"):
+                page.on(event, lambda what, events=events: events.append(what))
+            page.goto(file.as_uri(), wait_until="networkidle")
+            assert [event for event in events if not str(event).startswith("data:")] == [file.as_uri()]
+            assert page.evaluate("document.documentElement.scrollWidth") <= 360
+            assert page.locator("svg[aria-label]").count() == page.locator("svg").count() > 20
+        assert all(name in page.inner_text("body") for name in AWKWARD_NAMES)
+        browser.close()

@@ -1,0 +1,110 @@
+import json
+import re
+import sys
+from pathlib import Path
+
+import pypdf
+import pytest
+from PIL import Image
+
+import reportgen
+from helpers import AWKWARD_NAMES, QUARTERLY, market, pdf_pages, run, write
+from reportgen.render import pdf
+
+CAVEATS = ("Sales are not profit", "The data bends, a line does not", "Base sales are not free")
+
+
+def saved(table, config, **more):
+    return reportgen.build(config | more, table).save("out", "pdf")[0]
+
+
+def dollars(text):
+    return [
+        int(amount.replace("−", "-").replace("$", "").replace(",", "")) for amount in re.findall(r"−?\$[\d,]+", text)
+    ]
+
+
+def test_page_one_holds_the_decision_and_its_columns_add_up(quarterly):
+    page = pdf_pages(quarterly / "brief.pdf")[0]
+    assert all(caveat in page for caveat in CAVEATS)
+    assert not re.search(r"R²|MSE|p-value", page)
+    *parts, actual = dollars(re.search(r"Base \$.*?Actual sales \S+", page)[0])
+    assert sum(parts) == actual == round(json.loads((quarterly / "brief.json").read_text("utf-8"))["period"]["outcome"])
+
+
+def test_it_is_a_tagged_archive_that_carries_its_figures_but_no_rows_or_paths(quarterly):
+    reader = pypdf.PdfReader(quarterly / "brief.pdf")
+    assert reader.root_object["/MarkInfo"]["/Marked"]
+    assert (reader.xmp_metadata.pdfaid_part, reader.xmp_metadata.pdfaid_conformance) == ("3", "A")
+    assert reader.outline
+    assert set(reader.attachments) == {"brief.json", "settings.json"}
+    assert reader.attachments["brief.json"] == [(quarterly / "brief.json").read_bytes()]
+    settings = reader.attachments["settings.json"][0].decode()
+    assert json.loads(settings)["data"] == "quarterly.csv"
+    assert "finance's totals" not in settings
+
+
+def test_attached_data_has_only_the_columns_and_rows_used():
+    table, config = market()
+    file = saved(table.assign(secret="x"), config, attach_data=True, period="2026-Q2")
+    rows = pypdf.PdfReader(file).attachments["table.csv"][0].decode().splitlines()
+    assert (rows[0], len(rows)) == ("day,sales,tv,radio", 1 + 107)
+    assert "the rows of data that were modelled" in pdf_pages(file)[-1]
+
+
+@pytest.mark.parametrize("paper", ["A4", "Letter"])
+def test_eight_long_names_and_warnings_fit_page_one(paper):
+    table, config = market(60, [f"Paid social, prospecting and retargeting, region {n}" for n in range(8)])
+    pages = pdf_pages(
+        saved(table.drop(55), config, margin=0.4, currency="EUR", ledger={"outcome": 5}, brand={"paper": paper})
+    )
+    assert "extrapolation" in pages[0] or "marketing stopped" in pages[0]
+    assert "$" not in " ".join(pages)
+    assert min(map(len, pages)) > 600
+
+
+def test_awkward_names_are_printed_as_typed():
+    table, config = market(40, AWKWARD_NAMES, frequency=None)
+    text = " ".join(pdf_pages(saved(table, config, title="<b>{{ 7*7 }}</b>")))
+    assert all(name in text for name in [*AWKWARD_NAMES, "<b>{{ 7*7 }}</b>"])
+
+
+def test_a_character_that_no_font_has_is_reported_and_does_not_fail_the_build():
+    with pytest.warns(UserWarning, match="U\\+10FFFD"):
+        assert saved(*market(20, ["tv \U0010fffd"])).exists()
+
+
+def test_the_same_input_gives_the_same_bytes_in_another_process(quarterly):
+    assert run("build", QUARTERLY, "--out", "again").returncode == 0
+    assert {file.name: file.read_bytes() for file in Path("again").iterdir()} == {
+        file.name: file.read_bytes() for file in quarterly.iterdir()
+    }
+
+
+def test_the_brand_is_printed_and_a_broken_logo_fails_the_build():
+    Image.new("RGB", (60, 20), "red").save("logo.png")
+    file = saved(*market(20), brand={"name": "Acme", "logo": "logo.png", "paper": "Letter"})
+    page = pypdf.PdfReader(file).pages[0]
+    assert (len(page.images), page.mediabox.height, pdf_pages(file)[0][:4]) == (1, 792, "Acme")
+    with pytest.raises(reportgen.ConfigError, match="cannot be drawn"):
+        saved(*market(20), brand={"logo": write("logo.png", "not a picture")})
+
+
+@pytest.mark.parametrize(
+    "markup",
+    ['<link rel="attachment" href="{}">', '<img alt="x" src="{}">', '<img alt="x" src="data:image/png;base64,AAAA">'],
+)
+def test_a_template_can_fetch_nothing_and_a_broken_image_fails_the_build(markup):
+    write("mine/appendix.html", markup.format(Path(write("private.txt", "private")).resolve().as_uri()))
+    with pytest.raises(reportgen.OutputError):
+        saved(*market(20), templates="mine")
+    assert not Path("out").exists()
+
+
+def test_without_pango_the_other_files_are_written_and_the_fix_is_given(monkeypatch):
+    write("weasyprint.py", "print('banner'); raise OSError('no pango')")
+    monkeypatch.setenv("PYTHONPATH", str(Path.cwd()))
+    done = run("build", QUARTERLY, "--out", "out")
+    assert (done.returncode, "banner" in done.stdout) == (1, False)
+    assert pdf.INSTALL_PANGO[sys.platform] in done.stderr
+    assert sorted(file.suffix for file in Path("out").iterdir()) == [".html", ".json", ".xlsx"]

@@ -1,0 +1,79 @@
+import subprocess
+from pathlib import Path
+
+import openpyxl
+import pytest
+from pytest import approx  # noqa: PT013
+
+import reportgen
+from helpers import AWKWARD_NAMES, market
+from worlds import make_world
+
+
+def rows(book, sheet):
+    return {row[0]: row[1:] for row in book[sheet].iter_rows(min_row=5, values_only=True)}
+
+
+def recalculated(program, file, margin=None):
+    """openpyxl drops every stored result, so what LibreOffice saves is its own arithmetic."""
+    book = openpyxl.load_workbook(file)
+    if margin:
+        book["Inputs"]["B5"] = margin
+    book.save("edited.xlsx")
+    profile = f"-env:UserInstallation={Path('profile').resolve().as_uri()}"
+    command = [
+        program("soffice", "libreoffice"),
+        profile,
+        "--headless",
+        "--convert-to",
+        "xlsx",
+        "--outdir",
+        "calc",
+        "edited.xlsx",
+    ]
+    subprocess.run(command, check=True, capture_output=True, timeout=180)
+    return openpyxl.load_workbook("calc/edited.xlsx", data_only=True)
+
+
+def assert_agrees(book, brief):
+    lines, profit, plan = rows(book, "Lines"), rows(book, "Profit"), rows(book, "Plan")
+    for label, channel in brief["channels"].items():
+        assert lines[label] == approx([brief["alone"][label][key] for key in ("intercept", "slope", "r2", "mse")])
+        assert profit[label][:3] == approx([channel[key] for key in ("spend", "incremental", "return")])
+        assert profit[label][4] == approx(channel["profit"])
+    period = brief["period"]
+    assert [profit[key][1] for key in ("Base", "Unexplained", "Actual")] == approx(
+        [period["base"], period["unexplained"], period["outcome"]]
+    )
+    assert plan["All channels"][3:] == approx([brief["plan"]["gain"], brief["plan"]["profit_gain"]])
+    assert rows(book, "Quarters")[period["label"]][0] == approx(period["base"])
+    count = len(brief["channels"])
+    assert rows(book, "Fit")["Coefficient"][1:] == approx(rows(book, "Model")["Coefficient"][-count:], abs=1e-6)
+
+
+def test_libreoffice_gets_the_briefs_figures_before_and_after_changing_the_margin(program):
+    world = make_world(901)
+    config = {"outcome": {"column": "revenue", "unit": "money"}, "channels": list(world.channels), "date": "week"}
+    config |= {"controls": ["price", "promo"], "exclude": [{"from": "2026-08-03", "to": "2026-08-09"}]}
+    before, after = (reportgen.build(config | {"margin": margin}, world.table.drop(50)) for margin in (0.4, 0.25))
+    file = before.save("out", "xlsx")[0]
+    stored, fresh = openpyxl.load_workbook(file, data_only=True), recalculated(program, file)
+    assert_agrees(fresh, before.to_dict())
+    for sheet in stored:
+        for ours, theirs in zip(sheet.values, fresh[sheet.title].values, strict=True):
+            assert all(
+                b == approx(a, rel=1e-6, abs=1e-5) for a, b in zip(ours, theirs, strict=False) if isinstance(a, float)
+            )
+    assert_agrees(recalculated(program, file, margin=0.25), after.to_dict())
+
+
+@pytest.mark.parametrize("name", [*AWKWARD_NAMES[:3], "{=1+1}", "https://example.com", "<r><t>x</t></r>"])
+def test_names_stay_text(name):
+    table, config = market(20, [name, "tv"])
+    file = reportgen.build(config | {"controls": ["kind"]}, table.assign(kind=["=2+2", "b"] * 10)).save("out", "xlsx")[
+        0
+    ]
+    cells = [cell for sheet in openpyxl.load_workbook(file) for row in sheet for cell in row]
+    found = [cell for cell in cells if str(cell.value).strip() in (name, "=2+2")]
+    assert len(found) > 13
+    assert {(cell.data_type, cell.hyperlink) for cell in found} == {("s", None)}

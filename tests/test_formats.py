@@ -1,0 +1,40 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from reportgen.formats import Formats
+
+DOLLARS = Formats(None, "USD", "sales", "money")
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(47.537, "47.5"), (1234567, "1,230,000"), (999.7, "1,000"), (-0.0, "0"), (-0.001037, "−0.00104")],
+)
+def test_estimates_have_three_significant_digits(value, text):
+    assert DOLLARS.estimate(value) == text
+
+
+def test_money_follows_the_locale_and_is_bare_without_a_currency():
+    assert Formats("de_DE", "EUR", "", None).money(-1234.5, 2) == "−1.234,50\xa0€"
+    assert Formats("en_IN", "INR", "", None).money(12345678) == "₹1,23,45,678"
+    assert Formats("de_CH", None, "", None).money(1234567).replace("’", "'") == "1'234'567"
+    assert Formats(None, None, "", None).money(1234) == "1,234"
+
+
+def test_squared_errors_are_spelled_out():
+    assert DOLLARS.large(10_512_653) == "10.5\xa0million"
+
+
+@given(st.floats(-1e18, 1e18))
+def test_no_figure_prints_as_an_exponent_or_minus_zero(value):
+    for text in (
+        DOLLARS.estimate(value, "money"),
+        DOLLARS.exact(value),
+        DOLLARS.short(value),
+        DOLLARS.intercept(value),
+    ):
+        assert re.fullmatch(r"−?\$?[\d,.]+(k|m|bn|tn)?", text)
+        assert not re.fullmatch(r"−\$?[0.]+", text)
