@@ -57,7 +57,7 @@ def make_other_world(seed, calendar="weekly"):
     frequency, per_week, lengths = CALENDARS[calendar]
     run_in = round(26 * per_week)
     n = int(rng.choice(lengths)) + run_in
-    dates = pd.date_range(end="2026-06-30", periods=n, freq=frequency)
+    dates = pd.date_range(end="2026-06-30", periods=n + 1, freq=frequency)[-n:]
     day = dates.day_of_year.to_numpy()
     peak = np.exp(-(((day - 345) / rng.uniform(9, 20)) ** 2) / 2)
     season = rng.uniform(0, 0.1) * np.cos(2 * np.pi * day / 365 + rng.uniform(0, 6.3)) + rng.uniform(0, 0.6) * peak

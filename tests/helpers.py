@@ -61,7 +61,7 @@ def market(rows=120, names=("tv", "radio"), returns=None, frequency="W-MON", see
     table["sales"] = (20_000 + table @ returns + rng.normal(0, noise, rows)).round(2)
     config = {"outcome": {"column": "sales", "unit": "money"}, "channels": list(names)}
     if frequency:
-        table["day"], config["date"] = pd.date_range(end="2026-09-30", periods=rows, freq=frequency), "day"
+        table["day"], config["date"] = pd.date_range(end="2026-09-30", periods=rows + 1, freq=frequency)[-rows:], "day"
     return table, config
 
 

@@ -1,0 +1,71 @@
+import json
+import re
+import shlex
+import shutil
+from dataclasses import fields
+from pathlib import Path
+
+import jsonschema
+import pytest
+from ruamel.yaml import YAML
+
+import regenerate
+from helpers import QUARTERLY, ROOT, SHOP, run, write
+from reportgen.brief.figures import Figures
+from reportgen.config.load import load_settings
+from reportgen.config.models import Config
+
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.S)
+
+
+def test_the_committed_schema_is_current():
+    assert json.loads(regenerate.SCHEMA.read_text("utf-8")) == regenerate.schema(), "run docs/regenerate.py"
+
+
+@pytest.mark.parametrize("text", [*(b for page in PAGES for b in blocks(page, "yaml")), QUARTERLY.read_text("utf-8")], ids=len)
+def test_config_examples_load_and_match_the_schema(text):
+    write("logo.png", "")
+    write("my-templates/style.css", "")
+    write("output/brief/2026-Q2/brief.pdf", "")
+    example = {"data": "d.csv", "outcome": "sales", "channels": ["TV"], "date": "week"} | YAML(typ="safe").load(text)
+    example = json.loads(json.dumps(example, default=str))
+    assert load_settings(example).config.channels
+    jsonschema.validate(example, regenerate.schema())
+
+
+def test_the_guide_runs_from_start_to_finish():
+    for file in SHOP.iterdir():
+        shutil.copy(file, ".")
+    for language, block in re.findall(r"```(sh|yaml)\n(.*?)```", (DOCS / "guide.md").read_text("utf-8"), re.S):
+        if language == "yaml":
+            write("brief.yaml", Path("brief.yaml").read_text("utf-8") + block)
+        for line in block.splitlines() if language == "sh" else ():
+            done = run(*shlex.split(line)[1:])
+            assert done.returncode == 0, (line, done.stderr, done.stdout)
+    assert json.loads(Path("output/brief/2026-Q3/brief.json").read_bytes())["previous"]["score"]
+
+
+def test_the_python_examples_run():
+    shutil.copytree(ROOT / "configs", "configs")
+    names = {}
+    for block in blocks(DOCS / "python.md", "python"):
+        exec(block, names)
+    assert Path("out/brief.pdf").exists()
+    assert list(names["briefs"]) == ["North", "South"]
+
+
+def test_the_references_name_every_key():
+    config, figures = ((DOCS / name).read_text("utf-8") for name in ("config.md", "python.md"))
+    assert [key for key in Config.model_fields if f"`{key}" not in config] == []
+    assert [field.name for field in fields(Figures) if f"`{field.name}`" not in figures] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
