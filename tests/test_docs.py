@@ -27,7 +27,9 @@ def test_the_committed_schema_is_current():
     assert json.loads(regenerate.SCHEMA.read_text("utf-8")) == regenerate.schema(), "run docs/regenerate.py"
 
 
-@pytest.mark.parametrize("text", [*(b for page in PAGES for b in blocks(page, "yaml")), QUARTERLY.read_text("utf-8")], ids=len)
+@pytest.mark.parametrize(
+    "text", [*(b for page in PAGES for b in blocks(page, "yaml")), QUARTERLY.read_text("utf-8")], ids=len
+)
 def test_config_examples_load_and_match_the_schema(text):
     write("logo.png", "")
     write("my-templates/style.css", "")

@@ -226,6 +226,7 @@ class Forecast:
     label: str | None
     start: date
     end: date
+    rows: int
     spend: float
     outcome: float
     interval: Interval
@@ -273,6 +274,7 @@ class Errors:
 class Backtest:
     folds: tuple[Errors, ...]
     overall: Errors
+    marketing_helps: bool  # the error is at least a tenth larger without it
 
 
 @dataclass(frozen=True)

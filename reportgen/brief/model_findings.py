@@ -18,6 +18,7 @@ def model_findings(
 ) -> Iterator[Finding]:
     yield from _not_estimated(figures, model, screening, fmt)
     yield from _little_data(figures, model)
+    yield from _backtest(figures, fmt)
     yield from _base(figures, fmt)
     yield from _channels(figures, fmt)
     if diagnosis:
@@ -71,6 +72,23 @@ def _little_data(figures: Figures, model: PlanningModel) -> Iterator[Finding]:
     )
 
 
+def _backtest(figures: Figures, fmt: Formats) -> Iterator[Finding]:
+    if figures.backtest and not figures.backtest.marketing_helps:
+        errors = figures.backtest.overall
+        mostly_unclear = (
+            2 * sum(c.spend for c in figures.channels.values() if c.evidence == "clear") < figures.period.spend
+        )
+        yield Finding(
+            "weak_backtest",
+            "warning" if mostly_unclear else "note",
+            None,
+            "The model forecasts no better than one with no marketing",
+            f"On later rows it was out by {fmt.percent(errors.model)}, against {fmt.percent(errors.no_media)} with "
+            "marketing left out." + " Most of the spend is also on channels with no clear effect." * mostly_unclear,
+            "Test the largest move in some regions before making it everywhere.",
+        )
+
+
 def _base(figures: Figures, fmt: Formats) -> Iterator[Finding]:
     if figures.period.base < -1e-9 * abs(figures.period.outcome):
         yield Finding(
@@ -119,7 +137,7 @@ def _channels(figures: Figures, fmt: Formats) -> Iterator[Finding]:
                 f"{label} bends",
                 f"{label} {'flattens' if bend.flattens else 'steepens'} as spend grows. A straight line "
                 f"{'over' if bend.flattens else 'under'}-promises above {fmt.estimate(bend.above, 'money')} per {row}, "
-                f"and by {size} per {row} at the top ({fmt.estimate(bend.top, 'money')}).",
+                f"and by {size} per {row} at the top ({'a sustained ' * bool(figures.about.grain)}{fmt.estimate(bend.top, 'money')}).",
                 "Plan with the curve, as this brief does, and not with the line."
                 if bend.flattens
                 else "Check whether spend was raised for weeks that were busy anyway, and add a control for them.",
@@ -131,7 +149,7 @@ def _channels(figures: Figures, fmt: Formats) -> Iterator[Finding]:
             unclear[0] if len(unclear) == 1 else None,
             f"No clear effect for {listing(unclear, 3, 'or')}",
             f"The effect of {listing(unclear, 10)} cannot be told from zero. That does not show that there is none.",
-            "Read the range, not the estimate. A pause in some regions would settle it.",
+            "Read the range, not the estimate. A pause in some regions would narrow it.",
         )
 
 

@@ -68,7 +68,12 @@ def next_period(model: PlanningModel, proposed: Array) -> Forecast | None:
     outcome, margin = forecast(model, rows, pattern / pattern.sum(axis=0) * amounts)
     label = following.label if following and following.months else None
     return Forecast(
-        label, *history.calendar.covers(rows), float(amounts.sum()), outcome, (outcome - margin, outcome + margin)
+        label,
+        *history.calendar.covers(rows),
+        len(rows),
+        float(amounts.sum()),
+        outcome,
+        (outcome - margin, outcome + margin),
     )
 
 
@@ -93,7 +98,11 @@ def _on_the_same_days(model: PlanningModel, days: Period, whole: bool = False) -
 
 def backtest_errors(history: History) -> Backtest | None:
     folds = backtest(history)
-    return Backtest(tuple(_errors(history, [fold]) for fold in folds), _errors(history, folds)) if folds else None
+    if not folds:
+        return None
+    overall = _errors(history, folds)
+    helps = (overall.no_media or 0) > 1.1 * (overall.model or 0)
+    return Backtest(tuple(_errors(history, [fold]) for fold in folds), overall, helps)
 
 
 def _errors(history: History, folds: list[Fold]) -> Errors:

@@ -103,7 +103,7 @@ def check(
     from reportgen.config.load import load_settings
 
     settings = load_settings(config, data_file=data)
-    from reportgen.jobs.check import as_csv, read_tables
+    from reportgen.jobs.check import as_csv, obstacles, read_tables
 
     with screen.progress() as progress:
         tables = read_tables(settings, progress)
@@ -111,6 +111,7 @@ def check(
         sys.stdout.buffer.write(as_csv(tables, settings.config).encode())
     else:
         screen.show_tables(tables, settings)
+    screen.show_notices(obstacles(tables, settings))
 
 
 @app.command(epilog="Example: reportgen verify brief.pdf --data shopify.csv google.csv")

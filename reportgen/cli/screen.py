@@ -3,7 +3,7 @@
 import shlex
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -67,7 +67,7 @@ def show_brief(written: "Written") -> None:
         say(f"The earlier build was moved to {written.earlier}")
     for name in written.outputs.files:
         say(str(written.folder / name))
-    _notices(written.outputs.notices)
+    show_notices(written.outputs.notices)
 
 
 def show_batch(batch: "BatchWritten") -> None:
@@ -80,10 +80,10 @@ def show_batch(batch: "BatchWritten") -> None:
     if batch.briefs:
         say()
         say(str(batch.folder / "index.html"))
-    _notices(batch.notices)
+    show_notices(batch.notices)
 
 
-def _notices(notices: list[str]) -> None:
+def show_notices(notices: Iterable[str]) -> None:
     for notice in dict.fromkeys(notices):
         print(notice, file=sys.stderr)
 

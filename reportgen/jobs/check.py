@@ -1,4 +1,6 @@
-"""`reportgen check`: the clean tables, validated as a build would, with no fit."""
+"""`reportgen check`: the clean tables, with no fit."""
+
+from collections.abc import Iterator
 
 from reportgen.config.load import Settings
 from reportgen.config.models import Config
@@ -16,12 +18,20 @@ def read_tables(settings: Settings, progress: Progress) -> Tables:
     for group in reading.groups() if settings.config.by else [None]:
         try:
             tables[group] = reading.table(group, fingerprints=False)
-            make_history(tables[group], settings)
         except ReportError as error:
             problems += [Problem(f"Group {quote(group)}", str(error), "")] if group else error.problems
     if problems:
         raise DataError(*problems)
     return tables
+
+
+def obstacles(tables: Tables, settings: Settings) -> Iterator[str]:
+    """Why a table that was read correctly could still not be fitted. It is shown all the same, to help find out."""
+    for group, table in tables.items():
+        try:
+            make_history(table, settings)
+        except ReportError as error:
+            yield f"A build would stop{f' for {quote(group)}' if group else ''}. {error}"
 
 
 def as_csv(tables: Tables, config: Config) -> str:

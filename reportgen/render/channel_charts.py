@@ -12,7 +12,7 @@ from reportgen.arrays import Array
 from reportgen.render.canvas import INK, SOFT, Canvas, Scale, width_of
 from reportgen.render.palette import BASE
 
-WIDTH, HEIGHT, FOOT = 240, 82, 15
+WIDTH, HEIGHT, FOOT = 240, 76, 15
 
 
 def _tint(colour: str, strength: float) -> str:
@@ -86,7 +86,7 @@ def curve(figures: Figures, detail: Detail, fmt: Formats, colours: dict[str, str
     if move.proposed != move.current:
         canvas.dots(proposed[0], proposed[1], INK, 5.5)
         canvas.dots(proposed[0], proposed[1], "#ffffff", 3.3)
-        canvas.text(proposed[0] + 3, proposed[1] + (-8 if proposed[1] > FOOT + 13 else 17), "proposed", colour=SOFT)
+        canvas.text(proposed[0], proposed[1] + (-8 if proposed[1] > FOOT + 12 else 17), "proposed", "center", SOFT)
     canvas.dots(now[0], now[1], INK, 5)
     canvas.text(
         now[0] + 4 * (move.current <= 0),

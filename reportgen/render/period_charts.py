@@ -61,7 +61,7 @@ def split(figures: Figures, printed: Printed, fmt: Formats, colours: Colours) ->
     texts = [printed.amount(value) for _, value, _ in steps]
     total = (f"Actual {fmt.noun}", figures.period.outcome, figures.about.colour)
     return _waterfall(
-        steps, total, [*texts, printed.outcome], SPLIT, min(19, (140 if len(steps) < 9 else 115) / (len(steps) + 1))
+        steps, total, [*texts, printed.outcome], SPLIT, min(19, (124 if len(steps) < 9 else 115) / (len(steps) + 1))
     )
 
 
@@ -92,7 +92,8 @@ def next_unit(figures: Figures, fmt: Formats, colours: Colours) -> Canvas:
     if margin:
         x = scale(per / margin)
         canvas.lines([[(x, 15), (x, canvas.height - 11)]], INK, dashed=True)
-        canvas.text(min(x, WIDE - 30), canvas.height - 5, "pays for itself", "center", INK)
+        caption = f"pays for itself above {fmt.estimate(per / margin, 'outcome')}"
+        canvas.text(min(x, WIDE - width_of(caption) / 2 - 2), canvas.height - 5, caption, "center", INK)
     for at, (label, value, interval) in enumerate(rows):
         y = canvas.height - 13 - pitch * (at + 0.5)
         canvas.text(0, y, fit(label, left - 8), colour=INK)

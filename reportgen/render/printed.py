@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from reportgen.brief.brief import formats_for
 from reportgen.brief.figures import Account, Channel, Comparison, Figures, Interval, Result, Tie
-from reportgen.formats import UNKNOWN, places, significant
+from reportgen.formats import UNKNOWN, listing, places, significant
 
 
 def apportion(values: list[float], total: float, decimals: int) -> list[float]:
@@ -114,9 +114,11 @@ class Printed:
         low, high = channel.break_even_interval
         if low is None or (self._fmt.is_money and low > 1):
             return "never", ""
-        if high is None:
-            return f"{self.margin(low)} or more", "no upper bound"
-        return self.margin(channel.break_even_margin), f"{self.margin(low)} to {self.margin(high)}"
+        estimate = self.margin(channel.break_even_margin) if channel.break_even_margin else "never"
+        return (
+            estimate,
+            f"{self.margin(low)} to {self.margin(high)}" if high else f"{self.margin(low)}+, no upper bound",
+        )
 
     def spend_of(self, label: str) -> str:
         return self.money(self._spend[label])
@@ -167,10 +169,20 @@ class Printed:
         """The steps from an earlier outcome to this one. The last takes up the rounding."""
         bridge, change = comparison.bridge, self._figures.period.outcome - comparison.account.outcome
         steps = [("Season and trend", bridge.base)]
-        steps += [("Controls", bridge.controls)] if self._figures.model.controls else []
-        steps += [(row.name, sum(bridge.channels[label] for label in row.labels)) for row in self.rows]
+        controls = listing(self._figures.model.controls)
+        steps += (
+            [(controls[0].upper() + controls[1:] if len(controls) < 25 else "Controls", bridge.controls)]
+            if controls
+            else []
+        )
         size = max(abs(change), *(abs(value) for _, value in steps))
         rounded = [(name, round(significant(value, size), self._places)) for name, value in steps]
+        # A channel's step is the difference of its two printed credits, so that the bridge agrees with the table.
+        before = self._credit(comparison.account, list(self._figures.channels)).parts
+        for row in self.rows:
+            rounded.append(
+                (row.name, (self.bought.parts[row.name] or 0) - sum(before[label] or 0 for label in row.labels))
+            )
         whole = round(self._figures.period.outcome, self._places) - round(comparison.account.outcome, self._places)
         return [*rounded, ("Unexplained, and rounding", whole - sum(value for _, value in rounded))]
 
@@ -184,10 +196,19 @@ class Printed:
             write(data - round(tie.ledger, decimals), decimals, True),
         ]
 
+    def _credit(self, books: Account, labels: list[str]) -> Column:
+        credit = Column.of_estimates({label: (books.incremental.get(label), 0) for label in labels})
+        parts = {label: part and round(part, self._places) for label, part in credit.parts.items()}
+        return Column(parts, sum(part or 0 for part in parts.values()), self._places)
+
+    def forecast_error(self, forecast: float, actual: float) -> float | None:
+        """From the forecast as printed, so that a reader's own sum agrees."""
+        return significant(forecast) / actual - 1 if actual > 0 else None
+
     def account(self, books: Account, labels: list[str]) -> dict[str, list[str]]:
         """Columns of spend and credit for these labels, each ending in its total."""
         spends = apportion([books.spend.get(label, 0) for label in labels], sum(books.spend.values()), self._cents)
-        credit = Column.of_estimates({label: (books.incremental.get(label), 0) for label in labels})
+        credit = self._credit(books, labels)
         return {
             "spend": [self.money(value) for value in (*spends, sum(spends))],
             "credit": [self._fmt.outcome(value, credit.decimals) for value in (*credit.parts.values(), credit.total)],

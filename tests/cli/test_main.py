@@ -58,3 +58,9 @@ def test_the_clean_table_builds_the_same_brief():
         reportgen.build(QUARTERLY, write("clean.csv", clean)).to_dict()["channels"]
         == reportgen.build(QUARTERLY).to_dict()["channels"]
     )
+
+
+def test_check_shows_a_table_that_cannot_be_fitted_and_says_why():
+    done = run("check", write("c.yaml", D_CONFIG | {"data": write("d.csv", "spend,sales\n1,5\n2,5\n4,5\n")}), "--csv")
+    assert (done.returncode, done.stdout) == (0, "sales,spend\n5,1\n5,2\n5,4\n")
+    assert "same in every row" in done.stderr
