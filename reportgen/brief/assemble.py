@@ -44,7 +44,7 @@ def _assemble(table: Table, settings: Settings, look: Look, published: Published
     history = make_history(table, settings)
     refuse_totals(history, settings.where("channels"))
     screening = screen(history)
-    model = fit_planning_model(history, screening.units)
+    model = fit_planning_model(history, screening.measurable)
     diagnosis = Diagnosis(model) if model.effects else None
     books = channel_figures.account(model, history.reported)
     period = channel_figures.period_totals(model, books, config.margin)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
+from reportgen.arrays import Array
 from reportgen.brief.figures import About, Figures
 from reportgen.brief.stored import dump_figures
 from reportgen.formats import Formats
-from reportgen.arrays import Array
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.brief.figures import Account, Bend, Channel, Combined, Interval, Move, PeriodTotals
 from reportgen.arrays import Array
+from reportgen.brief.figures import Account, Bend, Channel, Combined, Interval, Move, PeriodTotals
 from reportgen.model.diagnostics import SIGNIFICANT, BendTest
 from reportgen.model.effect import Effect, Response, shortest_interval
 from reportgen.model.planning import PlanningModel

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from reportgen.arrays import Array
 from reportgen.brief.figures import Finding, Tie
 from reportgen.config.models import Config
 from reportgen.data.table import Table
 from reportgen.formats import Formats, counted, listing
-from reportgen.arrays import Array
 from reportgen.model.history import History
 
 

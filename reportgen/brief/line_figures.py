@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from reportgen.brief.figures import Budget, Credit, Interval, Line, Together
 from reportgen.arrays import Array
+from reportgen.brief.figures import Budget, Credit, Interval, Line, Together
 from reportgen.model.history import History
 from reportgen.model.lines import Lines, fit_lines
 from reportgen.model.screening import Screening

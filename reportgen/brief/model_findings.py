@@ -39,6 +39,16 @@ def _not_estimated(figures: Figures, model: PlanningModel, screening: Screening,
             f"{label} {cause}, so its effect cannot be told from base. Its spend stays in the totals and is held.",
             f"Vary the spend on {label} for a while, on its own.",
         )
+    for at, control in sorted(screening.shadowed.items()):
+        label = model.history.labels[at]
+        yield Finding(
+            "collinear",
+            "warning",
+            label,
+            f"{label} cannot be measured",
+            f"{label} moves in step with the control {control}, so their effects cannot be told apart. It is held.",
+            f"If {control} only measures {label}, as impressions do, remove it from the controls.",
+        )
     for group in figures.combined:
         names = listing(group.channels, 12)
         cause = "are too many for these rows" if screening.too_few_rows else "move in step"
@@ -82,8 +92,8 @@ def _backtest(figures: Figures, fmt: Formats) -> Iterator[Finding]:
             "weak_backtest",
             "warning" if mostly_unclear else "note",
             None,
-            "The model forecasts no better than one with no marketing",
-            f"On later rows it was out by {fmt.percent(errors.model)}, against {fmt.percent(errors.no_media)} with "
+            "A model with no marketing forecasts about as well",
+            f"On later rows the model was out by {fmt.percent(errors.model)}, against {fmt.percent(errors.no_media)} with "
             "marketing left out." + " Most of the spend is also on channels with no clear effect." * mostly_unclear,
             "Test the largest move in some regions before making it everywhere.",
         )

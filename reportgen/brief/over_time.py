@@ -4,9 +4,9 @@ from typing import Literal
 
 import numpy as np
 
+from reportgen.arrays import Array
 from reportgen.brief.channel_figures import account
 from reportgen.brief.figures import Account, Backtest, Bridge, Comparison, Errors, Forecast, Previous, Published, Score
-from reportgen.arrays import Array
 from reportgen.model.backtest import Fold, backtest
 from reportgen.model.forecast import forecast
 from reportgen.model.history import History

@@ -122,7 +122,7 @@ def verify(
         list[Path] | None, typer.Option(metavar="FILE...", help="The files that it was built from.")
     ] = None,
 ) -> None:
-    """Check a PDF's pages against its stored figures, and recompute those from the data."""
+    """Check a PDF against its stored figures and the data."""
     from reportgen.cli import screen
     from reportgen.jobs.verify import verify
 

@@ -1,8 +1,8 @@
 """One file's data rows, with their dates settled and their columns under the config's names."""
 
 import hashlib
-from functools import cached_property
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -13,11 +13,11 @@ from reportgen.data.currencies import code_in_heading
 from reportgen.data.dates import likely_orders, readings_of
 from reportgen.data.layout import Layout, Request, find_layout
 from reportgen.data.scan import Scan
-from reportgen.data.tallies import NO_LINE
 from reportgen.data.sheets.base import Progress
 from reportgen.data.sheets.frames import FrameSheet
 from reportgen.data.sheets.opening import open_sheets
 from reportgen.data.table import SetAside
+from reportgen.data.tallies import NO_LINE
 from reportgen.data.totals import sort_rows
 from reportgen.errors import DataError, Problem, quote, suggest
 

@@ -34,7 +34,9 @@ def join(parts: list[Part], config: Config) -> tuple[Merged, pd.DataFrame | None
     holds_outcome = [config.outcome.column in part.source.columns for part in parts]
     for _, part in sorted(zip(holds_outcome, parts, strict=True), key=lambda pair: not pair[0]):
         tallies = part.tallies[part.tallies["kept"]]
-        places = _places(tallies, part.source, calendar)
+        if part.source.spacing == "week" and grain == "month":
+            tallies = _spread_over_days(tallies, part.source.week_ending)
+        places = _places(tallies, calendar)
         inside = (places >= 0) & (places < rows)
         if not summing:
             merged.problems += _repeated_dates(part.source, tallies)
@@ -86,7 +88,14 @@ def _calendar(parts: list[Part], grain: Grain, config: Config) -> tuple[Calendar
     return Calendar(grain, grid.date_of(whole.start), ending), len(whole), notes
 
 
-def _places(tallies: pd.DataFrame, source: SourceRows, calendar: Calendar) -> np.ndarray:
+def _spread_over_days(weeks: pd.DataFrame, week_ending: bool) -> pd.DataFrame:
+    """Counted whole, a fifth week would lift a month's spend and sales together, and pass for an effect."""
+    sevenths = {key: weeks[key] / 7 for key in weeks.columns if key.startswith(("sum:", "count:"))}
+    offsets = range(-6, 1) if week_ending else range(7)
+    return pd.concat(weeks.assign(date=weeks["date"] + offset * DAY, **sevenths) for offset in offsets)
+
+
+def _places(tallies: pd.DataFrame, calendar: Calendar) -> np.ndarray:
     days = tallies["date"].to_numpy().astype("datetime64[D]")
     if calendar.grain == "month":
         return (days.astype("datetime64[M]") - np.datetime64(calendar.origin, "M")).astype(int)
@@ -135,7 +144,7 @@ def _absences(merged: Merged, part: Part, places: np.ndarray, config: Config, su
         if fill_from <= fill_to:
             merged.notes.append(f"{source.name}: {fill_from} to {fill_to} is outside the file, and counted as zero.")
     if source.spacing == "week" and calendar.grain == "month":
-        merged.notes.append(f"{source.name}: each week is counted whole in the month of its date.")
+        merged.notes.append(f"{source.name}: a week that straddles two months is shared between them by days.")
 
 
 def _by_day(part: Part, config: Config) -> pd.DataFrame:

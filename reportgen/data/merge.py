@@ -7,9 +7,9 @@ import pandas as pd
 
 from reportgen.config.models import Config
 from reportgen.config.names import fold
-from reportgen.data.tallies import NO_LINE
 from reportgen.data.sources import SourceRows
 from reportgen.data.table import LeftOut
+from reportgen.data.tallies import NO_LINE
 from reportgen.errors import Problem, quote
 from reportgen.periods import Calendar
 

@@ -118,7 +118,7 @@ def plain_values(column: pa.Array) -> NDArray[np.float64] | None:
     """The quick way, for a column with nothing but bare numbers."""
     with suppress(pa.ArrowInvalid):
         values = column.cast(pa.float64()).to_numpy(zero_copy_only=False)
-        if -LARGEST <= values.min() and values.max() <= LARGEST:
+        if values.min() >= -LARGEST and values.max() <= LARGEST:
             return values
     return None
 

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from reportgen.brief.brief import Look
 from reportgen.brief.figures import Figures
@@ -40,6 +41,22 @@ def page_differences(
     if is_exact and not figures.record.own_templates:
         differences += [f"Page 1 has text that the stored figures do not give: {text[:300]}" for text in extras]
     return differences
+
+
+def additions(pdf: Any, pages: list[str]) -> Iterator[str]:
+    """Pages put in or taken out, and annotations that could cover a figure. Highlights and sticky notes cannot."""
+    from pypdfium2 import raw
+
+    if (counted := re.search(r"Page1of(\d+)", squash("".join(pages[:1])))) and int(counted[1]) != len(pages):
+        yield f"It has {len(pages)} pages, and was built with {counted[1]}."
+    covering = {raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_SQUARE, raw.FPDF_ANNOT_WIDGET}
+    for number, page in enumerate(pdf, start=1):
+        for at in range(raw.FPDFPage_GetAnnotCount(page)):
+            annotation = raw.FPDFPage_GetAnnot(page, at)
+            kind = raw.FPDFAnnot_GetSubtype(annotation)
+            raw.FPDFPage_CloseAnnot(annotation)
+            if kind in covering:
+                yield f"Page {number} has a text box or stamp laid over it."
 
 
 def _built_in_wording(figures: Figures, fingerprint: str) -> dict[str, list[str]]:

@@ -13,7 +13,7 @@ from reportgen.brief.figures import Figures
 from reportgen.config.load import Settings
 from reportgen.config.models import Config
 from reportgen.errors import ReportError, quote
-from reportgen.jobs.page_check import page_differences, squash
+from reportgen.jobs.page_check import additions, page_differences, squash
 from reportgen.version import VERSION
 
 TOLERANCE = 1e-6
@@ -36,8 +36,9 @@ def verify(pdf_path: Path, data: list[Path]) -> Verdict:
     with stored.open_pdf(pdf_path) as pdf:
         attached = stored.attachments_of(pdf)
         pages = [page.get_textpage().get_text_range() for page in pdf]
+        added = list(additions(pdf, pages))
     try:
-        return _verify(attached, pages, data, str(pdf_path))
+        return _verify(attached, pages, added, data, str(pdf_path))
     except _Unreadable as error:
         return Verdict(differences=[str(error)])
 
@@ -46,7 +47,7 @@ class _Unreadable(Exception):
     pass
 
 
-def _verify(attached: dict[str, bytes], pages: list[str], data: list[Path], name: str) -> Verdict:
+def _verify(attached: dict[str, bytes], pages: list[str], added: list[str], data: list[Path], name: str) -> Verdict:
     content = attached.get(stored.FIGURES, b"")
     try:
         version = str(stored.parse_json(content, name).get("version"))
@@ -62,7 +63,8 @@ def _verify(attached: dict[str, bytes], pages: list[str], data: list[Path], name
     if own_wording:
         verdict.not_checked.append("That the brief's own templates printed the right figures: they are not run.")
     verdict.record(
-        "The pages match the stored figures.", page_differences(pages, figures, sha256(content), own_wording or None)
+        "The pages match the stored figures.",
+        added + page_differences(pages, figures, sha256(content), own_wording or None),
     )
     expected = {stored.SETTINGS: record.settings_sha256}
     if record.data_attached:

@@ -34,7 +34,7 @@ def backtest(history: History) -> list[Fold]:
     early = replace(history, fitted=history.fitted[history.fitted < starts[0]])
     if not np.ptp(early.outcome[early.fitted]):
         return []
-    models = [fit_planning_model(early, units, QUICK).regression for units in (screen(early).units, ())]
+    models = [fit_planning_model(early, units, QUICK).regression for units in (screen(early).measurable, ())]
     year = round(364 / history.days_per_row)
     last_year = np.r_[np.full(year, np.nan), history.outcome]
     folds = []

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reportgen.arrays import Array
 from reportgen.config.load import Settings
 from reportgen.config.models import Dates
 from reportgen.data.table import Table
 from reportgen.errors import ConfigError, DataError, Problem, quote
-from reportgen.arrays import Array
 from reportgen.periods import DAYS_PER_ROW, Calendar, Period, last_complete_quarter
 
 FEWEST_ROWS = 3

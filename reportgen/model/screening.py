@@ -1,13 +1,13 @@
 """Which channels the data can say anything about, checked before any fit."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from reportgen.errors import DataError, Problem, quote
 from reportgen.arrays import Array
+from reportgen.errors import DataError, Problem, quote
 from reportgen.model.history import History
 
 IN_STEP = 0.999  # correlation above which two channels are multiples, give or take rounding
@@ -19,9 +19,28 @@ class Screening:
     flat: tuple[int, ...]
     units: tuple[tuple[int, ...], ...]  # a channel alone, or several that can only be estimated together
     too_few_rows: bool  # for a coefficient each, so all are one unit
+    shadowed: dict[int, str] = field(default_factory=dict)  # channels that move in step with a control, and its name
+
+    @property
+    def measurable(self) -> tuple[tuple[int, ...], ...]:
+        """The units that a model with controls can estimate."""
+        return tuple(unit for unit in self.units if not self.shadowed.keys() >= set(unit))
 
 
 def screen(history: History) -> Screening:
+    screening, fitted = _among_channels(history), history.fitted
+    controls = {name: values[fitted] for name, values in history.controls.items() if values.dtype.kind == "f"}
+    shadowed = {
+        at: name
+        for unit in screening.units
+        for name, values in controls.items()
+        if np.ptp(values) and abs(np.corrcoef(history.spend_of(unit)[fitted], values)[0, 1]) > IN_STEP
+        for at in unit
+    }
+    return replace(screening, shadowed=shadowed)
+
+
+def _among_channels(history: History) -> Screening:
     spend = history.spend[history.fitted]
     is_flat = np.ptp(spend, axis=0) <= 1e-9 * np.abs(spend).max(axis=0)
     # Largest first, so that neither the order of the channels nor the unit of money changes the seeded refits.

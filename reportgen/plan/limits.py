@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.config.models import PlanSettings
 from reportgen.arrays import Array
+from reportgen.config.models import PlanSettings
 
 
 @dataclass(frozen=True)

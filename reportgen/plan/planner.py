@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 from scipy.optimize import brentq, minimize_scalar
 
+from reportgen.arrays import Array
 from reportgen.config.load import Settings
 from reportgen.errors import ConfigError, Problem
-from reportgen.arrays import Array
 from reportgen.model.effect import Response, shortest_interval
 from reportgen.model.planning import PlanningModel
 from reportgen.model.sampler import THOROUGH

@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 from matplotlib.colors import to_hex, to_rgb
 
+from reportgen.arrays import Array
 from reportgen.brief.brief import Detail
 from reportgen.brief.figures import Figures
 from reportgen.formats import Formats
-from reportgen.arrays import Array
 from reportgen.render.canvas import INK, SOFT, Canvas, Scale, width_of
 from reportgen.render.palette import BASE
 

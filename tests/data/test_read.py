@@ -110,3 +110,8 @@ def test_a_filter_or_column_that_matches_nothing_stops():
     )
     pivot = ads | {"pivot": {"names": "type", "values": "cost"}}
     assert "Did you mean 'Video'?" in refusal(data=[sales(), pivot], channels=["search", "Vidoe"])
+
+
+def test_weeks_are_shared_between_months_by_days():
+    weekly = days("spend.csv", "2025-12-29", "2026-03-02", 7, "7D")
+    assert read(data=[sales(), weekly], grain="month").frame.to_numpy().tolist() == [[310, 31], [280, 28]]

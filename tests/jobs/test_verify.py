@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pypdf
 import pytest
+from pypdf.annotations import FreeText
 
 import reportgen
 from helpers import AWKWARD_NAMES, QUARTERLY, SHOP, market, run, write
@@ -123,3 +124,13 @@ def test_another_version_gets_its_own_verdict(monkeypatch):
     assert done.returncode == 1
     assert "made by reportgen '0.0.1'" in done.stdout
     assert "does not verify" not in done.stdout
+
+
+def test_a_text_box_over_a_page_or_an_extra_page_fails(quarterly):
+    writer = pypdf.PdfWriter(clone_from=quarterly / "brief.pdf")
+    writer.add_annotation(0, FreeText(text="$999", rect=(100, 500, 160, 520)))
+    writer.add_blank_page()
+    writer.write("edited.pdf")
+    extra_page, text_box = verify(Path("edited.pdf"), []).differences
+    assert "was built with" in extra_page
+    assert "Page 1 has a text box" in text_box

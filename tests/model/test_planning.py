@@ -164,3 +164,11 @@ def test_any_small_table_gives_a_whole_brief(rows, channels, frequency, seed):
     assert adds_up(report.to_dict())
     html = report.save("out", ["html", "xlsx"])[0].read_text("utf-8").split("</style>")[1]
     assert not {"nan", "inf", "None", "−0", "∞"} & set(html.replace(">", " ").replace("<", " ").split())
+
+
+def test_a_channel_in_step_with_a_control_is_held():
+    table, config = market()
+    brief = build(table.assign(impressions=90 * table.tv), controls=["impressions"], **config)
+    assert "the control impressions" in findings(brief, "collinear")[0]["message"]
+    assert (brief["channels"]["tv"]["evidence"], brief["channels"]["tv"]["action"]) == ("none", "hold")
+    assert brief["together"]["slopes"]["tv"] == approx(1, abs=0.2)
