@@ -111,7 +111,7 @@ class Formats:
         if thousands < 2:
             return self.estimate(value)
         thousands = min(thousands, len(LARGE_WORDS) + 1)
-        return f"{self.estimate(value / 1000**thousands)}\xa0{LARGE_WORDS[thousands - 2]}"
+        return f"{self.estimate(value / 1000**thousands)} {LARGE_WORDS[thousands - 2]}"
 
     def short(self, value: float, kind: str = "number") -> str:
         """For an axis."""

@@ -25,7 +25,7 @@ def test_money_follows_the_locale_and_is_bare_without_a_currency():
 
 
 def test_squared_errors_are_spelled_out():
-    assert DOLLARS.large(10_512_653) == "10.5\xa0million"
+    assert DOLLARS.large(10_512_653) == "10.5 million"
 
 
 @given(st.floats(-1e18, 1e18))

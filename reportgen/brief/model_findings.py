@@ -93,8 +93,10 @@ def _backtest(figures: Figures, fmt: Formats) -> Iterator[Finding]:
             "warning" if mostly_unclear else "note",
             None,
             "A model with no marketing forecasts about as well",
-            f"On later rows the model was out by {fmt.percent(errors.model)}, against {fmt.percent(errors.no_media)} with "
-            "marketing left out." + " Most of the spend is also on channels with no clear effect." * mostly_unclear,
+            f"On later rows the model was out by {fmt.percent(errors.model)}, against {fmt.percent(errors.no_media)} "
+            "with marketing left out."
+            + " Most of the spend is also on channels with no clear effect."
+            * mostly_unclear,
             "Test the largest move in some regions before making it everywhere.",
         )
 
@@ -139,6 +141,7 @@ def _channels(figures: Figures, fmt: Formats) -> Iterator[Finding]:
     row = figures.about.grain or "row"
     for label, channel in figures.channels.items():
         if (bend := channel.bend) and bend.found:
+            top = "a sustained " * bool(figures.about.grain) + fmt.estimate(bend.top, "money")
             size = fmt.quantity(fmt.estimate(abs(bend.line_excess), "outcome"))
             yield Finding(
                 "bend",
@@ -147,7 +150,7 @@ def _channels(figures: Figures, fmt: Formats) -> Iterator[Finding]:
                 f"{label} bends",
                 f"{label} {'flattens' if bend.flattens else 'steepens'} as spend grows. A straight line "
                 f"{'over' if bend.flattens else 'under'}-promises above {fmt.estimate(bend.above, 'money')} per {row}, "
-                f"and by {size} per {row} at the top ({'a sustained ' * bool(figures.about.grain)}{fmt.estimate(bend.top, 'money')}).",
+                f"and by {size} per {row} at the top ({top}).",
                 "Plan with the curve, as this brief does, and not with the line."
                 if bend.flattens
                 else "Check whether spend was raised for weeks that were busy anyway, and add a control for them.",

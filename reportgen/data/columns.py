@@ -11,6 +11,8 @@ from reportgen.data.numbers import LARGEST, Figures, plain_values
 from reportgen.data.sheets.base import Batch, text_bytes
 from reportgen.errors import DataError, Problem, quote
 
+FIRST_LOOK = 1_000  # rows; they nearly always show the decimal mark
+
 
 @dataclass(frozen=True)
 class Numbers:
@@ -32,6 +34,8 @@ class NumberReader:
             values = column.to_numpy(zero_copy_only=False)
             too_large = np.abs(values) > LARGEST
             return Numbers(np.where(too_large, np.nan, values), too_large)
+        if at not in self.marks and (mark := Figures(column[:FIRST_LOOK]).evident_mark()):
+            self.marks[at] = mark
         if self.marks.get(at) == "." or ord(".") not in text_bytes(column)[1]:
             plain = plain_values(column)
             if plain is not None:

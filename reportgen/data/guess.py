@@ -23,8 +23,8 @@ def _words(pattern: str) -> re.Pattern[str]:
 DATE = _words("date|day|week|month|period|time|timeperiod|dt|starts?|datum|tag|woche|fecha|jour|semaine|data")
 NEVER = _words(
     r"impr\w*|imps?|mdip|clicks?|klicks|clics|views?|reach|grps?|trps?|ctr|cp[acmvl]|roas|roi|rate|per|avg|average|"
-    r"share|index|idx|id|unnamed|nbr|\w+ no$|number|year|yr|quarter|qtr|dayofyear|week|month|population|results|i$|p$|t$|"
-    r"frequency|cogs|goods|shipping|tax|taxes|profit|margin"
+    r"share|index|idx|id|unnamed|nbr|\w+ no$|number|year|yr|quarter|qtr|dayofyear|week|month|population|results|"
+    r"i$|p$|t$|frequency|cogs|goods|shipping|tax|taxes|profit|margin"
 )
 SPEND = _words(
     r"spend|spends|spent|costs?|mdsp|investment|kosten|ausgaben|betrag|dépenses?|coût|gasto|coste|costo|spesa|s$"

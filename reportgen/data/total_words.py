@@ -8,8 +8,11 @@ import pyarrow as pa
 from reportgen.arrays import Array
 from reportgen.data.sheets.base import text_bytes
 
-WORDS = ["total", "totals", "subtotal", "subtotals", "sub-total", "grandtotal", "sum", "summe", "gesamt", "gesamtsumme", "gesamtergebnis", "insgesamt", "zwischensumme", "totale", "totaal", "totalt", "totaux", "totales", "somme", "suma", "razem", "итого", "всего", "合計", "总计", "合计", "합계", "average", "mean", "avg"]
-_ANY = "|".join(WORDS)
+_ANY = (
+    "total|totals|subtotal|subtotals|sub-total|grandtotal|sum|summe|gesamt|gesamtsumme|gesamtergebnis|insgesamt|"
+    "zwischensumme|totale|totaal|totalt|totaux|totales|somme|suma|razem|итого|всего|合計|总计|合计|합계|average|mean|avg"
+)
+WORDS = _ANY.split("|")
 IS_TOTAL = re.compile(rf"\s*(grand )?({_ANY})\s*([:(\-].*|of .*)?", re.I)
 MENTIONS_TOTAL = re.compile(rf"\b({_ANY})\b", re.I)
 

@@ -47,7 +47,8 @@ def test_a_date_twice_stops_naming_both_lines_and_both_keys():
 
 
 def test_merged_rows_sum_amounts_average_numbers_and_take_the_commonest_category():
-    text = "day,spend,sales,price,event\n2026-01-05,1,2,10,Sale\n2026-01-05,2,3,,none\n2026-01-05,4,9,20,sale \n2026-01-12,1,1,5,none\n"
+    text = "day,spend,sales,price,event\n2026-01-05,1,2,10,Sale\n2026-01-05,2,3,,none\n"
+    text += "2026-01-05,4,9,20,sale \n2026-01-12,1,1,5,none\n"
     frame = read(text, date="day", grain="week", controls=["price", "event"]).frame
     assert frame.iloc[0].tolist() == [14, 7, 15, "Sale"]
 

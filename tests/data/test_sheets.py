@@ -116,3 +116,11 @@ def test_parquet_and_dataframes_read_like_text():
     for table in (read(frame, **config), read(data="x.parquet", **config)):
         assert table.frame.equals(expected.frame)
         assert table.calendar == expected.calendar
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("padding", range(3))
+def test_a_lone_accent_far_down_a_file_is_read(monkeypatch, encoding, padding):
+    monkeypatch.setattr(text, "SAMPLE_BYTES", 1024)
+    content = "spend,sales,kind\n" + "1,2,a\n" * 337 + f"3,4,{'a' * (3 + padding)}€\n"
+    assert read(data=write("x.csv", content, encoding), controls=["kind"]).frame["kind"].iloc[-1].endswith("a€")

@@ -19,9 +19,8 @@ def test_a_last_total_row_is_set_aside_and_listed(last):
 
 
 def test_titles_empty_rows_units_subtotals_and_footers_are_not_data():
-    table = read(
-        "Spend, by market\n\nname,spend,sales\n,$,units\na,1,5\nb,2,7\n,,\nNorth total,3,12\nTotal Wine,4,9\n\nSource: finance\n"
-    )
+    top = "Spend, by market\n\nname,spend,sales\n,$,units\n"
+    table = read(top + "a,1,5\nb,2,7\n,,\nNorth total,3,12\nTotal Wine,4,9\n\nSource: finance\n")
     assert table.frame["spend"].tolist() == [1, 2, 4]
     assert set_aside(table) == {"title": [1], "note": [4, 11], "total": [8]}
 

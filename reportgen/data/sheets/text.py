@@ -25,7 +25,8 @@ SEPARATORS = ",;\t|"
 
 def open_text(path: Path, locale: str | None) -> list[Sheet]:
     """The file as split by each separator that it holds. The one under which its header is found gets used."""
-    encoding = encoding_of(_telling_bytes(path), locale)
+    telling, bare = _survey(path)
+    encoding = encoding_of(telling, locale)
     with path.open(encoding=encoding, errors="replace", newline="") as file:
         sample = file.read(SAMPLE_BYTES)
     if "\0" in sample:
@@ -33,23 +34,28 @@ def open_text(path: Path, locale: str | None) -> list[Sheet]:
             Problem(path.name, "It is not a table of text.", "Save it as CSV, an Excel workbook or Parquet.")
         )
     separators = sorted((mark for mark in SEPARATORS if mark in sample), key=sample.count, reverse=True)
-    return [TextSheet(path, encoding, separator, sample) for separator in separators or ","]
+    return [TextSheet(path, encoding, separator, sample, bare) for separator in separators or ","]
 
 
-def _telling_bytes(path: Path) -> bytes:
-    """The first block that is not plain ASCII: a long export may have its only accent near the end."""
+def _survey(path: Path) -> tuple[bytes, bool]:
+    """The first block that is not ASCII, since a long export may have its only accent near the end.
+
+    Also whether the file is bare ASCII with no quotation mark, which Arrow can split much faster.
+    """
+    bare = True
     with path.open("rb") as file:
-        first = file.read(SAMPLE_BYTES)
-        if b"\0" in first or not first.isascii():
-            return first
         while block := file.read(SAMPLE_BYTES):
+            if b"\0" in block[:64]:
+                return block, False
             if not block.isascii():
-                return block + file.readline(SAMPLE_BYTES)
-    return b""
+                return block + file.readline(SAMPLE_BYTES), False  # to the line's end, so that no letter is cut
+            bare = bare and b'"' not in block
+    return b"", bare
 
 
 class TextSheet(Sheet):
-    def __init__(self, path: Path, encoding: str, separator: str, sample: str) -> None:
+    def __init__(self, path: Path, encoding: str, separator: str, sample: str, bare: bool) -> None:
+        self._bare = bare
         self.path, self.name, self.encoding, self.separator = path, path.name, encoding, separator
         self.head, self._last_lines = [], list[int]()
         reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator)
@@ -88,11 +94,11 @@ class TextSheet(Sheet):
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=self.separator,
-                newlines_in_values=True,
+                newlines_in_values=not self._bare,
                 ignore_empty_lines=False,
                 invalid_row_handler=keep_ragged,
             ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=not self._bare),
         )
         record = line = skipped + 1
         size = self.path.stat().st_size
@@ -106,25 +112,24 @@ class TextSheet(Sheet):
                 if not rows:
                     continue
                 columns, overflow = _square(block.columns, strays, headings)
-                breaks = self._line_breaks(columns, line)
-                lines = np.arange(line, line + rows) + (np.cumsum(breaks) - breaks if breaks.any() else 0)
-                record, line = record + rows, line + rows + int(breaks.sum())
+                lines, line = self._lines(columns, line)
+                record += rows
                 by_line = {int(lines[row]): cells for row, cells in overflow.items()}
                 yield Batch(lines, columns, by_line, min(1, count * BLOCK_BYTES / size))
 
-    def _line_breaks(self, columns: list[pa.Array], first_line: int) -> np.ndarray:
-        breaks = np.zeros(len(columns[0]), np.int32)
+    def _lines(self, columns: list[pa.Array], first: int) -> tuple[np.ndarray, int]:
+        """The line on which each row starts, and the one after them, since a cell may hold line breaks."""
+        starts = np.arange(first, first + len(columns[0]) + 1)
         # A line inside a cell that has a full row's separators, and a digit, is a row that a quote has swallowed.
         full_row = rf"\n([^\n]*[{self.separator}]){{{min(max(len(columns) - 1, 1), 50)}}}"
-        for column in columns:
+        for column in () if self._bare else columns:
             if text_bytes(column)[1].min(initial=255) <= ord("\n"):
-                breaks += pc.count_substring(column, "\n").to_numpy()
+                starts[1:] += np.cumsum(pc.count_substring(column, "\n").to_numpy())
                 signs = (pc.match_substring_regex(column, pattern) for pattern in (full_row, r"\n[^\n]*\d"))
-                row = pc.index(pc.and_(*signs), True).as_py()
-                if row >= 0:
+                if (row := pc.index(pc.and_(*signs), True).as_py()) >= 0:
                     found = "A quotation mark opens here and swallows the rows below."
-                    raise DataError(Problem(self.place(first_line + row + breaks[:row].sum()), found, "Remove it."))
-        return breaks
+                    raise DataError(Problem(self.place(starts[row]), found, "Remove it."))
+        return starts[:-1], int(starts[-1])
 
 
 def _then_empty(reader: pyarrow.csv.CSVStreamingReader) -> Iterator[pa.RecordBatch]:
