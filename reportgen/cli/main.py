@@ -141,7 +141,7 @@ def run() -> None:
     # The matrices are small, and the cores are better used by the worker processes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and page layout make millions of objects that stay alive, so the usual sweeps are wasted.
-    gc.set_threshold(400_000, 2, 2)
+    gc.set_threshold(2_000_000, 2, 2)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:

@@ -1,5 +1,6 @@
 """One brief for each group, on all cores, from one reading of the files."""
 
+import gc
 import re
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, as_completed
@@ -12,7 +13,7 @@ from urllib.parse import unquote
 import pandas as pd
 
 from reportgen.brief.assemble import assemble
-from reportgen.brief.brief import Brief, Look
+from reportgen.brief.brief import Look
 from reportgen.brief.figures import Figures, Published
 from reportgen.brief.folder_names import folder_names
 from reportgen.brief.look import load_look
@@ -106,7 +107,8 @@ def write_batch(
 def _build_files(
     formats: list[str], table: Table, settings: Settings, look: Look, published: Published | None
 ) -> tuple[Figures, str, Outputs]:
-    brief: Brief = assemble(table, settings, look, published)
+    gc.collect(0)  # the last group's pages, now that all of them are garbage
+    brief = assemble(table, settings, look, published)
     return brief.figures, brief.fingerprint, render(brief, formats)
 
 
