@@ -135,9 +135,6 @@ class Printed:
     def placed_in(self, result: Result) -> str:
         return self.money(result.total - result.unspent)
 
-    def amounts_in(self, result: Result) -> dict[str, str]:
-        return {label: self.money(amount) for label, amount in self._amounts(result).items()}
-
     def _amounts(self, result: Result) -> dict[str, float]:
         """A held channel prints its present spend, and a round move stays round."""
         amounts, uneven = {}, []
