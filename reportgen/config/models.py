@@ -127,7 +127,7 @@ class Brand(Section):
 
 
 class Group(Section):
-    plan: PlanSettings = PlanSettings.model_construct()
+    plan: PlanSettings = Field(default_factory=PlanSettings)
     ledger: Ledger | None = None
     budgets: Annotated[list[Amount], Field(min_length=1, max_length=8)] | None = None
 
@@ -194,12 +194,12 @@ class Config(Section):
     """2026-Q3, 2026-09, 2026, all, or from and to. Unset: the last complete quarter."""
     fiscal_year_start: Annotated[int, Field(ge=1, le=12)] = 1
     """The month in which the financial year starts."""
-    plan: PlanSettings = PlanSettings.model_construct()
+    plan: PlanSettings = Field(default_factory=PlanSettings)
     previous: FilePath | None = None
     """Last period's brief.pdf or brief.json. With `by`, its folder."""
     ledger: Ledger | None = None
     """Finance's totals for the period."""
-    brand: Brand = Brand.model_construct()
+    brand: Brand = Field(default_factory=Brand)
     templates: FilePath | None = None
     """A folder whose files replace the built-in templates of the same name."""
     attach_data: bool = False
