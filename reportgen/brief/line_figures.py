@@ -6,17 +6,13 @@ from reportgen.arrays import Array
 from reportgen.brief.figures import Budget, Credit, Interval, Line, Together
 from reportgen.model.history import History
 from reportgen.model.lines import Lines, fit_lines
-from reportgen.model.screening import Screening
+from reportgen.model.screening import Screening, never_varies
 
 
 def alone(history: History, budgets: list[float] | None) -> dict[str, Line | None]:
-    outcome, spend = (
-        history.outcome[history.fitted],
-        dict(zip(history.labels, history.spend[history.fitted].T, strict=True)),
-    )
-    fits = {
-        label: fit_lines(outcome, column) for label, column in spend.items() if np.ptp(column) > 1e-9 * column.max()
-    }
+    outcome = history.outcome[history.fitted]
+    spend = dict(zip(history.labels, history.spend[history.fitted].T, strict=True))
+    fits = {label: fit_lines(outcome, column) for label, column in spend.items() if not never_varies(column)}
     ranking = sorted(fits, key=lambda label: (round(fits[label].sse / fits[label].flat_sse, 12), label))
     return {
         label: _line(fits[label], spend[label], budgets, ranking.index(label) + 1) if label in fits else None

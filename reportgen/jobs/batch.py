@@ -42,7 +42,8 @@ class Batch:
         self.failures: dict[str, str] = {}
         self._tables: dict[str, Table] = {}
         for group in self.groups:
-            self.attempt(group, lambda name=group: self._tables.update({name: reading.table(name)}))  # type: ignore[misc]
+            if table := self.attempt(group, partial(reading.table, group)):
+                self._tables[group] = table
         periods = [period for table in self._tables.values() if (period := choose_period(table, settings))]
         self.period = max(periods, key=lambda period: period.last).label if periods else "all"
         if settings.config.is_dated and settings.config.period is None:

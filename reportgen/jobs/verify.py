@@ -37,17 +37,7 @@ def verify(pdf_path: Path, data: list[Path]) -> Verdict:
         attached = stored.attachments_of(pdf)
         pages = [page.get_textpage().get_text_range() for page in pdf]
         added = list(additions(pdf, pages))
-    try:
-        return _verify(attached, pages, added, data, str(pdf_path))
-    except _Unreadable as error:
-        return Verdict(differences=[str(error)])
-
-
-class _Unreadable(Exception):
-    pass
-
-
-def _verify(attached: dict[str, bytes], pages: list[str], added: list[str], data: list[Path], name: str) -> Verdict:
+    name = str(pdf_path)
     content = attached.get(stored.FIGURES, b"")
     try:
         version = str(stored.parse_json(content, name).get("version"))
@@ -56,7 +46,7 @@ def _verify(attached: dict[str, bytes], pages: list[str], added: list[str], data
             return Verdict(other_version=quote(version))
         figures = stored.load_figures(content, name)
     except ReportError as error:
-        raise _Unreadable(str(error)) from None
+        return Verdict(differences=[str(error)])
 
     verdict, record = Verdict(), figures.record
     own_wording = record.own_templates and stored.parse_json(attached.get(stored.WORDING, b"{}"), name)
@@ -77,12 +67,24 @@ def _verify(attached: dict[str, bytes], pages: list[str], added: list[str], data
     if stored.SETTINGS in changed:
         return verdict
 
-    settings = _settings(attached[stored.SETTINGS], figures, name)
+    try:
+        config = Config.model_validate_json(attached[stored.SETTINGS])
+    except ValueError:
+        return Verdict(differences=[f"The attachment {stored.SETTINGS} is not a reportgen config."])
+    # No path in these is ever opened: every source is given, and the logo, templates and previous are not loaded.
+    settings = Settings(config, f"the settings in {name}", group=figures.about.group)
+    _check_against_data(verdict, figures, settings, data, attached)
+    return verdict
+
+
+def _check_against_data(
+    verdict: Verdict, figures: Figures, settings: Settings, data: list[Path], attached: dict[str, bytes]
+) -> None:
     if data:
         given = _match_files(data, figures, verdict)
         if given:
             verdict.record("The figures recompute from the files given.", _recompute(figures, settings, given, set()))
-    elif record.data_attached:
+    elif figures.record.data_attached:
         with tempfile.TemporaryDirectory() as folder:
             (table := Path(folder, stored.TABLE)).write_bytes(attached.get(stored.TABLE, b""))
             config = settings.config.for_one_table().model_copy(update={"by": None, "grain": None, "currency": None})
@@ -94,15 +96,6 @@ def _verify(attached: dict[str, bytes], pages: list[str], added: list[str], data
         verdict.not_checked.append(
             "That the figures follow from the data: no table is attached. Give the files with --data."
         )
-    return verdict
-
-
-def _settings(content: bytes, figures: Figures, name: str) -> Settings:
-    """No path in these is ever opened: every source is given, and the logo, templates and previous are not loaded."""
-    try:
-        return Settings(Config.model_validate_json(content), f"the settings in {name}", group=figures.about.group)
-    except ValueError:
-        raise _Unreadable(f"The attachment {stored.SETTINGS} is not a reportgen config.") from None
 
 
 def _match_files(data: list[Path], figures: Figures, verdict: Verdict) -> dict[int, list[Path]]:

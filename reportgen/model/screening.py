@@ -27,6 +27,11 @@ class Screening:
         return tuple(unit for unit in self.units if not self.shadowed.keys() >= set(unit))
 
 
+def never_varies(spend: Array) -> Array:
+    """For one channel's spend, or for each column of several."""
+    return np.ptp(spend, axis=0) <= 1e-9 * np.abs(spend).max(axis=0)
+
+
 def screen(history: History) -> Screening:
     screening, fitted = _among_channels(history), history.fitted
     controls = {name: values[fitted] for name, values in history.controls.items() if values.dtype.kind == "f"}
@@ -42,7 +47,7 @@ def screen(history: History) -> Screening:
 
 def _among_channels(history: History) -> Screening:
     spend = history.spend[history.fitted]
-    is_flat = np.ptp(spend, axis=0) <= 1e-9 * np.abs(spend).max(axis=0)
+    is_flat = never_varies(spend)
     # Largest first, so that neither the order of the channels nor the unit of money changes the seeded refits.
     totals = spend.sum(axis=0) / (np.abs(spend).sum() or 1)
     varying = sorted(np.flatnonzero(~is_flat).tolist(), key=lambda at: (-round(totals[at], 10), history.labels[at]))

@@ -59,7 +59,7 @@ class Printed:
         spends = [channel.spend for channel in figures.channels.values()]
         self._cents = 0 if period.spend >= 2000 else max(places(period.spend, 4), 2)
         self._spend = dict(zip(figures.channels, apportion(spends, period.spend, self._cents), strict=True))
-        self._proposed = self._amounts(figures.plan)
+        self._proposed = self._round_proposed(figures.plan)
         per = figures.about.rate_per
         self.per = fmt.money(per) if per > 1 or figures.about.currency else "unit of spend"
         self.spend, self.placed = self.money(period.spend), self.placed_in(figures.plan)
@@ -135,7 +135,7 @@ class Printed:
     def placed_in(self, result: Result) -> str:
         return self.money(result.total - result.unspent)
 
-    def _amounts(self, result: Result) -> dict[str, float]:
+    def _round_proposed(self, result: Result) -> dict[str, float]:
         """A held channel prints its present spend, and a round move stays round."""
         amounts, uneven = {}, []
         for label, move in result.channels.items():
