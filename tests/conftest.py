@@ -14,6 +14,10 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--refresh", action="store_true", help="rewrite tests/snapshots from this run")
+
+
 def missing(reason):
     """In CI everything is installed, so a skip there would hide a test."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
