@@ -18,7 +18,7 @@ def tie_out(table: Table, history: History, books: Account, config: Config) -> t
         return ()
     entries: list[tuple[str | None, str, float, float, float]] = [
         (label, column, config.spend_scale, config.ledger.spend[label], books.spend[label])
-        for label, column in config.channels.items()
+        for label, column in config.spend_columns.items()
         if label in config.ledger.spend
     ]
     if config.ledger.outcome is not None:

@@ -8,6 +8,7 @@ from reportgen.config.values import (
     Amount,
     Change,
     Colour,
+    Country,
     Currency,
     Day,
     FilePath,
@@ -24,6 +25,7 @@ from reportgen.periods import PERIOD_NAME, Grain
 
 MOST_CHANNELS = 60
 MOST_CONTROLS = 200
+MOST_EVENTS = 500
 
 Week = Annotated[Literal["starting", "ending"], one_of("starting", "ending")]
 Labelled = Annotated[
@@ -89,6 +91,20 @@ class Dates(Section):
 
 class Exclusion(Dates):
     reason: Name | None = None
+
+
+class Event(Section):
+    name: Name
+    """Entries with one name share an effect."""
+    first: Day = Field(alias="from")
+    last: Day | None = Field(None, alias="to")
+    """Unset: a lasting step, such as a new shop."""
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.last and self.last < self.first:
+            refuse("'to' is before 'from': swap them.")
+        return self
 
 
 class Limit(Section):
@@ -188,6 +204,10 @@ class Config(Section):
     """Sum rows up to this. Unset: one row per date is expected, or weeks for a list of sources."""
     controls: Annotated[Names, Field(max_length=MOST_CONTROLS)] = []
     """Other things that move the outcome: numbers or categories."""
+    country: Country | None = None
+    """Whose holidays to allow for, such as DE. Unset: from locale, else currency."""
+    events: Annotated[list[Event], Field(max_length=MOST_EVENTS), BeforeValidator(as_list)] = []
+    """Sales, launches and other things that moved the outcome on known dates, or will."""
     exclude: Annotated[list[Exclusion], BeforeValidator(as_list)] = []
     """Dates to keep out of the fit. They stay in the totals."""
     period: PeriodSetting | None = None
@@ -228,5 +248,10 @@ class Config(Section):
         return self.date or "date"
 
     @property
+    def spend_columns(self) -> dict[str, str]:
+        """By channel label, its column in the clean table."""
+        return self.channels
+
+    @property
     def amount_columns(self) -> list[str]:
-        return [self.outcome.column, *self.channels.values()]
+        return [self.outcome.column, *self.spend_columns.values()]

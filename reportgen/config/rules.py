@@ -61,7 +61,7 @@ def _dates(config: Config) -> Iterator[Mistake]:
     if config.sources and config.sheet:
         yield ("sheet",), "`sheet` is for a single file.", "Move it into the source that it belongs to."
     if not config.is_dated and not config.sources:
-        for key in ("grain", "exclude", "period", "previous"):
+        for key in ("grain", "exclude", "events", "period", "previous"):
             if getattr(config, key) not in (None, [], "all"):
                 yield (key,), f"`{key}` needs dated data.", "Add `date:` with the name of the date column."
 

@@ -87,6 +87,19 @@ def _locale(name: str) -> str:
         refuse("Use a language and country, such as en_US, en_GB or de_DE.")
 
 
+def _country(name: str) -> str:
+    """A two-letter code, from a code or an English name."""
+    from babel import Locale
+    from holidays.registry import COUNTRIES
+
+    names = Locale("en").territories
+    codes = {alias.casefold(): code for _, code, *aliases in COUNTRIES.values() for alias in (code, *aliases)}
+    codes |= {names[code].casefold(): code for code in set(codes.values()) if code in names}
+    if name.strip().casefold() not in codes:
+        refuse("Use a country's two-letter code, such as US, GB or DE.")
+    return codes[name.strip().casefold()]
+
+
 def _colour(value: str) -> str:
     if not re.fullmatch(r"#([0-9a-fA-F]{3}){1,2}", value):
         refuse('Use a hex colour in quotes, such as "#0b5394".')
@@ -131,4 +144,5 @@ Change = Annotated[float, Field(ge=0, le=100), BeforeValidator(_change), _NUMBER
 Day = Annotated[date, BeforeValidator(_day)]
 Currency = Annotated[str, AfterValidator(_currency)]
 LocaleName = Annotated[str, AfterValidator(_locale)]
+Country = Annotated[str, AfterValidator(_country)]
 Colour = Annotated[str, AfterValidator(_colour)]

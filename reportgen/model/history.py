@@ -65,7 +65,7 @@ def make_history(table: Table, settings: Settings) -> History:
     rows = calendar.rows_in(period) if calendar and period else range(len(table.frame))
     frame = table.frame.iloc[: max(rows.stop, 0)]
     outcome = frame[config.outcome.column].to_numpy(float) * config.outcome.scale
-    spend = frame[list(config.channels.values())].to_numpy(float) * config.spend_scale
+    spend = frame[list(config.spend_columns.values())].to_numpy(float) * config.spend_scale
     known, numbers = ~np.isnan(outcome), np.arange(len(frame))
     reported = np.flatnonzero(known & (numbers >= rows.start))
     if calendar and period and not len(reported):
