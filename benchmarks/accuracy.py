@@ -13,35 +13,16 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.interpolate import CubicSpline
-from scipy.optimize import minimize
 
 import reportgen
 from other_worlds import make_other_world
+from scoring import MULTIPLES, best_multiples
 from worlds import _ar, make_world
 
-MULTIPLES = np.linspace(0.7, 1.3, 13)
 MARKETS = {
     "standard": make_world,
     **{f"other-{name}": partial(make_other_world, calendar=name) for name in ("weekly", "daily", "monthly")},
 }
-
-
-def best_multiples(curves, spend):
-    """The best split of the same total, each channel within 30% of its spend."""
-    splines = [CubicSpline(MULTIPLES, curve) for curve in np.array(curves) / np.abs(curves).max()]
-    share, rng = spend / spend.sum(), np.random.default_rng(0)
-    tries = [
-        minimize(
-            lambda m: -sum(spline(value) for spline, value in zip(splines, m, strict=True)),
-            start,
-            bounds=[(0.7, 1.3)] * len(spend),
-            constraints={"type": "eq", "fun": lambda m: share @ m - 1},
-            method="SLSQP",
-        )
-        for start in [np.ones(len(spend)), *rng.uniform(0.7, 1.3, (3, len(spend)))]
-    ]
-    return min((t for t in tries if abs(share @ t.x - 1) < 1e-6), key=lambda t: t.fun).x
 
 
 def brief_for(table, names, period="all"):
@@ -120,6 +101,16 @@ def seasonal_dud_is_clear(seed):
     return reportgen.build(config, data=table).to_dict()["channels"]["dud"]["evidence"] == "clear"
 
 
+def shuffled_retailer_is_clear(seed):
+    """Whether marketing's range excludes zero once each of the retailer's spend columns is shuffled."""
+    table, rng = pd.read_csv(Path(os.environ["REPORTGEN_DATA"], "retailer_weekly.csv")), np.random.default_rng(seed)
+    channels = [name for name in table if name.startswith("mdsp_")]
+    table = table.assign(**{name: rng.permutation(table[name]) for name in channels})
+    config = {"outcome": {"column": "sales", "unit": "money"}, "channels": channels, "date": "wk_strt_dt"}
+    config["controls"] = [name for name in table if name.startswith(("mrkdn_", "hldy_"))] if seed % 2 else []
+    return reportgen.build(config | {"currency": "USD"}, data=table).to_dict()["period"]["incremental_interval"][0] > 0
+
+
 def forecast_holds(seed):
     """Whether the next quarter, simulated under the proposed spend, falls in the forecast's range."""
     world = make_world(seed)
@@ -136,7 +127,12 @@ def forecast_holds(seed):
     return brief["forecast"]["interval"][0] <= revenue <= brief["forecast"]["interval"][1]
 
 
-RATES = {"no-effect": moves_with_no_effect, "seasonal-dud": seasonal_dud_is_clear, "forecast": forecast_holds}
+RATES = {
+    "no-effect": moves_with_no_effect,
+    "seasonal-dud": seasonal_dud_is_clear,
+    "shuffled": shuffled_retailer_is_clear,
+    "forecast": forecast_holds,
+}
 
 
 def main():

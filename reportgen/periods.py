@@ -34,6 +34,10 @@ class Calendar:
             return (day.year - self.origin.year) * 12 + day.month - self.origin.month
         return (day - self.origin).days // int(DAYS_PER_ROW[self.grain])
 
+    def row_holding(self, day: date) -> int:
+        """The row whose days include this one."""
+        return self.row_on_or_before(day + (self.date_of(0) - self.covers(range(1))[0]))
+
     def rows_in(self, period: "Period") -> range:
         """A row belongs to the period that its date falls in."""
         return range(self.row_on_or_before(period.first - DAY) + 1, self.row_on_or_before(period.last) + 1)

@@ -21,6 +21,19 @@ class Curve:
 
 
 @dataclass(frozen=True)
+class Refit:
+    """The fit of the data alone. Arrays are by effect, in the order of `Detail.contributions`."""
+
+    rows: Array
+    values: Array  # by row: the outcome, then each effect's column, with the baseline taken out
+    freedom: int
+    miss_rate: float
+    coefficients: Array
+    margins: Array  # half of each range
+    to_period: Array  # what a coefficient of 1 buys in the period
+
+
+@dataclass(frozen=True)
 class Detail:
     """Row-level figures for the charts and the workbook. They stay out of `brief.json`, which travels in the PDF."""
 
@@ -34,11 +47,12 @@ class Detail:
     residuals: dict[str, Array]  # of each channel's own line, over the fitted rows
     base: Array
     contributions: dict[tuple[str, ...], Array]  # by channel, or by channels estimated as one
+    cap: float  # the factor that keeps their total in the period within what was sold
     curves: dict[str, Curve]
     column_names: tuple[str, ...]  # the baseline's; the contributions' columns follow them
     columns: Array
     coefficients: Array
-    fit_rows: Array  # whitened outcome less base, then the channels' columns; the pull rows come last
+    refit: Refit | None
 
 
 @dataclass(frozen=True)

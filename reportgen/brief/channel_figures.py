@@ -5,13 +5,15 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.arrays import Array
-from reportgen.brief.figures import Account, Bend, Channel, Combined, Interval, Move, PeriodTotals
-from reportgen.model.diagnostics import SIGNIFICANT, BendTest
-from reportgen.model.effect import Effect, Response, shortest_interval
-from reportgen.model.planning import PlanningModel
+from reportgen.analysis.analyse import Analysis
+from reportgen.analysis.attribution import Attribution
+from reportgen.analysis.diagnostics import SIGNIFICANT
+from reportgen.brief.figures import Account, Bend, Channel, Combined, DataAlone, Interval, Move, PeriodTotals
+from reportgen.dataset.dataset import Dataset
+from reportgen.plan.response import Response
 
 NEAR_ZERO = 0.2  # of a channel's typical spend
+ROUNDING = 1e-9  # of the outcome
 KINDS: dict[int | None, Literal["month", "quarter", "year", "period"]] = {
     1: "month",
     3: "quarter",
@@ -20,80 +22,72 @@ KINDS: dict[int | None, Literal["month", "quarter", "year", "period"]] = {
 }
 
 
-def account(model: PlanningModel, rows: Array) -> Account:
+def account(dataset: Dataset, attribution: Attribution) -> Account:
     """Channels estimated as one share their credit in proportion to spend, so that the totals add up."""
-    history = model.history
-    spend = history.spend[rows].sum(axis=0)
-    incremental: list[float | None] = [None if each.any() else 0.0 for each in np.nan_to_num(history.spend.T)]
-    for effect in model.effects:
-        shares = np.maximum(spend[list(effect.channels)], 0) + 1e-300
-        for at, share in zip(effect.channels, shares / shares.sum(), strict=True):
-            incremental[at] = float(effect.estimate(effect.over(rows)) * share)
-    labels = history.labels
+    spend = attribution.window.cost
+    incremental: list[float | None] = [None if each.any() else 0.0 for each in np.nan_to_num(dataset.cost.T)]
+    for channels, credit in attribution.credits.items():
+        shares = np.maximum(spend[list(channels)], 0) + 1e-300
+        for at, share in zip(channels, shares / shares.sum(), strict=True):
+            incremental[at] = float(credit.estimate * share)
     return Account(
-        float(history.outcome[rows].sum()),
-        dict(zip(labels, spend.tolist(), strict=True)),
-        dict(zip(labels, incremental, strict=True)),
+        attribution.window.outcome,
+        dict(zip(dataset.labels, spend.tolist(), strict=True)),
+        dict(zip(dataset.labels, incremental, strict=True)),
     )
 
 
-def total_credit(books: Account) -> float:
-    return sum(value or 0.0 for value in books.incremental.values())
-
-
-def period_totals(model: PlanningModel, books: Account, margin: float | None) -> PeriodTotals:
-    history = model.history
-    period, calendar, rows = history.period, history.calendar, history.reported
-    start, end = calendar.covers(range(int(rows[0]), int(rows[-1]) + 1)) if calendar else (None, None)
-    base, incremental, spend = float(model.base()[rows].sum()), total_credit(books), sum(books.spend.values())
-    if len(model.effects) == 1:
-        interval = model.effects[0].interval(model.effects[0].over(rows))
-    elif model.effects:
-        interval = shortest_interval(np.sum([e.draws(e.over(rows)) for e in model.effects], axis=0), incremental)
-    else:
-        interval = (0.0, 0.0)
-    unexplained = books.outcome - base - incremental
-    if abs(unexplained) < 1e-9 * abs(books.outcome):
+def period_totals(analysis: Analysis, attribution: Attribution, margin: float | None) -> PeriodTotals:
+    period, window = analysis.dataset.period, attribution.window
+    outcome, base, incremental = window.outcome, attribution.base, attribution.total
+    spend = float(window.cost.sum())
+    is_measured = bool(attribution.credits)
+    unexplained = outcome - base - incremental
+    if abs(unexplained) < ROUNDING * abs(outcome):
         unexplained = 0.0
-    makes_sense = 0 <= base <= books.outcome * (1 + 1e-9) and 0 <= incremental <= books.outcome * (1 + 1e-9)
-    has_split = bool(makes_sense and books.outcome and model.effects)
-    if has_split:  # marketing cannot have bought more than leaves a base of zero
-        interval = interval[0], min(interval[1], base + incremental)
-    low_share, high_share = (min((base + incremental - end) / (books.outcome or 1), 1) for end in interval[::-1])
-    profit, profit_interval = _profit(incremental, interval, spend, margin) if model.effects else (None, None)
+    has_split = is_measured and outcome > 0 and base >= 0 and incremental >= 0
+    low, high = attribution.interval
+    base_share = min(base / outcome, 1) if has_split else None
+    share_interval = None
+    if base_share is not None:
+        shares = np.clip((base + incremental - np.array([high, low])) / outcome, 0, 1)
+        share_interval = float(shares[0]), float(shares[1]) if low > 0 else 1.0
+    profit, profit_interval = _profit(incremental, (low, high), spend, margin) if is_measured else (None, None)
     return PeriodTotals(
         label=period.label if period else "all",
-        start=start,
-        end=end,
+        start=window.start,
+        end=window.end,
         kind=KINDS[period.months] if period else "all",
-        rows=len(rows),
-        outcome=books.outcome,
+        rows=round(window.shares.sum()),
+        outcome=outcome,
         base=base,
         unexplained=unexplained,
         spend=spend,
         incremental=incremental,
-        incremental_interval=interval,
-        base_share=base / books.outcome if has_split else None,
-        base_share_interval=(low_share, high_share) if has_split else None,
-        outcome_per_spend=books.outcome / spend if spend > 0 else None,
-        return_=incremental / spend if spend > 0 and model.effects else None,
+        incremental_interval=(low, high),
+        base_share=base_share,
+        base_share_interval=share_interval,
+        outcome_per_spend=outcome / spend if spend > 0 else None,
+        return_=incremental / spend if spend > 0 and is_measured else None,
         profit=profit,
         profit_interval=profit_interval,
+        evidence="clear" if analysis.evidence.whole_is_clear else "unclear",
+        base_parts=attribution.base_parts,
+        holiday_parts=attribution.holiday_parts,
     )
 
 
 def channels(
-    model: PlanningModel,
-    books: Account,
+    analysis: Analysis,
+    attribution: Attribution,
     responses: dict[int, Response],
     moves: dict[str, Move],
-    bends: list[BendTest | None],
     margin: float | None,
 ) -> dict[str, Channel]:
-    history, figures = model.history, {}
-    bend_of = {effect.channels[0]: bend for effect, bend in zip(model.effects, bends, strict=True)}
-    for at, label in enumerate(history.labels):
-        seen, move = history.spend[history.fitted, at], moves[label]
+    dataset, figures = analysis.dataset, {}
+    books = account(dataset, attribution)
+    for at, label in enumerate(dataset.labels):
+        seen, move = dataset.cost[dataset.fitted, at], moves[label]
         figures[label] = Channel(
             spend=books.spend[label],
             incremental=books.incremental[label],
@@ -104,28 +98,29 @@ def channels(
             never_near_zero=bool(seen.min() > NEAR_ZERO * seen.mean() > 0),
         )
         if at in responses:
-            figures[label] = _estimated(figures[label], responses[at], model, bend_of[at], margin)
+            figures[label] = _estimated(figures[label], responses[at], analysis, attribution, margin)
     return figures
 
 
 def _estimated(
-    channel: Channel, response: Response, model: PlanningModel, bend: BendTest | None, margin: float | None
+    channel: Channel, response: Response, analysis: Analysis, attribution: Attribution, margin: float | None
 ) -> Channel:
-    effect, spend, days = response.effect, channel.spend, model.history.days_per_row
-    incremental, slope = channel.incremental or 0.0, response.slope()
-    low, high = interval = effect.interval(effect.over(model.history.reported))
-    profit, profit_interval = _profit(incremental, interval, spend, margin)
-    found = bool(bend and effect.clear and bend.p < SIGNIFICANT)
+    effect, model, spend = response.effect, analysis.model, channel.spend
+    credit, is_clear = attribution.credits[effect.channels], analysis.evidence.clear[effect.channels]
+    incremental, (low, high) = credit.estimate, credit.interval
+    profit, profit_interval = _profit(incremental, credit.interval, spend, margin)
+    slope, bend = response.slope(), analysis.diagnosis.bends[model.place_of(effect.channels)]
+    days = model.dataset.days_per_row
     channel = replace(
         channel,
-        incremental_interval=interval,
-        marginal_return=effect.estimate(slope),
-        marginal_interval=effect.interval(slope),
+        incremental_interval=credit.interval,
+        marginal_return=float(effect.estimate(slope)),
+        marginal_interval=analysis.evidence.interval(effect, slope),
         profit=profit,
         profit_interval=profit_interval,
-        evidence="clear" if effect.clear else "unclear",
-        bend=Bend(found, bend.p, bend.flattens, bend.above, bend.top, bend.line_excess) if bend else None,
-        delay_days=_delay(effect) * days if days and model.baseline.learns_shapes else None,
+        evidence="clear" if is_clear else "unclear",
+        bend=Bend(found=is_clear and bend.p < SIGNIFICANT, **vars(bend)) if bend else None,
+        delay_days=effect.transform.shapes.delay(effect.weights) * days if days and model.prior else None,
     )
     if spend <= 0:
         return channel
@@ -135,23 +130,40 @@ def _estimated(
         return_interval=(low / spend, high / spend),
         break_even_margin=spend / incremental if incremental > 0 else None,
         break_even_interval=(spend / high if high > 0 else None, spend / low if low > 0 else None),
+        data_alone=_data_alone(analysis, attribution, effect.channels),
     )
 
 
-def _delay(effect: Effect) -> float:
-    return float(effect.weights @ effect.candidates.shapes.delays)
+def _data_alone(analysis: Analysis, attribution: Attribution, unit: tuple[int, ...]) -> DataAlone | None:
+    """As a return on the period's spend, like the estimate that it stands beside."""
+    alone, spend = analysis.evidence.data_alone, float(attribution.window.cost[list(unit)].sum())
+    if not alone or spend <= 0:
+        return None
+    at, factor = analysis.model.place_of(unit), attribution.credits[unit].per_return / spend
+    low, high = (alone.intervals[at] * factor).tolist()
+    return DataAlone(float(alone.returns[at] * factor), (low, high))
 
 
-def combined(model: PlanningModel, margin: float | None) -> tuple[Combined, ...]:
-    history, groups = model.history, []
-    for effect in model.effects:
-        if len(effect.channels) > 1:
-            by_shape = effect.over(history.reported)
-            spend, incremental = float(effect.candidates.spend[history.reported].sum()), effect.estimate(by_shape)
-            labels = tuple(history.labels[at] for at in sorted(effect.channels))
-            interval, average = effect.interval(by_shape), incremental / spend if spend > 0 else None
-            profit = _profit(incremental, interval, spend, margin)
-            groups.append(Combined(labels, spend, incremental, interval, average, *profit))
+def combined(analysis: Analysis, attribution: Attribution, margin: float | None) -> tuple[Combined, ...]:
+    groups = []
+    for unit, credit in attribution.credits.items():
+        if len(unit) == 1:
+            continue
+        spend = float(attribution.window.cost[list(unit)].sum())
+        profit, profit_interval = _profit(credit.estimate, credit.interval, spend, margin)
+        groups.append(
+            Combined(
+                channels=tuple(analysis.dataset.labels[at] for at in sorted(unit)),
+                spend=spend,
+                incremental=credit.estimate,
+                incremental_interval=credit.interval,
+                return_=credit.estimate / spend if spend > 0 else None,
+                profit=profit,
+                profit_interval=profit_interval,
+                evidence="clear" if analysis.evidence.clear[unit] else "unclear",
+                data_alone=_data_alone(analysis, attribution, unit),
+            )
+        )
     return tuple(groups)
 
 

@@ -8,17 +8,17 @@ from reportgen.arrays import Array
 from reportgen.brief.figures import Finding, Tie
 from reportgen.config.models import Config
 from reportgen.data.table import Table
+from reportgen.dataset.dataset import Dataset
 from reportgen.formats import Formats, counted, listing
-from reportgen.model.history import History
 
 
 def data_findings(
-    table: Table, history: History, ties: tuple[Tie, ...], config: Config, fmt: Formats
+    table: Table, dataset: Dataset, ties: tuple[Tie, ...], config: Config, fmt: Formats
 ) -> Iterator[Finding]:
     yield from _ledger(ties, fmt)
-    yield from _rows_left_out(table, history, config, fmt)
-    yield from _gaps(table, history)
-    for label, spend in zip(history.labels, history.spend.T, strict=True):
+    yield from _rows_left_out(table, dataset, config, fmt)
+    yield from _gaps(table, dataset)
+    for label, spend in zip(dataset.labels, dataset.cost.T, strict=True):
         if (credits := spend < 0).any():
             yield Finding(
                 "negative_spend",
@@ -31,8 +31,8 @@ def data_findings(
             )
 
 
-def name_rows(history: History, rows: Array | list[int]) -> str:
-    calendar = history.calendar
+def name_rows(dataset: Dataset, rows: Array | list[int]) -> str:
+    calendar = dataset.calendar
     if not calendar:
         return f"data row{'s' * (len(rows) > 1)} {listing((str(row + 1) for row in rows), 8)}"
     dates = listing((f"{calendar.date_of(int(row))}" for row in rows), 8)
@@ -61,8 +61,8 @@ def _ledger(ties: tuple[Tie, ...], fmt: Formats) -> Iterator[Finding]:
         )
 
 
-def _rows_left_out(table: Table, history: History, config: Config, fmt: Formats) -> Iterator[Finding]:
-    last = history.period.last if history.period else None
+def _rows_left_out(table: Table, dataset: Dataset, config: Config, fmt: Formats) -> Iterator[Finding]:
+    last = dataset.period.last if dataset.period else None
     if blanks := [row for row in table.left_out if not (last and row.day and row.day > last)]:
         places = "; ".join(row.where for row in blanks[:5]) + ("; and more" if len(blanks) > 5 else "")
         yield Finding(
@@ -73,8 +73,8 @@ def _rows_left_out(table: Table, history: History, config: Config, fmt: Formats)
             f"Left out of every fit and total, for a blank cell: {counted(len(blanks), 'row')} ({places}).",
             "Fill in the cells if the figures are known.",
         )
-    known = ~np.isnan(history.outcome)
-    for name, values in history.controls.items():
+    known = ~np.isnan(dataset.outcome)
+    for name, values in dataset.controls.items():
         unknown = np.isnan(values) if values.dtype.kind == "f" else np.array([not isinstance(v, str) for v in values])
         if len(rows := np.flatnonzero(unknown & known)):
             yield Finding(
@@ -82,7 +82,7 @@ def _rows_left_out(table: Table, history: History, config: Config, fmt: Formats)
                 "warning",
                 None,
                 f"{counted(len(rows), 'row')} with no {name}",
-                f"{name} has no value in {name_rows(history, rows)}. Such rows are out of the fit but in the totals.",
+                f"{name} has no value in {name_rows(dataset, rows)}. Such rows are out of the fit but in the totals.",
                 f"Fill in {name}, with 0 if a blank means none.",
             )
     for exclusion in config.exclude:
@@ -98,16 +98,16 @@ def _rows_left_out(table: Table, history: History, config: Config, fmt: Formats)
             )
 
 
-def _gaps(table: Table, history: History) -> Iterator[Finding]:
-    calendar = history.calendar
+def _gaps(table: Table, dataset: Dataset) -> Iterator[Finding]:
+    calendar = dataset.calendar
     if not calendar:
         return
-    period = calendar.rows_in(history.period) if history.period else range(len(history.outcome))
+    period = calendar.rows_in(dataset.period) if dataset.period else range(len(dataset))
     explained = {calendar.row_on_or_before(row.day) for row in table.left_out if row.day}
     missing = {
-        *np.flatnonzero(np.isnan(history.outcome)).tolist(),
+        *np.flatnonzero(np.isnan(dataset.outcome)).tolist(),
         *range(period.start, 0),
-        *range(len(history.outcome), period.stop),
+        *range(len(dataset), period.stop),
     }
     if gaps := sorted(missing - explained):
         inside = sum(row in period for row in gaps)
@@ -119,7 +119,7 @@ def _gaps(table: Table, history: History) -> Iterator[Finding]:
             "warning" if inside else "note",
             None,
             f"{counted(len(gaps), calendar.grain)} missing",
-            f"There is no data for {name_rows(history, gaps)}. {effect} Across a gap, carry-over is worked out "
+            f"There is no data for {name_rows(dataset, gaps)}. {effect} Across a gap, carry-over is worked out "
             "as if spend was at its usual level.",
             "Add the missing rows.",
         )

@@ -2,60 +2,75 @@
 
 import numpy as np
 
-from reportgen.brief.brief import Curve, Detail
+from reportgen.analysis.analyse import Analysis
+from reportgen.analysis.attribution import Attribution
+from reportgen.analysis.evidence import Evidence
+from reportgen.arrays import Array
+from reportgen.brief.brief import Curve, Detail, Refit
 from reportgen.brief.figures import Figures
-from reportgen.model.effect import Response
-from reportgen.model.planning import PlanningModel
+from reportgen.model.predict import predict
 from reportgen.periods import Period
+from reportgen.plan.response import Response
 
 CURVE_POINTS = 21
 
 
 def make_detail(
-    model: PlanningModel, figures: Figures, responses: dict[int, Response], fiscal_year_start: int
+    analysis: Analysis, now: Attribution, figures: Figures, responses: dict[int, Response], fiscal_year_start: int
 ) -> Detail:
-    history, labels = model.history, model.history.labels
-    dates = tuple(map(history.calendar.date_of, range(len(history.outcome)))) if history.calendar else None
-    spend = dict(zip(labels, history.spend.T, strict=True))
-    fitted, base, count = history.fitted, model.base(), len(model.baseline.columns)
-
+    dataset, model = analysis.dataset, analysis.model
+    labels, fitted = dataset.labels, dataset.fitted
+    dates = tuple(map(dataset.calendar.date_of, range(len(dataset)))) if dataset.calendar else None
+    spend = dict(zip(labels, dataset.cost.T, strict=True))
+    prediction = predict(model, dataset.rows)
     order = np.argsort([min(effect.channels) for effect in model.effects]).astype(int)
-    columns = np.r_[:count, count + order]
-    left, right = model.regression.stacked(history.outcome - base, fitted)
-    fit_rows = np.column_stack([left, right[:, count + order]])[np.r_[: len(fitted), len(fitted) + count + order]]
+    contributions = [prediction.contributions[at] for at in order]
     return Detail(
         dates=dates,
-        outcome=history.outcome,
+        outcome=dataset.outcome,
         spend=spend,
-        controls=history.controls,
+        controls=dataset.controls,
         fitted=fitted,
-        reported=history.reported,
+        reported=now.window.rows,
         period_names=tuple(Period.quarter_of(day, fiscal_year_start).label for day in dates or ()),
         residuals={
-            label: history.outcome[fitted] - line.intercept - line.slope * spend[label][fitted]
+            label: dataset.outcome[fitted] - line.intercept - line.slope * spend[label][fitted]
             for label, line in figures.alone.items()
             if line
         },
-        base=base,
-        contributions={
-            tuple(labels[at] for at in sorted(effect.channels)): effect.coefficient * effect.column
-            for effect in (model.effects[at] for at in order)
-        },
-        curves={labels[at]: _curve(responses[at], figures, labels[at]) for at in sorted(responses)},
-        column_names=tuple(column.name for column in model.baseline.columns),
-        columns=model.regression.columns[:, columns],
-        coefficients=model.coefficients[columns],
-        fit_rows=fit_rows,
+        base=prediction.base,
+        contributions={tuple(labels[at] for at in sorted(each.effect.channels)): each.by_row for each in contributions},
+        cap=now.cap,
+        curves={labels[at]: _curve(responses[at], analysis.evidence, figures, labels[at]) for at in sorted(responses)},
+        column_names=tuple(title for term in model.baseline.terms for title in term.titles),
+        columns=np.column_stack([prediction.base_columns, *(each.column for each in contributions)]),
+        coefficients=np.r_[model.coefficients, [each.effect.coefficient for each in contributions]],
+        refit=_refit(analysis, now, order),
     )
 
 
-def _curve(response: Response, figures: Figures, label: str) -> Curve:
+def _refit(analysis: Analysis, now: Attribution, order: Array) -> Refit | None:
+    model, alone = analysis.model, analysis.evidence.data_alone
+    if not alone:
+        return None
+    return Refit(
+        rows=model.seen,
+        values=np.vstack([alone.outcome, alone.columns[order]]).T,
+        freedom=alone.freedom,
+        miss_rate=alone.miss_rate,
+        coefficients=alone.returns[order],
+        margins=(alone.intervals[:, 1] - alone.returns)[order],
+        to_period=np.array([now.credits[model.effects[at].channels].per_return for at in order]),
+    )
+
+
+def _curve(response: Response, evidence: Evidence, figures: Figures, label: str) -> Curve:
     """The present and proposed amounts are points of the curve, so the workbook's interpolation is exact there."""
     move, effect = figures.plan.channels[label], response.effect
     top = max(2 * response.reference, 1.15 * move.proposed)
     grid = top * np.linspace(0, 1, CURVE_POINTS) ** 1.5
     amounts = np.unique(np.maximum(np.r_[grid, move.current, move.proposed], 0))
     by_shape = response.by_shape(amounts)
-    low, high = np.array([effect.interval(point) for point in by_shape]).T
+    low, high = np.array([evidence.interval(effect, point) for point in by_shape]).T
     observed = max(figures.channels[label].highest_spend / response.peak, move.current)
-    return Curve(amounts, effect.coefficient * by_shape @ effect.weights, low, high, observed)
+    return Curve(amounts, effect.estimate(by_shape), low, high, observed)

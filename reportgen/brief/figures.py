@@ -1,6 +1,6 @@
 """Every figure in a brief, as `brief.json` holds it. Scales are applied; returns are per 1 of currency."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Annotated, Literal
 
@@ -9,10 +9,11 @@ from pydantic import Field
 from reportgen.data.table import FileRecord
 from reportgen.periods import Grain
 
-FORMAT = 1
+FORMAT = 2  # what it adds to format 1 has defaults, so that format 1 opens as it is
 Interval = tuple[float, float]
 Severity = Literal["note", "warning"]
-Stop = Literal["max_change", "min", "max", "locked", "unknown_effect", "no_spend"]
+Stop = Literal["max_change", "min", "max", "locked", "unknown_effect", "no_spend", "few_rows"]
+Clarity = Literal["clear", "unclear"]
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,17 @@ class PeriodTotals:
     return_: Annotated[float | None, Field(alias="return")]
     profit: float | None
     profit_interval: Interval | None
+    evidence: Clarity | None = None  # for marketing as a whole
+    base_parts: dict[str, float] = field(default_factory=dict)
+    holiday_parts: dict[str, float] = field(default_factory=dict)  # the holidays' part of base, by occasion
+
+
+@dataclass(frozen=True)
+class DataAlone:
+    """The statsmodels fit of the planning model's columns, with no prior on the returns."""
+
+    return_: Annotated[float, Field(alias="return")]
+    return_interval: Interval
 
 
 @dataclass(frozen=True)
@@ -135,6 +147,7 @@ class Channel:
     lowest_spend: float
     highest_spend: float
     never_near_zero: bool
+    data_alone: DataAlone | None = None
 
 
 @dataclass(frozen=True)
@@ -148,6 +161,8 @@ class Combined:
     return_: Annotated[float | None, Field(alias="return")]
     profit: float | None
     profit_interval: Interval | None
+    evidence: Clarity | None = None
+    data_alone: DataAlone | None = None
 
 
 @dataclass(frozen=True)
@@ -278,11 +293,39 @@ class Backtest:
 
 
 @dataclass(frozen=True)
+class Sampling:
+    chains: int
+    draws: int
+    r_hat: float  # the largest among the returns
+    converged: bool
+
+
+@dataclass(frozen=True)
 class ModelTerms:
     start: date | None
     allowed_for: tuple[str, ...]
     left_out: tuple[str, ...]
     controls: tuple[str, ...]
+    country: str | None = None  # whose holidays
+    events: tuple[str, ...] = ()  # those that the history shows
+    steps: tuple[date, ...] = ()  # lasting changes in the base that the model found
+    sampling: Sampling | None = None  # None where the model is plain least squares
+
+
+@dataclass(frozen=True)
+class Assumptions:
+    """The priors. With the `return` basis, `typical` is one channel's return; with `share`, all marketing's share."""
+
+    basis: Literal["return", "share"]
+    typical: float
+    interval: Interval
+    channel_spread: float  # of log returns, around the channels' common level
+    no_effect_chance: float
+    unlikely_share: float  # of the outcome, for all marketing
+    longest_carry_over_days: int | None
+    change_chance: float | None  # that a channel is getting better or worse
+    yearly_change: float | None  # by this much, in logs
+    chasing: float | None  # the elasticity of spend to demand that nothing in the model explains
 
 
 @dataclass(frozen=True)
@@ -339,3 +382,4 @@ class Figures:
     tie_out: tuple[Tie, ...]
     findings: tuple[Finding, ...]
     record: Record
+    assumptions: Assumptions | None = None

@@ -2,21 +2,21 @@
 
 import numpy as np
 
+from reportgen.analysis.screening import Screening, never_varies
 from reportgen.arrays import Array
 from reportgen.brief.figures import Budget, Credit, Interval, Line, Together
-from reportgen.model.history import History
+from reportgen.dataset.dataset import Dataset
 from reportgen.model.lines import Lines, fit_lines
-from reportgen.model.screening import Screening, never_varies
 
 
-def alone(history: History, budgets: list[float] | None) -> dict[str, Line | None]:
-    outcome = history.outcome[history.fitted]
-    spend = dict(zip(history.labels, history.spend[history.fitted].T, strict=True))
+def alone(dataset: Dataset, budgets: list[float] | None) -> dict[str, Line | None]:
+    outcome = dataset.outcome[dataset.fitted]
+    spend = dict(zip(dataset.labels, dataset.cost[dataset.fitted].T, strict=True))
     fits = {label: fit_lines(outcome, column) for label, column in spend.items() if not never_varies(column)}
     ranking = sorted(fits, key=lambda label: (round(fits[label].sse / fits[label].flat_sse, 12), label))
     return {
         label: _line(fits[label], spend[label], budgets, ranking.index(label) + 1) if label in fits else None
-        for label in history.labels
+        for label in dataset.labels
     }
 
 
@@ -55,27 +55,29 @@ def round_budgets(lowest: float, highest: float) -> list[float]:
     return [float(f"{step * count:.12g}") for count in np.round(np.linspace(first, last, 4))]
 
 
-def together(history: History, screening: Screening) -> tuple[Together, float]:
+def together(dataset: Dataset, screening: Screening) -> tuple[Together, float]:
     """The fit, and what it credits to the channels over the period."""
-    columns = np.zeros((len(history.outcome), len(screening.units)))
+    columns = np.zeros((len(dataset), len(screening.units)))
     for at, unit in enumerate(screening.units):
-        columns[:, at] = history.spend_of(unit)
-    fit = fit_lines(history.outcome[history.fitted], columns[history.fitted])
-    own = {history.labels[unit[0]]: at for at, unit in enumerate(screening.units, start=1) if len(unit) == 1}
+        columns[:, at] = dataset.exposure(unit)
+    fit = fit_lines(dataset.outcome[dataset.fitted], columns[dataset.fitted])
+    own = {dataset.labels[unit[0]]: at for at, unit in enumerate(screening.units, start=1) if len(unit) == 1}
     figures = Together(
         intercept=float(fit.coefficients[0]),
         intercept_interval=_pair(fit.intervals[0]),
-        slopes={label: float(fit.coefficients[own[label]]) if label in own else None for label in history.labels},
-        slope_intervals={label: _pair(fit.intervals[own[label]]) if label in own else None for label in history.labels},
+        slopes={label: float(fit.coefficients[own[label]]) if label in own else None for label in dataset.labels},
+        slope_intervals={label: _pair(fit.intervals[own[label]]) if label in own else None for label in dataset.labels},
         r2=fit.r2,
         mse=fit.mse,
         rmse=fit.mse**0.5,
     )
-    return figures, float(columns[history.reported].sum(axis=0) @ fit.coefficients[1:])
+    cost = dataset.reported.cost
+    spend = [cost[list(unit)].sum() for unit in screening.units]
+    return figures, float(np.dot(spend, fit.coefficients[1:]))
 
 
-def credit(history: History, lines: dict[str, Line | None], jointly: float) -> Credit:
-    spend = history.spend[history.reported].sum(axis=0)
+def credit(dataset: Dataset, lines: dict[str, Line | None], jointly: float) -> Credit:
+    spend = dataset.reported.cost
     separately = float(sum(line.slope * spent for line, spent in zip(lines.values(), spend, strict=True) if line))
     return Credit(separately, jointly, separately - jointly)
 

@@ -2,31 +2,32 @@
 
 from collections.abc import Iterator
 
+from reportgen.analysis.analyse import Analysis
+from reportgen.analysis.diagnostics import Diagnosis
+from reportgen.analysis.screening import Screening
 from reportgen.brief.data_findings import name_rows
 from reportgen.brief.figures import Figures, Finding
 from reportgen.formats import Formats, counted, listing
-from reportgen.model.diagnostics import Diagnosis
-from reportgen.model.planning import PlanningModel
-from reportgen.model.screening import Screening
+from reportgen.model.effect import Model
 
 ROWS_PER_CHANNEL = 10
 TERM_NAMES = {"season": "the season", "trend": "a trend", "weekday": "the day of the week", "drift": "drifting demand"}
 
 
-def model_findings(
-    figures: Figures, model: PlanningModel, screening: Screening, diagnosis: Diagnosis | None, fmt: Formats
-) -> Iterator[Finding]:
-    yield from _not_estimated(figures, model, screening, fmt)
+def model_findings(figures: Figures, analysis: Analysis, fmt: Formats) -> Iterator[Finding]:
+    model = analysis.model
+    yield from _not_estimated(figures, model, analysis.screening, fmt)
+    yield from _not_causes(figures, analysis, fmt)
+    yield from _convergence(figures, fmt)
     yield from _little_data(figures, model)
     yield from _backtest(figures, fmt)
     yield from _base(figures, fmt)
     yield from _channels(figures, fmt)
-    if diagnosis:
-        yield from _diagnosed(model, diagnosis, fmt)
+    yield from _diagnosed(model, analysis.diagnosis, fmt)
 
 
-def _not_estimated(figures: Figures, model: PlanningModel, screening: Screening, fmt: Formats) -> Iterator[Finding]:
-    for label in (model.history.labels[at] for at in sorted(screening.flat)):
+def _not_estimated(figures: Figures, model: Model, screening: Screening, fmt: Formats) -> Iterator[Finding]:
+    for label in (model.dataset.labels[at] for at in sorted(screening.flat)):
         channel = figures.channels[label]
         swaps = figures.alone[label] is not None
         spent = f"spent {fmt.exact(channel.highest_spend)}" if channel.highest_spend else "spent nothing"
@@ -40,7 +41,7 @@ def _not_estimated(figures: Figures, model: PlanningModel, screening: Screening,
             f"Vary the spend on {label} for a while, on its own.",
         )
     for at, control in sorted(screening.shadowed.items()):
-        label = model.history.labels[at]
+        label = model.dataset.labels[at]
         yield Finding(
             "collinear",
             "warning",
@@ -52,20 +53,62 @@ def _not_estimated(figures: Figures, model: PlanningModel, screening: Screening,
     for group in figures.combined:
         names = listing(group.channels, 12)
         cause = "are too many for these rows" if screening.too_few_rows else "move in step"
-        size = max(map(abs, group.incremental_interval))
+        bought = fmt.range(group.incremental_interval, "outcome")
         yield Finding(
             "little_data" if screening.too_few_rows else "collinear",
             "warning",
             None,
             f"{listing(group.channels, 3)} cannot be told apart",
-            f"{names} {cause}, so none gets a return of its own, and they are held. Together they bought an estimated "
-            f"{fmt.quantity(fmt.estimate(group.incremental, 'outcome', size))} "
-            f"({fmt.range(group.incremental_interval, 'outcome')}).",
+            f"{names} {cause}, so none gets a return of its own, and they are held. Together they bought "
+            f"{fmt.quantity(bought)}.",
             "Add rows, or merge channels." if screening.too_few_rows else "Change one without the others for a while.",
         )
 
 
-def _little_data(figures: Figures, model: PlanningModel) -> Iterator[Finding]:
+def _not_causes(figures: Figures, analysis: Analysis, fmt: Formats) -> Iterator[Finding]:
+    dataset = analysis.dataset
+    for label in (dataset.labels[at] for at in sorted(analysis.screening.followers)):
+        yield Finding(
+            "follows_sales",
+            "warning",
+            label,
+            f"The cost of {label} follows {fmt.noun}",
+            f"The cost of {label} rises and falls with {fmt.noun}, as a commission does, so the data cannot show that "
+            "it causes any. It gets no return and is held.",
+            f"To measure {label}, pause it in some regions. If it is only a fee, take it out of the margin instead.",
+        )
+    for unit, burst in analysis.evidence.bursts.items():
+        name = " + ".join(dataset.labels[at] for at in sorted(unit))
+        rest = "The other rows contradict it" if burst.contradicted else "The other rows do not show it"
+        left_out = "" if burst.rows[0] in analysis.model.seen else " The planning model leaves those rows out."
+        yield Finding(
+            "few_rows",
+            "warning",
+            name if len(unit) == 1 else None,
+            f"The effect of {name} rests on {counted(len(burst.rows), figures.about.grain or 'row')}",
+            f"{name} seems to work only because of {name_rows(dataset, burst.rows)}, when its spend was far above "
+            f"usual. {rest}, so it is not called clear and is not raised.{left_out}",
+            "If a sale or a launch fell on those dates, name it under events."
+            if dataset.calendar
+            else "If something else set those rows apart, add it as a control.",
+        )
+
+
+def _convergence(figures: Figures, fmt: Formats) -> Iterator[Finding]:
+    sampling = figures.model.sampling
+    if sampling and not sampling.converged:
+        yield Finding(
+            "not_converged",
+            "warning",
+            None,
+            "The planning model did not settle",
+            f"After {fmt.number(sampling.draws)} draws, its separate runs still disagree (R-hat "
+            f"{fmt.number(sampling.r_hat, 2)}). The estimates and their ranges may be off.",
+            "Merge channels that move together, or add history. Until then, rely on the data alone.",
+        )
+
+
+def _little_data(figures: Figures, model: Model) -> Iterator[Finding]:
     used, baseline = figures.rows.used, model.baseline
     missing = [*(TERM_NAMES.get(term, term) for term in baseline.left_out), *baseline.controls_left_out]
     if not missing and used >= ROWS_PER_CHANNEL * len(model.effects):
@@ -109,7 +152,7 @@ def _base(figures: Figures, fmt: Formats) -> Iterator[Finding]:
             None,
             "Base comes out below zero",
             f"The model puts base at {fmt.quantity(fmt.estimate(figures.period.base, 'outcome'))}, which cannot be so. "
-            "The channels' totals are overstated, and the split is withheld.",
+            "The channels' totals are overstated, though kept within what was sold, and the split is withheld.",
             "Rely only on what the next unit of spend buys, and look for a missing control.",
         )
     for label, line in figures.alone.items():
@@ -162,14 +205,14 @@ def _channels(figures: Figures, fmt: Formats) -> Iterator[Finding]:
             unclear[0] if len(unclear) == 1 else None,
             f"No clear effect for {listing(unclear, 3, 'or')}",
             f"The effect of {listing(unclear, 10)} cannot be told from zero. That does not show that there is none.",
-            "Read the range, not the estimate. A pause in some regions would narrow it.",
+            "Plan for anything in the range. A pause in some regions would narrow it.",
         )
 
 
-def _diagnosed(model: PlanningModel, diagnosis: Diagnosis, fmt: Formats) -> Iterator[Finding]:
-    history = model.history
-    names = [" + ".join(history.labels[at] for at in effect.channels) for effect in model.effects]
-    for first, second in diagnosis.synergies()[:3]:
+def _diagnosed(model: Model, diagnosis: Diagnosis, fmt: Formats) -> Iterator[Finding]:
+    dataset = model.dataset
+    names = [" + ".join(dataset.labels[at] for at in effect.channels) for effect in model.effects]
+    for first, second in diagnosis.synergies[:3]:
         pair = f"{names[first]} and {names[second]}"
         yield Finding(
             "synergy",
@@ -180,7 +223,7 @@ def _diagnosed(model: PlanningModel, diagnosis: Diagnosis, fmt: Formats) -> Iter
             "The plan does not count on this.",
             "Run them at the same time, and expect a deep cut in one to weaken the other.",
         )
-    for first, second, correlation in diagnosis.overlaps()[:3]:
+    for first, second, correlation in diagnosis.overlaps[:3]:
         pair = f"{names[first]} and {names[second]}"
         yield Finding(
             "overlap",
@@ -191,14 +234,14 @@ def _diagnosed(model: PlanningModel, diagnosis: Diagnosis, fmt: Formats) -> Iter
             "than either.",
             "Change one without the other for a while.",
         )
-    if rows := diagnosis.influential_rows():
+    if rows := diagnosis.influential_rows:
         yield Finding(
             "influential_rows",
             "note",
             None,
             "Unusual rows sway the fit",
-            f"The model is far from {name_rows(history, sorted(rows))}, beyond its usual error. "
+            f"The model is far from {name_rows(dataset, sorted(rows))}, beyond its usual error. "
             "Such rows can pull the estimates.",
-            "Check for a typing error. If there was a one-off event, add a control"
-            + (" or use exclude." if history.calendar else "."),
+            "Check for a typing error. If there was a one-off event, "
+            + ("name it under events." if dataset.calendar else "add a control."),
         )

@@ -4,119 +4,107 @@ from typing import Literal
 
 import numpy as np
 
+from reportgen.analysis.analyse import Analysis
+from reportgen.analysis.attribution import Attribution, attribute
+from reportgen.analysis.backtest import Fold
+from reportgen.analysis.forecast import forecast
 from reportgen.arrays import Array
 from reportgen.brief.channel_figures import account
 from reportgen.brief.figures import Account, Backtest, Bridge, Comparison, Errors, Forecast, Previous, Published, Score
-from reportgen.model.backtest import Fold, backtest
-from reportgen.model.forecast import forecast
-from reportgen.model.history import History
-from reportgen.model.planning import PlanningModel
-from reportgen.periods import Period
+from reportgen.periods import Calendar, Period
+
+HELPS = 1.1  # the error with no marketing, over the model's
+LEAST_KNOWN_SHARE = 0.8  # of a fold's rows, for a method to be scored on it
 
 
-def comparisons(model: PlanningModel, now: Account) -> tuple[Comparison, ...]:
-    period = model.history.period
+def comparisons(analysis: Analysis, now: Attribution) -> tuple[Comparison, ...]:
+    period = analysis.dataset.period
     if not period:
         return ()
-    found = [_compare(model, now, "last_period", period.shifted(-1))]
+    found = [_compare(analysis, now, "last_period", period.shifted(-1))]
     if period.a_year_earlier().last < period.first and period.a_year_earlier() != period.shifted(-1):
-        found.append(_compare(model, now, "last_year", period.a_year_earlier()))
+        found.append(_compare(analysis, now, "last_year", period.a_year_earlier()))
     return tuple(filter(None, found))
 
 
 def _compare(
-    model: PlanningModel, now: Account, kind: Literal["last_period", "last_year"], period: Period
+    analysis: Analysis, now: Attribution, kind: Literal["last_period", "last_year"], period: Period
 ) -> Comparison | None:
-    history = model.history
-    assert history.calendar
-    places = history.calendar.rows_in(period)
-    rows = history.known(places)
-    if places.start < 0 or not len(rows):
+    dataset = analysis.dataset
+    assert dataset.calendar
+    window = dataset.window(period)
+    if dataset.calendar.rows_in(period).start < 0 or not (window.start and window.end):
         return None
-    then = account(model, rows)
-
-    def change(by_row: Array) -> float:
-        return float(by_row[history.reported].sum() - by_row[rows].sum())
-
-    base, controls = change(model.base()), change(model.base("control"))
-    channels = {label: (now.incremental[label] or 0.0) - (then.incremental[label] or 0.0) for label in history.labels}
-    unexplained = now.outcome - then.outcome - base - sum(channels.values())
+    then = attribute(analysis.model, analysis.evidence, window)
+    after, before = account(dataset, now), account(dataset, then)
+    channels = {label: (after.incremental[label] or 0.0) - (before.incremental[label] or 0.0) for label in after.spend}
+    base, controls = now.base - then.base, now.controls - then.controls
+    unexplained = after.outcome - before.outcome - base - sum(channels.values())
     return Comparison(
         kind,
         period.label,
-        *history.calendar.covers(places),
-        rows=len(rows),
-        account=then,
-        outcome_change=now.outcome / then.outcome - 1 if then.outcome > 0 else None,
+        window.start,
+        window.end,
+        rows=round(window.shares.sum()),
+        account=before,
+        outcome_change=after.outcome / before.outcome - 1 if before.outcome > 0 else None,
         bridge=Bridge(base - controls, controls, channels, unexplained),
     )
 
 
-def next_period(model: PlanningModel, proposed: Array) -> Forecast | None:
+def next_period(analysis: Analysis, proposed: Array) -> Forecast | None:
     """Under the proposed plan. After `period: all`, it is for one quarter at the plan's rate of spend."""
-    history, end = model.history, len(model.history.outcome)
-    if not history.calendar:
+    dataset = analysis.dataset
+    if not dataset.calendar:
         return None
-    following = history.period and history.period.shifted(1)
-    rows = history.calendar.rows_in(following) if following else range(end, end + history.rows_a_quarter)
+    end, following = len(dataset), dataset.period and dataset.period.shifted(1)
+    rows = dataset.calendar.rows_in(following) if following else range(end, end + dataset.rows_a_quarter)
     if not rows or rows.start - end > len(rows):
         return None
-    spend = np.maximum(history.spend[history.reported], 0)
+    spend = np.maximum(dataset.cost[dataset.reported.rows], 0)
     amounts = proposed if following else proposed * len(rows) / len(spend)
     pattern = spend[np.arange(len(rows)) % len(spend)] if following else np.zeros((len(rows), len(proposed)))
     pattern = np.where(pattern.any(axis=0), pattern, 1)
-    outcome, margin = forecast(model, rows, pattern / pattern.sum(axis=0) * amounts)
+    outcome, interval = forecast(analysis.model, np.array(rows), pattern / pattern.sum(axis=0) * amounts)
     label = following.label if following and following.months else None
-    return Forecast(
-        label,
-        *history.calendar.covers(rows),
-        len(rows),
-        float(amounts.sum()),
-        outcome,
-        (outcome - margin, outcome + margin),
-    )
+    return Forecast(label, *dataset.calendar.covers(rows), len(rows), float(amounts.sum()), outcome, interval)
 
 
-def previous(model: PlanningModel, published: Published) -> Previous:
-    restated = _on_the_same_days(model, Period(published.start, published.end))
+def previous(analysis: Analysis, published: Published) -> Previous:
+    restated = _on_the_same_days(analysis, Period(published.start, published.end))
     promised, score = published.forecast, None
-    if promised and (happened := _on_the_same_days(model, Period(promised.start, promised.end), whole=True)):
+    if promised and (happened := _on_the_same_days(analysis, Period(promised.start, promised.end), whole=True)):
         error = promised.outcome / happened.outcome - 1 if happened.outcome > 0 else None
         within = promised.interval[0] <= happened.outcome <= promised.interval[1]
         score = Score(happened.outcome, sum(happened.spend.values()), error, within)
     return Previous(published, restated, score)
 
 
-def _on_the_same_days(model: PlanningModel, days: Period, whole: bool = False) -> Account | None:
-    history = model.history
-    assert history.calendar
-    places = history.calendar.rows_in(days)
-    rows = history.known(places)
-    covered = places.start >= 0 and places.stop <= len(history.outcome) and len(rows) >= (len(places) if whole else 1)
-    return account(model, rows) if covered and history.calendar.covers(places) == (days.first, days.last) else None
-
-
-def backtest_errors(history: History) -> Backtest | None:
-    folds = backtest(history)
-    if not folds:
+def _on_the_same_days(analysis: Analysis, days: Period, whole: bool = False) -> Account | None:
+    window = analysis.dataset.window(days)
+    if (window.start, window.end) != (days.first, days.last) or (whole and np.any(np.diff(window.rows) > 1)):
         return None
-    overall = _errors(history, folds)
-    helps = (overall.no_media or 0) > 1.1 * (overall.model or 0)
-    return Backtest(tuple(_errors(history, [fold]) for fold in folds), overall, helps)
+    return account(analysis.dataset, attribute(analysis.model, analysis.evidence, window))
 
 
-def _errors(history: History, folds: list[Fold]) -> Errors:
-    assert history.calendar
+def backtest_errors(analysis: Analysis) -> Backtest | None:
+    folds, calendar = analysis.backtest, analysis.dataset.calendar
+    if not folds or not calendar:
+        return None
+    overall = _errors(calendar, folds)
+    helps = (overall.no_media or 0) > HELPS * (overall.model or 0)
+    return Backtest(tuple(_errors(calendar, [fold]) for fold in folds), overall, helps)
+
+
+def _errors(calendar: Calendar, folds: list[Fold]) -> Errors:
     actual = np.concatenate([fold.actual for fold in folds])
 
     def error(method: str) -> float | None:
         misses = np.abs(np.concatenate([getattr(fold, method) for fold in folds]) - actual)
         known = ~np.isnan(misses)
-        return (
-            float(misses[known].sum() / np.abs(actual[known]).sum())
-            if known.mean() > 0.8 and actual[known].any()
-            else None
-        )
+        if known.mean() <= LEAST_KNOWN_SHARE or not actual[known].any():
+            return None
+        return float(misses[known].sum() / np.abs(actual[known]).sum())
 
-    dates = history.calendar.covers(range(folds[0].rows.start, folds[-1].rows.stop))
+    dates = calendar.covers(range(folds[0].rows.start, folds[-1].rows.stop))
     return Errors(*dates, error("model"), error("no_media"), error("last_year"))

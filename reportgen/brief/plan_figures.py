@@ -14,13 +14,12 @@ def plan(planner: Planner, outcome: float) -> tuple[Plan, Split]:
             Scenario("less", _optional(planner, planner.split(0.9 * planner.total), outcome)),
             Scenario("more", _optional(planner, planner.split(1.1 * planner.total), outcome)),
         ]
-    any_clear = any(response.effect.clear for response in planner.responses.values())
-    if config.margin and any_clear and (best := planner.most_profitable(config.margin)):
+    is_clear = planner.evidence.whole_is_clear  # otherwise the best budget would be the prior's
+    if config.margin and is_clear and (best := planner.most_profitable(config.margin)):
         scenarios.append(Scenario("most_profitable", _result(planner, best[0], outcome), at_edge=best[1]))
     if config.plan.target is not None:
-        scenarios.append(
-            Scenario("target", _optional(planner, planner.least_for(config.plan.target - outcome), outcome))
-        )
+        least = planner.least_for(config.plan.target - outcome) if is_clear else None
+        scenarios.append(Scenario("target", _optional(planner, least, outcome)))
 
     changed = bool(np.any(proposal.amounts != planner.current))
     figures = Plan(
@@ -83,6 +82,8 @@ def _stopped_by(planner: Planner, split: Split, at: int) -> Stop | None:
         return "no_spend"
     if low + near < wanted < high - near:
         return None
+    if planner.on_few_rows[at] and wanted >= high - near:
+        return "few_rows"
     if not stated:
         return "max_change"
     if low == high:

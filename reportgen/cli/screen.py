@@ -121,7 +121,7 @@ def _show_sources(table: "Table") -> None:
 
 
 def _show_totals(table: "Table", settings: "Settings") -> None:
-    from reportgen.model.history import choose_period
+    from reportgen.dataset.prepare import choose_period
 
     config, known = settings.config, table.frame[settings.config.outcome.column].notna()
     say(f"{table.rows_read:,} rows read, {known.sum():,} usable")

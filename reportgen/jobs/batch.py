@@ -22,12 +22,12 @@ from reportgen.config.load import Settings
 from reportgen.data.read import Reading
 from reportgen.data.sheets.base import Progress
 from reportgen.data.table import Table
+from reportgen.dataset.prepare import choose_period
 from reportgen.errors import Problem, ReportError, quote
 from reportgen.jobs.outputs import Outputs, render
 from reportgen.jobs.publish import publish
 from reportgen.jobs.single import default_folder
 from reportgen.jobs.workers import workers
-from reportgen.model.history import choose_period
 
 INDEX = "index.html"
 

@@ -7,8 +7,8 @@ from reportgen.config.models import Config
 from reportgen.data.read import Reading
 from reportgen.data.sheets.base import Progress
 from reportgen.data.table import Table
+from reportgen.dataset.prepare import make_dataset
 from reportgen.errors import DataError, Problem, ReportError, quote
-from reportgen.model.history import make_history
 
 Tables = dict[str | None, Table]  # by group
 
@@ -29,7 +29,7 @@ def obstacles(tables: Tables, settings: Settings) -> Iterator[str]:
     """Why a table that was read correctly could still not be fitted. It is shown all the same, to help find out."""
     for group, table in tables.items():
         try:
-            make_history(table, settings)
+            make_dataset(table, settings)
         except ReportError as error:
             yield f"A build would stop{f' for {quote(group)}' if group else ''}. {error}"
 

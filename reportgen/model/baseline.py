@@ -1,135 +1,195 @@
-"""Everything in the model that is not marketing, and which terms the data has room for."""
+"""Everything in the model that is not marketing, and which of its terms the data has room for.
 
-from dataclasses import dataclass
+    base[t]  = level[t] + size[t] × (season + holidays + events + controls)
+    level[t] = growth[t] × (constant + trend + weekday + drift + steps)
+
+`size` is the level as last estimated, so the model stays linear while a holiday scales with the business.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
 from reportgen.arrays import Array
-from reportgen.model.history import History
-from reportgen.model.noise import FREE
+from reportgen.dataset.dataset import Dataset
+from reportgen.model import terms
+from reportgen.model.controls import Control
+from reportgen.model.terms import FREE, Term
 
-DRIFT, BROAD_SEASON, SHARP_SEASON = 0, 1, 2  # groups of penalised columns
-BROAD_HARMONICS, MOST_HARMONICS = 3, 16
-MOST_DRIFT_KNOTS = 48
+LEVEL_KINDS = ("level", "trend", "weekday", "drift", "step")
 SPARE_ROWS = 6  # rows beyond the coefficients that a calendar term must leave
-ROWS_FOR_SHAPES, SPARE_FOR_SHAPES = 10, 3
-WEEKDAYS = ("Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+ROWS_FOR_SHAPES = 10
+SPARE_FOR_SHAPES = 3
+ROWS_FOR_DRIFT = 20
+ROWS_FOR_WEEKDAYS = 28
+DAYS_FOR_SEASON = 360
+FASTEST_GROWTH = 1.1  # in logs a year: a tripling
+SMALLEST_SIZE = 0.1  # of the outcome's own trend, so that a base near zero cannot switch the other terms off
 
 
 @dataclass(frozen=True)
-class Column:
-    term: str
-    name: str
-    values: Array
-    group: int = FREE
+class Growth:
+    """The outcome's rough course, from the outcome alone. It only scales columns, so it need not be exact."""
+
+    dataset: Dataset
+    yearly: float  # in logs
+    by_weekday: Array  # its size in the middle of the data, by row number modulo 7
+    proportional: bool  # False for an outcome that is undated, or often zero or negative
+
+    def trend(self, rows: Array) -> Array:
+        return np.exp(self.yearly * self.dataset.years(rows))
+
+    def at(self, rows: Array) -> Array:
+        return self.by_weekday[rows % 7] * self.trend(rows)
 
 
 @dataclass(frozen=True)
 class Baseline:
-    columns: tuple[Column, ...]
+    dataset: Dataset
+    terms: tuple[Term, ...]
+    controls: tuple[Control, ...]
+    growth: Growth
     learns_shapes: bool
     left_out: tuple[str, ...]  # terms that the data was too short for
     controls_left_out: tuple[str, ...]
+    size: Array  # by row of the dataset, over `growth`; it keeps its last value afterwards
+    steps: tuple[int, ...] = ()
 
-    @property
-    def values(self) -> Array:
-        return np.column_stack([column.values for column in self.columns])
+    def has(self, kind: str) -> bool:
+        return any(term.kind == kind for term in self.terms)
 
-    @property
+    @cached_property
+    def kinds(self) -> Array:
+        return np.array([term.kind for term in self.terms for _ in term.titles])
+
+    @cached_property
     def groups(self) -> Array:
-        return np.array([column.group for column in self.columns])
+        return np.array([group for term in self.terms for group in term.groups])
 
-    @property
-    def wanders(self) -> bool:
-        return any(column.term == "drift" for column in self.columns)
+    @cached_property
+    def in_level(self) -> Array:
+        return np.isin(self.kinds, LEVEL_KINDS)
+
+    def columns(self, rows: Array) -> Array:
+        values = np.hstack([term.at(rows) for term in self.terms]) * self.growth.at(rows)[:, None]
+        values[:, ~self.in_level] *= self.size[np.minimum(rows, len(self.size) - 1), None]
+        return values
+
+    def with_step(self, first_row: int) -> "Baseline":
+        added = _tabulated(terms.step(first_row), self.dataset)
+        return replace(self, terms=(*self.terms, added), steps=(*self.steps, first_row))
+
+    def resized(self, coefficients: Array) -> "Baseline":
+        """With the size that these coefficients give the level."""
+        if not self.growth.proportional or not self.has("drift"):
+            return self
+        rows = self.dataset.rows
+        slow = self.in_level & (self.kinds != "weekday")
+        parts = self.columns(rows) * coefficients / self.growth.at(rows)[:, None]
+        # A slow control, such as the number of shops, is as much a part of the business's size as the trend is.
+        controls = parts[:, self.kinds == "control"].sum(axis=1)
+        level = parts[:, slow].sum(axis=1) + uniform_filter1d(controls, self.dataset.rows_a_year)
+        level[self.dataset.fitted[-1] :] = level[self.dataset.fitted[-1]]
+        return replace(self, size=np.maximum(level, SMALLEST_SIZE))
 
 
-def make_baseline(history: History, effects: int, rows_ahead: int = 0) -> Baseline:
-    """`effects` is the number of channel coefficients to leave room for."""
-    rows, fitted = len(history.outcome) + rows_ahead, history.fitted
-    columns = [Column("level", "level", np.ones(rows))]
-    left_out, controls_left_out = [], []
+def make_baseline(dataset: Dataset, effects: int, plain: bool = False) -> Baseline:
+    """`effects` is the number of channel coefficients to leave room for. A `plain` one has no prior and no scaling."""
+    fitted, calendar = dataset.fitted, dataset.calendar
+    growth = _growth(dataset, scales=not plain)
+    chosen = [terms.level()]
+    left_out = []
 
     def spare() -> int:
-        return len(fitted) - effects - sum(column.group == FREE for column in columns)
+        return len(fitted) - effects - sum(term.groups.count(FREE) for term in chosen)
 
-    def strength(control: list[Column]) -> float:
-        return max((abs(np.corrcoef(c.values[fitted], history.outcome[fitted])[0, 1]) for c in control), default=0)
-
-    room = spare() // 2
-    controls = {name: _control(name, values, fitted) for name, values in history.controls.items()}
-    for name in sorted(controls, key=lambda name: -round(strength(controls[name]), 9)):
-        if len(controls[name]) > room:
-            controls_left_out.append(name)
-            continue
-        added = _independent(controls[name], columns, fitted)
-        columns, room = columns + added, room - len(added)
-
-    def offer(term: str, has_room: bool, offered: list[Column]) -> None:
+    def offer(term: Term, has_room: bool) -> None:
         if not has_room:
-            left_out.append(term)
-        elif offered and offered[0].group == FREE:
-            columns.extend(_independent(offered, columns, fitted))
-        else:
-            columns.extend(offered)
+            left_out.append(term.kind)
+        elif (FREE in term.groups or not plain) and (new := _independent(term, chosen, fitted)).titles:
+            chosen.append(new)
 
-    if history.calendar and history.days_per_row:
-        steps, span = np.arange(rows), fitted[-1] - fitted[0] + 1
-        offer("trend", spare() > SPARE_ROWS, [Column("trend", "trend", (steps - fitted.mean()) / span)])
-        if history.calendar.grain == "day":
-            weekday = (steps + history.calendar.origin.weekday()) % 7
-            days = [Column("weekday", name, 1.0 * (weekday == at)) for at, name in enumerate(WEEKDAYS, start=1)]
-            offer("weekday", len(fitted) >= 28 and spare() >= SPARE_ROWS + 6, days)
-        offer("drift", len(fitted) >= 20 and spare() >= SPARE_ROWS, _drift(steps, span, history.days_per_row))
-        offer("season", span * history.days_per_row >= 360 and spare() >= SPARE_ROWS, _season(history, rows))
+    controls = [Control.of(name, dataset, growth.proportional) for name in dataset.controls]
+    fewest_spare, controls_left_out = spare() - spare() // 2, []
+    for control in sorted(controls, key=lambda control: -_strength(control)):
+        if spare() - len(control.titles) < fewest_spare:
+            controls_left_out.append(control.name)
+        else:
+            offer(control.term, has_room=True)
+
+    if calendar and dataset.days_per_row:
+        offer(terms.trend(dataset), spare() > SPARE_ROWS)
+        if calendar.grain == "day":
+            offer(terms.weekday(calendar), len(fitted) >= ROWS_FOR_WEEKDAYS and spare() >= 2 * SPARE_ROWS)
+        offer(terms.drift(dataset), len(fitted) >= ROWS_FOR_DRIFT and spare() >= SPARE_ROWS)
+        days = (fitted[-1] - fitted[0] + 1) * dataset.days_per_row
+        offer(terms.season(calendar, dataset.days_per_row), days >= DAYS_FOR_SEASON and spare() >= SPARE_ROWS)
     learns_shapes = len(fitted) >= ROWS_FOR_SHAPES and spare() >= SPARE_FOR_SHAPES
     if not learns_shapes:
-        left_out += ["carry-over", "bends"] if history.calendar else ["bends"]
-    return Baseline(tuple(columns), learns_shapes, tuple(left_out), tuple(controls_left_out))
+        left_out += ["carry-over", "bends"] if calendar else ["bends"]
+        left_out += ["events"] if dataset.events else []
+    elif calendar and not plain:
+        chosen = [term.in_group("control") if term.kind == "control" else term for term in chosen]
+        chosen += [terms.event(calendar, event) for event in dataset.events]
+        chosen += terms.holidays(calendar, dataset.country, len(dataset))
+    seen = [term for term in (_tabulated(term, dataset) for term in chosen) if term.titles]
+    return Baseline(
+        dataset=dataset,
+        terms=tuple(seen),
+        controls=tuple(controls),
+        growth=growth,
+        learns_shapes=learns_shapes,
+        left_out=tuple(left_out),
+        controls_left_out=tuple(controls_left_out),
+        size=np.ones(len(dataset)),
+    )
 
 
-def _control(name: str, values: Array, fitted: Array) -> list[Column]:
-    """Centred columns, so that a row whose control is unknown is taken as usual."""
-    if values.dtype.kind == "f":
-        numbers = {name: values}
-    else:
-        levels = sorted(set(values[fitted]))
-        known = np.array([isinstance(value, str) for value in values])
-        numbers = {f"{name}: {level}": np.where(known, values == level, np.nan) for level in levels[1:]}
-    return [
-        Column("control", title, np.nan_to_num(column - column[fitted].mean()) / column[fitted].std())
-        for title, column in numbers.items()
-        if np.ptp(column[fitted]) > 1e-12 * np.abs(column[fitted]).max()
-    ]
+def _growth(dataset: Dataset, scales: bool) -> Growth:
+    outcome, fitted = dataset.outcome, dataset.fitted
+    mean = float(np.abs(outcome[fitted]).mean())
+    is_positive = np.mean(outcome[fitted] > 0) >= 0.7 and np.mean(outcome[fitted] < 0) <= 0.02
+    if not (scales and dataset.calendar and is_positive):
+        return Growth(dataset, 0.0, np.full(7, mean), proportional=False)
+
+    # Each row against the same row a year before, so that the season cannot pass for growth.
+    year = dataset.rows_a_year
+    positive = fitted[outcome[fitted] > 0]
+    later = positive[np.isin(positive - year, positive)]
+    yearly = 0.0
+    if len(later) >= dataset.rows_a_quarter:
+        ratios = np.log(outcome[later] / outcome[later - year])
+        central = np.clip(ratios, *np.quantile(ratios, [0.1, 0.9]))
+        yearly = float(np.clip(central.mean(), -FASTEST_GROWTH, FASTEST_GROWTH))
+
+    detrended = outcome[fitted] * np.exp(-yearly * dataset.years(fitted))
+    by_weekday = np.full(7, np.abs(detrended).mean())
+    if dataset.calendar.grain == "day" and np.bincount(fitted % 7, minlength=7).min() >= ROWS_FOR_WEEKDAYS // 7:
+        means = np.bincount(fitted % 7, detrended) / np.bincount(fitted % 7)
+        by_weekday = np.maximum(means, SMALLEST_SIZE * by_weekday)
+    return Growth(dataset, yearly, by_weekday, proportional=True)
 
 
-def _independent(offered: list[Column], taken: list[Column], fitted: Array) -> list[Column]:
-    """Those that add something: holiday flags often repeat one another."""
-    if not offered:
-        return []
-    free = np.column_stack([c.values[fitted] for c in (*taken, *offered) if c.group == FREE])
+def _strength(control: Control) -> float:
+    fitted, outcome = control.dataset.fitted, control.dataset.outcome
+    correlations = (abs(np.corrcoef(column[fitted], outcome[fitted])[0, 1]) for column in control.values.T)
+    return round(max(correlations, default=0), 9)
+
+
+def _independent(offered: Term, taken: list[Term], fitted: Array) -> Term:
+    """Of free columns, those that add something: holiday flags often repeat one another."""
+    if FREE not in offered.groups:
+        return offered
+    free = np.hstack([term.at(fitted) for term in (*taken, offered) if FREE in term.groups])
     novelty = np.abs(np.diagonal(np.linalg.qr(free, mode="r"))) / (np.linalg.norm(free, axis=0) + 1e-300)
-    return [column for column, new in zip(offered, novelty[-len(offered) :], strict=True) if new > 1e-6]
+    return offered.only(np.asarray(novelty[-len(offered.titles) :] > 1e-6))
 
 
-def _drift(steps: Array, span: int, days_per_row: float) -> list[Column]:
-    """A random walk, as ramps whose penalised heights have a variance in proportion to time."""
-    spacing = max(2, span // MOST_DRIFT_KNOTS)
-    height = np.sqrt(spacing * days_per_row / 365)
-    return [
-        Column("drift", f"drift from row {knot + 1}", height * np.clip((steps - knot) / spacing, 0, 1), DRIFT)
-        for knot in range(0, len(steps), spacing)
-    ]
-
-
-def _season(history: History, rows: int) -> list[Column]:
-    assert history.calendar
-    assert history.days_per_row
-    days = history.calendar.origin.toordinal() + np.arange(rows) * history.days_per_row
-    columns = []
-    for harmonic in range(1, min(MOST_HARMONICS, int(183 / history.days_per_row)) + 1):
-        group = BROAD_SEASON if harmonic <= BROAD_HARMONICS else SHARP_SEASON
-        for wave in (np.sin, np.cos):
-            values = wave(2 * np.pi * harmonic * days / 365.25) / harmonic
-            columns.append(Column("season", f"season {wave.__name__} {harmonic}", values, group))
-    return columns
+def _tabulated(term: Term, dataset: Dataset) -> Term:
+    """Without the columns that the dataset never shows, and with the dataset's own rows worked out once."""
+    values = term.at(dataset.rows)
+    seen = np.asarray(values.any(axis=0))
+    known, term = values[:, seen], term.only(seen)
+    return replace(term, at=lambda rows: known[rows] if rows.max() < len(known) else term.at(rows))

@@ -1,167 +1,227 @@
-"""Seeded refits that weigh every channel's shapes and return by how well they explain the outcome.
+"""Posterior draws of every channel's shape and return, by Metropolis-within-Gibbs.
 
-This is Metropolis-within-Gibbs, with all chains advanced at once as arrays. Returns are in units where 1 means
-that the whole budget at that return would buy the whole outcome, so the unit of money plays no part.
+    outcome = sum over channels of return × column[shape] + error
+    error ~ N(0, variance),  p(variance) ∝ 1 / variance
+
+The baseline is already integrated out. All chains advance at once, as arrays.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import beta
+from scipy.special import log_ndtr, ndtri_exp
 
 from reportgen.arrays import Array
+from reportgen.model.prior import Prior
+from reportgen.model.spec import Effort
 
-SEED = 0
-NO_EFFECT_ODDS = (1.0, 6.0)  # Beta prior on the share of channels that do nothing
-RETURN_SPREAD = 0.6  # of log returns around their common level
-TYPICAL_LEVEL, LEVEL_SPREAD = 0.25, 0.6  # marketing's share of the outcome, and the spread of its log
-NO_BASE_PENALTY = 10  # log odds against a base of zero; four times this is the most, so strong data gets past it
-TAIL = 8  # Student-t degrees of freedom in both priors, so that clear data overrules them
-STUDENT_AREA = np.sqrt(TAIL) * beta(0.5, TAIL / 2)
-
-
-@dataclass(frozen=True)
-class Effort:
-    chains: int
-    warm_up: int
-    kept: int
-
-    @property
-    def draws(self) -> int:
-        return self.chains * self.kept
-
-
-THOROUGH = Effort(chains=48, warm_up=10, kept=25)
-QUICK = Effort(chains=12, warm_up=6, kept=6)
+PROPOSAL_WIDTHS = np.array([0.8, 0.8, 2.0, 20.0])  # of the normal stand-in for a return's prior, in levels
+LEANING_STRENGTHS = (0, 0.5, 1, 1)
+JUMP = 1.9  # of a joint step, in posterior standard deviations over the root of the number of channels
+LEVEL_JUMP = 0.5
+STRETCH = 0.35
+LEAST_LOG_WEIGHT = -60  # below this, exp is slow and the weight is nothing
 
 
 @dataclass(frozen=True)
-class Draws:
-    shapes: Array  # draw by channel: the number of the shape chosen
+class Likelihood:
+    """Inner products, which are all that the posterior depends on. Each channel's columns lie in its own basis."""
+
+    coordinates: Array  # channel by shape by direction
+    gram: Array  # channel by direction by channel by direction
+    cross: Array  # channel by direction, with the outcome
+    outcome_squares: float
+    freedom: int
+
+    @classmethod
+    def of(cls, coordinates: Array, products: Array, freedom: int) -> "Likelihood":
+        """`products` are between every channel's directions and then the outcome."""
+        shape = coordinates.shape[::2]
+        gram = products[:-1, :-1].reshape(*shape, *shape)
+        return cls(coordinates, gram, products[-1, :-1].reshape(shape), float(products[-1, -1]), freedom)
+
+
+@dataclass(frozen=True)
+class Posterior:
+    shapes: Array  # draw by channel: the number of the shape
     returns: Array  # draw by channel
+    r_hat: Array  # by channel
 
 
-def sample(outcome: Array, candidates: list[Array], prior: Array, shares: Array, freedom: int, effort: Effort) -> Draws:
-    """Draw shapes and returns.
+def sample(likelihood: Likelihood, prior: Prior, effort: Effort, seed: int) -> Posterior:
+    """While the chains disagree, the run doubles, and keeps the same share of its end."""
+    chains = _Chains(likelihood, prior, effort.chains, np.random.default_rng(seed))
+    states: list[tuple[Array, Array]] = []
+    for extension in range(effort.most_extensions + 1):
+        while len(states) < (effort.warm_up + effort.kept) * 2**extension:
+            chains.sweep()
+            states.append((chains.shapes.copy(), chains.returns.copy()))
+        shapes, returns = (np.array(each) for each in zip(*states[-effort.kept * 2**extension :], strict=True))
+        r_hat = split_r_hat(returns)
+        if r_hat.max() <= effort.most_r_hat:
+            break
+    return Posterior(np.concatenate(shapes), np.concatenate(returns), r_hat)
 
-    The baseline is already taken out of `outcome` and `candidates` (shape by row). `shares` are of the whole spend.
+
+def split_r_hat(draws: Array) -> Array:
+    """By channel, from draws by sweep, chain and channel. Ranks stand in for values, which have long tails.
+
+    Gelman and others, "Bayesian Data Analysis", third edition, section 11.4.
     """
-    chains = _Chains(outcome, candidates, prior, shares, freedom, effort.chains)
-    shapes, returns = [], []
-    for sweep in range(effort.warm_up + effort.kept):
-        chains.sweep()
-        if sweep >= effort.warm_up:
-            shapes.append(chains.shapes.copy())
-            returns.append(chains.returns.copy())
-    return Draws(np.concatenate(shapes), np.concatenate(returns))
-
-
-def _log_student(value: Array, spread: float) -> Array:
-    return -(TAIL + 1) / 2 * np.log1p((value / spread) ** 2 / TAIL)
-
-
-def _log_return_prior(returns: Array, level: Array) -> Array:
-    """Log density of a working channel's return; minus infinity unless it is positive."""
-    log_return = np.log(np.where(returns > 0, returns, 1.0))
-    density = (
-        _log_student(log_return - np.log(level), RETURN_SPREAD) - log_return - np.log(STUDENT_AREA * RETURN_SPREAD)
-    )
-    return np.where(returns > 0, density, -np.inf)
-
-
-def _log_level_prior(level: Array) -> Array:
-    return _log_student(np.log(level / TYPICAL_LEVEL), LEVEL_SPREAD)
-
-
-def _log_base_prior(marketing_share: Array) -> Array:
-    """Marketing is unlikely to buy nearly all of the outcome, and cannot buy more."""
-    if marketing_share.max() <= 0.8:
-        return np.zeros_like(marketing_share)
-    return -NO_BASE_PENALTY * np.clip((marketing_share - 0.8) / 0.2, 0, 2) ** 2
+    half = len(draws) // 2
+    halves = np.concatenate([draws[:half], draws[-half:]], axis=1)
+    by_channel = halves.reshape(-1, halves.shape[2]).T
+    ranks = np.array([np.searchsorted(np.sort(each), each) for each in by_channel]).T.reshape(halves.shape)
+    within = ranks.var(axis=0, ddof=1).mean(axis=0)
+    between = ranks.mean(axis=0).var(axis=0, ddof=1)
+    return np.sqrt(np.maximum((half - 1) / half + between / np.maximum(within, 1), 1))
 
 
 class _Chains:
-    def __init__(
-        self, outcome: Array, candidates: list[Array], prior: Array, shares: Array, freedom: int, count: int
-    ) -> None:
-        self.shares = shares
-        self.rng = np.random.default_rng(SEED)
-        self.outcome, self.candidates, self.freedom, self.count = outcome, candidates, freedom, count
-        self.log_prior = np.log(prior)
-        self.energies = [np.einsum("kn,kn->k", shapes, shapes) for shapes in candidates]
-        self.shapes = self.rng.choice(len(prior), (count, len(candidates)), p=prior)
-        self.columns = np.stack([shapes[chosen] for shapes, chosen in zip(candidates, self.shapes.T, strict=True)], 1)
-        gram = self.columns @ self.columns.transpose(0, 2, 1)
-        ridge = np.eye(len(candidates)) * (outcome @ outcome / freedom + 1e-12)
-        start = np.linalg.solve(gram + ridge, (self.columns @ outcome)[..., None])[..., 0]
+    def __init__(self, likelihood: Likelihood, prior: Prior, count: int, rng: np.random.Generator) -> None:
+        self.likelihood = likelihood
+        self.prior = prior
+        self.count = count
+        self.rng = rng
+        self.channels = np.arange(len(likelihood.coordinates))
+        own_grams = likelihood.gram[self.channels, :, self.channels]
+        self.energies = np.maximum(np.sum(likelihood.coordinates @ own_grams * likelihood.coordinates, axis=2), 0)
+        self.log_shape_prior = np.log(prior.shapes)
+        self.cumulative_prior = np.cumsum(prior.shapes)[:-1]
+
+        # Chains start apart: each from its own shapes, at the returns that least squares gives those.
+        self.shapes = rng.choice(len(prior.shapes), (count, len(self.channels)), p=prior.shapes)
+        self._multiply_out()
+        ridge = np.eye(len(self.channels)) * (likelihood.outcome_squares / likelihood.freedom + 1e-12)
+        start = np.linalg.solve(self.gram + ridge, self.cross[..., None])[..., 0]
         self.returns = np.maximum(start, 0)
-        self.level = np.abs(start).mean(axis=1) + 1e-9
+        self.returns /= np.maximum(self.returns @ prior.cost_shares / prior.spec.unlikely_share, 1)[:, None]
+        self.level = np.sqrt(prior.level * (np.abs(start).mean(axis=1) + 1e-9))
         self.variance = np.ones(count)
 
+    def _multiply_out(self) -> None:
+        """The inner products of each chain's present columns, with one another and with the outcome."""
+        likelihood = self.likelihood
+        self.columns = likelihood.coordinates[self.channels, self.shapes]
+        channels, directions = likelihood.cross.shape
+        halfway = self.columns.transpose(1, 0, 2) @ likelihood.gram.reshape(channels, directions, -1)
+        self.gram = np.einsum("cred,red->rce", halfway.reshape(channels, *self.columns.shape), self.columns)
+        self.cross = np.einsum("rcd,cd->rc", self.columns, likelihood.cross)
+
+    def _explained(self, returns: Array) -> Array:
+        """The fall in the sum of squares that these returns give."""
+        return np.einsum("rc,rc->r", returns, 2 * self.cross - np.einsum("rcd,rd->rc", self.gram, returns))
+
     def sweep(self) -> None:
-        residuals = self.outcome - np.einsum("rc,rcn->rn", self.returns, self.columns)
-        squares = np.einsum("rn,rn->r", residuals, residuals) + 1e-24
-        self.variance = squares / self.rng.chisquare(self.freedom, self.count)
+        total, rng = self.likelihood.outcome_squares, self.rng
+        squares = np.maximum(total - self._explained(self.returns), 1e-13 * total + 1e-24)
+        self.variance = squares / rng.chisquare(self.likelihood.freedom, self.count)
         idle = (self.returns == 0).sum(axis=1)
-        no_effect = self.rng.beta(NO_EFFECT_ODDS[0] + idle, NO_EFFECT_ODDS[1] + len(self.candidates) - idle)
-        for channel in range(len(self.candidates)):
-            residuals += self.returns[:, channel, None] * self.columns[:, channel]
-            self._redraw_channel(channel, residuals, no_effect)
-            residuals -= self.returns[:, channel, None] * self.columns[:, channel]
+        idle_weight, working_weight = self.prior.spec.no_effect
+        no_effect = rng.beta(idle_weight + idle, working_weight + len(self.channels) - idle)
+        log_odds_of_working = np.log1p(-no_effect) - np.log(no_effect)
+        for channel in self.channels.tolist():
+            self._redraw(channel, log_odds_of_working)
+        self._multiply_out()
         self._move_together()
 
-    def _redraw_channel(self, channel: int, residuals: Array, no_effect: Array) -> None:
-        """Propose a shape and return from least squares under a normal stand-in prior, then correct for it."""
-        rng, chains = self.rng, np.arange(self.count)
-        centre, spread = self.level, self.level * rng.choice([1.0, 1.0, 3.0, 20.0], self.count)
-        precision = self.energies[channel] / self.variance[:, None] + spread[:, None] ** -2
-        pull = (residuals / self.variance[:, None]) @ self.candidates[channel].T + (centre / spread**2)[:, None]
-        means, share = pull / precision, self.shares[channel]
-        others = self.returns @ self.shares - self.returns[:, channel] * share
-        leaning = _log_base_prior(others[:, None] + means * share)
-        score = self.log_prior + pull * means / 2 + leaning
-        best = score.max(axis=1)
-        running = np.cumsum(np.exp(np.maximum(score - best[:, None], -60)) / np.sqrt(precision), axis=1)
-        shape = (running < rng.random(self.count)[:, None] * running[:, -1:]).sum(axis=1)
-        log_odds = best + np.log(running[:, -1] * (1 - no_effect) / (spread * no_effect)) - (centre / spread) ** 2 / 2
-        works = rng.logistic(size=self.count) < log_odds
-        proposed = works * (means[chains, shape] + rng.normal(size=self.count) / np.sqrt(precision[chains, shape]))
+    def _redraw(self, channel: int, log_odds_of_working: Array) -> None:
+        """Propose a shape and return from their posterior under a normal stand-in prior, then correct for it."""
+        rng, chains, share = self.rng, np.arange(self.count), self.prior.cost_shares[channel]
+        present = self.returns[:, channel].copy()
+        self.returns[:, channel] = 0
+        others_share = self.returns @ self.prior.cost_shares
+        centre = self.level
+        spread = centre * PROPOSAL_WIDTHS[rng.integers(len(PROPOSAL_WIDTHS), size=self.count)]
+        scores, deviations = self._conditional(channel, centre, spread)
 
-        both = np.array([proposed, self.returns[:, channel]])
-        stand_in = -(((both - centre) / spread) ** 2) / 2 - np.log(np.sqrt(2 * np.pi) * spread)
-        stand_in += leaning[chains, [shape, self.shapes[:, channel]]]
-        correction = np.where(both == 0, 0, _log_return_prior(both, self.level) - stand_in)
-        new, old = correction + _log_base_prior(others + both * share)
-        accept = self._accept(new - old)
-        self.returns[accept, channel] = proposed[accept]
+        leaning = self._leaning(scores * deviations, others_share, share)
+        shape, log_weight = self._choose_shape(scores, deviations, leaning)
+        log_weight -= np.log(spread) + (centre / spread) ** 2 / 2
+        works = rng.logistic(size=self.count) < log_odds_of_working + log_weight
+        shapes = np.array([shape, self.shapes[:, channel]])
+        score = scores[chains, shapes]
+        log_positive = log_ndtr(score)
+        above_zero = score[0] - ndtri_exp(log_positive[0] - rng.exponential(size=self.count))
+        proposed = works * np.maximum(above_zero, 0) * deviations[chains, shape]
+
+        returns = np.array([proposed, present])
+        stand_in = -(((returns - centre) / spread) ** 2) / 2 - np.log(np.sqrt(2 * np.pi) * spread)
+        stand_in -= log_positive + np.minimum(score, 0) ** 2 / 2  # what the shapes' weights left out
+        if leaning is not None:
+            stand_in += leaning[chains, shapes]
+        corrections = np.where(returns == 0, 0, self.prior.log_return(returns, self.level) - stand_in)
+        corrections += self.prior.log_total(others_share + returns * share)
+        accept = self._accept(corrections[0] - corrections[1])
+
+        # The data says nothing of the shape of a channel that does nothing.
+        shape = np.where(works, shape, np.searchsorted(self.cumulative_prior, rng.random(self.count)))
+        self.returns[:, channel] = np.where(accept, proposed, present)
         self.shapes[accept, channel] = shape[accept]
-        self.columns[accept, channel] = self.candidates[channel][shape[accept]]
+        self.columns[:, channel] = self.likelihood.coordinates[channel, self.shapes[:, channel]]
+
+    def _conditional(self, channel: int, centre: Array, spread: Array) -> tuple[Array, Array]:
+        """By chain and shape, the return's normal posterior given the other channels: its mean in standard
+        deviations, and that deviation. The channel's own return must be set to zero first."""
+        likelihood = self.likelihood
+        others = (self.returns[..., None] * self.columns).reshape(self.count, -1)
+        left = likelihood.cross[channel] - others @ likelihood.gram[channel].reshape(-1, others.shape[1]).T
+        deviations = np.outer(1 / self.variance, self.energies[channel])
+        deviations += spread[:, None] ** -2
+        np.reciprocal(np.sqrt(deviations, out=deviations), out=deviations)
+        scores = (left / self.variance[:, None]) @ likelihood.coordinates[channel].T
+        scores += (centre / spread**2)[:, None]
+        scores *= deviations
+        return scores, deviations
+
+    def _leaning(self, means: Array, others_share: Array, share: float) -> Array | None:
+        """By chain and shape, the prior's penalty on the total that the shape implies. None where there is none."""
+        if np.max(others_share + means.max(axis=1) * share) <= self.prior.spec.unlikely_share:
+            return None
+        # At a random strength, since a chain would stick in any state that the full penalty never proposes.
+        strength = self.rng.choice(LEANING_STRENGTHS, (self.count, 1))
+        return strength * self.prior.log_total(others_share[:, None] + means * share)
+
+    def _choose_shape(self, scores: Array, deviations: Array, leaning: Array | None) -> tuple[Array, Array]:
+        """A shape for each chain, with its return integrated out, and the log of all the shapes' total weight."""
+        weights = np.maximum(scores, 0)
+        weights *= weights
+        weights *= 0.5
+        weights += self.log_shape_prior if leaning is None else self.log_shape_prior + leaning
+        best = weights.max(axis=1)
+        weights -= best[:, None]
+        np.exp(np.maximum(weights, LEAST_LOG_WEIGHT, out=weights), out=weights)
+        weights *= deviations
+        running = np.cumsum(weights, axis=1, out=weights)
+        shape = np.argmax(running >= self.rng.random(self.count)[:, None] * running[:, -1:], axis=1)
+        return shape, best + np.log(running[:, -1])
 
     def _move_together(self) -> None:
         """Move all returns and their level at once, which one-at-a-time steps do slowly when channels overlap."""
-        rng, works = self.rng, self.returns > 0
-        gram = self.columns @ self.columns.transpose(0, 2, 1) / self.variance[:, None, None]
-        pull = self.columns @ self.outcome / self.variance[:, None]
+        rng, prior, works = self.rng, self.prior, self.returns > 0
 
         def log_posterior(returns: Array, level: Array) -> Array:
-            fit = np.einsum("rc,rc->r", returns, pull - np.einsum("rcd,rd->rc", gram, returns) / 2)
-            prior = np.where(works, _log_return_prior(returns, level[:, None]), 0).sum(axis=1)
-            return fit + prior + _log_level_prior(level) + _log_base_prior(returns @ self.shares)
+            density = np.where(works, prior.log_return(returns, level[:, None]), 0).sum(axis=1)
+            density += prior.log_level(level) + prior.log_total(returns @ prior.cost_shares)
+            return density + self._explained(returns) / (2 * self.variance)
 
         def step(returns: Array, level: Array, log_jacobian: Array | float = 0.0) -> None:
             proposed = log_posterior(returns, level)
             accept = self._accept(proposed - current + log_jacobian)
-            self.returns[accept], self.level[accept], current[accept] = returns[accept], level[accept], proposed[accept]
+            self.returns[accept] = returns[accept]
+            self.level[accept] = level[accept]
+            current[accept] = proposed[accept]
 
         current = log_posterior(self.returns, self.level)
-        width = gram.shape[1]
-        precision = gram * (works[:, :, None] & works[:, None, :])
-        precision += np.eye(width) * (self.level[:, None] ** -2 + 1e-12 * np.einsum("rcc->rc", gram))[:, None, :]
+        width = len(self.channels)
+        precision = self.gram / self.variance[:, None, None] * (works[:, :, None] & works[:, None, :])
+        precision[:, self.channels, self.channels] *= 1 + 1e-9
+        precision[:, self.channels, self.channels] += self.level[:, None] ** -2
         root = np.linalg.cholesky(precision).transpose(0, 2, 1)
         for jump in np.linalg.solve(root, rng.normal(size=(self.count, width, 2))).transpose(2, 0, 1):
-            step(self.returns + works * jump * 1.7 / np.sqrt(width), self.level)
-        step(self.returns, self.level * np.exp(rng.normal(0, 0.6, self.count)))
-        stretch = np.exp(rng.normal(0, 0.4, self.count))
+            step(self.returns + works * jump * JUMP / np.sqrt(width), self.level)
+        step(self.returns, self.level * np.exp(rng.normal(0, LEVEL_JUMP, self.count)))
+        stretch = np.exp(rng.normal(0, STRETCH, self.count))
         step(self.returns * stretch[:, None], self.level * stretch, works.sum(axis=1) * np.log(stretch))
 
     def _accept(self, log_ratio: Array) -> Array:

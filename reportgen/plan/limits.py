@@ -23,16 +23,21 @@ class Bounds:
         return bool(np.all((self.low - slack <= amounts) & (amounts <= self.high + slack)))
 
 
-def bounds_for(total: float, current: Array, labels: tuple[str, ...], known: Array, plan: PlanSettings) -> Bounds:
-    """A channel whose effect is not `known` is held where it is, as far as its own limits allow."""
+def bounds_for(
+    total: float, current: Array, labels: tuple[str, ...], known: Array, doubtful: Array, plan: PlanSettings
+) -> Bounds:
+    """Within its own limits, a channel whose effect is not `known` is held, and a `doubtful` one is not raised."""
     shares = np.maximum(current, 0) / (np.maximum(current, 0).sum() or 1)
     held = ~known | (current <= 0)
     centre = shares * (total - current[current < 0].sum())
     low = np.where(held, current, centre * max(1 - plan.max_change, 0))
     high = np.where(held, current, centre * (1 + plan.max_change))
+    stated = np.array([label in plan.limits for label in labels])
     for at, label in enumerate(labels):
         if limit := plan.limits.get(label):
             low[at], high[at] = limit.min, max(total, limit.min) if limit.max is None else limit.max
             if not known[at]:
                 low[at] = high[at] = np.clip(current[at], limit.min, limit.max)
-    return Bounds(low, high, np.array([label in plan.limits for label in labels]))
+    high = np.where(doubtful, np.minimum(high, current), high)
+    low = np.where(doubtful & ~stated, np.minimum(low, high), low)
+    return Bounds(low, np.maximum(high, low), stated)

@@ -7,14 +7,15 @@ from typing import Literal
 import numpy as np
 from scipy.optimize import brentq, minimize_scalar
 
+from reportgen.analysis.analyse import Analysis
+from reportgen.analysis.evidence import interval_from_zero
 from reportgen.arrays import Array
 from reportgen.config.load import Settings
 from reportgen.errors import ConfigError, Problem
-from reportgen.model.effect import Response, shortest_interval
-from reportgen.model.planning import PlanningModel
-from reportgen.model.sampler import THOROUGH
+from reportgen.model.effect import shortest_interval
 from reportgen.plan.allocate import Curves, in_proportion, optimise, round_moves, search
 from reportgen.plan.limits import Bounds, bounds_for
+from reportgen.plan.response import responses
 
 TELLS_APART = 0.85  # the chance needed that one channel's next unit beats another's
 PROFIT_RANGE = (0.5, 2.0)  # of the present total; further out the curves are guesses
@@ -37,29 +38,35 @@ class Split:
 
 
 class Planner:
-    def __init__(self, model: PlanningModel, settings: Settings) -> None:
-        history = model.history
-        self.settings, self.labels = settings, history.labels
-        self.current = history.spend[history.reported].sum(axis=0)
-        self.highest = history.spend[history.fitted].max(axis=0)
-        self.rows = len(history.reported)
-        self.responses = {e.channels[0]: Response(e, history.reported) for e in model.effects if len(e.channels) == 1}
+    def __init__(self, analysis: Analysis, settings: Settings) -> None:
+        dataset, window = analysis.dataset, analysis.dataset.reported
+        self.settings = settings
+        self.evidence = analysis.evidence
+        self.labels = dataset.labels
+        self.current = window.cost
+        self.highest = dataset.cost[dataset.fitted].max(axis=0)
+        self.rows = float(window.shares.sum())
+        self.responses = responses(analysis.model, window)
+        self.on_few_rows = np.array([(at,) in self.evidence.bursts for at in range(len(self.labels))])
+        self._draws = max((len(effect.drawn_returns) for effect in analysis.model.effects), default=100)
         self._known = np.isin(np.arange(len(self.labels)), list(self.responses))
         self._curves = Curves([self.responses[at].curve if known else None for at, known in enumerate(self._known)])
         self.present_total = float(self.current.sum())
         self.total = settings.config.plan.total or self.present_total
-        self.hold_reason = self._hold_reason(model)
+        self.hold_reason = self._hold_reason(has_drift="drift" not in analysis.model.baseline.left_out)
 
     def _bounds(self, total: float) -> Bounds:
-        return bounds_for(total, self.current, self.labels, self._known, self.settings.config.plan)
+        plan = self.settings.config.plan
+        return bounds_for(total, self.current, self.labels, self._known, self.on_few_rows, plan)
 
-    def _hold_reason(self, model: PlanningModel) -> HoldReason | None:
+    def _hold_reason(self, has_drift: bool) -> HoldReason | None:
         """This looks at the evidence and not at how wide the limits are, so wider limits never do worse."""
         if len(self.responses) < 2:
             return "one_channel"
-        if "drift" in model.baseline.left_out and not all(r.effect.clear for r in self.responses.values()):
+        clear = [self.evidence.clear[response.effect.channels] for response in self.responses.values()]
+        if not has_drift and not all(clear):
             return "short_history"
-        if not any(response.effect.clear for response in self.responses.values()):
+        if not any(clear):
             return "no_clear_effect"
         slopes = [(r.effect.draws(r.slope(0, 0.15)), r.effect.draws(r.slope(0.15, 0))) for r in self.responses.values()]
         chances = (np.mean(raised > cut * (1 + 1e-6)) for (raised, _), (_, cut) in permutations(slopes, 2))
@@ -91,11 +98,12 @@ class Planner:
         peaks = np.array([self.responses[at].peak if known else 1 / self.rows for at, known in enumerate(self._known)])
         beyond = (amounts > self.current) & (amounts * peaks > self.highest * 1.001)
         gain = float(gains.sum())
-        return Split(total, amounts, options[best], bounds, gain, shortest_interval(draws, gain), draws, gains, beyond)
+        interval = (shortest_interval if self.evidence.whole_is_clear else interval_from_zero)(draws, gain)
+        return Split(total, amounts, options[best], bounds, gain, interval, draws, gains, beyond)
 
     def _gains(self, amounts: Array) -> tuple[Array, Array]:
         """The estimate by channel, and the draws of their sum."""
-        gains, draws = np.zeros(len(amounts)), np.zeros(THOROUGH.draws)
+        gains, draws = np.zeros(len(amounts)), np.zeros(self._draws)
         for at, response in self.responses.items():
             before, after = response.by_shape(np.array([self.current[at], amounts[at]]))
             gains[at] = response.effect.estimate(after - before)

@@ -73,6 +73,11 @@ def curve(figures: Figures, detail: Detail, fmt: Formats, colours: dict[str, str
     canvas, x, y = _plot(response.amounts, np.r_[0, response.low, response.high], fmt)
     band = np.r_[np.c_[x(response.amounts), y(response.high)], np.c_[x(response.amounts), y(response.low)][::-1]]
     canvas.areas([band], colours[label], 0.16)
+    if figures.channels[label].evidence == "unclear":  # a line would be the prior's, so there is only the range
+        spent = x(max(move.current, 0))
+        canvas.lines([[(spent, FOOT), (spent, HEIGHT - 12)]], INK, dashed=True)
+        canvas.text(spent, HEIGHT - 7, "now", "center", INK, True)
+        return canvas
 
     def point(amounts: Array | float) -> Array:
         return np.c_[

@@ -43,12 +43,12 @@ class Charts:
         self._kinds: dict[str, Callable[..., Canvas]] = {
             "split": partial(period_charts.split, figures, printed, fmt, colours),
             "bridge": partial(period_charts.bridge, figures, printed, colours),
-            "next_unit": partial(period_charts.next_unit, figures, fmt, colours),
+            "next_unit": partial(period_charts.next_unit, figures, printed, fmt, colours),
             "budgets": partial(channel_charts.budgets, figures, fmt, colours),
         }
         if detail:
             self._kinds |= {
-                "history": partial(period_charts.history, figures, detail, fmt, colours),
+                "history": partial(period_charts.history, figures, printed, detail, fmt, colours),
                 "scatter": partial(channel_charts.scatter, figures, detail, fmt, colours),
                 "residuals": partial(channel_charts.residuals, detail, fmt, colours),
                 "curve": partial(channel_charts.curve, figures, detail, fmt, colours),

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from functools import cache, lru_cache, partial
 from typing import Any
 
+from babel import Locale
 from jinja2 import ChoiceLoader, DictLoader, FileSystemLoader, StrictUndefined, TemplateNotFound
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
@@ -89,6 +90,7 @@ class Pages:
             "printed": printed,
             "headline": headline(figures),
             "fingerprint": fingerprint,
+            "country_name": Locale("en").territories.get(figures.model.country or ""),
             "logo": look.logo,
             "colours": channel_colours(list(figures.channels)),
         }

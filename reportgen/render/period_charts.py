@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.brief.brief import Detail
 from reportgen.brief.figures import Figures
-from reportgen.formats import Formats
+from reportgen.formats import Formats, significant
 from reportgen.render.canvas import INK, RULE, SOFT, Canvas, Scale, fit, width_of
 from reportgen.render.palette import BASE, SEVERAL, UNEXPLAINED
 from reportgen.render.printed import Printed
@@ -50,14 +50,16 @@ def _waterfall(steps: list[Step], total: Step, texts: list[str], width: float, p
 
 
 def split(figures: Figures, printed: Printed, fmt: Formats, colours: Colours) -> Canvas:
-    bought = [
-        (name, value, colours.get(name, SEVERAL)) for name, value in printed.bought.parts.items() if value is not None
-    ]
+    period = figures.period
+    bought = [(name, value, colours.get(name, SEVERAL)) for name, value in printed.clear_parts.items()]
     steps = [
         ("Base", printed.base_value, BASE),
         *_largest(bought),
-        ("Unexplained, and rounding", printed.rest_value, UNEXPLAINED),
+        (printed.rest_name, printed.rest_and_unclear, UNEXPLAINED),
     ]
+    if period.evidence == "unclear":
+        most = min(significant(period.incremental_interval[1]), period.outcome)
+        steps = [("Base, at least", period.outcome - most, BASE), ("The channels, at most", most, UNEXPLAINED)]
     texts = [printed.amount(value) for _, value, _ in steps]
     total = (f"Actual {fmt.noun}", figures.period.outcome, figures.about.colour)
     return _waterfall(
@@ -67,7 +69,7 @@ def split(figures: Figures, printed: Printed, fmt: Formats, colours: Colours) ->
 
 def bridge(figures: Figures, printed: Printed, colours: Colours, index: int) -> Canvas:
     *named, (rest, unexplained) = printed.bridge(figures.comparisons[index])
-    split_at = len(named) - len(printed.rows)
+    split_at = len(named) - len(printed.rows) + len(printed.unclear)
     steps = [(name, value, BASE) for name, value in named[:split_at]]
     steps += _largest([(name, value, colours.get(name, SEVERAL)) for name, value in named[split_at:]])
     steps.append((rest, unexplained, UNEXPLAINED))
@@ -75,14 +77,15 @@ def bridge(figures: Figures, printed: Printed, colours: Colours, index: int) -> 
     return _waterfall(steps, total, [printed.amount(value, signed=True) for _, value, _ in (*steps, total)], HALF, 11.5)
 
 
-def next_unit(figures: Figures, fmt: Formats, colours: Colours) -> Canvas:
+def next_unit(figures: Figures, printed: Printed, fmt: Formats, colours: Colours) -> Canvas:
     per, margin = figures.about.rate_per, figures.about.margin
     rows = [
         (label, c.marginal_return or 0, c.marginal_interval)
         for label, c in figures.channels.items()
         if c.marginal_interval
     ]
-    rows.sort(key=lambda row: -row[1])
+    unclear = set(printed.unclear)
+    rows.sort(key=lambda row: (row[0] in unclear, -row[2][1] if row[0] in unclear else -row[1]))
     pitch = 13 if len(rows) <= 12 else 10
     canvas = Canvas(WIDE, pitch * len(rows) + 30)
     left = min(max(width_of(label) for label, _, _ in rows) + 14, 180)
@@ -98,11 +101,12 @@ def next_unit(figures: Figures, fmt: Formats, colours: Colours) -> Canvas:
         y = canvas.height - 13 - pitch * (at + 0.5)
         canvas.text(0, y, fit(label, left - 8), colour=INK)
         canvas.lines([[(scale(end * per), y) for end in interval]], colours[label], 1.6)
-        canvas.dots(scale(value * per), y, colours[label], 6.5)
+        if label not in unclear:
+            canvas.dots(scale(value * per), y, colours[label], 6.5)
     return canvas
 
 
-def history(figures: Figures, detail: Detail, fmt: Formats, colours: Colours) -> Canvas:
+def history(figures: Figures, printed: Printed, detail: Detail, fmt: Formats, colours: Colours) -> Canvas:
     assert detail.dates
     together = 7 if figures.about.grain == "day" and len(detail.dates) > 200 else 1  # days are averaged over weeks
     first = len(detail.dates) % together
@@ -111,6 +115,9 @@ def history(figures: Figures, detail: Detail, fmt: Formats, colours: Colours) ->
         return values[first:].reshape(-1, together).mean(axis=1)
 
     series = {" + ".join(labels): values for labels, values in detail.contributions.items()}
+    if printed.unclear:
+        unclear = np.sum([series.pop(name) for name in printed.unclear], axis=0)
+        series["Unclear channels"] = unclear
     shown = _largest([(name, float(values.sum()), colours.get(name, SEVERAL)) for name, values in series.items()])
     others = np.sum([values for name, values in series.items() if name not in (step[0] for step in shown)], axis=0)
     layers = [("Base", detail.base, BASE), *((name, series.get(name, others), colour) for name, _, colour in shown)]

@@ -83,6 +83,13 @@ class Printed:
             significant(figures.credit.alone) - significant(figures.credit.together), "outcome"
         )
         self.rows = [self._row(name) for name in self.units]
+        self.unclear = [name for name, unit in self.units.items() if unit.evidence == "unclear"]
+        self.clear_parts = {
+            n: part for n, part in self.bought.parts.items() if part is not None and n not in self.unclear
+        }
+        # An unclear channel's estimate is largely assumed, so it is never printed on its own.
+        self.rest_name = "Unclear, and unexplained" if self.unclear else "Unexplained, and rounding"
+        self.rest_and_unclear = self.rest_value + self.bought.total - sum(self.clear_parts.values())
 
     def money(self, value: float, signed: bool = False) -> str:
         return self._fmt.money(value, self._cents, signed)
@@ -112,6 +119,9 @@ class Printed:
         if not channel.break_even_interval:
             return UNKNOWN, ""
         low, high = channel.break_even_interval
+        if channel.evidence == "unclear":
+            is_possible = low is not None and not (self._fmt.is_money and low > 1)
+            return "", f"{self.margin(low)} or more" if is_possible else UNKNOWN
         if low is None or (self._fmt.is_money and low > 1):
             return "never", ""
         estimate = self.margin(channel.break_even_margin) if channel.break_even_margin else "never"
@@ -119,6 +129,18 @@ class Printed:
             estimate,
             f"{self.margin(low)} to {self.margin(high)}" if high else f"{self.margin(low)}+, no upper bound",
         )
+
+    def known_rate(self, value: float | None, interval: Interval | None, evidence: str) -> tuple[str, str]:
+        """The estimate and its range; for an unclear effect, only the range."""
+        return "" if evidence == "unclear" and interval else self.rate(value, interval), self.rate_range(interval)
+
+    def base_parts(self) -> list[tuple[str, str]]:
+        """What moved base from its underlying level, the largest first."""
+        period = self._figures.period
+        parts = {name: amount for name, amount in period.base_parts.items() if name != "level"}
+        size = max(*map(abs, parts.values()), abs(period.outcome) / 100) if parts else 0
+        shown = sorted((name for name in parts if significant(parts[name], size)), key=lambda name: -abs(parts[name]))
+        return [(name, self._fmt.estimate(parts[name], "outcome", size, signed=True)) for name in shown]
 
     def spend_of(self, label: str) -> str:
         return self.money(self._spend[label])
@@ -151,21 +173,22 @@ class Printed:
     def _row(self, name: str) -> Row:
         unit, fmt = self.units[name], self._fmt
         labels = getattr(unit, "channels", (name,))
+        is_unclear = unit.evidence == "unclear"
         return Row(
             name=name,
             labels=labels,
             spend=self.money(sum(self._spend[label] for label in labels)),
             proposed=self.money(sum(self._proposed[label] for label in labels)),
-            bought=self.amount(self.bought.parts[name]),
+            bought="" if is_unclear else self.amount(self.bought.parts[name]),
             bought_range=fmt.range(unit.incremental_interval, "outcome"),
-            profit=fmt.money(self._profits.parts[name], self._profits.decimals),
-            profit_range=fmt.range(unit.profit_interval, "money"),
+            profit=UNKNOWN if is_unclear else fmt.money(self._profits.parts[name], self._profits.decimals),
+            profit_range="" if is_unclear else fmt.range(unit.profit_interval, "money"),
         )
 
     def bridge(self, comparison: Comparison) -> list[tuple[str, float]]:
         """The steps from an earlier outcome to this one. The last takes up the rounding."""
         bridge, change = comparison.bridge, self._figures.period.outcome - comparison.account.outcome
-        steps = [("Season and trend", bridge.base)]
+        steps = [("Season, holidays, trend", bridge.base)]
         controls = listing(self._figures.model.controls)
         steps += (
             [(controls[0].upper() + controls[1:] if len(controls) < 25 else "Controls", bridge.controls)]
@@ -176,12 +199,12 @@ class Printed:
         rounded = [(name, round(significant(value, size), self._places)) for name, value in steps]
         # A channel's step is the difference of its two printed credits, so that the bridge agrees with the table.
         before = self._credit(comparison.account, list(self._figures.channels)).parts
-        for row in self.rows:
+        for row in (row for row in self.rows if row.name not in self.unclear):
             rounded.append(
                 (row.name, (self.bought.parts[row.name] or 0) - sum(before[label] or 0 for label in row.labels))
             )
         whole = round(self._figures.period.outcome, self._places) - round(comparison.account.outcome, self._places)
-        return [*rounded, ("Unexplained, and rounding", whole - sum(value for _, value in rounded))]
+        return [*rounded, (self.rest_name, whole - sum(value for _, value in rounded))]
 
     def tie(self, tie: Tie) -> list[str]:
         """The ledger, the data and their difference."""
@@ -206,7 +229,17 @@ class Printed:
         """Columns of spend and credit for these labels, each ending in its total."""
         spends = apportion([books.spend.get(label, 0) for label in labels], sum(books.spend.values()), self._cents)
         credit = self._credit(books, labels)
+        unclear = {label for row in self.rows if row.name in self.unclear for label in row.labels}
+        texts = [
+            "unclear" if label in unclear else self._fmt.outcome(part, credit.decimals)
+            for label, part in credit.parts.items()
+        ]
+        total = (
+            self._fmt.outcome(credit.total, credit.decimals)
+            if self._figures.period.evidence != "unclear"
+            else "unclear"
+        )
         return {
             "spend": [self.money(value) for value in (*spends, sum(spends))],
-            "credit": [self._fmt.outcome(value, credit.decimals) for value in (*credit.parts.values(), credit.total)],
+            "credit": [*texts, total],
         }

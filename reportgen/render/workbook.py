@@ -1,12 +1,13 @@
 """The brief as a workbook whose answers are live formulas."""
 
 import io
+from collections import defaultdict
 from datetime import datetime
 
 import numpy as np
 import xlsxwriter
 
-from reportgen.brief.brief import Brief
+from reportgen.brief.brief import Brief, Refit
 from reportgen.render.worksheet import CENTS, DAY, FINE, FIRST_ROW, SHARE, WHOLE, Cell, Formula, Worksheet, letter, span
 
 CREATED = datetime(2000, 1, 1)  # fixed, so that the same input gives the same bytes
@@ -42,8 +43,8 @@ class _Sheets:
         self._lines()
         self._table()
         self._model()
-        if self.units:
-            self._fit()
+        if self.detail.refit:
+            self._data_alone(self.detail.refit)
         self._curves()
 
     def _sheet(self, name: str, note: str, *columns: tuple[str, str]) -> Worksheet:
@@ -57,6 +58,13 @@ class _Sheets:
 
     def _in_period(self, sheet: str, column: int, first: int = FIRST_ROW) -> str:
         return f"SUMIF({span('Table', IN_PERIOD, len(self.rows))},1,{span(sheet, column, len(self.rows), first)})"
+
+    def _spend(self, labels: tuple[str, ...]) -> str:
+        return "+".join(self._in_period("Table", FIRST_SPEND + self.labels.index(label)) for label in labels)
+
+    def _bought(self, unit: int) -> str:
+        at = self._model_column(unit)
+        return f"Model!{letter(at)}{FIRST_ROW}*{self._in_period('Model', at, FIRST_ROW + 1)}"
 
     def _model_column(self, unit: int) -> int:
         return 2 + len(self.detail.column_names) + unit
@@ -78,21 +86,18 @@ class _Sheets:
     def _profit(self) -> None:
         period, margin = self.figures.period, self.figures.about.margin
         columns = ("Spend", CENTS), ("Incremental", self.amount), ("Return per 1", FINE), ("Break-even margin", FINE)
-        note = "What each channel bought in the period. Profit is the margin times that, less spend."
-        sheet = self._sheet("Profit", note, ("Channel", "@"), *columns, ("Profit", self.amount))
+        note = "Profit is the margin times what was bought, less spend. An unclear figure is largely assumed."
+        sheet = self._sheet("Profit", note, ("Channel", "@"), *columns, ("Profit", self.amount), ("Evidence", "@"))
+        cap = f"*{self.detail.cap!r}" if self.detail.cap < 1 else ""  # nothing buys more than was sold
         combined = {group.channels: group for group in self.figures.combined}
         unmeasured = [(label,) for label in self.labels if not any(label in unit for unit in self.units)]
         for labels in sorted([*self.units, *unmeasured], key=lambda unit: self.labels.index(unit[0])):
             figures, row = combined.get(labels) or self.figures.channels[labels[0]], sheet.next_row
-            spend = "+".join(self._in_period("Table", FIRST_SPEND + self.labels.index(label)) for label in labels)
-            cells: list[Cell] = [" + ".join(labels), Formula(f"={spend}", figures.spend), None, None, None]
+            spend = Formula(f"={self._spend(labels)}", figures.spend)
+            cells: list[Cell] = [" + ".join(labels), spend, None, None, None]
             if labels in self.units:
-                at = self._model_column(self.units.index(labels))
                 cells[2:] = [
-                    Formula(
-                        f"=Model!{letter(at)}{FIRST_ROW}*{self._in_period('Model', at, FIRST_ROW + 1)}",
-                        figures.incremental,
-                    ),
+                    Formula(f"={self._bought(self.units.index(labels))}{cap}", figures.incremental),
                     Formula(f'=IF(B{row}>0,C{row}/B{row},"")', figures.return_),
                     Formula(
                         f'=IF(MIN(B{row}:C{row})>0,B{row}/C{row},"")',
@@ -100,7 +105,7 @@ class _Sheets:
                     ),
                 ]
             profit = margin and margin * (figures.incremental or 0) - figures.spend
-            sheet.add([*cells, Formula(f'=IF(Margin="","",Margin*C{row}-B{row})', profit)])
+            sheet.add([*cells, Formula(f'=IF(Margin="","",Margin*C{row}-B{row})', profit), figures.evidence])
         total, profit = sheet.next_row, margin and margin * period.incremental - period.spend
         sums = [
             Formula(f"=SUM({column}{FIRST_ROW}:{column}{total - 1})", value)
@@ -238,7 +243,7 @@ class _Sheets:
 
     def _model(self) -> None:
         detail, last = self.detail, letter(1 + len(self.detail.column_names))
-        note = "The model's columns. A channel's is its spend after carry-over and bend; its coefficient is its return."
+        note = "The planning model's columns and estimates. A channel's is its spend after carry-over and bend."
         columns = [(name, FINE) for name in (*detail.column_names, *self.names)]
         sheet = self._sheet("Model", note, self.first_column, ("Base", self.amount), *columns)
         sheet.add(["Coefficient", None, *detail.coefficients.tolist()], bold=True, bottom=1)
@@ -251,20 +256,27 @@ class _Sheets:
                 )
             sheet.add([self._key(row), base, *detail.columns[row].tolist()])
 
-    def _fit(self) -> None:
-        rows, count = self.detail.fit_rows, len(self.units)
-        note = "LINEST refits the channels: Model's rows less base, reweighted for the noise, then a pull row for each."
-        sheet = self._sheet(
-            "Fit", note, self.first_column, ("Outcome less base", CENTS), *((name, FINE) for name in self.names)
-        )
-        top, bottom = FIRST_ROW + 1, FIRST_ROW + len(rows)
-        fit = f"LINEST(B{top}:B{bottom},C{top}:{letter(count + 1)}{bottom},FALSE)"
-        coefficients = [
-            Formula(f"=INDEX({fit},1,{count - at})", value)
-            for at, value in enumerate(self.detail.coefficients[-count:].tolist())
-        ]
-        sheet.add(["Coefficient", None, *coefficients], bold=True, bottom=1)
-        for key, cells in zip(
-            [*map(self._key, self.detail.fitted.tolist()), *["Pull"] * count], rows.tolist(), strict=True
-        ):
-            sheet.add([key, *cells])
+    def _data_alone(self, refit: Refit) -> None:
+        count, rows = len(self.units), len(refit.values)
+        note = "LINEST fits the channels with no prior. The rows are Model's, less its baseline and weighted for noise."
+        columns = [(name, FINE) for name in self.names]
+        sheet = self._sheet("Fit", note, ("Data alone", "@"), ("Outcome", CENTS), *columns)
+        top = FIRST_ROW + 5
+        fit = f"LINEST(B{top}:B{top + rows - 1},C{top}:{letter(count + 1)}{top + rows - 1},FALSE,TRUE)"
+        # LINEST cannot know that the baseline used up some of the rows' freedom.
+        widening = f"TINV({refit.miss_rate!r},{refit.freedom})*SQRT({rows - count}/{refit.freedom})"
+        lines: dict[str, list[Cell]] = defaultdict(list)
+        for at, unit in enumerate(self.units):
+            coefficient, margin = (f"{letter(2 + at)}{FIRST_ROW + row}" for row in range(2))
+            lines["Coefficient"].append(Formula(f"=INDEX({fit},1,{count - at})", refit.coefficients[at]))
+            lines["Give or take"].append(Formula(f"=INDEX({fit},2,{count - at})*{widening}", refit.margins[at]))
+            column, spend = self._in_period("Model", self._model_column(at), FIRST_ROW + 1), self._spend(unit)
+            spent = sum(self.figures.channels[label].spend for label in unit)
+            for name, sign in (("Return in the period", 0), ("Low", -1), ("High", 1)):
+                value = refit.coefficients[at] + sign * refit.margins[at]
+                text = f'=IF({spend}>0,({coefficient}+({sign})*{margin})*{column}/({spend}),"")'
+                lines[name].append(Formula(text, value * refit.to_period[at] / spent if spent > 0 else None))
+        for name, cells in lines.items():
+            sheet.add([name, None, *cells], bold=True, bottom=int(name == "High"))
+        for row, values in zip(refit.rows.tolist(), refit.values.tolist(), strict=True):
+            sheet.add([str(self._key(row)), *values])

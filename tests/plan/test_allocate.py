@@ -25,14 +25,18 @@ def case(seed, widen=1):
         if rng.random() < 0.3
     }
     total, plan = current.sum() * rng.choice([1, 1, 0.9, 1.37]), PlanSettings(max_change=0.3 * widen, limits=limits)
-    bounds = bounds_for(total, current, tuple(map(str, range(count))), np.ones(count, bool), plan)
+    bounds = bounds_for(
+        total, current, tuple(map(str, range(count))), np.ones(count, bool), np.zeros(count, bool), plan
+    )
     return total, current, Curves([PchipInterpolator(grid, shape) for shape in shapes]), bounds
 
 
 def test_square_roots_split_as_the_squares_of_their_weights():
     grid = np.linspace(0, 100, 2000)
     curves = Curves([PchipInterpolator(grid, weight * np.sqrt(grid)) for weight in (1, 2)])
-    bounds = bounds_for(100, np.array([50.0, 50.0]), ("a", "b"), np.ones(2, bool), PlanSettings(max_change=1))
+    bounds = bounds_for(
+        100, np.array([50.0, 50.0]), ("a", "b"), np.ones(2, bool), np.zeros(2, bool), PlanSettings(max_change=1)
+    )
     assert optimise(100, curves, bounds) == approx([20, 80], abs=0.01)
 
 

@@ -1,0 +1,83 @@
+"""What each channel bought in a window, and what its base holds."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.analysis.evidence import Evidence, interval_from_zero
+from reportgen.arrays import Array
+from reportgen.dataset.dataset import Window
+from reportgen.model.effect import Model, shortest_interval
+from reportgen.model.predict import predict
+
+Interval = tuple[float, float]
+OWN_PARTS = ("level", "season", "holidays")
+
+
+@dataclass(frozen=True)
+class Credit:
+    estimate: float
+    interval: Interval
+    per_return: float  # what a return of 1 would have bought
+
+
+@dataclass(frozen=True)
+class Attribution:
+    window: Window
+    credits: dict[tuple[int, ...], Credit]  # by each effect's channels
+    total: float
+    interval: Interval
+    cap: float  # the factor that keeps the total within what was sold; nearly always 1
+    base: float
+    base_parts: dict[str, float]
+    holiday_parts: dict[str, float]
+    controls: float  # their part of base
+
+
+def attribute(model: Model, evidence: Evidence, window: Window) -> Attribution:
+    prediction = predict(model, window.rows)
+    by_shape = [contribution.by_shape(window.shares) for contribution in prediction.contributions]
+    pairs = list(zip(model.effects, by_shape, strict=True))
+    uncapped = sum(float(effect.estimate(each)) for effect, each in pairs)
+    # Nothing buys more than was sold.
+    most = window.outcome if window.outcome > 0 else np.inf
+    cap = most / uncapped if uncapped > most else 1.0
+
+    def capped(interval: Interval, estimate: float) -> Interval:
+        return min(interval[0] * cap, estimate), max(min(interval[1], most), estimate)
+
+    credits = {}
+    for effect, each in pairs:
+        estimate = min(cap * float(effect.estimate(each)), most)
+        interval = capped(evidence.interval(effect, each), estimate)
+        credits[effect.channels] = Credit(estimate, interval, float(each @ effect.weights))
+    total = sum(credit.estimate for credit in credits.values())
+    if len(pairs) > 1:
+        draws = np.sum([effect.draws(each) for effect, each in pairs], axis=0)
+        interval_of = shortest_interval if evidence.whole_is_clear else interval_from_zero
+        interval = capped(interval_of(draws, uncapped), total)
+    else:
+        interval = next((credit.interval for credit in credits.values()), (0.0, 0.0))
+
+    by_term = prediction.base_by_term(window.shares)
+    parts, holidays = _base_parts(model, by_term)
+    controls = float(by_term[[term.kind == "control" for term in model.baseline.terms]].sum())
+    return Attribution(window, credits, total, interval, cap, float(by_term.sum()), parts, holidays, controls)
+
+
+def _base_parts(model: Model, by_term: Array) -> tuple[dict[str, float], dict[str, float]]:
+    """All of base by name, and the holidays' part of it by occasion."""
+    dataset = model.dataset
+    names: dict[tuple[str, str], str] = {}
+    for kind, given in (("event", [event.name for event in dataset.events]), ("control", list(dataset.controls))):
+        for name in given:
+            names[kind, name] = f"{name} ({kind})" if name in (*OWN_PARTS, *names.values()) else name
+    own = OWN_PARTS if dataset.calendar else OWN_PARTS[:1]
+    parts = dict.fromkeys((*own, *names.values()), 0.0)
+    holidays: dict[str, float] = defaultdict(float)
+    for term, amount in zip(model.baseline.terms, by_term.tolist(), strict=True):
+        parts[names.get((term.kind, term.name), term.kind if term.kind in OWN_PARTS else "level")] += amount
+        if term.kind == "holidays" and amount:
+            holidays[term.name] += amount
+    return parts, dict(holidays)

@@ -1,0 +1,88 @@
+"""Which effects the data shows by itself, with no help from the prior."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.arrays import Array
+from reportgen.model.data_alone import DataAlone, fit_data_alone
+from reportgen.model.effect import Effect, Model, shortest_interval
+
+BURST = 6  # a row this many median deviations above a channel's median exposure
+BURSTS_HOLD = 0.5  # of the squared deviations, before an effect may rest on them
+FEW_DAYS = 56
+FEW_ROWS = (3, 8)  # the least and most that a count of days comes to, for months and for undated rows
+MOST_BURST_SHARE = 0.12  # of the rows
+
+
+@dataclass(frozen=True)
+class Burst:
+    """A few rows of very high exposure, without which an effect cannot be told from zero."""
+
+    rows: Array
+    with_wake: Array  # also the week after each, which holds its carry-over and any sales that it borrowed
+    contradicted: bool  # the other rows rule out so large a return
+
+
+@dataclass(frozen=True)
+class Evidence:
+    data_alone: DataAlone | None
+    clear: dict[tuple[int, ...], bool]  # by each effect's channels
+    bursts: dict[tuple[int, ...], Burst]
+    whole_is_clear: bool
+
+    def interval(self, effect: Effect, by_shape: Array) -> tuple[float, float]:
+        """The 95% range of what the effect gives. Unless it is clear, that starts at zero."""
+        estimate = float(effect.estimate(by_shape))
+        if effect.exact_margin is not None:
+            margin = effect.exact_margin * abs(float(by_shape[0]))
+            return estimate - margin, estimate + margin
+        draws = effect.draws(by_shape)
+        if self.clear[effect.channels] and effect.coefficient > 0:
+            return shortest_interval(draws[effect.drawn_returns > 0], estimate)
+        return interval_from_zero(draws, estimate)
+
+
+def interval_from_zero(draws: Array, estimate: float) -> tuple[float, float]:
+    return min(float(np.quantile(draws, 0.025)), estimate, 0.0), max(float(np.quantile(draws, 0.975)), estimate, 0.0)
+
+
+def weigh_evidence(model: Model, known_bursts: dict[tuple[int, ...], Burst] | None = None) -> Evidence:
+    """`known_bursts` are those of an earlier fit, whose rows this one may lack."""
+    if not model.effects:
+        return Evidence(None, {}, {}, whole_is_clear=False)
+    alone = fit_data_alone(model)
+    bursts, clear = dict(known_bursts or {}), {}
+    for at, effect in enumerate(model.effects):
+        if effect.channels not in bursts and model.prior and (burst := _burst(model, at, alone)):
+            bursts[effect.channels] = burst
+        low, high = alone.intervals[at]
+        # Only a plain line can slope down.
+        shown = low > 0 and effect.coefficient > 0 if model.prior else low > 0 or high < 0
+        clear[effect.channels] = bool(shown) and effect.channels not in bursts
+    any_helps = any(clear[effect.channels] and effect.coefficient > 0 for effect in model.effects)
+    together = alone.pooled_interval[0] > 0 and not bursts and any(effect.coefficient > 0 for effect in model.effects)
+    return Evidence(alone, clear, bursts, whole_is_clear=any_helps or together)
+
+
+def _burst(model: Model, at: int, alone: DataAlone) -> Burst | None:
+    dataset, seen = model.dataset, model.seen
+    exposure = model.effects[at].transform.exposure[seen] / model.baseline.growth.trend(seen)
+    deviations = exposure - np.median(exposure)
+    is_burst = deviations > BURST * np.median(np.abs(deviations))
+    if not 0 < is_burst.sum() <= max(MOST_BURST_SHARE * len(seen), FEW_ROWS[0]):
+        return None
+    if np.sum(deviations[is_burst] ** 2) < BURSTS_HOLD * np.sum(deviations**2):
+        return None
+
+    few = dataset.rows_in(FEW_DAYS) if dataset.calendar else FEW_ROWS[1]
+    are_few = is_burst.sum() <= max(few, FEW_ROWS[0])
+    wake = np.arange(dataset.rows_in(7) + 1 if dataset.days_per_row in (1, 7) else 1)
+    with_wake = np.unique(seen[is_burst, None] + wake)
+    others = ~np.isin(seen, with_wake)
+    can_refit = model.freedom > np.sum(~others) + 1 and np.ptp(exposure[others]) > 0
+    low, high = fit_data_alone(model.seeing(seen[others])).intervals[at] if can_refit else (-np.inf, np.inf)
+    contradicted = high < alone.returns[at]
+    if low > 0 or not (contradicted or (are_few and alone.intervals[at, 0] > 0)):
+        return None
+    return Burst(seen[is_burst], with_wake, bool(contradicted))

@@ -1,0 +1,70 @@
+"""What the data says with no prior on the returns: statsmodels OLS on the planning model's own columns."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from statsmodels.regression.linear_model import OLS
+
+from reportgen.arrays import Array
+from reportgen.model.effect import Model
+
+MISS_RATE = 0.05
+SHAPES_TRIED = 3  # about how many independent looks the choice of a column's shape amounts to
+
+
+@dataclass(frozen=True)
+class Regression:
+    """statsmodels' results, on columns that were scaled to length 1 to keep the most digits."""
+
+    results: Any
+    lengths: Array
+
+    @property
+    def coefficients(self) -> Array:
+        return self.results.params / self.lengths
+
+    def intervals(self, miss_rate: float) -> Array:
+        return self.results.conf_int(miss_rate) / self.lengths[:, None]
+
+    @property
+    def p_values(self) -> Array:
+        with np.errstate(divide="ignore"):  # an exact fit has no error to divide by
+            return self.results.pvalues
+
+
+@dataclass(frozen=True)
+class DataAlone:
+    """The outcome and each effect's column have the baseline taken out, and are weighted for the noise."""
+
+    outcome: Array
+    columns: Array  # effect by row
+    freedom: int
+    fit: Regression
+    miss_rate: float  # that each range is drawn at
+    intervals: Array
+    pooled_interval: tuple[float, float]  # of one return for all the channels
+
+    @property
+    def returns(self) -> Array:
+        return self.fit.coefficients
+
+
+def regress(outcome: Array, columns: Array, freedom: int) -> Regression:
+    """With no intercept, since the baseline is out. `freedom` allows for what that used up."""
+    lengths = np.linalg.norm(columns, axis=1) + 1e-300
+    regression = OLS(outcome, columns.T / lengths, hasconst=False)
+    regression.df_resid = freedom
+    return Regression(regression.fit(), lengths)
+
+
+def fit_data_alone(model: Model) -> DataAlone:
+    cleaned = model.without_baseline(np.vstack([model.target, model.media_columns]))
+    outcome, columns = cleaned[0], cleaned[1:]
+    freedom = max(model.freedom, 1)
+    fit = regress(outcome, columns, freedom)
+    # Shapes were learned from these same rows, and with many channels one looks good by chance (Bonferroni).
+    miss_rate = MISS_RATE / (SHAPES_TRIED + len(columns)) if model.prior else MISS_RATE
+    pooled = regress(outcome, columns.sum(axis=0, keepdims=True), freedom + len(columns) - 1)
+    low, high = pooled.intervals(miss_rate)[0].tolist()
+    return DataAlone(outcome, columns, freedom, fit, miss_rate, fit.intervals(miss_rate), (low, high))

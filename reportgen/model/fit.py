@@ -1,0 +1,130 @@
+"""Fit the planning model: hyperparameters first, then the channels' posterior with the baseline integrated out."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.linalg import qr
+from scipy.special import stdtrit
+
+from reportgen.arrays import Array
+from reportgen.dataset.dataset import Dataset, Window
+from reportgen.model.baseline import Baseline, make_baseline
+from reportgen.model.effect import Effect, Model
+from reportgen.model.hyperparameters import Hyperparameters, StandIn, learn
+from reportgen.model.lines import fit_lines
+from reportgen.model.media import Columns, Shapes, Transform
+from reportgen.model.prior import Prior
+from reportgen.model.sampler import Likelihood, sample
+from reportgen.model.spec import ModelSpec
+
+DIRECTIONS = 40  # a channel's candidate columns are alike enough to lie almost wholly in this many
+SHAPE_COMPONENTS = 6  # per channel, the main ways its shapes differ, allowed for while the noise is learned
+MOST_STAND_IN_SHARE = 0.4  # of the outcome
+ACTIVE = 0.3  # of a channel's average exposure
+EXACT_FIT = 1e-12  # of the outcome's variance
+
+Units = tuple[tuple[int, ...], ...]
+
+
+def fit_model(dataset: Dataset, units: Units, spec: ModelSpec) -> Model:
+    """Each of `units` is a channel, or channels to estimate as one."""
+    baseline = make_baseline(dataset, len(units))
+    if not units:
+        nothing = np.zeros((len(dataset.fitted), 0))
+        stand_in = StandIn(nothing.sum(axis=1), nothing, nothing, nothing)
+        return Model(spec, learn(baseline, stand_in, spec.baseline), (), None, dataset.fitted)
+    return _fit_straight(dataset, units, spec) or _fit_shaped(baseline, units, spec)
+
+
+def _fit_straight(dataset: Dataset, units: Units, spec: ModelSpec) -> Model | None:
+    """Plain OLS, where there are too few rows to learn shapes or straight lines leave nothing to learn."""
+    baseline = make_baseline(dataset, len(units), plain=True)
+    fitted, count = dataset.fitted, len(units)
+    outcome = dataset.outcome[fitted]
+    transforms = [Transform(dataset, unit, Shapes.straight(), growth=0) for unit in units]
+    media = [transform.columns(fitted).mixed(np.ones(1)) for transform in transforms]
+    columns = np.column_stack([baseline.columns(fitted), *media])
+    _, leftover, rank, _ = np.linalg.lstsq(columns / np.linalg.norm(columns, axis=0), outcome, rcond=1e-8)
+    if rank < columns.shape[1]:
+        return None
+    if baseline.learns_shapes and leftover[0] > EXACT_FIT * np.var(outcome) * len(fitted):
+        return None
+
+    lines = fit_lines(outcome, columns[:, 1:])
+    slopes = lines.coefficients[-count:]
+    rng = np.random.default_rng(spec.seed)
+    draws = spec.effort.chains * spec.effort.kept
+    freedom = len(fitted) - columns.shape[1]
+    errors = rng.multivariate_normal(np.zeros(count), lines.covariance[-count:, -count:], draws, check_valid="ignore")
+    returns = slopes + errors * np.sqrt(freedom / rng.chisquare(freedom, (draws, 1)))
+    margins = stdtrit(freedom, 0.975) * np.sqrt(np.maximum(lines.covariance.diagonal()[-count:], 0))
+    effects = tuple(
+        Effect(transform, float(slope), np.ones(1), np.zeros(draws, int), drawn, exact_margin=float(margin))
+        for transform, slope, drawn, margin in zip(transforms, slopes, returns.T, margins, strict=True)
+    )
+    return Model(spec, Hyperparameters.plain(replace(baseline, learns_shapes=False)), effects, None, fitted)
+
+
+def _fit_shaped(baseline: Baseline, units: Units, spec: ModelSpec) -> Model:
+    dataset = baseline.dataset
+    fitted = dataset.fitted
+    shapes = Shapes.for_dataset(dataset, spec.media)
+    growth = spec.media.growth_share * baseline.growth.yearly
+    transforms = [Transform(dataset, unit, shapes, growth) for unit in units]
+    costs = np.array([transform.cost for transform in transforms])
+    to_return = np.abs(dataset.outcome[fitted]).sum() / costs.sum()  # from the sampler's units
+    prior = Prior.of(spec.returns, 1 / to_return if dataset.is_money else None, costs / costs.sum(), shapes.prior)
+
+    rng = np.random.default_rng(spec.seed)
+    compressed = [_compress(transform.columns(fitted), shapes.prior, rng) for transform in transforms]
+    coordinates = np.array([each for each, _ in compressed]) * to_return
+    bases = np.array([each for _, each in compressed])
+    hyperparameters = learn(baseline, _stand_in(coordinates, bases, prior, transforms), spec.baseline)
+
+    model = Model(spec, hyperparameters, (), prior, fitted)
+    products = model.ridge.products(np.vstack([*bases, model.target]))
+    posterior = sample(Likelihood.of(coordinates, products, model.freedom), prior, spec.effort, spec.seed)
+    doubt = rng.lognormal(0, spec.media.shape_error, posterior.returns.shape)
+    returns = posterior.returns * to_return
+    effects = (
+        _effect(transform, dataset.reported, posterior.shapes[:, at], returns[:, at], doubt[:, at], posterior.r_hat[at])
+        for at, transform in enumerate(transforms)
+    )
+    return replace(model, effects=tuple(effects))
+
+
+def _compress(columns: Columns, prior: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Every column's coordinates in a small orthonormal basis, and that basis.
+
+    The basis spans random mixtures of the columns: Halko, Martinsson and Tropp, "Finding Structure with Randomness".
+    """
+    mixtures = columns.mixed(rng.normal(size=(min(DIRECTIONS, len(prior)), len(prior))) * prior**0.25)
+    basis = qr(mixtures.T, mode="economic", check_finite=False)[0].T
+    return columns.products(basis), basis
+
+
+def _stand_in(coordinates: Array, bases: Array, prior: Prior, transforms: list[Transform]) -> StandIn:
+    """Shapes are not yet known, so each channel enters as its average shape plus departures from it."""
+    level = min(prior.level, MOST_STAND_IN_SHARE)
+    centres = prior.shapes @ coordinates
+    averages = np.einsum("cd,cdn->nc", centres, bases)
+    spread = np.sqrt(prior.shapes)[:, None] * (coordinates - centres[:, None])
+    variances, directions = np.linalg.eigh(spread.transpose(0, 2, 1) @ spread)
+    main = (directions * np.sqrt(np.maximum(variances, 0))[:, None])[..., -SHAPE_COMPONENTS:]
+    departures = np.concatenate(main.transpose(0, 2, 1) @ bases).T
+    # Together they are as large as the outcome, like the baseline's columns, so that one guess suits any business.
+    size = np.sum(averages, axis=1).mean()
+    departures *= size / (np.sqrt(np.mean(np.sum(departures**2, axis=1))) + 1e-12 * size)
+    exposure = np.column_stack([transform.exposure for transform in transforms])
+    return StandIn(level * averages.sum(axis=1), averages * 1.5 * max(level, 0.1), departures, exposure)
+
+
+def _effect(transform: Transform, window: Window, shapes: Array, returns: Array, doubt: Array, r_hat: float) -> Effect:
+    """The coefficient is set so that the window's credit is its posterior median, if the channel was active there."""
+    prior = transform.shapes.prior
+    weights = np.bincount(shapes, returns, len(prior)) if returns.any() else prior
+    weights = weights / weights.sum()
+    by_shape = transform.columns(window.rows).products(window.shares[None])[:, 0]
+    is_active = by_shape @ weights > ACTIVE * np.abs(transform.exposure).mean() * window.shares.sum()
+    relative = by_shape[shapes] / (by_shape @ weights) if is_active else 1
+    return Effect(transform, float(np.median(returns * relative)), weights, shapes, returns * doubt, float(r_hat))

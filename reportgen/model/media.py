@@ -1,0 +1,138 @@
+"""From a channel's exposure to its effect, under every candidate shape.
+
+    effect[t] = return × scale × size[t] × exp(change × years[t]) × curve(adstock[t] / (typical × size[t]))
+
+A shape is one change in effectiveness, one adstock kernel and one curve, numbered in that order. Its scale makes it
+sum to the channel's cost over the fitted rows, so that its coefficient is a return.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.arrays import Array
+from reportgen.dataset.dataset import Dataset
+from reportgen.model.adstock import adstock, kernels_for
+from reportgen.model.saturation import CURVES, saturate
+from reportgen.model.spec import MediaPrior
+
+YEARS_FOR_CHANGE = 1.5  # of history, before a channel may be getting better or worse
+POOLED_ROWS = 32
+
+
+@dataclass(frozen=True)
+class Shapes:
+    changes: Array
+    kernels: Array
+    curves: int
+    prior: Array
+
+    @classmethod
+    def straight(cls) -> "Shapes":
+        return cls(np.zeros(1), np.ones((1, 1)), 1, np.ones(1))
+
+    @classmethod
+    def for_dataset(cls, dataset: Dataset, media: MediaPrior) -> "Shapes":
+        kernels, kernel_prior = kernels_for(dataset.days_per_row)
+        changes, change_prior = np.zeros(1), [1.0]
+        if np.ptp(dataset.years(dataset.fitted)) >= YEARS_FOR_CHANGE:
+            changes = media.yearly_change * np.array([0, -1, 1])
+            change_prior = [1 - media.change_chance, media.change_chance / 2, media.change_chance / 2]
+        prior = np.einsum("i,j,k", change_prior, kernel_prior, [weight for _, weight in CURVES]).ravel()
+        return cls(changes, kernels, len(CURVES), prior / prior.sum())
+
+    @property
+    def lags(self) -> int:
+        return int(self.kernels.shape[1])
+
+    def delay(self, weights: Array) -> float:
+        """The mean lag in rows, under these weights over shapes."""
+        return float(self.by_kernel(weights) @ self.kernels @ np.arange(self.lags))
+
+    def by_kernel(self, weights: Array) -> Array:
+        """Weights over shapes, summed to weights over kernels."""
+        return weights.reshape(len(self.changes), len(self.kernels), self.curves).sum(axis=(0, 2))
+
+
+@dataclass(frozen=True)
+class Columns:
+    """One channel's column under every shape, for some rows. Kept as factors, since their product is large."""
+
+    stocks: Array  # kernel by row, in multiples of typical exposure
+    gains: Array  # change by row
+    curves: int
+    scales: Array  # change by (kernel and curve)
+
+    @cached_property
+    def saturated(self) -> Array:
+        return saturate(self.stocks, self.curves)
+
+    def mixed(self, weights: Array) -> Array:
+        """The columns' weighted sum, by row; or one such sum for each line of `weights`."""
+        scaled = weights.reshape(-1, *self.scales.shape) * self.scales
+        by_change = scaled.reshape(-1, len(self.saturated)) @ self.saturated
+        mixtures = (by_change.reshape(len(scaled), *self.gains.shape) * self.gains).sum(axis=1)
+        return mixtures if weights.ndim > 1 else mixtures[0]
+
+    def products(self, series: Array) -> Array:
+        """Shape by series, each column's inner product with each line of `series`."""
+        by_change = self.saturated @ (self.gains[:, None, :] * series).transpose(0, 2, 1)
+        return (by_change * self.scales[..., None]).reshape(-1, len(series))
+
+    def totals_at(self, multiples: Array) -> Array:
+        """Multiple by shape, the columns' sums if all the exposure behind them were multiplied."""
+        pooled = self._pooled
+        saturated = saturate(pooled.stocks[:, None, :] * multiples[:, None], self.curves)
+        totals = (saturated @ pooled.gains.T).transpose(1, 2, 0)
+        return (totals * self.scales).reshape(len(multiples), -1)
+
+    @cached_property
+    def _pooled(self) -> "Columns":
+        """A long period's rows in groups of like adstock, which are much quicker to sum over."""
+        rows = self.stocks.shape[1]
+        if rows <= POOLED_ROWS:
+            return self
+        starts = np.linspace(0, rows, POOLED_ROWS, endpoint=False).astype(int)
+        counts = np.diff(starts, append=rows)
+        stocks = np.add.reduceat(np.sort(self.stocks, axis=1), starts, axis=1) / counts
+        return replace(self, stocks=stocks, gains=np.outer(self.gains.mean(axis=1), counts))
+
+
+class Transform:
+    """One channel's shapes, with the constants that the fitted rows give them."""
+
+    def __init__(self, dataset: Dataset, channels: tuple[int, ...], shapes: Shapes, growth: float) -> None:
+        """`growth` is the yearly log growth of the channel's curve."""
+        self.channels = channels
+        self.shapes = shapes
+        self.exposure = dataset.exposure(channels)
+        self._dataset = dataset
+        self._growth = growth
+        fitted = dataset.fitted
+        seen = np.maximum(self.exposure[fitted], 0)
+        self.cost = float(seen.sum())
+        self.typical = float((seen / self.size(fitted))[seen > 0].mean())
+        self._scales = np.ones((len(shapes.changes), len(shapes.kernels) * shapes.curves))
+        sums = self.columns(fitted).products(np.ones((1, len(fitted))))
+        self._scales = self.cost / np.maximum(sums.reshape(self._scales.shape), 1e-9)
+
+    def size(self, rows: Array) -> Array:
+        return np.exp(self._growth * self._dataset.years(rows))
+
+    def stock(self, rows: Array, weights: Array) -> Array:
+        """Adstock under these weights over shapes, in multiples of typical exposure."""
+        return self.shapes.by_kernel(weights) @ self.columns(rows).stocks
+
+    def columns(self, rows: Array, exposure: Array | None = None) -> Columns:
+        """`exposure` stands in for the real one, and ends at the last of `rows`. It may start at any earlier row."""
+        first_row = 0 if exposure is None else rows.max() + 1 - len(exposure)
+        path = self.exposure if exposure is None else exposure
+        # Exposure before the path is taken to be like its first quarter.
+        before = np.full(self.shapes.lags - 1, path[: self._dataset.rows_a_quarter].mean())
+        stocks = adstock(np.r_[before, path], self.shapes.kernels, rows - first_row)
+        size = self.size(rows)
+        # A change in effectiveness is not projected past the data.
+        years = self._dataset.years(np.minimum(rows, self._dataset.fitted[-1]))
+        gains = size * np.exp(np.outer(self.shapes.changes, years))
+        return Columns(stocks / (self.typical * size), gains, self.shapes.curves, self._scales)

@@ -1,0 +1,66 @@
+"""The prior on returns as a density, in the sampler's units.
+
+There, the whole budget at a return of 1 would buy the whole outcome, so the unit of money plays no part.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from scipy.special import betaln, stdtrit
+
+from reportgen.arrays import Array
+from reportgen.model.spec import ReturnPrior
+
+QUANTILE_STEPS = 200
+
+
+@dataclass(frozen=True)
+class Prior:
+    spec: ReturnPrior
+    level: float  # the median of the channels' common level
+    level_spread: float
+    cost_shares: Array  # by channel
+    shapes: Array  # each candidate shape's probability
+
+    @classmethod
+    def of(cls, spec: ReturnPrior, cost_over_outcome: float | None, cost_shares: Array, shapes: Array) -> "Prior":
+        """`cost_over_outcome` is None where the outcome is not money, so that no return can be called typical."""
+        if cost_over_outcome is None:
+            return cls(spec, spec.typical_share, spec.share_spread, cost_shares, shapes)
+        return cls(spec, spec.typical_return * cost_over_outcome, spec.return_spread, cost_shares, shapes)
+
+    def log_return(self, returns: Array, level: Array) -> Array:
+        """Log density of a working channel's return; minus infinity unless it is positive."""
+        logs = np.log(np.where(returns > 0, returns, 1.0))
+        density = _log_student(logs - np.log(level), self.spec.channel_spread, self.spec.channel_tails) - logs
+        return np.where(returns > 0, density, -np.inf)
+
+    def log_level(self, level: Array) -> Array:
+        """Log density of the level's logarithm."""
+        return _log_student(np.log(level / self.level), self.level_spread, self.spec.level_tails)
+
+    def log_total(self, share: Array) -> Array:
+        """Marketing is unlikely to buy nearly all of the outcome."""
+        overshoot = (share - self.spec.unlikely_share) / (1 - self.spec.unlikely_share)
+        return -self.spec.no_base_penalty * np.maximum(overshoot, 0) ** 2
+
+
+@cache
+def prior_range(spec: ReturnPrior, is_money: bool) -> tuple[float, float]:
+    """The middle 95% of a working channel's return or, with no money value, of all marketing's share."""
+    steps = (np.arange(QUANTILE_STEPS) + 0.5) / QUANTILE_STEPS
+    levels = stdtrit(spec.level_tails, steps)
+    if is_money:
+        channels = spec.channel_spread * stdtrit(spec.channel_tails, steps)
+        values = spec.typical_return * np.exp(np.add.outer(spec.return_spread * levels, channels))
+    else:
+        values = spec.typical_share * np.exp(spec.share_spread * levels)
+        values = values[values < 1]
+    low, high = np.quantile(values, [0.025, 0.975]).tolist()
+    return low, high
+
+
+def _log_student(value: Array, spread: float, tails: float) -> Array:
+    log_area = np.log(spread * tails**0.5) + betaln(0.5, tails / 2)
+    return -(tails + 1) / 2 * np.log1p(value**2 / (spread**2 * tails)) - log_area

@@ -1,0 +1,146 @@
+"""The baseline's terms. Each gives its columns for any rows, past or coming."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import date
+
+import numpy as np
+
+from reportgen.arrays import Array
+from reportgen.dataset.dataset import DAYS_A_YEAR, Dataset, Event
+from reportgen.dataset.holidays import Occasion, occasions
+from reportgen.periods import Calendar
+
+FREE = "free"  # the group of columns with no prior
+WIDE = "wide"  # events and steps, whose prior is fixed and wide
+BROAD_HARMONICS = 3
+MOST_HARMONICS = 16
+MOST_DRIFT_KNOTS = 48
+DAYS_BETWEEN_TURNS = 182
+SINGLE_DAYS = range(-4, 6)  # around a major occasion, daily data gives each day its own effect too
+WEEKDAYS = ("Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+
+
+@dataclass(frozen=True)
+class Term:
+    kind: str  # level, trend, weekday, drift, step, chasing, season, holidays, event or control
+    name: str
+    titles: tuple[str, ...]  # of its columns
+    groups: tuple[str, ...]  # by column, the group whose prior it shares
+    at: Callable[[Array], Array]  # from row numbers to values, row by column
+
+    def in_group(self, group: str) -> "Term":
+        return replace(self, groups=(group,) * len(self.groups))
+
+    def only(self, kept: Array) -> "Term":
+        titles, groups = (tuple(np.array(each)[kept].tolist()) for each in (self.titles, self.groups))
+        return Term(self.kind, self.name, titles, groups, lambda rows: self.at(rows)[:, kept])
+
+
+def _one_column(kind: str, name: str, group: str, at: Callable[[Array], Array]) -> Term:
+    return Term(kind, name, (name,), (group,), lambda rows: at(rows)[:, None])
+
+
+def level() -> Term:
+    return _one_column("level", "level", FREE, lambda rows: np.ones(len(rows)))
+
+
+def trend(dataset: Dataset) -> Term:
+    return _one_column("trend", "trend", FREE, dataset.years)
+
+
+def weekday(calendar: Calendar) -> Term:
+    def at(rows: Array) -> Array:
+        return ((rows[:, None] + calendar.origin.weekday()) % 7 == np.arange(1, 7)) - 1 / 7
+
+    return Term("weekday", "weekday", WEEKDAYS, (FREE,) * len(WEEKDAYS), at)
+
+
+def drift(dataset: Dataset) -> Term:
+    """A random walk, as ramps whose heights have a variance in proportion to time, and turns in the trend."""
+    spacing = max(2, (dataset.fitted[-1] - dataset.fitted[0] + 1) // MOST_DRIFT_KNOTS)
+    knots = np.arange(0, len(dataset), spacing)
+    height = np.sqrt(spacing / dataset.rows_in(DAYS_A_YEAR))
+    between = dataset.rows_in(DAYS_BETWEEN_TURNS)
+    turns = np.arange(len(dataset) - between, between // 2, -between)
+
+    def at(rows: Array) -> Array:
+        ramps = height * np.clip((rows[:, None] - knots) / spacing, 0, 1)
+        hinges = np.maximum(dataset.years(rows)[:, None] - dataset.years(turns), 0)
+        return np.hstack([ramps, hinges])
+
+    titles = [f"drift from row {knot + 1}" for knot in knots] + [f"turn at row {turn + 1}" for turn in turns]
+    return Term("drift", "drift", tuple(titles), ("drift",) * len(knots) + ("turn",) * len(turns), at)
+
+
+def step(first_row: int) -> Term:
+    return _one_column("step", f"step at row {first_row + 1}", WIDE, lambda rows: 1.0 * (rows >= first_row))
+
+
+def season(calendar: Calendar, days_per_row: float) -> Term:
+    harmonics = np.arange(1, min(MOST_HARMONICS, int(DAYS_A_YEAR / 2 / days_per_row)) + 1)
+
+    def at(rows: Array) -> Array:
+        days = calendar.origin.toordinal() + rows * days_per_row
+        angles = 2 * np.pi * np.outer(days, harmonics) / DAYS_A_YEAR
+        return np.hstack([np.sin(angles) / harmonics, np.cos(angles) / harmonics])
+
+    titles = tuple(f"season {wave} {harmonic}" for wave in ("sin", "cos") for harmonic in harmonics)
+    groups = tuple("broad season" if harmonic <= BROAD_HARMONICS else "sharp season" for harmonic in harmonics)
+    return Term("season", "season", titles, groups * 2, at)
+
+
+def _row_days(calendar: Calendar, rows: Array) -> tuple[Array, Array]:
+    """As ordinals, each row's first day and the day after its last."""
+    if calendar.grain == "month":
+        bounds = [[calendar.date_of(row + later).toordinal() for row in rows.tolist()] for later in (0, 1)]
+        return np.array(bounds[0], int), np.array(bounds[1], int)
+    first, last = (day.toordinal() for day in calendar.covers(range(1)))
+    length = last - first + 1
+    return first + rows * length, first + (rows + 1) * length
+
+
+def _share_of_days(calendar: Calendar, rows: Array, firsts: Array, lasts: Array) -> Array:
+    """Row by column, the share of the row's days that fall in any of the column's spans (column by span)."""
+    starts, ends = _row_days(calendar, rows)
+    origin, days = starts.min(), ends.max() - starts.min()
+    opened = np.zeros((days + 1, len(firsts)))
+    columns = np.arange(len(firsts))[:, None]
+    np.add.at(opened, (np.clip(firsts - origin, 0, days), columns), 1)
+    np.add.at(opened, (np.clip(lasts + 1 - origin, 0, days), columns), -1)
+    inside = opened.cumsum(axis=0) > 0
+    so_far = inside.cumsum(axis=0) - inside
+    return (so_far[ends - origin] - so_far[starts - origin]) / (ends - starts)[:, None]
+
+
+def event(calendar: Calendar, happening: Event) -> Term:
+    firsts = np.array([[first.toordinal() for first, _ in happening.spans]])
+    lasts = np.array([[(last or date.max).toordinal() for _, last in happening.spans]])
+    name = happening.name
+    return Term("event", name, (name,), (WIDE,), lambda rows: _share_of_days(calendar, rows, firsts, lasts))
+
+
+def holidays(calendar: Calendar, country: str | None, rows: int) -> list[Term]:
+    """One term for each occasion. They are known for some years past the data, as far as any plan can reach."""
+    years = range(calendar.origin.year - 1, calendar.date_of(2 * rows).year + 4)
+    return [_occasion(calendar, occasion) for occasion in occasions(country, years)]
+
+
+def _occasion(calendar: Calendar, occasion: Occasion) -> Term:
+    spans = list(occasion.spans)
+    groups = ["major holiday" if occasion.major else "holiday"] * len(spans)
+    if occasion.major and calendar.grain == "day":
+        spans += [(offset, offset) for offset in SINGLE_DAYS]
+        groups += ["holiday day"] * len(SINGLE_DAYS)
+    days = np.array([day.toordinal() for day in occasion.days])
+    firsts, lasts = np.array(spans).T[..., None] + days
+    titles = tuple(f"{occasion.name}, days {first} to {last}" for first, last in spans)
+    return Term(
+        "holidays", occasion.name, titles, tuple(groups), lambda rows: _share_of_days(calendar, rows, firsts, lasts)
+    )
+
+
+def tabulated(kind: str, name: str, titles: tuple[str, ...], group: str, values: Array) -> Term:
+    """Values known only for the dataset's rows, and zero afterwards."""
+    padded = np.vstack([values, np.zeros(len(titles))])
+    return Term(kind, name, titles, (group,) * len(titles), lambda rows: padded[np.minimum(rows, len(values))])
