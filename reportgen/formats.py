@@ -8,11 +8,17 @@ from functools import cache
 
 from babel import Locale
 from babel.dates import format_date
-from babel.numbers import get_currency_symbol, get_decimal_symbol, get_group_symbol, parse_pattern
+from babel.numbers import (
+    NumberPattern,
+    format_decimal,
+    get_currency_symbol,
+    get_decimal_symbol,
+    get_group_symbol,
+    parse_pattern,
+)
 
 UNKNOWN = "–"
 LARGE_WORDS = ("million", "billion", "trillion", "quadrillion", "quintillion")
-_PLAIN = Locale("en")
 _pattern = cache(parse_pattern)
 
 
@@ -42,9 +48,6 @@ class Formats:
 
     def __init__(self, locale: str | None, currency: str | None, outcome: str, unit: str | None) -> None:
         self._locale = Locale.parse(locale or "en_US")
-        # Put in afterwards, since Babel takes the Swiss apostrophe for a quotation mark and drops it.
-        marks = get_group_symbol(self._locale).replace("\u202f", "\xa0"), get_decimal_symbol(self._locale)
-        self._marks = str.maketrans(dict(zip(",.", marks, strict=True)))
         self._dates = self._locale if locale else None
         self._symbol = get_currency_symbol(currency, self._locale) if currency else ""
         self.is_money = unit == "money"
@@ -54,12 +57,18 @@ class Formats:
     def number(self, value: float | None, decimals: int = 0, signed: bool = False) -> str:
         if value is None or not math.isfinite(value):
             return UNKNOWN
-        rounded, shown = round(value, decimals) + 0.0, max(decimals, 0)
+        rounded = round(value, decimals) + 0.0
         grouping = self._locale.decimal_formats[None].pattern.split(".")[0]
-        pattern = _pattern(f"{grouping}.{'0' * shown}".rstrip("."))
+        pattern = _pattern(f"{grouping}.{'0' * max(decimals, 0)}".rstrip("."))
         with localcontext(prec=400):  # enough digits for any float
-            text = pattern.apply(abs(rounded), _PLAIN)
-        return ("−" if rounded < 0 else "+" if signed and rounded else "") + text.translate(self._marks)
+            text = self._digits(abs(rounded), pattern)
+        sign = "−" if rounded < 0 else "+" if signed and rounded else ""
+        return sign + text
+
+    def _digits(self, value: float, pattern: NumberPattern) -> str:
+        if get_group_symbol(self._locale) == "'":  # Babel takes the Swiss apostrophe for a quotation mark, and drops it
+            return format_decimal(value, pattern, "en").replace(",", "'").replace(".", get_decimal_symbol(self._locale))
+        return format_decimal(value, pattern, self._locale).replace("\u202f", "\xa0")
 
     def money(self, value: float | None, decimals: int = 0, signed: bool = False) -> str:
         return self._with_symbol(self.number(value, decimals, signed))
@@ -68,10 +77,10 @@ class Formats:
         if not self._symbol or text == UNKNOWN:
             return text
         sign, digits = (text[0], text[1:]) if text[0] in "+−" else ("", text)
-        pattern = self._locale.currency_formats["standard"].pattern
-        if pattern.index("¤") > pattern.index("#"):
+        prefix = self._locale.currency_formats["standard"].prefix[0]
+        if "¤" not in prefix:
             return f"{sign}{digits}\xa0{self._symbol}"
-        gap = "\xa0" if self._symbol[-1].isalpha() or "¤\xa0" in pattern else ""
+        gap = "\xa0" if self._symbol[-1].isalpha() or "¤\xa0" in prefix else ""
         return f"{sign}{self._symbol}{gap}{digits}"
 
     def outcome(self, value: float | None, decimals: int = 0, signed: bool = False) -> str:

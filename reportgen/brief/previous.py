@@ -1,14 +1,21 @@
 """Find the previous brief and take its figures."""
 
+import re
 from pathlib import Path
 
 from reportgen.brief.brief import sha256
 from reportgen.brief.figures import Account, Figures, Published
-from reportgen.brief.folder_names import folder_names
+from reportgen.brief.folder_names import folder_name
 from reportgen.brief.stored import figures_in, load_figures
 from reportgen.config.load import Settings
-from reportgen.config.names import printable
+from reportgen.config.names import fold
+from reportgen.config.values import means_money
+from reportgen.data.table import Table
 from reportgen.errors import ConfigError, Problem, quote
+from reportgen.periods import DAY, DAYS_PER_ROW, Period
+
+MOST_RESTATED = 2  # times, for the outcome of the same dates
+MOST_GROWTH = 4  # times, where the data does not reach back to those dates
 
 
 def load_previous(settings: Settings) -> Published | None:
@@ -20,7 +27,7 @@ def load_previous(settings: Settings) -> Published | None:
     for file in [path] if settings.group is None else _files_of(path, settings.group):
         content = figures_in(file)
         figures = load_figures(content, str(file))
-        if settings.group is None or printable(settings.group) == figures.about.group:
+        if settings.group is None or fold(settings.group) == fold(figures.about.group or ""):
             return _published(figures, sha256(content), settings)
     if not any(path.glob("*/brief.*")):
         fix = "Name the folder that holds last period's index.html."
@@ -30,10 +37,44 @@ def load_previous(settings: Settings) -> Published | None:
     return None
 
 
+def check_same_business(published: Published, table: Table, settings: Settings) -> None:
+    """Stop if the previous brief's outcome is far from what this table has for its dates, or for the nearest."""
+    calendar = table.calendar
+    outcome = settings.config.outcome
+    if not calendar:
+        return
+    rows = calendar.rows_in(Period(published.start, published.end))
+    values = table.frame[outcome.column] * outcome.scale
+    same = values.iloc[max(rows.start, 0) : max(rows.stop, 0)].dropna()
+    is_covered = len(same) > len(rows) / 2
+    nearest = same if is_covered else values.dropna().iloc[: max(len(rows), 1)]
+    ours = nearest.mean() * (published.end - published.start + DAY).days / DAYS_PER_ROW[calendar.grain]
+    smaller, larger = sorted((ours, published.account.outcome))
+    if smaller > 0 and larger / smaller > (MOST_RESTATED if is_covered else MOST_GROWTH):
+        found = (
+            f"That brief's outcome for {published.label} is {published.account.outcome:,.0f}, "
+            f"but this data has about {ours:,.0f} for {'those dates' if is_covered else 'as many days'}."
+        )
+        raise ConfigError(
+            Problem(settings.where("previous"), found, "Name this business's own brief, in the same units.")
+        )
+
+
 def _files_of(folder: Path, group: str) -> list[Path]:
-    alone, beside_a_namesake = folder_names([group])[group], folder_names([group, group.swapcase()])[group]
-    files = (folder / name / file for name in (beside_a_namesake, alone) for file in ("brief.json", "brief.pdf"))
+    """The group may have been spelled in another case, so its folder's digest may differ."""
+
+    def without_digest(name: str) -> str:
+        return fold(re.sub(r"-[0-9a-f]{8}$", "", name))
+
+    own = folder_name(group)
+    folders = [each for each in folder.iterdir() if without_digest(each.name) == without_digest(own)]
+    folders.sort(key=lambda each: (each.name != own, each.name))
+    files = (each / file for each in folders for file in ("brief.json", "brief.pdf"))
     return [file for file in files if file.is_file()]
+
+
+def _unit(typed: str) -> str:
+    return "money" if means_money(typed) else fold(typed)
 
 
 def _published(figures: Figures, fingerprint: str, settings: Settings) -> Published:
@@ -43,11 +84,17 @@ def _published(figures: Figures, fingerprint: str, settings: Settings) -> Publis
         raise ConfigError(Problem(where, "That brief has no dates.", fix))
     if about.currency and config.currency and about.currency != config.currency:
         raise ConfigError(Problem(where, f"That brief is in {about.currency}, and this one in {config.currency}.", fix))
-    if about.unit and config.outcome.unit and about.unit.casefold() != config.outcome.unit.casefold():
+    if about.unit and config.outcome.unit and _unit(about.unit) != _unit(config.outcome.unit):
         raise ConfigError(Problem(where, f"That brief counts {about.unit}, and this one {config.outcome.unit}.", fix))
+    # A channel that is now spelled in another case is the same channel.
+    labels = {fold(label): label for label in config.channels if label not in figures.channels}
+    channels = {
+        label if label in config.channels else labels.pop(fold(label), label): channel
+        for label, channel in figures.channels.items()
+    }
     books = Account(
         period.outcome,
-        {label: channel.spend for label, channel in figures.channels.items()},
-        {label: channel.incremental for label, channel in figures.channels.items()},
+        {label: channel.spend for label, channel in channels.items()},
+        {label: channel.incremental for label, channel in channels.items()},
     )
     return Published(period.label, period.start, period.end, fingerprint, books, figures.forecast)

@@ -84,7 +84,7 @@ def init(
 ) -> None:
     """Write a commented config for your files, and say what was guessed."""
     from reportgen.cli import screen
-    from reportgen.jobs.starter import start
+    from reportgen.init.start import start
 
     started = start(config, data or [])
     screen.show_started(started)
@@ -103,15 +103,17 @@ def check(
     from reportgen.config.load import load_settings
 
     settings = load_settings(config, data_file=data)
+    from reportgen.data.read import Reading
     from reportgen.jobs.check import as_csv, obstacles, read_tables
 
     with screen.progress() as progress:
-        tables = read_tables(settings, progress)
+        reading = Reading(settings, progress=progress, inspecting=True)
+    tables = read_tables(reading)
     if csv:
         sys.stdout.buffer.write(as_csv(tables, settings.config).encode())
     else:
         screen.show_tables(tables, settings)
-    screen.show_notices(obstacles(tables, settings))
+    screen.show_notices(obstacles(tables, reading))
 
 
 @app.command(epilog="Example: reportgen verify brief.pdf --data shopify.csv google.csv")

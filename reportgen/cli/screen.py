@@ -1,6 +1,7 @@
 """What the commands print. Results go to stdout; progress and notices go to stderr."""
 
 import shlex
+import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -12,10 +13,10 @@ from reportgen.config.names import printable
 if TYPE_CHECKING:
     from reportgen.config.load import Settings
     from reportgen.data.table import Table
+    from reportgen.init.start import Started
     from reportgen.jobs.batch import BatchWritten
     from reportgen.jobs.check import Tables
     from reportgen.jobs.single import Written
-    from reportgen.jobs.starter import Started
     from reportgen.jobs.verify import Verdict
 
 QUIET_SECONDS = 0.5  # quicker work shows no bar
@@ -91,10 +92,18 @@ def show_notices(notices: Iterable[str]) -> None:
 def show_started(started: "Started") -> None:
     for line in started.guesses:
         say(line)
+    for line in started.doubts:
+        say(f"Doubt: {line}")
     say()
     say(f"Wrote {' and '.join(map(str, started.files))}.")
-    config = shlex.quote(str(started.files[0]))
-    say("Before it builds, settle this:" if started.problems else f"Next: reportgen build {config}")
+    path = str(started.files[0])
+    config = subprocess.list2cmdline([path]) if sys.platform == "win32" else shlex.quote(path)
+    if started.problems:
+        say("Before it builds, settle this:")
+    elif started.doubts:
+        say(f"Next: settle the doubts, which are marked in the config, and run reportgen check {config}")
+    else:
+        say(f"Next: reportgen build {config}")
 
 
 def show_tables(tables: "Tables", settings: "Settings") -> None:
@@ -102,6 +111,7 @@ def show_tables(tables: "Tables", settings: "Settings") -> None:
         if group:
             say(f"== {group}")
         _show_sources(table)
+        _show_ledger(table)
         _show_totals(table, settings)
 
 
@@ -120,6 +130,17 @@ def _show_sources(table: "Table") -> None:
     say()
 
 
+def _show_ledger(table: "Table") -> None:
+    for balance in table.ledger:
+        lines = [("in the file", balance.total)]
+        lines += [(f"less {entry.label}", -entry.amount) for entry in balance.set_aside]
+        lines += [(f"from {entry.label}", entry.amount) for entry in balance.added]
+        say(f"{balance.source}, {balance.heading}, read as {', '.join(balance.columns)}")
+        for label, amount in [*lines, ("counted", balance.counted)]:
+            say(f"{label:<42}{amount:>20,.2f}", 2)
+    say()
+
+
 def _show_totals(table: "Table", settings: "Settings") -> None:
     from reportgen.model.history import choose_period
 
@@ -131,7 +152,9 @@ def _show_totals(table: "Table", settings: "Settings") -> None:
         say(f"By {calendar.grain}, {first} to {last}. Period to report: {period.label if period else 'all'}")
         if gaps := [str(calendar.date_of(row)) for row in known.index[~known]]:
             say(f"No outcome for: {', '.join(gaps[:12])}{' and more' if gaps[12:] else ''}")
-    scales = dict.fromkeys(config.channels.values(), config.spend_scale) | {config.outcome.column: config.outcome.scale}
+    scales = dict.fromkeys(config.spend_columns.values(), config.spend_scale) | {
+        config.outcome.column: config.outcome.scale
+    }
     width = max(map(len, table.frame.columns))
     for name, values in table.frame[known].items():
         if name in scales:

@@ -9,8 +9,10 @@ from typing import Any, get_args
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from reportgen.config.models import Config, Section
+from reportgen.config.models import Config
+from reportgen.config.names import fold
 from reportgen.config.rules import Mistake, cross_check
+from reportgen.config.section import Section
 from reportgen.config.yaml_file import KeyPath, YamlFile
 from reportgen.errors import ConfigError, Problem, quote, suggest
 
@@ -57,7 +59,7 @@ class Settings:
     def for_group(self, name: str) -> "Settings":
         """The settings of one group alone, with nothing about the others."""
         changes: dict[str, Any] = {"groups": {}}
-        if group := self.config.groups.get(name):
+        if group := {fold(typed): group for typed, group in self.config.groups.items()}.get(fold(name)):
             plan = {key: getattr(group.plan, key) for key in group.plan.model_fields_set}
             changes |= {"plan": self.config.plan.model_copy(update=plan), "ledger": group.ledger}
             changes["budgets"] = group.budgets or self.config.budgets

@@ -2,8 +2,11 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag, model_validator
+from pydantic import BeforeValidator, Discriminator, Field, PrivateAttr, Tag, model_validator
 
+from reportgen.config.names import fold
+from reportgen.config.section import Section
+from reportgen.config.sources import INHERITED, FileKeys, Source
 from reportgen.config.values import (
     Amount,
     Change,
@@ -14,68 +17,41 @@ from reportgen.config.values import (
     FilePath,
     LocaleName,
     Margin,
+    Month,
     Name,
+    Names,
+    Rate,
     Scale,
     as_labelled,
     as_list,
+    form_of_value,
+    means_money,
     one_of,
     refuse,
 )
 from reportgen.periods import PERIOD_NAME, Grain
 
 MOST_CHANNELS = 60
+MOST_PARTS = 100
 MOST_CONTROLS = 200
 MOST_EVENTS = 500
 
-Week = Annotated[Literal["starting", "ending"], one_of("starting", "ending")]
-Labelled = Annotated[
-    dict[Name, Name], BeforeValidator(as_labelled, json_schema_input_type=dict[str, Name] | list[Name])
-]
-Names = Annotated[list[Name], BeforeValidator(as_list, json_schema_input_type=list[Name] | Name)]
 
-
-class Section(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True
-    )
-
-
-class Pivot(Section):
-    names: Name
-    """The column that holds the channel names."""
-    values: Name
-    """The column that holds the amounts."""
-
-
-class Source(Section):
-    file: FilePath
-    """A file, or a pattern such as google-*.csv."""
-    date: Name | None = None
-    """This source's date column. Unset: the config's `date`."""
-    sheet: Name | None = None
-    """The sheet, for a workbook with several."""
-    columns: Labelled = {}
-    """New name: the column in the file. Unset: the config's columns that the file has."""
-    where: dict[Name, Names] = {}
-    """Keep only rows with these values."""
-    pivot: Pivot | None = None
-    """For long format, with one row per date and channel."""
-    outside: Annotated[Literal["zero"], one_of("zero")] | None = None
-    """Count dates before and after this source as zero."""
-    week: Week | None = None
-    """Whether a weekly date is the week's first or last day. Unset: the config's `week`."""
+class Channel(Section):
+    spend: Annotated[Names, Field(min_length=1, max_length=MOST_PARTS)]
+    """Its column, or several to be summed."""
 
 
 class Outcome(Section):
     column: Name
     unit: Name | None = None
-    """`money`, or a plural noun such as units or sign-ups."""
+    """`money` or a currency, or a plural noun such as units or sign-ups."""
     scale: Scale = 1
     """1000 if the file is in thousands."""
 
     @property
     def is_money(self) -> bool:
-        return (self.unit or "").casefold() == "money"
+        return means_money(self.unit or "")
 
 
 class Dates(Section):
@@ -155,8 +131,8 @@ def _period_name(value: Any) -> str:
     return "all" if name.casefold() == "all" else name
 
 
-def _form(value: Any) -> str:
-    return "<nested>" if isinstance(value, dict | list | tuple | Section) else "<plain>"
+def _channel(value: Any) -> Any:
+    return value if isinstance(value, dict | Channel) else {"spend": value}
 
 
 def _outcome(value: Any) -> Any:
@@ -164,30 +140,40 @@ def _outcome(value: Any) -> Any:
 
 
 Sources = Annotated[list[Source], Field(min_length=1, max_length=100), BeforeValidator(as_list)]
-Data = Annotated[Annotated[FilePath, Tag("<plain>")] | Annotated[Sources, Tag("<nested>")], Discriminator(_form)]
+Data = Annotated[
+    Annotated[FilePath, Tag("<plain>")] | Annotated[Sources, Tag("<nested>")], Discriminator(form_of_value)
+]
+ChannelSetting = Annotated[Channel, BeforeValidator(_channel, json_schema_input_type=Channel | Names)]
+Channels = Annotated[
+    dict[Name, ChannelSetting],
+    BeforeValidator(as_labelled, json_schema_input_type=dict[str, ChannelSetting] | list[Name]),
+]
+RateSetting = Annotated[
+    Annotated[Rate, Tag("<plain>")] | Annotated[dict[Month, Rate], Tag("<nested>")], Discriminator(form_of_value)
+]
 PeriodSetting = Annotated[
     Annotated[str, BeforeValidator(_period_name, json_schema_input_type=str | int), Tag("<plain>")]
     | Annotated[Dates, Tag("<nested>")],
-    Discriminator(_form),
+    Discriminator(form_of_value),
 ]
 
 
-class Config(Section):
+class Config(FileKeys):
     """A reportgen config. Paths are relative to it, and amounts are real money and units."""
 
     data: Data | None = None
     """A file, or a list of sources to join on the date."""
     outcome: Annotated[Outcome, BeforeValidator(_outcome, json_schema_input_type=Outcome | Name)]
     """The column to explain, such as sales."""
-    channels: Annotated[Labelled, Field(min_length=1, max_length=MOST_CHANNELS)]
-    """The spend columns: a list, or label: column."""
+    channels: Annotated[Channels, Field(min_length=1, max_length=MOST_CHANNELS)]
+    """The spend columns: a list, or label: column. Several columns under one label are summed."""
     title: Name = "Marketing budget brief"
-    sheet: Name | None = None
-    """The sheet, for a workbook with several."""
     spend_scale: Scale = 1
     """1000 if spend is in thousands."""
     currency: Currency | None = None
     """A three-letter code. Unset: no symbol."""
+    rates: dict[Currency, RateSetting] = {}
+    """What 1 of another currency is worth in `currency`: one rate, or one for each month."""
     locale: LocaleName | None = None
     """How figures and dates are printed. Also settles an ambiguous 1.234 or 03/04/2026."""
     margin: Margin | None = None
@@ -196,10 +182,6 @@ class Config(Section):
     """Spend per row at which to show each line's split."""
     blank_spend: Annotated[Literal["zero", "skip"], one_of("zero", "skip")] | None = None
     """What a blank spend cell means. Unset: it stops the run."""
-    date: Name | None = None
-    """The date column."""
-    week: Week = "starting"
-    """Whether a weekly date is the week's first or last day."""
     grain: Annotated[Grain, one_of("day", "week", "month")] | None = None
     """Sum rows up to this. Unset: one row per date is expected, or weeks for a list of sources."""
     controls: Annotated[Names, Field(max_length=MOST_CONTROLS)] = []
@@ -229,28 +211,70 @@ class Config(Section):
     groups: dict[Name, Group] = {}
     """With `by`, each group's own amounts."""
 
+    _is_clean: bool = PrivateAttr(False)
+
     @property
     def sources(self) -> list[Source]:
         return self.data if isinstance(self.data, list) else []
 
     @property
+    def all_sources(self) -> list[Source]:
+        """The sources with what they inherit, or the single file as one."""
+        if not self.sources:
+            keys = {key: getattr(self, key) for key in FileKeys.model_fields}
+            return [Source.model_construct(file=str(self.data), **keys)]
+        return [
+            source.model_copy(update={key: getattr(source, key) or getattr(self, key) for key in INHERITED})
+            for source in self.sources
+        ]
+
+    @property
     def is_dated(self) -> bool:
-        return bool(self.date or any(source.date for source in self.sources))
+        return any(source.date or source.across for source in self.all_sources)
+
+    @property
+    def is_clean(self) -> bool:
+        """Whether the data is a table that reportgen wrote, in which nothing is left to convert or set aside."""
+        return self._is_clean
 
     def for_one_table(self) -> "Config":
-        """For a table that is already joined, and stands in for `data`."""
-        if not self.sources:
-            return self.model_copy(update={"data": None})
-        return self.model_copy(update={"data": None, "date": self.date_column, "grain": self.grain or "week"})
+        """For the clean table that this config gave, which stands in for `data`."""
+        config = self._for_joined_table()
+        config._is_clean = True
+        return config
+
+    def for_frame(self) -> "Config":
+        """For a caller's DataFrame. It stands in for the single file, or for all the sources once joined."""
+        return self._for_joined_table() if self.sources else self.model_copy(update={"data": None})
+
+    def _for_joined_table(self) -> "Config":
+        changes: dict[str, Any] = {key: field.default for key, field in FileKeys.model_fields.items()}
+        changes |= {"data": None, "rates": {}, "week": self.week}
+        changes["date"] = self.date_column if self.is_dated else None
+        changes["grain"] = self.grain or ("week" if self.sources else None)
+        return self.model_copy(update=changes)
 
     @property
     def date_column(self) -> str:
-        return self.date or "date"
+        return self.date if isinstance(self.date, str) else "date"
+
+    @property
+    def spend_parts(self) -> list[str]:
+        """Every column of spend that is read, before those of one channel are summed."""
+        return [column for channel in self.channels.values() for column in channel.spend]
+
+    @property
+    def read_amounts(self) -> list[str]:
+        return [self.outcome.column, *self.spend_parts]
 
     @property
     def spend_columns(self) -> dict[str, str]:
-        """By channel label, its column in the clean table."""
-        return self.channels
+        """By channel label, its column in the clean table. A sum goes by its label, if no other column does."""
+        taken = {fold(name) for name in (*self.read_amounts, *self.controls, self.date_column, self.by or "")}
+        return {
+            label: label if len(channel.spend) > 1 and fold(label) not in taken else " + ".join(channel.spend)
+            for label, channel in self.channels.items()
+        }
 
     @property
     def amount_columns(self) -> list[str]:

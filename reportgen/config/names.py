@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from fnmatch import fnmatchcase
 
 
 def printable(name: str) -> str:
@@ -12,3 +13,15 @@ def printable(name: str) -> str:
 def fold(name: str) -> str:
     """Equal for names that differ only in case, spacing, or the apostrophe that keeps a cell text in a spreadsheet."""
     return "".join(unicodedata.normalize("NFKC", printable(name)).casefold().split()).strip("\ufeff\u200b").lstrip("'")
+
+
+def matches(name: str, pattern: str) -> bool:
+    """Whether the name is the pattern, in which * stands for any text."""
+    if "*" not in pattern:
+        return fold(name) == fold(pattern)
+    only_stars = re.sub(r"[\[?]", r"[\g<0>]", _lowered(pattern))
+    return fnmatchcase(_lowered(name), only_stars)
+
+
+def _lowered(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -3,8 +3,11 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from reportgen.config.currencies import CODES, sign_in_heading
+from reportgen.config.headings import says
 from reportgen.config.models import Config, Group
 from reportgen.config.names import fold
+from reportgen.config.sources import INHERITED, FileKeys
 from reportgen.config.values import is_percentage
 from reportgen.config.yaml_file import KeyPath
 from reportgen.errors import quote, suggest
@@ -18,8 +21,11 @@ def cross_check(config: Config, raw: Mapping[str, Any], broken: set[str]) -> Ite
         yield from _each_column_once(config)
     if "outcome" not in broken:
         yield from _margin(config, raw.get("margin"))
-    if not broken & {"date", "data"}:
+    if not broken & {"data", *FileKeys.model_fields}:
         yield from _dates(config)
+        yield from _sources(config)
+    if "currency" not in broken:
+        yield from _currencies(config)
     if "channels" not in broken:
         yield from _known_channels(config, config, ())
         for name, group in config.groups.items():
@@ -29,8 +35,9 @@ def cross_check(config: Config, raw: Mapping[str, Any], broken: set[str]) -> Ite
 
 
 def _each_column_once(config: Config) -> Iterator[Mistake]:
-    uses: list[tuple[KeyPath, str | None]] = [(("outcome",), config.outcome.column), (("date",), config.date)]
-    uses += [(("channels", label), column) for label, column in config.channels.items()]
+    uses: list[tuple[KeyPath, str | None]] = [(("outcome",), config.outcome.column)]
+    uses += [(("date",), column) for column in config.date_parts]
+    uses += [(("channels", label), column) for label, channel in config.channels.items() for column in channel.spend]
     uses += [(("controls", place), column) for place, column in enumerate(config.controls)]
     seen: dict[str, str | int] = {}
     for path, column in [*uses, (("by",), config.by)]:
@@ -50,20 +57,58 @@ def _margin(config: Config, typed: Any) -> Iterator[Mistake]:
     elif is_percentage(typed) and config.outcome.unit and not config.outcome.is_money:
         found = f"The margin is a percentage, but the outcome is counted in {config.outcome.unit}."
         yield ("margin",), found, "Give the profit on each one, such as 12.50."
+    elif config.margin > 1 and not config.outcome.unit:
+        found = f"A margin of {typed} could be a percentage or an amount, since the outcome has no `unit`."
+        fix = "Add the % sign, or say what is counted, such as outcome: {column: orders, unit: orders}."
+        yield ("margin",), found, fix
+    elif is_percentage(typed) and not config.outcome.unit and (heading := _counted_heading(config)):
+        found = f"The margin is a percentage, but {quote(heading)} looks like a count."
+        fix = "Set `outcome.unit` to what is counted and give the profit on each, such as 12.50, or set it to money."
+        yield ("margin",), found, fix
+
+
+def _counted_heading(config: Config) -> str | None:
+    name = config.outcome.column
+    heading = next((source.columns[name] for source in config.sources if name in source.columns), name)
+    is_money = says(heading, "revenue", "net_revenue", "value") or sign_in_heading(heading)
+    return heading if says(heading, "count", "activity") and not is_money else None
 
 
 def _dates(config: Config) -> Iterator[Mistake]:
-    for place, source in enumerate(config.sources):
-        if not (source.date or config.date):
-            yield ("data", place), "This source has no date to be joined on.", "Add `date:` with its date column."
+    if config.is_dated or config.sources:
+        return
+    for key in ("grain", "exclude", "events", "period", "previous", "until", "absent", "pivot"):
+        if getattr(config, key) not in (None, [], "all"):
+            yield (key,), f"`{key}` needs dated data.", "Add `date:` with the name of the date column."
+    if any(isinstance(rate, dict) for rate in config.rates.values()):
+        yield ("rates",), "Rates by month need dated data.", "Add `date:`, or give one rate."
+
+
+def _sources(config: Config) -> Iterator[Mistake]:
+    for key in FileKeys.model_fields if config.sources else ():
+        if key not in INHERITED and getattr(config, key):
+            yield (key,), f"Here `{key}` is for a single file.", "Move it into the source that it belongs to."
+    for place, source in enumerate(config.all_sources):
+        path: KeyPath = ("data", place) if config.sources else ("pivot" if source.pivot else "across",)
+        if config.sources and not (source.date or source.across):
+            yield path, "This source has no date to be joined on.", "Add `date:` with its date column."
         if source.pivot and source.columns.keys() - {config.by}:
-            yield ("data", place), "This source has both pivot and columns.", "List the file twice, once with each."
-    if config.sources and config.sheet:
-        yield ("sheet",), "`sheet` is for a single file.", "Move it into the source that it belongs to."
-    if not config.is_dated and not config.sources:
-        for key in ("grain", "exclude", "events", "period", "previous"):
-            if getattr(config, key) not in (None, [], "all"):
-                yield (key,), f"`{key}` needs dated data.", "Add `date:` with the name of the date column."
+            yield path, "This source has both pivot and columns.", "List the file twice, once with each."
+        if source.pivot and not source.across and not (source.pivot.names and source.pivot.values):
+            yield path, "`pivot` needs `names` and `values`.", "Name the columns of channel names and of amounts."
+        if source.across and source.until:
+            yield path, "With `across`, the dates are headings, so there is no `until` column.", "Remove one."
+
+
+def _currencies(config: Config) -> Iterator[Mistake]:
+    if config.rates and not config.currency:
+        yield ("rates",), "`rates` needs a currency to convert to.", "Add `currency:` with the brief's own."
+    if config.rates.get(config.currency or "", 1) != 1:
+        yield ("rates",), f"{config.currency} is the brief's own currency.", "Give rates only for the others."
+    unit = (config.outcome.unit or "").upper()
+    if config.currency and unit in CODES.split() and unit != config.currency:
+        found = f"The outcome's unit is {unit}, but `currency` is {config.currency}."
+        yield ("outcome",), found, "Write `unit: money`. To convert it, give its source a `currency`, and add `rates`."
 
 
 def _known_channels(config: Config, amounts: Config | Group, path: KeyPath) -> Iterator[Mistake]:

@@ -4,13 +4,17 @@ import re
 from datetime import date
 from typing import Annotated, Any, NoReturn
 
-from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, WithJsonSchema
 from pydantic_core import PydanticCustomError
 
+from reportgen.config.currencies import CODES, SIGNS
+from reportgen.config.headings import says
 from reportgen.config.names import printable
+from reportgen.config.number_forms import LARGEST, readings
 from reportgen.errors import quote, suggest
 
-LARGEST_AMOUNT = 1e18
+LARGEST_SCALE = 1e12
+BACKSLASH_FIX = "Inside double quotes \\ is special. Put a Windows path in single quotes, or write it with / instead."
 
 
 def refuse(fix: str) -> NoReturn:
@@ -28,21 +32,49 @@ def _number(value: Any) -> Any:
         refuse("Write a number.")
     if not isinstance(value, str):
         return value
-    text = re.sub(r"[\s_'$€£¥₹]", "", value)
-    if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", text):
-        return text.replace(",", "")
-    if re.fullmatch(r"[1-9]\d{0,2}((\.\d{3}){2,}|(\.\d{3})+,\d+)|\d+,\d{1,2}|0,\d+", text):
-        return text.replace(".", "").replace(",", ".")
-    return text
+    return next(iter(readings(value.replace("_", "")).values()), value)
+
+
+def _is_ambiguous(value: Any, mark: str) -> bool:
+    """Whether this mark in it could be either a thousands separator or the decimal point."""
+    return isinstance(value, str) and mark in value and len(set(readings(value).values())) > 1
 
 
 def _amount(value: Any) -> Any:
-    if isinstance(value, str):
-        if re.fullmatch(r"\D?[1-9]\d{0,2}\.\d{3}\s*\D?", value):
-            refuse(f"That could be thousands or decimals: write {value.replace('.', '')}, or {value}0 for decimals.")
-        if re.fullmatch(r"0\d\d", value):
-            refuse("Inside [ ] a comma starts a new value: write amounts without thousands commas.")
+    if _is_ambiguous(value, "."):
+        refuse(f"That could be thousands or decimals: write {value.replace('.', '')}, or {value}0 for decimals.")
+    if isinstance(value, str) and re.fullmatch(r"0\d\d", value):
+        refuse("Inside [ ] a comma starts a new value: write amounts without thousands commas.")
     return _number(value)
+
+
+def _rate(value: Any) -> Any:
+    if _is_ambiguous(value, ","):
+        refuse(f"That could be thousands or decimals: write {value.replace(',', '')} or {value.replace(',', '.')}.")
+    return _number(value)
+
+
+def _factor(value: float) -> float:
+    if not 1 / LARGEST_SCALE <= abs(value) <= LARGEST_SCALE:
+        refuse("Write what the amounts are multiplied by, such as 1000 or -1.")
+    return value
+
+
+def _month(value: Any) -> str:
+    month = re.fullmatch(r"(\d{4})-(0?[1-9]|1[0-2])(-01)?", str(value))
+    if not month:
+        refuse("Write a month as YYYY-MM, such as 2026-07.")
+    return f"{month[1]}-{int(month[2]):02}"
+
+
+def _path(value: Any) -> Any:
+    if isinstance(value, str) and printable(value) != value.strip():
+        refuse(BACKSLASH_FIX)
+    return str(value) if hasattr(value, "__fspath__") else value
+
+
+def means_money(unit: str) -> bool:
+    return unit in SIGNS or unit.upper() in CODES.split() or says(unit, "money")
 
 
 def is_percentage(value: Any) -> bool:
@@ -118,6 +150,11 @@ def one_of(*options: str) -> BeforeValidator:
     return BeforeValidator(match)
 
 
+def form_of_value(value: Any) -> str:
+    """The tag by which a key that may be plain or nested is validated."""
+    return "<nested>" if isinstance(value, dict | list | tuple | BaseModel) else "<plain>"
+
+
 def as_list(value: Any) -> Any:
     return [value] if isinstance(value, str | int | float | dict) else value
 
@@ -136,13 +173,18 @@ def as_labelled(value: Any) -> Any:
 
 _NUMBER_OR_TEXT = WithJsonSchema({"type": ["number", "string"]})
 Name = Annotated[str, Field(min_length=1, max_length=200), BeforeValidator(_text), _NUMBER_OR_TEXT]
-FilePath = Annotated[str, Field(min_length=1), BeforeValidator(lambda v: str(v) if hasattr(v, "__fspath__") else v)]
-Amount = Annotated[float, Field(ge=0, le=LARGEST_AMOUNT), BeforeValidator(_amount), _NUMBER_OR_TEXT]
-Scale = Annotated[float, Field(ge=1e-12, le=1e12), BeforeValidator(_amount), _NUMBER_OR_TEXT]
-Margin = Annotated[float, Field(gt=0, le=LARGEST_AMOUNT), BeforeValidator(_ratio), _NUMBER_OR_TEXT]
+FilePath = Annotated[str, Field(min_length=1), BeforeValidator(_path)]
+Amount = Annotated[float, Field(ge=0, le=LARGEST), BeforeValidator(_amount), _NUMBER_OR_TEXT]
+Scale = Annotated[float, Field(ge=1 / LARGEST_SCALE, le=LARGEST_SCALE), BeforeValidator(_amount), _NUMBER_OR_TEXT]
+Margin = Annotated[float, Field(gt=0, le=LARGEST), BeforeValidator(_ratio), _NUMBER_OR_TEXT]
 Change = Annotated[float, Field(ge=0, le=100), BeforeValidator(_change), _NUMBER_OR_TEXT]
+Factor = Annotated[float, AfterValidator(_factor), BeforeValidator(_amount), _NUMBER_OR_TEXT]
+Fee = Annotated[float, Field(gt=-1, le=1), BeforeValidator(_change), _NUMBER_OR_TEXT]
+Rate = Annotated[float, Field(gt=0, le=LARGEST_SCALE), BeforeValidator(_rate), _NUMBER_OR_TEXT]
+Month = Annotated[str, BeforeValidator(_month)]
 Day = Annotated[date, BeforeValidator(_day)]
 Currency = Annotated[str, AfterValidator(_currency)]
 LocaleName = Annotated[str, AfterValidator(_locale)]
 Country = Annotated[str, AfterValidator(_country)]
 Colour = Annotated[str, AfterValidator(_colour)]
+Names = Annotated[list[Name], BeforeValidator(as_list, json_schema_input_type=list[Name] | Name)]

@@ -1,5 +1,6 @@
 """A YAML file as plain text values, with the line of every key."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
 from reportgen.config.encoding import encoding_of
+from reportgen.config.values import BACKSLASH_FIX
 from reportgen.errors import ConfigError, Problem, quote
 
 MOST_BYTES = 500_000
@@ -46,6 +48,8 @@ class YamlFile:
         except MarkedYAMLError as error:
             mark = error.context_mark if "flow" in (error.context or "") else error.problem_mark
             fix = "Check the indentation and brackets, and put quotes round text with : or * in it."
+            if re.search(r'"[^"]*\\', "".join(text.splitlines()[mark.line : mark.line + 1])):
+                fix = BACKSLASH_FIX
             found = f"This is not valid YAML ({error.problem})."
             raise ConfigError(Problem(f"{self.path}, line {mark.line + 1}", found, fix)) from None
         except YAMLError:

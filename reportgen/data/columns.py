@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from reportgen.config.number_forms import LARGEST
 from reportgen.data.layout import Layout
-from reportgen.data.numbers import LARGEST, Figures, plain_values
+from reportgen.data.numbers import Figures, plain_values
 from reportgen.data.sheets.base import Batch, text_bytes
 from reportgen.errors import DataError, Problem, quote
 
@@ -22,12 +23,14 @@ class Numbers:
 
 class NumberReader:
     def __init__(self, layout: Layout, locale: str | None) -> None:
-        self.layout, self.locale = layout, locale
+        self.layout = layout
+        self.locale = locale
+        self._percent_units: dict[int, float] = {}
         self.marks: dict[int, str] = {}
         self.currencies: dict[int, set[str]] = {}
         self.dashes = 0
 
-    def read(self, batch: Batch, at: int, is_control: bool) -> Numbers:
+    def read(self, batch: Batch, at: int, is_control: bool, kept: NDArray[np.bool_]) -> Numbers:
         """A control may be a percentage, and its dashes are blanks. An amount's dashes are zeros."""
         column = batch.columns[at]
         if pa.types.is_floating(column.type):
@@ -42,11 +45,16 @@ class NumberReader:
                 return Numbers(plain, np.zeros(len(column), bool))
 
         figures = Figures(column)
-        values, dashes = figures.values(self._mark(batch, at, figures)), figures.of_kind("dash")
+        values = figures.values(self._mark(batch, at, figures))
+        dashes = figures.of_kind("dash")
+        percentages = figures.of_kind("percent")
         if not is_control:
-            values[figures.of_kind("percent")], values[dashes] = np.nan, 0
-            self.dashes += int(dashes.sum())
-        self.currencies.setdefault(at, set()).update(layout.currency for layout in figures.layouts if layout.currency)
+            values[percentages] = np.nan
+            values[dashes] = 0
+            self.dashes += int((dashes & kept).sum())
+        elif percentages.any():
+            values[percentages] /= self._percent_units.setdefault(at, _percent_unit(values, percentages))
+        self.currencies.setdefault(at, set()).update(figures.currencies(kept))
         return Numbers(values, np.isnan(values) & ~figures.of_kind("blank", "dash"))
 
     def _mark(self, batch: Batch, at: int, figures: Figures) -> str:
@@ -77,6 +85,15 @@ class NumberReader:
         found = f"{quote(text)} could be thousands or decimals, and nothing else in the file says which."
         fix = "Set `locale`: en_US reads 1,234 as thousands, and de_DE reads 1.234 as thousands."
         raise DataError(Problem(self.layout.cell(int(batch.lines[row]), at), found, fix))
+
+
+def _percent_unit(values: NDArray[np.float64], percentages: NDArray[np.bool_]) -> float:
+    """49.57% is 0.4957, unless the column's bare numbers are written like 49.57."""
+    sizes = np.abs(np.nan_to_num(values))
+    bare = sizes[~percentages & (sizes > 0)]
+    signed = sizes[percentages & (sizes > 0)]
+    are_alike = len(bare) and len(signed) and np.median(bare) > np.median(signed) / 10
+    return 1 if are_alike else 100
 
 
 def holds_numbers(column: pa.Array) -> bool:

@@ -10,10 +10,16 @@ import numpy as np
 
 from reportgen.periods import DAYS_PER_ROW, Grain
 
-ORDERS = ("dmy", "mdy", "ymd")
+DAY_ORDERS = ("dmy", "mdy", "ymd")
+YEAR_WEEK = "yw"  # 202340, which up to week 12 could be a month
+ORDERS = (*DAY_ORDERS, YEAR_WEEK)
 LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt", "sv", "da", "pl")
 FILLER = {"st", "nd", "rd", "th", "of", "de", "er", "w", "c", "wc", "week", "年", "月", "日", "년", "월", "일"}
 TIME_OF_DAY = r"(,? +|T)(at )?\d\d?:\d\d.*$"
+RANGE_MARK = re.compile(r"\s+(?:-|to|bis|au|a|al|até|tot)\s+|\s*(?:[–—~〜]|\.\.)\s*|(?<=\d\d[./]\d{4})-", re.I)
+WEEK_WORD = "(?:w|wk|week|kw|cw|semaine|semana)"
+UTC_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ](\d\d:[03]0)(?::00(?:\.0+)?)? ?(?:Z|UTC|\+00(?::?00)?)")
+REGULAR = 0.8  # the share of its calendar that a column of dates fills
 EXCEL_EPOCH = date(1899, 12, 30)
 FIRST_YEAR, LAST_YEAR = 1950, 2100
 
@@ -24,15 +30,21 @@ Readings = dict[str, date]  # by order of day, month and year
 def readings_of(text: str, locale: str | None) -> Readings:
     """Every date that the text could be. An unambiguous one is the same under all orders."""
     text = re.sub(TIME_OF_DAY, "", text.strip()).casefold()
-    if len(text) > 60:
+    if len(text) > 80:
         return {}
-    with suppress(ValueError):
-        if week := re.fullmatch(r"(\d{4})-?w(\d\d?)(?:-1)?", text):
-            return _certain(date.fromisocalendar(int(week[1]), int(week[2]), 1))
+    if ends := range_in(text, locale):
+        return readings_of(ends[0], locale)
+    if week := re.fullmatch(rf"(\d{{4}})[-/ ]*{WEEK_WORD} ?(\d\d?)(?:-1)?", text):
+        return _certain(_week(week[1], week[2]))
+    if week := re.fullmatch(rf"{WEEK_WORD} ?(\d\d?)[-/, ]+(\d{{4}})", text):
+        return _certain(_week(week[2], week[1]))
+    if pair := re.fullmatch(r"(\d{4})[-/]?(\d\d)", text):
+        options = dict.fromkeys(DAY_ORDERS, _date(pair[1], pair[2], "1")) | {YEAR_WEEK: _week(pair[1], pair[2])}
+        return {order: day for order, day in options.items() if day}
     if serial := re.fullmatch(r"([2-6]\d{4})(\.\d+(e0)?)?", text):
         return _certain(EXCEL_EPOCH + timedelta(int(serial[1])))
-    if packed := re.fullmatch(r"(\d{4})(\d\d)(\d\d)?", text):
-        return _certain(_date(packed[1], packed[2], packed[3] or "1"))
+    if packed := re.fullmatch(r"(\d{4})(\d\d)(\d\d)", text):
+        return _certain(_date(*packed.groups()))
 
     words = [word for word in re.findall(r"[^\W\d_]+", text) if word not in FILLER]
     numbers = re.findall(r"[0-9]+", text)
@@ -51,8 +63,41 @@ def readings_of(text: str, locale: str | None) -> Readings:
         return {}
     if len(numbers[0]) == 4:
         return _certain(_date(*numbers))
-    options = {order: _date(*(numbers[order.index(part)] for part in "ymd")) for order in ORDERS}
+    options = {order: _date(*(numbers[order.index(part)] for part in "ymd")) for order in DAY_ORDERS}
     return {order: day for order, day in options.items() if day}
+
+
+def range_in(text: str, locale: str | None) -> tuple[str, str] | None:
+    """The first and last date of a cell such as 2025-01-01 - 2025-01-31."""
+    ends = RANGE_MARK.split(text)
+    return (ends[0], ends[1]) if len(ends) == 2 and all(readings_of(end, locale) for end in ends) else None
+
+
+def names_a_month(text: str, day: date) -> bool:
+    """Whether a text that was read as this day has no day in it."""
+    has_word = bool(re.search(r"[^\W\d]{3}", text))
+    numbers = re.findall(r"\d+", re.sub(TIME_OF_DAY, "", text))
+    return day.day == 1 and len(numbers) == (1 if has_word else 2) and "w" not in text.lower()
+
+
+def local_midnights(texts: list[str]) -> list[str]:
+    """The times in a column that are midnight east of Greenwich written in UTC, and so belong to the next day.
+
+    Such a column has one time, or two an hour apart for summer time. Noon alone is a way to write any day.
+    """
+    found = [UTC_TIME.fullmatch(text) for text in texts if ":" in text and text[:1].isdigit()]
+    times = sorted({match[1] for match in found if match})
+    if not times or not all(found) or len(times) > 2 or times == ["12:00"]:
+        return []
+    if len(times) == 2 and int(times[1][:2]) - int(times[0][:2]) not in (1, 23):
+        return []
+    return [time for time in times if time >= "11:00"] if times[-1] >= "12:00" else []
+
+
+def _week(year: str, week: str) -> date | None:
+    with suppress(ValueError):
+        return date.fromisocalendar(int(year), int(week), 1) if FIRST_YEAR <= int(year) <= LAST_YEAR else None
+    return None
 
 
 def _certain(day: date | None) -> Readings:
@@ -111,10 +156,13 @@ def likely_orders(readings: Iterable[Readings], locale: str | None) -> list[str]
     distinct = list(readings)
     by_order = {order: [reading.get(order) for reading in distinct] for order in ORDERS}
     readable = {order: np.count_nonzero([day is not None for day in days]) for order, days in by_order.items()}
-    orders = [order for order in ORDERS if readable[order] == max(readable.values())]
+    most = max(readable[order] for order in DAY_ORDERS)
+    if readable[YEAR_WEEK] > most and _regularity({day for day in by_order[YEAR_WEEK] if day}) >= REGULAR:
+        return [YEAR_WEEK]
+    orders = [order for order in DAY_ORDERS if readable[order] == most]
     if len({tuple(by_order[order]) for order in orders}) == 1:
         return orders[:1]
-    orders = [order for order in orders if _regularity({day for day in by_order[order] if day}) >= 0.8] or orders
+    orders = [order for order in orders if _regularity({day for day in by_order[order] if day}) >= REGULAR] or orders
     if locale and len(orders) > 1:
         from babel import Locale
 

@@ -8,20 +8,23 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from reportgen.arrays import Array
 from reportgen.config.names import fold
-from reportgen.data.currencies import code_in_heading
-from reportgen.data.dates import likely_orders, readings_of
+from reportgen.data.file_dates import with_dates
 from reportgen.data.layout import Layout, Request, find_layout
+from reportgen.data.ledger import Fate
 from reportgen.data.scan import Scan
-from reportgen.data.sheets.base import Progress
+from reportgen.data.sheets.across import AMOUNTS, DATES, SUMMARY, turned
+from reportgen.data.sheets.base import Progress, Sheet
 from reportgen.data.sheets.frames import FrameSheet
 from reportgen.data.sheets.opening import open_sheets
+from reportgen.data.subtotals import remove_subtotals
 from reportgen.data.table import SetAside
-from reportgen.data.tallies import NO_LINE
-from reportgen.data.totals import sort_rows
-from reportgen.errors import DataError, Problem, quote, suggest
+from reportgen.data.tallies import PIVOT_VALUES, field
+from reportgen.data.totals import Sorted, sort_rows
+from reportgen.errors import DataError, Problem, quote
 
-PIVOT_VALUES = ""  # the name that a pivot's amounts go by until they are spread; no config name can be empty
+LINES_SHOWN = 12
 
 
 @dataclass(frozen=True)
@@ -30,12 +33,20 @@ class FileRows:
     tallies: pd.DataFrame  # as in Scan, with real dates
     path: Path | None  # None for a DataFrame
     set_aside: tuple[SetAside, ...]
-    currencies: dict[str, str]  # sign or code: where it was stated
-    dashes: int
+    totals: dict[str, float]  # of every row, by amount
+    taken_out: dict[tuple[Fate, str], float]  # what is in the totals but in no tally, by fate and amount
+    signs: dict[int, set[str]]  # the currency signs in each column's cells
+    filter_values: dict[str, set[str]]  # some of those under each heading of `where`, folded
+    matched: set[tuple[str, str]]  # the folded heading, and the value or pattern of `where`
+    notes: tuple[str, ...]
 
     @cached_property
     def sha256(self) -> str | None:
         return fingerprint(self.path) if self.path else None
+
+    @property
+    def name(self) -> str:
+        return self.layout.sheet.name
 
     def cell(self, line: int, name: str) -> str:
         places = self.layout.amounts | self.layout.controls
@@ -43,33 +54,37 @@ class FileRows:
 
 
 def read_file(file: Path | pd.DataFrame, sheet: str | None, request: Request, progress: Progress | None) -> FileRows:
-    if isinstance(file, pd.DataFrame):
-        layout, path = find_layout([FrameSheet(file)], request, FrameSheet.name), None
-    else:
-        layout, path = find_layout(open_sheets(file, sheet, request.locale), request, file.name), file
-    scan = Scan(layout, request.locale, progress)
-    rows = sort_rows(scan)
-    tallies, problems = rows.data, rows.problems
-    if not len(tallies):
-        raise DataError(*problems or [Problem(layout.sheet.name, "It has a header but no data.", "Export it again.")])
+    path = None if isinstance(file, pd.DataFrame) else file
+    sheets: list[Sheet] = open_sheets(path, sheet, request.locale) if path else [FrameSheet(file)]
+    if request.across:
+        sheets = turned(sheets, request.across, request.locale)
+    layout = find_layout(sheets, request, path.name if path else FrameSheet.name)
+    scan, duplicates = _scan_once_each(layout, request, progress)
+    rows = sort_rows(scan, request)
+    if not len(rows.data):
+        no_data = Problem(layout.sheet.name, "It has a header but no data.", "Export it again.")
+        raise DataError(*rows.problems or [no_data])
     if layout.date is not None:
-        tallies = tallies.assign(date=_dates(tallies, layout, request.locale, problems))
-    for at, values in layout.where.items():
-        seen = {text.strip() for text in scan.seen[at]}
-        for value in values:
-            if fold(value) not in map(fold, seen) and (len(seen) < 50 or not tallies["kept"].any()):
-                found = f"No row has {quote(value)} under {quote(layout.headings[at])}, so `where` matches nothing."
-                problems.append(Problem(layout.sheet.name, found, suggest(value, sorted(seen), "values")))
-    if problems:
+        rows.data = with_dates(rows.data, layout, request.locale, rows.problems)
+        if not rows.problems and not request.is_clean and not layout.is_spread:
+            remove_subtotals(rows, scan, request)
+    if problems := rows.problems + _unnamed(rows.data, layout):
         raise DataError(*problems)
 
-    titles = [at + 1 for at, row in enumerate(layout.sheet.head[: layout.header]) if "".join(row).strip()]
-    set_aside = tuple(
-        SetAside(kind, len(lines), tuple(sorted(lines)[:12]))
-        for kind, lines in {"title": titles, **rows.set_aside}.items()
-        if lines
+    rows.put_aside("repeated row", duplicates.tolist())
+    headings = [fold(heading) for heading in layout.headings]
+    return FileRows(
+        layout=layout,
+        tallies=rows.data,
+        path=path,
+        set_aside=_set_aside(rows, layout),
+        totals=scan.totals,
+        taken_out=rows.amounts | {(Fate.DUPLICATE, name): amount for name, amount in scan.duplicated.items()},
+        signs=scan.numbers.currencies,
+        filter_values={headings[at]: values for at, values in scan.keys.seen.items()},
+        matched={(headings[at], pattern) for at, pattern in scan.keys.matched},
+        notes=_notes(scan, request),
     )
-    return FileRows(layout, tallies, path, set_aside, _currencies(scan, request), scan.numbers.dashes)
 
 
 def fingerprint(path: Path) -> str:
@@ -77,44 +92,61 @@ def fingerprint(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def spread_pivot(tallies: pd.DataFrame, wanted: list[str]) -> pd.DataFrame:
-    """Give each wanted name that the pivot holds a column of its own. Rows with other names are no longer kept."""
-    folded = tallies["name"].map({name: fold(name) for name in tallies["name"].unique()})
-    columns = {"kept": tallies["kept"] & folded.isin([fold(name) for name in wanted])}
-    for name in wanted:
-        if (mine := folded == fold(name)).any():
-            for kind, otherwise in (("sum", 0), ("count", 0), ("blank", NO_LINE)):
-                columns[f"{kind}:{name}"] = tallies[f"{kind}:{PIVOT_VALUES}"].where(mine, otherwise)
-    return tallies.assign(**columns).drop(columns=[f"{kind}:{PIVOT_VALUES}" for kind in ("sum", "count", "blank")])
+def _scan_once_each(layout: Layout, request: Request, progress: Progress | None) -> tuple[Scan, Array]:
+    """The file without its repeated blocks, and their lines."""
+    scan = Scan(layout, request.locale, progress)
+    if request.duplicates == "keep" or request.is_clean or not len(scan.tallies) or not layout.amounts:
+        return scan, np.empty(0, int)
+    lines, originals = _repeats(scan)
+    if len(lines) and scan.prints.is_sample:
+        lines, originals = _repeats(Scan(layout, request.locale, progress, sample=False))
+    if not len(lines):
+        return scan, lines
+    if request.duplicates == "drop":
+        return Scan(layout, request.locale, progress, duplicates=lines), lines
+    found = f"This row is the same as {layout.sheet.line_word} {layout.sheet.row_of(originals[0])}"
+    found += f", and {len(lines):,} rows in all repeat earlier ones." if len(lines) > 1 else "."
+    fix = "If they were pasted twice, delete them or set `duplicates: drop`. If each is real, set `duplicates: keep`."
+    raise DataError(Problem(layout.sheet.place(lines[0]), found, fix))
 
 
-def _dates(tallies: pd.DataFrame, layout: Layout, locale: str | None, problems: list[Problem]) -> np.ndarray:
-    assert layout.date is not None
-    codes, distinct = pd.factorize(tallies["date"])
-    texts = distinct.tolist()
-    readings = [readings_of(text, locale) for text in texts]
-    order, *others = likely_orders(readings, locale)
-
-    def cell(code: int) -> str:
-        return layout.cell(tallies["line"][codes == code].min(), layout.date or 0)
-
-    if others:
-        code = next((at for at, days in enumerate(readings) if days.get(order) != days.get(others[0])), 0)
-        options = " or ".join(
-            f"{day.day} {day:%B %Y}" for name in (order, *others) if (day := readings[code].get(name))
-        )
-        found = f"{quote(texts[code])} could be {options}, and nothing else in the file says which."
-        problems.append(Problem(cell(code), found, "Set `locale`: en_GB puts the day first, and en_US the month."))
-    for code in [at for at, days in enumerate(readings) if order not in days][:20]:
-        found = f"{quote(texts[code])} has its day and month in another order than the rest of the column."
-        problems.append(Problem(cell(code), found, "Write all the dates one way."))
-    return np.array([days.get(order) for days in readings], "datetime64[D]")[codes]
+def _repeats(scan: Scan) -> tuple[Array, Array]:
+    tallies = scan.tallies
+    if "date" not in tallies:
+        return scan.prints.repeats(is_dated=False, entries=0)
+    amounts = field(tallies, "sum", scan.amounts).sum(axis=1)
+    with_money = (tallies["fate"] == Fate.COUNTED).to_numpy() & (amounts != 0)
+    keys = [key for key in ("date", "group", "name", "item") if key in tallies]
+    entries = len(tallies.loc[with_money, keys].drop_duplicates())
+    has_few_prices = len(np.unique(amounts)) < entries / 2
+    return scan.prints.repeats(is_dated=True, entries=0 if has_few_prices else entries)
 
 
-def _currencies(scan: Scan, request: Request) -> dict[str, str]:
-    layout, stated = scan.layout, dict[str, str]()
-    for name in sorted(request.money & layout.amounts.keys()):
-        heading = layout.headings[layout.amounts[name]]
-        signs = {code_in_heading(heading), *scan.numbers.currencies.get(layout.amounts[name], ()), *scan.currency_codes}
-        stated |= {sign: f"{layout.sheet.name}, column {quote(heading)}" for sign in sorted(filter(None, signs))}
-    return stated
+def _unnamed(tallies: pd.DataFrame, layout: Layout) -> list[Problem]:
+    if layout.pivot is None:
+        return []
+    lines = tallies["line"][(tallies["name"] == "") & (tallies["fate"] == Fate.COUNTED)][:LINES_SHOWN]
+    return [
+        Problem(layout.cell(at, layout.pivot), "This cell is blank.", "Fill it in, or delete the row.") for at in lines
+    ]
+
+
+def _set_aside(rows: Sorted, layout: Layout) -> tuple[SetAside, ...]:
+    sheet = layout.sheet
+    titles = [at + 1 for at, row in enumerate(sheet.head[: layout.header]) if "".join(row).strip()]
+    by_kind = {"title": titles} | {
+        kind: sorted(set(map(sheet.row_of, lines))) for kind, lines in rows.set_aside.items()
+    }
+    return tuple(SetAside(kind, len(lines), tuple(lines[:LINES_SHOWN])) for kind, lines in by_kind.items() if lines)
+
+
+def _notes(scan: Scan, request: Request) -> tuple[str, ...]:
+    notes = []
+    if scan.numbers.dashes:
+        notes.append("a dash in place of an amount was read as zero.")
+    if scan.further_lines:
+        notes.append("a blank amount on an order's further lines adds nothing.")
+    headings = [heading for heading in scan.layout.headings if heading not in (DATES, AMOUNTS, request.across)]
+    if request.across and (summaries := list(filter(SUMMARY.search, headings))):
+        notes.append(f"columns with no date are set aside ({', '.join(map(quote, summaries[:LINES_SHOWN]))}).")
+    return tuple(f"{scan.layout.sheet.name}: {note}" for note in notes)

@@ -1,14 +1,22 @@
 """Dated sources on one calendar."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
 import pandas as pd
 
+from reportgen.arrays import Array
 from reportgen.config.models import Config
-from reportgen.data.merge import Merged
-from reportgen.data.sources import SourceRows
+from reportgen.data.coverage import LONG_GAP, Span, has_rows_on_most_days, long_gaps
+from reportgen.data.ledger import Fate
+from reportgen.data.merge import Merged, with_channel_sums
+from reportgen.data.money import Money
+from reportgen.data.repeats import run_lengths
+from reportgen.data.source_rows import SourceRows, is_counted, with_fate
+from reportgen.data.sources import is_week_ending
+from reportgen.data.tallies import NO_LINE, days_of, spread
 from reportgen.errors import DataError, Problem
 from reportgen.periods import DAY, DAYS_PER_ROW, Calendar, Grain, Period, month_start
 
@@ -19,31 +27,71 @@ ADJECTIVES = {"day": "daily", "week": "weekly", "month": "monthly"}
 class Part:
     """One group's rows of a source."""
 
-    source: SourceRows
+    money: Money
     tallies: pd.DataFrame
     first: date
     last: date
 
+    @property
+    def source(self) -> SourceRows:
+        return self.money.source
 
-def join(parts: list[Part], config: Config) -> tuple[Merged, pd.DataFrame | None]:
-    """The table's columns, and the amounts by day of the sources that have days."""
-    summing = bool(config.grain or config.sources)
-    grain = config.grain or ("week" if config.sources else parts[0].source.spacing or "day")
+
+@dataclass(frozen=True)
+class Joined:
+    merged: Merged
+    placed: list[tuple[pd.DataFrame, Array]]  # for each part, its tallies with their fates, and the row of each
+    days: pd.DataFrame | None
+
+
+def join(parts: list[Part], config: Config) -> Joined:
+    source = parts[0].source
+    summing = bool(config.grain or config.sources or config.pivot or config.across or source.is_spread)
+    grain = config.grain or ("week" if config.sources or source.is_spread else source.spacing or "day")
     calendar, rows, notes = _calendar(parts, grain, config)
     merged = Merged(rows, calendar, notes=notes)
-    holds_outcome = [config.outcome.column in part.source.columns for part in parts]
-    for _, part in sorted(zip(holds_outcome, parts, strict=True), key=lambda pair: not pair[0]):
-        tallies = part.tallies[part.tallies["kept"]]
-        if part.source.spacing == "week" and grain == "month":
-            tallies = _spread_over_days(tallies, part.source.week_ending)
-        places = _places(tallies, calendar)
-        inside = (places >= 0) & (places < rows)
+    placed = [_placed(part, calendar, rows, _shared_span(parts)) for part in parts]
+    index = pd.date_range(min(part.first for part in parts), max(part.last for part in parts))
+    daily: dict[str, pd.Series] = {}
+    outcome_first = sorted(range(len(parts)), key=lambda at: config.outcome.column not in parts[at].source.columns)
+    for at in outcome_first:
+        part = parts[at]
+        tallies, places = placed[at]
+        counted = is_counted(tallies)
         if not summing:
-            merged.problems += _repeated_dates(part.source, tallies)
-        merged.add(part.source, tallies[inside], places[inside], config)
-        _absences(merged, part, places[inside], config, summing)
-    daily = [_by_day(part, config) for part in parts if part.source.spacing == "day" and grain != "day"]
-    return merged, pd.concat(daily, axis=1, sort=True) if daily else None
+            merged.problems += _repeated_dates(part.source, tallies[counted])
+        merged.problems += part.money.missing_rates(tallies)
+        merged.add(part.money, tallies[counted], places[counted], config)
+        unknown = _absences(merged, part, places[counted], config, summing)
+        if part.source.spacing == "day":
+            daily |= _by_day(part, index, unknown, config)
+    if not daily:
+        return Joined(merged, placed, None)
+    days = with_channel_sums(pd.DataFrame(daily), config)
+    return Joined(merged, placed, days[[name for name in config.amount_columns if name in days]])
+
+
+def _bounding(parts: list[Part]) -> list[Part]:
+    return [part for part in parts if not part.source.keys.outside] or parts
+
+
+def _shared_span(parts: list[Part]) -> Span:
+    return max(part.first for part in _bounding(parts)), min(part.last for part in _bounding(parts))
+
+
+def _placed(part: Part, calendar: Calendar, rows: int, shared: Span) -> tuple[pd.DataFrame, Array]:
+    tallies = part.tallies
+    if part.source.spacing == "week" and calendar.grain == "month":
+        # Counted whole, a fifth week would lift a month's spend and sales together, and pass for an effect.
+        tallies = spread(tallies, days_of(tallies) - 6 * part.source.week_ending, np.full(len(tallies), 7))
+    days = days_of(tallies)
+    places = _places(days, calendar)
+    outside = is_counted(tallies) & ((places < 0) | (places >= rows))
+    if outside.any():
+        is_shared = (days >= np.datetime64(shared[0])) & (days <= np.datetime64(shared[1]))
+        tallies = with_fate(tallies, outside & is_shared, Fate.PART_PERIOD)
+        tallies = with_fate(tallies, outside & ~is_shared, Fate.OUTSIDE_DATES)
+    return tallies, places
 
 
 def _calendar(parts: list[Part], grain: Grain, config: Config) -> tuple[Calendar, int, list[str]]:
@@ -53,11 +101,11 @@ def _calendar(parts: list[Part], grain: Grain, config: Config) -> tuple[Calendar
         if DAYS_PER_ROW[spacing] > DAYS_PER_ROW[grain]:
             found = f"It is {ADJECTIVES[spacing]}, which cannot be split into {grain}s."
             raise DataError(Problem(part.source.name, found, f"Set `grain: {spacing}`, or export it by {grain}."))
-    bounding = [part for part in parts if not part.source.zero_outside] or parts
-    latest, earliest = max(bounding, key=lambda part: part.first), min(bounding, key=lambda part: part.last)
-    first, last = latest.first, earliest.last
+    latest = max(_bounding(parts), key=lambda part: part.first)
+    earliest = min(_bounding(parts), key=lambda part: part.last)
+    first, last = _shared_span(parts)
 
-    ending = config.week == "ending" and grain == "week"
+    ending = grain == "week" and is_week_ending(config.week, config.date_column)
     anchor = month_start(first) if grain == "month" else first
     if grain == "week":
         weekly = [part for part in parts if part.source.spacing == "week"]
@@ -88,15 +136,7 @@ def _calendar(parts: list[Part], grain: Grain, config: Config) -> tuple[Calendar
     return Calendar(grain, grid.date_of(whole.start), ending), len(whole), notes
 
 
-def _spread_over_days(weeks: pd.DataFrame, week_ending: bool) -> pd.DataFrame:
-    """Counted whole, a fifth week would lift a month's spend and sales together, and pass for an effect."""
-    sevenths = {key: weeks[key] / 7 for key in weeks.columns if key.startswith(("sum:", "count:"))}
-    offsets = range(-6, 1) if week_ending else range(7)
-    return pd.concat(weeks.assign(date=weeks["date"] + offset * DAY, **sevenths) for offset in offsets)
-
-
-def _places(tallies: pd.DataFrame, calendar: Calendar) -> np.ndarray:
-    days = tallies["date"].to_numpy().astype("datetime64[D]")
+def _places(days: Array, calendar: Calendar) -> Array:
     if calendar.grain == "month":
         return (days.astype("datetime64[M]") - np.datetime64(calendar.origin, "M")).astype(int)
     return (days - np.datetime64(calendar.covers(range(1))[0])).astype(int) // int(DAYS_PER_ROW[calendar.grain])
@@ -107,7 +147,7 @@ def _repeated_dates(source: SourceRows, tallies: pd.DataFrame) -> list[Problem]:
         return []
     by_date = tallies.groupby("date").agg({"rows": "sum", "line": "min", "last_line": "max", "file": "first"})
     repeated = by_date[by_date["rows"] > 1]
-    fix = "Set `grain` to add such rows up, or `by` to write a brief for each group, or delete one."
+    fix = "Delete one. If each holds only part of that date, set `grain` to add them, or `by` for a brief per group."
     return [
         Problem(
             source.place_of(repeated.loc[[day]]), f"{day.date()} is also on line {repeated['last_line'][day]}.", fix
@@ -116,39 +156,80 @@ def _repeated_dates(source: SourceRows, tallies: pd.DataFrame) -> list[Problem]:
     ]
 
 
-def _absences(merged: Merged, part: Part, places: np.ndarray, config: Config, summing: bool) -> None:
-    """An absent day is zero, since platforms write no row for it. A whole week with no outcome is unknown."""
-    source, calendar = part.source, merged.calendar
+def _absences(merged: Merged, part: Part, places: Array, config: Config, summing: bool) -> list[Span]:
+    """An absent day is zero, since platforms write no row for it. Returns the dates whose amounts are unknown."""
+    source = part.source
+    calendar = merged.calendar
     assert calendar
-    amounts = [name for name in config.amount_columns if name in source.columns]
+    amounts = [name for name in config.read_amounts if name in source.columns]
     if not amounts:
-        return
+        return []
     start, end = calendar.covers(range(merged.rows))
-    own = Calendar(source.spacing or "day", max(start, part.first))
-    expected = own.row_on_or_before(min(end, part.last)) + 1
-    dates = part.tallies["date"][part.tallies["kept"]]
-    absent = expected - dates[dates.between(pd.Timestamp(start), pd.Timestamp(end))].nunique()
-
-    if config.outcome.column in amounts:
+    holds_outcome = config.outcome.column in amounts
+    unknown = np.zeros(merged.rows, bool)
+    if holds_outcome and source.keys.absent != "zero":
         unknown = np.bincount(places, minlength=merged.rows) == 0
         if summing and calendar.grain == "day":
-            runs = np.cumsum(~unknown)
-            unknown &= np.bincount(runs, unknown)[runs] >= 7
-        for name in amounts:
-            merged.columns[name][unknown] = np.nan
-        absent -= round(unknown.sum() * DAYS_PER_ROW[calendar.grain] / DAYS_PER_ROW[own.grain])
-    if summing and absent > 0:
+            unknown = run_lengths(unknown) >= LONG_GAP
+    spans = [calendar.covers(range(row, row + 1)) for row in np.flatnonzero(unknown).tolist()]
+
+    # Where a missing date is a whole row of the outcome's own table, nothing is taken for zero.
+    is_plain_gap = holds_outcome and (not summing or source.spacing == calendar.grain != "day")
+    for first, last in long_gaps(source):
+        rows = _places(np.array([first, last], "datetime64[D]"), calendar)
+        if source.keys.absent == "unknown":
+            unknown[max(rows[0], 0) : max(rows[1] + 1, 0)] = True
+            spans.append((first, last))
+            merged.notes.append(f"{source.name}: {first} to {last} has no rows, and is left out as unknown.")
+        elif (
+            first <= end
+            and last >= start
+            and not (source.keys.absent or is_plain_gap)
+            and has_rows_on_most_days(source)
+        ):
+            found = f"It has no rows from {first} to {last}, though it has them for most dates."
+            fix = "Download those days, or set `absent` to zero (there was none) or unknown (leave them out)."
+            merged.problems.append(Problem(source.name, found, fix))
+    for name in amounts:
+        merged.columns[name][unknown] = np.nan
+    merged.unknown.update(np.flatnonzero(unknown).tolist())
+    merged.notes += _filled(part, calendar, unknown, summing)
+    return spans
+
+
+def _filled(part: Part, calendar: Calendar, unknown: Array, summing: bool) -> Iterator[str]:
+    """Notes on the amounts that no row of the source gives."""
+    source = part.source
+    start, end = calendar.covers(range(len(unknown)))
+    own = Calendar(source.spacing or "day", max(start, part.first))
+    expected = own.row_on_or_before(min(end, part.last)) + 1
+    dates = np.unique(days_of(part.tallies)[is_counted(part.tallies)])
+    dates = dates[(dates >= np.datetime64(start)) & (dates <= np.datetime64(end))]
+    in_known_rows = np.count_nonzero(~unknown[_places(dates, calendar)])
+    absent = expected - in_known_rows - round(unknown.sum() * DAYS_PER_ROW[calendar.grain] / DAYS_PER_ROW[own.grain])
+    if source.is_spread:
+        yield f"{source.name}: each row is spread evenly over its days."
+    elif (summing or source.keys.absent == "zero") and absent > 0:
         count = f"1 {own.grain} has" if absent == 1 else f"{absent:,} {own.grain}s have"
-        merged.notes.append(f"{source.name}: {count} no row, and counted as zero.")
+        yield f"{source.name}: {count} no row, and counted as zero."
     for fill_from, fill_to in ((start, min(part.first - DAY, end)), (max(part.last + DAY, start), end)):
         if fill_from <= fill_to:
-            merged.notes.append(f"{source.name}: {fill_from} to {fill_to} is outside the file, and counted as zero.")
+            yield f"{source.name}: {fill_from} to {fill_to} is outside the file, and counted as zero."
     if source.spacing == "week" and calendar.grain == "month":
-        merged.notes.append(f"{source.name}: a week that straddles two months is shared between them by days.")
+        yield f"{source.name}: a week that straddles two months is shared between them by days."
 
 
-def _by_day(part: Part, config: Config) -> pd.DataFrame:
-    names = {f"sum:{name}": name for name in config.amount_columns if name in part.source.columns}
-    days = part.tallies[part.tallies["kept"]].groupby("date")[list(names)].sum().rename(columns=names)
-    first = part.first - 366 * DAY * part.source.zero_outside
-    return days.reindex(pd.date_range(first, part.last + 366 * DAY * part.source.zero_outside), fill_value=0.0)
+def _by_day(part: Part, index: pd.DatetimeIndex, unknown: list[Span], config: Config) -> dict[str, pd.Series]:
+    days = index.to_numpy().astype("datetime64[D]")
+    tallies = part.tallies[is_counted(part.tallies)]
+    places = (days_of(tallies) - days[0]).astype(int)
+    is_known = (days >= np.datetime64(part.first)) & (days <= np.datetime64(part.last)) | bool(part.source.keys.outside)
+    for first, last in unknown:
+        is_known[np.searchsorted(days, np.datetime64(first)) : np.searchsorted(days, np.datetime64(last + DAY))] = False
+    columns = {}
+    for name in (name for name in config.read_amounts if name in part.source.columns):
+        sums = np.bincount(places, part.money.converted(tallies, name), len(days)).astype(float)
+        if name == config.outcome.column or config.blank_spend != "zero":
+            sums[places[tallies[f"blank:{name}"].to_numpy() != NO_LINE]] = np.nan
+        columns[name] = pd.Series(np.where(is_known, sums, np.nan), index)
+    return columns

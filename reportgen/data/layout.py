@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
+from reportgen.config.headings import says
 from reportgen.config.names import fold
-from reportgen.data.currencies import CURRENCY_HEADING
 from reportgen.data.sheets.base import Sheet
 from reportgen.errors import DataError, Problem, quote, suggest
 
@@ -16,17 +17,21 @@ class Request:
     origin: str  # where the config asks for it
     amounts: dict[str, str]  # by the name that the config uses
     controls: dict[str, str] = field(default_factory=dict)
-    date: str | None = None
+    date: list[str] = field(default_factory=list)
+    until: str | None = None
+    across: str | None = None
     group: str | None = None
     where: dict[str, list[str]] = field(default_factory=dict)
     pivot: str | None = None
     optional: bool = False  # take only those amounts and controls that the file has
-    money: frozenset[str] = frozenset()  # the amounts that are in a currency
+    wanted: frozenset[str] = frozenset()  # the config's names, folded
+    duplicates: str | None = None
+    is_clean: bool = False
     locale: str | None = None
 
     @property
     def keys(self) -> list[str]:
-        return [heading for heading in (self.date, self.group, self.pivot, *self.where) if heading]
+        return [heading for heading in (*self.date, self.until, self.group, self.pivot, *self.where) if heading]
 
     @property
     def headings(self) -> list[str]:
@@ -39,19 +44,31 @@ class Layout:
     header: int  # row of the sheet's head
     amounts: dict[str, int]
     controls: dict[str, int]
-    date: int | None
+    date_parts: list[int]  # the year first
+    until: int | None  # without `is_spread`, a column that only looks like one
+    is_spread: bool
     group: int | None
     pivot: int | None
     where: dict[int, list[str]]
     currency: int | None
 
     @property
+    def date(self) -> int | None:
+        return self.date_parts[0] if self.date_parts else None
+
+    @cached_property
+    def order_columns(self) -> list[int]:
+        """The columns that could name an order."""
+        unused = (at for at in range(len(self.headings)) if at not in self.used)
+        return [at for at in unused if not says(self.headings[at], "date", "end")]
+
+    @cached_property
     def headings(self) -> list[str]:
         return [heading.strip() for heading in self.sheet.head[self.header]]
 
     @property
     def used(self) -> list[int]:
-        keys = [at for at in (self.date, self.group, self.pivot, *self.where) if at is not None]
+        keys = [at for at in (*self.date_parts, self.group, self.pivot, *self.where) if at is not None]
         return [*keys, *self.amounts.values(), *self.controls.values()]
 
     def cell(self, line: int, column: int) -> str:
@@ -76,7 +93,13 @@ def find_layout(sheets: list[Sheet], request: Request, file_name: str) -> Layout
     (sheet, header), *others = [(sheet, header) for found, sheet, header in best if found == most]
     if not most and not any(re.fullmatch(r"\W*[\d.,' ]+\W*", cell) for row in sheet.head for cell in row):
         fix = "If the report is empty because nothing was spent, remove it from the config."
-        raise DataError(Problem(sheet.name, f"It holds no table with {quote(request.headings[0])} in its header.", fix))
+        raise DataError(
+            Problem(
+                sheet.name,
+                f"It holds no table with {quote(request.headings[0])} in its header.",
+                fix + sheet.column_hint,
+            )
+        )
     if others and most == len(wanted) and not sheet.separator:
         twin = f"The same columns are in {others[0][0].name}."
         raise DataError(Problem(sheet.name, twin, "Say which to read with `sheet`."))
@@ -93,7 +116,7 @@ def _match(sheet: Sheet, header: int, request: Request) -> Layout:
             places = [at for at in places if headings[at] == name] or places
         if not places:
             found = f"It has no column {quote(name)} (asked for in {request.origin})."
-            problems.append(Problem(sheet.name, found, suggest(name, headings, "columns")))
+            problems.append(Problem(sheet.name, found, suggest(name, headings, "columns") + sheet.column_hint))
         elif len(places) > 1:
             found = f"Columns {places[0] + 1} and {places[1] + 1} are both called {quote(name)}."
             problems.append(Problem(sheet.name, found, "Rename or remove the one that is not meant."))
@@ -102,11 +125,24 @@ def _match(sheet: Sheet, header: int, request: Request) -> Layout:
     def places(names: dict[str, str]) -> dict[str, int]:
         return {key: place(name) for key, name in names.items() if not request.optional or fold(name) in folded}
 
-    date, group, pivot = (place(name) if name else None for name in (request.date, request.group, request.pivot))
-    where = {place(name): values for name, values in request.where.items()}
-    currency = next((at for at, heading in enumerate(headings) if CURRENCY_HEADING.fullmatch(heading)), None)
+    def first_that_says(meaning: str) -> int | None:
+        asked_for = set(map(fold, request.headings))
+        return next(
+            (at for at, name in enumerate(headings) if says(name, meaning) and fold(name) not in asked_for), None
+        )
+
     layout = Layout(
-        sheet, header, places(request.amounts), places(request.controls), date, group, pivot, where, currency
+        sheet=sheet,
+        header=header,
+        amounts=places(request.amounts),
+        controls=places(request.controls),
+        date_parts=[place(name) for name in sorted(request.date, key=_largest_unit_first)],
+        until=place(request.until) if request.until else first_that_says("end") if request.date else None,
+        is_spread=bool(request.until),
+        group=place(request.group) if request.group else None,
+        pivot=place(request.pivot) if request.pivot else None,
+        where={place(name): values for name, values in request.where.items()},
+        currency=first_that_says("currency"),
     )
     if not layout.amounts and not layout.controls:
         found = f"It has none of the config's columns (asked for in {request.origin})."
@@ -114,3 +150,7 @@ def _match(sheet: Sheet, header: int, request: Request) -> Layout:
     if problems:
         raise DataError(*problems)
     return layout
+
+
+def _largest_unit_first(heading: str) -> int:
+    return 0 if says(heading, "year") else 2 if says(heading, "day") else 1

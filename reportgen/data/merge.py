@@ -7,7 +7,9 @@ import pandas as pd
 
 from reportgen.config.models import Config
 from reportgen.config.names import fold
-from reportgen.data.sources import SourceRows
+from reportgen.data.accounts import tidy
+from reportgen.data.money import Money
+from reportgen.data.source_rows import SourceRows
 from reportgen.data.table import LeftOut
 from reportgen.data.tallies import NO_LINE
 from reportgen.errors import Problem, quote
@@ -22,22 +24,24 @@ class Merged:
     calendar: Calendar | None
     columns: dict[str, np.ndarray] = field(default_factory=dict)
     left_out: dict[int, LeftOut] = field(default_factory=dict)
+    unknown: set[int] = field(default_factory=set)  # rows in which a source has a gap
     notes: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
-    def add(self, source: SourceRows, tallies: pd.DataFrame, places: np.ndarray, config: Config) -> None:
+    def add(self, money: Money, tallies: pd.DataFrame, places: np.ndarray, config: Config) -> None:
         """`places` gives the table row of each tally."""
-        used = [name for name in (*config.amount_columns, *config.controls) if name in source.columns]
+        source = money.source
+        used = [name for name in (*config.read_amounts, *config.controls) if name in source.columns]
         for name in used:
             if f"text:{name}" in tallies:
                 self.columns[name] = self._commonest(tallies[f"text:{name}"], tallies["rows"], places)
                 continue
-            sums = np.bincount(places, tallies[f"sum:{name}"], self.rows).astype(float)
+            sums = np.bincount(places, money.converted(tallies, name), self.rows).astype(float)
             if name in config.controls:
                 counts = np.bincount(places, tallies[f"count:{name}"], self.rows)
                 sums = sums / np.where(counts > 0, counts, np.nan)
-            if len(places) > self.rows:  # so that the order of the rows leaves no trace in the last digit
-                sums = np.array([float(f"{value:.13g}") for value in sums])
+            if len(places) > self.rows or not np.array_equal(sums[places], tallies[f"sum:{name}"]):
+                sums = np.array([tidy(value) for value in sums])
             self.columns[name] = sums
             if name not in config.controls:
                 self._blanks(source, tallies, places, name, config)
@@ -53,7 +57,7 @@ class Merged:
 
     def _blanks(self, source: SourceRows, tallies: pd.DataFrame, places: np.ndarray, name: str, config: Config) -> None:
         lines, files = tallies[f"blank:{name}"].to_numpy(), tallies["file"].to_numpy()
-        is_outcome, zeroed = name == config.outcome.column, []
+        is_outcome, zeroed = name == config.outcome.column, set[int]()
         for at in np.flatnonzero(lines != NO_LINE).tolist():
             row, cell = int(places[at]), source.files[files[at]].cell(int(lines[at]), name)
             if is_outcome or config.blank_spend == "skip" or row in self.left_out:
@@ -62,7 +66,7 @@ class Merged:
                     row, LeftOut(cell, name, self.calendar.date_of(row) if self.calendar else None)
                 )
             elif config.blank_spend == "zero":
-                zeroed.append(int(lines[at]))
+                zeroed.add(source.files[files[at]].layout.sheet.row_of(int(lines[at])))
             else:
                 fix = "Fill it in, or set `blank_spend` to zero (nothing was spent) or skip (leave the row out)."
                 self.problems.append(Problem(cell, "This spend is blank, which could mean nothing or unknown.", fix))
@@ -71,5 +75,15 @@ class Merged:
             self.notes.append(f"{source.name}: blank spend for {quote(name)} was read as zero (line {shown}).")
 
     def frame(self, config: Config) -> pd.DataFrame:
-        self.columns[config.outcome.column][list(self.left_out)] = np.nan
-        return pd.DataFrame({name: self.columns[name] for name in (*config.amount_columns, *config.controls)})
+        """Every column that was read, and the sum of those that make one channel."""
+        self.columns[config.outcome.column][[*self.left_out, *self.unknown]] = np.nan
+        return with_channel_sums(pd.DataFrame(self.columns), config)
+
+
+def with_channel_sums(frame: pd.DataFrame, config: Config) -> pd.DataFrame:
+    sums = {}
+    for label, column in config.spend_columns.items():
+        parts = config.channels[label].spend
+        if len(parts) > 1 and all(part in frame for part in parts):
+            sums[column] = frame[parts].sum(axis=1, skipna=False).map(tidy)
+    return frame.assign(**sums) if sums else frame

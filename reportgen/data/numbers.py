@@ -1,64 +1,17 @@
-"""Amounts as people write them, read a whole column at a time.
+"""Amounts read a whole column at a time. A column has few distinct forms, and each is understood once."""
 
-A column has few distinct layouts once every digit is a 9 ("$9,999.99"). Each layout is understood once, in Python,
-and says where the decimal point goes among the digits.
-"""
-
-import re
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from reportgen.data.currencies import SIGN_PATTERN
+from reportgen.config.number_forms import LARGEST, MARKS, TO_NINES, form_of
 from reportgen.data.sheets.base import text_bytes
 
-LARGEST = 1e18
 FULL_WIDTH_LEAD = 0xEF  # the first byte of a digit typed on a Japanese or Chinese keyboard
-MARKS = (".", ",")
-BLANKS = {"", "na", "n/a", "nan", "null", "none"}
-_TO_NINES = bytes.maketrans(b"012345678", b"9" * 9)
-_CURRENCY = re.compile(rf"(?:{SIGN_PATTERN})(?!\w*[a-z])")
-_SIGNED = re.compile(r"\+?(?P<plus>[9.,' ]+)|-(?P<minus>[9.,' ]+)|(?P<after>[9.,' ]+)-|\((?P<bracket>[9.,' ]+)\)")
-_DIGITS = {
-    mark: re.compile(rf"(?:9*|9{{1,3}}([{other}' ])(?:999?\1)*999)(?:[{mark}](?P<decimals>9*))?")
-    for mark, other in (MARKS, MARKS[::-1])
-}
-
-
-@dataclass(frozen=True)
-class Layout:
-    kind: str  # number, exponent, percent, dash, blank or text
-    decimals: tuple[float, ...] = (np.nan, np.nan)  # places under each of MARKS; NaN where that mark cannot be meant
-    sign: int = 1
-    currency: str | None = None
-    digits: int = 0
-
-
-@lru_cache(maxsize=4096)
-def layout_of(nines: str) -> Layout:
-    text = " ".join(nines.translate({0x2212: "-", 0x2013: "-", 0x2014: "-", 0x2019: "'"}).split()).lstrip("'")
-    if text.casefold() in BLANKS:
-        return Layout("blank")
-    if re.fullmatch(r"[-+]?9+([.,]9*)?[eE][-+]?9+", nines.strip()):
-        return Layout("exponent")
-    currency = _CURRENCY.search(text)
-    kind = "percent" if text.endswith("%") else "number"
-    text = _CURRENCY.sub("", text, count=1).removesuffix("%").strip()
-    if text in ("-", "--"):
-        return Layout("dash")
-    signed = _SIGNED.fullmatch(text)
-    if not signed or not 0 < text.count("9") < 40:
-        return Layout("text")
-    readings = [_DIGITS[mark].fullmatch(signed[signed.lastgroup or 0].strip()) for mark in MARKS]
-    if not any(readings):
-        return Layout("text")
-    decimals = tuple(len(reading["decimals"] or "") if reading else np.nan for reading in readings)
-    return Layout(kind, decimals, 1 if signed["plus"] else -1, currency[0] if currency else None, text.count("9"))
 
 
 class Figures:
@@ -69,12 +22,17 @@ class Figures:
             column = pc.utf8_normalize(column, "NFKC")
         self._column = column
         self._starts, self._bytes = text_bytes(column)
-        encoded = _strings(self._starts, self._bytes.tobytes().translate(_TO_NINES)).dictionary_encode()
-        self.layouts = [layout_of(nines[:80]) for nines in encoded.dictionary.to_pylist()]
+        encoded = _strings(self._starts, self._bytes.tobytes().translate(TO_NINES)).dictionary_encode()
+        self.forms = [form_of(nines[:80]) for nines in encoded.dictionary.to_pylist()]
         self._codes = encoded.indices.to_numpy()
 
     def of_kind(self, *kinds: str) -> NDArray[np.bool_]:
-        return np.array([layout.kind in kinds for layout in self.layouts])[self._codes]
+        return np.array([form.kind in kinds for form in self.forms])[self._codes]
+
+    def currencies(self, rows: NDArray[np.bool_]) -> set[str]:
+        """The signs and codes in these rows."""
+        present = np.flatnonzero(np.bincount(self._codes[rows]))
+        return {sign for code in present if (sign := self.forms[code].currency)}
 
     @cached_property
     def _whole(self) -> NDArray[np.float64]:
@@ -90,9 +48,9 @@ class Figures:
 
     @cached_property
     def _decimals(self) -> NDArray[np.float64]:
-        decimals = np.array([layout.decimals for layout in self.layouts], float)[self._codes]
-        # 0.125 has the layout of 1.234, but no thousands start with a zero.
-        smallest = np.array([10.0 ** (layout.digits - 1) for layout in self.layouts])[self._codes]
+        decimals = np.array([form.decimals for form in self.forms], float)[self._codes]
+        # 0.125 has the form of 1.234, but no thousands start with a zero.
+        smallest = np.array([10.0 ** (form.digits - 1) for form in self.forms])[self._codes]
         decimals[(decimals == 0) & (decimals[:, ::-1] > 0) & (self._whole < smallest)[:, None]] = np.nan
         return decimals
 
@@ -107,7 +65,7 @@ class Figures:
 
     def values(self, mark: str) -> NDArray[np.float64]:
         """NaN for anything that is not a number under this mark."""
-        signs = np.array([layout.sign for layout in self.layouts])[self._codes]
+        signs = np.array([form.sign for form in self.forms])[self._codes]
         values = signs * self._whole / 10.0 ** self._decimals[:, MARKS.index(mark)]
         exponents = self.of_kind("exponent")
         values[exponents] = [float(text.replace(",", ".")) for text in self._column.filter(exponents).to_pylist()]

@@ -1,37 +1,52 @@
 """From the config's files to one clean table, or one for each group."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from reportgen.arrays import Array
 from reportgen.config.load import Settings
-from reportgen.config.models import Source
-from reportgen.data.currencies import check_one_currency
-from reportgen.data.join import Part, join
+from reportgen.config.names import fold
+from reportgen.data.accounts import balances, unclaimed
+from reportgen.data.coverage import stale_sources
+from reportgen.data.join import Joined, Part, join
+from reportgen.data.ledger import Balance, Fate
 from reportgen.data.merge import Merged
+from reportgen.data.money import Money
+from reportgen.data.money_checks import money_problems
 from reportgen.data.sheets.base import Progress
-from reportgen.data.sources import Files, SourceRows, find_files, read_source
+from reportgen.data.source_rows import SourceRows, is_counted, with_fate
+from reportgen.data.sources import Files, find_files, read_source
 from reportgen.data.table import FileRecord, Table
+from reportgen.data.tallies import days_of
 from reportgen.errors import DataError, Problem, quote, suggest
 from reportgen.periods import Calendar
 
 MOST_GROUPS = 2_000
+NAMES_SHOWN = 12
 
 
 class Reading:
-    """Every source, read once. `given` replaces every source's files, by its place in the config."""
+    """Every source, read once. `given` replaces every source's files, by its place in the config.
+
+    `inspecting` is for the files' owner and never for a brief: its ledger covers whole files, other clients and all.
+    """
 
     def __init__(
-        self, settings: Settings, given: Mapping[int, Files] | None = None, progress: Progress | None = None
+        self,
+        settings: Settings,
+        given: Mapping[int, Files] | None = None,
+        progress: Progress | None = None,
+        inspecting: bool = False,
     ) -> None:
-        self.settings, config = settings, settings.config
+        config = settings.config
+        self.settings = settings
         self.sources: list[SourceRows] = []
+        self._inspecting = inspecting
         problems: list[Problem] = []
-        for place, source in enumerate(
-            config.sources or [Source.model_construct(file=str(config.data), sheet=config.sheet)]
-        ):
+        for place, source in enumerate(config.all_sources):
             try:
                 files = find_files(settings, place, source.file) if given is None else given.get(place)
                 if not files:
@@ -41,98 +56,148 @@ class Reading:
                 problems += error.problems
         if problems := problems or self._unclear_columns():
             raise DataError(*problems)
-        stated = {config.currency: settings.where("currency")} if config.currency else {}
-        for file in (file for source in self.sources for file in source.files):
-            stated = stated | file.currencies | stated
-        check_one_currency(stated)
+        self.money = [Money(source, config) for source in self.sources]
+        self.stale = list(stale_sources(self.sources, config))  # these stop a build, but not a look at the files
+        if problems := [*money_problems(self.money, settings), *([] if inspecting else self.stale)]:
+            raise DataError(*problems)
 
     def _unclear_columns(self) -> list[Problem]:
-        config, problems = self.settings.config, []
-        on_offer = [name for source in config.sources for name in source.columns]
-        on_offer += [
-            name for source in self.sources if "name" in source.tallies for name in source.tallies["name"].unique()
-        ]
-        for name in (*config.amount_columns, *config.controls):
+        config = self.settings.config
+        problems = []
+        for name in (*config.read_amounts, *config.controls):
             holders = [source.name for source in self.sources if name in source.columns]
             if not holders:
-                fix = suggest(name, on_offer, "columns")
+                fix = suggest(name, self._on_offer(), "columns")
                 problems.append(Problem(self.settings.where("data"), f"No source gives a column {quote(name)}.", fix))
             elif len(holders) > 1:
                 found = f"Both {holders[0]} and {holders[1]} give a column {quote(name)}."
-                fix = "Give each its own name under `columns`, or read both with one file pattern."
+                fix = "Give each its own name under `columns`. To add them, list both names under one channel."
                 problems.append(Problem(self.settings.where("data"), found, fix))
         return problems
 
+    def _on_offer(self) -> Iterator[str]:
+        for source in self.sources:
+            yield from source.keys.columns
+            yield from source.keys.pivot.into if source.keys.pivot else ()
+            if "name" in source.tallies:
+                yield from source.tallies["name"][source.tallies["fate"] != Fate.FILTERED].unique()
+
     @cached_property
-    def _rows_by_group(self) -> list[dict[str, np.ndarray]]:
+    def _rows_by_group(self) -> list[dict[str, Array]]:
         return [source.tallies.groupby("group").indices for source in self.sources]
 
     def groups(self) -> list[str]:
+        """Names that differ only in case or spacing are one group, under its commonest spelling."""
         settings = self.settings
-        names = sorted(
-            {name for source in self.sources for name in source.tallies["group"][source.tallies["kept"]].unique()}
-        )
-        if len(names) > MOST_GROUPS:
-            found = f"{quote(settings.config.by)} has {len(names):,} different values."
+        rows = pd.concat(each.tallies.loc[is_counted(each.tallies), ["spelling", "rows"]] for each in self.sources)
+        uses = rows.groupby("spelling")["rows"].sum().sort_values(ascending=False, kind="stable")
+        spellings = {fold(name): name for name in reversed(uses.index)}
+        if len(spellings) > MOST_GROUPS:
+            found = f"{quote(settings.config.by)} has {len(spellings):,} different values."
             raise DataError(Problem(settings.where("by"), found, f"The limit is {MOST_GROUPS:,} groups."))
-        if unknown := [name for name in settings.config.groups if name not in names]:
-            raise DataError(
-                *(
-                    Problem(
-                        settings.where("groups", name), f"No row is in {quote(name)}.", suggest(name, names, "groups")
-                    )
-                    for name in unknown
-                )
-            )
+        names = sorted(spellings.values())
+        problems = [
+            Problem(settings.where("groups", name), f"No row is in {quote(name)}.", suggest(name, names, "groups"))
+            for name in settings.config.groups
+            if fold(name) not in spellings
+        ]
+        if problems:
+            raise DataError(*problems)
         return names
 
-    def table(self, group: str | None = None, fingerprints: bool = True) -> Table:
-        """`fingerprints` cost another pass over the files, which only a brief needs."""
+    def table(self, group: str | None = None) -> Table:
         config = self.settings.config
+        key = None if group is None else fold(group)
         owned = [
-            source.tallies if group is None else source.tallies.iloc[self._rows_by_group[at].get(group, [])]
+            source.tallies if key is None else source.tallies.iloc[self._rows_by_group[at].get(key, [])]
             for at, source in enumerate(self.sources)
         ]
         if config.is_dated:
-            merged, days = join([self._part(*pair, group) for pair in zip(self.sources, owned, strict=True)], config)
+            joined = join([self._part(*pair, group) for pair in zip(self.money, owned, strict=True)], config)
         else:
-            merged, days = Merged(len(owned[0]), None), None
-            merged.add(self.sources[0], owned[0], np.arange(len(owned[0])), config)
+            joined = self._undated(owned[0])
+        merged = joined.merged
         if merged.problems:
             raise DataError(*merged.problems)
 
-        frame, calendar = merged.frame(config), merged.calendar
-        known = np.flatnonzero(frame[config.outcome.column].notna())
+        frame = merged.frame(config)
+        has_outcome = frame[config.outcome.column].notna().to_numpy()
+        known = np.flatnonzero(has_outcome)
         left_out = tuple(merged.left_out[row] for row in sorted(merged.left_out))
         if not len(known):
             where = left_out[0].where if left_out else self.sources[0].name
             raise DataError(Problem(where, "Every row has a blank cell like this one.", "Fill in the blanks."))
+        ledger = tuple(self._ledger(joined, frame, has_outcome, key))
+        calendar = merged.calendar
         if calendar:
             frame = frame.iloc[known[0] : known[-1] + 1].reset_index(drop=True)
             calendar = Calendar(calendar.grain, calendar.date_of(int(known[0])), calendar.week_ending)
-        files, notes = self._records(owned, fingerprints)
-        return Table(frame, calendar, len(known) + len(left_out), files, left_out, (*merged.notes, *notes), days)
+        parts = [name for name in config.spend_parts if name not in config.amount_columns]
+        pairs = list(zip(self.money, owned, strict=True))
+        return Table(
+            frame=frame[[*config.amount_columns, *config.controls]],
+            calendar=calendar,
+            rows_read=len(known) + len(left_out),
+            files=tuple(record for money, tallies in pairs for record in self._records(money.source, tallies)),
+            left_out=left_out,
+            notes=(*merged.notes, *(note for pair in pairs for note in _notes(*pair))),
+            days=joined.days,
+            ledger=ledger,
+            unclaimed=tuple(found for pair in pairs for found in unclaimed(*pair)),
+            parts=frame[parts] if parts else None,
+        )
 
-    def _part(self, source: SourceRows, tallies: pd.DataFrame, group: str | None) -> Part:
+    def _undated(self, tallies: pd.DataFrame) -> Joined:
+        counted = is_counted(tallies)
+        places = np.cumsum(counted) - 1
+        merged = Merged(int(counted.sum()), None)
+        merged.add(self.money[0], tallies[counted], places[counted], self.settings.config)
+        return Joined(merged, [(tallies, places)], None)
+
+    def _part(self, money: Money, tallies: pd.DataFrame, group: str | None) -> Part:
         """A group's outcome starts when the group does. Its spend is zero where the file has no row for it."""
+        source = money.source
         has_outcome = self.settings.config.outcome.column in source.columns
-        if not len(tallies) and (has_outcome or not source.zero_outside):
+        if not len(tallies) and (has_outcome or not source.keys.outside):
             fix = "Spell the group the same way in every source. If it spent nothing here, set `outside: zero`."
             raise DataError(Problem(source.name, f"It has no rows for {quote(group)}.", fix))
-        return Part(source, tallies, *source.span(tallies if has_outcome else source.tallies))
+        if not has_outcome:
+            return Part(money, tallies, *source.whole_span)
+        is_ours = tallies["fate"] != Fate.FILTERED
+        return Part(money, tallies, *source.span(tallies[is_ours] if is_ours.any() else tallies))
 
-    def _records(self, owned: list[pd.DataFrame], fingerprints: bool) -> tuple[tuple[FileRecord, ...], list[str]]:
-        records, notes = [], []
-        for source, tallies in zip(self.sources, owned, strict=True):
-            rows, kept, owner = (tallies[key].to_numpy() for key in ("rows", "kept", "file"))
-            for at, file in enumerate(source.files):
-                name, mine = file.layout.sheet.name, owner == at
-                if mine.any():
-                    counts = int(rows[mine].sum()), int(rows[mine & ~kept].sum())
-                    sha256 = file.sha256 if fingerprints else None
-                    records.append(FileRecord(name, source.place, sha256, *counts, file.set_aside))
-                if file.dashes and mine.any():
-                    notes.append(f"{name}: a dash in place of an amount was read as zero.")
-            if "name" in tallies and (unused := sorted(set(tallies["name"][~kept]) - set(tallies["name"][kept]))):
-                notes.append(f"{source.name}: rows for {', '.join(map(quote, unused[:12]))} are not used.")
-        return tuple(records), notes
+    def _ledger(self, joined: Joined, frame: pd.DataFrame, has_outcome: Array, group: str | None) -> Iterator[Balance]:
+        counted = {name: frame[name].to_numpy()[has_outcome].sum() for name in self.settings.config.read_amounts}
+        for money, (tallies, places) in zip(self.money, joined.placed, strict=True):
+            left_out = is_counted(tallies) & ~has_outcome.take(places, mode="clip")
+            yield from balances(money, with_fate(tallies, left_out, Fate.LEFT_OUT), counted, group, self._inspecting)
+
+    def _records(self, source: SourceRows, tallies: pd.DataFrame) -> Iterator[FileRecord]:
+        fates = tallies["fate"].to_numpy()
+        rows = tallies["rows"].to_numpy() * (self._inspecting | (fates != Fate.FILTERED))
+        not_asked_for = np.isin(fates, (Fate.FILTERED, Fate.BLANK_FILTER, Fate.UNCLAIMED))
+        for at, file in enumerate(source.files):
+            mine = tallies["file"].to_numpy() == at
+            if mine.any():
+                yield FileRecord(
+                    name=file.name,
+                    source=source.place,
+                    sha256=None if self._inspecting else file.sha256,  # it costs another pass over the file
+                    rows=int(rows[mine].sum()),
+                    filtered=int(rows[mine & not_asked_for].sum()),
+                    set_aside=file.set_aside,
+                )
+
+
+def _notes(money: Money, tallies: pd.DataFrame) -> Iterator[str]:
+    source = money.source
+    fates = tallies["fate"].to_numpy()
+    for at in np.unique(tallies["file"]):
+        yield from source.files[at].notes
+    yield from money.notes()
+    if "name" in tallies and (unused := sorted(tallies["name"][fates == Fate.UNCLAIMED].unique())):
+        yield f"{source.name}: rows for {', '.join(map(quote, unused[:NAMES_SHOWN]))} are not used."
+    if len(to_come := tallies[fates == Fate.NO_OUTCOME_YET]):
+        yield f"{source.name}: rows from {days_of(to_come).min()} have no outcome yet, and are left out."
+    for at, rows in tallies[fates == Fate.SUPERSEDED].groupby("file") if len(source.files) > 1 else ():
+        yield f"{source.files[at].name}: a later download replaces its rows from {days_of(rows).min()}."

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from reportgen.config.models import Config
+from reportgen.data.ledger import Balance, Unclaimed
 from reportgen.periods import Calendar
 
 if TYPE_CHECKING:
@@ -32,8 +33,8 @@ class FileRecord:
     name: str
     source: int  # its place in the config's list
     sha256: str | None  # None for a DataFrame
-    rows: int  # data rows, after titles and totals
-    filtered: int  # of those, the rows that `where` or `pivot` did not ask for
+    rows: int  # data rows, after titles and totals, and without those that `where` removes by a value
+    filtered: int  # of those, the rows with a blank under `where`, or a name that no channel claims
     set_aside: tuple[SetAside, ...]
 
 
@@ -57,10 +58,14 @@ class Table:
     files: tuple[FileRecord, ...]
     left_out: tuple[LeftOut, ...] = ()
     notes: tuple[str, ...] = ()
-    days: "pd.DataFrame | None" = None  # amounts by day, for the columns whose source has days
+    days: "pd.DataFrame | None" = None  # amounts by calendar day, for the columns whose source has days; NaN if unknown
+    ledger: tuple[Balance, ...] = ()
+    unclaimed: tuple[Unclaimed, ...] = ()
+    parts: "pd.DataFrame | None" = None  # row for row with `frame`, the columns that were summed into its channels
 
     def to_csv(self, config: Config, rows: int | None = None, group: str | None = None) -> str:
-        frame = self.frame.iloc[:rows]
+        """The config reads this back, so a channel's parts are written beside their sum."""
+        frame = (self.frame if self.parts is None else self.frame.join(self.parts)).iloc[:rows]
         frame = frame[frame[config.amount_columns].notna().any(axis=1)]
         columns = {name: [_cell(value) for value in values.tolist()] for name, values in frame.items()}
         if self.calendar:

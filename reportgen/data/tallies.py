@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,8 @@ import pyarrow as pa
 from reportgen.arrays import Array
 
 NO_LINE = np.iinfo(np.int64).max
+PIVOT_VALUES = ""  # the name that a pivot's amounts go by; no name in a config can be empty
+EXTREMES = {"line": "min", "last_line": "max", "blank": "min"}  # every other figure is summed
 
 
 @dataclass(frozen=True)
@@ -29,61 +32,85 @@ class Tallies:
         for name, values in numbers.items():
             blank = np.isnan(values)
             has_blanks = blank.any()
-            figures[f"sum:{name}"] = values = np.where(blank, 0, values) if has_blanks else values
-            figures[f"count:{name}"] = ~blank if has_blanks else 1
-            figures[f"nonzero:{name}"] = 1 if values.all() else values != 0
+            filled = np.where(blank, 0, values) if has_blanks else values
+            figures[f"sum:{name}"] = filled
+            figures[f"count:{name}"] = (~blank).astype(int) if has_blanks else 1
+            figures[f"nonzero:{name}"] = 1 if filled.all() else (filled != 0).astype(int)
             figures[f"blank:{name}"] = np.where(blank, lines, NO_LINE) if has_blanks else NO_LINE
         return cls(keys, figures)
 
     @classmethod
     def joined(cls, parts: list["Tallies"]) -> "Tallies":
         keys = {name: pa.concat_arrays([part.keys[name] for part in parts]) for name in parts[0].keys}
-        return cls(keys, {name: np.concatenate([part._whole(name) for part in parts]) for name in parts[0].figures})
+        return cls(keys, {name: np.concatenate([part.figure(name) for part in parts]) for name in parts[0].figures})
 
     def __len__(self) -> int:
         return len(np.asarray(self.figures["line"]))
 
-    def _whole(self, name: str) -> Array:
+    def figure(self, name: str) -> Array:
         return np.broadcast_to(self.figures[name], len(self))
 
-    def merged(self) -> "Tallies":
-        """The first and last rows stay apart, since either may turn out to be a total."""
-        if len(self) < 3:
+    def merged(self, amounts: list[str]) -> "Tallies":
+        """Rows that may turn out to be totals stay apart: the first, the last, and the largest of each tally."""
+        if not len(self):
             return self
         codes, size = self._codes()
-        codes[[0, -1]], size = (size, size + 1), size + 2
-        firsts = np.empty(size, np.intp)
-        firsts[codes[::-1]] = np.arange(len(self) - 1, -1, -1)
-        counts = np.bincount(codes, minlength=size)
-        found = np.flatnonzero(counts)
-        found = found[np.argsort(firsts[found])]
+        apart = np.unique(np.r_[0, len(self) - 1, self._largest_rows(codes, size, amounts)])
+        codes[apart] = size + np.arange(len(apart))
 
-        def merge(name: str, values: Array | int) -> Array | int:
-            if isinstance(values, int):
-                return values if name.startswith("blank:") else values * counts[found]
-            if name == "line":
-                return values[firsts[found]]
-            if name == "last_line" or name.startswith("blank:"):
-                extreme, start = (np.maximum, 0) if name == "last_line" else (np.minimum, NO_LINE)
-                extreme.at(lines := np.full(size, start), codes, values)
-                return lines[found]
-            return np.bincount(codes, values, size)[found].astype(float if name.startswith("sum:") else np.int64)
-
-        keys = {name: column.take(firsts[found]) for name, column in self.keys.items()}
-        return Tallies(keys, {name: merge(name, values) for name, values in self.figures.items()})
+        varying = {name: values for name, values in self.figures.items() if not isinstance(values, int)}
+        steps = {name: EXTREMES.get(name.split(":")[0], "sum") for name in varying}
+        grouped = pa.table({"code": codes, **varying}).group_by("code", use_threads=False)
+        table = grouped.aggregate([([], "count_all"), *steps.items()]).sort_by("line_min")
+        figures: dict[str, Array | int] = {}
+        for name, values in self.figures.items():
+            if name in steps:
+                figures[name] = table[f"{name}_{steps[name]}"].to_numpy()
+            else:
+                figures[name] = values if name.startswith("blank:") else values * table["count_all"].to_numpy()
+        firsts = np.searchsorted(self.figures["line"], figures["line"])
+        return Tallies({name: column.take(firsts) for name, column in self.keys.items()}, figures)
 
     def _codes(self) -> tuple[Array, int]:
         """A small number for each distinct mix of keys, and a bound on those numbers."""
-        codes, size = np.zeros(len(self), np.intp), 1
+        codes = np.zeros(len(self), np.intp)
+        size = 1
         for column in self.keys.values():
-            indices = column.indices.to_numpy()
-            if indices.min() < (highest := int(indices.max())):
-                codes, size = codes * (highest + 1) + indices, size * (highest + 1)
+            if len(column.dictionary) > 1:
+                codes = codes * len(column.dictionary) + column.indices.to_numpy()
+                size *= len(column.dictionary)
             if size > len(self):
                 codes, distinct = pd.factorize(codes)
                 size = len(distinct)
         return codes, size
 
+    def _largest_rows(self, codes: Array, size: int, amounts: list[str]) -> Array:
+        sizes = np.abs(reduce(np.add, (self.figure(f"sum:{name}") for name in amounts)))
+        if not isinstance(self.figures["rows"], int):
+            sizes[self.figure("rows") > 1] = 0
+        largest = np.zeros(size)
+        np.maximum.at(largest, codes, sizes)
+        rows = np.flatnonzero(sizes == largest.take(codes))
+        return rows[np.unique(codes[rows], return_index=True)[1]]
+
     def frame(self) -> pd.DataFrame:
         keys = {name: column.dictionary_decode() for name, column in self.keys.items()}
-        return pa.table(keys | {name: np.array(self._whole(name)) for name in self.figures}).to_pandas()
+        return pa.table(keys | {name: np.array(self.figure(name)) for name in self.figures}).to_pandas()
+
+
+def field(tallies: pd.DataFrame, kind: str, names: list[str]) -> Array:
+    """One figure of several columns, as tally by name."""
+    return np.column_stack([tallies[f"{kind}:{name}"].to_numpy() for name in names])
+
+
+def days_of(tallies: pd.DataFrame, key: str = "date") -> Array:
+    return tallies[key].to_numpy().astype("datetime64[D]")
+
+
+def spread(tallies: pd.DataFrame, first_days: Array, lengths: Array) -> pd.DataFrame:
+    """A tally for each day, with an even share of the amounts. The first day keeps the count of rows."""
+    owners = np.repeat(np.arange(len(tallies)), lengths)
+    offsets = np.arange(len(owners)) - (np.cumsum(lengths) - lengths)[owners]
+    days = tallies.iloc[owners].reset_index(drop=True)
+    shares = {key: days[key] / lengths[owners] for key in days.columns if key.startswith(("sum:", "count:"))}
+    return days.assign(date=first_days[owners] + offsets, rows=days["rows"] * (offsets == 0), **shares)

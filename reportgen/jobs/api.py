@@ -128,4 +128,4 @@ def _settings(config: ConfigLike, data: object, period: PeriodLike) -> tuple[Set
             Problem("data", f"It is a {type(data).__name__}.", "Pass a pandas DataFrame or a file's path.")
         )
     settings = load_settings(config, has_table=True, period=period)
-    return replace(settings, config=settings.config.for_one_table()), data
+    return replace(settings, config=settings.config.for_frame()), data

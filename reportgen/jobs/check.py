@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-from reportgen.config.load import Settings
 from reportgen.config.models import Config
 from reportgen.data.read import Reading
-from reportgen.data.sheets.base import Progress
 from reportgen.data.table import Table
 from reportgen.errors import DataError, Problem, ReportError, quote
 from reportgen.model.history import make_history
@@ -13,11 +11,12 @@ from reportgen.model.history import make_history
 Tables = dict[str | None, Table]  # by group
 
 
-def read_tables(settings: Settings, progress: Progress) -> Tables:
-    reading, tables, problems = Reading(settings, progress=progress), Tables(), list[Problem]()
-    for group in reading.groups() if settings.config.by else [None]:
+def read_tables(reading: Reading) -> Tables:
+    tables = Tables()
+    problems: list[Problem] = []
+    for group in reading.groups() if reading.settings.config.by else [None]:
         try:
-            tables[group] = reading.table(group, fingerprints=False)
+            tables[group] = reading.table(group)
         except ReportError as error:
             problems += [Problem(f"Group {quote(group)}", str(error), "")] if group else error.problems
     if problems:
@@ -25,11 +24,13 @@ def read_tables(settings: Settings, progress: Progress) -> Tables:
     return tables
 
 
-def obstacles(tables: Tables, settings: Settings) -> Iterator[str]:
+def obstacles(tables: Tables, reading: Reading) -> Iterator[str]:
     """Why a table that was read correctly could still not be fitted. It is shown all the same, to help find out."""
+    for problem in reading.stale:
+        yield f"A build would stop. {problem}"
     for group, table in tables.items():
         try:
-            make_history(table, settings)
+            make_history(table, reading.settings)
         except ReportError as error:
             yield f"A build would stop{f' for {quote(group)}' if group else ''}. {error}"
 

@@ -95,3 +95,44 @@ def test_a_group_gets_its_own_amounts_and_none_of_the_others():
     text = LEAST + "by: r\nplan: {max_change: 10%}\ngroups: {N: {plan: {total: 5}}, S: {ledger: {outcome: 7}}}\n"
     north = load_settings(write("brief.yaml", text)).for_group("N").config
     assert (north.plan.total, north.plan.max_change, north.ledger, north.groups) == (5, 0.1, None, {})
+
+
+@pytest.mark.parametrize("unit", ["USD", "eur", "dollars", "Revenue", "€", "US dollars"])
+def test_a_currency_as_the_unit_means_money(unit):
+    config = f"data: d.csv\noutcome: {{column: sales, unit: {unit}}}\nchannels: [tv]\n"
+    assert load(config + "margin: 40%\n").outcome.is_money
+    assert "40% was probably meant" in problems(config + "margin: 40\n")[0]
+
+
+def test_a_margin_must_suit_what_the_outcome_counts():
+    assert "has no `unit`" in problems(LEAST + "margin: 40\n")[0]
+    assert "'Orders' looks like a count" in problems(LEAST.replace("sales", "Orders") + "margin: 40%\n")[0]
+    assert load(LEAST.replace("sales", "{column: Orders, unit: orders}") + "margin: 40\n").margin == 40
+
+
+@pytest.mark.parametrize("path", [r"C:\Users\ann\sales.csv", r"D:\new\table.csv"])
+def test_the_advice_for_a_windows_path_works(path):
+    assert "single quotes" in problems(LEAST.replace("d.csv", f'"{path}"'))[0]
+    assert load(LEAST.replace("d.csv", f"'{path}'")).data == path
+
+
+@pytest.mark.parametrize(
+    ("extra", "expected"),
+    [
+        ("fee: 12\n", "12% was probably meant"),
+        ("scale: 0\n", "such as 1000 or -1"),
+        ("rates: {USD: 1.5}\n", "Add `currency:`"),
+        ("currency: EUR\nrates: {USD: '1,523'}\n", "thousands or decimals"),
+        ("currency: EUR\ndate: d\nrates: {USD: {July: 1.5}}\n", "YYYY-MM"),
+        ("until: end\n", "needs dated data"),
+        ("date: d\npivot: {names: n}\n", "needs `names` and `values`"),
+        ("absent: skip\ndate: d\n", "'zero', 'unknown'"),
+    ],
+)
+def test_a_mistake_in_how_to_read_is_named(extra, expected):
+    (problem,) = problems(LEAST + extra)
+    assert expected in problem
+
+
+def test_a_fee_beside_a_list_of_sources_must_say_whose_it_is():
+    assert "Move it into the source" in problems(LEAST.replace("d.csv", "[{file: a.csv, date: d}]") + "fee: 5%\n")[0]

@@ -66,13 +66,15 @@ def test_outside_zero_fills_and_names_the_dates():
     assert any("2026-01-05 to 2026-01-13" in note for note in table.notes)
 
 
-def test_an_absent_day_is_zero_but_an_absent_week_of_outcome_is_a_gap():
-    source = sales()
+def test_an_absent_day_is_zero_but_an_absent_week_must_be_explained():
+    source, spend = sales(), days("spend.csv", "2026-01-01", "2026-03-31")
     table = pd.read_csv("sales.csv")
-    table[~table.day.between("2026-01-11", "2026-01-18")].to_csv("sales.csv", index=False)
-    table = read(data=[source, days("spend.csv", "2026-01-01", "2026-03-31")])
-    assert table.frame["sales"].fillna(-1).tolist()[:3] == [60, -1, 70]
+    table[~table.day.between("2026-01-11", "2026-01-18") & (table.day != "2026-01-28")].to_csv("sales.csv", index=False)
+    assert "no rows from 2026-01-11 to 2026-01-18" in refusal(data=[source, spend])
+    table = read(data=[source | {"absent": "unknown"}, spend])
+    assert (table.calendar.origin, table.frame["sales"].tolist()[:3]) == (date(2026, 1, 19), [70, 60, 70])
     assert "sales.csv: 1 day has no row, and counted as zero." in table.notes
+    assert read(data=[source, spend], absent="zero").frame["sales"].tolist()[:4] == [60, 0, 70, 60]
 
 
 def test_weeks_start_on_the_day_that_a_weekly_source_uses():
@@ -89,11 +91,11 @@ def test_a_source_coarser_than_the_grain_stops():
 @pytest.mark.parametrize(
     ("start", "expected"), [("01-30", "overlap those of spend1.csv, from 2026-01-30 to 2026-01-31"), ("02-04", "hole")]
 )
-def test_the_files_of_a_pattern_must_meet(start, expected):
+def test_the_files_of_a_pattern_must_meet_or_agree(start, expected):
     pattern = days("spend1.csv", "2026-01-01", "2026-01-31") | {"file": "spend*.csv"}
     days("spend2.csv", "2026-02-01", "2026-03-31")
     assert read(data=[sales(), pattern]).frame["spend"].eq(7).all()
-    days("spend2.csv", f"2026-{start}", "2026-03-31")
+    days("spend2.csv", f"2026-{start}", "2026-03-31", 2)
     assert expected in refusal(data=[sales(), pattern])
 
 

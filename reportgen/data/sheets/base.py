@@ -38,10 +38,15 @@ class Sheet(ABC):
     head: list[list[str]]
     separator: str | None = None
     line_word = "line"
+    column_hint = ""  # why a heading that is in the file may not be found
 
     @abstractmethod
     def batches(self, header: int, used: Sequence[int]) -> Iterator[Batch]:
         """The rows below row `header` of the head. `used` are the columns whose cells matter."""
+
+    def row_of(self, line: int) -> int:
+        """The number that a user sees for a batch's line."""
+        return line
 
     def place(self, line: int) -> str:
         return f"{self.name}, {self.line_word} {line}"

@@ -10,16 +10,23 @@ import pyarrow.compute as pc
 
 from reportgen.data.sheets.base import BATCH_ROWS, Batch, Sheet, as_text, cell_text
 
+UTC = ("UTC", "Etc/UTC", "+00:00")
+
 
 def _cells(column: pa.Array) -> pa.Array:
     kind = column.type
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
         return column.cast(pa.float64())
+    if pa.types.is_timestamp(kind) and kind.tz in UTC and not pc.any(pc.not_equal(pc.second(column), 0)).as_py():
+        return pc.strftime(column, "%Y-%m-%dT%H:%MZ").fill_null("")  # it may be midnight somewhere else
     if pa.types.is_timestamp(kind):
         return as_text(pc.local_timestamp(column).cast(pa.date32()))
-    if pa.types.is_nested(kind) or pa.types.is_binary(kind):
+    if pa.types.is_nested(kind):
         return pa.repeat("", len(column))
-    return column.cast(pa.string()).fill_null("")
+    try:
+        return column.cast(pa.string()).fill_null("")
+    except pa.ArrowException:  # a UUID or other bytes, which still tell one order from another
+        return pa.array([cell_text(value) for value in column.to_pylist()], pa.string())
 
 
 class ParquetSheet(Sheet):
@@ -57,7 +64,8 @@ class FrameSheet(Sheet):
     def batches(self, header: int, used: Sequence[int]) -> Iterator[Batch]:
         for start in range(0, len(self._frame), BATCH_ROWS):
             part = self._frame.iloc[start : start + BATCH_ROWS]
-            yield Batch(np.arange(len(part)) + start + 1, [self._column(values) for _, values in part.items()])
+            columns = [self._column(values) for _, values in part.items()]
+            yield Batch(np.arange(len(part)) + start + 1, columns, share_read=(start + len(part)) / len(self._frame))
 
     @staticmethod
     def _column(values: pd.Series) -> pa.Array:

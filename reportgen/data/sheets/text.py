@@ -20,13 +20,14 @@ from reportgen.errors import DataError, Problem
 
 BLOCK_BYTES = 2 << 20
 SAMPLE_BYTES = 1 << 18
+ENCODING_BYTES = 16 << 20
 SEPARATORS = ",;\t|"
 
 
 def open_text(path: Path, locale: str | None) -> list[Sheet]:
     """The file as split by each separator that it holds. The one under which its header is found gets used."""
-    telling, bare = _survey(path)
-    encoding = encoding_of(telling, locale)
+    with path.open("rb") as raw:
+        encoding = encoding_of(raw.read(ENCODING_BYTES) + raw.readline(SAMPLE_BYTES), locale)  # no letter is cut
     with path.open(encoding=encoding, errors="replace", newline="") as file:
         sample = file.read(SAMPLE_BYTES)
     if "\0" in sample:
@@ -34,29 +35,17 @@ def open_text(path: Path, locale: str | None) -> list[Sheet]:
             Problem(path.name, "It is not a table of text.", "Save it as CSV, an Excel workbook or Parquet.")
         )
     separators = sorted((mark for mark in SEPARATORS if mark in sample), key=sample.count, reverse=True)
-    return [TextSheet(path, encoding, separator, sample, bare) for separator in separators or ","]
-
-
-def _survey(path: Path) -> tuple[bytes, bool]:
-    """The first block that is not ASCII, since a long export may have its only accent near the end.
-
-    Also whether the file is bare ASCII with no quotation mark, which Arrow can split much faster.
-    """
-    bare = True
-    with path.open("rb") as file:
-        while block := file.read(SAMPLE_BYTES):
-            if b"\0" in block[:64]:
-                return block, False
-            if not block.isascii():
-                return block + file.readline(SAMPLE_BYTES), False  # to the line's end, so that no letter is cut
-            bare = bare and b'"' not in block
-    return b"", bare
+    return [TextSheet(path, encoding, separator, sample) for separator in separators or ","]
 
 
 class TextSheet(Sheet):
-    def __init__(self, path: Path, encoding: str, separator: str, sample: str, bare: bool) -> None:
-        self._bare = bare
-        self.path, self.name, self.encoding, self.separator = path, path.name, encoding, separator
+    def __init__(self, path: Path, encoding: str, separator: str, sample: str) -> None:
+        self.path = path
+        self.name = path.name
+        self.encoding = encoding
+        self.separator = separator
+        if not encoding.lower().startswith("utf"):
+            self.column_hint = " If the letters are wrong, set `locale`, or save the file as CSV in UTF-8."
         self.head, self._last_lines = [], list[int]()
         reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator)
         with suppress(csv.Error):  # an endless cell: the wrong separator, or a stray quote that the full read names
@@ -71,12 +60,10 @@ class TextSheet(Sheet):
             return
         try:
             yield from self._stream(self.head[header], self._last_lines[header], mode(widths or [1]))
-        except (pa.ArrowInvalid, UnicodeError) as error:
-            if "straddl" in str(error):
-                raise self.refuse(
-                    "One cell runs on for pages.", "Look for a quotation mark that is not closed."
-                ) from None
-            raise self.refuse(f"Part of it is not {self.encoding} text.", "Save it again as CSV in UTF-8.") from None
+        except (pa.ArrowInvalid, UnicodeError):
+            found = f"Part of it is not {self.encoding} text, or one cell runs on for pages."
+            fix = "Save it again as CSV in UTF-8, and look for a quotation mark that is not closed."
+            raise self.refuse(found, fix) from None
 
     def _stream(self, headings: list[str], skipped: int, width: int) -> Iterator[Batch]:
         ragged: deque[tuple[int, str]] = deque()
@@ -94,11 +81,11 @@ class TextSheet(Sheet):
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=self.separator,
-                newlines_in_values=not self._bare,
+                newlines_in_values=True,
                 ignore_empty_lines=False,
                 invalid_row_handler=keep_ragged,
             ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=not self._bare),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
         record = line = skipped + 1
         size = self.path.stat().st_size
@@ -122,7 +109,7 @@ class TextSheet(Sheet):
         starts = np.arange(first, first + len(columns[0]) + 1)
         # A line inside a cell that has a full row's separators, and a digit, is a row that a quote has swallowed.
         full_row = rf"\n([^\n]*[{self.separator}]){{{min(max(len(columns) - 1, 1), 50)}}}"
-        for column in () if self._bare else columns:
+        for column in columns:
             if text_bytes(column)[1].min(initial=255) <= ord("\n"):
                 starts[1:] += np.cumsum(pc.count_substring(column, "\n").to_numpy())
                 signs = (pc.match_substring_regex(column, pattern) for pattern in (full_row, r"\n[^\n]*\d"))

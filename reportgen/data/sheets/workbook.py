@@ -11,6 +11,7 @@ from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
 
 from reportgen.config.names import fold
 from reportgen.data.sheets.base import BATCH_ROWS, HEAD_ROWS, Batch, Sheet, cell_text, text_columns
+from reportgen.data.sheets.formulas import uncalculated
 from reportgen.errors import DataError, Problem, quote, suggest
 
 MOST_UNPACKED_BYTES = 500_000_000
@@ -86,21 +87,8 @@ class WorkbookSheet(Sheet):
 
     def _show_uncalculated(self, rows: list[list[str]], header: int, used: Sequence[int]) -> None:
         """A formula saved without its result reads as blank. Show the formula, so that it stops the run instead."""
-        blanks = [(at, column) for at in range(header + 1, len(rows)) for column in used if not rows[at][column]]
-        blanks = [(at, column) for at, column in blanks if any(rows[at])]
-        if not blanks:
+        if all(row[column] or not any(row) for row in rows[header + 1 :] for column in used):
             return
-        import openpyxl
-
-        with self.path.open("rb") as file:
-            formulas, results = (
-                list(
-                    openpyxl.load_workbook(file, read_only=True, data_only=stored)[self.tab].iter_rows(1, len(rows), 1)
-                )
-                for stored in (False, True)
-            )
-        for at, column in blanks:
-            if at < len(formulas) and column < len(formulas[at]):
-                cell, result = formulas[at][column], results[at][column]
-                if cell.data_type == "f" and result.data_type == "n":
-                    rows[at][column] = str(cell.value)
+        for (at, column), formula in uncalculated(self.path, self.tab):
+            if header < at < len(rows) and column in used and not rows[at][column]:
+                rows[at][column] = f"={formula}"

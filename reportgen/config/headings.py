@@ -1,0 +1,33 @@
+"""What a heading says about its column. The words are in headings.toml."""
+
+import re
+import tomllib
+import unicodedata
+from functools import cache
+from importlib.resources import files
+
+FIRST_JOINED_SCRIPT = "\u2e80"  # Chinese, Japanese and Korean start here
+
+
+def says(heading: str, *meanings: str) -> bool:
+    """Whether the heading has a word with any of these meanings."""
+    words = _spaced(heading)
+    return any(_pattern(meaning).search(words) for meaning in meanings)
+
+
+def _spaced(heading: str) -> str:
+    text = unicodedata.normalize("NFKC", heading)
+    split = re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", text)
+    letters = (" " if unicodedata.category(letter)[0] not in "LMN" else letter for letter in split)
+    return " ".join("".join(letters).lower().split())
+
+
+@cache
+def _words() -> dict[str, list[str]]:
+    return tomllib.loads(files(__package__).joinpath("headings.toml").read_text("utf-8"))
+
+
+@cache
+def _pattern(meaning: str) -> re.Pattern[str]:
+    entries = [entry if max(entry) >= FIRST_JOINED_SCRIPT else rf"\b(?:{entry})\b" for entry in _words()[meaning]]
+    return re.compile("|".join(entries))

@@ -1,0 +1,73 @@
+"""Read the files as a draft says, to add the keys that only their rows can show, and to find what is left to settle."""
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from reportgen.config.load import Settings, load_settings
+from reportgen.data.ranges import EndsIgnored
+from reportgen.data.read import Reading
+from reportgen.data.source_rows import SourceRows
+from reportgen.data.sources import find_files, read_source
+from reportgen.errors import ConfigError, DataError, Problem
+from reportgen.init.draft import Draft
+from reportgen.jobs.check import obstacles
+from reportgen.periods import DAY
+
+FEWEST_ROWS = 3  # with fewer, nothing can be built
+ENOUGH_ROWS = 26
+SLACK = 7 * DAY  # a source may start or end this far from the outcome without comment
+
+
+def try_reading(draft: Draft, folder: Path) -> list[Problem]:
+    def settings() -> Settings:
+        return replace(load_settings(draft.settings), folder=folder.resolve())
+
+    try:
+        _add_ends(draft, settings())
+        reading = Reading(settings(), inspecting=True)
+        is_summed = "grain" in draft.settings or reading.settings.config.sources
+        if is_summed and any(source.spacing == "month" for source in reading.sources):
+            draft.settings["grain"] = "month"
+            draft.guesses.append("Rows are summed to months, since a file is monthly.")
+            reading = Reading(settings(), inspecting=True)
+        _compare_spans(draft, reading)
+        group = reading.groups()[0] if "by" in draft.settings else None
+        table = reading.table(group)
+    except (ConfigError, DataError) as error:
+        return list(error.problems)
+
+    draft.guesses += [note for money in reading.money for note in money.notes() if not money.source.keys.scale]
+    usable = int(table.frame[reading.settings.config.outcome.column].notna().sum())
+    found = f"The number of usable {table.calendar.grain if table.calendar else 'row'}s is only {usable}."
+    if usable < FEWEST_ROWS:
+        return [Problem(table.files[0].name, found, "Run `reportgen check` to see why, or export more dates.")]
+    if usable < ENOUGH_ROWS or len(table.left_out) > usable:
+        draft.doubts.append(f"{found} Two years is a good start.")
+    draft.doubts += obstacles({group: table}, reading)
+    return []
+
+
+def _add_ends(draft: Draft, settings: Settings) -> None:
+    for place, (file, keys) in enumerate(draft.entries):
+        source = settings.config.all_sources[place]
+        with suppress(DataError):  # the whole reading reports it
+            try:
+                if file.end:
+                    read_source(settings, place, source, find_files(settings, place, source.file), None)
+            except EndsIgnored:
+                assert file.end
+                keys["until"] = file.end.heading
+                draft.guesses.append(f"{file.path.name}: each row is spread over its days, until {file.end.heading}.")
+
+
+def _compare_spans(draft: Draft, reading: Reading) -> None:
+    outcome = reading.settings.config.outcome.column
+    holder: SourceRows = next(source for source in reading.sources if outcome in source.columns)
+    for source in reading.sources if holder.spacing else ():
+        first, last = source.whole_span
+        if first > holder.whole_span[0] + SLACK or last < holder.whole_span[1] - SLACK:
+            draft.doubts.append(
+                f"{source.name} covers only {first} to {last}, so other dates are left out. "
+                "If nothing was spent then, add `outside: zero` to that source."
+            )
