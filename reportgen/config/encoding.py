@@ -1,8 +1,10 @@
 """The encoding of a text file."""
 
+DETECTED_BYTES = 16_000_000
+
 
 def encoding_of(sample: bytes, locale: str | None = None) -> str:
-    """A table of figures has too few letters to tell code pages apart, so only the locale's are considered."""
+    """A table of figures has too few letters to tell code pages apart, so only the locale's is considered."""
     if sample.isascii() and b"\0" not in sample:
         return "utf-8"
     import chardet  # a tenth of a second, which plain ASCII is spared
@@ -11,10 +13,11 @@ def encoding_of(sample: bytes, locale: str | None = None) -> str:
     language = (locale or "en").split("_")[0]
     usual = {name: entry.languages for name, entry in REGISTRY.items() if entry.era & chardet.EncodingEra.MODERN_WEB}
     unicode = [name for name in usual if name.startswith("utf")]
-    code_pages = [name for name in usual if language in usual[name] and not name.startswith("koi")] or ["cp1252"]
+    windows = ("cp", "big5" if "Hant" in (locale or "") else "gb")
+    code_pages = [name for name in usual if language in usual[name] and name.startswith(windows)] or ["cp1252"]
     found = chardet.detect(
         sample,
-        max_bytes=len(sample) + 1,
+        max_bytes=DETECTED_BYTES,
         include_encodings=[*unicode, *code_pages],
         no_match_encoding=code_pages[0],
         prefer_superset=True,

@@ -12,7 +12,7 @@ FIRST_JOINED_SCRIPT = "\u2e80"  # Chinese, Japanese and Korean start here
 def says(heading: str, *meanings: str) -> bool:
     """Whether the heading has a word with any of these meanings."""
     words = _spaced(heading)
-    return any(_pattern(meaning).search(words) for meaning in meanings)
+    return any(_pattern(meaning, words.isascii()).search(words) for meaning in meanings)
 
 
 def _spaced(heading: str) -> str:
@@ -28,6 +28,9 @@ def _words() -> dict[str, list[str]]:
 
 
 @cache
-def _pattern(meaning: str) -> re.Pattern[str]:
-    entries = [entry if max(entry) >= FIRST_JOINED_SCRIPT else rf"\b(?:{entry})\b" for entry in _words()[meaning]]
-    return re.compile("|".join(entries))
+def _pattern(meaning: str, is_ascii: bool) -> re.Pattern[str]:
+    """Other scripts are slow to compile, and most headings are spared them."""
+    entries = _words()[meaning]
+    spaced = [rf"\b(?:{entry})\b" for entry in entries if max(entry) < FIRST_JOINED_SCRIPT]
+    joined = [entry for entry in entries if max(entry) >= FIRST_JOINED_SCRIPT and not is_ascii]
+    return re.compile("|".join(spaced + joined))

@@ -32,6 +32,8 @@ def readings_of(text: str, locale: str | None) -> Readings:
     text = re.sub(TIME_OF_DAY, "", text.strip()).casefold()
     if len(text) > 80:
         return {}
+    if iso := re.fullmatch(r"(\d{4})-?(\d\d)-?(\d\d)", text):
+        return _certain(_date(*iso.groups()))
     if ends := range_in(text, locale):
         return readings_of(ends[0], locale)
     if week := re.fullmatch(rf"(\d{{4}})[-/ ]*{WEEK_WORD} ?(\d\d?)(?:-1)?", text):
@@ -43,8 +45,6 @@ def readings_of(text: str, locale: str | None) -> Readings:
         return {order: day for order, day in options.items() if day}
     if serial := re.fullmatch(r"([2-6]\d{4})(\.\d+(e0)?)?", text):
         return _certain(EXCEL_EPOCH + timedelta(int(serial[1])))
-    if packed := re.fullmatch(r"(\d{4})(\d\d)(\d\d)", text):
-        return _certain(_date(*packed.groups()))
 
     words = [word for word in re.findall(r"[^\W\d_]+", text) if word not in FILLER]
     numbers = re.findall(r"[0-9]+", text)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import reduce
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.arrays import Array
-from reportgen.data.columns import NumberReader, holds_numbers
+from reportgen.data.columns import NumberReader, Numbers, holds_numbers
 from reportgen.data.layout import Layout
 from reportgen.data.ledger import Fate
 from reportgen.data.order_lines import OrderLines
@@ -26,7 +27,9 @@ MOST_ODD_ROWS = 20_000
 MOST_UNDATED_ROWS = 1_000_000
 MOST_TALLIES = 3_000_000
 MERGE_EVERY = 500_000  # tallies
-READ_AHEAD = 16  # batches
+READ_AHEAD = 3  # batches
+
+Step = TypeVar("Step")
 
 
 @dataclass(frozen=True)
@@ -66,9 +69,11 @@ class Scan:
         self._orders = OrderLines(layout)
         self._parts: list[Tallies] = []
         self._merges = False
+        self._is_first = True
         self._last_ordinary = self._last_empty = 0
-        for batch in _read_ahead(layout.sheet.batches(layout.header, layout.used)):
-            self._take(self.keys.with_whole_dates(batch))
+        batches = _read_ahead(layout.sheet.batches(layout.header, layout.used))
+        for batch, fates, numbers in _read_ahead(map(self._read, batches)):
+            self._take(batch, fates, numbers)
             if progress:
                 progress(layout.sheet.name, batch.share_read)
             if len(self.odd) >= MOST_ODD_ROWS:
@@ -80,21 +85,28 @@ class Scan:
         """The columns by which totals and repeats are told."""
         return list(self.layout.amounts) or list(self.numeric)
 
-    def _take(self, batch: Batch) -> None:
+    def _read(self, batch: Batch) -> tuple[Batch, Array, dict[str, Numbers]]:
+        """The batch, what `where` makes of its rows, and its numbers."""
         layout = self.layout
-        if not self._parts:
+        if self._is_first:
             controls = {name: at for name, at in layout.controls.items() if holds_numbers(batch.columns[at])}
             self.numeric = layout.amounts | controls
             self._merges = layout.date is not None and batch.share_read < 1 and bool(self.numeric)
+            self._is_first = False
         fates = self.keys.fates(batch)
-        kept = fates == Fate.COUNTED
+        kept = fates == Fate.COUNTED.value
+        numbers = {
+            name: self.numbers.read(batch, at, name in layout.controls, kept) for name, at in self.numeric.items()
+        }
+        return self.keys.with_whole_dates(batch), fates, numbers
+
+    def _take(self, batch: Batch, fates: Array, numbers: dict[str, Numbers]) -> None:
+        layout = self.layout
+        kept = fates == Fate.COUNTED.value
         categories = {name: at for name, at in layout.controls.items() if name not in self.numeric}
         keys, faults = self.keys.of(batch, fates, categories)
-        values = {}
-        for name, at in self.numeric.items():
-            read = self.numbers.read(batch, at, name in layout.controls, kept)
-            values[name] = read.values
-            faults[at, "number"] = read.unreadable & kept
+        values = {name: read.values for name, read in numbers.items()}
+        faults |= {(self.numeric[name], "number"): read.unreadable & kept for name, read in numbers.items()}
         if batch.overflow:
             faults[None, "overflow"] = np.isin(batch.lines, list(batch.overflow))
         for name in layout.amounts:
@@ -194,8 +206,8 @@ def _sum(values: Array) -> float:
     return float(_zeroed(values).sum())
 
 
-def _read_ahead(batches: Iterator[Batch]) -> Iterator[Batch]:
-    """Arrow lets go of the interpreter lock, so the next batches are parsed while this one is tallied."""
+def _read_ahead(batches: Iterator[Step]) -> Iterator[Step]:
+    """Arrow lets go of the interpreter lock, so the next batches are parsed and read while this one is tallied."""
     reader = ThreadPoolExecutor(1)
     try:
         coming = [reader.submit(next, batches, None) for _ in range(READ_AHEAD)]

@@ -60,7 +60,7 @@ class Tallies:
 
         varying = {name: values for name, values in self.figures.items() if not isinstance(values, int)}
         steps = {name: EXTREMES.get(name.split(":")[0], "sum") for name in varying}
-        grouped = pa.table({"code": codes, **varying}).group_by("code", use_threads=False)
+        grouped = pa.table({"code": codes.astype(np.int32), **varying}).group_by("code", use_threads=False)
         table = grouped.aggregate([([], "count_all"), *steps.items()]).sort_by("line_min")
         figures: dict[str, Array | int] = {}
         for name, values in self.figures.items():

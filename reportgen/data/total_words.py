@@ -17,5 +17,5 @@ MENTIONS_TOTAL = re.compile(rf"\b({_ANY})\b", re.I)
 def totals_in(column: pa.Array, anywhere: bool) -> list[str]:
     """The distinct cells that are a total's label or, with `anywhere`, that so much as mention a total."""
     distinct = column.unique()
-    possible = distinct.filter(pc.match_substring_regex(distinct, _ANY, ignore_case=True)).to_pylist()
+    possible = distinct.filter(pc.match_substring_regex(pc.utf8_lower(distinct), _ANY)).to_pylist()
     return list(filter(MENTIONS_TOTAL.search if anywhere else IS_TOTAL.fullmatch, possible))

@@ -15,6 +15,7 @@ from reportgen.init.survey import MOSTLY, Found, Profile, profiles
 
 OUTCOMES = ("net_revenue", "revenue", "sales", "order_value", "count", "vague_outcome")  # the likeliest first
 NOT_AMOUNTS = ("ratio", "impressions", "activity", "identifier", "other", "level", "volume", "discount")
+RATIO_MARK = re.compile(r"%|/ ?(conv|click|lead|order|result|\d)|(?:cost|spend) ?/", re.I)
 MOST_CATEGORIES = 30
 SAME_TOTAL = 1e-3
 NEARLY_FULL = 0.95
@@ -83,7 +84,7 @@ class Roles:
             if (column.positive or column.negative)
             and not column.percentages
             and not column.says(*NOT_AMOUNTS)
-            and not re.search("%|/", column.heading)
+            and not RATIO_MARK.search(column.heading)
             and (not column.counts_rows or column.says("spend", "media") or len(numbers) < 3)
         ]
 

@@ -22,7 +22,7 @@ DATES_TRIED = 200
 MOSTLY = 0.7
 FEWEST_DATES_ACROSS = 3
 # A file in a code page is tried under each of these, until its headings make sense.
-LOCALES = (None, "ja_JP", "zh_CN", "zh_TW", "ko_KR", "ru_RU", "pl_PL", "tr_TR", "th_TH", "he_IL", "ar_SA")
+LOCALES = (None, "ja_JP", "zh_CN", "zh_Hant_TW", "ko_KR", "ru_RU", "pl_PL", "tr_TR", "th_TH", "he_IL", "ar_SA")
 
 
 @dataclass(eq=False)

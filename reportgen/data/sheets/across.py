@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from reportgen.config.names import fold
 from reportgen.data.dates import readings_of
 from reportgen.data.sheets.base import MOST_COLUMNS, Batch, Sheet, as_text
-from reportgen.errors import DataError, Problem, quote
+from reportgen.errors import DataError, Problem, quote, suggest
 
 DATES = "the dates"
 AMOUNTS = "the amounts"
@@ -25,6 +25,10 @@ def turned(sheets: list[Sheet], names: str, locale: str | None) -> list[Sheet]:
                 found.append(AcrossSheet(sheet, header, dated))
                 break
     if not found:
+        headers = (row for sheet in sheets for row in sheet.head if dated_columns(row, locale))
+        if others := [heading for heading in next(headers, []) if not readings_of(heading, locale)]:
+            text = f"It has no column {quote(names)} beside its dates."
+            raise DataError(Problem(sheets[0].name, text, suggest(names, others, "columns")))
         text = f"No row has {quote(names)} and dates beside it, as `across` says."
         raise DataError(Problem(sheets[0].name, text, "Write each date with its year, such as Jan 2026 or 2026-01-05."))
     return found

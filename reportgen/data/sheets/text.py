@@ -14,20 +14,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from reportgen.config.encoding import encoding_of
+from reportgen.config.encoding import DETECTED_BYTES, encoding_of
 from reportgen.data.sheets.base import HEAD_ROWS, Batch, Sheet, text_bytes, text_columns
 from reportgen.errors import DataError, Problem
 
-BLOCK_BYTES = 2 << 20
+BLOCK_BYTES = 4 << 20
 SAMPLE_BYTES = 1 << 18
-ENCODING_BYTES = 16 << 20
+LAST_ASCII = 127
 SEPARATORS = ",;\t|"
 
 
 def open_text(path: Path, locale: str | None) -> list[Sheet]:
     """The file as split by each separator that it holds. The one under which its header is found gets used."""
     with path.open("rb") as raw:
-        encoding = encoding_of(raw.read(ENCODING_BYTES) + raw.readline(SAMPLE_BYTES), locale)  # no letter is cut
+        encoding = encoding_of(raw.read(DETECTED_BYTES + 1), locale)
     with path.open(encoding=encoding, errors="replace", newline="") as file:
         sample = file.read(SAMPLE_BYTES)
     if "\0" in sample:
@@ -85,7 +85,7 @@ class TextSheet(Sheet):
                 ignore_empty_lines=False,
                 invalid_row_handler=keep_ragged,
             ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
         record = line = skipped + 1
         size = self.path.stat().st_size
@@ -98,6 +98,9 @@ class TextSheet(Sheet):
                     rows += 1
                 if not rows:
                     continue
+                for column in block.columns:
+                    if text_bytes(column)[1].max(initial=0) > LAST_ASCII:  # much quicker than checking every cell
+                        column.validate(full=True)
                 columns, overflow = _square(block.columns, strays, headings)
                 lines, line = self._lines(columns, line)
                 record += rows
