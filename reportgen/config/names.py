@@ -11,8 +11,9 @@ def printable(name: str) -> str:
 
 
 def fold(name: str) -> str:
-    """Equal for names that differ only in case, spacing, or the apostrophe that keeps a cell text in a spreadsheet."""
-    return "".join(unicodedata.normalize("NFKC", printable(name)).casefold().split()).strip("\ufeff\u200b").lstrip("'")
+    """Equal for names that differ only in case, spacing, a full stop, or the apostrophe that keeps a cell text."""
+    letters = "".join(unicodedata.normalize("NFKC", printable(name)).casefold().split())
+    return letters.strip("\ufeff\u200b").lstrip("'").removesuffix(".")
 
 
 def matches(name: str, pattern: str) -> bool:
