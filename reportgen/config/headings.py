@@ -15,6 +15,11 @@ def says(heading: str, *meanings: str) -> bool:
     return any(_pattern(meaning, words.isascii()).search(words) for meaning in meanings)
 
 
+def unqualified(heading: str) -> str:
+    """The heading without a tail such as "excl. tax"."""
+    return _pattern("qualifier", True).sub("", _spaced(heading)) or heading
+
+
 def _spaced(heading: str) -> str:
     text = unicodedata.normalize("NFKC", heading)
     split = re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", text)

@@ -66,8 +66,8 @@ def read_file(file: Path | pd.DataFrame, sheet: str | None, request: Request, pr
         raise DataError(*rows.problems or [no_data])
     if layout.date is not None:
         rows.data = with_dates(rows.data, layout, request.locale, rows.problems)
-        if not rows.problems and not request.is_clean and not layout.is_spread:
-            remove_subtotals(rows, scan, request)
+        if not rows.problems and not request.is_clean:
+            remove_subtotals(rows, layout, request)
     if problems := rows.problems + _unnamed(rows.data, layout):
         raise DataError(*problems)
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from reportgen.config.headings import says
 from reportgen.config.names import fold
+from reportgen.data.dates import readings_of
 from reportgen.data.sheets.base import Sheet
 from reportgen.errors import DataError, Problem, quote, suggest
 
@@ -125,24 +126,22 @@ def _match(sheet: Sheet, header: int, request: Request) -> Layout:
     def places(names: dict[str, str]) -> dict[str, int]:
         return {key: place(name) for key, name in names.items() if not request.optional or fold(name) in folded}
 
-    def first_that_says(meaning: str) -> int | None:
-        asked_for = set(map(fold, request.headings))
-        return next(
-            (at for at, name in enumerate(headings) if says(name, meaning) and fold(name) not in asked_for), None
-        )
-
+    asked_for = set(map(fold, request.headings))
+    unused = [at for at, heading in enumerate(folded) if heading not in asked_for]
+    ends = (at for at in unused if request.date and says(headings[at], "end") and _has_dates(sheet, at, request))
+    is_spread = bool(request.until) and fold(request.until or "") not in map(fold, request.date)
     layout = Layout(
         sheet=sheet,
         header=header,
         amounts=places(request.amounts),
         controls=places(request.controls),
         date_parts=[place(name) for name in sorted(request.date, key=_largest_unit_first)],
-        until=place(request.until) if request.until else first_that_says("end") if request.date else None,
-        is_spread=bool(request.until),
+        until=place(request.until) if request.until else next(ends, None),
+        is_spread=is_spread,
         group=place(request.group) if request.group else None,
         pivot=place(request.pivot) if request.pivot else None,
         where={place(name): values for name, values in request.where.items()},
-        currency=first_that_says("currency"),
+        currency=next((at for at in unused if says(headings[at], "currency")), None),
     )
     if not layout.amounts and not layout.controls:
         found = f"It has none of the config's columns (asked for in {request.origin})."
@@ -150,6 +149,12 @@ def _match(sheet: Sheet, header: int, request: Request) -> Layout:
     if problems:
         raise DataError(*problems)
     return layout
+
+
+def _has_dates(sheet: Sheet, column: int, request: Request) -> bool:
+    """A typed table shows only its headings before it is read."""
+    cells = (row[column] for row in sheet.head if column < len(row))
+    return len(sheet.head) == 1 or any(readings_of(cell, request.locale) for cell in cells)
 
 
 def _largest_unit_first(heading: str) -> int:

@@ -1,62 +1,58 @@
 """Dated rows that keep equalling the rows beside them are subtotals, whatever their label."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from reportgen.arrays import Array
-from reportgen.data.layout import Request
+from reportgen.data.layout import Layout, Request
 from reportgen.data.ledger import Fate
 from reportgen.data.repeats import run_lengths
-from reportgen.data.scan import Scan
 from reportgen.data.tallies import days_of, field
-from reportgen.data.totals import MANY_ROWS, TOLERANCE, Sorted, named_outright, near
+from reportgen.data.totals import ACCOUNT_TOLERANCE, MANY_ROWS, TOLERANCE, Sorted, named_outright, near
 from reportgen.errors import Problem
 
-PERIODS = ("day", "week from Monday", "week from Sunday", "month")
+PERIODS = ("day", "week from Monday", "week from Sunday", "month", "quarter")
 FEWEST_MATCHES = 3
 USUAL_SHARE = 0.6  # of days or months that must have one
+NEARLY_ALL = 0.8
 LONG_RUN = 7  # days in a row, for subtotals in only part of a file
+ROUND_SHARES = (*(tenths / 10 for tenths in range(1, 11)), 1 / 3)  # of the largest row, in a budget split 50:30:20
 SPLIT_SLACK = 0.002
-CENT = 0.011
+MOST_ROUNDING = 0.05  # of a subtotal
+FLAT_SHARE = 0.1  # with fewer different amounts than this, two equal rows a day are flat fees
+CENT = 0.01
 
 
-def remove_subtotals(result: Sorted, scan: Scan, request: Request) -> None:
-    names = list(scan.layout.amounts)
+@dataclass(frozen=True)
+class Found:
+    """The places of rows among the tallies."""
+
+    subtotals: Array
+    doubtful: Array
+    doubt: str = ""
+
+
+def remove_subtotals(result: Sorted, layout: Layout, request: Request) -> None:
+    names = list(layout.amounts)
     if not names:
         return
     for period, (keys, mixes) in product(PERIODS, list(_scopes(result.data))):
         rows = result.data
-        buckets = _buckets(rows, period, keys)
-        found, is_doubtful = _equal_to_the_rest(rows, buckets, _may_be(rows, mixes, request), names)
-        if not is_doubtful or request.duplicates == "drop":
-            result.remove_totals(found, names)
-        elif (rows["fate"][found] == Fate.COUNTED).any():
-            where = scan.layout.sheet.place(rows["line"][found].iloc[0])
-            text = f"This row equals the rest of its {period}, as do others, so it is a subtotal or half of a split."
-            problem = Problem(where, text, "Set `duplicates` to drop such rows, or to keep them.")
+        found = _equal_to_the_rest(rows, _buckets(rows, period, keys), _may_be(rows, mixes, request), names)
+        dropped = np.r_[found.subtotals, found.doubtful] if request.duplicates == "drop" else found.subtotals
+        result.remove_totals(np.isin(np.arange(len(rows)), dropped), names)
+        doubtful = rows.iloc[found.doubtful]
+        if len(lines := doubtful["line"][doubtful["fate"] == Fate.COUNTED]) and request.duplicates != "drop":
+            fix = "Set `duplicates` to drop such rows, or to keep them."
+            problem = Problem(layout.sheet.place(lines.min()), found.doubt.format(period=period), fix)
             result.problems += [] if request.duplicates else [problem]
             return
     if (result.data["rows"] == 1).all():
         _remove_running_totals(result, request, names)
-
-
-def _remove_running_totals(result: Sorted, request: Request, names: list[str]) -> None:
-    rows = result.data
-    sizes = field(rows, "sum", names).sum(axis=1)
-    for direction in (1, -1):
-        found = _running_totals(sizes[::direction])[::direction]
-        if found.any() and not (found & named_outright(rows, request)).any():
-            result.remove_totals(found & _is_not_chosen(rows, found), names)
-            return
-
-
-def _is_not_chosen(rows: pd.DataFrame, found: Array) -> Array:
-    """`where` may keep the subtotals alone, and then they are the data."""
-    kept = rows["fate"].to_numpy() == Fate.COUNTED
-    return ~kept | (kept & ~found).any()
 
 
 def _scopes(rows: pd.DataFrame) -> Iterator[tuple[list[str], str]]:
@@ -78,62 +74,90 @@ def _may_be(rows: pd.DataFrame, mixes: str, request: Request) -> Array:
 
 
 def _buckets(rows: pd.DataFrame, period: str, keys: list[str]) -> Array:
-    days = days_of(rows)
-    since_thursday = days.astype(int)  # day 0 was one
-    periods = {
-        "day": since_thursday,
-        "week from Monday": (since_thursday + 3) // 7,
-        "week from Sunday": (since_thursday + 4) // 7,
-        "month": days.astype("datetime64[M]").astype(int),
-    }
-    return rows.groupby([*keys, periods[period]]).ngroup().to_numpy()
+    since_thursday = days_of(rows).astype(int)  # day 0 was one
+    months = days_of(rows).astype("datetime64[M]").astype(int)
+    numbers = (since_thursday, (since_thursday + 3) // 7, (since_thursday + 4) // 7, months, months // 3)
+    return rows.groupby([*keys, numbers[PERIODS.index(period)]]).ngroup().to_numpy()
 
 
-def _equal_to_the_rest(rows: pd.DataFrame, buckets: Array, may_be: Array, names: list[str]) -> tuple[Array, bool]:
-    """The subtotals among the rows, and whether a fixed split of a budget would look the same."""
+def _equal_to_the_rest(rows: pd.DataFrame, buckets: Array, may_be: Array, names: list[str]) -> Found:
     sums = field(rows, "sum", names)
-    sizes = np.abs(sums.sum(axis=1))
-    # Of two equal rows, the subtotal is the one whose name has more money overall.
-    weights = pd.Series(sizes).groupby(rows["name"].to_numpy()).transform("sum") if "name" in rows else sizes
-    order = np.lexsort((weights, sizes, may_be, buckets))
-    ends = np.flatnonzero(np.diff(buckets[order], append=-1))
-    largest = order[ends]
-    second = order[ends - 1]
-    own = sums[largest]
+    sizes = sums.sum(axis=1)
+    candidate, runner_up = _nearest_to_half(rows, sizes, buckets, may_be)
+    own = sums[candidate]
     rest = np.column_stack([np.bincount(buckets, column) for column in sums.T]) - own
     others = np.bincount(buckets, field(rows, "nonzero", names).max(axis=1)) - 1
-    tested = may_be[largest] & (others >= 1)
-    matches = tested & own.any(axis=1) & (near(own, rest) | (np.abs(own - rest) < CENT) | (own == 0)).all(axis=1)
+    tested = may_be[candidate] & (others >= 1) & own.any(axis=1)
+    last_digit = np.where((sums % 1 == 0).all(axis=0), 1, CENT)
+    rounding = np.minimum(last_digit * (others[:, None] + 1) / 2, MOST_ROUNDING * np.abs(rest))
+    matches = tested & (near(own, rest) | (np.abs(own - rest) <= rounding) | (own == 0)).all(axis=1)
 
-    is_usual = matches.sum() >= max(USUAL_SHARE * tested.sum(), 1)
-    if not (is_usual and (matches.sum() >= FEWEST_MATCHES or others[matches].max() >= MANY_ROWS)):
-        matches[tested] = run_lengths(matches[tested]) >= LONG_RUN
-        matches &= len(np.unique(sizes[largest][matches & (others > 1)])) >= LONG_RUN
-    found = np.zeros(len(rows), bool)
-    found[largest[matches]] = True
-    if not matches.any():
-        return found, False
-    shares = sizes[second[matches]] / sizes[largest[matches]]
-    round_shares = np.r_[np.arange(1, 11) / 10, 1 / 3]  # as in a budget split 50:30:20
-    is_split = np.ptp(shares) < SPLIT_SLACK and np.abs(round_shares - shares[0]).min() < SPLIT_SLACK
-    is_seen = (rows["rows"].to_numpy()[second[matches]] == 1).all() and others[matches].max() < MANY_ROWS
-    is_unnamed = "name" in rows and (rows["name"][found] == "").all()
-    return found, bool(is_split and is_seen and not is_unnamed)
+    nothing = candidate[:0]
+    share = matches.sum() / max(tested.sum(), 1)
+    if share < USUAL_SHARE or (matches.sum() < FEWEST_MATCHES and others[matches].max() < MANY_ROWS):
+        exact = tested & (near(own, rest) | (own == 0)).all(axis=1)
+        matches[tested] = run_lengths(exact[tested]) >= LONG_RUN
+        if len(np.unique(sizes[candidate[matches & (others > 1)]])) < LONG_RUN:
+            return Found(nothing, nothing)
+    found = candidate[matches]
+    if others[matches].max() == 1 and len(np.unique(sizes[found])) < FLAT_SHARE * len(found):
+        return Found(nothing, nothing)
+    if others[matches].max() < MANY_ROWS and _is_split(rows, sizes, found, runner_up[matches]):
+        doubt = "This row equals the rest of its {period}, as do others, so it is a subtotal or half of a split."
+        return Found(nothing, found, doubt)
+    if share < NEARLY_ALL:
+        return Found(found, nothing)
+    matches |= tested & (near(own, rest, ACCOUNT_TOLERANCE) | (own == 0)).all(axis=1)
+    is_large = np.abs(own.sum(axis=1)) >= NEARLY_ALL * np.abs(rest.sum(axis=1))
+    doubt = "Nearly every {period} has a subtotal. This row is large enough to be one, but is not the sum of the rest."
+    return Found(candidate[matches], candidate[tested & ~matches & is_large], doubt)
+
+
+def _nearest_to_half(rows: pd.DataFrame, sizes: Array, buckets: Array, may_be: Array) -> tuple[Array, Array]:
+    """For each bucket, the row that could best be its subtotal, and the next best."""
+    distances = np.abs(2 * sizes - np.bincount(buckets, sizes)[buckets]).round(4)
+    # Of two equal rows, the subtotal is the one whose name has more money overall.
+    weights = pd.Series(sizes).abs().groupby(rows["name"].to_numpy()).transform("sum") if "name" in rows else sizes
+    order = np.lexsort((weights, -distances, may_be, buckets))
+    ends = np.flatnonzero(np.diff(buckets[order], append=-1))
+    return order[ends], order[ends - 1]
+
+
+def _is_split(rows: pd.DataFrame, sizes: Array, found: Array, runners_up: Array) -> bool:
+    """Whether the rows could be one budget, always shared out in the same round shares."""
+    if (rows["rows"].to_numpy()[runners_up] > 1).any() or ("name" in rows and (rows["name"].iloc[found] == "").all()):
+        return False
+    with np.errstate(divide="ignore", invalid="ignore"):
+        shares = sizes[runners_up] / sizes[found]
+    return any(np.abs(shares - share).max() < SPLIT_SLACK for share in ROUND_SHARES)
+
+
+def _remove_running_totals(result: Sorted, request: Request, names: list[str]) -> None:
+    rows = result.data
+    sizes = field(rows, "sum", names).sum(axis=1)
+    kept = rows["fate"].to_numpy() == Fate.COUNTED
+    for direction in (1, -1):
+        found = _running_totals(sizes[::direction])[::direction]
+        if found.any() and not (found & named_outright(rows, request)).any():
+            are_chosen = not (kept & ~found).any()  # `where` may keep the subtotals alone, and then they are the data
+            result.remove_totals(found & ~(kept & are_chosen), names)
+            return
 
 
 def _running_totals(sizes: Array) -> Array:
-    """Rows that each equal the rows since the last such row, all the way down a file."""
+    """Rows that each equal the rows since the last such row, or the subtotals since then, all the way down a file."""
     found = np.zeros(len(sizes), bool)
     since = subtotals = 0.0
     count = 0
     sums_of_several = set()
     for row, size in enumerate(sizes.tolist()):
-        if count and size and abs(size - since) <= max(TOLERANCE * abs(size), CENT):
+        slack = max(TOLERANCE * abs(size), CENT)
+        if count and size and abs(size - since) <= slack:
             sums_of_several |= {size} if count > 1 else set()
             found[row] = True
             subtotals += size
             since = count = 0
-        elif not count and size and abs(size - subtotals) <= max(TOLERANCE * abs(size), CENT):
+        elif not count and size and abs(size - subtotals) <= slack:
             found[row] = True
             subtotals = 0
         else:

@@ -100,7 +100,7 @@ class Tallies:
 
 def field(tallies: pd.DataFrame, kind: str, names: list[str]) -> Array:
     """One figure of several columns, as tally by name."""
-    return np.column_stack([tallies[f"{kind}:{name}"].to_numpy() for name in names])
+    return tallies[[f"{kind}:{name}" for name in names]].to_numpy()
 
 
 def days_of(tallies: pd.DataFrame, key: str = "date") -> Array:

@@ -49,7 +49,7 @@ class Sorted:
 
 def sort_rows(scan: Scan, request: Request) -> Sorted:
     result = Sorted(scan.tallies)
-    if len(scan.tallies) and scan.amounts and not request.is_clean:
+    if len(scan.tallies) and not request.is_clean:
         names = scan.amounts
         _labelled_totals(result, names, request)
         _unlabelled_totals(result, scan, names)

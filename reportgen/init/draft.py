@@ -93,6 +93,8 @@ class Draft:
         if summed:
             self.settings["grain"] = "week"
             self.guesses.append("Rows are summed, since dates repeat.")
+        if skipped := [each for each in file.columns if each.is_number and each.says("spend") and each not in spend]:
+            self.guesses.append(f"Not taken for spend: {listing((quote(each.heading) for each in skipped), 8)}.")
         if others:
             names = listing((quote(column.heading) for column in others), 8)
             doubt = f"Not used: {names}. Add any that are spend or controls."
@@ -106,6 +108,8 @@ class Draft:
         keys = {"file": self._relative(file.path), **self._reading_keys(file)}
         columns = {self._outcome.heading: self._outcome.heading} if file is self._holder else {}
         spend = file.spend
+        if file is self._holder and any(other.spend for other in self._files if other is not file):
+            spend = [each for each in spend if each.says("media") or "spend" in fold(each.heading)]  # not cost of goods
         if not spend and not file.across and file is not self._holder and (spend := self._unnamed_spend(file)):
             self.doubts.append(f"No heading in {name} says spend. Check that {quote(spend[0].heading)} is.")
         self._spend += [(file, column) for column in spend]

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from reportgen.config.currencies import meanings, sign_in_heading
-from reportgen.config.headings import says
+from reportgen.config.headings import says, unqualified
 from reportgen.config.models import MOST_CHANNELS
 from reportgen.config.names import fold
 from reportgen.data.sheets.across import dated_columns
@@ -15,7 +15,7 @@ from reportgen.init.survey import MOSTLY, Found, Profile, profiles
 
 OUTCOMES = ("net_revenue", "revenue", "sales", "order_value", "count", "vague_outcome")  # the likeliest first
 NOT_AMOUNTS = ("ratio", "impressions", "activity", "identifier", "other", "level", "volume", "discount")
-RATIO_MARK = re.compile(r"%|/ ?(conv|click|lead|order|result|\d)|(?:cost|spend) ?/", re.I)
+RATIO_MARK = re.compile(r"%| / |/ ?(conv|click|lead|order|result|\d)|(?:cost|spend) ?/", re.I)
 MOST_CATEGORIES = 30
 SAME_TOTAL = 1e-3
 NEARLY_FULL = 0.95
@@ -83,7 +83,7 @@ class Roles:
             for column in ([] if self.across else numbers)
             if (column.positive or column.negative)
             and not column.percentages
-            and not column.says(*NOT_AMOUNTS)
+            and not says(unqualified(column.heading), *NOT_AMOUNTS)
             and not RATIO_MARK.search(column.heading)
             and (not column.counts_rows or column.says("spend", "media") or len(numbers) < 3)
         ]
@@ -105,7 +105,7 @@ class Roles:
         spend = [column for column in rest if column in named or column in media] or self._saying(rest, "commission")
         spend = [column for column in spend if not self._is_total_of(column, spend)]
         is_platform_export = bool(self._saying(self.columns, "campaign"))
-        if is_platform_export and len(spend) > 1 and not self._saying(spend, "media"):
+        if is_platform_export and len(spend) > 1 and len(self._saying(spend, "media")) < 2:
             return [min(spend, key=lambda column: len(column.heading))]
         return spend
 

@@ -10,6 +10,7 @@ from reportgen.errors import ConfigError, OutputError, Problem
 from reportgen.resources import shipped
 
 SAMPLE = "quarterly"
+PROBLEMS_NOTED = 5
 
 
 @dataclass
@@ -36,7 +37,7 @@ def start(config: Path, data: list[Path]) -> Started:
     with suppress(OSError):  # reported when the config is written
         config.parent.mkdir(parents=True, exist_ok=True)
     problems = try_reading(draft, config.parent)
-    _write_new({config: config_text(draft.settings, [*draft.doubts, *map(str, problems)])})
+    _write_new({config: config_text(draft.settings, [*draft.doubts, *map(str, problems[:PROBLEMS_NOTED])])})
     return Started([config], draft.guesses, draft.doubts, problems)
 
 

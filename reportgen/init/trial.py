@@ -4,12 +4,16 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from reportgen.config.load import Settings, load_settings
 from reportgen.data.ranges import EndsIgnored
 from reportgen.data.read import Reading
 from reportgen.data.source_rows import SourceRows
 from reportgen.data.sources import find_files, read_source
-from reportgen.errors import ConfigError, DataError, Problem
+from reportgen.data.table import Table
+from reportgen.data.totals import TOLERANCE
+from reportgen.errors import ConfigError, DataError, Problem, quote
 from reportgen.init.draft import Draft
 from reportgen.jobs.check import obstacles
 from reportgen.periods import DAY
@@ -34,6 +38,9 @@ def try_reading(draft: Draft, folder: Path) -> list[Problem]:
         _compare_spans(draft, reading)
         group = reading.groups()[0] if "by" in draft.settings else None
         table = reading.table(group)
+        if _drop_totals(draft, table):
+            reading = Reading(settings(), inspecting=True)
+            table = reading.table(group)
     except (ConfigError, DataError) as error:
         return list(error.problems)
 
@@ -59,6 +66,21 @@ def _add_ends(draft: Draft, settings: Settings) -> None:
                 assert file.end
                 keys["until"] = file.end.heading
                 draft.guesses.append(f"{file.path.name}: each row is spread over its days, until {file.end.heading}.")
+
+
+def _drop_totals(draft: Draft, table: Table) -> bool:
+    """A name among a pivot's channels may be their total under another word."""
+    channels = draft.settings["channels"]
+    before = len(channels)
+    for balance in table.ledger:
+        spend = table.frame[[name for name in balance.columns if name in channels]].fillna(0)
+        for name in spend if len(spend.columns) > 2 else ():
+            if np.allclose(2 * spend[name], spend.sum(axis=1), rtol=TOLERANCE):
+                channels.remove(name)
+                draft.doubts.append(
+                    f"{quote(name)} always equals the other channels together, so it is not one of them."
+                )
+    return len(channels) < before
 
 
 def _compare_spans(draft: Draft, reading: Reading) -> None:

@@ -138,3 +138,21 @@ def test_a_new_download_replaces_the_restated_days_of_an_old_one():
     assert read(**config).frame["spend"].sum() == approx(ads().spend.sum())
     old.assign(spend=old.spend * 2).to_csv("part2.csv", index=False)
     assert "most of them differ" in refusal(**config)
+
+
+def test_subtotals_go_beside_refunds_and_rounding():
+    rows = ads()
+    rows.loc[::30, "spend"] *= -1
+    assert total(with_subtotals(rows, "day", campaign="x").sample(frac=1, random_state=0)) == approx(rows.spend.sum())
+    assert total(with_subtotals(ads(), "day", campaign="x").round()) == ads().spend.round().sum()
+
+
+def test_a_subtotal_that_no_longer_adds_up_stops():
+    rows = with_subtotals(ads(), "day", campaign="x").reset_index(drop=True)
+    rows.loc[43, "spend"] *= 1.1
+    assert "line 45: Nearly every day has a subtotal" in refusal(**sources(rows))
+    assert total(rows, duplicates="drop") == approx(ads().spend.sum())
+
+
+def test_two_flat_fees_are_no_subtotal():
+    assert total(ads(["Station", "Airport"]).assign(spend=50)) == 84 * 100

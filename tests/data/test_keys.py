@@ -147,3 +147,17 @@ def test_a_blank_order_is_still_unknown_beside_further_lines():
     rows = "".join(f"#{at},{day},{at + 10},1\n#{at},{day},,\n" for at, day in enumerate(DAYS))
     table = read(f"order,day,sales,spend\n{rows}#99,{DAYS[8]},,1\n", date="day", grain="week")
     assert table.frame["sales"].fillna(0).tolist()[:3] == [91, 0, 189]
+
+
+def test_until_may_name_the_date_column_to_leave_each_row_on_its_first_day():
+    config = sources("spend", "1", until="day", outside="zero")
+    write("ads.csv", "day,End date,spend\n2026-01-05,2026-02-20,100\n2026-01-13,2026-02-25,30\n")
+    assert read(**config).frame["spend"].tolist()[:3] == [100, 30, 0]
+
+
+def test_a_source_of_categories_alone_still_names_a_bad_date():
+    config = sources("spend", "1")
+    config["data"].append({"file": write("weather.csv", "day,sky\n" + "".join(f"{day},grey\n" for day in DAYS))})
+    assert read(**config, controls=["sky"]).frame["sky"].tolist() == ["grey"] * 8
+    write("weather.csv", Path("weather.csv").read_text().replace("02-03", "02-30"))
+    assert "'2026-02-30' is not a date" in refusal(**config, controls=["sky"])

@@ -150,3 +150,21 @@ def test_awkward_names_survive_the_config():
     table.to_csv("x.csv", index=False)
     config = guessed(Path("x.csv"))
     assert (list(config.channels), config.outcome.column) == ([f"{name} spend" for name in names], "null")
+
+
+def test_a_shops_cost_of_goods_and_a_platforms_returns_are_not_spend():
+    shop = daily("shop.csv", **{"Sales excl. tax": amounts(5000, 9000), "Cost": amounts(900, 2000)})
+    ratios = dict.fromkeys(["ReturnOnAdSpend", "Conv. value / cost"], amounts(2, 9))
+    config = guessed(shop, daily("ads.csv", **ratios, Spend=amounts(50, 90)))
+    assert (config.outcome.column, list(config.channels), spend_headings(config)) == (
+        "Sales excl. tax",
+        ["ads"],
+        ["Spend"],
+    )
+
+
+def test_a_total_among_a_pivots_names_is_no_channel():
+    costs = {"TV": amounts(50, 90), "Radio": amounts(5, 90)}
+    wide = pd.read_csv(daily("ads.csv", **costs, Everything=sum(costs.values()).round(2)))
+    wide.melt("Day", var_name="Channel", value_name="Cost").to_csv("ads.csv", index=False)
+    assert list(guessed(sales(), Path("ads.csv")).channels) == ["TV", "Radio"]
