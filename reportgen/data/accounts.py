@@ -14,6 +14,7 @@ from reportgen.data.money import Money
 from reportgen.data.source_rows import is_counted
 from reportgen.data.tallies import PIVOT_VALUES, days_of
 
+MOST_NAMES = 12  # unclaimed ones, before the smaller are taken together
 DIGITS = 13  # so that the order of the rows leaves no trace in the last digit
 
 
@@ -38,7 +39,7 @@ def balances(
         if is_whole:
             total = sum(file.totals[amount] for file in source.files)
             if group is not None:
-                by_fate[Fate.OTHER_GROUP] = source.tallies[f"sum:{amount}"][source.tallies["group"] != group].sum()
+                by_fate[Fate.OTHER_GROUP] = source.sums_by_group[f"sum:{amount}"].drop(group, errors="ignore").sum()
         else:
             total = values[fates != Fate.FILTERED].sum() + by_fate[Fate.DUPLICATE]
             by_fate[Fate.FILTERED] = 0
@@ -93,10 +94,17 @@ def unclaimed(money: Money, tallies: pd.DataFrame) -> Iterator[Unclaimed]:
         yield Unclaimed(source.name, Fate.BLANK_FILTER.kind, headings, None, found)
     if layout.pivot is None or PIVOT_VALUES not in amounts:
         return
+    headings = (printable(layout.headings[layout.pivot]),)
     rows = tallies[fates == Fate.UNCLAIMED]
-    for _, own in rows.groupby(rows["name"].map({name: fold(name) for name in rows["name"].unique()})):
-        name = printable(own["name"].iloc[0])
-        is_other_measure = says(name, "impressions", "activity", "ratio") and not says(name, "spend")
-        is_other_measure = is_other_measure and not says(layout.headings[layout.amounts[PIVOT_VALUES]], "spend")
-        if not is_other_measure and (found := by_date(own)):
-            yield Unclaimed(source.name, Fate.UNCLAIMED.kind, (printable(layout.headings[layout.pivot]),), name, found)
+    spellings = {name: fold(name) for name in rows["name"].unique()}
+    if not says(source.headings[PIVOT_VALUES], "spend"):  # then the names may be those of other measures
+        measures = [name for name in spellings if says(name, "impressions", "activity", "ratio")]
+        rows = rows[~rows["name"].isin([name for name in measures if not says(name, "spend")])]
+    names = rows["name"].map(spellings)
+    largest = rows[f"sum:{PIVOT_VALUES}"].abs().groupby(names).sum().nlargest(MOST_NAMES).index
+    for name in largest:
+        own = rows[names == name]
+        if found := by_date(own):
+            yield Unclaimed(source.name, Fate.UNCLAIMED.kind, headings, printable(own["name"].iloc[0]), found)
+    if found := by_date(rows[~names.isin(largest)]):
+        yield Unclaimed(source.name, Fate.UNCLAIMED.kind, headings, None, found)

@@ -112,8 +112,8 @@ def _scan_once_each(layout: Layout, request: Request, progress: Progress | None)
 
 def _repeats(scan: Scan) -> tuple[Array, Array]:
     tallies = scan.tallies
-    if "date" not in tallies:
-        return scan.prints.repeats(is_dated=False, entries=0)
+    if "date" not in tallies or scan.prints.is_sample:
+        return scan.prints.repeats(is_dated="date" in tallies, entries=0)
     amounts = field(tallies, "sum", scan.amounts).sum(axis=1)
     with_money = (tallies["fate"] == Fate.COUNTED).to_numpy() & (amounts != 0)
     keys = [key for key in ("date", "group", "name", "item") if key in tallies]

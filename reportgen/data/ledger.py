@@ -78,7 +78,7 @@ class Unclaimed:
     source: str
     kind: str  # unclaimed: a pivot's name that is no channel. blank_filter: a blank cell under `where`
     headings: tuple[str, ...]  # the column of names, or those of `where`
-    name: str | None  # the pivot's name; None for blank_filter
+    name: str | None  # the pivot's name; None for blank_filter, and for all but the largest names together
     amounts: tuple[tuple[date | None, float], ...]  # by the row's date, in order; None in an undated table
 
     def between(self, first: date, last: date) -> float:

@@ -50,7 +50,7 @@ class RowPrints:
         counts = np.bincount(codes)
         if len(counts) == len(codes):
             return lines[:0], lines[:0]
-        is_report = not self.is_sample and len(counts) == entries > max(COPIES)
+        is_report = len(counts) == entries > max(COPIES)
         copies = counts if is_report else _copies_in_blocks(counts, is_dated)
         turn = pd.Series(codes).groupby(codes).cumcount().to_numpy()
         extra = turn >= (counts // copies)[codes]

@@ -27,7 +27,7 @@ MOST_ODD_ROWS = 20_000
 MOST_UNDATED_ROWS = 1_000_000
 MOST_TALLIES = 3_000_000
 MERGE_EVERY = 500_000  # tallies
-READ_AHEAD = 3  # batches
+READ_AHEAD = 4  # batches
 
 Step = TypeVar("Step")
 
@@ -169,7 +169,7 @@ class Scan:
         return empty
 
     def _labelled(self, rows: Tallies, texts: list[pa.Array]) -> Tallies:
-        """A total is the largest row of its date, so a long file is searched only where such a row has a label."""
+        """A total is the first, last or largest row of its date, so a long file is searched only if one has a label."""
 
         def with_labels(tallies: Tallies, columns: list[pa.Array]) -> Tallies:
             labels = total_labels(columns, len(tallies), anywhere=self.layout.date is None)
@@ -177,7 +177,9 @@ class Scan:
 
         if self._merges and texts:
             merged = self._merged(rows)
-            places = pa.array(np.searchsorted(rows.figure("line"), merged.figure("line")))
+            places = pa.array(
+                np.searchsorted(rows.figure("line"), np.r_[merged.figure("line"), merged.figure("last_line")])
+            )
             if not totals_in(pa.concat_arrays([column.take(places) for column in texts]), anywhere=False):
                 return with_labels(merged, [])
         return self._merged(with_labels(rows, texts))

@@ -49,6 +49,10 @@ class SourceRows:
     def whole_span(self) -> tuple[date, date]:
         return self.span(self.tallies)
 
+    @cached_property
+    def sums_by_group(self) -> pd.DataFrame:
+        return self.tallies.groupby("group")[[f"sum:{amount}" for amount in self.headings]].sum()
+
     def span(self, tallies: pd.DataFrame) -> tuple[date, date]:
         """The first and last day that these rows stand for."""
         days = days_of(tallies)

@@ -63,7 +63,7 @@ def read_source(settings: Settings, place: int, keys: Source, files: Files, prog
 
 
 def is_week_ending(week: str | None, heading: str) -> bool:
-    return week == "ending" if week else says(heading, "end")
+    return week == "ending" if week else says(heading, "end") and not says(heading, "start")
 
 
 def _with_spacing(source: SourceRows) -> SourceRows:

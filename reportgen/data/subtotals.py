@@ -23,8 +23,10 @@ LONG_RUN = 7  # days in a row, for subtotals in only part of a file
 ROUND_SHARES = (*(tenths / 10 for tenths in range(1, 11)), 1 / 3)  # of the largest row, in a budget split 50:30:20
 SPLIT_SLACK = 0.002
 MOST_ROUNDING = 0.05  # of a subtotal
-FLAT_SHARE = 0.1  # with fewer different amounts than this, two equal rows a day are flat fees
+MANY_AMOUNTS = 60
+ALL_BUT_A_FEW = 0.95
 CENT = 0.01
+LONG_FILE = 20_000  # tallies
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,10 @@ def remove_subtotals(result: Sorted, layout: Layout, request: Request) -> None:
         return
     for period, (keys, mixes) in product(PERIODS, list(_scopes(result.data))):
         rows = result.data
-        found = _equal_to_the_rest(rows, _buckets(rows, period, keys), _may_be(rows, mixes, request), names)
+        buckets = _buckets(rows, period, keys)
+        if not _is_worth_a_look(rows, buckets, names):
+            continue
+        found = _equal_to_the_rest(rows, buckets, _may_be(rows, mixes, request), names)
         dropped = np.r_[found.subtotals, found.doubtful] if request.duplicates == "drop" else found.subtotals
         result.remove_totals(np.isin(np.arange(len(rows)), dropped), names)
         doubtful = rows.iloc[found.doubtful]
@@ -74,10 +79,28 @@ def _may_be(rows: pd.DataFrame, mixes: str, request: Request) -> Array:
 
 
 def _buckets(rows: pd.DataFrame, period: str, keys: list[str]) -> Array:
-    since_thursday = days_of(rows).astype(int)  # day 0 was one
-    months = days_of(rows).astype("datetime64[M]").astype(int)
+    places, days = pd.factorize(rows["date"])
+    since_thursday = days.to_numpy().astype("datetime64[D]").astype(int)  # day 0 was one
+    months = days.to_numpy().astype("datetime64[M]").astype(int)
     numbers = (since_thursday, (since_thursday + 3) // 7, (since_thursday + 4) // 7, months, months // 3)
-    return rows.groupby([*keys, numbers[PERIODS.index(period)]]).ngroup().to_numpy()
+    buckets = np.zeros(len(rows), int)
+    for key in keys:
+        codes, distinct = pd.factorize(rows[key])
+        buckets = buckets * len(distinct) + codes
+    turns = np.unique(numbers[PERIODS.index(period)], return_inverse=True)[1]
+    return pd.factorize(buckets * len(days) + turns[places], sort=True)[0]
+
+
+def _is_worth_a_look(rows: pd.DataFrame, buckets: Array, names: list[str]) -> bool:
+    """A quick test that spares a long file the sorting: many buckets, or a run, have a row of about half their sum."""
+    if len(rows) < LONG_FILE:
+        return True
+    has_half = np.zeros(buckets.max() + 1, bool)
+    for sums in field(rows, "sum", names).T:
+        is_half = near(2 * sums, np.bincount(buckets, sums)[buckets], ACCOUNT_TOLERANCE / 2)
+        has_half[buckets[is_half & (rows["rows"].to_numpy() == 1)]] = True
+    has_half = has_half[np.bincount(buckets, rows["rows"] * (rows["fate"] != Fate.FILTERED)) > 0]
+    return bool(has_half.mean() > USUAL_SHARE / 2 or run_lengths(has_half).max() >= LONG_RUN)
 
 
 def _equal_to_the_rest(rows: pd.DataFrame, buckets: Array, may_be: Array, names: list[str]) -> Found:
@@ -100,7 +123,8 @@ def _equal_to_the_rest(rows: pd.DataFrame, buckets: Array, may_be: Array, names:
         if len(np.unique(sizes[candidate[matches & (others > 1)]])) < LONG_RUN:
             return Found(nothing, nothing)
     found = candidate[matches]
-    if others[matches].max() == 1 and len(np.unique(sizes[found])) < FLAT_SHARE * len(found):
+    is_every_time = share >= ALL_BUT_A_FEW and (others[matches] > 1).sum() >= LONG_RUN
+    if not is_every_time and _has_few_amounts(sizes):
         return Found(nothing, nothing)
     if others[matches].max() < MANY_ROWS and _is_split(rows, sizes, found, runner_up[matches]):
         doubt = "This row equals the rest of its {period}, as do others, so it is a subtotal or half of a split."
@@ -111,6 +135,11 @@ def _equal_to_the_rest(rows: pd.DataFrame, buckets: Array, may_be: Array, names:
     is_large = np.abs(own.sum(axis=1)) >= NEARLY_ALL * np.abs(rest.sum(axis=1))
     doubt = "Nearly every {period} has a subtotal. This row is large enough to be one, but is not the sum of the rest."
     return Found(candidate[matches], candidate[tested & ~matches & is_large], doubt)
+
+
+def _has_few_amounts(sizes: Array) -> bool:
+    """Among flat fees or orders at a few prices, a row often equals the rest by chance."""
+    return len(np.unique(sizes)) < max(min(np.count_nonzero(sizes) / 3, MANY_AMOUNTS), MANY_ROWS)
 
 
 def _nearest_to_half(rows: pd.DataFrame, sizes: Array, buckets: Array, may_be: Array) -> tuple[Array, Array]:

@@ -12,6 +12,8 @@ from reportgen.arrays import Array
 
 NO_LINE = np.iinfo(np.int64).max
 PIVOT_VALUES = ""  # the name that a pivot's amounts go by; no name in a config can be empty
+SMALL_TALLY = 30  # rows
+SUBTOTAL_SHARE = 0.44
 EXTREMES = {"line": "min", "last_line": "max", "blank": "min"}  # every other figure is summed
 
 
@@ -86,9 +88,11 @@ class Tallies:
 
     def _largest_rows(self, codes: Array, size: int, amounts: list[str]) -> Array:
         sizes = np.abs(reduce(np.add, (self.figure(f"sum:{name}") for name in amounts)))
+        # Where tallies are many and small, only a row that is about half of its tally is worth the memory.
+        are_small = size > len(self) / SMALL_TALLY
+        largest = SUBTOTAL_SHARE * np.bincount(codes, sizes, size) if are_small else np.zeros(size)
         if not isinstance(self.figures["rows"], int):
             sizes[self.figure("rows") > 1] = 0
-        largest = np.zeros(size)
         np.maximum.at(largest, codes, sizes)
         rows = np.flatnonzero(sizes == largest.take(codes))
         return rows[np.unique(codes[rows], return_index=True)[1]]

@@ -50,6 +50,11 @@ def test_a_heading_may_say_that_weeks_end_on_their_date(heading):
     assert table_of(rows, date=heading, week="starting").calendar.covers(range(1))[0] == date(2023, 10, 2)
 
 
+@pytest.mark.parametrize("heading", ["Fin week", "Week starting (ends Sunday)"])
+def test_other_headings_leave_weeks_starting(heading):
+    assert not table_of(CLEAN.rename(columns={"week": heading}), date=heading).calendar.week_ending
+
+
 @pytest.mark.parametrize("pattern", ["%G%V", "%G-%V", "%G W%V", "KW %V %G", "Week %V, %G"])
 def test_numbered_weeks_are_read(pattern):
     rows = CLEAN.assign(week=pd.to_datetime(CLEAN.week).dt.strftime(pattern))

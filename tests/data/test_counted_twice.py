@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pytest import approx  # noqa: PT013
 
 from helpers import market, read, refusal, write
-from reportgen.data import repeats
+from reportgen.data import repeats, subtotals
 from reportgen.data.sheets import text
 
 DAYS = pd.date_range("2026-01-05", periods=84).strftime("%Y-%m-%d")
@@ -33,6 +33,7 @@ def total(rows, **keys):
 def _any_size(request, monkeypatch):
     if request.param == "streamed":
         monkeypatch.setattr(text, "BLOCK_BYTES", 2048)
+        monkeypatch.setattr(subtotals, "LONG_FILE", 0)
 
 
 PASTES = {
@@ -80,8 +81,8 @@ def test_equal_orders_stay(seed, prices, orders_a_day, in_order):
 
 def with_subtotals(rows, by, **cells):
     sums = rows.groupby(by, as_index=False).agg(date=("day", "last"), spend=("spend", "sum")).round({"spend": 2})
-    subtotals = pd.DataFrame({"day": sums["date"], "spend": sums["spend"], **cells})
-    return pd.concat([rows, subtotals]).sort_values("day", kind="stable")
+    added = pd.DataFrame({"day": sums["date"], "spend": sums["spend"], **cells})
+    return pd.concat([rows, added]).sort_values("day", kind="stable")
 
 
 @pytest.mark.usefixtures("_any_size")
@@ -156,3 +157,19 @@ def test_a_subtotal_that_no_longer_adds_up_stops():
 
 def test_two_flat_fees_are_no_subtotal():
     assert total(ads(["Station", "Airport"]).assign(spend=50)) == 84 * 100
+
+
+@settings(max_examples=60)
+@given(st.integers(0, 9999), st.sampled_from([1, 2, 3, 5]), st.sampled_from([25, 84]))
+def test_a_few_orders_at_a_few_prices_are_no_subtotals(seed, prices, count):
+    rng = np.random.default_rng(seed)
+    days = np.sort(np.r_[DAYS[[0, -1]], rng.choice(DAYS, count)])
+    orders = pd.DataFrame(
+        {"order": range(len(days)), "day": days, "spend": 10 * rng.integers(1, prices + 1, len(days))}
+    )
+    assert total(orders, absent="zero") == orders.spend.sum()
+
+
+def test_flat_amounts_may_have_a_subtotal_too():
+    rows = ads().assign(spend=[70, 45, 12] * 84)
+    assert total(with_subtotals(rows, "day", campaign="x")) == 84 * 127

@@ -161,3 +161,11 @@ def test_a_source_of_categories_alone_still_names_a_bad_date():
     assert read(**config, controls=["sky"]).frame["sky"].tolist() == ["grey"] * 8
     write("weather.csv", Path("weather.csv").read_text().replace("02-03", "02-30"))
     assert "'2026-02-30' is not a date" in refusal(**config, controls=["sky"])
+
+
+def test_many_unclaimed_names_are_all_accounted_for_with_the_fee():
+    rows = [f"Campaign {at},{at + 1}" for at in range(20)]
+    config = sources("name,cost", *rows, pivot={"names": "name", "values": "cost"}, fee="10%")
+    unclaimed = read(**config, channels=["Campaign 0"]).unclaimed
+    assert (unclaimed[0].name, unclaimed[-1].name) == ("Campaign 19", None)
+    assert sum(each.total for each in unclaimed) == approx(56 * sum(range(2, 21)) * 1.1)

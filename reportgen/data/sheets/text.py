@@ -18,7 +18,7 @@ from reportgen.config.encoding import DETECTED_BYTES, encoding_of
 from reportgen.data.sheets.base import HEAD_ROWS, Batch, Sheet, text_bytes, text_columns
 from reportgen.errors import DataError, Problem
 
-BLOCK_BYTES = 4 << 20
+BLOCK_BYTES = 2 << 20
 SAMPLE_BYTES = 1 << 18
 LAST_ASCII = 127
 SEPARATORS = ",;\t|"
