@@ -169,3 +169,12 @@ def test_many_unclaimed_names_are_all_accounted_for_with_the_fee():
     unclaimed = read(**config, channels=["Campaign 0"]).unclaimed
     assert (unclaimed[0].name, unclaimed[-1].name) == ("Campaign 19", None)
     assert sum(each.total for each in unclaimed) == approx(56 * sum(range(2, 21)) * 1.1)
+
+
+def test_days_have_each_channels_sum_with_its_fee_beyond_the_last_whole_week():
+    config = sources("mail,inserts", "10,5", fee="20%")
+    write("sales.csv", "".join(Path("sales.csv").read_text().splitlines(keepends=True)[:-3]))
+    table = read(**config, channels={"Print": ["mail", "inserts"]})
+    assert (list(table.days), len(table.frame)) == (["sales", "Print"], 7)
+    assert table.days["Print"].tolist() == approx([18] * 56)
+    assert table.days["sales"].dropna().tolist() == list(range(900, 953))
