@@ -11,7 +11,7 @@ from reportgen.arrays import Array
 from reportgen.data.layout import Layout, Request
 from reportgen.data.ledger import Fate
 from reportgen.data.repeats import run_lengths
-from reportgen.data.tallies import days_of, field
+from reportgen.data.tallies import field
 from reportgen.data.totals import ACCOUNT_TOLERANCE, MANY_ROWS, TOLERANCE, Sorted, named_outright, near
 from reportgen.errors import Problem
 
