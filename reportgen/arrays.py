@@ -1,7 +1,8 @@
-"""A short name for the arrays that are passed around."""
+"""Short names for the arrays and ranges that are passed around."""
 
 from typing import Any
 
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Interval = tuple[float, float]

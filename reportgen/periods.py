@@ -38,6 +38,9 @@ class Calendar:
         """The row whose days include this one."""
         return self.row_on_or_before(day + (self.date_of(0) - self.covers(range(1))[0]))
 
+    def days_of(self, row: int) -> tuple[date, date]:
+        return self.covers(range(row, row + 1))
+
     def rows_in(self, period: "Period") -> range:
         """A row belongs to the period that its date falls in."""
         return range(self.row_on_or_before(period.first - DAY) + 1, self.row_on_or_before(period.last) + 1)

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.analysis.evidence import Evidence, interval_from_zero
-from reportgen.arrays import Array
+from reportgen.arrays import Array, Interval
 from reportgen.dataset.dataset import Window
 from reportgen.model.effect import Model, shortest_interval
 from reportgen.model.predict import predict
 
-Interval = tuple[float, float]
 OWN_PARTS = ("level", "season", "holidays")
 
 
@@ -59,6 +58,8 @@ def attribute(model: Model, evidence: Evidence, window: Window) -> Attribution:
         interval = capped(interval_of(draws, uncapped), total)
     else:
         interval = next((credit.interval for credit in credits.values()), (0.0, 0.0))
+    if not evidence.whole_is_clear:
+        interval = min(total, 0.0), max(interval[1], 0.0)
 
     by_term = prediction.base_by_term(window.shares)
     parts, holidays = _base_parts(model, by_term)

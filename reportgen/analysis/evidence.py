@@ -60,9 +60,17 @@ def weigh_evidence(model: Model, known_bursts: dict[tuple[int, ...], Burst] | No
         # Only a plain line can slope down.
         shown = low > 0 and effect.coefficient > 0 if model.prior else low > 0 or high < 0
         clear[effect.channels] = bool(shown) and effect.channels not in bursts
-    any_helps = any(clear[effect.channels] and effect.coefficient > 0 for effect in model.effects)
-    together = alone.pooled_interval[0] > 0 and not bursts and any(effect.coefficient > 0 for effect in model.effects)
-    return Evidence(alone, clear, bursts, whole_is_clear=any_helps or together)
+    return Evidence(alone, clear, bursts, _whole_is_clear(model, alone, clear, has_bursts=bool(bursts)))
+
+
+def _whole_is_clear(model: Model, alone: DataAlone, clear: dict[tuple[int, ...], bool], has_bursts: bool) -> bool:
+    if not model.prior and len(model.effects) > 1:  # one line may slope down by more than another slopes up
+        totals = np.sum([effect.drawn_returns * effect.transform.cost for effect in model.effects], axis=0)
+        return bool(np.quantile(totals, 0.025) > 0)
+    helping = [effect for effect in model.effects if effect.coefficient > 0]
+    if any(clear[effect.channels] for effect in helping):
+        return True
+    return bool(helping) and alone.pooled_interval[0] > 0 and not has_bursts
 
 
 def _burst(model: Model, at: int, alone: DataAlone) -> Burst | None:

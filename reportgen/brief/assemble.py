@@ -19,6 +19,7 @@ from reportgen.brief.data_findings import data_findings
 from reportgen.brief.detail import make_detail
 from reportgen.brief.figures import FORMAT, About, Figures, PeriodTotals, Published, Record, Rows
 from reportgen.brief.model_findings import model_findings
+from reportgen.brief.previous import check_same_business
 from reportgen.brief.tie_out import tie_out
 from reportgen.config.load import Settings
 from reportgen.config.names import printable
@@ -27,7 +28,6 @@ from reportgen.dataset.dataset import Dataset
 from reportgen.dataset.prepare import make_dataset
 from reportgen.errors import ConfigError, Problem
 from reportgen.model.spec import ModelSpec
-from reportgen.plan.planner import Planner
 from reportgen.version import VERSION
 
 
@@ -45,6 +45,8 @@ def one_thread() -> Iterator[None]:
 
 @one_thread()
 def assemble(table: Table, settings: Settings, look: Look, published: Published | None) -> Brief:
+    if published:
+        check_same_business(published, table, settings)
     analysis = analyse(make_dataset(table, settings), ModelSpec())
     return report(analysis, table, settings, look, published)
 
@@ -58,13 +60,14 @@ def report(analysis: Analysis, table: Table, settings: Settings, look: Look, pub
     if published and period.end and published.end >= period.end:
         found = f"That brief runs to {published.end}, so it is not earlier than this one."
         raise ConfigError(Problem(settings.where("previous"), found, "Name last period's brief, or set `period`."))
-    planner = Planner(analysis, settings)
-    plan, proposal = plan_figures.plan(planner, period.outcome)
+    planned = plan_figures.planned(analysis, settings)
     alone = line_figures.alone(dataset, config.budgets)
     together, credited = line_figures.together(dataset, analysis.screening)
 
     settings_json = _settings_used(settings, dataset)
-    table_csv = table.to_csv(config, len(dataset)).encode()
+    whole_rows = len(dataset) - (len(dataset.part_rows) if dataset.days else 0)
+    table_csv = table.to_csv(config, whole_rows).encode()
+    days_csv = table.days_to_csv(dataset.period.last).encode() if dataset.days and dataset.period else None
     figures = Figures(
         format=FORMAT,
         version=VERSION,
@@ -74,16 +77,16 @@ def report(analysis: Analysis, table: Table, settings: Settings, look: Look, pub
         together=together,
         credit=line_figures.credit(dataset, alone, credited),
         period=period,
-        channels=channel_figures.channels(analysis, now, planner.responses, plan.channels, config.margin),
+        channels=channel_figures.channels(analysis, now, planned, config.margin),
         combined=channel_figures.combined(analysis, now, config.margin),
-        plan=plan,
+        plan=planned.plan,
         comparisons=over_time.comparisons(analysis, now),
-        forecast=over_time.next_period(analysis, proposal.amounts),
+        forecast=planned.forecast,
         previous=over_time.previous(analysis, published) if published else None,
         backtest=over_time.backtest_errors(analysis),
         model=model_figures.terms(analysis),
         assumptions=model_figures.assumptions(analysis.model),
-        tie_out=tie_out(table, dataset, channel_figures.account(dataset, now), config),
+        tie_out=tie_out(table, dataset, config),
         findings=(),
         record=Record(
             table.files,
@@ -92,6 +95,8 @@ def report(analysis: Analysis, table: Table, settings: Settings, look: Look, pub
             sha256(settings_json),
             config.attach_data,
             bool(look.templates),
+            sha256(days_csv) if days_csv else None,
+            table.ledger,
         ),
     )
     fmt = formats_for(figures.about)
@@ -100,8 +105,9 @@ def report(analysis: Analysis, table: Table, settings: Settings, look: Look, pub
         *model_findings(figures, analysis, fmt),
     ]
     figures = replace(figures, findings=tuple(sorted(findings, key=lambda finding: finding.severity != "warning")))
-    detail = make_detail(analysis, now, figures, planner.responses, config.fiscal_year_start)
-    return Brief(figures, detail, look, settings_json, table_csv if config.attach_data else None)
+    detail = make_detail(analysis, now, figures, planned, config.fiscal_year_start)
+    attached = (table_csv, days_csv) if config.attach_data else (None, None)
+    return Brief(figures, detail, look, settings_json, *attached)
 
 
 def _about(settings: Settings, dataset: Dataset, period: PeriodTotals) -> About:

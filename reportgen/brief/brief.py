@@ -43,6 +43,8 @@ class Detail:
     controls: dict[str, Array]
     fitted: Array
     reported: Array
+    shares: Array  # of each reported row, what counts in the period
+    days: dict[date, list[float]]  # the period's outcome and spends by day, if its totals are summed from days
     period_names: tuple[str, ...]  # by row
     residuals: dict[str, Array]  # of each channel's own line, over the fitted rows
     base: Array
@@ -68,6 +70,7 @@ class Brief:
     look: Look
     settings_json: bytes
     attached_table: bytes | None
+    attached_days: bytes | None
 
     @cached_property
     def json(self) -> bytes:

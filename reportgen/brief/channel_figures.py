@@ -8,8 +8,10 @@ import numpy as np
 from reportgen.analysis.analyse import Analysis
 from reportgen.analysis.attribution import Attribution
 from reportgen.analysis.diagnostics import SIGNIFICANT
-from reportgen.brief.figures import Account, Bend, Channel, Combined, DataAlone, Interval, Move, PeriodTotals
-from reportgen.dataset.dataset import Dataset
+from reportgen.arrays import Interval
+from reportgen.brief.accounts import account
+from reportgen.brief.figures import Bend, Channel, Combined, DataAlone, PeriodTotals
+from reportgen.brief.plan_figures import Planned
 from reportgen.plan.response import Response
 
 NEAR_ZERO = 0.2  # of a channel's typical spend
@@ -20,21 +22,6 @@ KINDS: dict[int | None, Literal["month", "quarter", "year", "period"]] = {
     12: "year",
     None: "period",
 }
-
-
-def account(dataset: Dataset, attribution: Attribution) -> Account:
-    """Channels estimated as one share their credit in proportion to spend, so that the totals add up."""
-    spend = attribution.window.cost
-    incremental: list[float | None] = [None if each.any() else 0.0 for each in np.nan_to_num(dataset.cost.T)]
-    for channels, credit in attribution.credits.items():
-        shares = np.maximum(spend[list(channels)], 0) + 1e-300
-        for at, share in zip(channels, shares / shares.sum(), strict=True):
-            incremental[at] = float(credit.estimate * share)
-    return Account(
-        attribution.window.outcome,
-        dict(zip(dataset.labels, spend.tolist(), strict=True)),
-        dict(zip(dataset.labels, incremental, strict=True)),
-    )
 
 
 def period_totals(analysis: Analysis, attribution: Attribution, margin: float | None) -> PeriodTotals:
@@ -71,6 +58,7 @@ def period_totals(analysis: Analysis, attribution: Attribution, margin: float | 
         return_=incremental / spend if spend > 0 and is_measured else None,
         profit=profit,
         profit_interval=profit_interval,
+        basis="days" if analysis.dataset.days else "rows",
         evidence="clear" if analysis.evidence.whole_is_clear else "unclear",
         base_parts=attribution.base_parts,
         holiday_parts=attribution.holiday_parts,
@@ -80,19 +68,18 @@ def period_totals(analysis: Analysis, attribution: Attribution, margin: float | 
 def channels(
     analysis: Analysis,
     attribution: Attribution,
-    responses: dict[int, Response],
-    moves: dict[str, Move],
+    planned: Planned,
     margin: float | None,
 ) -> dict[str, Channel]:
     dataset, figures = analysis.dataset, {}
-    books = account(dataset, attribution)
+    books, moves, responses = account(dataset, attribution), planned.plan.channels, planned.responses
     for at, label in enumerate(dataset.labels):
         seen, move = dataset.cost[dataset.fitted, at], moves[label]
         figures[label] = Channel(
             spend=books.spend[label],
             incremental=books.incremental[label],
             evidence="none",
-            action="hold" if move.proposed == move.current else "raise" if move.proposed > move.current else "cut",
+            action="hold" if move.proposed == move.usual else "raise" if move.proposed > (move.usual or 0) else "cut",
             lowest_spend=float(seen.min()),
             highest_spend=float(seen.max()),
             never_near_zero=bool(seen.min() > NEAR_ZERO * seen.mean() > 0),

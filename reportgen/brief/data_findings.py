@@ -1,6 +1,7 @@
 """What a reader should know about the data itself."""
 
 from collections.abc import Iterator
+from datetime import date
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from reportgen.config.models import Config
 from reportgen.data.table import Table
 from reportgen.dataset.dataset import Dataset
 from reportgen.formats import Formats, counted, listing
+from reportgen.periods import DAY
+
+MOST_UNCLAIMED = 0.01  # of the period's spend
 
 
 def data_findings(
@@ -18,6 +22,8 @@ def data_findings(
     yield from _ledger(ties, fmt)
     yield from _rows_left_out(table, dataset, config, fmt)
     yield from _gaps(table, dataset)
+    yield from _unclaimed(table, dataset, config, fmt)
+    yield from _oddities(dataset, fmt)
     for label, spend in zip(dataset.labels, dataset.cost.T, strict=True):
         if (credits := spend < 0).any():
             yield Finding(
@@ -58,6 +64,55 @@ def _ledger(ties: tuple[Tie, ...], fmt: Formats) -> Iterator[Finding]:
             "The data differs from the ledger",
             message,
             "Use daily data to tie out exactly." if by_timing else "Look for fees, tax, refunds or a missing account.",
+        )
+
+
+def _unclaimed(table: Table, dataset: Dataset, config: Config, fmt: Formats) -> Iterator[Finding]:
+    window = dataset.reported
+    first, last = window.start or date.min, window.end or date.max
+    amounts = [(each, each.between(first, last) * config.spend_scale) for each in table.unclaimed]
+    total = sum(amount for _, amount in amounts)
+    if total <= MOST_UNCLAIMED * window.cost.sum():
+        return
+    places = [
+        f"{fmt.exact(amount)} in {each.source} with a blank under {listing(each.headings, joiner='or')}"
+        if each.kind == "blank_filter"
+        else f"{fmt.exact(amount)} in {each.source} under {each.name or 'other names'}"
+        for each, amount in sorted(amounts, key=lambda pair: -pair[1])
+        if amount > 0
+    ]
+    yield Finding(
+        "unclaimed_spend",
+        "warning",
+        None,
+        f"{fmt.exact(total)} of spend is in no channel",
+        f"In this period the files hold {listing(places, 4)}. If a channel was renamed, it only seems to have stopped.",
+        "Add it to a channel, with pivot.into or by filling in the blanks. If it is not ours, remove it with where.",
+    )
+
+
+def _oddities(dataset: Dataset, fmt: Formats) -> Iterator[Finding]:
+    for row, share in dataset.part_rows.items() if not dataset.days else ():
+        yield Finding(
+            "part_row",
+            "warning" if row in dataset.reported.rows else "note",
+            None,
+            f"The {'last' if row else 'first'} row looks incomplete",
+            f"In {name_rows(dataset, [row])}, {fmt.noun} came to {fmt.percent(share)} of usual and spend fell too, as "
+            "if days are missing. The row is in the totals, and out of the fit.",
+            "Download it again once all its days are in.",
+        )
+    for odd in dataset.odd_values:
+        label = None if odd.channel is None else dataset.labels[odd.channel]
+        name, kind = (f"{label} spend", "money") if label else (fmt.noun, "outcome")
+        yield Finding(
+            "odd_value",
+            "warning",
+            label,
+            f"One value of {name} looks wrong",
+            f"In {name_rows(dataset, [odd.row])}, {name} is {fmt.exact(odd.value, kind)}, against a usual "
+            f"{fmt.estimate(odd.usual, kind)}. It is in the totals but not the fit, and does not set the budget.",
+            "Check the cell for a typing error.",
         )
 
 
@@ -102,13 +157,20 @@ def _gaps(table: Table, dataset: Dataset) -> Iterator[Finding]:
     calendar = dataset.calendar
     if not calendar:
         return
-    period = calendar.rows_in(dataset.period) if dataset.period else range(len(dataset))
+    period = range(len(dataset))
+    if dataset.period:
+        rows = dataset.span(dataset.period)[0]
+        period = range(int(rows[0]), int(rows[-1]) + 1)
+    if dataset.days and dataset.period and dataset.reported.start == dataset.period.first:
+        period = range(max(period.start, 0), period.stop)  # the part week before the first row has its days
     explained = {calendar.row_on_or_before(row.day) for row in table.left_out if row.day}
     missing = {
         *np.flatnonzero(np.isnan(dataset.outcome)).tolist(),
         *range(period.start, 0),
         *range(len(dataset), period.stop),
     }
+    if dataset.days and dataset.period and dataset.reported.end != dataset.period.last:
+        missing.add(calendar.row_holding((dataset.reported.end or dataset.period.first) + DAY))
     if gaps := sorted(missing - explained):
         inside = sum(row in period for row in gaps)
         effect = (

@@ -1,5 +1,7 @@
 """The row-level figures behind the charts and the workbook."""
 
+from datetime import date
+
 import numpy as np
 
 from reportgen.analysis.analyse import Analysis
@@ -8,20 +10,23 @@ from reportgen.analysis.evidence import Evidence
 from reportgen.arrays import Array
 from reportgen.brief.brief import Curve, Detail, Refit
 from reportgen.brief.figures import Figures
+from reportgen.brief.plan_figures import Planned
+from reportgen.dataset.dataset import Dataset
 from reportgen.model.predict import predict
-from reportgen.periods import Period
+from reportgen.periods import DAY, Period
 from reportgen.plan.response import Response
 
 CURVE_POINTS = 21
 
 
 def make_detail(
-    analysis: Analysis, now: Attribution, figures: Figures, responses: dict[int, Response], fiscal_year_start: int
+    analysis: Analysis, now: Attribution, figures: Figures, planned: Planned, fiscal_year_start: int
 ) -> Detail:
     dataset, model = analysis.dataset, analysis.model
     labels, fitted = dataset.labels, dataset.fitted
     dates = tuple(map(dataset.calendar.date_of, range(len(dataset)))) if dataset.calendar else None
     spend = dict(zip(labels, dataset.cost.T, strict=True))
+    responses = planned.responses
     prediction = predict(model, dataset.rows)
     order = np.argsort([min(effect.channels) for effect in model.effects]).astype(int)
     contributions = [prediction.contributions[at] for at in order]
@@ -32,21 +37,37 @@ def make_detail(
         controls=dataset.controls,
         fitted=fitted,
         reported=now.window.rows,
+        shares=now.window.shares / dataset.coverage[now.window.rows],
+        days=_days(dataset),
         period_names=tuple(Period.quarter_of(day, fiscal_year_start).label for day in dates or ()),
         residuals={
             label: dataset.outcome[fitted] - line.intercept - line.slope * spend[label][fitted]
             for label, line in figures.alone.items()
             if line
         },
-        base=prediction.base,
-        contributions={tuple(labels[at] for at in sorted(each.effect.channels)): each.by_row for each in contributions},
+        base=prediction.base * dataset.coverage,
+        contributions={
+            tuple(labels[at] for at in sorted(each.effect.channels)): each.by_row * dataset.coverage
+            for each in contributions
+        },
         cap=now.cap,
         curves={labels[at]: _curve(responses[at], analysis.evidence, figures, labels[at]) for at in sorted(responses)},
         column_names=tuple(title for term in model.baseline.terms for title in term.titles),
-        columns=np.column_stack([prediction.base_columns, *(each.column for each in contributions)]),
+        columns=np.column_stack([prediction.base_columns, *(each.column for each in contributions)])
+        * dataset.coverage[:, None],
         coefficients=np.r_[model.coefficients, [each.effect.coefficient for each in contributions]],
         refit=_refit(analysis, now, order),
     )
+
+
+def _days(dataset: Dataset) -> dict[date, list[float]]:
+    days = dataset.days
+    if not days or not dataset.period:
+        return {}
+    return {
+        days.first + place * DAY: [float(days.outcome[place]), *days.cost[place].tolist()]
+        for place in days.between(dataset.period).tolist()
+    }
 
 
 def _refit(analysis: Analysis, now: Attribution, order: Array) -> Refit | None:

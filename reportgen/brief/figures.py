@@ -6,13 +6,14 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from reportgen.arrays import Interval
+from reportgen.brief.plan_records import Forecast, Plan
+from reportgen.data.ledger import Balance
 from reportgen.data.table import FileRecord
 from reportgen.periods import Grain
 
 FORMAT = 2  # what it adds to format 1 has defaults, so that format 1 opens as it is
-Interval = tuple[float, float]
 Severity = Literal["note", "warning"]
-Stop = Literal["max_change", "min", "max", "locked", "unknown_effect", "no_spend", "few_rows"]
 Clarity = Literal["clear", "unclear"]
 
 
@@ -104,6 +105,7 @@ class PeriodTotals:
     return_: Annotated[float | None, Field(alias="return")]
     profit: float | None
     profit_interval: Interval | None
+    basis: Literal["days", "rows"] = "rows"  # days: the totals are for the calendar's own days, whatever the grain
     evidence: Clarity | None = None  # for marketing as a whole
     base_parts: dict[str, float] = field(default_factory=dict)
     holiday_parts: dict[str, float] = field(default_factory=dict)  # the holidays' part of base, by occasion
@@ -166,48 +168,6 @@ class Combined:
 
 
 @dataclass(frozen=True)
-class Move:
-    current: float
-    proposed: float
-    low: float
-    high: float
-    gain: float
-    stopped_by: Stop | None
-    beyond_observed: bool
-
-
-@dataclass(frozen=True)
-class Result:
-    """What a split should earn, against the present plan."""
-
-    total: float
-    unspent: float
-    gain: float
-    gain_interval: Interval
-    outcome: float
-    profit_gain: float | None
-    profit_gain_interval: Interval | None
-    channels: dict[str, Move]
-
-
-@dataclass(frozen=True)
-class Scenario:
-    kind: Literal["less", "more", "most_profitable", "target"]
-    result: Result | None  # None where the limits or the curves rule it out
-    at_edge: bool = False
-
-
-@dataclass(frozen=True)
-class Plan(Result):
-    chance: float | None  # that the proposal beats the present plan; None if they are the same
-    hold_reason: str | None
-    channel_to_test: str | None
-    max_change: float
-    target: float | None
-    scenarios: tuple[Scenario, ...]
-
-
-@dataclass(frozen=True)
 class Account:
     outcome: float
     spend: dict[str, float]
@@ -237,17 +197,6 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Forecast:
-    label: str | None
-    start: date
-    end: date
-    rows: int
-    spend: float
-    outcome: float
-    interval: Interval
-
-
-@dataclass(frozen=True)
 class Published:
     """What was taken from the previous brief."""
 
@@ -265,6 +214,14 @@ class Score:
     spend: float
     error: float | None  # the forecast's excess, as a share of what happened
     within_range: bool
+    at_real_spend: float | None = None  # the forecast again, moved along its own curves to the spend that happened
+    error_at_real_spend: float | None = None
+
+
+@dataclass(frozen=True)
+class Followed:
+    proposed: float
+    spent: float
 
 
 @dataclass(frozen=True)
@@ -272,6 +229,7 @@ class Previous:
     published: Published
     restated: Account | None  # None if this table does not cover those dates
     score: Score | None
+    plan: dict[str, Followed] | None = None  # None if this table does not cover the period that was planned
 
 
 @dataclass(frozen=True)
@@ -359,6 +317,8 @@ class Record:
     settings_sha256: str
     data_attached: bool
     own_templates: bool
+    days_sha256: str | None = None  # of the amounts by day, where the period is summed from them
+    ledger: tuple[Balance, ...] = ()  # where each source's money went
 
 
 @dataclass(frozen=True)

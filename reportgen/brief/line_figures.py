@@ -3,8 +3,8 @@
 import numpy as np
 
 from reportgen.analysis.screening import Screening, never_varies
-from reportgen.arrays import Array
-from reportgen.brief.figures import Budget, Credit, Interval, Line, Together
+from reportgen.arrays import Array, Interval
+from reportgen.brief.figures import Budget, Credit, Line, Together
 from reportgen.dataset.dataset import Dataset
 from reportgen.model.lines import Lines, fit_lines
 

@@ -9,8 +9,9 @@ from reportgen.analysis.attribution import Attribution, attribute
 from reportgen.analysis.backtest import Fold
 from reportgen.analysis.forecast import forecast
 from reportgen.arrays import Array
-from reportgen.brief.channel_figures import account
-from reportgen.brief.figures import Account, Backtest, Bridge, Comparison, Errors, Forecast, Previous, Published, Score
+from reportgen.brief.accounts import account
+from reportgen.brief.figures import Account, Backtest, Bridge, Comparison, Errors, Previous, Published, Score
+from reportgen.brief.plan_records import Forecast
 from reportgen.periods import Calendar, Period
 
 HELPS = 1.1  # the error with no marketing, over the model's
@@ -33,7 +34,7 @@ def _compare(
     dataset = analysis.dataset
     assert dataset.calendar
     window = dataset.window(period)
-    if dataset.calendar.rows_in(period).start < 0 or not (window.start and window.end):
+    if not (window.start and window.end) or dataset.span(period)[2] < min(window.start, dataset.calendar.days_of(0)[0]):
         return None
     then = attribute(analysis.model, analysis.evidence, window)
     after, before = account(dataset, now), account(dataset, then)
@@ -82,7 +83,7 @@ def previous(analysis: Analysis, published: Published) -> Previous:
 
 def _on_the_same_days(analysis: Analysis, days: Period, whole: bool = False) -> Account | None:
     window = analysis.dataset.window(days)
-    if (window.start, window.end) != (days.first, days.last) or (whole and np.any(np.diff(window.rows) > 1)):
+    if (window.start, window.end) != (days.first, days.last) or (whole and not window.is_whole):
         return None
     return account(analysis.dataset, attribute(analysis.model, analysis.evidence, window))
 

@@ -1,9 +1,28 @@
 """The planner's splits, as figures."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from reportgen.brief.figures import Move, Plan, Result, Scenario, Stop
+from reportgen.analysis.analyse import Analysis
+from reportgen.brief.over_time import next_period
+from reportgen.brief.plan_records import Forecast, Move, Plan, Result, Scenario, Stop
+from reportgen.config.load import Settings
 from reportgen.plan.planner import Planner, Split
+from reportgen.plan.response import Response
+
+
+@dataclass(frozen=True)
+class Planned:
+    plan: Plan
+    forecast: Forecast | None
+    responses: dict[int, Response]
+
+
+def planned(analysis: Analysis, settings: Settings) -> Planned:
+    planner = Planner(analysis, settings)
+    figures, proposal = plan(planner, analysis.dataset.reported.outcome)
+    return Planned(figures, next_period(analysis, proposal.amounts), planner.responses)
 
 
 def plan(planner: Planner, outcome: float) -> tuple[Plan, Split]:
@@ -70,6 +89,7 @@ def _move(planner: Planner, split: Split, at: int) -> Move:
         gain=float(split.channel_gains[at]),
         stopped_by=_stopped_by(planner, split, at),
         beyond_observed=bool(split.beyond_observed[at]),
+        usual=float(planner.current[at]),
     )
 
 

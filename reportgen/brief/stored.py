@@ -12,7 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from reportgen.brief.figures import FORMAT, Figures
 from reportgen.errors import DataError, Problem
 
-FIGURES, SETTINGS, TABLE, WORDING = "brief.json", "settings.json", "table.csv", "wording.json"
+FIGURES, SETTINGS, TABLE, DAYS, WORDING = "brief.json", "settings.json", "table.csv", "days.csv", "wording.json"
 MOST_BYTES = 200_000_000
 
 
@@ -69,7 +69,7 @@ def open_pdf(path: Path) -> Iterator[Any]:
 
 def attachments_of(pdf: Any) -> dict[str, bytes]:
     attachments = (pdf.get_attachment(at) for at in range(pdf.count_attachments()))
-    ours = (FIGURES, SETTINGS, TABLE, WORDING)
+    ours = (FIGURES, SETTINGS, TABLE, DAYS, WORDING)
     return {each.get_name(): bytes(each.get_data()) for each in attachments if each.get_name() in ours}
 
 

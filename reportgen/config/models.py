@@ -4,12 +4,13 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Discriminator, Field, PrivateAttr, Tag, model_validator
 
+from reportgen.config.dates import Dates, PeriodSetting
 from reportgen.config.names import fold
+from reportgen.config.plan import PlanSettings
 from reportgen.config.section import Section
 from reportgen.config.sources import INHERITED, FileKeys, Source
 from reportgen.config.values import (
     Amount,
-    Change,
     Colour,
     Country,
     Currency,
@@ -29,7 +30,7 @@ from reportgen.config.values import (
     one_of,
     refuse,
 )
-from reportgen.periods import PERIOD_NAME, Grain
+from reportgen.periods import Grain
 
 MOST_CHANNELS = 60
 MOST_PARTS = 100
@@ -54,17 +55,6 @@ class Outcome(Section):
         return means_money(self.unit or "")
 
 
-class Dates(Section):
-    first: Day = Field(alias="from")
-    last: Day = Field(alias="to")
-
-    @model_validator(mode="after")
-    def _in_order(self) -> Self:
-        if self.last < self.first:
-            refuse("'to' is before 'from': swap them.")
-        return self
-
-
 class Exclusion(Dates):
     reason: Name | None = None
 
@@ -81,28 +71,6 @@ class Event(Section):
         if self.last and self.last < self.first:
             refuse("'to' is before 'from': swap them.")
         return self
-
-
-class Limit(Section):
-    min: Amount = 0
-    max: Amount | None = None
-
-    @model_validator(mode="after")
-    def _in_order(self) -> Self:
-        if self.max is not None and self.max < self.min:
-            refuse("'max' is below 'min': swap them.")
-        return self
-
-
-class PlanSettings(Section):
-    total: Annotated[Amount, Field(gt=0)] | None = None
-    """The budget to split. Unset: what the period spent."""
-    max_change: Change = 0.3
-    """How far a channel may move from its present share of the total."""
-    limits: dict[Name, Limit] = {}
-    """Amounts that replace max_change for a channel. min = max locks it."""
-    target: Amount | None = None
-    """Also find the least budget that reaches this outcome."""
 
 
 class Ledger(Section):
@@ -124,13 +92,6 @@ class Group(Section):
     budgets: Annotated[list[Amount], Field(min_length=1, max_length=8)] | None = None
 
 
-def _period_name(value: Any) -> str:
-    name = str(value).strip()
-    if name.casefold() != "all" and not PERIOD_NAME.fullmatch(name):
-        refuse("Write 2026-Q3, 2026-09, 2026, all, or {from: 2026-07-01, to: 2026-09-30}.")
-    return "all" if name.casefold() == "all" else name
-
-
 def _channel(value: Any) -> Any:
     return value if isinstance(value, dict | Channel) else {"spend": value}
 
@@ -150,11 +111,6 @@ Channels = Annotated[
 ]
 RateSetting = Annotated[
     Annotated[Rate, Tag("<plain>")] | Annotated[dict[Month, Rate], Tag("<nested>")], Discriminator(form_of_value)
-]
-PeriodSetting = Annotated[
-    Annotated[str, BeforeValidator(_period_name, json_schema_input_type=str | int), Tag("<plain>")]
-    | Annotated[Dates, Tag("<nested>")],
-    Discriminator(form_of_value),
 ]
 
 

@@ -42,6 +42,7 @@ class Joined:
     merged: Merged
     placed: list[tuple[pd.DataFrame, Array]]  # for each part, its tallies with their fates, and the row of each
     days: pd.DataFrame | None
+    shared_by_days: frozenset[str] = frozenset()
 
 
 def join(parts: list[Part], config: Config) -> Joined:
@@ -53,6 +54,8 @@ def join(parts: list[Part], config: Config) -> Joined:
     placed = [_placed(part, calendar, rows, _shared_span(parts)) for part in parts]
     index = pd.date_range(min(part.first for part in parts), max(part.last for part in parts))
     daily: dict[str, pd.Series] = {}
+    coarse = {name for part in parts if part.source.spacing != "day" for name in part.source.columns}
+    has_days = config.outcome.column not in coarse and grain != "day"
     outcome_first = sorted(range(len(parts)), key=lambda at: config.outcome.column not in parts[at].source.columns)
     for at in outcome_first:
         part = parts[at]
@@ -63,12 +66,13 @@ def join(parts: list[Part], config: Config) -> Joined:
         merged.problems += part.money.missing_rates(tallies)
         merged.add(part.money, tallies[counted], places[counted], config)
         unknown = _absences(merged, part, places[counted], config, summing)
-        if part.source.spacing == "day":
+        if has_days:
             daily |= _by_day(part, index, unknown, config)
-    if not daily:
+    if not has_days:
         return Joined(merged, placed, None)
     days = with_channel_sums(pd.DataFrame(daily), config)
-    return Joined(merged, placed, days[[name for name in config.amount_columns if name in days]])
+    shared = [config.spend_columns[label] for label, channel in config.channels.items() if coarse & set(channel.spend)]
+    return Joined(merged, placed, days[config.amount_columns], frozenset(shared))
 
 
 def _bounding(parts: list[Part]) -> list[Part]:
@@ -83,7 +87,7 @@ def _placed(part: Part, calendar: Calendar, rows: int, shared: Span) -> tuple[pd
     tallies = part.tallies
     if part.source.spacing == "week" and calendar.grain == "month":
         # Counted whole, a fifth week would lift a month's spend and sales together, and pass for an effect.
-        tallies = spread(tallies, days_of(tallies) - 6 * part.source.week_ending, np.full(len(tallies), 7))
+        tallies = _by_single_days(tallies, part.source)
     days = days_of(tallies)
     places = _places(days, calendar)
     outside = is_counted(tallies) & ((places < 0) | (places >= rows))
@@ -92,6 +96,17 @@ def _placed(part: Part, calendar: Calendar, rows: int, shared: Span) -> tuple[pd
         tallies = with_fate(tallies, outside & is_shared, Fate.PART_PERIOD)
         tallies = with_fate(tallies, outside & ~is_shared, Fate.OUTSIDE_DATES)
     return tallies, places
+
+
+def _by_single_days(tallies: pd.DataFrame, source: SourceRows) -> pd.DataFrame:
+    """A week or a month is shared evenly between its days."""
+    if source.spacing == "week":
+        return spread(tallies, days_of(tallies) - 6 * source.week_ending, np.full(len(tallies), 7))
+    if source.spacing == "month":
+        months = days_of(tallies).astype("datetime64[M]")
+        firsts = months.astype("datetime64[D]")
+        return spread(tallies, firsts, ((months + 1).astype("datetime64[D]") - firsts).astype(int))
+    return tallies
 
 
 def _calendar(parts: list[Part], grain: Grain, config: Config) -> tuple[Calendar, int, list[str]]:
@@ -132,7 +147,7 @@ def _calendar(parts: list[Part], grain: Grain, config: Config) -> tuple[Calendar
         notes.append(f"Dates after {last} are left out, since {earliest.source.name} ends then.")
     for cut_from, cut_to in ((first, start - DAY), (end + DAY, last)):
         if cut_from <= cut_to:
-            notes.append(f"The part {grain} from {cut_from} to {cut_to} is left out.")
+            notes.append(f"The part {grain} from {cut_from} to {cut_to} is not fitted.")
     return Calendar(grain, grid.date_of(whole.start), ending), len(whole), notes
 
 
@@ -221,7 +236,7 @@ def _filled(part: Part, calendar: Calendar, unknown: Array, summing: bool) -> It
 
 def _by_day(part: Part, index: pd.DatetimeIndex, unknown: list[Span], config: Config) -> dict[str, pd.Series]:
     days = index.to_numpy().astype("datetime64[D]")
-    tallies = part.tallies[is_counted(part.tallies)]
+    tallies = _by_single_days(part.tallies[is_counted(part.tallies)], part.source)
     places = (days_of(tallies) - days[0]).astype(int)
     is_known = (days >= np.datetime64(part.first)) & (days <= np.datetime64(part.last)) | bool(part.source.keys.outside)
     for first, last in unknown:

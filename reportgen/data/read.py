@@ -142,6 +142,7 @@ class Reading:
             left_out=left_out,
             notes=(*merged.notes, *(note for pair in pairs for note in _notes(*pair))),
             days=joined.days,
+            shared_by_days=joined.shared_by_days,
             ledger=ledger,
             unclaimed=tuple(found for pair in pairs for found in unclaimed(*pair)),
             parts=frame[parts] if parts else None,

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import TYPE_CHECKING
 
@@ -58,7 +58,8 @@ class Table:
     files: tuple[FileRecord, ...]
     left_out: tuple[LeftOut, ...] = ()
     notes: tuple[str, ...] = ()
-    days: "pd.DataFrame | None" = None  # amounts by calendar day, for the columns whose source has days; NaN if unknown
+    days: "pd.DataFrame | None" = None  # amounts by calendar day, if the outcome was summed from days; NaN if unknown
+    shared_by_days: frozenset[str] = frozenset()  # columns of `days` that come from weeks or months, spread evenly
     ledger: tuple[Balance, ...] = ()
     unclaimed: tuple[Unclaimed, ...] = ()
     parts: "pd.DataFrame | None" = None  # row for row with `frame`, the columns that were summed into its channels
@@ -75,6 +76,19 @@ class Table:
         text = io.StringIO()
         csv.writer(text, lineterminator="\n").writerows([map(_cell, columns), *zip(*columns.values(), strict=True)])
         return text.getvalue()
+
+    def days_to_csv(self, last: date) -> str:
+        assert self.days is not None
+        return self.days.loc[: str(last)].to_csv(
+            lineterminator="\n", header=[*map(_cell, self.days)], index_label="date"
+        )
+
+    def with_days(self, content: bytes, config: Config) -> "Table":
+        """With the days that `days_to_csv` wrote."""
+        import pandas as pd
+
+        days = pd.read_csv(io.BytesIO(content), index_col=0, parse_dates=True, float_precision="round_trip")
+        return replace(self, days=days.set_axis(config.amount_columns, axis="columns"))
 
 
 def _cell(value: str | float) -> str:

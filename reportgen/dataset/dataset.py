@@ -1,12 +1,13 @@
 """Everything that the model may know, on one calendar: outcome, cost, exposure, controls, events and holidays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.periods import DAYS_PER_ROW, Calendar, Period
+from reportgen.periods import DAY, DAYS_PER_ROW, Calendar, Period
 
 DAYS_A_QUARTER = 91
 DAYS_A_YEAR = 365.25
@@ -28,6 +29,33 @@ class Window:
     end: date | None
     outcome: float
     cost: Array  # by channel
+    is_whole: bool = True  # no row inside it is missing
+
+
+@dataclass(frozen=True)
+class Days:
+    """The amounts by calendar day, where the rows were summed from days. They stop at the period's end."""
+
+    first: date
+    rows: Array  # by day, the row that holds it
+    outcome: Array  # NaN where any amount is unknown
+    cost: Array  # day by channel
+
+    def between(self, period: Period) -> Array:
+        """The places of the period's known days."""
+        first, last = ((day - self.first).days for day in (period.first, period.last))
+        places = np.arange(max(first, 0), min(last + 1, len(self.outcome)))
+        return places[~np.isnan(self.outcome[places])]
+
+
+@dataclass(frozen=True)
+class OddValue:
+    """A cell so far above the others that it may be a slip. It stays in the totals, and is out of the fit."""
+
+    row: int
+    channel: int | None  # None for the outcome
+    value: float
+    usual: float
 
 
 @dataclass(frozen=True)
@@ -44,6 +72,9 @@ class Dataset:
     period: Period | None = None  # None: all the rows
     country: str | None = None
     events: tuple[Event, ...] = ()
+    days: Days | None = None
+    part_rows: dict[int, float] = field(default_factory=dict)  # rows that hold only this share of their days
+    odd_values: tuple[OddValue, ...] = ()
 
     def __len__(self) -> int:
         return len(self.outcome)
@@ -72,12 +103,28 @@ class Dataset:
         """Time since the middle of the fitted rows."""
         return (rows - self.fitted.mean()) * (self.days_per_row or 0) / DAYS_A_YEAR
 
+    @cached_property
+    def coverage(self) -> Array:
+        """By row, the share of its days that its amounts hold."""
+        coverage = np.ones(len(self))
+        coverage[list(self.part_rows)] = list(self.part_rows.values())
+        return coverage
+
+    @cached_property
+    def usual_cost(self) -> Array:
+        """Cost as it would have been in whole rows with no odd value."""
+        cost = self.cost / self.coverage[:, None]
+        for odd in self.odd_values:
+            if odd.channel is not None:
+                cost[odd.row, odd.channel] = odd.usual
+        return cost
+
     def exposure(self, channels: tuple[int, ...]) -> Array:
         """What drives these channels' effect, row by row.
 
         A gap takes the average of the half year around it, so that carry-over keeps its timing.
         """
-        exposure = self.cost[:, channels].sum(axis=1)
+        exposure = self.usual_cost[:, channels].sum(axis=1)
         known = np.flatnonzero(~np.isnan(exposure))
         reach = self.rows_a_quarter
         for row in np.flatnonzero(np.isnan(exposure)) if self.calendar else ():
@@ -86,17 +133,44 @@ class Dataset:
             exposure[row] = np.minimum(around, np.quantile(around, 0.9)).mean()  # one burst should not fill a gap
         return np.nan_to_num(exposure)
 
-    @property
+    @cached_property
     def reported(self) -> Window:
         return self.window(self.period)
 
     def window(self, period: Period | None) -> Window:
-        """The period's rows that have an outcome; with None, all such rows."""
+        """The period's own days if the data has days, else its rows that have an outcome. With None, all the rows."""
+        if self.days and period:
+            return self._window_of_days(self.days, period)
         places = self.calendar.rows_in(period) if self.calendar and period else range(len(self))
         rows = np.arange(max(places.start, 0), min(places.stop, len(self)))
         rows = rows[~np.isnan(self.outcome[rows])]
         start = end = None
         if self.calendar and len(rows):
             start, end = self.calendar.covers(range(int(rows[0]), int(rows[-1]) + 1))
-        outcome = float(self.outcome[rows].sum())
-        return Window(rows, np.ones(len(rows)), start, end, outcome, self.cost[rows].sum(axis=0))
+        outcome, cost = float(self.outcome[rows].sum()), self.cost[rows].sum(axis=0)
+        return Window(rows, self.coverage[rows], start, end, outcome, cost, is_whole=len(rows) == len(places))
+
+    def _window_of_days(self, days: Days, period: Period) -> Window:
+        places = days.between(period)
+        # The first row stands in for the days of a part week before it.
+        rows, counts = np.unique(np.maximum(days.rows[places], 0), return_counts=True)
+        start, end = (days.first + int(places[at]) * DAY if len(places) else None for at in (0, -1))
+        outcome, cost = float(days.outcome[places].sum()), days.cost[places].sum(axis=0)
+        is_whole = len(places) == (period.last - period.first).days + 1
+        return Window(rows, counts / self._lengths(rows), start, end, outcome, cost, is_whole)
+
+    def span(self, period: Period) -> tuple[Array, Array, date, date]:
+        """For a period past or coming, as `window` would take it: its rows, their shares, its first and last days."""
+        assert self.calendar
+        if not self.days:
+            places = self.calendar.rows_in(period)
+            return np.array(places, int), np.ones(len(places)), *self.calendar.covers(places)
+        by_day = [
+            self.calendar.row_holding(period.first + n * DAY) for n in range((period.last - period.first).days + 1)
+        ]
+        rows, counts = np.unique(by_day, return_counts=True)
+        return rows, counts / self._lengths(rows), period.first, period.last
+
+    def _lengths(self, rows: Array) -> Array:
+        assert self.calendar
+        return np.array([(last - first).days + 1 for first, last in map(self.calendar.days_of, rows.tolist())])

@@ -1,18 +1,25 @@
 """From the clean table and the config to a dataset: scaled, cut at the period's end, and checked."""
 
 import re
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from reportgen.arrays import Array
+from reportgen.config.dates import Dates
 from reportgen.config.load import Settings
-from reportgen.config.models import Config, Dates
+from reportgen.config.models import Config
 from reportgen.config.names import fold
 from reportgen.data.table import Table
-from reportgen.dataset.dataset import Dataset, Event
+from reportgen.dataset.dataset import Dataset, Days, Event
 from reportgen.dataset.holidays import country_of
+from reportgen.dataset.oddities import odd_values, short_share
 from reportgen.errors import ConfigError, DataError, Problem, quote
-from reportgen.periods import Calendar, Period, last_complete_quarter
+from reportgen.periods import DAY, Calendar, Period, last_complete_quarter
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 FEWEST_ROWS = 3
 MOST_CATEGORIES = 100
@@ -25,6 +32,10 @@ def choose_period(table: Table, settings: Settings) -> Period | None:
     if not calendar or config.period == "all":
         return None
     if config.period is None:
+        if table.days is not None:
+            known = table.days.dropna().index
+            days = Calendar("day", known[0].date())
+            return last_complete_quarter(days, (known[-1] - known[0]).days + 1, config.fiscal_year_start)
         return last_complete_quarter(calendar, len(table.frame), config.fiscal_year_start)
     if isinstance(config.period, Dates):
         return Period(config.period.first, config.period.last)
@@ -34,14 +45,15 @@ def choose_period(table: Table, settings: Settings) -> Period | None:
 def make_dataset(table: Table, settings: Settings) -> Dataset:
     config, calendar = settings.config, table.calendar
     period = choose_period(table, settings)
-    rows = calendar.rows_in(period) if calendar and period else range(len(table.frame))
-    frame = table.frame.iloc[: max(rows.stop, 0)]
+    frame, part_rows = _rows_up_to(period, table, config)
     outcome = frame[config.outcome.column].to_numpy(float) * config.outcome.scale
     known = ~np.isnan(outcome)
-    if calendar and period and not known[max(rows.start, 0) :].any():
-        first, last = calendar.covers(range(len(table.frame)))
-        found = f"No row is dated in {period.label}."
-        raise ConfigError(Problem(settings.where("period"), found, f"The data runs from {first} to {last}."))
+    if calendar and period:
+        first_row = calendar.rows_in(period).start if table.days is None else calendar.row_holding(period.first)
+        if not known[max(first_row, 0) :].any():
+            first, last = calendar.covers(range(len(table.frame)))
+            found = f"No row is dated in {period.label}."
+            raise ConfigError(Problem(settings.where("period"), found, f"The data runs from {first} to {last}."))
 
     has_control = frame[config.controls].notna()
     if mostly_blank := [name for name in config.controls if has_control[name][known].mean() < 0.5]:
@@ -62,11 +74,54 @@ def make_dataset(table: Table, settings: Settings) -> Dataset:
         period=period,
         country=(config.country or country_of(config.locale, config.currency)) if calendar else None,
         events=_events(config),
+        days=_days(table, config, period, known),
+        part_rows=part_rows,
     )
+    dataset = _with_oddities(dataset, ends_the_table=len(frame) == len(table.frame))
     if problems := _unusable(dataset, table.files[0].name, config.outcome.column):
         raise DataError(*problems)
     _refuse_totals(dataset, settings.where("channels"))
     return dataset
+
+
+def _rows_up_to(period: Period | None, table: Table, config: Config) -> tuple["pd.DataFrame", dict[int, float]]:
+    """With days, the week that straddles the period's end keeps only its days inside, so later days change nothing."""
+    calendar = table.calendar
+    if not calendar or not period:
+        return table.frame, {}
+    if table.days is None:
+        return table.frame.iloc[: max(calendar.rows_in(period).stop, 0)], {}
+    straddling = min(calendar.row_holding(period.last + DAY), len(table.frame))
+    frame = table.frame.iloc[: max(straddling, 0)]
+    first, last = calendar.days_of(straddling)
+    inside = table.days.loc[str(first) : str(min(last, period.last))].dropna()
+    if not len(inside) or not len(frame):
+        return frame, {}
+    frame = frame.iloc[[*range(len(frame)), -1]].reset_index(drop=True)  # its controls are taken to be the last row's
+    frame.loc[straddling, config.amount_columns] = inside[config.amount_columns].sum()
+    return frame, {straddling: len(inside) / ((last - first).days + 1)}
+
+
+def _days(table: Table, config: Config, period: Period | None, known_rows: Array) -> Days | None:
+    if table.days is None or not table.calendar or not period:
+        return None
+    days = table.days.loc[: str(period.last)]
+    dates = days.index.date.tolist()
+    rows = np.array([table.calendar.row_holding(day) for day in dates])
+    # The days of a row that is left out are left out with it. Row -1 is a part week before the first.
+    is_known = days.notna().all(axis=1).to_numpy() & np.isin(rows, [-1, *np.flatnonzero(known_rows)])
+    outcome = np.where(is_known, days[config.outcome.column].to_numpy(float) * config.outcome.scale, np.nan)
+    return Days(dates[0], rows, outcome, days[list(config.spend_columns.values())].to_numpy(float) * config.spend_scale)
+
+
+def _with_oddities(dataset: Dataset, ends_the_table: bool) -> Dataset:
+    part_rows = dict(dataset.part_rows)
+    if dataset.calendar and not dataset.days:
+        ends = [0, len(dataset) - 1] if ends_the_table else [0]
+        part_rows |= {row: share for row in ends if (share := short_share(dataset, row))}
+    odd = tuple(odd_values(dataset))
+    fitted = np.setdiff1d(dataset.fitted, [*part_rows, *(each.row for each in odd)])
+    return replace(dataset, fitted=fitted, part_rows=part_rows, odd_values=odd)
 
 
 def _excluded(config: Config, calendar: Calendar, rows: int) -> Array:

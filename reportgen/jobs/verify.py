@@ -59,6 +59,7 @@ def verify(pdf_path: Path, data: list[Path]) -> Verdict:
     expected = {stored.SETTINGS: record.settings_sha256}
     if record.data_attached:
         expected[stored.TABLE] = record.table_sha256
+        expected |= {stored.DAYS: record.days_sha256} if record.days_sha256 else {}
     changed = [file for file, fingerprint in expected.items() if sha256(attached.get(file, b"")) != fingerprint]
     verdict.record(
         "The attachments match their fingerprints.",
@@ -88,9 +89,8 @@ def _check_against_data(
         with tempfile.TemporaryDirectory() as folder:
             (table := Path(folder, stored.TABLE)).write_bytes(attached.get(stored.TABLE, b""))
             config = settings.config.for_one_table().model_copy(update={"by": None, "grain": None, "currency": None})
-            differences = _recompute(
-                figures, replace(settings, config=config, group=None), {0: [table]}, {"tie_out", "rows", "about"}
-            )
+            alone, ignored = replace(settings, config=config, group=None), {"tie_out", "rows", "about"}
+            differences = _recompute(figures, alone, {0: [table]}, ignored, attached.get(stored.DAYS))
         verdict.record("The figures recompute from the attached table.", differences)
     else:
         verdict.not_checked.append(
@@ -124,12 +124,16 @@ def _match_files(data: list[Path], figures: Figures, verdict: Verdict) -> dict[i
     return {} if lacking else given
 
 
-def _recompute(figures: Figures, settings: Settings, given: dict[int, list[Path]], ignored: set[str]) -> list[str]:
+def _recompute(
+    figures: Figures, settings: Settings, given: dict[int, list[Path]], ignored: set[str], days: bytes | None = None
+) -> list[str]:
     from reportgen.brief.assemble import assemble
     from reportgen.data.read import Reading
 
     try:
         table = Reading(settings, given).table(settings.group)
+        if days:
+            table = table.with_days(days, settings.config)
         again = assemble(table, settings, Look(None, {}), figures.previous.published if figures.previous else None)
     except ReportError as error:
         return [f"The figures cannot be recomputed. {error}"]

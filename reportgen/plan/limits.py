@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.config.models import PlanSettings
+from reportgen.config.plan import PlanSettings
 
 
 @dataclass(frozen=True)

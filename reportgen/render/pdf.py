@@ -125,6 +125,7 @@ def _attachments(brief: Brief, html: str) -> list[Any]:
         (stored.FIGURES, brief.json, "Every figure in this brief", "Data"),
         (stored.SETTINGS, brief.settings_json, "The settings that it was built with", "Source"),
         (stored.TABLE, brief.attached_table, "The table that was modelled", "Source"),
+        (stored.DAYS, brief.attached_days, "The same amounts by day", "Source"),
         (stored.WORDING, wording, "The text that the user's own templates gave", "Supplement"),
     )
     dates = {"created": ATTACHED_AT, "modified": ATTACHED_AT}

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
+from reportgen.arrays import Interval
 from reportgen.brief.brief import formats_for
-from reportgen.brief.figures import Account, Channel, Comparison, Figures, Interval, Result, Tie
+from reportgen.brief.figures import Account, Channel, Comparison, Figures, Tie
+from reportgen.brief.plan_records import Result
 from reportgen.formats import UNKNOWN, listing, places, significant
 
 

@@ -42,6 +42,8 @@ class _Sheets:
             self._contributions()
         self._lines()
         self._table()
+        if self.detail.days:
+            self._days()
         self._model()
         if self.detail.refit:
             self._data_alone(self.detail.refit)
@@ -57,10 +59,16 @@ class _Sheets:
         return self.detail.dates[row] if self.detail.dates else row + 1
 
     def _in_period(self, sheet: str, column: int, first: int = FIRST_ROW) -> str:
-        return f"SUMIF({span('Table', IN_PERIOD, len(self.rows))},1,{span(sheet, column, len(self.rows), first)})"
+        return f"SUMPRODUCT({span('Table', IN_PERIOD, len(self.rows))},{span(sheet, column, len(self.rows), first)})"
+
+    def _actual(self, label: str | None) -> str:
+        """The period's total of a channel's spend, or with None, of the outcome."""
+        if self.detail.days:
+            return f"SUM({span('Days', 2 + self.labels.index(label) if label else 1, len(self.detail.days))})"
+        return self._in_period("Table", FIRST_SPEND + self.labels.index(label) if label else OUTCOME)
 
     def _spend(self, labels: tuple[str, ...]) -> str:
-        return "+".join(self._in_period("Table", FIRST_SPEND + self.labels.index(label)) for label in labels)
+        return "+".join(map(self._actual, labels))
 
     def _bought(self, unit: int) -> str:
         at = self._model_column(unit)
@@ -118,7 +126,7 @@ class _Sheets:
         )
         sheet.add(["Base", None, Formula("=" + self._in_period("Model", 1, FIRST_ROW + 1), period.base)])
         sheet.add(["Unexplained", None, Formula(f"=C{total + 3}-C{total + 1}-C{total}", period.unexplained)])
-        sheet.add(["Actual", None, Formula("=" + self._in_period("Table", OUTCOME), period.outcome)], bold=True, top=1)
+        sheet.add(["Actual", None, Formula("=" + self._actual(None), period.outcome)], bold=True, top=1)
 
     def _plan(self) -> None:
         plan, margin = self.figures.plan, self.figures.about.margin
@@ -139,7 +147,7 @@ class _Sheets:
             sheet.add(
                 [
                     label,
-                    Formula("=" + self._in_period("Table", FIRST_SPEND + at), move.current),
+                    Formula("=" + self._actual(label), move.current),
                     Formula(f"=Inputs!B{FIRST_ROW + 1 + at}", move.proposed),
                     Formula(f"=C{row}-B{row}", change),
                     Formula(gain, move.gain),
@@ -221,7 +229,7 @@ class _Sheets:
     def _table(self) -> None:
         detail, name = self.detail, self.figures.about.outcome
         columns = [
-            ("In the period", "0"),
+            ("Share in the period", "0.##"),
             (name, CENTS),
             (f"{name}, if in the fit", CENTS),
             *((label, CENTS) for label in self.labels),
@@ -230,9 +238,10 @@ class _Sheets:
         sheet = self._sheet(
             "Table", "The rows that were modelled, with the scales applied.", self.first_column, *columns
         )
-        in_period, in_fit = (np.isin(np.arange(len(detail.outcome)), rows) for rows in (detail.reported, detail.fitted))
+        in_fit = np.isin(np.arange(len(detail.outcome)), detail.fitted)
+        in_period = np.bincount(detail.reported, detail.shares, len(detail.outcome))
         series = [
-            1.0 * in_period,
+            in_period,
             detail.outcome,
             np.where(in_fit, detail.outcome, np.nan),
             *detail.spend.values(),
@@ -240,6 +249,12 @@ class _Sheets:
         ]
         for row, *cells in zip(self.rows.tolist(), *(values[self.rows].tolist() for values in series), strict=True):
             sheet.add([self._key(row), *cells])
+
+    def _days(self) -> None:
+        columns = [(name, CENTS) for name in (self.figures.about.outcome, *self.labels)]
+        sheet = self._sheet("Days", "The period's own days, which its totals are summed from.", ("Date", DAY), *columns)
+        for day, amounts in self.detail.days.items():
+            sheet.add([day, *amounts])
 
     def _model(self) -> None:
         detail, last = self.detail, letter(1 + len(self.detail.column_names))

@@ -9,9 +9,19 @@ from reportgen.config.load import load_settings
 STORED = ROOT / "tests" / "stored"
 
 
+def leaves(value, path=()):
+    """Every stored value, by its path. A later format may add to them."""
+    if not value or not isinstance(value, dict | list):
+        return {path: value}
+    items = value.items() if isinstance(value, dict) else enumerate(value)
+    return {found: leaf for key, item in items for found, leaf in leaves(item, (*path, key)).items()}
+
+
 @pytest.mark.parametrize("file", sorted(STORED.glob("brief-format-*.json")), ids=lambda file: file.name)
 def test_every_released_format_opens_whole(file):
-    assert json.loads(dump_figures(load_figures(file.read_bytes(), file.name))) == json.loads(file.read_bytes())
+    stored = leaves(json.loads(file.read_bytes()))
+    opened = leaves(json.loads(dump_figures(load_figures(file.read_bytes(), file.name))))
+    assert {path: opened[path] for path in stored} == stored
 
 
 @pytest.mark.parametrize("file", sorted(STORED.glob("settings-format-*.json")), ids=lambda file: file.name)

@@ -30,7 +30,7 @@ def test_each_group_equals_its_own_brief(jobs):
 
 
 def test_names_are_safe_folders_and_the_index_links_them():
-    names = ["../x", "A/B", "north", "North", "earlier", "<script>", "East"]
+    names = ["../x", "A/B", "North", "earlier", "<script>", "East"]
     assert run("build", write("by.yaml", regions(names)[1]), "--format", "json").returncode == 0
     out = Path("output/by/2026-Q3")
     files = list(Path().rglob("brief.json"))

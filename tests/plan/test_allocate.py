@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from pytest import approx  # noqa: PT013
 from scipy.interpolate import PchipInterpolator
 
-from reportgen.config.models import PlanSettings
+from reportgen.config.plan import PlanSettings
 from reportgen.plan.allocate import Curves, in_proportion, optimise, round_moves
 from reportgen.plan.limits import bounds_for
 

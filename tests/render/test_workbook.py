@@ -47,8 +47,9 @@ def assert_agrees(book, brief):
     )
     assert plan["All channels"][3:] == approx([brief["plan"]["gain"], brief["plan"]["profit_gain"]])
     assert rows(book, "Quarters")[period["label"]][0] == approx(period["base"])
-    count = len(brief["channels"])
-    assert rows(book, "Fit")["Coefficient"][1:] == approx(rows(book, "Model")["Coefficient"][-count:], abs=1e-6)
+    fit, alone = rows(book, "Fit"), [channel["data_alone"] for channel in brief["channels"].values()]
+    assert fit["Return in the period"][1:] == approx([each["return"] for each in alone])
+    assert [*zip(fit["Low"][1:], fit["High"][1:], strict=True)] == [approx(each["return_interval"]) for each in alone]
 
 
 def test_libreoffice_gets_the_briefs_figures_before_and_after_changing_the_margin(program):

@@ -1,0 +1,89 @@
+"""The plan and the forecast, as `brief.json` holds them."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal
+
+from reportgen.arrays import Interval
+
+Stop = Literal["max_change", "min", "max", "locked", "unknown_effect", "no_spend", "few_rows"]
+
+
+@dataclass(frozen=True)
+class Move:
+    current: float
+    proposed: float
+    low: float
+    high: float
+    gain: float
+    stopped_by: Stop | None
+    beyond_observed: bool
+    usual: float | None = None  # what moves are measured from; `current` is what the reported period spent
+
+
+@dataclass(frozen=True)
+class Result:
+    """What a split should bring in the planned period. Gains are against usual spend."""
+
+    total: float
+    unspent: float
+    gain: float
+    gain_interval: Interval
+    outcome: float
+    profit_gain: float | None
+    profit_gain_interval: Interval | None
+    channels: dict[str, Move]
+    outcome_interval: Interval | None = field(default=None, kw_only=True)
+
+
+@dataclass(frozen=True)
+class Scenario:
+    kind: Literal["less", "more", "most_profitable", "target", "usual", "named"]
+    result: Result | None  # None where the limits or the curves rule it out
+    at_edge: bool = False
+    name: str | None = None  # the team's own, for a named one
+
+
+@dataclass(frozen=True)
+class Slot:
+    """One week's or month's part of a total."""
+
+    start: date
+    amount: float
+
+
+@dataclass(frozen=True)
+class Quarter:
+    label: str
+    amounts: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Plan(Result):
+    chance: float | None  # that the proposal beats the present plan; None if they are the same
+    hold_reason: str | None
+    channel_to_test: str | None
+    max_change: float
+    target: float | None
+    scenarios: tuple[Scenario, ...]
+    label: str | None = None  # of the planned period; these three are None for one more period like `all`
+    start: date | None = None
+    end: date | None = None
+    usual: float | None = None  # the channels' usual spend in it, together
+    usual_basis: Literal["season", "last_period", "same"] | None = None  # last_period: too little history for more
+    set_aside: dict[str, float] = field(default_factory=dict)  # in `total`, but in no channel and not `unspent`
+    controls: dict[str, float | str] = field(default_factory=dict)  # those that the team stated for the period
+    calendar: dict[str, tuple[Slot, ...]] = field(default_factory=dict)  # by channel; it adds up to `proposed`
+    quarters: tuple[Quarter, ...] = ()  # for a plan of more than one
+
+
+@dataclass(frozen=True)
+class Forecast:
+    label: str | None
+    start: date
+    end: date
+    rows: int
+    spend: float
+    outcome: float
+    interval: Interval
+    by_row: tuple[Slot, ...] = ()  # by week, or by month for monthly data; it adds up to `outcome`

@@ -1,0 +1,34 @@
+"""A span of dates, or a period by its name."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
+
+from reportgen.config.section import Section
+from reportgen.config.values import Day, form_of_value, refuse
+from reportgen.periods import PERIOD_NAME
+
+
+class Dates(Section):
+    first: Day = Field(alias="from")
+    last: Day = Field(alias="to")
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.last < self.first:
+            refuse("'to' is before 'from': swap them.")
+        return self
+
+
+def _period_name(value: Any) -> str:
+    name = str(value).strip()
+    if name.casefold() != "all" and not PERIOD_NAME.fullmatch(name):
+        refuse("Write 2026-Q3, 2026-09, 2026, all, or {from: 2026-07-01, to: 2026-09-30}.")
+    return "all" if name.casefold() == "all" else name
+
+
+PeriodSetting = Annotated[
+    Annotated[str, BeforeValidator(_period_name, json_schema_input_type=str | int), Tag("<plain>")]
+    | Annotated[Dates, Tag("<nested>")],
+    Discriminator(form_of_value),
+]

@@ -1,0 +1,76 @@
+"""Rows that would mislead the fit and the plan: one that holds only some of its days, and a cell that may be a slip."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from reportgen.arrays import Array
+from reportgen.dataset.dataset import Dataset, OddValue
+
+ROWS_TO_COMPARE = 4
+FEWEST_ROWS = 12
+SHORT = 0.78  # of the usual outcome and spend; five days of seven are 0.71
+BEYOND_CHANCE = 5  # the outcome's fall, in median changes from one row to the next
+ODD_SPEND = 6  # times the channel's high rows
+ODD_ANYWAY = 25  # even for the outcome, or for spend on a day when the outcome jumped too
+BUSY = 2  # times the outcome around it
+MOST_ODD_CELLS = 3  # in one column; more are a pattern
+FEWEST_OTHERS = 8
+
+
+def short_share(dataset: Dataset, row: int) -> float | None:
+    """For the first or last row, about what share of its days it holds. None if it looks whole.
+
+    Sales and spend must both be well down. A holiday week that was as low a year before is whole.
+    """
+    gap = dataset.rows_in(7)  # a day is set against the same weekday
+    others = row + (gap if row == 0 else -gap) * np.arange(1, ROWS_TO_COMPARE + 1)
+    outcome = dataset.outcome
+    if len(dataset) < max(FEWEST_ROWS, ROWS_TO_COMPARE * gap + 1) or not np.all(outcome[[row, *others]] > 0):
+        return None
+    share = outcome[row] / np.median(outcome[others])
+    logs = np.log(np.where(outcome > 0, outcome, np.nan))
+    if share > SHORT or -np.log(share) < BEYOND_CHANCE * np.nanmedian(np.abs(logs[gap:] - logs[:-gap])):
+        return None
+    year = dataset.rows_a_year * (1 if row == 0 else -1)
+    if min(row, others.min()) + year >= 0 and max(row, others.max()) + year < len(dataset):
+        share_then = outcome[row + year] / np.median(outcome[others + year])
+        if share > SHORT * share_then:
+            return None
+    return float(share) if _spend_is_short(dataset.cost[row], dataset.cost[others]) else None
+
+
+def _spend_is_short(cost: Array, around: Array) -> bool:
+    """Judged on the channels that are always on, if there are any, since flights come and go."""
+    steady = np.all(around > 0, axis=0)
+    channels = steady if steady.any() else ~steady
+    return bool(cost[channels].sum() < SHORT * around[:, channels].sum(axis=1).mean())
+
+
+def odd_values(dataset: Dataset) -> Iterator[OddValue]:
+    outcome = dataset.outcome
+    for row in _far_above(outcome, ODD_ANYWAY):
+        yield OddValue(row, None, float(outcome[row]), _usual(dataset, outcome, row))
+    for channel, cost in enumerate(dataset.cost.T):
+        for row in _far_above(cost, ODD_SPEND):
+            is_busy = outcome[row] > BUSY * _usual(dataset, outcome, row) > 0
+            if not is_busy or row in _far_above(cost, ODD_ANYWAY):
+                yield OddValue(row, channel, float(cost[row]), _usual(dataset, cost, row))
+
+
+def _far_above(values: Array, times: float) -> list[int]:
+    """The few rows that are this many times the highest of the rest."""
+    positive = np.flatnonzero(values > 0)
+    if len(positive) <= FEWEST_OTHERS + MOST_ODD_CELLS:
+        return []
+    highest = positive[np.argsort(-values[positive], kind="stable")[: MOST_ODD_CELLS + 1]]
+    jumps = np.flatnonzero(values[highest[:-1]] > times * values[highest[1:]])
+    return sorted(highest[: jumps[-1] + 1].tolist()) if len(jumps) else []
+
+
+def _usual(dataset: Dataset, values: Array, row: int) -> float:
+    """The median of the other rows: for dated data, those of the half year around it."""
+    reach = dataset.rows_a_quarter if dataset.calendar else len(values)
+    around = np.r_[values[max(row - reach, 0) : row], values[row + 1 : row + reach + 1]]
+    known = around[~np.isnan(around)]
+    return float(np.median(known)) if len(known) else 0.0
