@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import date
 from decimal import localcontext
 from functools import cache
@@ -17,8 +18,11 @@ from babel.numbers import (
     parse_pattern,
 )
 
+from reportgen.wording import entry, say
+
 UNKNOWN = "–"
-LARGE_WORDS = ("million", "billion", "trillion", "quadrillion", "quintillion")
+MILLION = 6  # as a power of ten; smaller amounts are written out
+LARGEST_POWER = 12
 _pattern = cache(parse_pattern)
 
 
@@ -35,12 +39,39 @@ def significant(value: float, beside: float = 0.0) -> float:
 def listing(names: Iterable[str], most: int = 5, joiner: str = "and") -> str:
     items = list(names)
     if len(items) > most:
-        items = [*items[: most - 1], f"{len(items) - most + 1} others"]
-    return f"{', '.join(items[:-1])} {joiner} {items[-1]}" if len(items) > 1 else "".join(items)
+        items = [*items[: most - 1], say("common.others", count=len(items) - most + 1)]
+    if len(items) < 2:
+        return "".join(items)
+    return say(f"common.list.{joiner}", first=", ".join(items[:-1]), last=items[-1])
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+    return say(f"common.count.{noun if entry(f'common.count.{noun}') else 'any'}", count=count, noun=noun)
+
+
+def power_for(size: float, least: int = MILLION) -> int:
+    """The power of ten, in thousands, that leaves at most three digits before the point. Below `least` it is 0."""
+    power = min((2 - places(size)) // 3 * 3, LARGEST_POWER)
+    return power if size and power >= least else 0
+
+
+@dataclass(frozen=True)
+class Unit:
+    """How a column of amounts is rounded and written. Unit(-4, 6) gives 10.18m."""
+
+    decimals: int  # of the amount itself, so negative for tens, hundreds and so on
+    power: int = 0
+
+    @property
+    def step(self) -> float:
+        return 10.0**-self.decimals
+
+    @property
+    def suffix(self) -> str:
+        return say(f"common.suffix.{self.power}") if self.power else ""
+
+    def round(self, value: float) -> float:
+        return round(value, self.decimals) + 0.0
 
 
 class Formats:
@@ -52,7 +83,7 @@ class Formats:
         self._symbol = get_currency_symbol(currency, self._locale) if currency else ""
         self.is_money = unit == "money"
         self.is_counted = unit not in (None, "money")
-        self.noun = "sales" if self.is_money else unit or outcome
+        self.noun = say("common.sales") if self.is_money else unit or outcome
 
     def number(self, value: float | None, decimals: int = 0, signed: bool = False) -> str:
         if value is None or not math.isfinite(value):
@@ -86,27 +117,57 @@ class Formats:
     def outcome(self, value: float | None, decimals: int = 0, signed: bool = False) -> str:
         return (self.money if self.is_money else self.number)(value, decimals, signed)
 
-    def estimate(self, value: float | None, kind: str = "number", beside: float = 0.0, signed: bool = False) -> str:
+    def amount(self, value: float | None, kind: str, unit: Unit, signed: bool = False) -> str:
         """`kind` is number, money or outcome."""
         if value is None:
             return UNKNOWN
+        has_symbol = self._has_symbol(kind)
+        rounded = unit.round(value)
+        if not rounded and unit.decimals <= 0:
+            return self._with_symbol("0") if has_symbol else "0"
+        if has_symbol and unit == Unit(1):
+            return self.money(rounded, 2, signed)  # $21.0 is not how money is written
+        text = self.bare(value, unit, signed) + unit.suffix
+        return self._with_symbol(text) if has_symbol else text
+
+    def bare(self, value: float, unit: Unit, signed: bool = False) -> str:
+        """For a column whose heading states the unit."""
+        return self.number(unit.round(value) / 10**unit.power, max(unit.decimals + unit.power, 0), signed)
+
+    def unit_name(self, kind: str, unit: Unit) -> str:
+        if self._has_symbol(kind):
+            return self._symbol + unit.suffix
+        return say(f"common.size.{unit.power}") if unit.power else ""
+
+    def _has_symbol(self, kind: str) -> bool:
+        return bool(self._symbol) and (kind == "money" or (kind == "outcome" and self.is_money))
+
+    def estimate(self, value: float | None, kind: str = "number", beside: float = 0.0, signed: bool = False) -> str:
+        """Three significant digits, in the unit of the size that it is read `beside`."""
+        if value is None:
+            return UNKNOWN
         decimals = places(max(abs(value), abs(beside) / 10)) if significant(value, beside) else 0
-        if decimals == 1 and self._symbol and (kind == "money" or (kind == "outcome" and self.is_money)):
-            return getattr(self, kind)(value, 2, signed)  # $21.0 is not how money is written
-        return getattr(self, kind)(significant(value, beside), decimals, signed)
+        if decimals == 1 and self._has_symbol(kind):
+            decimals = 2
+        return self.amount(
+            value if decimals else significant(value, beside),
+            kind,
+            Unit(decimals, power_for(max(abs(value), abs(beside)))),
+            signed,
+        )
 
     def intercept(self, value: float) -> str:
         """Four digits, since a reader may check a line against a textbook or a spreadsheet."""
-        decimals = places(value, 4) if abs(value) > 1e-9 else 0
-        return (
-            self.outcome(value, decimals) if abs(value) >= 1000 else self.estimate(value if decimals else 0, "outcome")
-        )
+        if abs(value) >= 1000:
+            return self.amount(value, "outcome", Unit(places(value, 4), power_for(value)))
+        return self.estimate(round(value, 9), "outcome")
 
     def range(self, interval: tuple[float, float] | None, kind: str = "number", signed: bool = False) -> str:
         if interval is None:
             return ""
         size = max(map(abs, interval))
-        return " to ".join(self.estimate(end, kind, size, signed) for end in interval)
+        low, high = (self.estimate(end, kind, size, signed) for end in interval)
+        return say("common.range", low=low, high=high)
 
     def exact(self, value: float | None, kind: str = "money") -> str:
         """A figure that is known and not estimated: whole units, with decimals only where it is small."""
@@ -114,35 +175,25 @@ class Formats:
             value, 0 if value is None or abs(value) >= 100 or value % 1 == 0 else max(places(value), 2)
         )
 
-    def large(self, value: float) -> str:
-        """For squared errors, which can have twenty digits."""
-        thousands = (2 - places(value)) // 3
-        if thousands < 2:
-            return self.estimate(value)
-        thousands = min(thousands, len(LARGE_WORDS) + 1)
-        return f"{self.estimate(value / 1000**thousands)} {LARGE_WORDS[thousands - 2]}"
-
     def short(self, value: float, kind: str = "number") -> str:
-        """For an axis."""
-        size, suffix = next(
-            ((s, x) for s, x in ((1e12, "tn"), (1e9, "bn"), (1e6, "m"), (1e3, "k")) if abs(value) >= s), (1, "")
-        )
-        decimals = next(
-            (count for count in range(12) if abs(round(value / size, count) * size - value) <= 1e-4 * abs(value)), 0
-        )
-        text = self.number(value / size, decimals) + suffix
-        return self._with_symbol(text) if kind == "money" or (kind == "outcome" and self.is_money) else text
+        """For an axis: a round value with no needless digit."""
+        power = power_for(value, least=3)
+        decimals = next((count for count in range(-power, 12) if math.isclose(round(value, count), value)), 0)
+        return self.amount(value, kind, Unit(decimals, power))
 
     def percent(self, share: float | None) -> str:
         return UNKNOWN if share is None else self.number(100 * share, int(0 < abs(share) < 0.0995)) + "%"
 
+    def stated(self, value: float) -> str:
+        """A number from the config, with all its digits."""
+        return self.number(value, len(f"{value:.4f}".rstrip("0").split(".")[1]))
+
     def stated_percent(self, share: float) -> str:
-        """A percentage from the config, with all its digits."""
-        return self.number(100 * share, len(f"{100 * share:.4f}".rstrip("0").split(".")[1])) + "%"
+        return self.stated(100 * share) + "%"
 
     def quantity(self, text: str) -> str:
         """A printed amount of the outcome, with its noun."""
-        return f"{text} {self.noun}" if self.is_counted else f"{text} in {self.noun}"
+        return say("common.counted_outcome" if self.is_counted else "common.other_outcome", amount=text, noun=self.noun)
 
     def day(self, day: date) -> str:
         return (
@@ -150,6 +201,12 @@ class Formats:
             if self._dates
             else f"{day.day} {self.month(day)}"
         )
+
+    def days(self, first: date, last: date) -> str:
+        return say("common.range", low=self.day(first), high=self.day(last))
+
+    def day_and_month(self, day: date) -> str:
+        return format_date(day, "d MMM", self._locale)
 
     def month(self, day: date) -> str:
         return format_date(day, "MMM y", self._locale)

@@ -21,6 +21,7 @@ from reportgen.brief.figures import FORMAT, About, Figures, PeriodTotals, Publis
 from reportgen.brief.model_findings import model_findings
 from reportgen.brief.previous import check_same_business
 from reportgen.brief.tie_out import tie_out
+from reportgen.config.commentary import names_a_file
 from reportgen.config.load import Settings
 from reportgen.config.names import printable
 from reportgen.data.table import Table
@@ -29,6 +30,7 @@ from reportgen.dataset.prepare import make_dataset
 from reportgen.errors import ConfigError, Problem
 from reportgen.model.spec import ModelSpec
 from reportgen.version import VERSION
+from reportgen.wording import say
 
 
 @cache
@@ -88,6 +90,7 @@ def report(analysis: Analysis, table: Table, settings: Settings, look: Look, pub
         assumptions=model_figures.assumptions(analysis.model),
         tie_out=tie_out(table, dataset, config),
         findings=(),
+        commentary=look.commentary,
         record=Record(
             table.files,
             _notes(table, dataset, settings, published),
@@ -138,9 +141,9 @@ def _about(settings: Settings, dataset: Dataset, period: PeriodTotals) -> About:
 def _notes(table: Table, dataset: Dataset, settings: Settings, published: Published | None) -> tuple[str, ...]:
     notes, config = list(table.notes), settings.config
     if later := int(np.sum(table.frame[config.outcome.column].iloc[len(dataset) :].notna())):
-        notes.append(f"Rows dated after the period are not used ({later:,}).")
+        notes.append(say("appendix.data.later_rows", count=later))
     if config.previous and not published:
-        notes.append("The previous folder has no brief for this group.")
+        notes.append(say("appendix.data.no_previous"))
     return tuple(notes)
 
 
@@ -149,6 +152,7 @@ def _settings_used(settings: Settings, dataset: Dataset) -> bytes:
     used: dict[str, Any] = settings.config.model_dump(mode="json", by_alias=True, exclude_none=True, exclude={"groups"})
     holders = [(used, "data"), (used, "previous"), (used, "templates"), (used["brand"], "logo")]
     holders += [(source, "file") for source in used["data"]] if settings.config.sources else []
+    holders += [(used["commentary"], key) for key, text in used["commentary"].items() if names_a_file(text)]
     for holder, key in holders:
         if isinstance(holder.get(key), str):
             holder[key] = PureWindowsPath(holder[key]).name or "."

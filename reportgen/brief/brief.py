@@ -1,12 +1,12 @@
 """The frozen brief that every writer formats."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 
 from reportgen.arrays import Array
-from reportgen.brief.figures import About, Figures
+from reportgen.brief.figures import About, Commentary, Figures
 from reportgen.brief.stored import dump_figures
 from reportgen.formats import Formats
 
@@ -59,8 +59,11 @@ class Detail:
 
 @dataclass(frozen=True)
 class Look:
+    """What the team adds to the pages."""
+
     logo: str | None  # a data URL
     templates: dict[str, str]
+    commentary: Commentary = field(default_factory=Commentary)
 
 
 @dataclass(frozen=True)

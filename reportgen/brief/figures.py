@@ -268,6 +268,7 @@ class ModelTerms:
     events: tuple[str, ...] = ()  # those that the history shows
     steps: tuple[date, ...] = ()  # lasting changes in the base that the model found
     sampling: Sampling | None = None  # None where the model is plain least squares
+    bend_level: float | None = None  # the p-value under which a bend counts as found
 
 
 @dataclass(frozen=True)
@@ -305,6 +306,16 @@ class Finding:
     title: str
     message: str
     advice: str
+    cases: tuple[str, ...] = ()  # with the code, these choose the sentences
+    values: dict[str, str] = field(default_factory=dict)  # what was put into them
+
+
+@dataclass(frozen=True)
+class Commentary:
+    """The team's own words, as Markdown."""
+
+    summary: str | None = None
+    channels: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -343,3 +354,4 @@ class Figures:
     findings: tuple[Finding, ...]
     record: Record
     assumptions: Assumptions | None = None
+    commentary: Commentary = field(default_factory=Commentary)

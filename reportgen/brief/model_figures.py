@@ -1,6 +1,7 @@
 """What the planning model allowed for, what it assumed, and how its sampler fared."""
 
 from reportgen.analysis.analyse import Analysis
+from reportgen.analysis.diagnostics import SIGNIFICANT
 from reportgen.brief.figures import Assumptions, ModelTerms, Sampling
 from reportgen.model.adstock import LONGEST_DAYS
 from reportgen.model.effect import Model
@@ -22,6 +23,7 @@ def terms(analysis: Analysis) -> ModelTerms:
     return ModelTerms(
         start=calendar.covers(range(1))[0] if calendar else None,
         allowed_for=tuple(allowed_for),
+        bend_level=SIGNIFICANT,
         left_out=baseline.left_out + baseline.controls_left_out,
         controls=tuple(name for name in dataset.controls if name not in baseline.controls_left_out),
         country=dataset.country,

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from reportgen.analysis.analyse import Analysis
 from reportgen.analysis.diagnostics import Diagnosis
 from reportgen.analysis.screening import Screening
-from reportgen.brief.data_findings import name_rows
 from reportgen.brief.figures import Figures, Finding
+from reportgen.brief.findings import finding, name_rows
 from reportgen.formats import Formats, counted, listing
 from reportgen.model.effect import Model
+from reportgen.wording import say
 
 ROWS_PER_CHANNEL = 10
-TERM_NAMES = {"season": "the season", "trend": "a trend", "weekday": "the day of the week", "drift": "drifting demand"}
+MOST_PAIRS = 3
+ROUNDING = 1e-9  # of the outcome
 
 
 def model_findings(figures: Figures, analysis: Analysis, fmt: Formats) -> Iterator[Finding]:
@@ -27,221 +29,134 @@ def model_findings(figures: Figures, analysis: Analysis, fmt: Formats) -> Iterat
 
 
 def _not_estimated(figures: Figures, model: Model, screening: Screening, fmt: Formats) -> Iterator[Finding]:
-    for label in (model.dataset.labels[at] for at in sorted(screening.flat)):
+    labels = model.dataset.labels
+    for label in (labels[at] for at in sorted(screening.flat)):
         channel = figures.channels[label]
         swaps = figures.alone[label] is not None
-        spent = f"spent {fmt.exact(channel.highest_spend)}" if channel.highest_spend else "spent nothing"
-        cause = "only swaps a fixed budget with other channels" if swaps else f"{spent} in every row"
-        yield Finding(
+        yield finding(
             "collinear" if swaps else "no_variation",
             "warning" if channel.spend else "note",
             label,
-            f"{label} cannot be measured",
-            f"{label} {cause}, so its effect cannot be told from base. Its spend stays in the totals and is held.",
-            f"Vary the spend on {label} for a while, on its own.",
+            {"swaps": swaps, "nothing": not swaps and not channel.highest_spend},
+            amount=fmt.exact(channel.highest_spend),
         )
     for at, control in sorted(screening.shadowed.items()):
-        label = model.dataset.labels[at]
-        yield Finding(
-            "collinear",
-            "warning",
-            label,
-            f"{label} cannot be measured",
-            f"{label} moves in step with the control {control}, so their effects cannot be told apart. It is held.",
-            f"If {control} only measures {label}, as impressions do, remove it from the controls.",
-        )
+        yield finding("collinear", "warning", labels[at], {"control": True}, control=control)
     for group in figures.combined:
-        names = listing(group.channels, 12)
-        cause = "are too many for these rows" if screening.too_few_rows else "move in step"
-        bought = fmt.range(group.incremental_interval, "outcome")
-        yield Finding(
+        yield finding(
             "little_data" if screening.too_few_rows else "collinear",
             "warning",
-            None,
-            f"{listing(group.channels, 3)} cannot be told apart",
-            f"{names} {cause}, so none gets a return of its own, and they are held. Together they bought "
-            f"{fmt.quantity(bought)}.",
-            "Add rows, or merge channels." if screening.too_few_rows else "Change one without the others for a while.",
+            cases={"combined": True},
+            few=listing(group.channels, 3),
+            names=listing(group.channels, 12),
+            bought=fmt.quantity(fmt.range(group.incremental_interval, "outcome")),
         )
 
 
 def _not_causes(figures: Figures, analysis: Analysis, fmt: Formats) -> Iterator[Finding]:
     dataset = analysis.dataset
-    for label in (dataset.labels[at] for at in sorted(analysis.screening.followers)):
-        yield Finding(
-            "follows_sales",
-            "warning",
-            label,
-            f"The cost of {label} follows {fmt.noun}",
-            f"The cost of {label} rises and falls with {fmt.noun}, as a commission does, so the data cannot show that "
-            "it causes any. It gets no return and is held.",
-            f"To measure {label}, pause it in some regions. If it is only a fee, take it out of the margin instead.",
-        )
+    for at in sorted(analysis.screening.followers):
+        yield finding("follows_sales", "warning", dataset.labels[at], noun=fmt.noun)
     for unit, burst in analysis.evidence.bursts.items():
         name = " + ".join(dataset.labels[at] for at in sorted(unit))
-        rest = "The other rows contradict it" if burst.contradicted else "The other rows do not show it"
-        left_out = "" if burst.rows[0] in analysis.model.seen else " The planning model leaves those rows out."
-        yield Finding(
+        left_out = burst.rows[0] not in analysis.model.seen
+        yield finding(
             "few_rows",
             "warning",
             name if len(unit) == 1 else None,
-            f"The effect of {name} rests on {counted(len(burst.rows), figures.about.grain or 'row')}",
-            f"{name} seems to work only because of {name_rows(dataset, burst.rows)}, when its spend was far above "
-            f"usual. {rest}, so it is not called clear and is not raised.{left_out}",
-            "If a sale or a launch fell on those dates, name it under events."
-            if dataset.calendar
-            else "If something else set those rows apart, add it as a control.",
+            {"contradicted": burst.contradicted, "left_out": left_out, "undated": not dataset.calendar},
+            name=name,
+            counted=counted(len(burst.rows), figures.about.grain or "row"),
+            rows=name_rows(dataset, burst.rows),
         )
 
 
 def _convergence(figures: Figures, fmt: Formats) -> Iterator[Finding]:
     sampling = figures.model.sampling
     if sampling and not sampling.converged:
-        yield Finding(
-            "not_converged",
-            "warning",
-            None,
-            "The planning model did not settle",
-            f"After {fmt.number(sampling.draws)} draws, its separate runs still disagree (R-hat "
-            f"{fmt.number(sampling.r_hat, 2)}). The estimates and their ranges may be off.",
-            "Merge channels that move together, or add history. Until then, rely on the data alone.",
-        )
+        yield finding("not_converged", "warning", draws=fmt.number(sampling.draws), r_hat=fmt.number(sampling.r_hat, 2))
 
 
 def _little_data(figures: Figures, model: Model) -> Iterator[Finding]:
-    used, baseline = figures.rows.used, model.baseline
-    missing = [*(TERM_NAMES.get(term, term) for term in baseline.left_out), *baseline.controls_left_out]
-    if not missing and used >= ROWS_PER_CHANNEL * len(model.effects):
-        return
-    rows = counted(used, figures.about.grain or "row")
-    message = f"With so little data ({rows}), ranges are wide and estimates can swing."
-    if missing:
-        message += f" The model could not allow for {listing(missing, 12, 'or')}, which may skew the returns."
-    advice = (
-        "Add history: two years is a good start." if figures.about.grain else "Add rows: ten or more for each channel."
-    )
-    yield Finding(
-        "little_data", "warning", None, f"Only {rows} for {counted(len(figures.channels), 'channel')}", message, advice
-    )
+    baseline = model.baseline
+    missing = [*(say(f"common.term.{term}") for term in baseline.left_out), *baseline.controls_left_out]
+    if missing or figures.rows.used < ROWS_PER_CHANNEL * len(model.effects):
+        yield finding(
+            "little_data",
+            "warning",
+            cases={"missing": missing, "undated": not figures.about.grain},
+            rows=counted(figures.rows.used, figures.about.grain or "row"),
+            channels=counted(len(figures.channels), "channel"),
+            missing=listing(missing, 12, "or"),
+        )
 
 
 def _backtest(figures: Figures, fmt: Formats) -> Iterator[Finding]:
-    if figures.backtest and not figures.backtest.marketing_helps:
-        errors = figures.backtest.overall
-        mostly_unclear = (
-            2 * sum(c.spend for c in figures.channels.values() if c.evidence == "clear") < figures.period.spend
-        )
-        yield Finding(
-            "weak_backtest",
-            "warning" if mostly_unclear else "note",
-            None,
-            "A model with no marketing forecasts about as well",
-            f"On later rows the model was out by {fmt.percent(errors.model)}, against {fmt.percent(errors.no_media)} "
-            "with marketing left out."
-            + " Most of the spend is also on channels with no clear effect."
-            * mostly_unclear,
-            "Test the largest move in some regions before making it everywhere.",
-        )
+    if not figures.backtest or figures.backtest.marketing_helps:
+        return
+    errors = figures.backtest.overall
+    clear_spend = sum(channel.spend for channel in figures.channels.values() if channel.evidence == "clear")
+    mostly_unclear = 2 * clear_spend < figures.period.spend
+    yield finding(
+        "weak_backtest",
+        "warning" if mostly_unclear else "note",
+        cases={"mostly_unclear": mostly_unclear},
+        model=fmt.percent(errors.model),
+        no_media=fmt.percent(errors.no_media),
+    )
 
 
 def _base(figures: Figures, fmt: Formats) -> Iterator[Finding]:
-    if figures.period.base < -1e-9 * abs(figures.period.outcome):
-        yield Finding(
-            "negative_base",
-            "warning",
-            None,
-            "Base comes out below zero",
-            f"The model puts base at {fmt.quantity(fmt.estimate(figures.period.base, 'outcome'))}, which cannot be so. "
-            "The channels' totals are overstated, though kept within what was sold, and the split is withheld.",
-            "Rely only on what the next unit of spend buys, and look for a missing control.",
-        )
+    if figures.period.base < -ROUNDING * abs(figures.period.outcome):
+        yield finding("negative_base", "warning", base=fmt.quantity(fmt.estimate(figures.period.base, "outcome")))
     for label, line in figures.alone.items():
-        if line and line.intercept < -1e-9 * line.flat_sse**0.5:
-            yield Finding(
-                "negative_base",
-                "note",
-                label,
-                f"The line for {label} starts below zero",
-                f"On its own line, {label} has a base of {fmt.quantity(fmt.intercept(line.intercept))}, "
-                "which cannot be so. That line's split is withheld.",
-                "Do not use that line for budgets below those observed.",
-            )
-    always_on = [label for label, c in figures.channels.items() if c.never_near_zero and c.evidence != "none"]
-    if always_on:
-        lowest = (f"{label} never spent under {fmt.exact(figures.channels[label].lowest_spend)}" for label in always_on)
-        yield Finding(
-            "base_extrapolated",
-            "note",
-            always_on[0] if len(always_on) == 1 else None,
-            "Base is an extrapolation",
-            f"In any one {figures.about.grain or 'row'}, {listing(lowest, 4)}. What would sell with no spend is "
-            "therefore inferred from the curve. The return on the next unit of spend is better known than the total.",
-            "Before stopping such a channel, pause it in one region.",
-        )
+        if line and line.intercept < -ROUNDING * line.flat_sse**0.5:
+            base = fmt.quantity(fmt.intercept(line.intercept))
+            yield finding("negative_base", "note", label, {"line": True}, base=base)
+    lowest = {
+        label: say("findings.phrase.never_under", channel=label, amount=fmt.exact(channel.lowest_spend))
+        for label, channel in figures.channels.items()
+        if channel.never_near_zero and channel.evidence != "none"
+    }
+    if lowest:
+        only = _only(list(lowest))
+        yield finding("base_extrapolated", "note", only, row=_row(figures), lowest=listing(lowest.values(), 4))
 
 
 def _channels(figures: Figures, fmt: Formats) -> Iterator[Finding]:
-    row = figures.about.grain or "row"
     for label, channel in figures.channels.items():
         if (bend := channel.bend) and bend.found:
-            top = "a sustained " * bool(figures.about.grain) + fmt.estimate(bend.top, "money")
-            size = fmt.quantity(fmt.estimate(abs(bend.line_excess), "outcome"))
-            yield Finding(
+            top = fmt.estimate(bend.top, "money")
+            yield finding(
                 "bend",
                 "note",
                 label,
-                f"{label} bends",
-                f"{label} {'flattens' if bend.flattens else 'steepens'} as spend grows. A straight line "
-                f"{'over' if bend.flattens else 'under'}-promises above {fmt.estimate(bend.above, 'money')} per {row}, "
-                f"and by {size} per {row} at the top ({top}).",
-                "Plan with the curve, as this brief does, and not with the line."
-                if bend.flattens
-                else "Check whether spend was raised for weeks that were busy anyway, and add a control for them.",
+                {"flattens": bend.flattens, "steepens": not bend.flattens},
+                above=fmt.estimate(bend.above, "money"),
+                excess=fmt.quantity(fmt.estimate(abs(bend.line_excess), "outcome")),
+                top=say("findings.phrase.sustained", amount=top) if figures.about.grain else top,
+                row=_row(figures),
             )
     if unclear := [label for label, channel in figures.channels.items() if channel.evidence == "unclear"]:
-        yield Finding(
-            "unclear",
-            "note",
-            unclear[0] if len(unclear) == 1 else None,
-            f"No clear effect for {listing(unclear, 3, 'or')}",
-            f"The effect of {listing(unclear, 10)} cannot be told from zero. That does not show that there is none.",
-            "Plan for anything in the range. A pause in some regions would narrow it.",
-        )
+        yield finding("unclear", "note", _only(unclear), few=listing(unclear, 3, "or"), names=listing(unclear, 10))
 
 
 def _diagnosed(model: Model, diagnosis: Diagnosis, fmt: Formats) -> Iterator[Finding]:
     dataset = model.dataset
     names = [" + ".join(dataset.labels[at] for at in effect.channels) for effect in model.effects]
-    for first, second in diagnosis.synergies[:3]:
-        pair = f"{names[first]} and {names[second]}"
-        yield Finding(
-            "synergy",
-            "note",
-            None,
-            f"{pair} lift each other",
-            f"Rows with high spend on both {pair} did better than the two would apart, by more than chance. "
-            "The plan does not count on this.",
-            "Run them at the same time, and expect a deep cut in one to weaken the other.",
-        )
-    for first, second, correlation in diagnosis.overlaps[:3]:
-        pair = f"{names[first]} and {names[second]}"
-        yield Finding(
-            "overlap",
-            "note",
-            None,
-            f"{pair} mostly move together",
-            f"{pair} rise and fall together (correlation {fmt.number(correlation, 2)}), so their sum is better known "
-            "than either.",
-            "Change one without the other for a while.",
-        )
-    if rows := diagnosis.influential_rows:
-        yield Finding(
-            "influential_rows",
-            "note",
-            None,
-            "Unusual rows sway the fit",
-            f"The model is far from {name_rows(dataset, sorted(rows))}, beyond its usual error. "
-            "Such rows can pull the estimates.",
-            "Check for a typing error. If there was a one-off event, "
-            + ("name it under events." if dataset.calendar else "add a control."),
-        )
+    for first, second in diagnosis.synergies[:MOST_PAIRS]:
+        yield finding("synergy", "note", first=names[first], second=names[second])
+    for first, second, correlation in diagnosis.overlaps[:MOST_PAIRS]:
+        shown = fmt.number(correlation, 2)
+        yield finding("overlap", "note", first=names[first], second=names[second], correlation=shown)
+    if diagnosis.influential_rows:
+        rows = name_rows(dataset, sorted(diagnosis.influential_rows))
+        yield finding("influential_rows", "note", cases={"undated": not dataset.calendar}, rows=rows)
+
+
+def _only(labels: list[str]) -> str | None:
+    return labels[0] if len(labels) == 1 else None
+
+
+def _row(figures: Figures) -> str:
+    return say(f"common.row.{figures.about.grain or 'row'}")

@@ -3,15 +3,16 @@
 import re
 from pathlib import Path
 
+from reportgen.brief.attachments import figures_in
 from reportgen.brief.brief import sha256
 from reportgen.brief.figures import Account, Figures, Published
-from reportgen.brief.folder_names import folder_name
-from reportgen.brief.stored import figures_in, load_figures
+from reportgen.brief.stored import load_figures
 from reportgen.config.load import Settings
 from reportgen.config.names import fold
 from reportgen.config.values import means_money
 from reportgen.data.table import Table
 from reportgen.errors import ConfigError, Problem, quote
+from reportgen.folder_names import folder_name
 from reportgen.periods import DAY, DAYS_PER_ROW, Period
 
 MOST_RESTATED = 2  # times, for the outcome of the same dates

@@ -46,13 +46,13 @@ def build(
     config: ConfigArgument,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Unset: output/<config name>/<period>.")] = None,
     formats: Annotated[
-        str, typer.Option("--format", metavar="LIST", help="The files to write.")
+        str, typer.Option("--format", metavar="LIST", help="The files to write. Add pptx for slides.")
     ] = "html,pdf,xlsx,json",
     data: DataOption = None,
     period: Annotated[str | None, typer.Option(metavar="P", help="2026-Q3, 2026-09, 2026 or all.")] = None,
     jobs: Annotated[int | None, typer.Option(min=1, max=256, metavar="N", help="Processes. Unset: one a core.")] = None,
 ) -> None:
-    """Write the brief as HTML, PDF, a workbook and JSON."""
+    """Write the brief as HTML, PDF, a workbook and JSON, and slides if asked."""
     from reportgen.cli import screen
     from reportgen.config.load import load_settings
     from reportgen.jobs.outputs import parse_formats
@@ -126,7 +126,7 @@ def verify(
 ) -> None:
     """Check a PDF against its stored figures and the data."""
     from reportgen.cli import screen
-    from reportgen.jobs.verify import verify
+    from reportgen.verify.verdict import verify
 
     files = [*(data or []), *(more_data or [])]
     if missing := [

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from reportgen.jobs.batch import BatchWritten
     from reportgen.jobs.check import Tables
     from reportgen.jobs.single import Written
-    from reportgen.jobs.verify import Verdict
+    from reportgen.verify.verdict import Verdict
 
 QUIET_SECONDS = 0.5  # quicker work shows no bar
 MOST_DIFFERENCES = 12
@@ -58,7 +58,7 @@ def progress() -> Iterator[Callable[[str, float], None]]:
 
 
 def show_brief(written: "Written") -> None:
-    from reportgen.render.headline import headline
+    from reportgen.document.request import headline
 
     say(headline(written.figures))
     for finding in written.figures.findings:
@@ -72,7 +72,7 @@ def show_brief(written: "Written") -> None:
 
 
 def show_batch(batch: "BatchWritten") -> None:
-    from reportgen.render.headline import headline
+    from reportgen.document.request import headline
 
     for figures in batch.briefs.values():
         say(f"{figures.about.group}: {headline(figures)}")

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Discriminator, Field, PrivateAttr, Tag, model_validator
 
+from reportgen.config.commentary import Comments
 from reportgen.config.dates import Dates, PeriodSetting
 from reportgen.config.names import fold
 from reportgen.config.plan import PlanSettings
@@ -90,6 +91,7 @@ class Group(Section):
     plan: PlanSettings = Field(default_factory=PlanSettings)
     ledger: Ledger | None = None
     budgets: Annotated[list[Amount], Field(min_length=1, max_length=8)] | None = None
+    commentary: Comments = {}
 
 
 def _channel(value: Any) -> Any:
@@ -157,6 +159,8 @@ class Config(FileKeys):
     """Last period's brief.pdf or brief.json. With `by`, its folder."""
     ledger: Ledger | None = None
     """Finance's totals for the period."""
+    commentary: Comments = {}
+    """The team's own words, under `summary` or a channel's label: Markdown, or the name of a .md file."""
     brand: Brand = Field(default_factory=Brand)
     templates: FilePath | None = None
     """A folder whose files replace the built-in templates of the same name."""

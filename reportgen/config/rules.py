@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from reportgen.config.commentary import SUMMARY
 from reportgen.config.currencies import CODES, sign_in_heading
 from reportgen.config.headings import says
 from reportgen.config.models import Config, Group
@@ -30,6 +31,7 @@ def cross_check(config: Config, raw: Mapping[str, Any], broken: set[str]) -> Ite
         yield from _known_channels(config, config, ())
         for name, group in config.groups.items():
             yield from _known_channels(config, group, ("groups", name))
+        yield from _commented_channels(config)
     if "by" not in broken:
         yield from _groups(config)
 
@@ -118,6 +120,16 @@ def _known_channels(config: Config, amounts: Config | Group, path: KeyPath) -> I
             if label not in config.channels:
                 fix = suggest(label, config.channels, "channels")
                 yield (*path, *keys, label), f"{quote(label)} is not one of the channels.", fix
+
+
+def _commented_channels(config: Config) -> Iterator[Mistake]:
+    places: dict[KeyPath, Config | Group] = {("groups", name): group for name, group in config.groups.items()}
+    subjects = [SUMMARY, *config.channels]
+    for path, holder in {(): config, **places}.items():
+        for key in holder.commentary:
+            if key not in subjects:
+                found = f"{quote(key)} is neither `{SUMMARY}` nor one of the channels."
+                yield (*path, "commentary", key), found, suggest(key, subjects, "choices")
 
 
 def _groups(config: Config) -> Iterator[Mistake]:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from reportgen.config.load import ConfigLike, Settings, load_settings
 from reportgen.errors import ConfigError, OutputError, Problem
-from reportgen.jobs.outputs import FORMATS, parse_formats, render
+from reportgen.jobs.outputs import USUAL_FORMATS, parse_formats, render
 from reportgen.jobs.publish import publish
 from reportgen.jobs.single import make_brief
 from reportgen.jobs.workers import CAN_FORK, cores, workers
@@ -34,7 +34,7 @@ class Report:
         """What brief.json holds."""
         return json.loads(self._brief.json)
 
-    def save(self, folder: str | os.PathLike[str], formats: str | Iterable[str] = FORMATS) -> list[Path]:
+    def save(self, folder: str | os.PathLike[str], formats: str | Iterable[str] = USUAL_FORMATS) -> list[Path]:
         """Write the files and return their paths. An earlier, different build there is moved to `earlier/`."""
         outputs = render(self._brief, parse_formats(formats))
         if outputs.files:

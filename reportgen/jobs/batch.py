@@ -15,8 +15,6 @@ import pandas as pd
 from reportgen.brief.assemble import assemble
 from reportgen.brief.brief import Look
 from reportgen.brief.figures import Figures, Published
-from reportgen.brief.folder_names import folder_names
-from reportgen.brief.look import load_look
 from reportgen.brief.previous import load_previous
 from reportgen.config.load import Settings
 from reportgen.data.read import Reading
@@ -24,6 +22,8 @@ from reportgen.data.sheets.base import Progress
 from reportgen.data.table import Table
 from reportgen.dataset.prepare import choose_period
 from reportgen.errors import Problem, ReportError, quote
+from reportgen.folder_names import folder_names
+from reportgen.jobs.look import load_commentary, load_look
 from reportgen.jobs.outputs import Outputs, render
 from reportgen.jobs.publish import publish
 from reportgen.jobs.single import default_folder
@@ -63,7 +63,8 @@ class Batch:
 
         def submit(group: str) -> Future[Any]:
             settings = self.settings.for_group(group)
-            return pool.submit(work, self._tables[group], settings, self.look, load_previous(settings))
+            look = replace(self.look, commentary=load_commentary(settings))
+            return pool.submit(work, self._tables[group], settings, look, load_previous(settings))
 
         pending = {future: group for group in self._tables if (future := self.attempt(group, partial(submit, group)))}
         for future in as_completed(pending):

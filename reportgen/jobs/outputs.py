@@ -9,7 +9,8 @@ from reportgen.errors import ConfigError, Problem, quote, suggest
 if TYPE_CHECKING:
     from reportgen.brief.brief import Brief
 
-FORMATS = ("html", "pdf", "xlsx", "json")
+USUAL_FORMATS = ("html", "pdf", "xlsx", "json")
+FORMATS = (*USUAL_FORMATS, "pptx")
 PAGED = ("html", "pdf")
 
 
@@ -57,6 +58,11 @@ def render(brief: "Brief", formats: list[str]) -> Outputs:
         outputs.files["brief.xlsx"] = render_workbook(brief)
     if "json" in formats:
         outputs.files["brief.json"] = brief.json
+    if "pptx" in formats:
+        from reportgen.render.slides import render_slides
+
+        outputs.files["brief.pptx"], notices = render_slides(brief)
+        outputs.notices += notices
     return outputs
 
 

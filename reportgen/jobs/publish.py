@@ -19,6 +19,7 @@ from reportgen.jobs.outputs import FORMATS
 
 BRIEF_FILES = tuple(f"brief.{name}" for name in FORMATS)
 EARLIER = "earlier"
+FINGERPRINT_PARTS = {".xlsx": "docProps/custom.xml", ".pptx": "docProps/core.xml"}
 
 
 def publish(folder: Path, files: Mapping[str, bytes], fingerprint: str = "") -> Path | None:
@@ -47,9 +48,9 @@ def _belongs(path: Path, files: Mapping[str, bytes], fingerprint: str) -> bool:
         return content == files[path.name]
     if path.suffix == ".json":
         return hashlib.sha256(content).hexdigest() == fingerprint
-    if path.suffix == ".xlsx":
+    if path.suffix in FINGERPRINT_PARTS:
         with suppress(zipfile.BadZipFile, KeyError):
-            content = zipfile.ZipFile(io.BytesIO(content)).read("docProps/custom.xml")
+            content = zipfile.ZipFile(io.BytesIO(content)).read(FINGERPRINT_PARTS[path.suffix])
     return bool(fingerprint) and fingerprint.encode() in content
 
 

@@ -26,9 +26,9 @@ class Written:
 
 
 def make_brief(settings: Settings, data: "pd.DataFrame | None" = None, progress: "Progress | None" = None) -> "Brief":
-    from reportgen.brief.look import load_look
     from reportgen.brief.previous import load_previous
     from reportgen.data.read import Reading
+    from reportgen.jobs.look import load_look
 
     look, published = load_look(settings), load_previous(settings)
     table = Reading(settings, None if data is None else {0: [data]}, progress).table()

@@ -5,7 +5,7 @@ Artists go straight on the figure, in points. matplotlib's Axes would spend most
 
 import io
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -23,11 +23,11 @@ from matplotlib.textpath import text_to_path
 from matplotlib.ticker import MaxNLocator
 
 from reportgen.arrays import Array
+from reportgen.document.palette import SOFT
 from reportgen.resources import shipped
 
 FONT = "Source Sans 3"
 SIZE = 7.5
-INK, SOFT, RULE = "#1d2730", "#56626d", "#dde2e6"
 MOST_DOTS = 400
 SVG = "{http://www.w3.org/2000/svg}"
 SETTINGS: Any = {
@@ -127,9 +127,9 @@ class Canvas:
         if len(pieces):
             self._path(pieces, fill=False, edgecolor=colour, linewidth=width, linestyle=(0, (3, 2)) if dashed else "-")
 
-    def areas(self, pieces: Sequence[Any], colour: str, opacity: float = 1) -> None:
+    def areas(self, pieces: Sequence[Any], colour: str) -> None:
         if len(pieces):
-            self._path(pieces, facecolor=colour, linewidth=0, alpha=opacity)
+            self._path(pieces, facecolor=colour, linewidth=0)
 
     def box(self, left: float, bottom: float, right: float, top: float, colour: str) -> None:
         self.areas([[(left, bottom), (right, bottom), (right, top), (left, top)]], colour)
@@ -151,25 +151,6 @@ class Canvas:
             linewidth=size,
             capstyle="round",
         )
-
-    def value_axis(
-        self, values: Array, label: Callable[[float], str], bottom: float, top: float, right: float
-    ) -> tuple[Scale, float]:
-        """Gridlines with labels on the left. Returns the scale, and where the plot starts."""
-        ticks = ticks_for(values, 3)
-        scale, left = Scale(ticks[0], ticks[-1], bottom, top), max(width_of(label(tick)) for tick in ticks) + 6
-        self.lines([[(left, y), (right, y)] for y in scale(ticks)], RULE)
-        for tick in ticks:
-            self.text(left - 4, scale(tick), label(tick), "right")
-        return scale, left
-
-    def foot_axis(self, values: Array, label: Callable[[float], str], left: float, right: float, y: float) -> Scale:
-        scale = Scale(float(np.min(values)), float(np.max(values)), left + 2, right)
-        ticks = [tick for tick in ticks_for(values, 4) if scale.low <= tick <= scale.high]
-        self.lines([[(x, y), (x, y - 2.5)] for x in scale(ticks)], SOFT)
-        for tick in ticks:
-            self.text(min(scale(tick), self.width - width_of(label(tick)) / 2 - 1), y - 8, label(tick), "center")
-        return scale
 
     def svg(self) -> str:
         """The drawing's elements alone: ids and shared styles would clash between charts on one page."""

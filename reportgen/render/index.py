@@ -1,29 +1,33 @@
 """The page that compares the groups' briefs."""
 
 from collections.abc import Mapping
+from urllib.parse import quote
 
 from markupsafe import Markup
 
-from reportgen.brief.brief import formats_for
 from reportgen.brief.figures import Figures
-from reportgen.render.pages import render_template, web_fonts
-from reportgen.render.printed import Printed
+from reportgen.document.context import Context
+from reportgen.document.index import make_index
+from reportgen.render.pages import render_template, stylesheet, web_fonts
 
 
 def render_index(
     briefs: Mapping[str, Figures], failures: Mapping[str, str], by: str, file: str, templates: Mapping[str, str]
 ) -> bytes:
     """`briefs` are keyed by folder, and each row links to `file` in its folder."""
-    about = next(iter(briefs.values())).about
-    context = {
-        "about": about,
-        "fmt": formats_for(about),
+    contexts = {folder: Context(figures) for folder, figures in briefs.items()}
+    first = next(iter(contexts.values()))
+    names = {
+        "index": make_index({f"{quote(folder)}/{file}": each for folder, each in contexts.items()}, failures, by),
+        "about": first.figures.about,
+        "fmt": first.fmt,
         "by": by,
         "file": file,
         "failures": failures,
         "groups": [
-            {"folder": folder, "figures": figures, "printed": Printed(figures)} for folder, figures in briefs.items()
+            {"folder": folder, "figures": each.figures, "printed": each.printed} for folder, each in contexts.items()
         ],
-        "style": web_fonts() + Markup(render_template("style.css", templates, {"about": about})),
+        "style": web_fonts() + Markup(stylesheet(first.figures.about, templates)),
+        "for_pdf": False,
     }
-    return render_template("index.html", templates, context).encode()
+    return render_template("index.html", templates, names).encode()

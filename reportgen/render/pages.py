@@ -1,4 +1,4 @@
-"""The brief as HTML, from the templates, in Jinja's sandbox."""
+"""The document as HTML, from the templates, in Jinja's sandbox."""
 
 import base64
 import re
@@ -7,23 +7,30 @@ from collections.abc import Mapping
 from functools import cache, lru_cache, partial
 from typing import Any
 
-from babel import Locale
-from jinja2 import ChoiceLoader, DictLoader, FileSystemLoader, StrictUndefined, TemplateNotFound
+from jinja2 import ChoiceLoader, DictLoader, FileSystemLoader, StrictUndefined, TemplateError, TemplateNotFound, meta
 from jinja2.sandbox import ImmutableSandboxedEnvironment
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
-from reportgen.brief.brief import Brief, Detail, Look, formats_for
-from reportgen.brief.figures import Figures
-from reportgen.errors import ConfigError, Problem
+from reportgen.brief.brief import Brief, Detail, Look
+from reportgen.brief.figures import About, Figures
+from reportgen.config.models import Brand
+from reportgen.document.context import Context
+from reportgen.document.document import make_document
+from reportgen.document.trust import country_name
+from reportgen.errors import ConfigError, Problem, quote, suggest
 from reportgen.formats import Formats, counted, listing
 from reportgen.render.canvas import Canvas, width_of
 from reportgen.render.charts import Charts
-from reportgen.render.headline import headline
-from reportgen.render.palette import channel_colours
-from reportgen.render.printed import Printed
+from reportgen.render.room import column_shares, is_short, lines_of
 from reportgen.resources import shipped
+from reportgen.wording import LANGUAGE, say
 
 FONTS = {400: "SourceSans3-Regular.ttf", 600: "SourceSans3-Semibold.ttf"}
+ROOTS = ("brief.html", "index.html", "style.css")
+RUNS_ON = 3  # the `squeeze` of a decision that takes more than a page
+LINES_AT_SQUEEZE = (12, 20, 28)  # of the table, warnings and commentary, that page 1 has room for
+LETTERS_A_NAME = 28
+SIGNED_MONEY = re.compile(r"[−+][^\s\d<&]{1,4}\xa0?\d[\d,.]*")
 
 
 @lru_cache(maxsize=4)
@@ -35,8 +42,14 @@ def environment(overrides: tuple[tuple[str, str], ...]) -> ImmutableSandboxedEnv
         lstrip_blocks=True,
         auto_reload=False,
     )
-    jinja.filters |= {"listing": listing, "counted": counted}
+    jinja.filters |= {"listing": listing, "counted": counted, "unbroken": _unbroken}
+    jinja.globals |= {"column_shares": column_shares, "is_short": is_short, "say": say, "language": LANGUAGE}
     return jinja
+
+
+def _unbroken(text: str) -> Markup:
+    """A line may otherwise break between a minus sign and its currency symbol."""
+    return Markup(SIGNED_MONEY.sub(r'<span class="whole">\g<0></span>', str(escape(text))))
 
 
 @cache
@@ -59,40 +72,65 @@ def prepare() -> None:
 
 
 def render_template(name: str, overrides: Mapping[str, str], context: Mapping[str, Any]) -> str:
+    jinja = environment(tuple(overrides.items()))
     try:
-        return environment(tuple(overrides.items())).get_template(name).render(context)
+        text = jinja.get_template(name).render(context)
+        unused = _unused(jinja, overrides) if overrides else []
     except Exception as error:
-        frames = [
-            frame
-            for frame in traceback.extract_tb(error.__traceback__)
-            if frame.filename in ("<template>", "<unknown>")
-        ]
-        if not overrides or not frames:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename in ("<template>", "<unknown>")]
+        if not overrides or not (lines or isinstance(error, TemplateError)):
             raise
-        where = f"{getattr(error, 'name', None) or 'your templates'}, line {frames[-1].lineno}"
-        found = (
-            f"There is no template {error}." if isinstance(error, TemplateNotFound) else f"{str(error).rstrip('.')}."
-        )
-        raise ConfigError(
-            Problem(where, found, f"Check {listing(overrides, joiner='or')} under `templates`.")
-        ) from None
+        where = getattr(error, "name", None) or "your templates"
+        found = f"There is no template {error}" if isinstance(error, TemplateNotFound) else str(error).rstrip(".")
+        fix = f"Check {listing(overrides, joiner='or')} under `templates`. If it is a copy of an older built-in, copy it anew."
+        raise ConfigError(Problem(f"{where}, line {lines[-1]}" if lines else where, f"{found}.", fix)) from None
+    if unused:
+        built_in = environment(()).list_templates(["html", "css"])
+        fix = "Include it from another template, or remove it."
+        hint = "" if unused[0] in built_in else suggest(unused[0], built_in, "built-in templates")
+        raise ConfigError(Problem("templates", f"No page uses {quote(unused[0])}.", f"{fix} {hint}"))
+    return text
+
+
+def _unused(jinja: ImmutableSandboxedEnvironment, overrides: Mapping[str, str]) -> list[str]:
+    """The team's files that nothing includes. A name that a template works out could be any of them."""
+    assert jinja.loader
+    known = jinja.list_templates()
+    reached = list(ROOTS)
+    for name in reached:
+        source = jinja.loader.get_source(jinja, name)[0]
+        for included in meta.find_referenced_templates(jinja.parse(source, name)):
+            if included is None:
+                return []
+            if included in known and included not in reached:
+                reached.append(included)
+    return [name for name in overrides if name not in reached]
+
+
+def stylesheet(about: About | Brand, overrides: Mapping[str, str]) -> str:
+    return render_template("style.css", overrides, {"about": about})
 
 
 class Pages:
     """One brief's HTML. The browser's and the PDF's differ only in how charts, fonts and styles are included."""
 
     def __init__(self, figures: Figures, fingerprint: str, look: Look, detail: Detail | None = None) -> None:
-        printed = Printed(figures)
-        self._overrides, self._charts = look.templates, Charts(figures, printed, detail)
-        self._context = {
+        context = Context(figures, detail)
+        self._document = make_document(context, fingerprint)
+        self._about = figures.about
+        self._overrides = look.templates
+        self._charts = Charts()
+        self._names = {
             **vars(figures),
-            "fmt": formats_for(figures.about),
-            "printed": printed,
-            "headline": headline(figures),
+            "document": self._document,
+            "fmt": context.fmt,
+            "printed": context.printed,
+            "headline": self._document.decision.request,
             "fingerprint": fingerprint,
-            "country_name": Locale("en").territories.get(figures.model.country or ""),
+            "country_name": country_name(context),
             "logo": look.logo,
-            "colours": channel_colours(list(figures.channels)),
+            "colours": context.colours,
         }
 
     @classmethod
@@ -100,10 +138,23 @@ class Pages:
         return cls(brief.figures, brief.fingerprint, brief.look, brief.detail)
 
     def stylesheet(self) -> str:
-        return render_template("style.css", self._overrides, {"about": self._context["about"]})
+        return stylesheet(self._about, self._overrides)
+
+    def likely_squeeze(self) -> int:
+        """Each wrong guess costs a whole layout, so the search starts from the lines that page 1 must hold."""
+        page = self._document.decision
+        texts = [each for each in (page.notice, *(page.summary.passages if page.summary else ())) if each]
+        lines = sum(map(lines_of, texts)) + 2 * bool(page.summary) + bool(page.notice)
+        lines += sum(1.6 + len(row.cells[0].text) // LETTERS_A_NAME for row in page.channels.rows)
+        return sum(lines > most for most in LINES_AT_SQUEEZE)
 
     def html(self, for_pdf: bool = False, squeeze: int = 0) -> str:
         """`squeeze` sets page 1 tighter, by steps."""
-        style = "" if for_pdf else web_fonts() + Markup(self.stylesheet())
-        placing = {"chart": partial(self._charts.place, for_pdf), "style": style, "squeeze": squeeze}
-        return re.sub(r"\n\s+", "\n", render_template("brief.html", self._overrides, self._context | placing))
+        placing = {
+            "draw": partial(self._charts.place, for_pdf),
+            "style": "" if for_pdf else web_fonts() + Markup(self.stylesheet()),
+            "squeeze": squeeze,
+            "runs_on": squeeze == RUNS_ON,
+            "for_pdf": for_pdf,
+        }
+        return re.sub(r"\n\s+", "\n", render_template("brief.html", self._overrides, self._names | placing))

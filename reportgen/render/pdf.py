@@ -13,17 +13,20 @@ from functools import cache, lru_cache
 from logging.handlers import BufferingHandler
 from typing import Any
 
-from reportgen.brief import stored
+from reportgen.brief import attachments
 from reportgen.brief.brief import Brief
 from reportgen.config.models import Brand
 from reportgen.errors import OutputError, Problem
 from reportgen.render.canvas import FONT
-from reportgen.render.pages import FONTS, Pages, render_template
-from reportgen.render.wording import wording_of
+from reportgen.render.page_text import wording_of
+from reportgen.render.pages import FONTS, RUNS_ON, Pages, stylesheet
 from reportgen.resources import shipped
 
 VARIANT = "pdf/a-3a"
-MOST_SQUEEZE = 2
+LOGO_STYLE = (
+    "position: absolute; top: 0; width: 200pt; height: 40pt; left: 0; object-fit: contain; object-position: right"
+)
+LOGO_SCALE = 4  # pixels to a point
 ATTACHED_AT = datetime(2000, 1, 1, tzinfo=UTC)  # fixed, so that the same input gives the same bytes
 INSTALL_PANGO = {
     "darwin": "Run `brew install pango`, and set DYLD_FALLBACK_LIBRARY_PATH to Homebrew's lib folder.",
@@ -75,7 +78,7 @@ def prepare() -> None:
     """Do the work that needs no brief."""
     with contextlib.suppress(NoPango):
         page = _weasyprint().HTML(string="<title>a</title><h2>a</h2><table><td>b", url_fetcher=_fetcher())
-        style = _stylesheet(render_template("style.css", {}, {"about": Brand.model_construct()}))
+        style = _stylesheet(stylesheet(Brand.model_construct(), {}))
         with _log():
             page.render(_fonts(), stylesheets=[style]).write_pdf(pdf_variant=VARIANT)
 
@@ -85,7 +88,7 @@ def render_pdf(brief: Brief, pages: Pages) -> tuple[bytes, list[str]]:
     weasyprint = _weasyprint()
     try:
         with _log() as records:
-            document, html = _lay_out(brief, pages)
+            document, html = _lay_out(pages)
             pdf = document.write_pdf(
                 pdf_variant=VARIANT,
                 pdf_identifier=brief.fingerprint.encode(),
@@ -107,11 +110,26 @@ def render_pdf(brief: Brief, pages: Pages) -> tuple[bytes, list[str]]:
     return pdf, [notice] * bool(missing)
 
 
-def _lay_out(brief: Brief, pages: Pages) -> tuple[Any, str]:
-    """Page 1 is set tighter until the decision fits on it."""
-    channels = len(brief.figures.channels)
+def as_png(svg_url: str) -> bytes:
+    """An SVG logo as a picture, for the slides."""
+    import pypdfium2
+
+    page = f'<style>@page {{ size: 200pt 40pt; margin: 0 }}</style><img style="{LOGO_STYLE}" src="{svg_url}">'
+    try:
+        with _log():
+            pdf = _weasyprint().HTML(string=page, url_fetcher=_fetcher()).write_pdf(font_config=_fonts())
+    except _weasyprint().urls.FatalURLFetchingError:
+        raise OutputError(Problem("brief.pptx", "The logo asks for another file.", "Embed it as a data URL.")) from None
+    picture = io.BytesIO()
+    with pypdfium2.PdfDocument(pdf) as opened:
+        opened[0].render(scale=LOGO_SCALE).to_pil().save(picture, "PNG")
+    return picture.getvalue()
+
+
+def _lay_out(pages: Pages) -> tuple[Any, str]:
+    """Page 1 is set tighter until the decision fits on it. If it never does, it runs on."""
     style = _stylesheet(pages.stylesheet())
-    for squeeze in range(MOST_SQUEEZE if channels > 12 else int(channels > 5), MOST_SQUEEZE + 1):
+    for squeeze in range(pages.likely_squeeze(), RUNS_ON + 1):
         html = pages.html(for_pdf=True, squeeze=squeeze)
         document = _weasyprint().HTML(string=html, url_fetcher=_fetcher()).render(_fonts(), stylesheets=[style])
         if not any("decision-end" in page.anchors for page in document.pages[1:]):
@@ -120,13 +138,13 @@ def _lay_out(brief: Brief, pages: Pages) -> tuple[Any, str]:
 
 
 def _attachments(brief: Brief, html: str) -> list[Any]:
-    wording = json.dumps(wording_of(html), ensure_ascii=False).encode() if brief.look.templates else None
+    wording = json.dumps(wording_of(html), ensure_ascii=False).encode() if jobs.look.templates else None
     files = (
-        (stored.FIGURES, brief.json, "Every figure in this brief", "Data"),
-        (stored.SETTINGS, brief.settings_json, "The settings that it was built with", "Source"),
-        (stored.TABLE, brief.attached_table, "The table that was modelled", "Source"),
-        (stored.DAYS, brief.attached_days, "The same amounts by day", "Source"),
-        (stored.WORDING, wording, "The text that the user's own templates gave", "Supplement"),
+        (attachments.FIGURES, brief.json, "Every figure in this brief", "Data"),
+        (attachments.SETTINGS, brief.settings_json, "The settings that it was built with", "Source"),
+        (attachments.TABLE, brief.attached_table, "The table that was modelled", "Source"),
+        (attachments.DAYS, brief.attached_days, "The same amounts by day", "Source"),
+        (attachments.WORDING, wording, "The text that the user's own templates gave", "Supplement"),
     )
     dates = {"created": ATTACHED_AT, "modified": ATTACHED_AT}
     return [

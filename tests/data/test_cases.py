@@ -15,7 +15,7 @@ from helpers import ROOT, pdf_pages, read, refusal, run, write
 from reportgen.config.load import load_settings
 from reportgen.data.read import Reading
 from reportgen.init.start import start
-from reportgen.jobs.verify import verify
+from reportgen.verify.verdict import verify
 
 CASES = ROOT / "tests" / "cases"
 EXPECTED = {file.parent.name: json.loads(file.read_text()) for file in sorted(CASES.glob("*/expected.json"))}

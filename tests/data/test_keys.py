@@ -10,7 +10,7 @@ from pytest import approx  # noqa: PT013
 
 import reportgen
 from helpers import build, market, read, refusal, write
-from reportgen.jobs.verify import verify
+from reportgen.verify.verdict import verify
 
 DAYS = pd.date_range("2026-01-05", "2026-03-01").strftime("%Y-%m-%d")
 

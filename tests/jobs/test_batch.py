@@ -12,7 +12,7 @@ import pytest
 
 import reportgen
 from helpers import market, numbers_in, run, write
-from reportgen.jobs.verify import verify
+from reportgen.verify.verdict import verify
 
 
 def regions(names, **more):

@@ -2,10 +2,10 @@ import json
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from reportgen.render.printed import Printed, apportion
 
 from helpers import build, market
 from reportgen.brief.stored import load_figures
-from reportgen.render.printed import Printed, apportion
 
 
 def value(text):

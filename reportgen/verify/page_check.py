@@ -7,6 +7,7 @@ from typing import Any
 
 from reportgen.brief.brief import Look
 from reportgen.brief.figures import Figures
+from reportgen.wording import say
 
 TAKEN = "\0"
 
@@ -35,9 +36,8 @@ def page_differences(
                 differences.append(
                     f"{'Page 1' if part == 'decision' else 'A later page'} should read, and does not: {piece}"
                 )
-    extras = [
-        text for text in re.sub(r"Page1of\d+", "", texts[0] if texts else "").split(TAKEN) if re.search(r"\d", text)
-    ]
+    first_page = _page_count().sub("", texts[0] if texts else "")
+    extras = [text for text in first_page.split(TAKEN) if re.search(r"\d", text)]
     if is_exact and not figures.record.own_templates:
         differences += [f"Page 1 has text that the stored figures do not give: {text[:300]}" for text in extras]
     return differences
@@ -47,7 +47,7 @@ def additions(pdf: Any, pages: list[str]) -> Iterator[str]:
     """Pages put in or taken out, and annotations that could cover a figure. Highlights and sticky notes cannot."""
     from pypdfium2 import raw
 
-    if (counted := re.search(r"Page1of(\d+)", squash("".join(pages[:1])))) and int(counted[1]) != len(pages):
+    if (counted := _page_count().search(squash("".join(pages[:1])))) and int(counted[1]) != len(pages):
         yield f"It has {len(pages)} pages, and was built with {counted[1]}."
     covering = {raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_SQUARE, raw.FPDF_ANNOT_WIDGET}
     for number, page in enumerate(pdf, start=1):
@@ -59,9 +59,14 @@ def additions(pdf: Any, pages: list[str]) -> Iterator[str]:
                 yield f"Page {number} has a text box or stamp laid over it."
 
 
+def _page_count() -> re.Pattern[str]:
+    """Page 1's footer, once squashed."""
+    return re.compile(re.escape(squash(f"{say('common.page')} 1 {say('common.page_of')}")) + r"(\d+)")
+
+
 def _built_in_wording(figures: Figures, fingerprint: str) -> dict[str, list[str]]:
+    from reportgen.render.page_text import wording_of
     from reportgen.render.pages import Pages
-    from reportgen.render.wording import wording_of
 
     return wording_of(Pages(figures, fingerprint, Look(None, {})).html(for_pdf=True))
 

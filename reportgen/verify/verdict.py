@@ -7,17 +7,18 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from reportgen.brief import stored
+from reportgen.brief import attachments, stored
 from reportgen.brief.brief import Look, sha256
 from reportgen.brief.figures import Figures
 from reportgen.config.load import Settings
 from reportgen.config.models import Config
 from reportgen.errors import ReportError, quote
-from reportgen.jobs.page_check import additions, page_differences, squash
+from reportgen.verify.page_check import additions, page_differences, squash
 from reportgen.version import VERSION
+from reportgen.wording import say
 
 TOLERANCE = 1e-6
-NOT_RECOMPUTED = {"record", "findings"}  # these name files and lines; the pages' check covers them
+NOT_RECOMPUTED = {"record", "findings", "commentary"}  # these do not follow from the rows; the pages' check covers them
 
 
 @dataclass
@@ -33,46 +34,46 @@ class Verdict:
 
 
 def verify(pdf_path: Path, data: list[Path]) -> Verdict:
-    with stored.open_pdf(pdf_path) as pdf:
-        attached = stored.attachments_of(pdf)
+    with attachments.open_pdf(pdf_path) as pdf:
+        attached = attachments.attachments_of(pdf)
         pages = [page.get_textpage().get_text_range() for page in pdf]
         added = list(additions(pdf, pages))
     name = str(pdf_path)
-    content = attached.get(stored.FIGURES, b"")
+    content = attached.get(attachments.FIGURES, b"")
     try:
         version = str(stored.parse_json(content, name).get("version"))
         # A version that the pages do not print is an edit, and is checked like any other.
-        if version != VERSION and squash(f"Made by reportgen {version}. Table") in squash("".join(pages)):
+        if version != VERSION and squash(say("common.made_by", version=version)) in squash("".join(pages)):
             return Verdict(other_version=quote(version))
         figures = stored.load_figures(content, name)
     except ReportError as error:
         return Verdict(differences=[str(error)])
 
     verdict, record = Verdict(), figures.record
-    own_wording = record.own_templates and stored.parse_json(attached.get(stored.WORDING, b"{}"), name)
+    own_wording = record.own_templates and stored.parse_json(attached.get(attachments.WORDING, b"{}"), name)
     if own_wording:
         verdict.not_checked.append("That the brief's own templates printed the right figures: they are not run.")
     verdict.record(
         "The pages match the stored figures.",
         added + page_differences(pages, figures, sha256(content), own_wording or None),
     )
-    expected = {stored.SETTINGS: record.settings_sha256}
+    expected = {attachments.SETTINGS: record.settings_sha256}
     if record.data_attached:
-        expected[stored.TABLE] = record.table_sha256
-        expected |= {stored.DAYS: record.days_sha256} if record.days_sha256 else {}
+        expected[attachments.TABLE] = record.table_sha256
+        expected |= {attachments.DAYS: record.days_sha256} if record.days_sha256 else {}
     changed = [file for file, fingerprint in expected.items() if sha256(attached.get(file, b"")) != fingerprint]
     verdict.record(
         "The attachments match their fingerprints.",
         [f"The attachment {file} has been changed or removed." for file in changed],
     )
-    if stored.SETTINGS in changed:
+    if attachments.SETTINGS in changed:
         return verdict
 
     try:
-        config = Config.model_validate_json(attached[stored.SETTINGS])
+        config = Config.model_validate_json(attached[attachments.SETTINGS])
     except ValueError:
-        return Verdict(differences=[f"The attachment {stored.SETTINGS} is not a reportgen config."])
-    # No path in these is ever opened: every source is given, and the logo, templates and previous are not loaded.
+        return Verdict(differences=[f"The attachment {attachments.SETTINGS} is not a reportgen config."])
+    # No path in these is ever opened: every source is given, and no logo, template or commentary is loaded.
     settings = Settings(config, f"the settings in {name}", group=figures.about.group)
     _check_against_data(verdict, figures, settings, data, attached)
     return verdict
@@ -87,10 +88,10 @@ def _check_against_data(
             verdict.record("The figures recompute from the files given.", _recompute(figures, settings, given, set()))
     elif figures.record.data_attached:
         with tempfile.TemporaryDirectory() as folder:
-            (table := Path(folder, stored.TABLE)).write_bytes(attached.get(stored.TABLE, b""))
+            (table := Path(folder, attachments.TABLE)).write_bytes(attached.get(attachments.TABLE, b""))
             config = settings.config.for_one_table().model_copy(update={"by": None, "grain": None, "currency": None})
             alone, ignored = replace(settings, config=config, group=None), {"tie_out", "rows", "about"}
-            differences = _recompute(figures, alone, {0: [table]}, ignored, attached.get(stored.DAYS))
+            differences = _recompute(figures, alone, {0: [table]}, ignored, attached.get(attachments.DAYS))
         verdict.record("The figures recompute from the attached table.", differences)
     else:
         verdict.not_checked.append(

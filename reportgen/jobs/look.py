@@ -1,24 +1,59 @@
-"""The logo and the user's own templates, read once so that rendering opens no file of theirs."""
+"""The logo, the team's own templates and its commentary, read once so that rendering opens no file of theirs."""
 
 import base64
+import codecs
 import io
+import os
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
 from reportgen.brief.brief import Look
+from reportgen.brief.figures import Commentary
+from reportgen.config.commentary import MOST_LETTERS, SUMMARY, names_a_file
 from reportgen.config.load import Settings
 from reportgen.errors import ConfigError, Problem, quote, suggest
 from reportgen.resources import shipped
 
 MOST_BYTES = 5_000_000
 TEMPLATE_SUFFIXES = (".html", ".css")
+UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")  # XML forbids these
 
 
 def load_look(settings: Settings) -> Look:
     config = settings.config
     logo = config.brand.logo and _logo(settings.path(config.brand.logo), settings.where("brand", "logo"))
     templates = _templates(settings.path(config.templates), settings.where("templates")) if config.templates else {}
-    return Look(logo or None, templates)
+    return Look(logo or None, templates, load_commentary(settings))
+
+
+def load_commentary(settings: Settings) -> Commentary:
+    texts = {key: _markdown(settings, key) for key in settings.config.commentary}
+    summary = texts.pop(SUMMARY, "")
+    return Commentary(summary or None, {label: text for label, text in texts.items() if text})
+
+
+def _markdown(settings: Settings, key: str) -> str:
+    text = settings.config.commentary[key]
+    where = settings.where("commentary", key)
+    if names_a_file(text):
+        path = settings.path(text.strip())
+        if not os.path.isfile(path):
+            fix = "Paths are relative to the config. If this is the comment itself, end it with a full stop."
+            raise ConfigError(Problem(where, f"There is no file {quote(text)}.", fix))
+        text = _decoded(_read(path, where), path.name, where)
+    if len(text) > MOST_LETTERS:
+        found = f"The commentary under {quote(key)} has {len(text):,} characters."
+        raise ConfigError(Problem(where, found, f"Shorten it to {MOST_LETTERS:,}."))
+    return UNPRINTABLE.sub("", "\n".join(text.splitlines())).strip()
+
+
+def _decoded(content: bytes, name: str, where: str) -> str:
+    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return content.decode("utf-16" if is_wide else "utf-8-sig")
+    except UnicodeDecodeError:
+        raise ConfigError(Problem(where, f"{quote(name)} is not UTF-8 text.", "Save it as UTF-8.")) from None
 
 
 def _logo(path: Path, where: str) -> str:

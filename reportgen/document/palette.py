@@ -2,7 +2,12 @@
 
 from itertools import cycle
 
-BASE, UNEXPLAINED, SEVERAL = "#c3cbd2", "#8a96a1", "#5f6f7e"
+INK = "#1d2730"
+SOFT = "#56626d"
+RULE = "#dde2e6"
+BASE = "#c3cbd2"
+UNEXPLAINED = "#8a96a1"
+SEVERAL = "#5f6f7e"
 CHANNELS = (
     "#0072b2",
     "#e69f00",
@@ -19,3 +24,8 @@ CHANNELS = (
 
 def channel_colours(labels: list[str]) -> dict[str, str]:
     return dict(zip(labels, cycle(CHANNELS), strict=False))
+
+
+def tint(colour: str, strength: float) -> str:
+    """The colour mixed with white, so that no drawing needs transparency."""
+    return "#" + bytes(round(255 - strength * (255 - part)) for part in bytes.fromhex(colour[1:])).hex()

@@ -8,8 +8,8 @@ from pypdf.annotations import FreeText
 import reportgen
 from helpers import AWKWARD_NAMES, QUARTERLY, SHOP, market, run, write
 from reportgen.brief import assemble
-from reportgen.jobs.verify import verify
 from reportgen.render.pages import Pages
+from reportgen.verify.verdict import verify
 
 SAMPLE = QUARTERLY.with_suffix(".csv")
 

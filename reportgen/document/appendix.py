@@ -1,0 +1,126 @@
+"""The method, where each source's money went, the tie-out and the fingerprints."""
+
+from reportgen.brief.figures import Tie
+from reportgen.data.ledger import Balance
+from reportgen.data.table import FileRecord
+from reportgen.document.blocks import Bullets, Cell, Field, Paragraph, Row, Section, Table, Topic, paragraph
+from reportgen.document.context import Context
+from reportgen.formats import UNKNOWN, listing
+
+SMALLEST_P = 0.001
+FINGERPRINT_LETTERS = 16
+CENTS = 2
+
+
+def appendix_section(context: Context, fingerprint: str) -> Section:
+    topics = (_method(context), _tie_out(context), _data(context), _money(context), _checking(context, fingerprint))
+    return Section.of(context.words("appendix")("label"), *topics)
+
+
+def _method(context: Context) -> Topic:
+    say = context.words("appendix.method")
+    figures = context.figures
+    model = figures.model
+    fmt = context.fmt
+    sampling = model.sampling
+    sentences = [
+        say("bayesian" if sampling else "least_squares", counted=context.rows(figures.rows.used)),
+        say("from", start=fmt.day(model.start)) if model.start else None,
+        say("controls", names=listing(model.controls, 12)) if model.controls else None,
+        say("events", names=listing(model.events, 12)) if model.events else None,
+    ]
+    if sampling:
+        runs = "agree" if sampling.converged else "disagree"
+        sentences += [
+            say("shapes_dated" if figures.about.grain else "shapes"),
+            say(runs, draws=fmt.number(sampling.draws), chains=sampling.chains, r_hat=fmt.number(sampling.r_hat, 2)),
+            say("data_alone"),
+        ]
+    else:
+        sentences.append(say("straight"))
+    bends = [
+        say("p_under" if bend.p < SMALLEST_P else "p", name=label, p=fmt.number(max(bend.p, SMALLEST_P), 3))
+        for label, channel in figures.channels.items()
+        if (bend := channel.bend)
+    ]
+    if bends and model.bend_level:
+        sentences.append(say("bends", level=fmt.stated(model.bend_level), values="; ".join(bends)))
+    return Topic.of("method", say("heading"), paragraph(*sentences))
+
+
+def _tie_row(context: Context, tie: Tie, decimals: int) -> Row:
+    say = context.words("appendix.tie")
+    write = context.fmt.money if tie.channel else context.fmt.outcome
+    difference = round(tie.data, decimals) - round(tie.ledger, decimals)
+    timing = context.fmt.estimate(tie.timing, "money" if tie.channel else "outcome")
+    result = "agrees" if tie.status == "agrees" else "timing" if tie.timing else "differs"
+    amounts = write(tie.ledger, decimals), write(tie.data, decimals), write(difference, decimals, True)
+    return Row.of(tie.channel or say("actual"), *amounts, say(result, timing=timing))
+
+
+def _tie_out(context: Context) -> Topic | None:
+    say = context.words("appendix.tie")
+    ties = context.figures.tie_out
+    if not ties:
+        return None
+    has_cents = any(round(amount, CENTS) % 1 for tie in ties for amount in (tie.ledger, tie.data))
+    rows = [_tie_row(context, tie, CENTS * has_cents) for tie in ties]
+    titles = (say(key) for key in ("total", "ledger", "data", "difference"))
+    table = Table.of([*titles, Field(say("result"), "words")], rows, "dense")
+    heading = say("heading" if all(tie.status == "agrees" for tie in ties) else "heading_differs")
+    on_days = paragraph(say("days"), role="foot") if any(tie.basis == "days" for tie in ties) else None
+    return Topic.of("tie_out", heading, table, on_days)
+
+
+def _file_row(context: Context, file: FileRecord) -> Row:
+    say = context.words("appendix.data")
+    aside = [*map(str, file.set_aside), *([say("not_asked_for", count=file.filtered)] if file.filtered else [])]
+    fingerprint = file.sha256[:FINGERPRINT_LETTERS] if file.sha256 else UNKNOWN
+    return Row.of(file.name, context.fmt.number(file.rows), "; ".join(aside) or say("nothing"), fingerprint)
+
+
+def _data(context: Context) -> Topic:
+    say = context.words("appendix.data")
+    figures = context.figures
+    rows = [_file_row(context, file) for file in figures.record.files]
+    table = Table.of([say("source"), say("rows"), Field(say("set_aside"), "words"), say("sha256")], rows, "dense")
+    notes = Bullets(tuple(map(Paragraph, figures.record.notes)), "notes") if figures.record.notes else None
+    heading = say("heading", read=context.rows(figures.rows.read), used=context.fmt.number(figures.rows.used))
+    return Topic.of("data", heading, table, notes)
+
+
+def _balance_row(context: Context, balance: Balance) -> Row:
+    say = context.words("appendix.money")
+    fmt = context.fmt
+    entries = [*((-each.amount, each) for each in balance.set_aside), *((each.amount, each) for each in balance.added)]
+    steps = (
+        say("entry", amount=fmt.number(amount, CENTS, True), label=each.label.replace("`", ""))
+        for amount, each in entries
+    )
+    return Row.of(
+        say("name", source=balance.source, heading=balance.heading),
+        fmt.number(balance.total, CENTS),
+        Cell(" ".join(steps) or UNKNOWN),
+        fmt.number(balance.counted, CENTS),
+    )
+
+
+def _money(context: Context) -> Topic | None:
+    say = context.words("appendix.money")
+    rows = [_balance_row(context, balance) for balance in context.figures.record.ledger]
+    table = Table.of([say("amount"), say("in_file"), Field(say("steps"), "words"), say("counted")], rows, "dense")
+    return Topic.of("money", say("heading"), table, paragraph(say("foot"), role="foot")) if rows else None
+
+
+def _checking(context: Context, fingerprint: str) -> Topic:
+    say = context.words("appendix.checking")
+    record = context.figures.record
+    text = paragraph(say("with_rows" if record.data_attached else "without_rows"), say("verify"), say("excel"))
+    prints = say(
+        "fingerprints",
+        made_by=context.common("made_by", version=context.figures.version),
+        table=record.table_sha256[:FINGERPRINT_LETTERS],
+        settings=record.settings_sha256[:FINGERPRINT_LETTERS],
+        figures=fingerprint,
+    )
+    return Topic.of("checking", say("heading"), text, paragraph(prints, role="foot"))

@@ -1,0 +1,58 @@
+"""Spend and the plan's amounts as they are printed: in one unit, and adding up to their totals."""
+
+import math
+
+from reportgen.brief.figures import Figures
+from reportgen.brief.plan_records import Move, Result
+from reportgen.document.rounding import apportion, budget_unit, settle
+
+SAME = 1e-6  # of a step
+
+
+def usual_of(move: Move) -> float:
+    return move.current if move.usual is None else move.usual
+
+
+class Budgets:
+    def __init__(self, figures: Figures) -> None:
+        plan = figures.plan
+        spent = {label: channel.spend for label, channel in figures.channels.items()}
+        usual = {label: usual_of(move) for label, move in plan.channels.items()}
+        largest = max(figures.period.spend, plan.total)
+        self.unit = budget_unit(largest, [*usual.values(), *plan.set_aside.values()])
+        self.spent = self.parts(spent)
+        self.usual = self.parts(usual)
+        self.set_aside = {name: self.unit.round(amount) for name, amount in plan.set_aside.items()}
+        self.requested = self.total_of(plan)
+        self.unspent = self.unit.round(plan.total) - self.requested
+        self.proposed = self.split(plan, self.requested - sum(self.set_aside.values()))
+
+    def parts(self, amounts: dict[str, float]) -> dict[str, float]:
+        exact = list(amounts.values())
+        return dict(zip(amounts, apportion(exact, sum(exact), self.unit), strict=True))
+
+    def total_of(self, result: Result) -> float:
+        return self.unit.round(result.total - result.unspent)
+
+    def change(self, label: str) -> float:
+        return self.unit.round(self.proposed[label] - self.usual[label])
+
+    def split(self, result: Result, total: float) -> dict[str, float]:
+        """A held channel prints its usual amount, and a round amount or move stays round."""
+        rounded: list[float] = []
+        moved: list[int] = []
+        uneven: list[int] = []
+        for at, (label, move) in enumerate(result.channels.items()):
+            change = move.proposed - usual_of(move)
+            is_round_move = self._is_round(change) and not (change and self._is_round(move.proposed))
+            rounded.append(self.unit.round(self.usual[label] + change if is_round_move else move.proposed))
+            if change and move.proposed:
+                moved.append(at)
+            if not is_round_move and not self._is_round(move.proposed):
+                uneven.append(at)
+        exact = [move.proposed for move in result.channels.values()]
+        free = uneven or moved or [exact.index(max(exact))]
+        return dict(zip(result.channels, settle(rounded, exact, total, self.unit, free), strict=True))
+
+    def _is_round(self, amount: float) -> bool:
+        return math.isclose(amount, self.unit.round(amount), rel_tol=0, abs_tol=SAME * self.unit.step)

@@ -1,0 +1,100 @@
+"""What every part of the document is built from."""
+
+from collections.abc import Callable
+from datetime import date
+
+from reportgen.arrays import Interval
+from reportgen.brief.brief import Detail, formats_for
+from reportgen.brief.figures import Figures
+from reportgen.document.blocks import Cell
+from reportgen.document.palette import SEVERAL, channel_colours
+from reportgen.document.printed import Printed
+from reportgen.formats import UNKNOWN, counted
+from reportgen.wording import say
+
+Say = Callable[..., str]
+BEYOND = "\xa0†"  # marks spend above anything observed
+
+
+class Context:
+    """Without `detail`, as when a PDF is verified, the charts that need rows are left undrawn."""
+
+    def __init__(self, figures: Figures, detail: Detail | None = None) -> None:
+        self.figures = figures
+        self.detail = detail
+        self.fmt = formats_for(figures.about)
+        self.printed = Printed(figures)
+        self.colours = channel_colours(list(figures.channels))
+        self.is_clear = figures.period.evidence != "unclear"
+        self.grain = figures.about.grain or "row"
+        self.period_name = self._period_name()
+        noun = self.fmt.noun
+        self._shared = {
+            "noun": noun,
+            "Noun": capitalised(noun),
+            "per": self.printed.per,
+            "row": say(f"common.row.{self.grain}"),
+            "rows": say(f"common.rows.{self.grain}"),
+            "span": say(f"common.span.{figures.period.kind}"),
+            "period": self.period_name,
+        }
+
+    def _period_name(self) -> str:
+        period = self.figures.period
+        if period.kind in ("month", "quarter", "year"):
+            return period.label
+        if period.start and period.end:
+            return self.fmt.days(period.start, period.end)
+        return say("common.all_rows", counted=counted(period.rows, "row"))
+
+    @property
+    def planned_name(self) -> str | None:
+        """The planned period. One that is only a pair of dates is written as the brief writes dates."""
+        plan = self.figures.plan
+        if plan.label and plan.start and plan.end and " " in plan.label:
+            return self.fmt.days(plan.start, plan.end)
+        return plan.label
+
+    def words(self, prefix: str) -> Say:
+        """The sentences under one key of the catalogue."""
+        return lambda key, /, **values: say(f"{prefix}.{key}", **self._shared | values)
+
+    def common(self, key: str, /, **values: object) -> str:
+        return self.words("common")(key, **values)
+
+    def rows(self, count: int) -> str:
+        return counted(count, self.grain)
+
+    def colour(self, name: str) -> str:
+        return self.colours.get(name, SEVERAL)
+
+    def name(self, name: str) -> Cell:
+        return Cell(name, colour=self.colour(name))
+
+    def in_units(self, title: str) -> str:
+        """A heading for amounts of the outcome, which only money names by itself."""
+        return title if self.fmt.is_money else self.common("with_unit", title=title, unit=self.fmt.noun)
+
+    def rate_cell(self, value: float | None, interval: Interval | None, is_unclear: bool = False) -> Cell:
+        if value is None or interval is None:
+            return Cell(UNKNOWN)
+        if is_unclear:
+            return Cell(self.printed.rate_range(interval))
+        return Cell(self.printed.rate(value, interval), self.printed.rate_range(interval))
+
+    def per_unit(self, margin: str) -> str:
+        return margin if self.fmt.is_money else self.common("margin.per_unit", amount=margin)
+
+    def money_tick(self, value: float) -> str:
+        return self.fmt.short(value, "money")
+
+    def outcome_tick(self, value: float) -> str:
+        return self.fmt.short(value, "outcome")
+
+    def date_tick(self, ordinal: float) -> str:
+        day = date.fromordinal(round(ordinal))
+        return self.fmt.month(day) if day.day == 1 else self.fmt.day_and_month(day)
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]

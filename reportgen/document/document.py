@@ -1,0 +1,62 @@
+"""The one document that the HTML, the PDF and the slides lay out."""
+
+from dataclasses import dataclass
+
+from reportgen.document.appendix import appendix_section
+from reportgen.document.blocks import Section
+from reportgen.document.channels import channels_section
+from reportgen.document.commentary import summary
+from reportgen.document.context import Context
+from reportgen.document.decision import Decision, decision
+from reportgen.document.lines import lines_section
+from reportgen.document.period import period_section
+from reportgen.document.plan import plan_section
+from reportgen.document.trust import trust_section
+
+
+@dataclass(frozen=True)
+class Document:
+    """A section with nothing to say has no topics."""
+
+    title: str
+    subtitle: str
+    period_name: str
+    logo_alt: str
+    decision: Decision
+    period: Section
+    plan: Section
+    trust: Section
+    channels: Section
+    lines: Section
+    appendix: Section
+
+
+def make_document(context: Context, fingerprint: str) -> Document:
+    about = context.figures.about
+    opening, rest = summary(context.figures.commentary.summary)
+    return Document(
+        title=context.common("title_of_group", title=about.title, group=about.group) if about.group else about.title,
+        subtitle=_subtitle(context),
+        period_name=context.period_name,
+        logo_alt=context.common("logo", brand=about.brand or context.common("company")),
+        decision=decision(context, opening),
+        period=period_section(context, rest),
+        plan=plan_section(context),
+        trust=trust_section(context),
+        channels=channels_section(context),
+        lines=lines_section(context),
+        appendix=appendix_section(context, fingerprint),
+    )
+
+
+def _subtitle(context: Context) -> str:
+    say = context.words("decision.subtitle")
+    about = context.figures.about
+    period = context.figures.period
+    if period.start and period.end:
+        is_named = context.period_name == period.label
+        covers = say("named" if is_named else "dates", dates=context.fmt.days(period.start, period.end))
+    else:
+        covers = say("undated")
+    money = say("currency", currency=about.currency) if about.currency else say("no_currency")
+    return " ".join([covers, money, say("ranges")])

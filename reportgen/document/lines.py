@@ -1,0 +1,164 @@
+"""Each channel's own straight line: in words, drawn, split at some budgets, and scored."""
+
+import numpy as np
+
+from reportgen.brief.figures import Line
+from reportgen.document.blocks import Beside, Block, Cell, Figure, Paragraph, Row, Section, Table, Topic, paragraph
+from reportgen.document.chart_specs import Bar, Plot, Series, Splits
+from reportgen.document.context import BEYOND, Context
+from reportgen.document.palette import INK, tint
+from reportgen.document.rounding import estimate_unit
+from reportgen.document.trust import terms
+from reportgen.formats import Unit, places, power_for
+
+COMPACT_HEIGHT = 74
+ROUNDING = 1e-9  # of the outcome
+
+
+def lines_section(context: Context) -> Section:
+    fitted = {label: line for label, line in context.figures.alone.items() if line}
+    compact = [_compact(context, label) for label in fitted] if context.figures.about.grain else []
+    return Section.of(context.words("lines")("label"), _scores(context, fitted) if fitted else None, *compact)
+
+
+def _line(context: Context, label: str) -> Line:
+    line = context.figures.alone[label]
+    assert line
+    return line
+
+
+def _equation(context: Context, label: str, key: str) -> str:
+    line = _line(context, label)
+    return context.words("lines")(
+        f"{key}.{'rises' if line.slope >= 0 else 'falls'}",
+        name=label,
+        base=context.fmt.quantity(context.fmt.intercept(line.intercept)),
+        slope=context.printed.rate(abs(line.slope), line.slope_interval),
+    )
+
+
+def in_words(context: Context, label: str) -> list[str]:
+    say = context.words("lines.text")
+    figures = context.figures
+    line = _line(context, label)
+    sentences = [_equation(context, label, "sentence")]
+    if line.break_even_margin and line.slope_interval[0] > 0 and figures.channels[label].evidence == "clear":
+        sentences.append(say("break_even", margin=context.per_unit(context.printed.margin(line.break_even_margin))))
+    if len(figures.channels) > 1:
+        sentences.append(say("others_in_base", base=context.fmt.intercept(figures.together.intercept)))
+    return sentences
+
+
+def _ignored(context: Context) -> str:
+    model = context.figures.model
+    others = ("others",) * (len(context.figures.channels) > 1)
+    return terms(context, (*others, *model.allowed_for, *("controls",) * bool(model.controls)))
+
+
+def against_the_model(context: Context, label: str) -> list[str]:
+    interval = context.figures.channels[label].return_interval
+    ignored = _ignored(context)
+    if not interval or not ignored or interval[0] <= _line(context, label).slope <= interval[1]:
+        return []
+    return [context.words("lines.text")("disagrees", terms=ignored)]
+
+
+def _compact(context: Context, label: str) -> Topic:
+    drawn = figures_of(context, label, COMPACT_HEIGHT, is_full=False)
+    beside = Beside(tuple((each,) for each in drawn), (0.3, 0.3, 0.4))
+    return Topic.of("line", _equation(context, label, "heading"), beside, colour=context.colour(label))
+
+
+def figures_of(context: Context, label: str, height: float, is_full: bool) -> tuple[Block, Block, Block]:
+    """The scatter, the residuals and the split."""
+    say = context.words("lines.full" if is_full else "lines.compact")
+    alt = context.words("lines.alt")
+    scatter, residuals = _plots(context, label, height) if context.detail else (None, None)
+    return (
+        Figure(say("scatter"), alt("scatter", name=label), scatter),
+        Figure(say("residuals"), alt("residuals", name=label), residuals),
+        _split(context, label, height, say("split")),
+    )
+
+
+def _plots(context: Context, label: str, height: float) -> tuple[Plot, Plot]:
+    detail = context.detail
+    assert detail
+    line = _line(context, label)
+    spend = detail.spend[label][detail.fitted]
+    misses = detail.residuals[label]
+    misses = np.where(np.abs(misses) < ROUNDING * np.nanmax(np.abs(detail.outcome)), 0, misses)
+    ends = np.array([min(spend.min(), 0), spend.max()])
+
+    def plot(dots: np.ndarray, through: np.ndarray) -> Plot:
+        series = Series("dots", spend, dots, tint(context.colour(label), 0.7)), Series("line", ends, through, INK)
+        return Plot(series, context.money_tick, context.outcome_tick, height)
+
+    return plot(detail.outcome[detail.fitted], line.intercept + line.slope * ends), plot(misses, np.zeros(2))
+
+
+def _split(context: Context, label: str, height: float, caption: str) -> Block:
+    say = context.words("lines.split")
+    line = _line(context, label)
+    fmt = context.fmt
+    if any(step.base_share is None for step in line.split):
+        return Paragraph(say("below_zero" if line.intercept <= 0 else "slopes_down"), "withheld")
+    unit = estimate_unit(step.incremental for step in line.split)
+    bars = tuple(
+        Bar(
+            fmt.short(step.budget, "money") + BEYOND * step.beyond_observed,
+            step.incremental,
+            say("bar", added=fmt.amount(step.incremental, "outcome", unit, True), share=fmt.percent(step.base_share)),
+            tint(context.colour(label), 0.4 if step.beyond_observed else 1),
+        )
+        for step in line.split
+    )
+    if any(step.beyond_observed for step in line.split):
+        caption = say("beyond", caption=caption)
+    alt = say("alt", name=label, parts="; ".join(f"{each.name}: {each.text}" for each in bars))
+    return Figure(caption, alt, Splits(line.intercept, bars, max(height / max(len(bars), 4), 10)))
+
+
+def _scores(context: Context, fitted: dict[str, Line]) -> Topic:
+    say = context.words("lines.table")
+    figures = context.figures
+    fmt = context.fmt
+    ranked = sorted(fitted, key=lambda label: fitted[label].rank)
+    worst = max(line.rmse for line in fitted.values())
+    power = power_for(worst, least=3)
+    error_unit = Unit(places(worst), power)
+    squared_decimals = max(places((worst / 10**power) ** 2, 3), 0)
+
+    def squared(value: float) -> str:
+        return fmt.number(value / 10 ** (2 * power), squared_decimals)
+
+    def errors(r2: float, mse: float, rmse: float) -> tuple[str, str, str]:
+        return fmt.number(r2, 3), squared(mse), fmt.amount(rmse, "outcome", error_unit)
+
+    rows = []
+    for label in ranked:
+        line = fitted[label]
+        row = Row.of(
+            context.name(label),
+            Cell(fmt.intercept(line.intercept), fmt.range(line.intercept_interval, "outcome")),
+            context.rate_cell(line.slope, line.slope_interval),
+            fmt.number(line.correlation, 3),
+            *errors(line.r2, line.mse, line.rmse),
+            squared(line.sse),
+        )
+        rows.append(row)
+    if rows[1:]:
+        joint = figures.together
+        intercept = Cell(fmt.intercept(joint.intercept), fmt.range(joint.intercept_interval, "outcome"))
+        rows.append(Row.of(say("joint"), intercept, "", "", *errors(joint.r2, joint.mse, joint.rmse), "", role="total"))
+    titles = ("line", "intercept", "slope", "correlation", "r2", "mse", "rmse", "sse")
+    best = fitted[ranked[0]]
+    ignored = _ignored(context)
+    text = paragraph(say("intro"), say("ignores", terms=ignored) if ignored else None)
+    foot = paragraph(
+        say("ranked", counted=context.rows(figures.rows.used), flat=squared(best.flat_sse)),
+        say("squared_in", size=context.common(f"size.{power}")) if power else None,
+        role="foot",
+    )
+    heading = say("heading", count=len(ranked), name=ranked[0], share=fmt.percent(best.r2))
+    return Topic.of("scores", heading, text, Table.of([say(title) for title in titles], rows, "dense"), foot)

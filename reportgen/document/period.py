@@ -1,0 +1,194 @@
+"""The reported period: against earlier ones, and what its base holds."""
+
+import numpy as np
+
+from reportgen.brief.figures import Comparison
+from reportgen.document.blocks import Beside, Cell, Comment, Figure, Row, Section, Table, Topic, paragraph
+from reportgen.document.chart_specs import Plot, Series, Waterfall
+from reportgen.document.context import Context, capitalised
+from reportgen.document.palette import BASE, INK, SEVERAL
+from reportgen.document.previous import previous_topics
+from reportgen.document.series import Timeline
+from reportgen.document.split import MOST_BARS, bar, channel_bars, with_the_rest
+from reportgen.formats import listing
+
+LEVEL_WITHIN = 0.0005
+SAME_LENGTH_WITHIN = 0.04
+LONGEST_CONTROLS = 24  # letters of their names, as a bar's label
+MOST_BASE_PARTS = 12
+HISTORY_HEIGHT = 150
+PITCH = 14
+
+
+def period_section(context: Context, more_summary: Comment | None) -> Section:
+    say = context.words("period")
+    label = say(f"label.{context.figures.period.kind}")
+    more = Topic.of("summary", say("summary"), more_summary) if more_summary else None
+    if not context.figures.about.grain:
+        return Section.of(label, more)
+    history = Topic.of("history", _heading(context), _history(context), _comparisons(context))
+    return Section.of(label, history, more, _bridges(context), _base(context), *previous_topics(context))
+
+
+def _heading(context: Context) -> str:
+    say = context.words("period.heading")
+    figures = context.figures
+    printed = context.printed
+    changes = [_change(context, then) for then in figures.comparisons]
+    if changes:
+        return say("two" if changes[1:] else "one", first=changes[0], second=changes[-1])
+    bought = printed.incremental if context.is_clear else printed.amount_range(figures.period.incremental_interval)
+    key = "unmeasured" if figures.period.return_ is None else "bought" if context.is_clear else "range"
+    return say(key, bought=bought, outcome=context.fmt.quantity(printed.outcome))
+
+
+def _change(context: Context, then: Comparison) -> str:
+    say = context.words("period.change")
+    change = then.outcome_change
+    rows = context.figures.period.rows
+    key = "unknown" if change is None else "level" if abs(change) < LEVEL_WITHIN else "above" if change > 0 else "below"
+    text = say(key, share=context.fmt.percent(abs(change or 0)), then=say(then.kind))
+    if abs(then.rows - rows) > SAME_LENGTH_WITHIN * rows:
+        return say("other_length", change=text, now=context.rows(rows), then=then.rows)
+    return text
+
+
+def _history(context: Context) -> Figure:
+    say = context.words("period.history")
+    figures = context.figures
+    is_positive = all((channel.incremental or 0) >= 0 for channel in figures.channels.values())
+    is_stacked = context.is_clear and figures.period.base_share is not None and is_positive
+    key = "stacked" if is_stacked else "plain"
+    if not context.detail:
+        return Figure(say(key), say(key), None)
+    timeline = Timeline(context)
+    actual = Series("line", timeline.x, timeline.of(context.detail.outcome), INK, say("actual"))
+    series = (*_layers(context, timeline), actual) if is_stacked else (actual,)
+    plot = Plot(series, context.date_tick, context.outcome_tick, HISTORY_HEIGHT, timeline.period_start(), is_dated=True)
+    return Figure(say(key), say(key), plot)
+
+
+def _layers(context: Context, timeline: Timeline) -> list[Series]:
+    """Base, then each channel that has an estimate."""
+    assert context.detail
+    estimated = [effect for effect in context.printed.effects if effect.has_estimate]
+    parts = {effect.name: context.detail.contributions[effect.labels] for effect in estimated}
+    layers = [(context.words("decision.split")("base"), context.detail.base, BASE)]
+    kept = sorted(parts, key=lambda name: -parts[name].sum())[: MOST_BARS - (len(parts) > MOST_BARS)]
+    layers += [(name, values, context.colour(name)) for name, values in parts.items() if name in kept]
+    if rest := [values for name, values in parts.items() if name not in kept]:
+        layers.append((context.common("others", count=len(rest)), np.sum(rest, axis=0), SEVERAL))
+    floor = np.zeros(len(timeline.x))
+    series = []
+    for name, values, colour in layers:
+        series.append(Series("area", timeline.x, floor + timeline.of(values), colour, name, floor))
+        floor = series[-1].y
+    return series
+
+
+def _comparisons(context: Context) -> Table | None:
+    say = context.words("period.table")
+    period = context.figures.period
+    printed = context.printed
+    if not context.figures.comparisons or not period.start or not period.end:
+        return None
+    has_credit = context.is_clear and period.return_ is not None
+    now = Cell(period.label, context.fmt.days(period.start, period.end))
+    credit = printed.incremental if has_credit else None
+    rows = [Row.of(now, str(period.rows), printed.spend, printed.outcome, credit, role="lead")]
+    for then in context.figures.comparisons:
+        row = Row.of(
+            Cell(then.label, context.fmt.days(then.start, then.end)),
+            str(then.rows),
+            printed.money(sum(then.account.spend.values())),
+            printed.amount(then.account.outcome),
+            printed.amount(sum(printed.credits(then.account).values())) if has_credit else None,
+        )
+        rows.append(row)
+    length = capitalised(context.common(f"rows.{context.grain}"))
+    return Table.of([say("period"), length, say("spend"), say("actual"), say("bought") if has_credit else None], rows)
+
+
+def bridge(context: Context, then: Comparison) -> Waterfall:
+    """A channel's step is the difference of its two printed credits, so that the bridge agrees with the tables."""
+    say = context.words("period.bridge")
+    printed = context.printed
+    bars = [bar(context, say("base"), printed.rounded(then.bridge.base), BASE, signed=True)]
+    if controls := listing(context.figures.model.controls):
+        name = capitalised(controls) if len(controls) <= LONGEST_CONTROLS else say("controls")
+        bars.append(bar(context, name, printed.rounded(then.bridge.controls), BASE, signed=True))
+    before = printed.credits(then.account)
+    bars += channel_bars(context, {name: now - before[name] for name, now in printed.bought.items()}, signed=True)
+    change = printed.sales_unit.round(context.figures.period.outcome) - printed.sales_unit.round(then.account.outcome)
+    total = bar(context, say("change"), change, context.figures.about.colour, signed=True)
+    return Waterfall(with_the_rest(context, bars, change, signed=True), total, PITCH)
+
+
+def _bridges(context: Context) -> Topic | None:
+    say = context.words("period.bridge")
+    figures = context.figures
+    if not figures.comparisons:
+        return None
+    charts = [bridge(context, then) for then in figures.comparisons]
+    drawn = [
+        Figure(
+            say(
+                "caption",
+                then=then.label,
+                before=context.printed.amount(then.account.outcome),
+                now=context.printed.outcome,
+            ),
+            say("alt", then=then.label, parts="; ".join(f"{step.name} {step.text}" for step in chart.steps)),
+            chart,
+        )
+        for then, chart in zip(figures.comparisons, charts, strict=True)
+    ]
+    largest = max(charts[0].steps, key=lambda step: abs(step.value))
+    heading = say("heading", then=figures.comparisons[0].label, name=largest.name, amount=largest.text)
+    foot = paragraph(
+        say("changing" if figures.assumptions and figures.assumptions.change_chance else "fixed"),
+        *(
+            say("other_length", now=context.rows(figures.period.rows), count=then.rows, then=then.label)
+            for then in figures.comparisons
+            if then.rows != figures.period.rows
+        ),
+        role="foot",
+    )
+    return Topic.of("bridges", heading, Beside.evenly(*drawn), foot)
+
+
+def _base_moves(context: Context) -> dict[str, float]:
+    """What moved base from its underlying level, by printed name, the largest first."""
+    say = context.words("period.base")
+    period = context.figures.period
+    parts = {name: amount for name, amount in period.base_parts.items() if name not in ("level", "season", "holidays")}
+    moves = {say("season"): period.base_parts.get("season", 0)}
+    holidays = period.holiday_parts or {say("holidays"): period.base_parts.get("holidays", 0)}
+    for name, amount in (*holidays.items(), *parts.items()):
+        moves[name] = moves.get(name, 0) + amount
+    return dict(sorted(moves.items(), key=lambda pair: -abs(pair[1])))
+
+
+def _base(context: Context) -> Topic | None:
+    say = context.words("period.base")
+    model = context.figures.model
+    printed = context.printed
+    moves = _base_moves(context)
+    shown = [name for name in moves if printed.rounded(moves[name])][:MOST_BASE_PARTS]
+    stepped = say("stepped", dates=listing(map(context.fmt.day, model.steps))) if model.steps else None
+    if not shown:
+        return Topic.of("base", say("steady"), paragraph(stepped)) if stepped else None
+    bars = [bar(context, name, printed.rounded(moves[name]), BASE, signed=True) for name in shown]
+    if smaller := printed.rounded(sum(amount for name, amount in moves.items() if name not in shown)):
+        bars.append(bar(context, say("smaller"), smaller, BASE, signed=True))
+    total = bar(context, say("together"), sum(each.value for each in bars), context.figures.about.colour, signed=True)
+    alt = say("alt", parts="; ".join(f"{each.name} {each.text}" for each in bars))
+    figure = Figure(say("caption"), alt, Waterfall(tuple(bars), total, PITCH))
+    level = printed.amount(printed.base_value - total.value)
+    text = paragraph(
+        say("level", base=printed.base, level=level) if context.is_clear else None,
+        say("controls") if model.controls else None,
+        stepped,
+    )
+    heading = say("heading", name=bars[0].name, amount=bars[0].text)
+    return Topic.of("base", heading, Beside(((figure,), (text,)), (0.66, 0.34)) if text else figure)

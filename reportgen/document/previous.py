@@ -1,0 +1,110 @@
+"""The last brief: its plan against what was spent, its forecast against what happened, and its figures restated."""
+
+from reportgen.brief.figures import Account, Previous
+from reportgen.document.blocks import Row, Table, Topic, paragraph
+from reportgen.document.context import Context
+from reportgen.formats import UNKNOWN
+
+FOLLOWED_WITHIN = 0.02  # of the plan, summed over the channels
+
+
+def previous_topics(context: Context) -> list[Topic | None]:
+    previous = context.figures.previous
+    if not previous:
+        return []
+    return [_followed(context, previous), _score(context, previous), _restated(context, previous)]
+
+
+def _followed(context: Context, previous: Previous) -> Topic | None:
+    say = context.words("period.followed")
+    printed = context.printed
+    if not previous.plan:
+        return None
+    proposed = printed.budgets.parts({label: each.proposed for label, each in previous.plan.items()})
+    spent = printed.budgets.parts({label: each.spent for label, each in previous.plan.items()})
+
+    def cells(planned: float, actual: float) -> tuple[str, str, str]:
+        return printed.money(planned), printed.money(actual), printed.money(actual - planned, signed=True)
+
+    rows = [Row.of(context.name(label), *cells(proposed[label], spent[label])) for label in proposed]
+    totals = cells(sum(proposed.values()), sum(spent.values()))
+    rows.append(Row.of(context.common("all_channels"), *totals, role="total"))
+    gaps = {label: spent[label] - proposed[label] for label in proposed}
+    widest = max(gaps, key=lambda label: abs(gaps[label]))
+    if sum(map(abs, gaps.values())) <= FOLLOWED_WITHIN * sum(proposed.values()):
+        heading = say("closely")
+    else:
+        heading = say("over" if gaps[widest] > 0 else "under", name=widest, gap=printed.money(abs(gaps[widest])))
+    table = Table.of([context.common("channel"), say("proposed"), say("spent"), say("difference")], rows)
+    return Topic.of("followed", heading, table)
+
+
+def _score(context: Context, previous: Previous) -> Topic:
+    say = context.words("period.score")
+    printed = context.printed
+    fmt = context.fmt
+    forecast = previous.published.forecast
+    score = previous.score
+    if not forecast:
+        return Topic.of("score", say("unscored"), paragraph(say("none_made")))
+    dates = fmt.days(forecast.start, forecast.end)
+    if not score:
+        return Topic.of("score", say("unscored"), paragraph(say("not_covered", dates=dates)))
+
+    def miss(expected: float) -> str:
+        """From the figures as printed, so that a reader's own sum agrees."""
+        error = printed.rounded(expected) / printed.sales_unit.round(score.outcome) - 1
+        return say("above" if error > 0 else "below" if error < 0 else "level", share=fmt.percent(abs(error)))
+
+    has_error = printed.sales_unit.round(score.outcome) > 0
+    where = "inside" if score.within_range else "outside"
+    heading = say(where, miss=miss(forecast.outcome)) if has_error else say(f"only_{where}")
+    sentences = [
+        say(
+            "forecast",
+            dates=dates,
+            outcome=fmt.quantity(printed.amount(printed.rounded(forecast.outcome))),
+            range=printed.amount_range(forecast.interval),
+            spend=printed.money(forecast.spend),
+        ),
+        say("result", outcome=printed.amount(score.outcome), spend=printed.money(score.spend)),
+    ]
+    if score.at_real_spend is not None and has_error:
+        again = printed.amount(printed.rounded(score.at_real_spend))
+        sentences.append(say("at_real_spend", outcome=again, miss=miss(score.at_real_spend)))
+    return Topic.of("score", heading, paragraph(*sentences))
+
+
+def _restated(context: Context, previous: Previous) -> Topic:
+    say = context.words("period.restated")
+    printed = context.printed
+    published = previous.published
+    dates = context.fmt.days(published.start, published.end)
+    name = dates if published.label == "all" else published.label
+    if not previous.restated:
+        return Topic.of("restated", say("cannot", name=name), paragraph(say("not_covered", dates=dates)))
+    labels = list(dict.fromkeys([*context.figures.channels, *published.account.spend]))
+    spend_before, credit_before = _columns(context, published.account, labels)
+    spend_after, credit_after = _columns(context, previous.restated, labels)
+    *parts, totals = zip(spend_before, spend_after, credit_before, credit_after, strict=True)
+    rows = [Row.of(context.name(label), *cells) for label, cells in zip(labels, parts, strict=True)]
+    rows.append(Row.of(context.common("all_channels"), *totals, role="total"))
+    titles = (say(key) for key in ("spend_before", "spend_after", "credit_before", "credit_after"))
+    before = printed.amount(published.account.outcome)
+    text = paragraph(say("text", before=before, after=printed.amount(previous.restated.outcome)))
+    return Topic.of("restated", say("heading", name=name), text, Table.of([context.common("channel"), *titles], rows))
+
+
+def _columns(context: Context, books: Account, labels: list[str]) -> tuple[list[str], list[str]]:
+    """Spend and credit for these labels, each ending in its total."""
+    printed = context.printed
+    unclear = {label for effect in printed.effects if effect.is_unclear for label in effect.labels}
+    spend = printed.budgets.parts({label: books.spend.get(label, 0) for label in labels})
+    credit = {label: printed.rounded(part) for label in labels if (part := books.incremental.get(label)) is not None}
+    hidden = context.common("unclear")
+    texts = [
+        hidden if label in unclear else printed.amount(credit[label]) if label in credit else UNKNOWN
+        for label in labels
+    ]
+    total = printed.amount(sum(credit.values())) if context.is_clear else hidden
+    return [printed.money(amount) for amount in (*spend.values(), sum(spend.values()))], [*texts, total]

@@ -1,0 +1,164 @@
+"""Figures as they are printed: each rounded once, so that it has one value everywhere and columns add up."""
+
+from dataclasses import dataclass
+
+from reportgen.arrays import Interval
+from reportgen.brief.brief import formats_for
+from reportgen.brief.figures import Account, Channel, Combined, Figures
+from reportgen.brief.plan_records import Result
+from reportgen.document.budget import Budgets
+from reportgen.document.rounding import estimate_unit, outcome_unit
+from reportgen.formats import UNKNOWN, Unit
+from reportgen.wording import say
+
+
+@dataclass(frozen=True)
+class Effect:
+    """A channel, or channels that were estimated as one."""
+
+    name: str
+    labels: tuple[str, ...]
+    figures: Channel | Combined
+
+    @property
+    def is_unclear(self) -> bool:
+        """Its estimate is then largely assumed, so only its range is ever printed."""
+        return self.figures.evidence == "unclear"
+
+    @property
+    def has_estimate(self) -> bool:
+        return self.figures.incremental is not None and self.figures.evidence == "clear"
+
+
+def _effects(figures: Figures) -> list[Effect]:
+    groups = {label: group for group in figures.combined for label in group.channels}
+    effects = {}
+    for label, channel in figures.channels.items():
+        labels = groups[label].channels if label in groups else (label,)
+        effects[labels] = Effect(" + ".join(labels), labels, groups.get(label, channel))
+    return list(effects.values())
+
+
+class Printed:
+    def __init__(self, figures: Figures) -> None:
+        self._figures = figures
+        self._fmt = formats_for(figures.about)
+        period = figures.period
+        per = figures.about.rate_per
+        self.per = self._fmt.money(per) if per > 1 or figures.about.currency else say("common.unit_of_spend")
+        self.effects = _effects(figures)
+        self.budgets = Budgets(figures)
+        self.spend = self.money(sum(self.budgets.spent.values()))
+        self.usual = self.money(sum(self.budgets.usual.values()))
+        self.placed = self.money(sum(self.budgets.proposed.values()))
+        self.requested = self.money(self.budgets.requested)
+
+        estimated = [effect for effect in self.effects if effect.has_estimate]
+        self._estimates = outcome_unit(period.outcome, (effect.figures.incremental or 0 for effect in estimated))
+        # A total that is known is written whole, unless it runs to millions.
+        self.sales_unit = self._estimates if self._estimates.power else Unit(max(self._estimates.decimals, 0))
+        self.bought = {effect.name: self.rounded(effect.figures.incremental or 0) for effect in self.effects}
+        self.base_value = self.rounded(period.base)
+        self.outcome = self.amount(period.outcome)
+        self.base = self.amount(self.base_value)
+        self.incremental = self.amount(sum(self.bought.values()))
+
+        self.profit_unit = estimate_unit([period.profit or 0, *(effect.figures.profit or 0 for effect in estimated)])
+        self.profits = {effect.name: self.profit_unit.round(effect.figures.profit or 0) for effect in self.effects}
+        self.profit = self._fmt.amount(sum(self.profits.values()), "money", self.profit_unit)
+
+        results = [figures.plan, *(scenario.result for scenario in figures.plan.scenarios if scenario.result)]
+        self.gain_unit = estimate_unit(_size(result.gain_interval) for result in results)
+        self._profit_gain_unit = estimate_unit(_size(result.profit_gain_interval) for result in results)
+
+    def money(self, value: float, signed: bool = False) -> str:
+        """An amount of spend."""
+        return self._fmt.amount(value, "money", self.budgets.unit, signed)
+
+    def spend_of(self, *labels: str) -> str:
+        return self.money(sum(self.budgets.spent[label] for label in labels))
+
+    def usual_of(self, *labels: str) -> str:
+        return self.money(sum(self.budgets.usual[label] for label in labels))
+
+    def proposed_of(self, *labels: str) -> str:
+        return self.money(sum(self.budgets.proposed[label] for label in labels))
+
+    def change_of(self, *labels: str) -> str:
+        return self.money(sum(map(self.budgets.change, labels)), signed=True)
+
+    def placed_in(self, result: Result) -> str:
+        return self.money(self.budgets.total_of(result))
+
+    def rounded(self, estimate: float) -> float:
+        """An estimate of the outcome, at the precision of the period's split."""
+        return self._estimates.round(estimate)
+
+    def amount(self, value: float | None, signed: bool = False) -> str:
+        """An amount of the outcome, in the unit of the period's split."""
+        return self._fmt.amount(value, "outcome", self.sales_unit, signed)
+
+    def amount_range(self, interval: Interval | None) -> str:
+        return _range(*(self.amount(self.rounded(end)) for end in interval)) if interval else ""
+
+    def credits(self, books: Account) -> dict[str, float]:
+        """What each effect is credited with in another period, rounded as this one's are."""
+        return {
+            effect.name: self.rounded(sum(books.incremental.get(label) or 0 for label in effect.labels))
+            for effect in self.effects
+        }
+
+    def profit_of(self, value: float) -> str:
+        return self._fmt.amount(value, "money", self.profit_unit)
+
+    def profit_range(self, interval: Interval | None) -> str:
+        return _range(*map(self.profit_of, interval)) if interval else ""
+
+    def gain(self, value: float, signed: bool = True) -> str:
+        return self._fmt.amount(value, "outcome", self.gain_unit, signed)
+
+    def gain_range(self, result: Result) -> str:
+        return _range(*map(self.gain, result.gain_interval))
+
+    def profit_gain(self, value: float | None) -> str:
+        return self._fmt.amount(value, "money", self._profit_gain_unit, signed=True)
+
+    def profit_gain_range(self, result: Result) -> str:
+        return _range(*map(self.profit_gain, result.profit_gain_interval)) if result.profit_gain_interval else ""
+
+    def rate(self, value: float | None, interval: Interval | None = None) -> str:
+        """A return, for each `per` of spend."""
+        per = self._figures.about.rate_per
+        return self._fmt.estimate(value and value * per, "outcome", _size(interval) * per)
+
+    def rate_range(self, interval: Interval | None) -> str:
+        per = self._figures.about.rate_per
+        return self._fmt.range(interval and (interval[0] * per, interval[1] * per), "outcome")
+
+    def margin(self, value: float | None) -> str:
+        """A share of revenue, or money per unit of the outcome."""
+        if not self._fmt.is_money:
+            return self._fmt.estimate(value, "money")
+        return say("common.margin.over_all") if value and value > 1 else self._fmt.percent(value)
+
+    def break_even(self, channel: Channel) -> tuple[str, str]:
+        """The margin and its range. An unclear channel has only the least that it could need."""
+        if not channel.break_even_interval:
+            return UNKNOWN, ""
+        low, high = channel.break_even_interval
+        is_possible = low is not None and not (self._fmt.is_money and low > 1)
+        at_least = say("common.margin.at_least", margin=self.margin(low))
+        if channel.evidence == "unclear":
+            return at_least if is_possible else UNKNOWN, ""
+        if not is_possible or not channel.break_even_margin:
+            return say("common.margin.never"), ""
+        bounds = _range(self.margin(low), self.margin(high)) if high else at_least
+        return self.margin(channel.break_even_margin), bounds
+
+
+def _size(interval: Interval | None) -> float:
+    return max(map(abs, interval or (0,)))
+
+
+def _range(low: str, high: str) -> str:
+    return say("common.range", low=low, high=high)

@@ -1,0 +1,57 @@
+"""Which unit a column of amounts gets, and how its parts are rounded so that they add up."""
+
+from collections.abc import Iterable, Sequence
+from itertools import cycle, islice
+
+from reportgen.formats import MILLION, Unit, places, power_for
+
+WRITTEN_OUT_BELOW = 10_000_000  # a budget is asked for to the unit, until that takes eight digits
+CENTS_BELOW = 2_000
+
+
+def apportion(values: Sequence[float], total: float, unit: Unit) -> list[float]:
+    """Round each value so that they sum to the rounded total. The nearest to a half give way, and zero stays zero."""
+    rounded = [unit.round(value) for value in values]
+    places_to_change = [at for at, value in enumerate(values) if value] or list(range(len(values)))
+    return settle(rounded, values, total, unit, places_to_change)
+
+
+def settle(rounded: list[float], exact: Sequence[float], total: float, unit: Unit, free: list[int]) -> list[float]:
+    """Move the `free` parts by a step each, until all the parts sum to the rounded total."""
+    missing = round((unit.round(total) - sum(rounded)) / unit.step)
+    order = sorted(free, key=lambda at: (rounded[at] - exact[at]) * missing)
+    settled = list(rounded)
+    for at in islice(cycle(order), abs(missing)):
+        settled[at] = unit.round(settled[at] + (unit.step if missing > 0 else -unit.step))
+    return settled
+
+
+def budget_unit(total: float, parts: Iterable[float]) -> Unit:
+    if abs(total) < CENTS_BELOW:
+        return Unit(max(places(total, 4), 2))
+    if abs(total) < WRITTEN_OUT_BELOW:
+        return Unit(0)
+    return Unit(_decimals(total, parts, digits=4, most_added=2), _large_power(total))
+
+
+def outcome_unit(total: float, parts: Iterable[float]) -> Unit:
+    """Four digits of the total, or five where the smallest part would be left with one."""
+    return Unit(_decimals(total, parts, digits=4, most_added=1), _large_power(total))
+
+
+def estimate_unit(values: Iterable[float]) -> Unit:
+    """Three digits of the largest, or four where the smallest would be left with one."""
+    sizes = [abs(value) for value in values]
+    largest = max(sizes, default=0)
+    return Unit(_decimals(largest, sizes, digits=3, most_added=1), power_for(largest))
+
+
+def _decimals(total: float, parts: Iterable[float], digits: int, most_added: int) -> int:
+    least = places(total, digits)
+    wanted = max((places(part, 2) for part in parts if part), default=least)
+    return min(max(least, wanted), least + most_added)
+
+
+def _large_power(total: float) -> int:
+    """Millions serve up to ten billion, so that the parts of 1,171m are not fractions."""
+    return max(power_for(total / 10), MILLION) if power_for(total) else 0

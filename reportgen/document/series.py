@@ -1,0 +1,32 @@
+"""Rows as series over time, light enough to draw."""
+
+import numpy as np
+
+from reportgen.arrays import Array
+from reportgen.document.chart_specs import Mark
+from reportgen.document.context import Context
+
+MOST_DAYS = 200  # above this, days are averaged over weeks
+DAYS_A_WEEK = 7
+
+
+class Timeline:
+    def __init__(self, context: Context) -> None:
+        assert context.detail
+        assert context.detail.dates
+        self._context = context
+        self._days = np.array([day.toordinal() for day in context.detail.dates], float)
+        self._reported = self._days[context.detail.reported[0]]
+        is_long = context.grain == "day" and len(self._days) > MOST_DAYS
+        self._together = DAYS_A_WEEK if is_long else 1
+        self.x = self.of(self._days)
+
+    def of(self, by_row: Array) -> Array:
+        first = len(by_row) % self._together
+        return by_row[first:].reshape(-1, self._together).mean(axis=1)
+
+    def period_start(self, labelled: bool = True) -> tuple[Mark, ...]:
+        context = self._context
+        if self._reported <= self.x[0]:
+            return ()
+        return (Mark(self._reported, None, context.period_name if labelled else ""),)

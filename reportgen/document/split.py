@@ -1,0 +1,78 @@
+"""Where the period's outcome came from."""
+
+from reportgen.document.blocks import Beside, Block, Figure, Paragraph
+from reportgen.document.chart_specs import Bar, Waterfall
+from reportgen.document.context import Context
+from reportgen.document.palette import BASE, SEVERAL, UNEXPLAINED
+
+MOST_BARS = 7
+HEIGHT = 128
+WIDEST_PITCH = 26
+
+
+def channel_bars(context: Context, amounts: dict[str, float], signed: bool = False) -> list[Bar]:
+    """Those with an estimate, in their order, and the smallest as one if there are many."""
+    names = [effect.name for effect in context.printed.effects if effect.has_estimate]
+    kept = names if len(names) <= MOST_BARS else sorted(names, key=lambda name: -abs(amounts[name]))[: MOST_BARS - 1]
+    bars = [bar(context, name, amounts[name], context.colour(name), signed) for name in names if name in kept]
+    if rest := [name for name in names if name not in kept]:
+        others = context.common("others", count=len(rest))
+        bars.append(bar(context, others, sum(amounts[name] for name in rest), SEVERAL, signed))
+    return bars
+
+
+def bar(context: Context, name: str, value: float, colour: str, signed: bool = False) -> Bar:
+    return Bar(name, value, context.printed.amount(value, signed), colour)
+
+
+def with_the_rest(context: Context, bars: list[Bar], total: float, signed: bool = False) -> tuple[Bar, ...]:
+    """The last bar holds what is unexplained, the rounding, and the unclear channels, whose estimates are not shown."""
+    has_unclear = any(effect.is_unclear for effect in context.printed.effects)
+    name = context.words("decision.split")("unclear_rest" if has_unclear else "rest")
+    return (*bars, bar(context, name, total - sum(each.value for each in bars), UNEXPLAINED, signed))
+
+
+def split_figure(context: Context) -> Figure | None:
+    say = context.words("decision.split")
+    period = context.figures.period
+    printed = context.printed
+    if period.base_share is None:
+        return None
+    outcome = printed.sales_unit.round(period.outcome)
+    if context.is_clear:
+        base = bar(context, say("base"), printed.base_value, BASE)
+        steps = with_the_rest(context, [base, *channel_bars(context, printed.bought)], outcome)
+    else:
+        most = min(printed.rounded(period.incremental_interval[1]), outcome)
+        steps = bar(context, say("least_base"), outcome - most, BASE), bar(context, say("most"), most, UNEXPLAINED)
+    total = bar(context, say("actual"), outcome, context.figures.about.colour)
+    chart = Waterfall(steps, total, min(WIDEST_PITCH, HEIGHT / (len(steps) + 1)))
+    parts = "; ".join(f"{step.name} {step.text}" for step in steps)
+    caption = say("caption" if context.is_clear else "caption_unclear")
+    return Figure(caption, say("alt", total=total.text, parts=parts), chart)
+
+
+def split_facts(context: Context) -> tuple[Paragraph, ...]:
+    say = context.words("decision.split")
+    period = context.figures.period
+    fmt = context.fmt
+    if not context.is_clear:
+        text = say("unclear_assumed" if context.figures.assumptions else "unclear")
+        return (Paragraph(text, "fact", context.common("evidence.unclear")),)
+    assert period.base_share_interval
+    low, high = map(fmt.percent, period.base_share_interval)
+    facts = [Paragraph(say("anyway", low=low, high=high), "fact", fmt.percent(period.base_share))]
+    if period.return_ is not None:
+        text = say("bought_counted" if fmt.is_counted else "bought")
+        facts.append(Paragraph(text, "fact", context.printed.rate(period.return_)))
+    return tuple(facts)
+
+
+def overview(context: Context) -> Block:
+    """The split chart beside what it means, or why there is none."""
+    period = context.figures.period
+    if figure := split_figure(context):
+        return Beside(((figure,), split_facts(context)), (0.68, 0.32))
+    reason = "unmeasured" if period.return_ is None else "negative" if period.base < 0 else "senseless"
+    outcome = context.fmt.quantity(context.printed.outcome)
+    return Paragraph(context.words("decision.withheld")(reason, outcome=outcome), "notice")

@@ -1,0 +1,32 @@
+"""Every sentence of a brief, by key. `plan.moves.heading` is `heading` under `[moves]` in en/plan.toml."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+LANGUAGE = "en"
+
+
+@cache
+def _catalogue(name: str) -> dict[str, Any]:
+    return tomllib.loads((files(__name__) / LANGUAGE / f"{name}.toml").read_text("utf-8"))
+
+
+def entry(key: str) -> Any:
+    """A sentence, its forms for `one` and `other`, or a table of more. None if there is no such key."""
+    name, *path = key.split(".")
+    found: Any = _catalogue(name)
+    for part in path:
+        found = found.get(part) if isinstance(found, dict) else None
+    return found
+
+
+def say(key: str, /, **values: object) -> str:
+    """The sentence with its values put in. Where it has two forms, `count` chooses."""
+    sentence = entry(key)
+    if sentence is None:
+        raise KeyError(key)
+    if isinstance(sentence, dict):
+        sentence = sentence["one" if values["count"] == 1 else "other"]
+    return sentence.format_map(values)
