@@ -34,25 +34,25 @@ def judge_credit(true, bought, ranges):
 def judge_plan(market, brief, scale):
     """`scale` is what all the channels truly bought in the last quarter."""
     names, forecast, habit = list(market.channels), brief["forecast"], market.spent(NEXT_QUARTER)
-    current, proposed = (
-        np.array([brief["plan"]["channels"][n][key] for n in names]) for key in ("current", "proposed")
-    )
+    usual, proposed = (np.array([brief["plan"]["channels"][n][key] for n in names]) for key in ("usual", "proposed"))
 
     def earned(amounts):
         return np.array(
             [market.gain(name, multiple, NEXT_QUARTER) for name, multiple in zip(names, amounts / habit, strict=False)]
         )
 
-    start = earned(current)
-    curves = np.array([earned(current * multiple) - start for multiple in MULTIPLES]).T
-    gain, best = ((earned(amounts) - start).sum() for amounts in (proposed, current * best_multiples(curves, current)))
+    start = earned(usual)
+    curves = np.array([earned(usual * multiple) - start for multiple in MULTIPLES]).T
+    gain, best = ((earned(amounts) - start).sum() for amounts in (proposed, usual * best_multiples(curves, usual)))
     low, high = brief["plan"]["gain_interval"]
     sold = market.sold((forecast["start"], forecast["end"]), proposed)
     return {
         "gain": gain / scale,
         "best": best / scale,
+        "promised": brief["plan"]["gain"] / scale,
+        "usual error": abs(usual.sum() / habit.sum() - 1),
         "harmed": gain < -1e-6 * scale,
-        "gain covered": low <= gain <= high if np.any(current != proposed) else np.nan,
+        "gain covered": low <= gain <= high if np.any(usual != proposed) else np.nan,
         "forecast error": abs(forecast["outcome"] / sold - 1),
         "forecast covered": forecast["interval"][0] <= sold <= forecast["interval"][1],
     }
@@ -87,12 +87,13 @@ def one_market(suite, seed):
 
 def summary(rows):
     table = pd.DataFrame(rows).astype(float)
-    medians = [name for name in ("error", "width", "forecast error", "seconds") if name in table]
+    medians = [name for name in ("error", "width", "forecast error", "usual error", "seconds") if name in table]
     scores = table.mean()
     scores[medians] = table[medians].median()
     scores["mean error"] = table.error.mean()
     scores["far off"] = (table.error > 1).mean()
     if "gain" in table:
+        scores["promised"] /= scores["gain"]
         scores["captured"] = scores.pop("gain") / scores.pop("best")
     return scores
 

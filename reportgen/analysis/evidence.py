@@ -44,7 +44,10 @@ class Evidence:
 
 
 def interval_from_zero(draws: Array, estimate: float) -> tuple[float, float]:
-    return min(float(np.quantile(draws, 0.025)), estimate, 0.0), max(float(np.quantile(draws, 0.975)), estimate, 0.0)
+    """A range that holds 95% of the draws and reaches zero. If all the draws are on one side, it is one-sided."""
+    tails = (0, 0.95) if draws.min() >= 0 else (0.05, 1) if draws.max() <= 0 else (0.025, 0.975)
+    low, high = np.quantile(draws, tails).tolist()
+    return min(low, estimate, 0.0) + 0.0, max(high, estimate, 0.0)
 
 
 def weigh_evidence(model: Model, known_bursts: dict[tuple[int, ...], Burst] | None = None) -> Evidence:

@@ -1,84 +1,82 @@
-"""The outcome of rows still to come, for a given spend."""
+"""How far a prediction of rows still to come may be out."""
 
 import numpy as np
 from scipy.special import stdtrit
 
-from reportgen.arrays import Array
+from reportgen.arrays import Array, Interval
 from reportgen.model.controls import trial_origins
-from reportgen.model.effect import Model
+from reportgen.model.hyperparameters import NOISE_FLOOR
 from reportgen.model.predict import Prediction, predict
 
 # Hyperparameters are taken as known, which left ranges this much too narrow on simulated markets.
 HYPERPARAMETER_DOUBT = 1.2
 
 
-def forecast(model: Model, rows: Array, spend: Array) -> tuple[float, tuple[float, float]]:
-    """The total over `rows`, and its 95% range. `spend` is those rows by channel."""
-    dataset = model.dataset
-    paths = {}
-    for effect in model.effects:
-        past, coming = effect.transform.exposure, spend[:, effect.channels].sum(axis=1)
-        between = np.full(max(rows[0] - len(past), 0), coming.mean())
-        paths[effect.channels] = np.r_[past[: rows[0]], between, coming]
-    prediction = predict(model, rows, paths)
-    total = float(prediction.outcome.sum())
+class Doubt:
+    """Of the total over these shares of the predicted rows."""
 
-    freedom = max(model.freedom, 1)
-    noise_variance = model.ridge.products(model.remainder[None]).item() / freedom
-    variance = max(noise_variance, 0) * _baseline_variance(prediction) + _media_variance(prediction)
-    variance += _holiday_variance(prediction) + _control_variance(prediction)
-    margin = float(stdtrit(freedom, 0.975) * np.sqrt(variance) * HYPERPARAMETER_DOUBT)
-    floor = 0.0 if model.baseline.growth.proportional or np.nanmin(dataset.outcome) >= 0 else -np.inf
-    total = max(total, floor)
-    return total, (max(total - margin, floor), total + margin)
+    def __init__(self, prediction: Prediction, shares: Array) -> None:
+        model = prediction.model
+        freedom = max(model.freedom, 1)
+        noise_variance = max(model.ridge.products(model.remainder[None]).item() / freedom, 0)
+        self._variance = noise_variance * _baseline_variance(prediction, shares)
+        self._variance += _holiday_variance(prediction, shares) + _control_variance(prediction, shares)
+        self._media_draws = _media_draws(prediction, shares)
+        self._multiple = stdtrit(freedom, 0.975) * HYPERPARAMETER_DOUBT
+        can_be_negative = not model.baseline.growth.proportional and np.nanmin(model.dataset.outcome) < 0
+        self._floor = -np.inf if can_be_negative else 0.0
+
+    def around(self, total: float, gain_draws: Array) -> tuple[float, Interval]:
+        """The total and its 95% range, at a spend whose gain over the predicted one has these draws."""
+        margin = float(self._multiple * np.sqrt(self._variance + np.var(self._media_draws + gain_draws)))
+        total = max(total, self._floor)
+        return total, (max(total - margin, self._floor), total + margin)
 
 
-def _baseline_variance(prediction: Prediction) -> float:
+def _baseline_variance(prediction: Prediction, shares: Array) -> float:
     """In units of the noise variance: the coefficients' doubt, the rows' own noise, and drift still to come."""
     model, rows = prediction.model, prediction.rows
     noise, dataset, growth = model.hyperparameters.noise, model.dataset, model.baseline.growth
-    scales = growth.at(rows) * np.mean((noise.scales / growth.at(dataset.rows))[model.seen[-len(rows) :]])
+    sizes = growth.at(rows) * shares
+    scales = np.maximum(prediction.base, NOISE_FLOOR * prediction.outcome) * shares if growth.proportional else sizes
     lags = np.arange(1, len(rows))
     own_noise = np.mean(scales**2) * (len(rows) + 2 * noise.swing * (len(rows) - lags) @ noise.persistence**lags)
     # Each row's step of the random walk moves all the predicted rows from it on.
-    moved = np.cumsum(growth.at(rows)[::-1])
+    moved = np.cumsum(sizes[::-1])
     steps = np.sum(moved**2) + max(rows[0] - len(dataset), 0) * moved[-1] ** 2
     drift = model.hyperparameters.drift_variance * steps / dataset.rows_a_year
-    return model.ridge.variance_of(prediction.base_columns.sum(axis=0)) + own_noise + drift
+    return model.ridge.variance_of(shares @ prediction.base_columns) + own_noise + drift
 
 
-def _media_variance(prediction: Prediction) -> float:
+def _media_draws(prediction: Prediction, shares: Array) -> Array:
     """An error in a channel's level is offset in the base, so only its change from lately adds doubt."""
     rows, model = prediction.rows, prediction.model
     recent = model.seen[-len(rows) :]
     draws = np.zeros(1)
     for coming, lately in zip(prediction.contributions, predict(model, recent).contributions, strict=True):
-        change = coming.by_shape(np.ones(len(rows))) - lately.by_shape(np.full(len(recent), len(rows) / len(recent)))
+        change = coming.by_shape(shares) - lately.by_shape(np.full(len(recent), shares.sum() / len(recent)))
         draws = draws + coming.effect.draws(change)
-    return float(draws.var())
+    return draws
 
 
-def _holiday_variance(prediction: Prediction) -> float:
+def _holiday_variance(prediction: Prediction, shares: Array) -> float:
     model = prediction.model
-    by_term = prediction.base_by_term(np.ones(len(prediction.rows)))
-    holidays = by_term[[term.kind == "holidays" for term in model.baseline.terms]]
+    holidays = prediction.base_by_term(shares)[[term.kind == "holidays" for term in model.baseline.terms]]
     return float(np.sum((model.spec.baseline.holiday_variation * holidays) ** 2))
 
 
-def _control_variance(prediction: Prediction) -> float:
-    """Coming controls are projected, so the same projections' past misses widen the range."""
+def _control_variance(prediction: Prediction, shares: Array) -> float:
+    """Controls that were not stated are projected, so the same projections' past misses widen the range."""
     model = prediction.model
-    baseline, quarter = model.baseline, model.dataset.rows_a_quarter
+    baseline = model.baseline
     origins = trial_origins(model.dataset)
     if not origins:
         return 0.0
     titles = [(term.kind, title) for term in baseline.terms for title in term.titles]
     coefficients = dict(zip(titles, model.coefficients, strict=True))
     misses = np.zeros(len(origins))
-    for control in baseline.controls:
+    for control in (control for control in baseline.controls if control.name not in prediction.controls):
         effects = np.array([coefficients.get(("control", title), 0.0) for title in control.titles])
-        for at, known in enumerate(origins):
-            rows = np.arange(known, known + quarter)
-            misses[at] += (control.projected(known, rows) - control.values[rows]).mean(axis=0) @ effects
-    size = baseline.growth.at(prediction.rows).sum() * baseline.size[-1]
+        misses += control.past_misses @ effects
+    size = baseline.growth.at(prediction.rows) @ shares * baseline.size[-1]
     return float(np.mean(misses**2) * size**2)

@@ -86,12 +86,12 @@ def _refit(analysis: Analysis, now: Attribution, order: Array) -> Refit | None:
 
 
 def _curve(response: Response, evidence: Evidence, figures: Figures, label: str) -> Curve:
-    """The present and proposed amounts are points of the curve, so the workbook's interpolation is exact there."""
+    """The usual and proposed amounts are points of the curve, so the workbook's interpolation is exact there."""
     move, effect = figures.plan.channels[label], response.effect
     top = max(2 * response.reference, 1.15 * move.proposed)
     grid = top * np.linspace(0, 1, CURVE_POINTS) ** 1.5
-    amounts = np.unique(np.maximum(np.r_[grid, move.current, move.proposed], 0))
+    amounts = np.unique(np.maximum(np.r_[grid, response.usual, move.proposed], 0))
     by_shape = response.by_shape(amounts)
     low, high = np.array([evidence.interval(effect, point) for point in by_shape]).T
-    observed = max(figures.channels[label].highest_spend / response.peak, move.current)
+    observed = max(figures.channels[label].highest_spend / response.peak, response.usual)
     return Curve(amounts, effect.estimate(by_shape), low, high, observed)

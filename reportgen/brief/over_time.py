@@ -1,4 +1,4 @@
-"""The period against earlier ones, the forecast, the previous brief and the backtest."""
+"""The period against earlier ones, the previous brief and the backtest."""
 
 from typing import Literal
 
@@ -7,11 +7,8 @@ import numpy as np
 from reportgen.analysis.analyse import Analysis
 from reportgen.analysis.attribution import Attribution, attribute
 from reportgen.analysis.backtest import Fold
-from reportgen.analysis.forecast import forecast
-from reportgen.arrays import Array
 from reportgen.brief.accounts import account
-from reportgen.brief.figures import Account, Backtest, Bridge, Comparison, Errors, Previous, Published, Score
-from reportgen.brief.plan_records import Forecast
+from reportgen.brief.figures import Account, Backtest, Bridge, Comparison, Errors, Followed, Previous, Published, Score
 from reportgen.periods import Calendar, Period
 
 HELPS = 1.1  # the error with no marketing, over the model's
@@ -53,32 +50,33 @@ def _compare(
     )
 
 
-def next_period(analysis: Analysis, proposed: Array) -> Forecast | None:
-    """Under the proposed plan. After `period: all`, it is for one quarter at the plan's rate of spend."""
-    dataset = analysis.dataset
-    if not dataset.calendar:
-        return None
-    end, following = len(dataset), dataset.period and dataset.period.shifted(1)
-    rows = dataset.calendar.rows_in(following) if following else range(end, end + dataset.rows_a_quarter)
-    if not rows or rows.start - end > len(rows):
-        return None
-    spend = np.maximum(dataset.cost[dataset.reported.rows], 0)
-    amounts = proposed if following else proposed * len(rows) / len(spend)
-    pattern = spend[np.arange(len(rows)) % len(spend)] if following else np.zeros((len(rows), len(proposed)))
-    pattern = np.where(pattern.any(axis=0), pattern, 1)
-    outcome, interval = forecast(analysis.model, np.array(rows), pattern / pattern.sum(axis=0) * amounts)
-    label = following.label if following and following.months else None
-    return Forecast(label, *dataset.calendar.covers(rows), len(rows), float(amounts.sum()), outcome, interval)
-
-
 def previous(analysis: Analysis, published: Published) -> Previous:
     restated = _on_the_same_days(analysis, Period(published.start, published.end))
-    promised, score = published.forecast, None
-    if promised and (happened := _on_the_same_days(analysis, Period(promised.start, promised.end), whole=True)):
-        error = promised.outcome / happened.outcome - 1 if happened.outcome > 0 else None
-        within = promised.interval[0] <= happened.outcome <= promised.interval[1]
-        score = Score(happened.outcome, sum(happened.spend.values()), error, within)
-    return Previous(published, restated, score)
+    promised = published.forecast
+    happened = _on_the_same_days(analysis, Period(promised.start, promised.end), whole=True) if promised else None
+    if not promised or not happened:
+        return Previous(published, restated, None)
+    again = promised.outcome + sum(
+        _along(curve, happened.spend.get(label, 0.0)) - _along(curve, promised.spends[label])
+        for label, curve in promised.curves.items()
+    )
+    error, error_again = (
+        value / happened.outcome - 1 if happened.outcome > 0 else None for value in (promised.outcome, again)
+    )
+    within = promised.interval[0] <= happened.outcome <= promised.interval[1]
+    score = Score(happened.outcome, sum(happened.spend.values()), error, within, again, error_again)
+    followed = {
+        label: Followed(promised.spends.get(label, 0.0), happened.spend.get(label, 0.0))
+        for label in (*happened.spend, *promised.spends)
+    }
+    return Previous(published, restated, score, followed)
+
+
+def _along(curve: tuple[tuple[float, float], ...], amount: float) -> float:
+    """Past its last point, a curve goes on straight."""
+    amounts, bought = np.transpose(curve)
+    last_slope = (bought[-1] - bought[-2]) / (amounts[-1] - amounts[-2])
+    return float(np.interp(amount, amounts, bought) + last_slope * max(amount - amounts[-1], 0))
 
 
 def _on_the_same_days(analysis: Analysis, days: Period, whole: bool = False) -> Account | None:

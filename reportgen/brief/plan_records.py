@@ -33,6 +33,7 @@ class Result:
     profit_gain: float | None
     profit_gain_interval: Interval | None
     channels: dict[str, Move]
+    gain_later: float = field(default=0.0, kw_only=True)  # of `gain`, what comes after the period: not in `outcome`
     outcome_interval: Interval | None = field(default=None, kw_only=True)
 
 
@@ -71,6 +72,8 @@ class Plan(Result):
     end: date | None = None
     usual: float | None = None  # the channels' usual spend in it, together
     usual_basis: Literal["season", "last_period", "same"] | None = None  # last_period: too little history for more
+    usual_changes: dict[str, Literal["launched", "stopped", "dark"]] = field(default_factory=dict)  # allowed for
+    unmeasured_events: tuple[str, ...] = ()  # in the period but never in the history, so not in the forecast
     set_aside: dict[str, float] = field(default_factory=dict)  # in `total`, but in no channel and not `unspent`
     controls: dict[str, float | str] = field(default_factory=dict)  # those that the team stated for the period
     calendar: dict[str, tuple[Slot, ...]] = field(default_factory=dict)  # by channel; it adds up to `proposed`
@@ -87,3 +90,6 @@ class Forecast:
     outcome: float
     interval: Interval
     by_row: tuple[Slot, ...] = ()  # by week, or by month for monthly data; it adds up to `outcome`
+    spends: dict[str, float] = field(default_factory=dict)  # by channel
+    # By channel, amounts and what each would buy in the period, so that the next brief can score it at the real spend.
+    curves: dict[str, tuple[tuple[float, float], ...]] = field(default_factory=dict)

@@ -1,11 +1,13 @@
 """Find the previous brief and take its figures."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from reportgen.brief.brief import sha256
 from reportgen.brief.figures import Account, Figures, Published
 from reportgen.brief.folder_names import folder_name
+from reportgen.brief.plan_records import Forecast
 from reportgen.brief.stored import figures_in, load_figures
 from reportgen.config.load import Settings
 from reportgen.config.names import fold
@@ -88,13 +90,30 @@ def _published(figures: Figures, fingerprint: str, settings: Settings) -> Publis
         raise ConfigError(Problem(where, f"That brief counts {about.unit}, and this one {config.outcome.unit}.", fix))
     # A channel that is now spelled in another case is the same channel.
     labels = {fold(label): label for label in config.channels if label not in figures.channels}
-    channels = {
-        label if label in config.channels else labels.pop(fold(label), label): channel
-        for label, channel in figures.channels.items()
-    }
+    names = {label: label if label in config.channels else labels.pop(fold(label), label) for label in figures.channels}
+    channels = {names[label]: channel for label, channel in figures.channels.items()}
     books = Account(
         period.outcome,
         {label: channel.spend for label, channel in channels.items()},
         {label: channel.incremental for label, channel in channels.items()},
     )
-    return Published(period.label, period.start, period.end, fingerprint, books, figures.forecast)
+    return Published(period.label, period.start, period.end, fingerprint, books, _forecast(figures, names))
+
+
+def _forecast(figures: Figures, names: dict[str, str]) -> Forecast | None:
+    """Under today's names for the channels."""
+    forecast = figures.forecast
+    if not forecast:
+        return None
+    spends, curves = forecast.spends, forecast.curves
+    if figures.format == 1:  # it stored no curves, so each channel is a line at its marginal return
+        moves = figures.plan.channels
+        share = forecast.spend / (sum(move.proposed for move in moves.values()) or 1)
+        spends = {label: share * move.proposed for label, move in moves.items()}
+        slopes = {label: channel.marginal_return for label, channel in figures.channels.items()}
+        curves = {label: ((0.0, 0.0), (1.0, slope)) for label, slope in slopes.items() if slope is not None}
+    return replace(
+        forecast,
+        spends={names[label]: amount for label, amount in spends.items()},
+        curves={names[label]: curve for label, curve in curves.items()},
+    )

@@ -1,30 +1,61 @@
 """The keys under `plan`."""
 
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError, model_validator
 
+from reportgen.config.dates import Dates, PeriodSetting
 from reportgen.config.section import Section
-from reportgen.config.values import Amount, Change, Name, refuse
+from reportgen.config.values import Amount, Change, Name, Ratio, refuse
+
+MOST_SCENARIOS = 8
+MOST_SET_ASIDE = 20
 
 
 class Limit(Section):
-    min: Amount = 0
+    min: Amount | None = None
+    """Unset: as far down as max_change allows."""
     max: Amount | None = None
+    """Unset: as far up as max_change allows."""
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
-        if self.max is not None and self.max < self.min:
+        if self.max is not None and self.max < (self.min or 0):
             refuse("'max' is below 'min': swap them.")
         return self
 
 
+def _coming(period: str | Dates) -> str | Dates:
+    if period == "all":
+        refuse("Write the period to plan, such as 2026-Q4 or 2027, or leave it out.")
+    return period
+
+
+def _number_or_category(value: Any) -> float | str:
+    if isinstance(value, bool):
+        return float(value)
+    try:
+        return TypeAdapter[float](Ratio).validate_python(value)
+    except ValidationError:
+        if not isinstance(value, str):
+            refuse("Write one number, or one of the control's categories.")
+        return value
+
+
 class PlanSettings(Section):
+    period: Annotated[PeriodSetting, AfterValidator(_coming)] | None = None
+    """The period to plan, of up to a year. Unset: the one after the reported period."""
     total: Annotated[Amount, Field(gt=0)] | None = None
-    """The budget to split. Unset: what the period spent."""
+    """The budget to split. Unset: what is usually spent in the planned period."""
     max_change: Change = 0.3
-    """How far a channel may move from its present share of the total."""
+    """How far a channel may move from its usual share of the total."""
     limits: dict[Name, Limit] = {}
     """Amounts that replace max_change for a channel. min = max locks it."""
     target: Amount | None = None
-    """Also find the least budget that reaches this outcome."""
+    """Also find the least budget that reaches this outcome in the planned period."""
+    controls: dict[Name, Annotated[float | str, BeforeValidator(_number_or_category)]] = {}
+    """What is known of the planned period. Unset: levels as lately, recurring flags as a year before."""
+    set_aside: Annotated[dict[Name, Amount], Field(max_length=MOST_SET_ASIDE)] = {}
+    """Money taken out of the total for something new, with no return claimed."""
+    scenarios: Annotated[dict[Name, dict[Name, Amount]], Field(max_length=MOST_SCENARIOS)] = {}
+    """Named splits to show beside the proposal. A channel that is not named keeps its usual amount."""

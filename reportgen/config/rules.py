@@ -1,12 +1,13 @@
 """Mistakes that show only when two keys are read together."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from reportgen.config.currencies import CODES, sign_in_heading
 from reportgen.config.headings import says
 from reportgen.config.models import Config, Group
 from reportgen.config.names import fold
+from reportgen.config.plan import PlanSettings
 from reportgen.config.sources import INHERITED, FileKeys
 from reportgen.config.values import is_percentage
 from reportgen.config.yaml_file import KeyPath
@@ -30,6 +31,9 @@ def cross_check(config: Config, raw: Mapping[str, Any], broken: set[str]) -> Ite
         yield from _known_channels(config, config, ())
         for name, group in config.groups.items():
             yield from _known_channels(config, group, ("groups", name))
+    yield from _plan(config, config.plan, (), broken)
+    for name, group in config.groups.items():
+        yield from _plan(config, group.plan, ("groups", name), broken)
     if "by" not in broken:
         yield from _groups(config)
 
@@ -113,11 +117,31 @@ def _currencies(config: Config) -> Iterator[Mistake]:
 
 def _known_channels(config: Config, amounts: Config | Group, path: KeyPath) -> Iterator[Mistake]:
     ledger = amounts.ledger.spend if amounts.ledger else {}
-    for keys, labels in ((("plan", "limits"), amounts.plan.limits), (("ledger", "spend"), ledger)):
+    named: list[tuple[KeyPath, Iterable[str]]] = [
+        (("plan", "limits"), amounts.plan.limits),
+        (("ledger", "spend"), ledger),
+    ]
+    named += [(("plan", "scenarios", name), split) for name, split in amounts.plan.scenarios.items()]
+    for keys, labels in named:
         for label in labels:
             if label not in config.channels:
                 fix = suggest(label, config.channels, "channels")
                 yield (*path, *keys, label), f"{quote(label)} is not one of the channels.", fix
+
+
+def _plan(config: Config, plan: PlanSettings, path: KeyPath, broken: set[str]) -> Iterator[Mistake]:
+    for name in plan.set_aside:
+        if fold(name) in map(fold, config.channels) and "channels" not in broken:
+            fix = "Set aside only what has no history. For a channel, use `plan.limits`."
+            yield (*path, "plan", "set_aside", name), f"{quote(name)} is already a channel.", fix
+    for name in plan.controls:
+        if fold(name) not in map(fold, config.controls) and "controls" not in broken:
+            fix = suggest(name, config.controls, "controls")
+            yield (*path, "plan", "controls", name), f"{quote(name)} is not one of the controls.", fix
+    for key in ("period", "controls"):
+        if getattr(plan, key) and not config.is_dated and not broken & {"data", *FileKeys.model_fields}:
+            fix = "Add `date:` with the name of the date column."
+            yield (*path, "plan", key), f"`plan.{key}` needs dated data.", fix
 
 
 def _groups(config: Config) -> Iterator[Mistake]:
@@ -125,7 +149,10 @@ def _groups(config: Config) -> Iterator[Mistake]:
         yield ("groups",), "`groups` is set without `by`.", "Add `by:` with the column that names each group."
     if config.by:
         amounts: list[tuple[KeyPath, object]] = [(("ledger",), config.ledger)]
-        amounts += [(("plan", key), getattr(config.plan, key)) for key in ("total", "limits", "target")]
+        amounts += [
+            (("plan", key), getattr(config.plan, key))
+            for key in ("total", "limits", "target", "set_aside", "scenarios")
+        ]
         for path, value in amounts:
             if value not in (None, {}):
                 found = f"With `by`, `{path[-1]}` would apply whole to every group."

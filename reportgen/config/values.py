@@ -176,6 +176,7 @@ Name = Annotated[str, Field(min_length=1, max_length=200), BeforeValidator(_text
 FilePath = Annotated[str, Field(min_length=1), BeforeValidator(_path)]
 Amount = Annotated[float, Field(ge=0, le=LARGEST), BeforeValidator(_amount), _NUMBER_OR_TEXT]
 Scale = Annotated[float, Field(ge=1 / LARGEST_SCALE, le=LARGEST_SCALE), BeforeValidator(_amount), _NUMBER_OR_TEXT]
+Ratio = Annotated[float, Field(ge=-LARGEST, le=LARGEST), BeforeValidator(_ratio), _NUMBER_OR_TEXT]
 Margin = Annotated[float, Field(gt=0, le=LARGEST), BeforeValidator(_ratio), _NUMBER_OR_TEXT]
 Change = Annotated[float, Field(ge=0, le=100), BeforeValidator(_change), _NUMBER_OR_TEXT]
 Factor = Annotated[float, AfterValidator(_factor), BeforeValidator(_amount), _NUMBER_OR_TEXT]

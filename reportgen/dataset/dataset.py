@@ -18,6 +18,9 @@ class Event:
     name: str
     spans: tuple[tuple[date, date | None], ...]  # first and last days; a lasting step has no last
 
+    def touches(self, start: date, end: date) -> bool:
+        return any(first <= end and (last or end) >= start for first, last in self.spans)
+
 
 @dataclass(frozen=True)
 class Window:
@@ -118,6 +121,17 @@ class Dataset:
             if odd.channel is not None:
                 cost[odd.row, odd.channel] = odd.usual
         return cost
+
+    @cached_property
+    def usual_reported_cost(self) -> Array:
+        """By channel, the reported period's cost without its odd values, and with its part rows made whole."""
+        window = self.reported
+        is_off = np.isin(window.rows, [odd.row for odd in self.odd_values])
+        if not self.days:
+            is_off |= np.isin(window.rows, list(self.part_rows))
+        if not is_off.any():
+            return window.cost
+        return (window.shares if self.days else np.ones(len(window.rows))) @ np.nan_to_num(self.usual_cost[window.rows])
 
     def exposure(self, channels: tuple[int, ...]) -> Array:
         """What drives these channels' effect, row by row.

@@ -6,6 +6,7 @@
 `size` is the level as last estimated, so the model stays linear while a holiday scales with the business.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -72,10 +73,20 @@ class Baseline:
     def in_level(self) -> Array:
         return np.isin(self.kinds, LEVEL_KINDS)
 
-    def columns(self, rows: Array) -> Array:
-        values = np.hstack([term.at(rows) for term in self.terms]) * self.growth.at(rows)[:, None]
+    def columns(self, rows: Array, stated: Mapping[str, float | str] | None = None) -> Array:
+        """`stated` gives controls a value for all these rows."""
+        values = (
+            np.hstack([self._values(term, rows, stated or {}) for term in self.terms]) * self.growth.at(rows)[:, None]
+        )
         values[:, ~self.in_level] *= self.size[np.minimum(rows, len(self.size) - 1), None]
         return values
+
+    def _values(self, term: Term, rows: Array, stated: Mapping[str, float | str]) -> Array:
+        if term.kind != "control" or term.name not in stated:
+            return term.at(rows)
+        control = next(control for control in self.controls if control.name == term.name)
+        encoded = control.encoded(np.full(len(rows), stated[term.name], self.dataset.controls[term.name].dtype))
+        return encoded[:, [control.titles.index(title) for title in term.titles]]
 
     def with_step(self, first_row: int) -> "Baseline":
         added = _tabulated(terms.step(first_row), self.dataset)

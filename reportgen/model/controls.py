@@ -10,7 +10,12 @@ from reportgen.dataset.dataset import Dataset
 from reportgen.model.terms import FREE, Term
 
 NEAR_ZERO = 0.2  # of a control's median; one that stays above this acts through its logarithm
-PAST_TRIALS = 24
+PAST_TRIALS = 12
+LATELY_DAYS = 28
+# The rules are: as lately; as a year before; that, moved by the change since; and as on average. Each one's past
+# squared misses are multiplied by its handicap, so a level stays and a flag recurs, unless the data says otherwise.
+LEVEL_HANDICAPS = np.array([1, np.inf, 1.5, np.inf])
+FLAG_HANDICAPS = np.array([1.3, 1, np.inf, 1.3])
 
 
 @dataclass(frozen=True)
@@ -18,24 +23,47 @@ class Control:
     """Columns are zero for a flag that is off, the commonest category, or a level at its average."""
 
     name: str
-    titles: tuple[str, ...]
-    values: Array  # row by column
     dataset: Dataset
+    in_logs: bool
 
     @classmethod
     def of(cls, name: str, dataset: Dataset, proportional: bool) -> "Control":
-        values, fitted = dataset.controls[name], dataset.fitted
+        values = dataset.controls[name]
+        is_number = values.dtype.kind == "f"
+        in_logs = proportional and is_number and np.nanmin(values) > NEAR_ZERO * np.median(values[dataset.fitted]) > 0
+        return cls(name, dataset, bool(in_logs))
+
+    def _numbers(self, values: Array) -> dict[str, Array]:
+        """By column title; NaN where unknown."""
         if values.dtype.kind == "f":
-            is_level = proportional and np.nanmin(values) > NEAR_ZERO * np.median(values[fitted]) > 0
-            numbers = {name: np.log(values) if is_level else values}
-        else:
-            categories, counts = np.unique(values[fitted].astype(str), return_counts=True)
-            known = np.array([isinstance(value, str) for value in values])
-            others = np.delete(categories, counts.argmax()).tolist()
-            numbers = {f"{name}: {other}": np.where(known, values == other, np.nan) for other in others}
-        varying = {title: column for title, column in numbers.items() if _varies(column[fitted])}
-        columns = [_standardised(column, fitted) for column in varying.values()]
-        return cls(name, tuple(varying), np.array(columns).reshape(len(columns), len(values)).T, dataset)
+            return {self.name: np.log(values) if self.in_logs else values}
+        seen = self.dataset.controls[self.name][self.dataset.fitted].astype(str)
+        categories, counts = np.unique(seen, return_counts=True)
+        known = np.array([isinstance(value, str) for value in values])
+        others = np.delete(categories, counts.argmax()).tolist()
+        return {f"{self.name}: {other}": np.where(known, values == other, np.nan) for other in others}
+
+    @cached_property
+    def _seen(self) -> dict[str, Array]:
+        """Over the fitted rows, the columns that vary."""
+        numbers = self._numbers(self.dataset.controls[self.name][self.dataset.fitted])
+        return {title: column for title, column in numbers.items() if np.ptp(column) > 1e-12 * np.abs(column).max()}
+
+    @property
+    def titles(self) -> tuple[str, ...]:
+        return tuple(self._seen)
+
+    def encoded(self, values: Array) -> Array:
+        """Row by column. A value that is unknown is taken as average."""
+        numbers, columns = self._numbers(values), np.zeros((len(values), len(self._seen)))
+        for at, (title, seen) in enumerate(self._seen.items()):
+            origin = 0 if seen.min() == 0 and not self.in_logs else seen.mean()
+            columns[:, at] = (np.where(np.isnan(numbers[title]), seen.mean(), numbers[title]) - origin) / seen.std()
+        return columns
+
+    @cached_property
+    def values(self) -> Array:
+        return self.encoded(self.dataset.controls[self.name])
 
     @property
     def term(self) -> Term:
@@ -45,34 +73,41 @@ class Control:
         known = len(self.values)
         values = self.values[np.minimum(rows, known - 1)]
         if rows.max() >= known:
-            values[rows >= known] = self.projected(known, rows[rows >= known])
+            values[rows >= known] = self._by_rule(known, rows[rows >= known])[self._best_rule]
         return values
 
-    def projected(self, known: int, rows: Array) -> Array:
-        """For later rows, from the first `known`, by whichever rule has done best on this control."""
-        return self._by_rule(known, rows)[self._best_rule]
-
-    def _by_rule(self, known: int, rows: Array) -> list[Array]:
-        """As on average; as lately; as a year before; and as a year before, moved by the change since."""
-        quarter, year = self.dataset.rows_a_quarter, self.dataset.rows_a_year
-        past = self.values[:known]
-        lately = past[-max(quarter // 3, 1) :].mean(axis=0)
-        rules = [np.tile(level, (len(rows), 1)) for level in (past.mean(axis=0), lately)]
+    def _by_rule(self, known: int, rows: Array) -> Array:
+        """Rule by row by column, for later rows from the first `known`."""
+        year, past = self.dataset.rows_a_year, self.values[:known]
+        lately = np.tile(past[-self.dataset.rows_in(LATELY_DAYS) :].mean(axis=0), (len(rows), 1))
+        average = np.tile(past.mean(axis=0), (len(rows), 1))
         if known < year:
-            return rules * 2
+            return np.array([lately, average, lately, average])
         last_year = past[known - year + (rows - known) % year]
-        changes = past[year:] - past[:-year]
-        change = changes[-quarter:].mean(axis=0) if len(changes) else 0
-        return [*rules, last_year, last_year + change]
+        changes = (past[year:] - past[:-year])[-self.dataset.rows_a_quarter :]
+        return np.array([lately, last_year, last_year + (changes.mean(axis=0) if len(changes) else 0), average])
+
+    @cached_property
+    def _misses(self) -> Array:
+        """Trial by rule by row by column."""
+        quarters = [np.arange(known, known + self.dataset.rows_a_quarter) for known in trial_origins(self.dataset)]
+        misses = [self._by_rule(rows[0], rows) - self.values[rows] for rows in quarters]
+        return np.reshape(misses, (len(misses), len(FLAG_HANDICAPS), self.dataset.rows_a_quarter, len(self.titles)))
 
     @cached_property
     def _best_rule(self) -> int:
-        quarter, misses = self.dataset.rows_a_quarter, np.zeros(4)
-        for known in trial_origins(self.dataset):
-            rows = np.arange(known, known + quarter)
-            errors = np.array(self._by_rule(known, rows)) - self.values[rows]
-            misses += (errors.mean(axis=1) ** 2).sum(axis=1) + (errors**2).mean(axis=1).sum(axis=1) / quarter
-        return int(np.argmin(misses.round(9)))
+        is_flag = np.mean(self.values == 0) > 0.5 or all(len(np.unique(seen)) <= 2 for seen in self._seen.values())
+        # Mostly the quarter's average counts, and a little whether the right rows are picked.
+        misses = self._misses
+        squares = (
+            np.sum(misses.mean(axis=2) ** 2, axis=(0, 2)) + np.sum(misses**2, axis=(0, 2, 3)) / misses.shape[2] ** 2
+        )
+        return int(np.argmin((squares + 1e-9) * (FLAG_HANDICAPS if is_flag else LEVEL_HANDICAPS)))
+
+    @property
+    def past_misses(self) -> Array:
+        """Trial by column, how far its rule was from a quarter's average."""
+        return self._misses[:, self._best_rule].mean(axis=1)
 
 
 def trial_origins(dataset: Dataset) -> list[int]:
@@ -81,14 +116,3 @@ def trial_origins(dataset: Dataset) -> list[int]:
     last = len(dataset) - quarter
     first = year if last >= year + quarter else max(quarter // 2, 1)
     return np.unique(np.linspace(first, last, PAST_TRIALS).astype(int)).tolist() if last >= first else []
-
-
-def _varies(values: Array) -> bool:
-    return bool(np.ptp(values) > 1e-12 * np.abs(values).max())
-
-
-def _standardised(column: Array, fitted: Array) -> Array:
-    """A row whose value is unknown is taken as average."""
-    average = column[fitted].mean()
-    origin = 0 if column[fitted].min() == 0 else average
-    return (np.where(np.isnan(column), average, column) - origin) / column[fitted].std()

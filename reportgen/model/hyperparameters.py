@@ -185,7 +185,8 @@ class _Learner:
         if len(self.rows) >= ROWS_FOR_OUTLIERS:
             usual = scales[self.rows] * np.sqrt(variances[self.rows] * (1 - np.minimum(leverage, 0.8)))
             distances = np.abs(misses) / usual
-            self.distances = distances / (MAD_TO_SD * np.median(distances) + SMALLEST_NOISE)
+            # With few rows the median alone is too often small, and would take ordinary rows for outliers.
+            self.distances = distances / max(MAD_TO_SD * np.median(distances), self.noise_variance**0.5)
             variances[self.rows] *= np.maximum(self.distances / self.prior.outlier_threshold, 1) ** 2
         self.noise = replace(self.noise, scales=scales, variances=variances)
 

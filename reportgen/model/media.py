@@ -80,15 +80,18 @@ class Columns:
         by_change = self.saturated @ (self.gains[:, None, :] * series).transpose(0, 2, 1)
         return (by_change * self.scales[..., None]).reshape(-1, len(series))
 
-    def totals_at(self, multiples: Array) -> Array:
-        """Multiple by shape, the columns' sums if all the exposure behind them were multiplied."""
-        pooled = self._pooled
-        saturated = saturate(pooled.stocks[:, None, :] * multiples[:, None], self.curves)
-        totals = (saturated @ pooled.gains.T).transpose(1, 2, 0)
-        return (totals * self.scales).reshape(len(multiples), -1)
+    def totals_along(self, idle_stocks: Array, multiples: Array, shares: Array) -> Array:
+        """The columns' sums as adstock moves from `idle_stocks` (multiple 0) through these stocks (multiple 1).
 
-    @cached_property
-    def _pooled(self) -> "Columns":
+        The result is by line of `shares`, which weigh the rows, then by multiple, then by shape.
+        """
+        stocks = idle_stocks[:, None] + (self.stocks - idle_stocks).clip(0)[:, None] * multiples[:, None]
+        weights = (shares[:, None] * self.gains).reshape(-1, shares.shape[1])
+        totals = (saturate(stocks, self.curves).reshape(-1, shares.shape[1]) @ weights.T).T
+        by_change = totals.reshape(len(shares), *self.scales.shape, len(multiples)) * self.scales[..., None]
+        return by_change.reshape(len(shares), -1, len(multiples)).transpose(0, 2, 1)
+
+    def pooled(self) -> "Columns":
         """A long period's rows in groups of like adstock, which are much quicker to sum over."""
         rows = self.stocks.shape[1]
         if rows <= POOLED_ROWS:

@@ -37,10 +37,11 @@ class Prediction:
     model: Model
     rows: Array
     contributions: tuple[Contribution, ...]
+    controls: Mapping[str, float | str]
 
     @cached_property
     def base_columns(self) -> Array:
-        return self.model.baseline.columns(self.rows)
+        return self.model.baseline.columns(self.rows, self.controls)
 
     @property
     def base(self) -> Array:
@@ -57,14 +58,19 @@ class Prediction:
         return np.add.reduceat(by_column, np.cumsum([0, *widths[:-1]]))
 
 
-def predict(model: Model, rows: Array, exposure: Mapping[tuple[int, ...], Array] | None = None) -> Prediction:
+def predict(
+    model: Model,
+    rows: Array,
+    exposure: Mapping[tuple[int, ...], Array] | None = None,
+    controls: Mapping[str, float | str] | None = None,
+) -> Prediction:
     """The outcome in these rows, past or coming, and its parts.
 
     `exposure` stands in for what happened: for each effect's channels, a path that ends at the last of the rows and
-    reaches back far enough for carry-over. Coming rows need it.
+    reaches back far enough for carry-over. Coming rows need it. `controls` are values that hold in all these rows.
     """
     paths = exposure or {}
     contributions = tuple(
         Contribution(effect, effect.transform.columns(rows, paths.get(effect.channels))) for effect in model.effects
     )
-    return Prediction(model, rows, contributions)
+    return Prediction(model, rows, contributions, controls or {})

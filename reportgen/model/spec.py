@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 class ReturnPrior:
     """Working channels' log returns are Student-t around a common level, whose log is Student-t too."""
 
-    typical_return: float = 1.8  # the level's median where the outcome is money
-    return_spread: float = 0.4
+    typical_return: float = 2.0  # the level's median where the outcome is money
+    return_spread: float = 0.33
     typical_share: float = 0.2  # otherwise, the median share of the outcome that all marketing buys
     share_spread: float = 1.1
     level_tails: float = 4  # degrees of freedom: few, so that clear data overrules the level
-    channel_spread: float = 0.6
-    channel_tails: float = 8
+    channel_spread: float = 0.65
+    channel_tails: float = 15
     no_effect: tuple[float, float] = (1, 7)  # Beta prior on the share of channels that do nothing
     unlikely_share: float = 0.8  # of the outcome, above which marketing's total is penalised
     no_base_penalty: float = 10  # log odds against a base of zero

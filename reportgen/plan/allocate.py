@@ -31,13 +31,13 @@ class Curves:
         return np.array([self.of(channel, amount, 1) for channel, amount in enumerate(amounts)])
 
 
-def in_proportion(total: float, current: Array, bounds: Bounds) -> Array:
-    """The present shares of the total, as nearly as the bounds allow."""
+def in_proportion(total: float, usual: Array, bounds: Bounds) -> Array:
+    """The usual shares of the total, as nearly as the bounds allow."""
     if total >= bounds.high.sum() or total <= bounds.low.sum():
         return (bounds.high if total >= bounds.high.sum() else bounds.low).copy()
-    if abs(current.sum() - total) <= 1e-12 * total and bounds.allows(current):
-        return current.copy()
-    shares = np.maximum(current, 1e-12 * total) / total
+    if abs(usual.sum() - total) <= 1e-12 * total and bounds.allows(usual):
+        return usual.copy()
+    shares = np.maximum(usual, 1e-12 * total) / total
 
     def scaled(log_factor: float) -> Array:
         return np.clip(shares * total * np.exp(log_factor), bounds.low, bounds.high)
@@ -85,25 +85,25 @@ def optimise(total: float, curves: Curves, bounds: Bounds) -> Array:
     return max(amounts, start, key=curves.outcome)
 
 
-def round_moves(amounts: Array, current: Array, curves: Curves, bounds: Bounds) -> Array:
+def round_moves(amounts: Array, usual: Array, curves: Curves, bounds: Bounds) -> Array:
     """Make each move a round figure. The sum stays, and so does an amount that sits on its channel's own limit."""
     total, slack = amounts.sum(), 1e-7 * np.abs(amounts).sum()
-    sizes = np.minimum(total / 300, np.maximum(amounts, current) / 30)
+    sizes = np.minimum(total / 300, np.maximum(amounts, usual) / 30)
     steps = 10 ** np.floor(np.log10(np.where(sizes > 0, sizes, 1)) + 1e-9)
-    fewest, most = np.ceil((bounds.low - current) / steps - 1e-9), np.floor((bounds.high - current) / steps + 1e-9)
-    moves = np.where(np.abs(amounts - current) < SMALLEST_MOVE * current, 0, np.round((amounts - current) / steps))
-    rounded = np.where(fewest <= most, current + np.clip(moves, fewest, most) * steps, amounts)
+    fewest, most = np.ceil((bounds.low - usual) / steps - 1e-9), np.floor((bounds.high - usual) / steps + 1e-9)
+    moves = np.where(np.abs(amounts - usual) < SMALLEST_MOVE * usual, 0, np.round((amounts - usual) / steps))
+    rounded = np.where(fewest <= most, usual + np.clip(moves, fewest, most) * steps, amounts)
     free = np.ones(len(amounts), bool)
-    for bound in (bounds.low, bounds.high):
-        pinned = bounds.stated & (np.abs(amounts - bound) <= slack)
+    for bound, stated in zip((bounds.low, bounds.high), bounds.stated, strict=True):
+        pinned = stated & (np.abs(amounts - bound) <= slack)
         rounded, free = np.where(pinned, bound, rounded), free & ~pinned
 
     # What rounding left over goes first where it keeps the moves round and wakes no held channel.
-    moved = free & (rounded != current) & (fewest <= most)
-    rounded = _settle(rounded, total, curves, Bounds(current + fewest * steps, current + most * steps, free), moved)
+    moved = free & (rounded != usual) & (fewest <= most)
+    rounded = _settle(rounded, total, curves, Bounds(usual + fewest * steps, usual + most * steps, free), moved)
     for channels in (moved, free, np.ones(len(amounts), bool)):
         rounded = _settle(rounded, total, curves, bounds, channels)
-    return np.where(np.abs(rounded - current) <= 1e-11 * total, current, np.clip(rounded, bounds.low, bounds.high))
+    return np.where(np.abs(rounded - usual) <= 1e-11 * total, usual, np.clip(rounded, bounds.low, bounds.high))
 
 
 def _settle(amounts: Array, total: float, curves: Curves, bounds: Bounds, channels: Array) -> Array:

@@ -12,11 +12,11 @@ from reportgen.config.plan import PlanSettings
 class Bounds:
     low: Array
     high: Array
-    stated: Array  # the channel has limits of its own, which are kept to the cent
+    stated: Array  # two lines, for low and high: the bound is the channel's own limit, which is kept to the cent
 
     def shortfall(self, total: float) -> float:
         missing = float(self.low.sum() - total)
-        return missing if missing > 1e-9 * total else 0.0
+        return missing if missing > 1e-9 * abs(total) else 0.0
 
     def allows(self, amounts: Array) -> bool:
         slack = 1e-9 * np.abs(amounts).sum()
@@ -24,20 +24,24 @@ class Bounds:
 
 
 def bounds_for(
-    total: float, current: Array, labels: tuple[str, ...], known: Array, doubtful: Array, plan: PlanSettings
+    total: float, usual: Array, labels: tuple[str, ...], known: Array, doubtful: Array, plan: PlanSettings
 ) -> Bounds:
     """Within its own limits, a channel whose effect is not `known` is held, and a `doubtful` one is not raised."""
-    shares = np.maximum(current, 0) / (np.maximum(current, 0).sum() or 1)
-    held = ~known | (current <= 0)
-    centre = shares * (total - current[current < 0].sum())
-    low = np.where(held, current, centre * max(1 - plan.max_change, 0))
-    high = np.where(held, current, centre * (1 + plan.max_change))
-    stated = np.array([label in plan.limits for label in labels])
+    shares = np.maximum(usual, 0) / (np.maximum(usual, 0).sum() or 1)
+    held = ~known | (usual <= 0)
+    centre = shares * (total - usual[usual < 0].sum())
+    high = np.where(held, usual, centre * (1 + plan.max_change))
+    high = np.where(doubtful, np.minimum(high, usual), high)
+    low = np.minimum(np.where(held, usual, centre * max(1 - plan.max_change, 0)), high)
+    stated = np.zeros((2, len(labels)), bool)
     for at, label in enumerate(labels):
-        if limit := plan.limits.get(label):
-            low[at], high[at] = limit.min, max(total, limit.min) if limit.max is None else limit.max
-            if not known[at]:
-                low[at] = high[at] = np.clip(current[at], limit.min, limit.max)
-    high = np.where(doubtful, np.minimum(high, current), high)
-    low = np.where(doubtful & ~stated, np.minimum(low, high), low)
-    return Bounds(low, np.maximum(high, low), stated)
+        if not (limit := plan.limits.get(label)):
+            continue
+        stated[:, at] = limit.min is not None, limit.max is not None
+        least, most = limit.min or 0, np.inf if limit.max is None else limit.max
+        if known[at] and limit.min is not None:
+            low[at] = least
+        if known[at] and not doubtful[at] and limit.max is not None:
+            high[at] = most
+        low[at], high[at] = np.clip([low[at], high[at]], least, most)
+    return Bounds(low, high, stated)

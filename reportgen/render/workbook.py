@@ -38,6 +38,8 @@ class _Sheets:
         self._inputs()
         self._profit()
         self._plan()
+        if self.figures.plan.calendar:
+            self._calendar()
         if self.detail.dates:
             self._contributions()
         self._lines()
@@ -129,35 +131,60 @@ class _Sheets:
         sheet.add(["Actual", None, Formula("=" + self._actual(None), period.outcome)], bold=True, top=1)
 
     def _plan(self) -> None:
-        plan, margin = self.figures.plan, self.figures.about.margin
-        note = "Gains are read off the Curves sheet, for the amounts in Inputs. Beyond a curve's end they stay level."
-        columns = ("Current", CENTS), ("Proposed", CENTS), ("Change", CENTS), ("Gain", self.amount)
-        sheet = self._sheet("Plan", note, ("Channel", "@"), *columns, ("Change in profit", self.amount))
+        plan, has_margin = self.figures.plan, self.figures.about.margin is not None
+        note = (
+            "Gains are over usual spend, read off Curves for the amounts in Inputs. Past its end a curve stays level."
+        )
+        columns = [(name, CENTS) for name in ("Usual", "Proposed", "Change")]
+        columns += [("Gain", self.amount), ("Change in profit", self.amount), ("Spent last period", CENTS)]
+        sheet = self._sheet("Plan", note, ("Channel", "@"), *columns)
 
-        def profit(row: int, gain: float, change: float) -> Formula:
-            return Formula(f'=IF(Margin="","",Margin*E{row}-D{row})', margin and margin * gain - change)
+        def add(name: str, usual: float, proposed: Cell, amount: float, gain: Cell, gained: float, spent: Cell) -> None:
+            row, change = sheet.next_row, amount - usual
+            profit = (self.figures.about.margin or 0) * gained - change if has_margin else None
+            formulas = (
+                Formula(f"=C{row}-B{row}", change),
+                gain,
+                Formula(f'=IF(Margin="","",Margin*E{row}-D{row})', profit),
+            )
+            sheet.add([name, usual, proposed, *formulas, spent])
 
         for at, (label, move) in enumerate(plan.channels.items()):
-            row, change = sheet.next_row, move.proposed - move.current
-            gain = (
-                f"={self._on_curve(label, f'C{row}')}-{self._on_curve(label, f'B{row}')}"
-                if label in self.detail.curves
-                else "=0"
-            )
-            sheet.add(
-                [
-                    label,
-                    Formula("=" + self._actual(label), move.current),
-                    Formula(f"=Inputs!B{FIRST_ROW + 1 + at}", move.proposed),
-                    Formula(f"=C{row}-B{row}", change),
-                    Formula(gain, move.gain),
-                    profit(row, move.gain, change),
-                ]
-            )
-        row, current, placed = sheet.next_row, self.figures.period.spend, plan.total - plan.unspent
-        totals = zip("BCDE", (current, placed, placed - current, plan.gain), strict=True)
-        sums = [Formula(f"=SUM({column}{FIRST_ROW}:{column}{row - 1})", value) for column, value in totals]
-        sheet.add(["All channels", *sums, profit(row, plan.gain, placed - current)], bold=True, top=1)
+            row, gain = sheet.next_row, "=0"
+            if label in self.detail.curves:
+                gain = f"={self._on_curve(label, f'C{row}')}-{self._on_curve(label, f'B{row}')}"
+            proposed = Formula(f"=Inputs!B{FIRST_ROW + 1 + at}", move.proposed)
+            spent = Formula("=" + self._actual(label), move.current)
+            add(label, move.usual or 0.0, proposed, move.proposed, Formula(gain, move.gain), move.gain, spent)
+        for name, amount in plan.set_aside.items():
+            add(f"Set aside: {name}", 0.0, amount, amount, 0.0, 0.0, None)
+        usual, placed = plan.usual or 0.0, plan.total - plan.unspent
+        totals = (usual, placed, placed - usual, plan.gain, plan.profit_gain, self.figures.period.spend)
+        spans = [f"{column}{FIRST_ROW}:{column}{sheet.next_row - 1}" for column in "BCDEFG"]
+        sums = [
+            Formula(f'=IF(COUNT({cells})=0,"",SUM({cells}))', total) for cells, total in zip(spans, totals, strict=True)
+        ]
+        sheet.add(["All channels", *sums], bold=True, top=1)
+
+    def _calendar(self) -> None:
+        plan = self.figures.plan
+        note = f"The amounts in Inputs, spread over {plan.label} as each channel's spend usually is."
+        columns = [(label, CENTS) for label in (*self.labels, "All channels")]
+        sheet = self._sheet("Calendar", note, ("From", DAY), *columns)
+        last = letter(len(self.labels))
+        for slots in zip(*plan.calendar.values(), strict=True):
+            cells: list[Cell] = []
+            for at, (slot, move) in enumerate(zip(slots, plan.channels.values(), strict=True)):
+                share = slot.amount / move.proposed if move.proposed else 1 / len(plan.calendar[self.labels[at]])
+                cells.append(Formula(f"=Inputs!B{FIRST_ROW + 1 + at}*{share!r}", slot.amount))
+            total = Formula(f"=SUM(B{sheet.next_row}:{last}{sheet.next_row})", sum(slot.amount for slot in slots))
+            sheet.add([slots[0].start, *cells, total])
+        totals = [move.proposed for move in plan.channels.values()]
+        spans = [f"{letter(at + 1)}{FIRST_ROW}:{letter(at + 1)}{sheet.next_row - 1}" for at in range(len(totals) + 1)]
+        sums = [Formula(f"=SUM({cells})", total) for cells, total in zip(spans, [*totals, sum(totals)], strict=True)]
+        sheet.add(["Total", *sums], bold=True, top=1)
+        for quarter in plan.quarters:
+            sheet.add([f"{quarter.label}, as proposed", *quarter.amounts.values(), sum(quarter.amounts.values())])
 
     def _on_curve(self, label: str, amount: str) -> str:
         at, points = 3 * list(self.detail.curves).index(label), len(self.detail.curves[label].amounts)
@@ -170,7 +197,7 @@ class _Sheets:
         parts = (("spend", CENTS), ("outcome", self.amount), ("slope", FINE))
         columns = [(f"{label}: {part}", code) for label in curves for part, code in parts]
         sheet = self._sheet(
-            "Curves", "What a period's spend buys, with its carry-over, in the planning model.", *columns
+            "Curves", "What the planned period's spend buys, with its carry-over, in the planning model.", *columns
         )
         series = [
             values.tolist()

@@ -1,0 +1,124 @@
+"""Usual spend: what this business spends at a time of year, at its present level."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from reportgen.arrays import Array
+from reportgen.dataset.dataset import Dataset
+
+MOST_YEARS_BACK = 3
+OLDER_YEAR = 0.6  # its weight beside the next
+LEVEL_HALF_LIFE_DAYS = 120
+DARK_DAYS = 77  # with no spend, before a spell is more than a gap between flights
+STOPPED_DAYS = 119  # a dark quarter and a month
+STOPPED_GAPS = 1.25  # times the channel's longest earlier spell
+LEAST_OVERLAP_DAYS = 56  # for a level to be set against a year before
+MOST_LEVEL_CHANGE = 4  # times, a year
+
+Change = Literal["launched", "stopped", "dark"]
+
+
+@dataclass(frozen=True)
+class Usual:
+    spend: Array  # row by channel
+    basis: Literal["season", "last_period"]
+    changes: dict[int, Change]  # by channel, where the last year does not speak for it
+
+
+def usual_spend(dataset: Dataset, first: int, stop: int) -> Usual:
+    """For the rows from `first` up to `stop`, judged on those before `first`."""
+    history, rows_ahead = np.maximum(dataset.usual_cost[:first], 0), stop - first
+    changes: dict[int, Change] = {}
+    for channel in range(history.shape[1]):
+        history[:, channel], change = _representative(dataset, history[:, channel])
+        changes |= {channel: change} if change else {}
+    if first < dataset.rows_a_year:
+        return Usual(_repeated(dataset, history, rows_ahead), "last_period", changes)
+
+    spend = np.column_stack([_as_in_past_years(dataset, column, rows_ahead) for column in history.T])
+    # A channel with no past at that time of year follows the season of the others.
+    established = ~np.isnan(spend).any(axis=0)
+    for channel in np.flatnonzero(~established).tolist():
+        lately = np.flatnonzero(~np.isnan(history[:, channel]))[-dataset.rows_a_quarter :]
+        others_lately = np.nansum(history[lately][:, established]) / max(len(lately), 1)
+        season = spend[:, established].sum(axis=1) / others_lately if others_lately > 0 else np.ones(rows_ahead)
+        rate = history[lately, channel].mean() if len(lately) else 0.0
+        spend[:, channel] = np.where(np.isnan(spend[:, channel]), rate * season, spend[:, channel])
+    return Usual(spend, "season", changes)
+
+
+def _representative(dataset: Dataset, spend: Array) -> tuple[Array, Change | None]:
+    """Spend with NaN before a launch and in a dark spell that is not seasonal; or all zero, for a stopped channel."""
+    edges = np.flatnonzero(np.diff(np.r_[False, ~(spend > 0), False]))
+    spells = list(zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True))
+    if not np.any(spend > 0):
+        return np.zeros(len(spend)), None
+    kept, year = spend.copy(), dataset.rows_a_year
+    change: Change | None = None
+    for start, stop in spells:
+        if stop - start < dataset.rows_in(DARK_DAYS):
+            continue
+        if stop == len(spend) and _has_stopped(dataset, spells):
+            return np.zeros(len(spend)), "stopped"
+        if not _is_seasonal(spend, np.arange(start, stop), year):
+            kept[start:stop] = np.nan
+            if stop > len(spend) - year:
+                change = "launched" if start == 0 else "dark"
+    return kept, change
+
+
+def _has_stopped(dataset: Dataset, spells: list[tuple[int, int]]) -> bool:
+    """The last spell is far longer than any before. A wait before the launch counts, as part of a year at most."""
+    *earlier, last = (stop - start for start, stop in spells)
+    if earlier and spells[0][0] == 0 and earlier[0] >= dataset.rows_a_year:
+        earlier = earlier[1:]
+    return last >= max(dataset.rows_in(STOPPED_DAYS), STOPPED_GAPS * max(earlier, default=0))
+
+
+def _is_seasonal(spend: Array, spell: Array, year: int) -> bool:
+    """Whether the channel was as good as dark on the same dates of another year."""
+    if len(spell) >= year:
+        return False
+    for same_dates in (spell - year, spell + year):
+        seen = same_dates[(same_dates >= 0) & (same_dates < len(spend))]
+        if len(seen) >= min(len(spell), year / 4) / 2 and np.mean(spend[seen] > 0) < 0.2:
+            return True
+    return False
+
+
+def _repeated(dataset: Dataset, history: Array, rows_ahead: int) -> Array:
+    known = ~np.isnan(history)
+    averages = np.nansum(history, axis=0) / np.maximum(known.sum(axis=0), 1)
+    rows = dataset.reported.rows
+    last_period = np.where(known, history, averages)[rows[rows < len(history)] if rows[0] < len(history) else [-1]]
+    return last_period[np.arange(rows_ahead) % len(last_period)]
+
+
+def _as_in_past_years(dataset: Dataset, spend: Array, rows_ahead: int) -> Array:
+    """The same rows of earlier years, each moved to today's level. NaN where there are none."""
+    year, coming = dataset.rows_a_year, len(spend) + np.arange(rows_ahead)
+    total, weights = np.zeros(rows_ahead), np.zeros(rows_ahead)
+    for back in range(1, MOST_YEARS_BACK + rows_ahead // year + 1):
+        rows = coming - back * year
+        then = np.where((rows >= 0) & (rows < len(spend)), spend[np.clip(rows, 0, len(spend) - 1)], np.nan)
+        change = _level_change(dataset, spend, back)
+        # With no overlap to measure it by, the level is taken to be the same, and such a year counts only if it must.
+        weight = OLDER_YEAR**back * (1e-6 if change is None else 1) * ~np.isnan(then)
+        total += weight * np.nan_to_num(then) * (change or 1)
+        weights += weight
+    return np.divide(total, weights, out=np.full(rows_ahead, np.nan), where=weights > 0)
+
+
+def _level_change(dataset: Dataset, spend: Array, years: int) -> float | None:
+    """Spend lately over spend on the same dates that many years before, with the latest counting most."""
+    shift = years * dataset.rows_a_year
+    rows = np.arange(max(len(spend) - dataset.rows_a_year, shift), len(spend))
+    rows = rows[~np.isnan(spend[rows] + spend[rows - shift])]
+    if len(rows) < dataset.rows_in(LEAST_OVERLAP_DAYS):
+        return None
+    weights = 0.5 ** ((len(spend) - rows) / dataset.rows_in(LEVEL_HALF_LIFE_DAYS))
+    now, then = float(weights @ spend[rows]), float(weights @ spend[rows - shift])
+    most = MOST_LEVEL_CHANGE**years
+    return min(max(now / then, 1 / most), most) if now and then else None
