@@ -75,7 +75,9 @@ def _control_variance(prediction: Prediction, shares: Array) -> float:
     titles = [(term.kind, title) for term in baseline.terms for title in term.titles]
     coefficients = dict(zip(titles, model.coefficients, strict=True))
     misses = np.zeros(len(origins))
-    for control in (control for control in baseline.controls if control.name not in prediction.controls):
+    for control in baseline.controls:
+        if not control.titles or control.name in prediction.controls:
+            continue
         effects = np.array([coefficients.get(("control", title), 0.0) for title in control.titles])
         misses += control.past_misses @ effects
     size = baseline.growth.at(prediction.rows) @ shares * baseline.size[-1]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from reportgen.config.headings import says
@@ -117,7 +118,8 @@ def _in_one_run(files: list[FileRows]) -> pd.DataFrame:
         if differing := columns(file) ^ columns(files[0]):
             found = f"Its column {quote(min(differing).split(':', 1)[-1])} is not like that in {files[0].name}."
             raise DataError(Problem(file.name, found, "Export every file of a source the same way."))
-    tallies = pd.concat([file.tallies.assign(file=at) for at, file in enumerate(files)], ignore_index=True)
+    tallies = pd.concat([file.tallies for file in files], ignore_index=True).copy()  # in one block, for pandas' sake
+    tallies["file"] = np.repeat(np.arange(len(files)), [len(file.tallies) for file in files])
     if "group" in tallies:
         tallies["spelling"] = tallies["group"]
         tallies["group"] = tallies["group"].map({name: fold(name) for name in tallies["group"].unique()})

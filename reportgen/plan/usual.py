@@ -9,8 +9,7 @@ from reportgen.arrays import Array
 from reportgen.dataset.dataset import Dataset
 
 MOST_YEARS_BACK = 3
-OLDER_YEAR = 0.6  # its weight beside the next
-LEVEL_HALF_LIFE_DAYS = 120
+LEVEL_HALF_LIFE_DAYS = 150
 DARK_DAYS = 77  # with no spend, before a spell is more than a gap between flights
 STOPPED_DAYS = 119  # a dark quarter and a month
 STOPPED_GAPS = 1.25  # times the channel's longest earlier spell
@@ -89,26 +88,36 @@ def _is_seasonal(spend: Array, spell: Array, year: int) -> bool:
 
 
 def _repeated(dataset: Dataset, history: Array, rows_ahead: int) -> Array:
-    known = ~np.isnan(history)
-    averages = np.nansum(history, axis=0) / np.maximum(known.sum(axis=0), 1)
-    rows = dataset.reported.rows
-    last_period = np.where(known, history, averages)[rows[rows < len(history)] if rows[0] < len(history) else [-1]]
+    filled = np.where(np.isnan(history), np.nan_to_num(_known_mean(history)), history)
+    last_period = filled[np.minimum(dataset.reported.rows, len(history) - 1)]
     return last_period[np.arange(rows_ahead) % len(last_period)]
 
 
 def _as_in_past_years(dataset: Dataset, spend: Array, rows_ahead: int) -> Array:
     """The same rows of earlier years, each moved to today's level. NaN where there are none."""
     year, coming = dataset.rows_a_year, len(spend) + np.arange(rows_ahead)
-    total, weights = np.zeros(rows_ahead), np.zeros(rows_ahead)
+    levelled, unlevelled = [], []
     for back in range(1, MOST_YEARS_BACK + rows_ahead // year + 1):
         rows = coming - back * year
         then = np.where((rows >= 0) & (rows < len(spend)), spend[np.clip(rows, 0, len(spend) - 1)], np.nan)
-        change = _level_change(dataset, spend, back)
-        # With no overlap to measure it by, the level is taken to be the same, and such a year counts only if it must.
-        weight = OLDER_YEAR**back * (1e-6 if change is None else 1) * ~np.isnan(then)
-        total += weight * np.nan_to_num(then) * (change or 1)
-        weights += weight
-    return np.divide(total, weights, out=np.full(rows_ahead, np.nan), where=weights > 0)
+        levelled.append(then * (_level_change(dataset, spend, back) or np.nan))
+        unlevelled.append(then)
+    # Where no year's level can be set against today's, it is taken to be the same.
+    years = np.where(np.isnan(levelled).all(axis=0), unlevelled, levelled)
+    usual = _known_mean(years)
+    # One year's rise or fall in the budget would pass for the season, so each quarter's total is the years' median.
+    for start in range(0, rows_ahead, dataset.rows_a_quarter):
+        quarter = slice(start, start + dataset.rows_a_quarter)
+        totals = years[:, quarter].sum(axis=1)
+        if len(totals := totals[~np.isnan(totals)]) and totals.any():
+            usual[quarter] *= np.median(totals) / totals.mean()
+    return usual
+
+
+def _known_mean(values: Array) -> Array:
+    """Down the first axis; NaN where nothing is known."""
+    counts = np.sum(~np.isnan(values), axis=0)
+    return np.where(counts, np.nansum(values, axis=0) / np.maximum(counts, 1), np.nan)
 
 
 def _level_change(dataset: Dataset, spend: Array, years: int) -> float | None:

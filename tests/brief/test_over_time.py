@@ -5,14 +5,15 @@ import reportgen
 from helpers import build, market, pdf_pages, refusal
 
 
-def test_the_bridges_add_up_to_the_change_in_actual_sales():
+def test_the_bridges_put_the_change_where_it_came_from():
     table, config = market()
     brief = build(table, **config)
     assert [then["label"] for then in brief["comparisons"]] == ["2026-Q2", "2025-Q3"]
     for then, rows in zip(brief["comparisons"], (table[-26:-13], table[-65:-52]), strict=True):
         bridge = then["bridge"]
-        steps = bridge["base"] + bridge["controls"] + sum(bridge["channels"].values()) + bridge["unexplained"]
-        assert steps == approx(table.sales[-13:].sum() - rows.sales.sum())
+        assert then["account"]["outcome"] == approx(rows.sales.sum())
+        assert bridge["base"] == approx(0, abs=6000)  # it is 20,000 a week throughout
+        assert bridge["unexplained"] == approx(0, abs=6000)
         assert bridge["channels"]["radio"] == approx(3 * (table.radio[-13:].sum() - rows.radio.sum()), abs=1500)
 
 

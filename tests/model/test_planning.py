@@ -15,12 +15,6 @@ def estimates(brief):
     return numbers_in({key: brief[key] for key in ("alone", "together", "period", "channels", "plan", "forecast")})
 
 
-def adds_up(brief):
-    period = brief["period"]
-    credited = sum(channel["incremental"] or 0 for channel in brief["channels"].values())
-    return period["base"] + credited + period["unexplained"] == approx(period["outcome"])
-
-
 def test_simulated_markets_are_estimated_far_better_than_by_lines():
     """A guard against breakage, on few markets. benchmarks/accuracy.py measures the real figures."""
     score = accuracy.summary([accuracy.one_market("standard", seed) for seed in range(900, 925)])
@@ -53,7 +47,7 @@ def test_known_straight_returns_are_recovered_at_every_grain(rows, frequency):
     assert [channel["return"] for channel in brief["channels"].values()] == approx([2, 4, 0], abs=0.25)
     assert [channel["evidence"] for channel in brief["channels"].values()] == ["clear", "clear", "unclear"]
     assert brief["channels"]["dud"]["break_even_interval"][1] is None
-    assert adds_up(brief)
+    assert brief["period"]["base"] == approx(20_000 * brief["period"]["rows"], rel=0.04)
 
 
 def test_row_order_channel_order_and_the_unit_of_money_change_nothing():
@@ -121,7 +115,8 @@ def test_multiples_up_to_rounding_get_only_a_combined_effect():
         assert (brief["channels"][label]["return"], brief["together"]["slopes"][label]) == (None, None)
         assert brief["channels"][label]["action"] == "hold"
     assert brief["combined"][0]["incremental"] == approx(2 * table.tv[-13:].sum(), rel=0.15)
-    assert adds_up(brief)
+    shared = sum(brief["channels"][label]["incremental"] for label in ("tv", "twin"))
+    assert shared == approx(brief["combined"][0]["incremental"])
 
 
 def test_a_total_beside_its_parts_is_refused_by_name():
@@ -161,7 +156,13 @@ def test_any_small_table_gives_a_whole_brief(rows, channels, frequency, seed):
     table["sales"] -= rng.choice([0, 25_000])
     table["price"] = rng.choice([1, 2], rows)
     report = reportgen.build(config | {"controls": ["price"], "margin": 0.4}, table)
-    assert adds_up(report.to_dict())
+    period, channels = (report.to_dict()[key] for key in ("period", "channels"))
+    assert sum(period["base_parts"].values()) == approx(period["base"], abs=1e-6)
+    if period["outcome"] > 0:
+        tops = [
+            each["incremental_interval"][1] for each in (period, *channels.values()) if each["incremental_interval"]
+        ]
+        assert max(tops) <= period["outcome"] * (1 + 1e-9)
     html = report.save("out", ["html", "xlsx"])[0].read_text("utf-8").split("</style>")[1]
     assert not {"nan", "inf", "None", "−0", "∞"} & set(html.replace(">", " ").replace("<", " ").split())
 

@@ -61,18 +61,25 @@ def test_a_cap_binds_its_channel_in_any_order_and_a_lock_holds():
 def test_channels_that_cannot_be_told_apart_are_held_exactly():
     table, config = market(returns=[0, 0])
     brief = build(table, **config)
-    assert all(move["proposed"] == move["current"] for move in brief["plan"]["channels"].values())
+    assert all(move["proposed"] == move["usual"] for move in brief["plan"]["channels"].values())
     assert (brief["plan"]["gain"], brief["plan"]["hold_reason"]) == (0, "no_clear_effect")
 
 
 @pytest.mark.parametrize(("limits", "action"), [({}, "hold"), ({"radio": {"max": 5000}}, "raise")])
-def test_a_channel_that_spent_nothing_stays_at_zero_unless_given_room(limits, action):
+def test_a_channel_that_has_stopped_stays_at_zero_unless_given_room(limits, action):
     table, config = market()
-    table.loc[107:, "sales"] -= 3 * table.radio[107:]
-    table.loc[107:, "radio"] = 0
+    table.loc[94:, "sales"] -= 3 * table.radio[94:]
+    table.loc[94:, "radio"] = 0
     radio = build(table, plan={"limits": limits}, **config)["channels"]["radio"]
     assert (radio["return"], radio["action"]) == (None, action)
     assert radio["incremental"] >= 0
+
+
+@pytest.mark.parametrize(("limit", "side"), [({"max": 90_000}, "low"), ({"min": 10_000}, "high")])
+def test_one_limit_leaves_the_other_bound_as_it_was(limit, side):
+    free, limited = (planned({"limits": limits})["plan"]["channels"]["tv"] for limits in ({}, {"tv": limit}))
+    assert limited[side] == free[side]
+    assert {*limit.values()} < {limited["low"], limited["high"]}
 
 
 def test_the_scenarios_answer_their_questions():

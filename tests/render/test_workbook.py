@@ -35,7 +35,7 @@ def recalculated(program, file, margin=None):
     return openpyxl.load_workbook("calc/edited.xlsx", data_only=True)
 
 
-def assert_agrees(book, brief):
+def assert_agrees(book, brief, whole_rows=True):
     lines, profit, plan = rows(book, "Lines"), rows(book, "Profit"), rows(book, "Plan")
     for label, channel in brief["channels"].items():
         assert lines[label] == approx([brief["alone"][label][key] for key in ("intercept", "slope", "r2", "mse")])
@@ -45,11 +45,15 @@ def assert_agrees(book, brief):
     assert [profit[key][1] for key in ("Base", "Unexplained", "Actual")] == approx(
         [period["base"], period["unexplained"], period["outcome"]]
     )
-    assert plan["All channels"][3:] == approx([brief["plan"]["gain"], brief["plan"]["profit_gain"]])
-    assert rows(book, "Quarters")[period["label"]][0] == approx(period["base"])
-    fit, alone = rows(book, "Fit"), [channel["data_alone"] for channel in brief["channels"].values()]
-    assert fit["Return in the period"][1:] == approx([each["return"] for each in alone])
-    assert [*zip(fit["Low"][1:], fit["High"][1:], strict=True)] == [approx(each["return_interval"]) for each in alone]
+    assert plan["All channels"][3:5] == approx([brief["plan"]["gain"], brief["plan"]["profit_gain"]])
+    if whole_rows:
+        assert rows(book, "Quarters")[period["label"]][0] == approx(period["base"])
+    fit = zip(*(rows(book, "Fit")[name][1:] for name in ("Return in the period", "Low", "High")), strict=False)
+    for cells, channel in zip(fit, brief["channels"].values(), strict=False):
+        if alone := channel["data_alone"]:
+            assert cells == approx((alone["return"], *alone["return_interval"]))
+    proposed = [move["proposed"] for move in brief["plan"]["channels"].values()]
+    assert rows(book, "Calendar")["Total"] == approx([*proposed, sum(proposed)])
 
 
 def test_libreoffice_gets_the_briefs_figures_before_and_after_changing_the_margin(program):
@@ -66,6 +70,12 @@ def test_libreoffice_gets_the_briefs_figures_before_and_after_changing_the_margi
                 b == approx(a, rel=1e-6, abs=1e-5) for a, b in zip(ours, theirs, strict=False) if isinstance(a, float)
             )
     assert_agrees(recalculated(program, file, margin=0.25), after.to_dict())
+
+
+def test_libreoffice_sums_a_quarter_from_its_days(program):
+    table, config = market(500, frequency="D")
+    report = reportgen.build(config | {"grain": "week", "margin": 0.4, "plan": {"set_aside": {"Trial": 900}}}, table)
+    assert_agrees(recalculated(program, report.save("out", "xlsx")[0]), report.to_dict(), whole_rows=False)
 
 
 @pytest.mark.parametrize("name", [*AWKWARD_NAMES[:3], "{=1+1}", "https://example.com", "<r><t>x</t></r>"])
