@@ -79,7 +79,7 @@ class _Learner:
         self.prior = prior
         self.rows = dataset.fitted
         self.weeks_per_row = (dataset.days_per_row or 7) / 7
-        self.guesses = {group: variance * self.weeks_per_row for group, variance in prior.variances.items()}
+        self.guesses = {group: variance * min(self.weeks_per_row, 1) for group, variance in prior.variances.items()}
         self.variances = {group: 5 * guess for group, guess in self.guesses.items()}  # too loose is the safer start
         self.own_factors = np.ones(len(baseline.groups))  # on a column's variance, for heavy tails
         self.noise_variance = FIRST_NOISE**2 / self.weeks_per_row

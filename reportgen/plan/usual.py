@@ -14,6 +14,7 @@ DARK_DAYS = 77  # with no spend, before a spell is more than a gap between fligh
 STOPPED_DAYS = 119  # a dark quarter and a month
 STOPPED_GAPS = 1.25  # times the channel's longest earlier spell
 LEAST_OVERLAP_DAYS = 56  # for a level to be set against a year before
+DAYS_A_BUDGET = 28  # spend is set about monthly, so its noise lasts that long
 MOST_LEVEL_CHANGE = 4  # times, a year
 
 Change = Literal["launched", "stopped", "dark"]
@@ -129,5 +130,10 @@ def _level_change(dataset: Dataset, spend: Array, years: int) -> float | None:
         return None
     weights = 0.5 ** ((len(spend) - rows) / dataset.rows_in(LEVEL_HALF_LIFE_DAYS))
     now, then = float(weights @ spend[rows]), float(weights @ spend[rows - shift])
-    most = MOST_LEVEL_CHANGE**years
-    return min(max(now / then, 1 / most), most) if now and then else None
+    if not now or not then:
+        return None
+    # Flights and monthly whims make the ratio noisy, so a change within that noise counts for less.
+    misses = weights * (spend[rows] - now / then * spend[rows - shift]) / now
+    by_month = np.add.reduceat(misses, np.arange(0, len(rows), dataset.rows_in(DAYS_A_BUDGET)))
+    change = np.clip(np.log(now / then), *(years * np.log(MOST_LEVEL_CHANGE) * np.array([-1, 1])))
+    return float(np.exp(change**3 / (change**2 + by_month @ by_month + 1e-300)))

@@ -31,7 +31,7 @@ def usual(table, config, **plan):
     ("radio", "expected"),
     [
         (lambda t: t.radio, 26_000),
-        (lambda t: t.radio * np.where(t.day >= "2025-10-01", 1.5, 1), 39_000),
+        (lambda t: t.radio * np.where(t.day >= "2026-01-01", 1.5, 1), 39_000),
         (lambda t: t.radio * (t.day >= "2026-05-01"), 26_000),
         (lambda t: t.radio * (t.day < "2026-04-01"), 0),
         (lambda t: t.radio * (t.day < "2026-07-01"), 26_000),
