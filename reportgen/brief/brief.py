@@ -18,6 +18,10 @@ class Curve:
     low: Array
     high: Array
     observed_up_to: float
+    within: Array  # of `outcome`, what comes in the period itself
+    by_shape: Array  # shape by amount, for a return of 1; only the shapes that were drawn
+    drawn_shapes: Array  # by draw, a line of `by_shape`
+    drawn_returns: Array
 
 
 @dataclass(frozen=True)

@@ -91,7 +91,18 @@ def _curve(response: Response, evidence: Evidence, figures: Figures, label: str)
     top = max(2 * response.reference, 1.15 * move.proposed)
     grid = top * np.linspace(0, 1, CURVE_POINTS) ** 1.5
     amounts = np.unique(np.maximum(np.r_[grid, response.usual, move.proposed], 0))
-    by_shape = response.by_shape(amounts)
+    by_shape, within = response.totals(amounts)
+    drawn, places = np.unique(effect.drawn_shapes, return_inverse=True)
     low, high = np.array([evidence.interval(effect, point) for point in by_shape]).T
     observed = max(figures.channels[label].highest_spend / response.peak, response.usual)
-    return Curve(amounts, effect.estimate(by_shape), low, high, observed)
+    return Curve(
+        amounts=amounts,
+        outcome=effect.estimate(by_shape),
+        low=low,
+        high=high,
+        observed_up_to=observed,
+        within=effect.estimate(within),
+        by_shape=by_shape[:, drawn].T,
+        drawn_shapes=places,
+        drawn_returns=effect.drawn_returns,
+    )

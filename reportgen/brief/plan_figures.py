@@ -115,7 +115,7 @@ def _forecast(coming: Coming, amounts: Array) -> Forecast:
         gain += float(response.effect.estimate(change))
         draws = draws + response.effect.draws(change)
         points = np.unique(np.r_[STORED_MULTIPLES * response.reference, max(amounts[at], 0)])
-        bought = response.effect.estimate(response.by_shape(points, within=True))
+        bought = response.effect.estimate(response.totals(points)[1])
         curves[labels[at]] = tuple(zip(points.tolist(), bought.tolist(), strict=True))
     outcome, interval = coming.outcome(gain, draws)
     by_row = coming.by_row(amounts)

@@ -27,25 +27,22 @@ class Response:
     idle_stocks: Array  # the columns' adstock with nothing spent in the period
     shares: Array  # two lines of row weights: for all that the spend buys, and for the period itself
 
-    def by_shape(self, amounts: Array, within: bool = False) -> Array:
-        """Amount by shape, what a return of 1 would buy: with what carries over, or only `within` the period."""
-        return self._totals(amounts)[int(within)]
-
-    def _totals(self, amounts: Array) -> Array:
+    def totals(self, amounts: Array) -> Array:
+        """Amount by shape, what a return of 1 would buy: first with what carries over, then within the period."""
         multiples = np.r_[0, np.maximum(amounts, 0) / self.reference]
         totals = self.columns.totals_along(self.idle_stocks, multiples, self.shares)
         return totals[:, 1:] - totals[:, :1]
 
     def change(self, amount: float) -> Array:
         """From usual to this amount, by shape: with what carries over, and within the period."""
-        totals = self._totals(np.array([self.usual, amount]))
+        totals = self.totals(np.array([self.usual, amount]))
         return totals[:, 1] - totals[:, 0]
 
     def slope(self, below: float = 0, above: float = 0.005) -> Array:
         """By shape, the outcome per extra unit of spend, between shares of the usual amount below and above it."""
         if self.usual <= 0:
             below, above = 0, FIRST_STEP
-        low, high = self.by_shape(max(self.usual, 0) + self.reference * np.array([-below, above]))
+        low, high = self.totals(max(self.usual, 0) + self.reference * np.array([-below, above]))[0]
         return (high - low) / (self.reference * (below + above))
 
     @cached_property
@@ -53,7 +50,7 @@ class Response:
         """The estimate as smooth functions, which are quick enough to optimise: with carry-over, and within."""
         amounts = MULTIPLES * self.reference
         nudge = NUDGE * np.maximum(amounts, amounts[1])
-        both = self.effect.estimate(self._totals(np.r_[amounts, amounts + nudge])).reshape(2, 2, -1)
+        both = self.effect.estimate(self.totals(np.r_[amounts, amounts + nudge])).reshape(2, 2, -1)
         return [_monotone(amounts, values, (nudged - values) / nudge) for values, nudged in both]
 
 
