@@ -57,6 +57,7 @@ class Gauge:
     """One range in a table's cell. The gauges of a column share their `reach`."""
 
     span: Span
+    range_text: str
     reach: Interval
     threshold: float | None
 

@@ -112,7 +112,8 @@ def _gauges(context: Context) -> dict[str, Gauge]:
     margin = context.figures.about.margin
     threshold = 1 / margin if margin else None
     ends = [0, ROOM_BEYOND * (threshold or 0), *(end for span in spans for end in span.interval)]
-    return {span.name: Gauge(span, (min(ends), max(ends)), threshold) for span in spans}
+    reach = min(ends), max(ends)
+    return {span.name: Gauge(span, printed.rate_range(span.interval), reach, threshold) for span in spans}
 
 
 def _foot(context: Context) -> Paragraph | None:

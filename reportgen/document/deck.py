@@ -7,6 +7,8 @@ from reportgen.document.calendar import calendar_figure
 from reportgen.document.context import Context
 from reportgen.document.document import Document
 
+MOST_BESIDE = 9  # rows of a table that shares its slide with a chart
+
 
 @dataclass(frozen=True)
 class Slide:
@@ -86,7 +88,10 @@ def _moves(document: Document) -> Slide | None:
     moves = _topic(document.plan, "moves")
     why = _topic(document.plan, "next")
     assert moves
-    return Slide(why.heading if why else moves.heading, (*(why.blocks if why else ()), *moves.blocks))
+    if not why or len(document.decision.channels.rows) > MOST_BESIDE:
+        return _whole(moves)
+    table, *foot = moves.blocks
+    return _slide(why.heading, Beside((why.blocks, (table,)), (0.36, 0.64)), *foot)
 
 
 def _coming(context: Context, document: Document) -> Slide | None:

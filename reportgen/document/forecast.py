@@ -33,6 +33,7 @@ def forecast_topic(context: Context) -> Topic | None:
         say("range", range=printed.amount_range(forecast.interval), dates=dates, spend=spend),
         say("seasonal" if "season" in figures.model.allowed_for else "no_season"),
         say("stated", controls=listing(stated, 8)) if stated else None,
+        say("unmeasured", names=listing(figures.plan.unmeasured_events)) if figures.plan.unmeasured_events else None,
         say("next" if figures.previous else "first"),
     )
     heading = say("heading", when=forecast.label or dates, outcome=outcome)

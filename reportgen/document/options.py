@@ -89,9 +89,14 @@ def options_note(context: Context) -> Paragraph | None:
     is_shown = context.figures.plan.hold_reason != "short_history"
     return paragraph(
         _cost_of_a_cut(context),
+        say("carry_over") if _has_later_gain(context) else None,
         say("best_beyond") if is_shown and best and best.result and _is_beyond(best.result) else None,
         say("edge") if is_shown and best and best.at_edge else None,
     )
+
+
+def _has_later_gain(context: Context) -> bool:
+    return context.is_clear and any(option.result.gain_later for option in _options(context))
 
 
 def _cost_of_a_cut(context: Context) -> str | None:
@@ -123,7 +128,8 @@ def all_options(context: Context) -> Topic | None:
     ]
     foot = paragraph(
         say("in_proportion" if plan.hold_reason else "reallocated"),
-        say("carry_over") if "carry-over" in figures.model.allowed_for and context.is_clear else None,
+        say("carry_over") if _has_later_gain(context) else None,
+        say("set_aside") if plan.set_aside else None,
         say("beyond", names=listing(beyond, 4)) if beyond else None,
         say("edge") if any(each.at_edge for each in plan.scenarios) else None,
         None if figures.about.margin else say("no_margin"),
@@ -159,8 +165,7 @@ def _side_by_side(context: Context, named: list[Option]) -> Table:
     totals = [sum(budgets.usual.values()), budgets.requested]
     for option in named:
         total = budgets.total_of(option.result)
-        aside = option.result.total - option.result.unspent - sum(m.proposed for m in option.result.channels.values())
-        splits.append(budgets.split(option.result, total - budgets.unit.round(aside)))
+        splits.append(budgets.split(option.result, total))
         totals.append(total)
     rows = [Row.of(context.name(label), *(printed.money(each[label]) for each in splits)) for label in budgets.usual]
     if budgets.set_aside:

@@ -8,7 +8,7 @@ from reportgen.document.context import BEYOND, Context
 from reportgen.document.forecast import forecast_topic
 from reportgen.document.options import all_options, named_splits
 from reportgen.document.request import usual_basis
-from reportgen.formats import UNKNOWN
+from reportgen.formats import UNKNOWN, listing
 
 
 def plan_section(context: Context) -> Section:
@@ -99,11 +99,19 @@ def _moves(context: Context) -> Topic:
     table = Table.of([context.common("channel"), *titles, Field(say("stopped"), "words")], rows)
     foot = paragraph(
         usual_basis(context),
+        *_usual_changes(context),
         say("rounded") if plan.chance is not None else None,
         say("beyond") if any(move.beyond_observed for move in plan.channels.values()) else None,
         role="foot",
     )
     return Topic.of("moves", _moves_heading(context), table, foot)
+
+
+def _usual_changes(context: Context) -> list[str]:
+    labels: dict[str, list[str]] = {}
+    for label, change in context.figures.plan.usual_changes.items():
+        labels.setdefault(change, []).append(label)
+    return [context.words("plan.usual")(change, names=listing(names, 4)) for change, names in labels.items()]
 
 
 def _moves_heading(context: Context) -> str:

@@ -79,7 +79,7 @@ class _Learner:
         self.prior = prior
         self.rows = dataset.fitted
         self.weeks_per_row = (dataset.days_per_row or 7) / 7
-        self.guesses = {group: variance * self.weeks_per_row for group, variance in prior.variances.items()}
+        self.guesses = {group: variance * min(self.weeks_per_row, 1) for group, variance in prior.variances.items()}
         self.variances = {group: 5 * guess for group, guess in self.guesses.items()}  # too loose is the safer start
         self.own_factors = np.ones(len(baseline.groups))  # on a column's variance, for heavy tails
         self.noise_variance = FIRST_NOISE**2 / self.weeks_per_row
@@ -185,7 +185,8 @@ class _Learner:
         if len(self.rows) >= ROWS_FOR_OUTLIERS:
             usual = scales[self.rows] * np.sqrt(variances[self.rows] * (1 - np.minimum(leverage, 0.8)))
             distances = np.abs(misses) / usual
-            self.distances = distances / (MAD_TO_SD * np.median(distances) + SMALLEST_NOISE)
+            # With few rows the median alone is too often small, and would take ordinary rows for outliers.
+            self.distances = distances / max(MAD_TO_SD * np.median(distances), self.noise_variance**0.5)
             variances[self.rows] *= np.maximum(self.distances / self.prior.outlier_threshold, 1) ** 2
         self.noise = replace(self.noise, scales=scales, variances=variances)
 

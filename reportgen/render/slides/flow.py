@@ -1,0 +1,84 @@
+"""Blocks down a slide, and on to the next where they do not fit."""
+
+from dataclasses import replace
+from typing import Any
+
+from reportgen.document.blocks import Beside, Block, Comment, Figure, Table
+from reportgen.render.slides import tables, text
+from reportgen.render.slides.charts import add_chart
+from reportgen.render.slides.style import BODY, GAP, GUTTER, Box
+
+LEAST_CHART = 220
+LEAST_ROOM = 120  # for a block to be divided and not moved whole
+
+
+def _widths(block: Beside, width: float) -> list[float]:
+    return [share * (width - GUTTER * (len(block.stacks) - 1)) for share in block.shares]
+
+
+def _height(block: Block, width: float) -> float:
+    if isinstance(block, Figure):
+        return LEAST_CHART
+    if isinstance(block, Table):
+        return sum(tables.row_heights(block, width))
+    if isinstance(block, Beside):
+        stacks = zip(block.stacks, _widths(block, width), strict=True)
+        return max(sum(_height(each, own) + GAP for each in stack) - GAP for stack, own in stacks)
+    return text.height_of(block, width)
+
+
+def _divide(block: Block, room: float) -> tuple[Block, Block] | None:
+    if isinstance(block, Table):
+        return tables.divide(block, BODY.width, room)
+    if isinstance(block, Comment):
+        for count in range(len(block.passages) - 1, 0, -1):
+            first = replace(block, passages=block.passages[:count])
+            if _height(first, BODY.width) <= room or count == 1:
+                return first, replace(block, passages=block.passages[count:])
+    return None
+
+
+def paginate(blocks: tuple[Block, ...]) -> list[list[Block]]:
+    pages: list[list[Block]] = [[]]
+    waiting = list(blocks)
+    room = BODY.height
+    while waiting:
+        block = waiting.pop(0)
+        if _height(block, BODY.width) > room:
+            if room >= LEAST_ROOM and (parts := _divide(block, room)):
+                pages[-1].append(parts[0])
+                block = parts[1]
+            if pages[-1]:
+                waiting.insert(0, block)
+                pages.append([])
+                room = BODY.height
+                continue
+        pages[-1].append(block)
+        room -= _height(block, BODY.width) + GAP
+    return pages
+
+
+def place(slide: Any, blocks: list[Block], box: Box, brand: str) -> None:
+    """Charts take whatever height the rest leaves."""
+    heights = [_height(block, box.width) for block in blocks]
+    stretching = [isinstance(block, Figure | Beside) for block in blocks]
+    spare = max(box.height - sum(heights) - GAP * (len(blocks) - 1), 0) / max(sum(stretching), 1)
+    top = box.top
+    for block, height, stretches in zip(blocks, heights, stretching, strict=True):
+        own = Box(box.left, top, box.width, height + spare * stretches)
+        _add(slide, block, own, brand)
+        top += own.height + GAP
+
+
+def _add(slide: Any, block: Block, box: Box, brand: str) -> None:
+    if isinstance(block, Figure):
+        add_chart(slide, block, box)
+    elif isinstance(block, Table):
+        tables.add_table(slide, block, box, brand)
+    elif isinstance(block, Beside):
+        left = box.left
+        for stack, width in zip(block.stacks, _widths(block, box.width), strict=True):
+            place(slide, list(stack), replace(box, left=left, width=width), brand)
+            left += width + GUTTER
+    else:
+        text.add_words(slide, block, box)

@@ -1,0 +1,40 @@
+"""Measures and colours of the slides. Lengths are in points."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from pptx.dml.color import RGBColor
+from pptx.util import Length, Pt
+
+WIDTH = 960
+HEIGHT = 540
+MARGIN = 48
+GAP = 12
+GUTTER = 28
+LETTER = 0.5  # the width of an average letter, as a share of the type's size
+LEADING = 1.22
+MADE_AT = datetime(2000, 1, 1)  # fixed, so that the same input gives the same bytes
+
+
+@dataclass(frozen=True)
+class Box:
+    left: float
+    top: float
+    width: float
+    height: float
+
+    @property
+    def lengths(self) -> tuple[Length, Length, Length, Length]:
+        return Pt(self.left), Pt(self.top), Pt(self.width), Pt(self.height)
+
+
+TITLE = Box(MARGIN, 24, WIDTH - 2 * MARGIN, 70)
+BODY = Box(MARGIN, 104, WIDTH - 2 * MARGIN, 394)
+FOOTER = Box(MARGIN, 506, 660, 22)
+LOGO = Box(720, 504, 150, 26)
+NUMBER = Box(WIDTH - MARGIN - 40, 506, 40, 22)
+
+
+def rgb(colour: str) -> RGBColor:
+    digits = colour.removeprefix("#")
+    return RGBColor.from_string(digits if len(digits) == 6 else "".join(2 * digit for digit in digits))
