@@ -138,7 +138,7 @@ def _lay_out(pages: Pages) -> tuple[Any, str]:
 
 
 def _attachments(brief: Brief, html: str) -> list[Any]:
-    wording = json.dumps(wording_of(html), ensure_ascii=False).encode() if jobs.look.templates else None
+    wording = json.dumps(wording_of(html), ensure_ascii=False).encode() if brief.look.templates else None
     files = (
         (attachments.FIGURES, brief.json, "Every figure in this brief", "Data"),
         (attachments.SETTINGS, brief.settings_json, "The settings that it was built with", "Source"),
