@@ -146,15 +146,18 @@ class Formats:
         """Three significant digits, in the unit of the size that it is read `beside`."""
         if value is None:
             return UNKNOWN
-        decimals = places(max(abs(value), abs(beside) / 10)) if significant(value, beside) else 0
-        if decimals == 1 and self._has_symbol(kind):
-            decimals = 2
-        return self.amount(
-            value if decimals else significant(value, beside),
-            kind,
-            Unit(decimals, power_for(max(abs(value), abs(beside)))),
-            signed,
-        )
+        unit = Unit(self._decimals(value, kind, beside), power_for(max(abs(value), abs(beside))))
+        return self.amount(value, kind, unit, signed)
+
+    def written_out(self, value: float, kind: str, beside: float = 0.0) -> str:
+        """An estimate with no suffix, for a column in which some are small."""
+        return self.amount(value, kind, Unit(self._decimals(value, kind, beside)))
+
+    def _decimals(self, value: float, kind: str, beside: float) -> int:
+        decimals = places(max(abs(value), abs(beside) / 10))
+        if not significant(value, beside):
+            return min(decimals, 0)
+        return 2 if decimals == 1 and self._has_symbol(kind) else decimals
 
     def intercept(self, value: float) -> str:
         """Four digits, since a reader may check a line against a textbook or a spreadsheet."""

@@ -63,7 +63,7 @@ def _tie_out(context: Context) -> Topic | None:
     ties = context.figures.tie_out
     if not ties:
         return None
-    has_cents = any(round(amount, CENTS) % 1 for tie in ties for amount in (tie.ledger, tie.data))
+    has_cents = any(round(tie.ledger, CENTS) % 1 for tie in ties)
     rows = [_tie_row(context, tie, CENTS * has_cents) for tie in ties]
     titles = (say(key) for key in ("total", "ledger", "data", "difference"))
     table = Table.of([*titles, Field(say("result"), "words")], rows, "dense")

@@ -4,7 +4,7 @@ import math
 
 from reportgen.brief.figures import Figures
 from reportgen.brief.plan_records import Move, Result
-from reportgen.document.rounding import apportion, budget_unit, settle
+from reportgen.document.rounding import budget_unit, settle
 
 SAME = 1e-6  # of a step
 
@@ -20,6 +20,7 @@ class Budgets:
         usual = {label: usual_of(move) for label, move in plan.channels.items()}
         largest = max(figures.period.spend, plan.total)
         self.unit = budget_unit(largest, [*usual.values(), *plan.set_aside.values()])
+        self._tied = {tie.channel for tie in figures.tie_out}
         self.spent = self.parts(spent)
         self.usual = self.parts(usual)
         self.set_aside = {name: self.unit.round(amount) for name, amount in plan.set_aside.items()}
@@ -28,8 +29,12 @@ class Budgets:
         self.proposed = self.split(plan, self.requested - sum(self.set_aside.values()))
 
     def parts(self, amounts: dict[str, float]) -> dict[str, float]:
+        """A channel that is tied to the ledger gives way to the total only if no other can."""
         exact = list(amounts.values())
-        return dict(zip(amounts, apportion(exact, sum(exact), self.unit), strict=True))
+        rounded = [self.unit.round(amount) for amount in exact]
+        spending = [at for at, amount in enumerate(exact) if amount]
+        untied = [at for at, label in enumerate(amounts) if at in spending and label not in self._tied]
+        return dict(zip(amounts, settle(rounded, exact, sum(exact), self.unit, untied or spending), strict=True))
 
     def total_of(self, result: Result) -> float:
         return self.unit.round(result.total - result.unspent)

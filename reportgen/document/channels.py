@@ -15,7 +15,9 @@ from reportgen.document.printed import Effect
 from reportgen.document.series import Timeline
 from reportgen.formats import UNKNOWN, counted
 
-HEIGHT = 108
+HEIGHT = 94
+FULL_HEIGHT = 112  # for undated data
+UNCLEAR_HEIGHT = 70
 SAME_ROW_DAYS = {"day": 0.7, "week": 4, "month": 15}  # a shorter delay is mostly within the row
 
 
@@ -45,7 +47,13 @@ def _profits(context: Context) -> Topic | None:
     titles = [context.common("channel"), say("spent"), context.in_units(say("bought"))]
     margin = say("margin" if context.fmt.is_money else "margin_per_unit")
     table = Table.of([*titles, margin, say("profit") if has_profit else None], [*rows, total])
-    foot = paragraph(say("margin_means"), say("unclear") if unclear and context.is_clear else None, role="foot")
+    average = context.fmt.quantity(printed.rate(period.return_))
+    foot = paragraph(
+        say("average", rate=average, naive=printed.rate(period.outcome_per_spend)) if context.is_clear else None,
+        say("margin_means"),
+        say("unclear") if unclear and context.is_clear else None,
+        role="foot",
+    )
     heading = say(
         "heading" if context.is_clear else "heading_unclear",
         spend=printed.spend,
@@ -71,7 +79,7 @@ def _channel(context: Context, label: str) -> Topic:
     """Undated data has no history to draw, so there the channel's own line stands here in full."""
     figures = context.figures
     channel = figures.channels[label]
-    curve = _curve_figure(context, label) if channel.evidence != "none" else None
+    curve = _curve_figure(context, label) if any(channel.marginal_interval or ()) else None
     said = comment(figures.commentary.channels.get(label))
     sentences = _sentences(context, channel)
     drawn: list[Block] = []
@@ -79,8 +87,9 @@ def _channel(context: Context, label: str) -> Topic:
         over_time = _over_time(context, label)
         drawn = [Beside(((over_time,), (curve,)), (0.6, 0.4)) if curve else over_time]
     elif figures.alone[label]:
-        sentences = [*lines.in_words(context, label), *lines.against_the_model(context, label), *sentences]
-        scatter, residuals, split = lines.figures_of(context, label, HEIGHT, is_full=True)
+        advice = [context.words("channels.text")("use_the_model"), *sentences] if sentences else []
+        sentences = [*lines.in_words(context, label), *lines.against_the_model(context, label), *advice]
+        scatter, residuals, split = lines.figures_of(context, label, FULL_HEIGHT, is_full=True)
         drawn = [Beside.evenly(scatter, residuals), Beside(((split,), (curve,) if curve else ()), (0.5, 0.5))]
     heading = _heading(context, label, channel)
     return Topic.of("channel", heading, paragraph(*sentences), said, *drawn, colour=context.colour(label))
@@ -114,6 +123,12 @@ def _sentences(context: Context, channel: Channel) -> list[str]:
     return sentences
 
 
+def _height(context: Context, label: str) -> float:
+    if not context.figures.about.grain:
+        return FULL_HEIGHT
+    return HEIGHT if context.figures.channels[label].evidence == "clear" else UNCLEAR_HEIGHT
+
+
 def _over_time(context: Context, label: str) -> Figure:
     say = context.words("channels.over_time")
     is_clear = context.figures.channels[label].evidence == "clear"
@@ -131,10 +146,10 @@ def _over_time(context: Context, label: str) -> Figure:
             (Series("area", timeline.x, timeline.of(values), shade),),
             context.date_tick,
             tick,
-            HEIGHT / len(panels),
+            _height(context, label) / len(panels),
             timeline.period_start(labelled=not at),
             is_dated=True,
-            title=title,
+            title=title if is_clear else "",
         )
         for at, (title, values, shade, tick) in enumerate(panels)
     )
@@ -160,14 +175,15 @@ def _curve_figure(context: Context, label: str) -> Figure:
         if move.proposed != usual_of(move):
             bought = float(np.interp(move.proposed, curve.amounts, curve.outcome))
             marks.append(Mark(max(move.proposed, 0), bought, say("proposed"), is_hollow=True))
-    return Figure(caption, alt, Plot(tuple(series), context.money_tick, context.outcome_tick, HEIGHT, tuple(marks)))
+    plot = Plot(tuple(series), context.money_tick, context.outcome_tick, _height(context, label), tuple(marks))
+    return Figure(caption, alt, plot)
 
 
 def _curve_lines(curve: Curve, colour: str) -> list[Series]:
     """Dashed beyond the spend that has been observed."""
     edge = min(curve.observed_up_to, curve.amounts[-1])
-    seen = np.r_[curve.amounts[curve.amounts < edge], edge]
-    unseen = np.r_[edge, curve.amounts[curve.amounts >= edge]]
+    seen = np.append(curve.amounts[curve.amounts < edge], edge)
+    unseen = np.append(edge, curve.amounts[curve.amounts >= edge])
     return [
         Series("line", seen, np.interp(seen, curve.amounts, curve.outcome), colour),
         Series("dashed", unseen, np.interp(unseen, curve.amounts, curve.outcome), colour),

@@ -76,7 +76,7 @@ def _channels(context: Context) -> Table:
     drawn = say("against", rate=printed.rate(1 / margin)) if margin else say("range")
     titles: list[Field | str | None] = [
         context.common("channel"),
-        say("spent_in" if " " not in context.period_name else "spent"),
+        say("spent_in" if has_usual else "spent"),
         context.in_units(say("bought")),
         Field(drawn, "gauges") if gauges else None,
         Field(say("evidence"), "words"),
@@ -122,7 +122,7 @@ def _foot(context: Context) -> Paragraph | None:
     has_unclear = any(effect.is_unclear for effect in context.printed.effects)
     is_reallocated = figures.plan.chance is not None and not figures.plan.hold_reason
     return paragraph(
-        request.usual_basis(context),
+        None if context.planned_name else request.usual_basis(context),
         say("marginal") if is_reallocated else None,
         say("estimates"),
         say("unclear") if has_unclear and context.is_clear else None,

@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass, replace
 
-from reportgen.document.blocks import Beside, Block, Comment, Figure, Paragraph, Section, Topic
+from reportgen.document.blocks import Beside, Block, Cell, Comment, Figure, Paragraph, Section, Table, Topic, paragraph
 from reportgen.document.calendar import calendar_figure
 from reportgen.document.context import Context
 from reportgen.document.document import Document
+from reportgen.document.request import usual_basis
+from reportgen.formats import UNKNOWN
 
+AMOUNT_COLUMNS = 4  # of the plan's table: name, usual, change and proposed
 MOST_BESIDE = 9  # rows of a table that shares its slide with a chart
 
 
@@ -41,11 +44,11 @@ def make_deck(context: Context, document: Document) -> list[Slide]:
     slides = [
         _slide(page.request, page.lede, page.notice, page.options, page.options_note),
         _team(context, document),
-        _slide(estimates.heading, page.channels, page.foot),
+        _slide(estimates.heading, _without_gauges(page.channels), page.foot),
         _split(context, document),
         _period(document),
         _last_plan(document),
-        _moves(document),
+        _moves(context, document),
         _whole(_topic(document.plan, "options")),
         _whole(_topic(document.plan, "named")),
         _coming(context, document),
@@ -53,6 +56,19 @@ def make_deck(context: Context, document: Document) -> list[Slide]:
         _cautions(context, document),
     ]
     return [slide for slide in slides if slide]
+
+
+def _without_gauges(table: Table) -> Table:
+    """A drawing cannot stand in a slide's table, so its range is written. The estimate is in the cell before it."""
+    rows = []
+    for row in table.rows:
+        cells = list(row.cells)
+        for at, cell in enumerate(row.cells):
+            if cell.gauge:
+                cells[at] = Cell(cell.gauge.range_text)
+                cells[at - 1] = Cell(UNKNOWN) if cell.gauge.span.estimate is None else cells[at - 1]
+        rows.append(replace(row, cells=tuple(cells)))
+    return replace(table, rows=tuple(rows))
 
 
 def _team(context: Context, document: Document) -> Slide | None:
@@ -84,14 +100,18 @@ def _last_plan(document: Document) -> Slide | None:
     return _whole(score)
 
 
-def _moves(document: Document) -> Slide | None:
+def _moves(context: Context, document: Document) -> Slide | None:
     moves = _topic(document.plan, "moves")
     why = _topic(document.plan, "next")
     assert moves
     if not why or len(document.decision.channels.rows) > MOST_BESIDE:
         return _whole(moves)
-    table, *foot = moves.blocks
-    return _slide(why.heading, Beside((why.blocks, (table,)), (0.36, 0.64)), *foot)
+    table = moves.blocks[0]
+    assert isinstance(table, Table)
+    rows = tuple(replace(row, cells=row.cells[:AMOUNT_COLUMNS]) for row in table.rows)
+    amounts = Table(table.fields[:AMOUNT_COLUMNS], rows)
+    foot = paragraph(usual_basis(context), role="foot")
+    return _slide(why.heading, Beside((why.blocks, (amounts,)), (0.48, 0.52)), foot)
 
 
 def _coming(context: Context, document: Document) -> Slide | None:

@@ -77,7 +77,7 @@ def figures_of(context: Context, label: str, height: float, is_full: bool) -> tu
     return (
         Figure(say("scatter"), alt("scatter", name=label), scatter),
         Figure(say("residuals"), alt("residuals", name=label), residuals),
-        _split(context, label, height, say("split")),
+        _split(context, label, height, say("split", name=label)),
     )
 
 

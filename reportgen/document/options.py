@@ -50,6 +50,7 @@ def _table(context: Context, options: list[Option], in_full: bool) -> Table:
     say = context.words("plan.options")
     printed = context.printed
     has_profit = bool(context.figures.about.margin) and context.is_clear
+    has_outcome = in_full and context.is_clear
     rows = []
     for option in options:
         result = option.result
@@ -60,7 +61,7 @@ def _table(context: Context, options: list[Option], in_full: bool) -> Table:
         row = Row.of(
             option.name + BEYOND * (in_full and _is_beyond(result)),
             Cell(printed.placed_in(result), unspent),
-            printed.amount(printed.rounded(result.outcome)) if context.is_clear else None,
+            printed.amount(printed.rounded(result.outcome)) if has_outcome else None,
             UNKNOWN if not is_moved else gain if context.is_clear else printed.gain_range(result),
             (profit if result.profit_gain else UNKNOWN) if has_profit else None,
             role="lead" if option.kind == "proposed" else "",
@@ -69,7 +70,7 @@ def _table(context: Context, options: list[Option], in_full: bool) -> Table:
     titles: list[Field | str | None] = [
         say("option"),
         say("budget"),
-        say("expected") if context.is_clear else None,
+        say("expected") if has_outcome else None,
         say("gain"),
         say("profit") if has_profit else None,
     ]
@@ -89,7 +90,7 @@ def options_note(context: Context) -> Paragraph | None:
     is_shown = context.figures.plan.hold_reason != "short_history"
     return paragraph(
         _cost_of_a_cut(context),
-        say("carry_over") if _has_later_gain(context) else None,
+        say("as_given") if is_shown and best else None,
         say("best_beyond") if is_shown and best and best.result and _is_beyond(best.result) else None,
         say("edge") if is_shown and best and best.at_edge else None,
     )
@@ -109,7 +110,7 @@ def _cost_of_a_cut(context: Context) -> str | None:
     if lost <= 0:
         return None
     amount = context.fmt.quantity(context.printed.gain(lost, signed=False))
-    return context.words("plan.options")("cut", lost=amount, budget=context.printed.placed_in(less.result))
+    return context.words("plan.options")("cut", lost=amount)
 
 
 def all_options(context: Context) -> Topic | None:

@@ -4,7 +4,7 @@ import numpy as np
 
 from reportgen.brief.figures import Comparison
 from reportgen.document.blocks import Beside, Cell, Comment, Figure, Row, Section, Table, Topic, paragraph
-from reportgen.document.chart_specs import Plot, Series, Waterfall
+from reportgen.document.chart_specs import Bar, Plot, Series, Waterfall
 from reportgen.document.context import Context, capitalised
 from reportgen.document.palette import BASE, INK, SEVERAL
 from reportgen.document.previous import previous_topics
@@ -16,8 +16,9 @@ LEVEL_WITHIN = 0.0005
 SAME_LENGTH_WITHIN = 0.04
 LONGEST_CONTROLS = 24  # letters of their names, as a bar's label
 MOST_BASE_PARTS = 12
-HISTORY_HEIGHT = 150
-PITCH = 14
+HISTORY_HEIGHT = 135
+PITCHES = (13, 20)
+BARS_HEIGHT = 115
 
 
 def period_section(context: Context, more_summary: Comment | None) -> Section:
@@ -121,7 +122,11 @@ def bridge(context: Context, then: Comparison) -> Waterfall:
     bars += channel_bars(context, {name: now - before[name] for name, now in printed.bought.items()}, signed=True)
     change = printed.sales_unit.round(context.figures.period.outcome) - printed.sales_unit.round(then.account.outcome)
     total = bar(context, say("change"), change, context.figures.about.colour, signed=True)
-    return Waterfall(with_the_rest(context, bars, change, signed=True), total, PITCH)
+    return _waterfall(with_the_rest(context, bars, change, signed=True), total)
+
+
+def _waterfall(steps: tuple[Bar, ...], total: Bar) -> Waterfall:
+    return Waterfall(steps, total, float(np.clip(BARS_HEIGHT / (len(steps) + 1), *PITCHES)))
 
 
 def _bridges(context: Context) -> Topic | None:
@@ -183,7 +188,7 @@ def _base(context: Context) -> Topic | None:
         bars.append(bar(context, say("smaller"), smaller, BASE, signed=True))
     total = bar(context, say("together"), sum(each.value for each in bars), context.figures.about.colour, signed=True)
     alt = say("alt", parts="; ".join(f"{each.name} {each.text}" for each in bars))
-    figure = Figure(say("caption"), alt, Waterfall(tuple(bars), total, PITCH))
+    figure = Figure(say("caption"), alt, _waterfall(tuple(bars), total))
     level = printed.amount(printed.base_value - total.value)
     text = paragraph(
         say("level", base=printed.base, level=level) if context.is_clear else None,

@@ -68,8 +68,8 @@ class Printed:
         self.profit = self._fmt.amount(sum(self.profits.values()), "money", self.profit_unit)
 
         results = [figures.plan, *(scenario.result for scenario in figures.plan.scenarios if scenario.result)]
-        self.gain_unit = estimate_unit(_size(result.gain_interval) for result in results)
-        self._profit_gain_unit = estimate_unit(_size(result.profit_gain_interval) for result in results)
+        self.gain_unit = _gain_unit([result.gain_interval for result in results])
+        self._profit_gain_unit = _gain_unit([result.profit_gain_interval for result in results])
 
     def money(self, value: float, signed: bool = False) -> str:
         """An amount of spend."""
@@ -128,12 +128,13 @@ class Printed:
 
     def rate(self, value: float | None, interval: Interval | None = None) -> str:
         """A return, for each `per` of spend."""
+        if value is None:
+            return UNKNOWN
         per = self._figures.about.rate_per
-        return self._fmt.estimate(value and value * per, "outcome", _size(interval) * per)
+        return self._fmt.written_out(value * per, "outcome", _size(interval) * per)
 
     def rate_range(self, interval: Interval | None) -> str:
-        per = self._figures.about.rate_per
-        return self._fmt.range(interval and (interval[0] * per, interval[1] * per), "outcome")
+        return _range(*(self.rate(end, interval) for end in interval)) if interval else ""
 
     def margin(self, value: float | None) -> str:
         """A share of revenue, or money per unit of the outcome."""
@@ -158,6 +159,11 @@ class Printed:
 
 def _size(interval: Interval | None) -> float:
     return max(map(abs, interval or (0,)))
+
+
+def _gain_unit(intervals: list[Interval | None]) -> Unit:
+    """The first is the proposal's, which keeps three digits beside a far larger scenario."""
+    return estimate_unit([_size(intervals[0]), max(map(_size, intervals))])
 
 
 def _range(low: str, high: str) -> str:

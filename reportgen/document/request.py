@@ -31,7 +31,8 @@ def request(context: Context) -> str:
     cut = _named(context, "cut")
     if budgets.set_aside:
         aside = printed.money(sum(budgets.set_aside.values()))
-        return say("with_aside", budget=budget, amount=aside, names=listing(budgets.set_aside, 2))
+        key = "with_aside_and_shift" if raised and cut else "with_aside"
+        return say(key, budget=budget, amount=aside, names=listing(budgets.set_aside, 2), raised=raised, cut=cut)
     if not (raised and cut):
         return say("as_it_is" if direction == "keep" else "alone", budget=budget)
     moved = printed.money(sum(max(budgets.change(label), 0) for label in budgets.usual))
@@ -59,6 +60,7 @@ def lede(context: Context) -> Paragraph | None:
         _chance(context),
         why_hold(context) if plan.hold_reason or not moves else None,
         unspent if plan.unspent else None,
+        usual_basis(context) if context.planned_name else None,
         role="lede",
     )
 

@@ -5,7 +5,7 @@ from itertools import cycle, islice
 
 from reportgen.formats import MILLION, Unit, places, power_for
 
-WRITTEN_OUT_BELOW = 10_000_000  # a budget is asked for to the unit, until that takes eight digits
+WRITTEN_OUT_BELOW = 10_000_000  # budgets and gains are written out, until that takes eight digits
 CENTS_BELOW = 2_000
 
 
@@ -31,23 +31,24 @@ def budget_unit(total: float, parts: Iterable[float]) -> Unit:
         return Unit(max(places(total, 4), 2))
     if abs(total) < WRITTEN_OUT_BELOW:
         return Unit(0)
-    return Unit(_decimals(total, parts, digits=4, most_added=2), _large_power(total))
+    return Unit(_decimals(total, parts, most_added=2), _large_power(total))
 
 
 def outcome_unit(total: float, parts: Iterable[float]) -> Unit:
     """Four digits of the total, or five where the smallest part would be left with one."""
-    return Unit(_decimals(total, parts, digits=4, most_added=1), _large_power(total))
+    return Unit(_decimals(total, parts, most_added=1), _large_power(total))
 
 
 def estimate_unit(values: Iterable[float]) -> Unit:
-    """Three digits of the largest, or four where the smallest would be left with one."""
+    """Three digits of the largest, or four where the smallest would be left with fewer."""
     sizes = [abs(value) for value in values]
     largest = max(sizes, default=0)
-    return Unit(_decimals(largest, sizes, digits=3, most_added=1), power_for(largest))
+    is_uneven = any(places(size) > places(largest) for size in sizes if size)
+    return Unit(places(largest) + is_uneven, _large_power(largest) if largest >= WRITTEN_OUT_BELOW else 0)
 
 
-def _decimals(total: float, parts: Iterable[float], digits: int, most_added: int) -> int:
-    least = places(total, digits)
+def _decimals(total: float, parts: Iterable[float], most_added: int) -> int:
+    least = places(total, 4)
     wanted = max((places(part, 2) for part in parts if part), default=least)
     return min(max(least, wanted), least + most_added)
 

@@ -52,27 +52,22 @@ def split_figure(context: Context) -> Figure | None:
     return Figure(caption, say("alt", total=total.text, parts=parts), chart)
 
 
-def split_facts(context: Context) -> tuple[Paragraph, ...]:
+def _fact(context: Context) -> Paragraph:
     say = context.words("decision.split")
     period = context.figures.period
-    fmt = context.fmt
     if not context.is_clear:
         text = say("unclear_assumed" if context.figures.assumptions else "unclear")
-        return (Paragraph(text, "fact", context.common("evidence.unclear")),)
+        return Paragraph(text, "fact", context.common("evidence.unclear"))
     assert period.base_share_interval
-    low, high = map(fmt.percent, period.base_share_interval)
-    facts = [Paragraph(say("anyway", low=low, high=high), "fact", fmt.percent(period.base_share))]
-    if period.return_ is not None:
-        text = say("bought_counted" if fmt.is_counted else "bought")
-        facts.append(Paragraph(text, "fact", context.printed.rate(period.return_)))
-    return tuple(facts)
+    low, high = map(context.fmt.percent, period.base_share_interval)
+    return Paragraph(say("anyway", low=low, high=high), "fact", context.fmt.percent(period.base_share))
 
 
 def overview(context: Context) -> Block:
     """The split chart beside what it means, or why there is none."""
     period = context.figures.period
     if figure := split_figure(context):
-        return Beside(((figure,), split_facts(context)), (0.68, 0.32))
+        return Beside(((figure,), (_fact(context),)), (0.72, 0.28))
     reason = "unmeasured" if period.return_ is None else "negative" if period.base < 0 else "senseless"
     outcome = context.fmt.quantity(context.printed.outcome)
     return Paragraph(context.words("decision.withheld")(reason, outcome=outcome), "notice")

@@ -29,5 +29,6 @@ def render_index(
         ],
         "style": web_fonts() + Markup(stylesheet(first.figures.about, templates)),
         "for_pdf": False,
+        "what_if": "",
     }
     return render_template("index.html", templates, names).encode()

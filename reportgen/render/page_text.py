@@ -22,7 +22,7 @@ def wording_of(html: str) -> dict[str, list[str]]:
         elif node.tag == "img" and node.get("class") == "chart":
             svg = ElementTree.fromstring(base64.b64decode(node.attrib["src"].removeprefix(SVG_DATA)))
             pieces[part].append(" | ".join(svg.itertext()))
-        elif node.get("class") != "running":
+        elif node.get("class") != "running" and node.get("id") != "what-if":
             for child in node:
                 walk(child, part)
 

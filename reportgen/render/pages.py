@@ -11,7 +11,7 @@ from jinja2 import ChoiceLoader, DictLoader, FileSystemLoader, StrictUndefined, 
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup, escape
 
-from reportgen.brief.brief import Brief, Detail, Look
+from reportgen.brief.brief import Brief, Look
 from reportgen.brief.figures import About, Figures
 from reportgen.config.models import Brand
 from reportgen.document.context import Context
@@ -22,10 +22,12 @@ from reportgen.formats import Formats, counted, listing
 from reportgen.render.canvas import Canvas, width_of
 from reportgen.render.charts import Charts
 from reportgen.render.room import column_shares, is_short, lines_of
+from reportgen.render.what_if import SCRIPT_HASH, what_if_section
 from reportgen.resources import shipped
 from reportgen.wording import LANGUAGE, say
 
 FONTS = {400: "SourceSans3-Regular.ttf", 600: "SourceSans3-Semibold.ttf"}
+WHAT_IF = Markup("<!-- what if -->")
 ROOTS = ("brief.html", "index.html", "style.css")
 RUNS_ON = 3  # the `squeeze` of a decision that takes more than a page
 LINES_AT_SQUEEZE = (12, 20, 28)  # of the table, warnings and commentary, that page 1 has room for
@@ -83,7 +85,8 @@ def render_template(name: str, overrides: Mapping[str, str], context: Mapping[st
             raise
         where = getattr(error, "name", None) or "your templates"
         found = f"There is no template {error}" if isinstance(error, TemplateNotFound) else str(error).rstrip(".")
-        fix = f"Check {listing(overrides, joiner='or')} under `templates`. If it is a copy of an older built-in, copy it anew."
+        names = listing(overrides, joiner="or")
+        fix = f"Check {names} under `templates`. A copy of an older release's template must be made anew."
         raise ConfigError(Problem(f"{where}, line {lines[-1]}" if lines else where, f"{found}.", fix)) from None
     if unused:
         built_in = environment(()).list_templates(["html", "css"])
@@ -115,8 +118,10 @@ def stylesheet(about: About | Brand, overrides: Mapping[str, str]) -> str:
 class Pages:
     """One brief's HTML. The browser's and the PDF's differ only in how charts, fonts and styles are included."""
 
-    def __init__(self, figures: Figures, fingerprint: str, look: Look, detail: Detail | None = None) -> None:
-        context = Context(figures, detail)
+    def __init__(self, figures: Figures, fingerprint: str, look: Look, brief: Brief | None = None) -> None:
+        """Without the whole `brief`, as when a PDF is verified, what needs its rows is left out."""
+        context = Context(figures, brief.detail if brief else None)
+        self._brief = brief
         self._document = make_document(context, fingerprint)
         self._about = figures.about
         self._overrides = look.templates
@@ -135,7 +140,7 @@ class Pages:
 
     @classmethod
     def of(cls, brief: Brief) -> "Pages":
-        return cls(brief.figures, brief.fingerprint, brief.look, brief.detail)
+        return cls(brief.figures, brief.fingerprint, brief.look, brief)
 
     def stylesheet(self) -> str:
         return stylesheet(self._about, self._overrides)
@@ -144,7 +149,7 @@ class Pages:
         """Each wrong guess costs a whole layout, so the search starts from the lines that page 1 must hold."""
         page = self._document.decision
         texts = [each for each in (page.notice, *(page.summary.passages if page.summary else ())) if each]
-        lines = sum(map(lines_of, texts)) + 2 * bool(page.summary) + bool(page.notice)
+        lines: float = sum(map(lines_of, texts)) + 2 * bool(page.summary) + bool(page.notice)
         lines += sum(1.6 + len(row.cells[0].text) // LETTERS_A_NAME for row in page.channels.rows)
         return sum(lines > most for most in LINES_AT_SQUEEZE)
 
@@ -156,5 +161,9 @@ class Pages:
             "squeeze": squeeze,
             "runs_on": squeeze == RUNS_ON,
             "for_pdf": for_pdf,
+            "what_if": WHAT_IF if self._brief and not for_pdf else "",
+            "script_hash": SCRIPT_HASH,
         }
-        return re.sub(r"\n\s+", "\n", render_template("brief.html", self._overrides, self._names | placing))
+        page = re.sub(r"\n\s+", "\n", render_template("brief.html", self._overrides, self._names | placing))
+        # Put in afterwards, since the script must keep the very spacing that its hash was taken of.
+        return page.replace(WHAT_IF, what_if_section(self._brief)) if self._brief and not for_pdf else page

@@ -1,30 +1,37 @@
 """The room that tables and topics need. Set widths spare the PDF from measuring every cell twice."""
 
-from reportgen.document.blocks import Bullets, Comment, Paragraph, Passage, Table, Topic
+from reportgen.document.blocks import Beside, Bullets, Comment, Paragraph, Passage, Table, Topic
 
 DETAIL_SIZE = 0.82  # of the text above it
 GAP = 2.5  # these are in letters
 LONGEST_NAME = 30
 LONGEST_WORDS = 44
 GAUGE = 24
-WHOLE_TITLE = 14  # a longer title may take two lines
+TITLE_SIZE = 0.9
+ROOMY = 105
+WHOLE_TITLE = 10  # a longer title may take two lines
 MOST_LINES_KEPT = 16
+CHART_LINES = 9
 LETTERS_A_LINE = 110
 
 
 def column_letters(table: Table) -> list[float]:
-    widths = []
-    for at, field in enumerate(table.fields):
-        cells = [row.cells[at] for row in table.rows]
-        longest = max((max(len(cell.text), DETAIL_SIZE * len(cell.detail)) for cell in cells), default=0)
-        if field.holds == "gauges":
-            longest = GAUGE
-        elif field.holds == "words" or not at:
-            longest = min(longest + 1, LONGEST_WORDS if at else LONGEST_NAME)
-        title = field.title if len(field.title) <= WHOLE_TITLE else ""
-        word = max(map(len, field.title.split()), default=0)
-        widths.append(GAP + max(longest, DETAIL_SIZE * max(len(title), min(word, LONGEST_NAME), len(field.title) / 3)))
-    return widths
+    """Titles stay on one line if the table has room for that."""
+    roomy = [_letters(table, at, LONGEST_NAME) for at in range(len(table.fields))]
+    return roomy if sum(roomy) <= ROOMY else [_letters(table, at, WHOLE_TITLE) for at in range(len(table.fields))]
+
+
+def _letters(table: Table, at: int, whole_title: int) -> float:
+    field = table.fields[at]
+    cells = [row.cells[at] for row in table.rows]
+    longest = max((max(len(cell.text), DETAIL_SIZE * len(cell.detail)) for cell in cells), default=0)
+    if field.holds == "gauges":
+        longest = GAUGE
+    elif field.holds == "words" or not at:
+        longest = min(longest + 2, LONGEST_WORDS if at else LONGEST_NAME)
+    longest_word = min(max(map(len, field.title.split()), default=0), LONGEST_NAME)
+    title = len(field.title) if len(field.title) <= whole_title else max(longest_word, len(field.title) / 2.5)
+    return GAP + max(longest, TITLE_SIZE * title)
 
 
 def column_shares(table: Table) -> list[float]:
@@ -38,6 +45,8 @@ def is_short(topic: Topic) -> bool:
     for block in topic.blocks:
         if isinstance(block, Table):
             lines += sum(2 if any(cell.detail for cell in row.cells) else 1.2 for row in block.rows)
+        elif isinstance(block, Beside):
+            lines += CHART_LINES
         elif isinstance(block, Bullets):
             lines += sum(map(lines_of, block.items))
         elif isinstance(block, Comment):

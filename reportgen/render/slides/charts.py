@@ -18,11 +18,12 @@ from reportgen.document.blocks import Figure
 from reportgen.document.chart_specs import Plot, Ranges, StackedColumns, Waterfall
 from reportgen.document.palette import BASE, INK, RULE, tint
 from reportgen.formats import power_for
-from reportgen.render.slides.style import MADE_AT, Box, rgb
+from reportgen.render.slides.style import FONT, MADE_AT, Box, rgb
 from reportgen.wording import say
 
 SIZE = 12
 LONGEST_NAME = 34
+WHOLE_TICKS = 20  # an axis that reaches this many thousands needs no fraction of one
 
 
 class ChartData(CategoryChartData):
@@ -59,6 +60,7 @@ def add_chart(slide: Any, figure: Figure, box: Box) -> None:
     drawn.chart_title.text_frame.text = figure.caption
     font = drawn.chart_title.text_frame.paragraphs[0].runs[0].font
     font.size = Pt(SIZE + 1)
+    font.name = FONT
     font.bold = True
 
 
@@ -69,6 +71,7 @@ def _add(slide: Any, kind: XL_CHART_TYPE, categories: Sequence[Any], series: lis
         data.add_series(name, [None if np.isnan(value) else float(value) for value in values])
     frame = slide.shapes.add_chart(kind, *box.lengths, data)
     chart = frame.chart
+    chart.font.name = FONT
     chart.font.size = Pt(SIZE)
     chart.font.color.rgb = rgb(INK)
     chart.has_legend = False
@@ -78,11 +81,18 @@ def _add(slide: Any, kind: XL_CHART_TYPE, categories: Sequence[Any], series: lis
     axis = chart.value_axis
     axis.format.line.fill.background()
     axis.major_gridlines.format.line.color.rgb = rgb(RULE)
-    power = power_for(float(np.nanmax(np.abs([values for _, values in series]))) / 5, least=3)
-    suffix = say(f"common.suffix.{power}") if power else ""
-    axis.tick_labels.number_format = f'#,##0.0{"," * (power // 3)}"{suffix}"' if power else "General"
+    axis.tick_labels.number_format = _tick_format(float(np.nanmax(np.abs([values for _, values in series]))))
     axis.tick_labels.number_format_is_linked = False
     return frame
+
+
+def _tick_format(largest: float) -> str:
+    """In a number format, each comma at the end divides by a thousand."""
+    power = power_for(largest / WHOLE_TICKS, least=3)
+    if not power:
+        return "General"
+    suffix = say(f"common.suffix.{power}")
+    return "#,##0" + "," * (power // 3) + f'"{suffix}"'
 
 
 def _fill(shape: Any, colour: str) -> None:

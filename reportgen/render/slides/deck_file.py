@@ -22,7 +22,7 @@ from reportgen.document.document import make_document
 from reportgen.document.palette import SOFT
 from reportgen.errors import OutputError
 from reportgen.render.slides.flow import paginate, place
-from reportgen.render.slides.style import BODY, FOOTER, HEIGHT, LOGO, MADE_AT, NUMBER, TITLE, WIDTH, rgb
+from reportgen.render.slides.style import BODY, FONT, FOOTER, HEIGHT, LOGO, MADE_AT, NUMBER, TITLE, WIDTH, rgb
 from reportgen.render.slides.text import add_run, text_frame
 from reportgen.wording import say
 
@@ -78,6 +78,7 @@ def _only_layout(presentation: Any, colour: str) -> Any:
     title_style.set("algn", "l")
     font = Font(title_style.find(qn("a:defRPr")))
     font.size = Pt(TITLE_SIZE)
+    font.name = FONT
     font.bold = True
     font.color.rgb = rgb(colour)
     return presentation.slide_layouts[0]

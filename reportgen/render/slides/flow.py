@@ -9,6 +9,7 @@ from reportgen.render.slides.charts import add_chart
 from reportgen.render.slides.style import BODY, GAP, GUTTER, Box
 
 LEAST_CHART = 220
+MOST_STRETCH = 0.6
 LEAST_ROOM = 120  # for a block to be divided and not moved whole
 
 
@@ -59,13 +60,16 @@ def paginate(blocks: tuple[Block, ...]) -> list[list[Block]]:
 
 
 def place(slide: Any, blocks: list[Block], box: Box, brand: str) -> None:
-    """Charts take whatever height the rest leaves."""
+    """Charts take whatever height the rest leaves. Where there are none, tables take some of it."""
     heights = [_height(block, box.width) for block in blocks]
-    stretching = [isinstance(block, Figure | Beside) for block in blocks]
-    spare = max(box.height - sum(heights) - GAP * (len(blocks) - 1), 0) / max(sum(stretching), 1)
+    spare = max(box.height - sum(heights) - GAP * (len(blocks) - 1), 0)
+    charts = [at for at, block in enumerate(blocks) if isinstance(block, Figure | Beside)]
+    growing = charts or [at for at, block in enumerate(blocks) if isinstance(block, Table)]
+    for at in growing:
+        heights[at] += min(spare / len(growing), spare if charts else MOST_STRETCH * heights[at])
     top = box.top
-    for block, height, stretches in zip(blocks, heights, stretching, strict=True):
-        own = Box(box.left, top, box.width, height + spare * stretches)
+    for block, height in zip(blocks, heights, strict=True):
+        own = Box(box.left, top, box.width, height)
         _add(slide, block, own, brand)
         top += own.height + GAP
 

@@ -11,7 +11,8 @@ HEIGHT = 540
 MARGIN = 48
 GAP = 12
 GUTTER = 28
-LETTER = 0.5  # the width of an average letter, as a share of the type's size
+FONT = "Arial"  # a slide cannot carry a font, and every system has this one or its double
+LETTER = 0.51  # an average letter's width over its size
 LEADING = 1.22
 MADE_AT = datetime(2000, 1, 1)  # fixed, so that the same input gives the same bytes
 

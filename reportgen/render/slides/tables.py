@@ -13,26 +13,20 @@ from reportgen.render.slides.style import LEADING, LETTER, Box, rgb
 from reportgen.render.slides.text import add_run, lines_in
 
 LARGEST_SIZE = 16
-SMALLEST_SIZE = 10
+SMALLEST_SIZE = 9
 MANY_ROWS = 7
-COMPACT_SIZE = 12
+COMPACT_SIZE = 13
+BOLD = 1.12  # a bold figure's width, over a plain letter's
 PADDING = 3
-SIDE = 5
+SIDE = 4
 BANDS = {"total": "#e4e8ec", "lead": "#e4e8ec"}
 PAPER = ("#ffffff", "#f6f7f9")
 
 
 def _size(table: Table, width: float) -> float:
     is_tall = len(table.rows) > MANY_ROWS or any(cell.detail for row in table.rows for cell in row.cells)
-    fitting = width / (LETTER * sum(column_letters(table)))
+    fitting = width / (BOLD * LETTER * sum(column_letters(table)))
     return max(min(int(fitting), COMPACT_SIZE if is_tall else LARGEST_SIZE), SMALLEST_SIZE)
-
-
-def _text(cell: Cell) -> str:
-    """A gauge cannot stand in a cell here, so its range is written, unless the row has it already."""
-    if cell.gauge:
-        return "" if cell.gauge.span.estimate is None else cell.gauge.range_text
-    return cell.text
 
 
 def _all_rows(table: Table) -> list[Row]:
@@ -46,7 +40,7 @@ def row_heights(table: Table, width: float) -> list[float]:
     heights = []
     for row in _all_rows(table):
         cells = zip(row.cells, widths, strict=True)
-        lines = max(lines_in(_text(cell), size, room) + DETAIL_SIZE * bool(cell.detail) for cell, room in cells)
+        lines = max(lines_in(cell.text, size, room) + DETAIL_SIZE * bool(cell.detail) for cell, room in cells)
         heights.append(lines * size * LEADING + 2 * PADDING)
     return heights
 
@@ -66,16 +60,18 @@ def add_table(slide: Any, table: Table, box: Box, brand: str) -> None:
     grid = slide.shapes.add_table(len(rows), len(table.fields), *box.lengths).table
     for column, share in zip(grid.columns, column_shares(table), strict=True):
         column.width = Pt(share * box.width)
-    for at, (row, height) in enumerate(zip(rows, row_heights(table, box.width), strict=True)):
-        grid.rows[at].height = Pt(height)
-        for place, (cell, field) in enumerate(zip(row.cells, table.fields, strict=True)):
+    heights = row_heights(table, box.width)
+    fields = Field("", "words"), *table.fields[1:]
+    for at, (row, height) in enumerate(zip(rows, heights, strict=True)):
+        grid.rows[at].height = Pt(height * box.height / sum(heights))
+        for place, (cell, field) in enumerate(zip(row.cells, fields, strict=True)):
             target = grid.cell(at, place)
             target.fill.solid()
             target.fill.fore_color.rgb = rgb(BANDS.get(row.role, PAPER[at % 2]) if at else PAPER[0])
             _write(
                 target,
                 cell,
-                field if place else Field("", "words"),
+                field,
                 size,
                 not at or bool(row.role),
                 INK if at else brand,
@@ -85,10 +81,12 @@ def add_table(slide: Any, table: Table, box: Box, brand: str) -> None:
 def _write(target: Any, cell: Cell, field: Field, size: float, is_bold: bool, colour: str) -> None:
     target.margin_top = target.margin_bottom = Pt(PADDING)
     target.margin_left = target.margin_right = Pt(SIDE)
+    if field.holds == "words" and field.title:
+        target.margin_left = Pt(3 * SIDE)
     target.vertical_anchor = MSO_ANCHOR.MIDDLE
     frame = target.text_frame
     frame.paragraphs[0].font.size = Pt(size)  # or an empty cell would set the row's height
-    add_run(frame.paragraphs[0], Run(_text(cell) or "\xa0", is_bold), size, colour)
+    add_run(frame.paragraphs[0], Run(cell.text or "\xa0", is_bold), size, colour)
     if cell.detail:
         add_run(frame.add_paragraph(), Run(cell.detail), round(DETAIL_SIZE * size), SOFT)
     for paragraph in frame.paragraphs:

@@ -7,7 +7,7 @@ from pptx.util import Pt
 
 from reportgen.document.blocks import Bullets, Comment, Paragraph, Run
 from reportgen.document.palette import INK, SOFT
-from reportgen.render.slides.style import LEADING, LETTER, Box, rgb
+from reportgen.render.slides.style import FONT, LEADING, LETTER, Box, rgb
 
 Words = Paragraph | Bullets | Comment
 SIZES = {"lede": 20, "foot": 11, "notice": 14, "fact": 16}
@@ -51,6 +51,7 @@ def _lines(words: Words) -> list[tuple[list[Run], float, str, int]]:
 def add_run(paragraph: Any, run: Run, size: float, colour: str) -> None:
     added = paragraph.add_run()
     added.text = run.text
+    added.font.name = FONT
     added.font.size = Pt(size)
     added.font.bold = run.bold
     added.font.italic = run.italic
