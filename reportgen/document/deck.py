@@ -10,6 +10,7 @@ from reportgen.document.request import usual_basis
 from reportgen.formats import UNKNOWN
 
 AMOUNT_COLUMNS = 4  # of the plan's table: name, usual, change and proposed
+MOST_CHANNELS = 12  # with more, only one table lists them all
 MOST_BESIDE = 9  # rows of a table that shares its slide with a chart
 
 
@@ -41,6 +42,7 @@ def make_deck(context: Context, document: Document) -> list[Slide]:
     page = document.decision
     estimates = _topic(document.trust, "estimates")
     assert estimates
+    is_brief = len(context.figures.channels) <= MOST_CHANNELS
     slides = [
         _slide(page.request, page.lede, page.notice, page.options, page.options_note),
         _team(context, document),
@@ -48,11 +50,11 @@ def make_deck(context: Context, document: Document) -> list[Slide]:
         _split(context, document),
         _period(document),
         _last_plan(document),
-        _moves(context, document),
+        _moves(context, document) if is_brief else None,
         _whole(_topic(document.plan, "options")),
         _whole(_topic(document.plan, "named")),
         _coming(context, document),
-        _slide(say("trust"), *estimates.blocks[:2]),
+        _slide(say("trust"), *estimates.blocks[:2]) if is_brief else None,
         _cautions(context, document),
     ]
     return [slide for slide in slides if slide]

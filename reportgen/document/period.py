@@ -196,4 +196,6 @@ def _base(context: Context) -> Topic | None:
         stepped,
     )
     heading = say("heading", name=bars[0].name, amount=bars[0].text)
+    if len(bars) == 1:
+        return Topic.of("base", heading, text)
     return Topic.of("base", heading, Beside(((figure,), (text,)), (0.66, 0.34)) if text else figure)

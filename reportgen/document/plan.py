@@ -67,7 +67,8 @@ def _next_unit(context: Context) -> Topic | None:
 
 def _stop(context: Context, move: Move) -> str:
     plan = context.figures.plan
-    reason = move.stopped_by or ("no_evidence" if plan.hold_reason else "no_better_use")
+    free = "alone" if len(plan.channels) == 1 else "no_evidence" if plan.hold_reason else "no_better_use"
+    reason = move.stopped_by or free
     return context.words("plan.stop")(reason, limit=context.fmt.stated_percent(plan.max_change))
 
 

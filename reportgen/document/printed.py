@@ -11,6 +11,8 @@ from reportgen.document.rounding import estimate_unit, outcome_unit
 from reportgen.formats import UNKNOWN, Unit
 from reportgen.wording import say
 
+SMALL_BESIDE = 0.03  # of the total; a part this small earns its column another digit
+
 
 @dataclass(frozen=True)
 class Effect:
@@ -63,7 +65,9 @@ class Printed:
         self.base = self.amount(self.base_value)
         self.incremental = self.amount(sum(self.bought.values()))
 
-        self.profit_unit = estimate_unit([period.profit or 0, *(effect.figures.profit or 0 for effect in estimated)])
+        reach = _size(period.profit_interval)
+        reaches = (_size(effect.figures.profit_interval) for effect in estimated)
+        self.profit_unit = estimate_unit([reach, *(size for size in reaches if size < SMALL_BESIDE * reach)])
         self.profits = {effect.name: self.profit_unit.round(effect.figures.profit or 0) for effect in self.effects}
         self.profit = self._fmt.amount(sum(self.profits.values()), "money", self.profit_unit)
 

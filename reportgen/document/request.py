@@ -34,7 +34,7 @@ def request(context: Context) -> str:
         key = "with_aside_and_shift" if raised and cut else "with_aside"
         return say(key, budget=budget, amount=aside, names=listing(budgets.set_aside, 2), raised=raised, cut=cut)
     if not (raised and cut):
-        return say("as_it_is" if direction == "keep" else "alone", budget=budget)
+        return say("as_it_is" if direction == "keep" and len(budgets.usual) > 1 else "alone", budget=budget)
     moved = printed.money(sum(max(budgets.change(label), 0) for label in budgets.usual))
     return say("move" if direction == "keep" else "shift", budget=budget, moved=moved, raised=raised, cut=cut)
 

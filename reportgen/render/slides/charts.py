@@ -90,7 +90,7 @@ def _tick_format(largest: float) -> str:
     """In a number format, each comma at the end divides by a thousand."""
     power = power_for(largest / WHOLE_TICKS, least=3)
     if not power:
-        return "General"
+        return "#,##0" if largest >= WHOLE_TICKS else "General"
     suffix = say(f"common.suffix.{power}")
     return "#,##0" + "," * (power // 3) + f'"{suffix}"'
 
@@ -104,11 +104,16 @@ def _legend(chart: Any) -> None:
     chart.has_legend = True
     chart.legend.position = XL_LEGEND_POSITION.BOTTOM
     chart.legend.include_in_layout = False
+    chart.legend.font.size = Pt(SIZE - 2)
+
+
+def _shortened(name: str) -> str:
+    half = LONGEST_NAME // 2
+    return name if len(name) <= LONGEST_NAME else f"{name[:half]}…{name[-half:]}"
 
 
 def _named(name: str, text: str) -> str:
-    half = LONGEST_NAME // 2
-    return say("slides.bar", name=name if len(name) <= LONGEST_NAME else f"{name[:half]}…{name[-half:]}", text=text)
+    return say("slides.bar", name=_shortened(name), text=text)
 
 
 def _floating(slide: Any, names: list[str], spans: list[Interval], colours: list[str], box: Box) -> Any:
@@ -151,7 +156,7 @@ def _ranges(slide: Any, chart: Ranges, box: Box) -> Any:
 
 
 def _columns(slide: Any, chart: StackedColumns, box: Box) -> Any:
-    series = [(stack.name, stack.values) for stack in chart.stacks]
+    series = [(_shortened(stack.name), stack.values) for stack in chart.stacks]
     frame = _add(slide, XL_CHART_TYPE.COLUMN_STACKED, chart.categories, series, box)
     frame.chart.plots[0].gap_width = 40
     for drawn, stack in zip(frame.chart.plots[0].series, chart.stacks, strict=True):
@@ -167,7 +172,7 @@ def _lines(slide: Any, chart: Plot, box: Box) -> Any:
     for series in chart.series:
         values = np.full(len(days), np.nan)
         values[np.searchsorted(days, series.x)] = series.y
-        columns.append((series.name, values))
+        columns.append((_shortened(series.name), values))
     frame = _add(slide, XL_CHART_TYPE.LINE, [date.fromordinal(round(day)) for day in days], columns, box)
     for drawn, series in zip(frame.chart.plots[0].series, chart.series, strict=True):
         drawn.smooth = False
