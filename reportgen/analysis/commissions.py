@@ -14,7 +14,7 @@ FIXED_RATE = 0.3  # the rate's usual change over the outcome's, below which the 
 MOST_RATE_CHANGE = 0.05  # in logs, for a fixed rate
 SMALL_COST = 0.1  # of sales: too little to cause most of their changes
 CLOSE = 0.7  # rank correlation of the changes, for a small cost whose rate varies
-MOST_ELASTICITY = 1.25  # of such a cost to sales
+STEADY_RATE = 0.85  # for such a cost, the most that its rate may change beside the outcome
 
 
 def follows_outcome(dataset: Dataset, channels: tuple[int, ...]) -> bool:
@@ -42,7 +42,7 @@ def _follows(cost: Array, outcome: Array, dataset: Dataset) -> bool:
         return False
     correlation = np.corrcoef(_ranks(cost_changes), _ranks(outcome_changes))[0, 1]
     closely = correlation > CLOSE + (1 - CLOSE) * FEWEST_CHANGES / (2 * len(cost_changes))  # few rows agree by chance
-    return bool(closely and correlation * _usual(cost_changes) < MOST_ELASTICITY * _usual(outcome_changes))
+    return bool(closely and rate_change < STEADY_RATE * _usual(outcome_changes))
 
 
 def _usual(changes: Array) -> float:

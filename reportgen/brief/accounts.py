@@ -2,15 +2,20 @@
 
 import numpy as np
 
+from reportgen.analysis.analyse import Analysis
 from reportgen.analysis.attribution import Attribution
 from reportgen.brief.figures import Account
-from reportgen.dataset.dataset import Dataset
 
 
-def account(dataset: Dataset, attribution: Attribution) -> Account:
-    """Channels estimated as one share their credit in proportion to spend, so that the totals add up."""
-    spend = attribution.window.cost
+def account(analysis: Analysis, attribution: Attribution) -> Account:
+    """Channels estimated as one share their credit in proportion to spend, so that the totals add up.
+
+    One that cannot be measured has None, and a cost that follows the outcome is credited with nothing.
+    """
+    dataset, spend = analysis.dataset, attribution.window.cost
     incremental: list[float | None] = [None if each.any() else 0.0 for each in np.nan_to_num(dataset.cost.T)]
+    for at in analysis.screening.followers:
+        incremental[at] = 0.0
     for channels, credit in attribution.credits.items():
         shares = np.maximum(spend[list(channels)], 0) + 1e-300
         for at, share in zip(channels, shares / shares.sum(), strict=True):

@@ -72,7 +72,7 @@ def channels(
     margin: float | None,
 ) -> dict[str, Channel]:
     dataset, figures = analysis.dataset, {}
-    books, moves, responses = account(dataset, attribution), planned.plan.channels, planned.responses
+    books, moves, responses = account(analysis, attribution), planned.plan.channels, planned.responses
     for at, label in enumerate(dataset.labels):
         seen, move = dataset.cost[dataset.fitted, at], moves[label]
         figures[label] = Channel(

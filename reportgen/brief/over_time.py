@@ -34,7 +34,7 @@ def _compare(
     if not (window.start and window.end) or dataset.span(period)[2] < min(window.start, dataset.calendar.days_of(0)[0]):
         return None
     then = attribute(analysis.model, analysis.evidence, window)
-    after, before = account(dataset, now), account(dataset, then)
+    after, before = account(analysis, now), account(analysis, then)
     channels = {label: (after.incremental[label] or 0.0) - (before.incremental[label] or 0.0) for label in after.spend}
     base, controls = now.base - then.base, now.controls - then.controls
     unexplained = after.outcome - before.outcome - base - sum(channels.values())
@@ -83,7 +83,7 @@ def _on_the_same_days(analysis: Analysis, days: Period, whole: bool = False) -> 
     window = analysis.dataset.window(days)
     if (window.start, window.end) != (days.first, days.last) or (whole and not window.is_whole):
         return None
-    return account(analysis.dataset, attribute(analysis.model, analysis.evidence, window))
+    return account(analysis, attribute(analysis.model, analysis.evidence, window))
 
 
 def backtest_errors(analysis: Analysis) -> Backtest | None:

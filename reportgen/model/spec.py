@@ -12,7 +12,7 @@ class ReturnPrior:
     typical_share: float = 0.2  # otherwise, the median share of the outcome that all marketing buys
     share_spread: float = 1.1
     level_tails: float = 4  # degrees of freedom: few, so that clear data overrules the level
-    channel_spread: float = 0.65
+    channel_spread: float = 0.6
     channel_tails: float = 15
     no_effect: tuple[float, float] = (1, 7)  # Beta prior on the share of channels that do nothing
     unlikely_share: float = 0.8  # of the outcome, above which marketing's total is penalised
@@ -24,18 +24,18 @@ class BaselinePrior:
     # By group of columns, the first guess at a coefficient's variance over a week's noise variance.
     variances: dict[str, float] = field(
         default_factory=lambda: {
-            "drift": 1.0,
-            "turn": 0.3,
+            "drift": 0.5,
+            "turn": 0.1,
             "broad season": 2.0,
             "sharp season": 0.03,
-            "major holiday": 4.0,
-            "holiday": 0.2,
+            "major holiday": 2.0,
+            "holiday": 0.1,
             "holiday day": 0.3,
             "control": 0.1,
             "shape": 0.3,
         }
     )
-    guess_weight: float = 1.0  # in observations
+    guess_weight: float = 0.6  # in observations
     tails: float = 4  # degrees of freedom, so that one large holiday or control is not shrunk like the rest
     holiday_variation: float = 0.25  # of a holiday's effect, from one year to the next
     event_spread: float = 0.5  # of the level: so wide that the data decides an event or a step

@@ -50,7 +50,7 @@ def test_the_country_comes_from_the_locale_then_the_currency(locale, currency, c
 
 
 def with_peaks(frequency, firsts, days):
-    """Sales jump by 80% on these days, and so does a channel that does nothing. Returns what the jumps added, by row."""
+    """Sales jump by 16,000 on these days, and a channel that does nothing triples."""
     table, config = market(1092, ("tv", "dud"), [2, 0], "D", noise=600)
     peak = np.any([table.day.between(first, first + pd.Timedelta(days=days - 1)) for first in firsts], axis=0)
     table = table.assign(dud=table.dud * (1 + 2 * peak), added=16_000 * peak)
