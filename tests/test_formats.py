@@ -4,14 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reportgen.formats import Formats
+from reportgen.formats import Formats, Unit
 
 DOLLARS = Formats(None, "USD", "sales", "money")
 
 
 @pytest.mark.parametrize(
     ("value", "text"),
-    [(47.537, "47.5"), (1234567, "1,230,000"), (999.7, "1,000"), (-0.0, "0"), (-0.001037, "−0.00104")],
+    [(47.537, "47.5"), (1234567, "1.23m"), (999.7, "1,000"), (-0.0, "0"), (-0.001037, "−0.00104")],
 )
 def test_estimates_have_three_significant_digits(value, text):
     assert DOLLARS.estimate(value) == text
@@ -24,8 +24,10 @@ def test_money_follows_the_locale_and_is_bare_without_a_currency():
     assert Formats(None, None, "", None).money(1234) == "1,234"
 
 
-def test_squared_errors_are_spelled_out():
-    assert DOLLARS.large(10_512_653) == "10.5 million"
+def test_a_unit_rounds_and_writes_a_whole_column_alike():
+    texts = [DOLLARS.amount(value, "money", Unit(-4, 6)) for value in (1_171_073_022, 494_000, -20_000, 3)]
+    assert texts == ["$1,171.07m", "$0.49m", "−$0.02m", "$0"]
+    assert DOLLARS.range((420_000, 1_680_000), "money") == "$0.420m to $1.68m"
 
 
 @given(st.floats(-1e18, 1e18))

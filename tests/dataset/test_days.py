@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx  # noqa: PT013
-from reportgen.jobs.verify import verify
+from reportgen.verify.verdict import verify
 
 import reportgen
 from helpers import ROOT, build, findings, market, numbers_in, pdf_pages, write

@@ -1,8 +1,10 @@
+import re
+
 import pytest
 from playwright.sync_api import sync_playwright
 
 import reportgen
-from helpers import AWKWARD_NAMES, market, write
+from helpers import AWKWARD_NAMES, market, pdf_pages, write
 
 
 def html(**more):
@@ -27,6 +29,37 @@ def test_a_template_mistake_or_escape_is_a_config_error(text):
         html(templates="mine")
 
 
+def test_a_template_sees_the_figures_the_document_and_the_helpers():
+    write("mine/period.html", "{% include 'part.html' %}")
+    write(
+        "mine/part.html", "<p>{{ fmt.money(period.spend) }}|{{ printed.spend }}|{{ headline }}|{{ m.name('tv') }}</p>"
+    )
+    write("mine/custom.css", "h1 { color: teal }")
+    page = html(templates="mine")
+    assert re.search(r"<p>([\d,]+)\|\1\|Keep the budget[^|]+\|<span[^>]+>tv</span></p>", page)
+    assert "h1 { color: teal }" in page
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"caveats.html": "", "apendix.html": ""}, "No page uses 'apendix.html'.*Did you mean 'appendix.html'"),
+        ({"caveats.html": "", "decision.html": ""}, "No page uses 'caveats.html'"),
+        ({"macros.html": "{% set title = 1 %}"}, "macros.html.*older release"),
+    ],
+)
+def test_a_file_that_cannot_serve_is_never_ignored(files, expected):
+    for name, text in files.items():
+        write(f"mine/{name}", text)
+    with pytest.raises(reportgen.ConfigError, match=expected):
+        html(templates="mine")
+
+
+def test_the_sliders_are_only_in_the_browsers_page(quarterly):
+    assert 'id="what-if"' in (quarterly / "brief.html").read_text("utf-8")
+    assert "Try another split" not in " ".join(pdf_pages(quarterly / "brief.pdf"))
+
+
 def test_in_chromium_there_is_no_request_no_error_and_no_sideways_scroll(program, quarterly):
     table, config = market(60, [*AWKWARD_NAMES, "x" * 90])
     awkward = reportgen.build(config, table).save("out", "html")[0].resolve()
@@ -40,6 +73,9 @@ def test_in_chromium_there_is_no_request_no_error_and_no_sideways_scroll(program
             page.goto(file.as_uri(), wait_until="networkidle")
             assert [event for event in events if not str(event).startswith("data:")] == [file.as_uri()]
             assert page.evaluate("document.documentElement.scrollWidth") <= 360
+            proposals = page.locator("#decision td[data-title=Proposed]").all()
+            assert max(cell.bounding_box()["x"] + cell.bounding_box()["width"] for cell in proposals) <= 360
+            assert page.locator("#what-if").is_visible()
             assert page.locator("svg[aria-label]").count() == page.locator("svg").count() > 20
         assert all(name in page.inner_text("body") for name in AWKWARD_NAMES)
         browser.close()

@@ -1,6 +1,7 @@
 import json
 import re
 import sys
+from decimal import Decimal
 from pathlib import Path
 
 import pypdf
@@ -18,18 +19,29 @@ def saved(table, config, **more):
     return reportgen.build(config | more, table).save("out", "pdf")[0]
 
 
-def dollars(text):
-    return [
-        int(amount.replace("−", "-").replace("$", "").replace(",", "")) for amount in re.findall(r"−?\$[\d,]+", text)
-    ]
-
-
-def test_page_one_holds_the_decision_and_its_columns_add_up(quarterly):
+def test_page_one_holds_the_decision_and_its_split_adds_up(quarterly):
     page = pdf_pages(quarterly / "brief.pdf")[0]
     assert all(caveat in page for caveat in CAVEATS)
     assert not re.search(r"R²|MSE|p-value", page)
-    *parts, actual = dollars(re.search(r"Base \$.*?Actual sales \S+", page)[0])
-    assert sum(parts) == actual == round(json.loads((quarterly / "brief.json").read_text("utf-8"))["period"]["outcome"])
+    split = re.search(r"Base \$.*?Actual sales \S+", page)[0]
+    *parts, actual = (Decimal(amount.replace("−", "-").replace("$", "")) for amount in re.findall(r"−?\$[\d.]+", split))
+    outcome = json.loads((quarterly / "brief.json").read_text("utf-8"))["period"]["outcome"]
+    assert sum(parts) == actual == round(Decimal(outcome) / 10**6, 2)
+    assert f"The ledger agrees on sales (${outcome:,.0f})" in page
+
+
+def test_page_one_has_at_most_eighty_numbers_for_five_channels(quarterly):
+    """Every run of digits counts, in dates and the footer too."""
+    table, config = market(156, "abcde", returns=[1, 2, 3, 5, 7])
+    for file in (quarterly / "brief.pdf", saved(table, config, margin="40%", currency="USD")):
+        assert 50 < len(re.findall(r"\d[\d,.]*", pdf_pages(file)[0])) <= 80
+
+
+def test_with_many_channels_the_table_runs_on_and_the_caveats_stay_on_page_one():
+    names = [f"Paid social, prospecting and retargeting, region {number}." for number in range(25)]
+    first, second, *_ = pdf_pages(saved(*market(60, names, frequency=None)))
+    assert all(caveat in first for caveat in CAVEATS)
+    assert all(name in first + second for name in names)
 
 
 def test_it_is_a_tagged_archive_that_carries_its_figures_but_no_rows_or_paths(quarterly):
