@@ -34,7 +34,8 @@ def test_every_key_in_the_code_has_a_sentence():
     trees = [
         ast.parse(file.read_text("utf-8")) for file in (ROOT / "reportgen").rglob("*.py") if "cli" not in file.parts
     ]
-    outermost = [node for tree in trees for node in tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)]
+    classes = [node for tree in trees for node in tree.body if isinstance(node, ast.ClassDef)]
+    outermost = [node for holder in (*trees, *classes) for node in holder.body if isinstance(node, ast.FunctionDef)]
     used = [choices for node in outermost for choices in keys_used(node)]
     assert len(used) > 200
     assert [choices for choices in used if all(entry(key) is None for key in choices)] == []

@@ -6,7 +6,9 @@ from datetime import date
 from reportgen.arrays import Interval
 from reportgen.brief.brief import Detail, formats_for
 from reportgen.brief.figures import Figures
+from reportgen.brief.plan_records import Result
 from reportgen.document.blocks import Cell
+from reportgen.document.budget import usual_of
 from reportgen.document.palette import SEVERAL, channel_colours
 from reportgen.document.printed import Printed
 from reportgen.formats import UNKNOWN, counted
@@ -54,6 +56,16 @@ class Context:
         if plan.label and plan.start and plan.end and " " in plan.label:
             return self.fmt.days(plan.start, plan.end)
         return plan.label
+
+    def unmeasured_moves(self, result: Result) -> list[str]:
+        moved = (label for label, move in result.channels.items() if move.proposed != usual_of(move))
+        return [label for label in moved if self.figures.channels[label].evidence == "none"]
+
+    def has_estimate(self, result: Result) -> bool:
+        """A gain that comes mostly from unclear channels is largely assumed, so only its range is printed."""
+        sizes = {label: abs(move.gain) for label, move in result.channels.items()}
+        unclear = sum(size for label, size in sizes.items() if self.figures.channels[label].evidence == "unclear")
+        return self.is_clear and 2 * unclear <= sum(sizes.values())
 
     def words(self, prefix: str) -> Say:
         """The sentences under one key of the catalogue."""

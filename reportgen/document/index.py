@@ -33,7 +33,7 @@ def _plan(context: Context, link: str) -> Row:
     printed = context.printed
     plan = figures.plan
     unclear = context.common("unclear")
-    gain = Cell(printed.gain(plan.gain) if context.is_clear else unclear, printed.gain_range(plan))
+    gain = Cell(printed.gain(plan.gain) if context.has_estimate(plan) else unclear, printed.gain_range(plan))
     warnings = dict.fromkeys(finding.title for finding in figures.findings if finding.severity == "warning")
     return Row.of(
         Cell(figures.about.group or "", link=link),

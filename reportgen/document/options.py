@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from reportgen.brief.plan_records import Result, Scenario
 from reportgen.document.blocks import Cell, Field, Paragraph, Row, Table, Topic, paragraph
+from reportgen.document.budget import usual_of
 from reportgen.document.context import BEYOND, Context
 from reportgen.formats import UNKNOWN, listing
 
@@ -21,8 +22,16 @@ class Option:
 
 def _name(context: Context, scenario: Scenario) -> str:
     target = context.fmt.exact(context.figures.plan.target, "outcome")
-    name = scenario.name or context.words("plan.option")(scenario.kind, target=target)
+    step = _step(context, scenario.result) if scenario.result else None
+    kind = "smaller" if scenario.kind == "less" and not step else scenario.kind
+    name = scenario.name or context.words("plan.option")(kind, target=target, step=step)
     return name + EDGE * scenario.at_edge
+
+
+def _step(context: Context, result: Result) -> str:
+    """How far a scenario's total is from the proposal's."""
+    total = context.figures.plan.total
+    return context.fmt.percent(abs(result.total / total - 1) if total else None)
 
 
 def _options(context: Context) -> list[Option]:
@@ -45,8 +54,23 @@ def _is_beyond(result: Result) -> bool:
     return any(move.beyond_observed for move in result.channels.values())
 
 
+def _changes(context: Context, result: Result, in_full: bool) -> tuple[Cell, Cell, Cell]:
+    """The expected outcome, and the changes in it and in profit."""
+    printed = context.printed
+    unknown = Cell(UNKNOWN)
+    if context.unmeasured_moves(result):
+        return unknown, Cell(context.common("evidence.none")), unknown
+    is_moved = any(move.proposed != usual_of(move) for move in result.channels.values())
+    if is_moved and not context.has_estimate(result):
+        return unknown, Cell(printed.gain_range(result)), unknown
+    has_ranges = in_full and is_moved
+    gain = Cell(printed.gain(result.gain), printed.gain_range(result) if has_ranges else "")
+    profit = Cell(printed.profit_gain(result.profit_gain), printed.profit_gain_range(result) if has_ranges else "")
+    outcome = Cell(printed.amount(printed.rounded(result.outcome)))
+    return outcome, gain if is_moved else unknown, profit if result.profit_gain else unknown
+
+
 def _table(context: Context, options: list[Option], in_full: bool) -> Table:
-    """While marketing is unclear, a difference between options is the prior's, so only its range is given."""
     say = context.words("plan.options")
     printed = context.printed
     has_profit = bool(context.figures.about.margin) and context.is_clear
@@ -54,16 +78,14 @@ def _table(context: Context, options: list[Option], in_full: bool) -> Table:
     rows = []
     for option in options:
         result = option.result
-        is_moved = any(result.gain_interval)
-        gain = Cell(printed.gain(result.gain), printed.gain_range(result) if in_full else "")
-        profit = Cell(printed.profit_gain(result.profit_gain), printed.profit_gain_range(result) * in_full * is_moved)
+        outcome, gain, profit = _changes(context, result, in_full)
         unspent = say("unspent", amount=printed.money(result.unspent)) if result.unspent and in_full else ""
         row = Row.of(
             option.name + BEYOND * (in_full and _is_beyond(result)),
             Cell(printed.placed_in(result), unspent),
-            printed.amount(printed.rounded(result.outcome)) if has_outcome else None,
-            UNKNOWN if not is_moved else gain if context.is_clear else printed.gain_range(result),
-            (profit if result.profit_gain else UNKNOWN) if has_profit else None,
+            outcome if has_outcome else None,
+            gain,
+            profit if has_profit else None,
             role="lead" if option.kind == "proposed" else "",
         )
         rows.append(row)
@@ -103,14 +125,17 @@ def _has_later_gain(context: Context) -> bool:
 def _cost_of_a_cut(context: Context) -> str | None:
     """Against the proposal, since against usual a cut that is also reallocated can read as a gain."""
     less = _scenario(context, "less")
-    if not less or not less.result or not context.is_clear:
+    if not less or not less.result:
         return None
+    for result in (less.result, context.figures.plan):
+        if not context.has_estimate(result) or context.unmeasured_moves(result):
+            return None
     unit = context.printed.gain_unit
     lost = unit.round(context.figures.plan.gain) - unit.round(less.result.gain)
     if lost <= 0:
         return None
     amount = context.fmt.quantity(context.printed.gain(lost, signed=False))
-    return context.words("plan.options")("cut", lost=amount)
+    return context.words("plan.options")("cut", lost=amount, step=_step(context, less.result))
 
 
 def all_options(context: Context) -> Topic | None:
@@ -130,6 +155,9 @@ def all_options(context: Context) -> Topic | None:
     foot = paragraph(
         say("in_proportion" if plan.hold_reason else "reallocated"),
         say("carry_over") if _has_later_gain(context) else None,
+        say("ranges_only")
+        if context.is_clear and not all(context.has_estimate(each.result) for each in options)
+        else None,
         say("set_aside") if plan.set_aside else None,
         say("beyond", names=listing(beyond, 4)) if beyond else None,
         say("edge") if any(each.at_edge for each in plan.scenarios) else None,

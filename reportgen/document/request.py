@@ -69,7 +69,7 @@ def _promise(context: Context) -> str:
     say = context.words("decision.lede")
     plan = context.figures.plan
     printed = context.printed
-    if not context.is_clear:
+    if not context.has_estimate(plan):
         return say("could", range=printed.gain_range(plan))
     gain = context.fmt.quantity(printed.gain(abs(plan.gain), signed=False))
     sales = say("adds" if plan.gain >= 0 else "loses", gain=gain, range=printed.gain_range(plan))
@@ -81,7 +81,7 @@ def _promise(context: Context) -> str:
 def _chance(context: Context) -> str | None:
     say = context.words("decision.lede")
     plan = context.figures.plan
-    if plan.chance is None or not context.is_clear or context.printed.placed != context.printed.usual:
+    if plan.chance is None or not context.has_estimate(plan) or context.printed.placed != context.printed.usual:
         return None
     if plan.chance > SURE and plan.gain_interval[0] > 0:
         return say("chance_over", chance=context.fmt.percent(SURE))

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx  # noqa: PT013
-from reportgen.verify.verdict import verify
 
 import reportgen
 from helpers import ROOT, build, findings, market, numbers_in, pdf_pages, write
+from reportgen.verify.verdict import verify
 
 CASES = ROOT / "tests" / "cases"
 

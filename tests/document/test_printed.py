@@ -132,6 +132,16 @@ def test_an_unclear_channels_estimates_reach_no_page():
     assert text_with_other("Display") == text_of(figures) != text_with_other("TV")
 
 
+def test_a_scenario_that_moves_only_an_unclear_or_unmeasured_channel_gets_no_point():
+    table, config = market(120, ["tv", "radio", "dud", "fixed"], returns=[3, 5, 0, 0], noise=1500)
+    scenarios = {"No dud": {"dud": 0}, "No fixed": {"fixed": 0}}
+    figures = frozen(build(table.assign(fixed=100), margin=0.4, plan={"scenarios": scenarios}, **config))
+    (options,) = tables(make_document(Context(figures), "").plan, "options")
+    dud, fixed = ([cell.text for cell in row.cells[2:]] for row in options.rows[-2:])
+    assert re.fullmatch(r"– −?[\d,]+ to 0 –", " ".join(dud))
+    assert fixed == ["–", "Not measured", "–"]
+
+
 def test_while_marketing_is_unclear_no_total_is_printed_as_a_point():
     table, config = market(returns=[0, 0])
     figures = frozen(build(table, margin=0.4, plan={"total": 40_000}, **config))
