@@ -63,9 +63,11 @@ class Context:
 
     def has_estimate(self, result: Result) -> bool:
         """A gain that comes mostly from unclear channels is largely assumed, so only its range is printed."""
-        sizes = {label: abs(move.gain) for label, move in result.channels.items()}
-        unclear = sum(size for label, size in sizes.items() if self.figures.channels[label].evidence == "unclear")
-        return self.is_clear and 2 * unclear <= sum(sizes.values())
+        sizes: dict[str, list[float]] = {"clear": [], "unclear": [], "none": []}
+        for label, move in result.channels.items():
+            if move.proposed != usual_of(move):
+                sizes[self.figures.channels[label].evidence].append(abs(move.gain))
+        return self.is_clear and (not sizes["unclear"] or sum(sizes["unclear"]) < sum(sizes["clear"]))
 
     def words(self, prefix: str) -> Say:
         """The sentences under one key of the catalogue."""

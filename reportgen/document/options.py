@@ -152,12 +152,11 @@ def all_options(context: Context) -> Topic | None:
         for each in plan.scenarios
         if not each.result and (name := _name(context, each))
     ]
+    has_ranges_only = not all(context.has_estimate(option.result) for option in options)
     foot = paragraph(
         say("in_proportion" if plan.hold_reason else "reallocated"),
         say("carry_over") if _has_later_gain(context) else None,
-        say("ranges_only")
-        if context.is_clear and not all(context.has_estimate(each.result) for each in options)
-        else None,
+        say("ranges_only") if context.is_clear and has_ranges_only else None,
         say("set_aside") if plan.set_aside else None,
         say("beyond", names=listing(beyond, 4)) if beyond else None,
         say("edge") if any(each.at_edge for each in plan.scenarios) else None,
