@@ -21,7 +21,7 @@ def picture():
     with tempfile.TemporaryDirectory() as folder:
         (file,) = reportgen.build(ROOT / "configs" / "quarterly.yaml").save(folder, "pdf")
         with pypdfium2.PdfDocument(file) as pdf:
-            return pdf[0].render(scale=1.6, crop=(0, 130, 0, 10)).to_pil()
+            return pdf[0].render(scale=1.6, crop=(0, 36, 0, 10)).to_pil()
 
 
 if __name__ == "__main__":

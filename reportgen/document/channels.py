@@ -33,25 +33,16 @@ def _profits(context: Context) -> Topic | None:
     if period.return_ is None:
         return None
     has_profit = bool(context.figures.about.margin) and context.is_clear
-    rows = [_profit_row(context, effect, has_profit) for effect in printed.effects]
     bought_range = printed.amount_range(period.incremental_interval)
-    total = Row.of(
-        context.common("all_channels"),
-        printed.spend,
-        Cell(printed.incremental, bought_range) if context.is_clear else bought_range,
-        "",
-        Cell(printed.profit, printed.profit_range(period.profit_interval)) if has_profit else None,
-        role="total",
-    )
-    unclear = [effect.name for effect in printed.effects if effect.is_unclear]
+    has_unclear = any(effect.is_unclear for effect in printed.effects)
     titles = [context.common("channel"), say("spent"), context.in_units(say("bought"))]
     margin = say("margin" if context.fmt.is_money else "margin_per_unit")
-    table = Table.of([*titles, margin, say("profit") if has_profit else None], [*rows, total])
+    table = Table.of([*titles, margin, say("profit") if has_profit else None], _profit_rows(context, has_profit))
     average = context.fmt.quantity(printed.rate(period.return_))
     foot = paragraph(
         say("average", rate=average, naive=printed.rate(period.outcome_per_spend)) if context.is_clear else None,
         say("margin_means"),
-        say("unclear") if unclear and context.is_clear else None,
+        say("unclear") if has_unclear and context.is_clear else None,
         role="foot",
     )
     heading = say(
@@ -60,6 +51,38 @@ def _profits(context: Context) -> Topic | None:
         bought=context.fmt.quantity(printed.incremental if context.is_clear else bought_range),
     )
     return Topic.of("profits", heading, table, foot)
+
+
+def _profit_rows(context: Context, has_profit: bool) -> list[Row]:
+    """No estimate is printed for an unclear channel, so a sum is printed only for the clear ones."""
+    printed = context.printed
+    period = context.figures.period
+    bought = Cell(printed.amount_range(period.incremental_interval))
+    profit = Cell(printed.profit_range(period.profit_interval))
+
+    def rows(effects: list[Effect]) -> list[Row]:
+        return [_profit_row(context, effect, has_profit) for effect in effects]
+
+    def total(name: str, spend: str, bought: Cell, profit: Cell) -> Row:
+        return Row.of(context.common(name), spend, bought, "", profit if has_profit else None, role="total")
+
+    if context.is_clear and not any(effect.is_unclear for effect in printed.effects):
+        sums = Cell(printed.incremental, bought.text), Cell(printed.profit, profit.text)
+        return [*rows(printed.effects), total("all_channels", printed.spend, *sums)]
+    clear = [effect for effect in printed.effects if effect.has_estimate]
+    rest = [
+        *rows([each for each in printed.effects if not each.has_estimate]),
+        total("all_channels", printed.spend, bought, profit),
+    ]
+    if len(clear) < 2:
+        return [*rows(clear), *rest]
+    subtotal = total(
+        "clear_channels",
+        printed.spend_of(*(label for effect in clear for label in effect.labels)),
+        Cell(printed.amount(sum(printed.bought[effect.name] for effect in clear))),
+        Cell(printed.profit_of(sum(printed.profits[effect.name] for effect in clear))),
+    )
+    return [*rows(clear), subtotal, *rest]
 
 
 def _profit_row(context: Context, effect: Effect, has_profit: bool) -> Row:

@@ -124,18 +124,24 @@ def _has_later_gain(context: Context) -> bool:
 
 def _cost_of_a_cut(context: Context) -> str | None:
     """Against the proposal, since against usual a cut that is also reallocated can read as a gain."""
+    plan = context.figures.plan
+    printed = context.printed
     less = _scenario(context, "less")
     if not less or not less.result:
         return None
-    for result in (less.result, context.figures.plan):
+    for result in (less.result, plan):
         if not context.has_estimate(result) or context.unmeasured_moves(result):
             return None
-    unit = context.printed.gain_unit
-    lost = unit.round(context.figures.plan.gain) - unit.round(less.result.gain)
+    lost = printed.gain_unit.round(plan.gain) - printed.gain_unit.round(less.result.gain)
     if lost <= 0:
         return None
-    amount = context.fmt.quantity(context.printed.gain(lost, signed=False))
-    return context.words("plan.options")("cut", lost=amount, step=_step(context, less.result))
+    say = context.words("plan.options")
+    amount = context.fmt.quantity(printed.gain(lost, signed=False))
+    step = _step(context, less.result)
+    if plan.profit_gain is None or less.result.profit_gain is None:
+        return say("cut", lost=amount, step=step)
+    profit = printed.profit_gain_unit.round(less.result.profit_gain) - printed.profit_gain_unit.round(plan.profit_gain)
+    return say("cut_with_profit", lost=amount, step=step, profit=printed.profit_gain(profit))
 
 
 def all_options(context: Context) -> Topic | None:

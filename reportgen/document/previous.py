@@ -1,9 +1,8 @@
 """The last brief: its plan against what was spent, its forecast against what happened, and its figures restated."""
 
 from reportgen.brief.figures import Account, Previous
-from reportgen.document.blocks import Row, Table, Topic, paragraph
+from reportgen.document.blocks import Cell, Row, Table, Topic, paragraph
 from reportgen.document.context import Context
-from reportgen.formats import UNKNOWN
 
 FOLLOWED_WITHIN = 0.02  # of the plan, summed over the channels
 
@@ -95,16 +94,15 @@ def _restated(context: Context, previous: Previous) -> Topic:
     return Topic.of("restated", say("heading", name=name), text, Table.of([context.common("channel"), *titles], rows))
 
 
-def _columns(context: Context, books: Account, labels: list[str]) -> tuple[list[str], list[str]]:
-    """Spend and credit for these labels, each ending in its total."""
+def _columns(context: Context, books: Account, labels: list[str]) -> tuple[list[Cell], list[Cell]]:
+    """Spend and credit for these labels, each ending in the total of what is shown."""
     printed = context.printed
     unclear = {label for effect in printed.effects if effect.is_unclear for label in effect.labels}
     spend = printed.budgets.parts({label: books.spend.get(label, 0) for label in labels})
-    credit = {label: printed.rounded(part) for label in labels if (part := books.incremental.get(label)) is not None}
-    hidden = context.common("unclear")
-    texts = [
-        hidden if label in unclear else printed.amount(credit[label]) if label in credit else UNKNOWN
-        for label in labels
-    ]
-    total = printed.amount(sum(credit.values())) if context.is_clear else hidden
-    return [printed.money(amount) for amount in (*spend.values(), sum(spend.values()))], [*texts, total]
+    known = {label: part for label, part in books.incremental.items() if part is not None and label not in unclear}
+    credit = {label: printed.rounded(part) for label, part in known.items()}
+    hidden = Cell(context.common("unclear"))
+    cells = [hidden if label in unclear else Cell(printed.amount(credit.get(label))) for label in labels]
+    total = Cell(printed.amount(sum(credit.values())), context.common("clear_only") if unclear else "")
+    amounts = (*spend.values(), sum(spend.values()))
+    return [Cell(printed.money(amount)) for amount in amounts], [*cells, total if context.is_clear else hidden]

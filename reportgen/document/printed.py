@@ -73,7 +73,7 @@ class Printed:
 
         results = [figures.plan, *(scenario.result for scenario in figures.plan.scenarios if scenario.result)]
         self.gain_unit = _gain_unit([result.gain_interval for result in results])
-        self._profit_gain_unit = _gain_unit([result.profit_gain_interval for result in results])
+        self.profit_gain_unit = _gain_unit([result.profit_gain_interval for result in results])
 
     def money(self, value: float, signed: bool = False) -> str:
         """An amount of spend."""
@@ -125,7 +125,7 @@ class Printed:
         return _range(*map(self.gain, result.gain_interval))
 
     def profit_gain(self, value: float | None) -> str:
-        return self._fmt.amount(value, "money", self._profit_gain_unit, signed=True)
+        return self._fmt.amount(value, "money", self.profit_gain_unit, signed=True)
 
     def profit_gain_range(self, result: Result) -> str:
         return _range(*map(self.profit_gain, result.profit_gain_interval)) if result.profit_gain_interval else ""

@@ -30,7 +30,7 @@ FONTS = {400: "SourceSans3-Regular.ttf", 600: "SourceSans3-Semibold.ttf"}
 WHAT_IF = Markup("<!-- what if -->")
 ROOTS = ("brief.html", "index.html", "style.css")
 RUNS_ON = 3  # the `squeeze` of a decision that takes more than a page
-LINES_AT_SQUEEZE = (12, 20, 28)  # of the table, warnings and commentary, that page 1 has room for
+LINES_AT_SQUEEZE = (10, 20, 28)  # of the table, warnings and commentary, that page 1 has room for
 LETTERS_A_NAME = 28
 SIGNED_MONEY = re.compile(r"[−+][^\s\d<&]{1,4}\xa0?\d[\d,.]*")
 

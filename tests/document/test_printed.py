@@ -132,6 +132,14 @@ def test_an_unclear_channels_estimates_reach_no_page():
     assert text_with_other("Display") == text_of(figures) != text_with_other("TV")
 
 
+def test_beside_an_unclear_channel_only_the_clear_ones_are_summed():
+    (profits,) = tables(make_document(Context(frozen(reportgen.build(QUARTERLY).to_dict())), "").channels, "profits")
+    *clear, display, whole = profits.rows
+    assert adds_up(replace(profits, rows=tuple(clear)), "Spent", "It bought", "Profit after spend")
+    assert value(clear[-1].cells[1].text) + value(display.cells[1].text) == value(whole.cells[1].text)
+    assert all(" to " in cell.text for cell in (display.cells[2], whole.cells[2], whole.cells[4]))
+
+
 def test_a_scenario_that_moves_only_an_unclear_or_unmeasured_channel_gets_no_point():
     table, config = market(120, ["tv", "radio", "dud", "fixed"], returns=[3, 5, 0, 0], noise=1500)
     scenarios = {"No dud": {"dud": 0}, "No fixed": {"fixed": 0}}

@@ -10,7 +10,7 @@ from reportgen.document.palette import INK, SOFT
 from reportgen.render.slides.style import FONT, LEADING, LETTER, Box, rgb
 
 Words = Paragraph | Bullets | Comment
-SIZES = {"lede": 20, "foot": 11, "notice": 14, "fact": 16}
+SIZES = {"lede": 18, "foot": 11, "notice": 14, "fact": 16}
 BODY_SIZE = 16
 LABEL_SIZE = 12
 FACT_SIZE = 36
