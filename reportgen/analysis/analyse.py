@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.analysis.backtest import Fold, backtest
 from reportgen.analysis.diagnostics import Diagnosis, diagnose
 from reportgen.analysis.evidence import Evidence, weigh_evidence
-from reportgen.analysis.screening import Screening, never_varies, screen
+from reportgen.analysis.screening import Screening, screen
 from reportgen.dataset.dataset import Dataset
 from reportgen.model.effect import Model
 from reportgen.model.fit import fit_model
@@ -31,7 +31,7 @@ def analyse(dataset: Dataset, spec: ModelSpec) -> Analysis:
     # Where the other rows contradict a burst, something else happened in it, so it should set no return.
     if misleading := [burst.with_wake for burst in evidence.bursts.values() if burst.contradicted]:
         rest = replace(dataset, fitted=np.setdiff1d(dataset.fitted, np.concatenate(misleading)))
-        if not any(never_varies(rest.exposure(unit)[rest.fitted]) for unit in screening.measurable):
+        if set(screen(rest).measurable) == set(screening.measurable):
             model = fit_model(rest, screening.measurable, spec)
             evidence = weigh_evidence(model, evidence.bursts)
     folds = backtest(dataset, spec) if model.effects else []

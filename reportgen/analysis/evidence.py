@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.model.data_alone import DataAlone, fit_data_alone
+from reportgen.model.data_alone import DataAlone, fit_data_alone, interval_on
 from reportgen.model.effect import Effect, Model, shortest_interval
 
 BURST = 6  # a row this many median deviations above a channel's median exposure
@@ -91,8 +91,9 @@ def _burst(model: Model, at: int, alone: DataAlone) -> Burst | None:
     wake = np.arange(dataset.rows_in(7) + 1 if dataset.days_per_row in (1, 7) else 1)
     with_wake = np.unique(seen[is_burst, None] + wake)
     others = ~np.isin(seen, with_wake)
-    can_refit = model.freedom > np.sum(~others) + 1 and np.ptp(exposure[others]) > 0
-    low, high = fit_data_alone(model.seeing(seen[others])).intervals[at] if can_refit else (-np.inf, np.inf)
+    low, high = -np.inf, np.inf
+    if others.sum() > len(model.effects) and np.ptp(exposure[others]) > 0:
+        low, high = interval_on(model, at, seen[others], alone.miss_rate)
     contradicted = high < alone.returns[at]
     if low > 0 or not (contradicted or (are_few and alone.intervals[at, 0] > 0)):
         return None

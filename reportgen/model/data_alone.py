@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from statsmodels.regression.linear_model import OLS
 
-from reportgen.arrays import Array
+from reportgen.arrays import Array, Interval
 from reportgen.model.effect import Model
 
 MISS_RATE = 0.05
+NOTHING_NEW = 1e-10  # of a column's sum of squares
 SHAPES_TRIED = 3  # about how many independent looks the choice of a column's shape amounts to
 
 
@@ -68,3 +69,16 @@ def fit_data_alone(model: Model) -> DataAlone:
     pooled = regress(outcome, columns.sum(axis=0, keepdims=True), freedom + len(columns) - 1)
     low, high = pooled.intervals(miss_rate)[0].tolist()
     return DataAlone(outcome, columns, freedom, fit, miss_rate, fit.intervals(miss_rate), (low, high))
+
+
+def interval_on(model: Model, at: int, rows: Array, miss_rate: float) -> Interval:
+    """One effect's range from these rows only, where the others may no longer be told apart."""
+    partial = model.seeing(rows)
+    outcome, *columns = partial.without_baseline(np.vstack([partial.target, partial.media_columns]))
+    own = columns.pop(at)
+    others = np.reshape(columns, (len(columns), len(rows))).T
+    outcome, novel = (series - others @ np.linalg.lstsq(others, series)[0] for series in (outcome, own))
+    if partial.freedom < 2 or novel @ novel <= NOTHING_NEW * (own @ own):
+        return -np.inf, np.inf
+    low, high = regress(outcome, novel[None], partial.freedom).intervals(miss_rate)[0].tolist()
+    return low, high
