@@ -121,8 +121,7 @@ def forecast_holds(seed):
     revenue = world.table.revenue[later].sum()
     for name, channel in world.channels.items():
         revenue -= channel.sales()[later].sum()
-        move = brief["plan"]["channels"][name]
-        channel.spend[-13:] = channel.spend[-26:-13] * move["proposed"] / (move["current"] or 1)
+        channel.spend[-13:] = [week["amount"] for week in brief["plan"]["calendar"][name]]
         revenue += channel.sales()[later].sum()
     return brief["forecast"]["interval"][0] <= revenue <= brief["forecast"]["interval"][1]
 
