@@ -70,10 +70,8 @@ def _profit_rows(context: Context, has_profit: bool) -> list[Row]:
         sums = Cell(printed.incremental, bought.text), Cell(printed.profit, profit.text)
         return [*rows(printed.effects), total("all_channels", printed.spend, *sums)]
     clear = [effect for effect in printed.effects if effect.has_estimate]
-    rest = [
-        *rows([each for each in printed.effects if not each.has_estimate]),
-        total("all_channels", printed.spend, bought, profit),
-    ]
+    others = [effect for effect in printed.effects if not effect.has_estimate]
+    rest = [*rows(others), total("all_channels", printed.spend, bought, profit)]
     if len(clear) < 2:
         return [*rows(clear), *rest]
     subtotal = total(
