@@ -41,6 +41,8 @@ MOST_EVENTS = 500
 class Channel(Section):
     spend: Annotated[Names, Field(min_length=1, max_length=MOST_PARTS)]
     """Its column, or several to be summed."""
+    impressions: Name | None = None
+    """The column of what the spend bought. The effect follows this, and the return is still per spend."""
 
 
 class Outcome(Section):
@@ -220,8 +222,13 @@ class Config(FileKeys):
         return [column for channel in self.channels.values() for column in channel.spend]
 
     @property
+    def impression_columns(self) -> dict[str, str]:
+        """By channel label, for those that have one. They are summed as amounts are, but are not money."""
+        return {label: channel.impressions for label, channel in self.channels.items() if channel.impressions}
+
+    @property
     def read_amounts(self) -> list[str]:
-        return [self.outcome.column, *self.spend_parts]
+        return [self.outcome.column, *self.spend_parts, *self.impression_columns.values()]
 
     @property
     def spend_columns(self) -> dict[str, str]:
@@ -234,4 +241,4 @@ class Config(FileKeys):
 
     @property
     def amount_columns(self) -> list[str]:
-        return [self.outcome.column, *self.spend_columns.values()]
+        return [self.outcome.column, *self.spend_columns.values(), *self.impression_columns.values()]

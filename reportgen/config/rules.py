@@ -42,6 +42,7 @@ def _each_column_once(config: Config) -> Iterator[Mistake]:
     uses: list[tuple[KeyPath, str | None]] = [(("outcome",), config.outcome.column)]
     uses += [(("date",), column) for column in config.date_parts]
     uses += [(("channels", label), column) for label, channel in config.channels.items() for column in channel.spend]
+    uses += [(("channels", label), column) for label, column in config.impression_columns.items()]
     uses += [(("controls", place), column) for place, column in enumerate(config.controls)]
     seen: dict[str, str | int] = {}
     for path, column in [*uses, (("by",), config.by)]:

@@ -36,7 +36,7 @@ WORDING = {
     "superseded": "days that a later download replaces",
     "no_outcome_yet": "dates with no outcome yet",
     "outside_dates": "dates that another source lacks",
-    "part_period": "part weeks or months at the ends",
+    "part_period": "part weeks or months at the ends (not fitted, but in a period's totals)",
     "left_out": "rows with a blank or a gap",
     "scale": "scale",
     "rate": "exchange rates",

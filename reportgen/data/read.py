@@ -168,7 +168,9 @@ class Reading:
         return Part(money, tallies, *source.span(tallies[is_ours] if is_ours.any() else tallies))
 
     def _ledger(self, joined: Joined, frame: pd.DataFrame, has_outcome: Array, group: str | None) -> Iterator[Balance]:
-        counted = {name: frame[name].to_numpy()[has_outcome].sum() for name in self.settings.config.read_amounts}
+        config = self.settings.config
+        names = (config.outcome.column, *config.spend_parts)
+        counted = {name: frame[name].to_numpy()[has_outcome].sum() for name in names}
         for money, (tallies, places) in zip(self.money, joined.placed, strict=True):
             left_out = is_counted(tallies) & ~has_outcome.take(places, mode="clip")
             yield from balances(money, with_fate(tallies, left_out, Fate.LEFT_OUT), counted, group, self._inspecting)

@@ -75,6 +75,7 @@ class Dataset:
     period: Period | None = None  # None: all the rows
     country: str | None = None
     events: tuple[Event, ...] = ()
+    impressions: dict[int, Array] = field(default_factory=dict)  # for the channels that have them
     days: Days | None = None
     part_rows: dict[int, float] = field(default_factory=dict)  # rows that hold only this share of their days
     odd_values: tuple[OddValue, ...] = ()
@@ -133,12 +134,26 @@ class Dataset:
             return window.cost
         return (window.shares if self.days else np.ones(len(window.rows))) @ np.nan_to_num(self.usual_cost[window.rows])
 
+    @cached_property
+    def delivered(self) -> Array:
+        """Row by channel, what the spend bought: impressions at their average price, or else the spend itself."""
+        delivered = self.usual_cost.copy()
+        for channel, impressions in self.impressions.items():
+            price = self.cost[self.fitted, channel].sum() / impressions[self.fitted].sum()
+            delivered[:, channel] = impressions / self.coverage * price
+        return delivered
+
+    def delivery(self, rows: Array) -> Array:
+        """By channel, what 1 of spend delivered in these rows. It is 1 at the average price, or with no spend."""
+        delivered, cost = (np.nansum(values[rows], axis=0) for values in (self.delivered, self.usual_cost))
+        return np.divide(delivered, cost, out=np.ones(len(cost)), where=(cost > 0) & (delivered > 0))
+
     def exposure(self, channels: tuple[int, ...]) -> Array:
         """What drives these channels' effect, row by row.
 
         A gap takes the average of the half year around it, so that carry-over keeps its timing.
         """
-        exposure = self.usual_cost[:, channels].sum(axis=1)
+        exposure = self.delivered[:, channels].sum(axis=1)
         known = np.flatnonzero(~np.isnan(exposure))
         reach = self.rows_a_quarter
         for row in np.flatnonzero(np.isnan(exposure)) if self.calendar else ():

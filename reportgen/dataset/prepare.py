@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 FEWEST_ROWS = 3
 MOST_CATEGORIES = 100
 ROUNDING = 2e-3  # of a channel's average, within which it equals the sum of others
+MOST_UNDELIVERED = 0.1  # of a channel's spend, in rows with no impressions
 ROWS_TO_FIND_PARTS = 5000
 
 
@@ -74,6 +75,10 @@ def make_dataset(table: Table, settings: Settings) -> Dataset:
         period=period,
         country=(config.country or country_of(config.locale, config.currency)) if calendar else None,
         events=_events(config),
+        impressions={
+            list(config.channels).index(label): frame[column].to_numpy(float)
+            for label, column in config.impression_columns.items()
+        },
         days=_days(table, config, period, known),
         part_rows=part_rows,
     )
@@ -160,6 +165,11 @@ def _unusable(dataset: Dataset, source: str, outcome_name: str) -> list[Problem]
         if -spend[spend < 0].sum() > spend[spend > 0].sum() / 2:
             found = f"Much of the spend on {quote(label)} is negative."
             problems.append(Problem(source, found, "Write costs as positive amounts, and only refunds as negative."))
+    for channel, impressions in dataset.impressions.items():
+        spend, shown = dataset.cost[dataset.fitted, channel], impressions[dataset.fitted]
+        if shown.min() < 0 or not shown.any() or spend[shown == 0].sum() > MOST_UNDELIVERED * spend.sum():
+            found = f"{quote(dataset.labels[channel])} has spend where its impressions are zero or negative."
+            problems.append(Problem(source, found, "Fill them in for all its dates, or remove `impressions`."))
     return problems
 
 

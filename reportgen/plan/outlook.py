@@ -39,7 +39,7 @@ class Repeat:
                 pattern = transform.typical * transform.size(rows)
             patterns[effect.channels] = pattern
             paths[effect.channels] = np.resize(pattern[::-1], len(rows) + transform.shapes.lags)[::-1]
-        responses = {}
+        responses, delivery = {}, self.model.dataset.delivery(window.rows)
         for contribution in predict(self.model, rows, paths).contributions:
             channel, *others = contribution.effect.channels
             if not others:
@@ -47,7 +47,7 @@ class Repeat:
                 responses[channel] = Response(
                     effect=contribution.effect,
                     usual=float(self.usual[channel]),
-                    reference=float(pattern.sum()),
+                    reference=float(pattern.sum() / delivery[channel]),
                     peak=float(pattern.max() / pattern.sum()),
                     columns=columns,
                     idle_stocks=np.zeros_like(columns.stocks),
@@ -96,14 +96,26 @@ class Coming:
         habit = np.where(self._inside @ self._habit > 0, self._habit, 1.0)
         return habit / (self._inside @ habit)
 
+    @cached_property
+    def delivery(self) -> Array:
+        """By channel, what 1 of spend is likely to deliver: as lately, moved as prices moved a year before."""
+        dataset = self.model.dataset
+        lately = dataset.rows[-dataset.rows_a_quarter :]
+        then, lately_then = (rows - dataset.rows_a_year for rows in (self.rows, lately))
+        then = np.where(then >= len(dataset), then - dataset.rows_a_year, then)
+        if min(then.min(), lately_then.min()) < 0 or then.max() >= len(dataset):
+            return dataset.delivery(lately)
+        return dataset.delivery(lately) * dataset.delivery(then) / dataset.delivery(lately_then)
+
     def _predict(self, amounts: Array, rows: Array) -> Prediction:
         dataset, inside = self.model.dataset, self._inside[:, None]
-        elsewhere = self._habit.copy()
+        elsewhere = self._habit * self.delivery
         if self.rows[0] < len(dataset):
-            elsewhere[0] = np.nan_to_num(dataset.usual_cost[self.rows[0]])
-        spend = np.vstack([self._before, inside * self.rhythm * amounts + (1 - inside) * elsewhere])
+            elsewhere[0] = np.nan_to_num(dataset.delivered[self.rows[0]])
+        planned = self.rhythm * amounts * self.delivery
+        coming = np.vstack([self._before * self.delivery, inside * planned + (1 - inside) * elsewhere])
         paths = {
-            effect.channels: np.r_[effect.transform.exposure[: self.rows[0]], spend[:, effect.channels].sum(axis=1)]
+            effect.channels: np.r_[effect.transform.exposure[: self.rows[0]], coming[:, effect.channels].sum(axis=1)]
             for effect in self.model.effects
         }
         return predict(self.model, rows, {unit: path[: rows[-1] + 1] for unit, path in paths.items()}, self._controls)

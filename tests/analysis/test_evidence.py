@@ -7,7 +7,7 @@ from pytest import approx  # noqa: PT013
 
 import reportgen
 import trading_accuracy
-from helpers import ROOT, build, findings, market
+from helpers import ROOT, build, findings, market, refusal
 from reportgen.analysis.analyse import analyse
 from reportgen.brief.assemble import report
 from reportgen.brief.brief import Look
@@ -114,3 +114,20 @@ def test_one_fit_serves_any_number_of_plans():
         total = settings.config.plan.total
         gain = report(analysis, table, settings, Look(None, {}), None).figures.plan.gain
         assert gain == approx(build(frame, plan={"total": total}, **config)["plan"]["gain"])
+
+
+@pytest.mark.parametrize(("rows", "frequency", "grain"), [(156, "W-MON", None), (1000, "D", "week")])
+def test_the_effect_follows_impressions_and_the_plan_their_coming_price(rows, frequency, grain):
+    """A thousand cost 10, or 20 in the fourth quarter, and buy 30 of sales."""
+    table, config = market(rows, returns=[1, 0], frequency=frequency, noise=100)
+    table["views"] = (table.radio * np.where(table.day.dt.quarter == 4, 50, 100)).round()
+    table["sales"] += 0.03 * table.views
+    config |= {"channels": {"tv": "tv", "radio": {"spend": "radio", "impressions": "views"}}, "grain": grain}
+    brief = build(table, **config)
+    assert (brief["channels"]["radio"]["return"], brief["channels"]["radio"]["marginal_return"]) == approx(
+        (3, 1.5), rel=0.15
+    )
+    with_fee = build(table, fee="25%", **config)
+    assert with_fee["channels"]["radio"]["incremental"] == approx(brief["channels"]["radio"]["incremental"], rel=0.05)
+    assert [balance["heading"] for balance in brief["record"]["ledger"]] == ["sales", "tv", "radio"]
+    assert "impressions are zero" in refusal(table.assign(views=table.views * (table.index > rows / 2)), **config)
