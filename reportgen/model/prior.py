@@ -36,6 +36,12 @@ class Prior:
         density = _log_student(logs - np.log(level), self.spec.channel_spread, self.spec.channel_tails) - logs
         return np.where(returns > 0, density, -np.inf)
 
+    def log_odds_of_working(self, returns: Array) -> Array:
+        """For one channel, whose return is zero in `returns`, given how many of the others work."""
+        working = np.count_nonzero(returns, axis=1)
+        idle_weight, working_weight = self.spec.no_effect
+        return np.log((working_weight + working) / (idle_weight + returns.shape[1] - 1 - working))
+
     def log_level(self, level: Array) -> Array:
         """Log density of the level's logarithm."""
         return _log_student(np.log(level / self.level), self.level_spread, self.spec.level_tails)

@@ -19,7 +19,7 @@ PROPOSAL_WIDTHS = np.array([0.8, 0.8, 2.0, 20.0])  # of the normal stand-in for 
 LEANING_STRENGTHS = (0, 0.5, 1, 1)
 JUMP = 1.9  # of a joint step, in posterior standard deviations over the root of the number of channels
 LEVEL_JUMP = 0.5
-STRETCH = 0.35
+STRETCHES = (0.6, 1.6)  # of all returns and their level at once, in the level's prior spreads
 LEAST_LOG_WEIGHT = -60  # below this, exp is slow and the weight is nothing
 
 
@@ -116,16 +116,12 @@ class _Chains:
         total, rng = self.likelihood.outcome_squares, self.rng
         squares = np.maximum(total - self._explained(self.returns), 1e-13 * total + 1e-24)
         self.variance = squares / rng.chisquare(self.likelihood.freedom, self.count)
-        idle = (self.returns == 0).sum(axis=1)
-        idle_weight, working_weight = self.prior.spec.no_effect
-        no_effect = rng.beta(idle_weight + idle, working_weight + len(self.channels) - idle)
-        log_odds_of_working = np.log1p(-no_effect) - np.log(no_effect)
         for channel in self.channels.tolist():
-            self._redraw(channel, log_odds_of_working)
+            self._redraw(channel)
         self._multiply_out()
         self._move_together()
 
-    def _redraw(self, channel: int, log_odds_of_working: Array) -> None:
+    def _redraw(self, channel: int) -> None:
         """Propose a shape and return from their posterior under a normal stand-in prior, then correct for it."""
         rng, chains, share = self.rng, np.arange(self.count), self.prior.cost_shares[channel]
         present = self.returns[:, channel].copy()
@@ -138,7 +134,7 @@ class _Chains:
         leaning = self._leaning(scores * deviations, others_share, share)
         shape, log_weight = self._choose_shape(scores, deviations, leaning)
         log_weight -= np.log(spread) + (centre / spread) ** 2 / 2
-        works = rng.logistic(size=self.count) < log_odds_of_working + log_weight
+        works = rng.logistic(size=self.count) < self.prior.log_odds_of_working(self.returns) + log_weight
         shapes = np.array([shape, self.shapes[:, channel]])
         score = scores[chains, shapes]
         log_positive = log_ndtr(score)
@@ -220,9 +216,10 @@ class _Chains:
         root = np.linalg.cholesky(precision).transpose(0, 2, 1)
         for jump in np.linalg.solve(root, rng.normal(size=(self.count, width, 2))).transpose(2, 0, 1):
             step(self.returns + works * jump * JUMP / np.sqrt(width), self.level)
-        step(self.returns, self.level * np.exp(rng.normal(0, LEVEL_JUMP, self.count)))
-        stretch = np.exp(rng.normal(0, STRETCH, self.count))
-        step(self.returns * stretch[:, None], self.level * stretch, works.sum(axis=1) * np.log(stretch))
+        for size in STRETCHES:
+            step(self.returns, self.level * np.exp(rng.normal(0, LEVEL_JUMP, self.count)))
+            stretch = np.exp(rng.normal(0, size * prior.level_spread, self.count))
+            step(self.returns * stretch[:, None], self.level * stretch, works.sum(axis=1) * np.log(stretch))
 
     def _accept(self, log_ratio: Array) -> Array:
         return -self.rng.exponential(size=self.count) < log_ratio

@@ -57,7 +57,7 @@ def test_draws_match_the_exact_posterior(truth):
     columns, prior = problem(rng, level=0.2)
     outcome = truth @ columns[:, 1] + 0.4 * rng.normal(size=ROWS)
     returns, posterior = exact(columns, outcome, prior)
-    drawn = sample(likelihood(columns, outcome), prior, Effort(chains=200, warm_up=40, kept=200), seed=0)
+    drawn = sample(likelihood(columns, outcome), prior, Effort(chains=400, warm_up=60, kept=600), seed=0)
     for channel, (by_return, by_shape) in enumerate([((0, 1, 3), (1, 2, 3)), ((0, 1, 2), (0, 2, 3))]):
         mass, draws = posterior.sum(axis=by_return), drawn.returns[:, channel]
         assert np.mean(draws == 0) == approx(mass[0], abs=0.012)
