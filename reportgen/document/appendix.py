@@ -26,6 +26,7 @@ def _method(context: Context) -> Topic:
     sentences = [
         say("bayesian" if sampling else "least_squares", counted=context.rows(figures.rows.used)),
         say("from", start=fmt.day(model.start)) if model.start else None,
+        say(f"by_{figures.period.basis}") if model.start else None,
         say("controls", names=listing(model.controls, 12)) if model.controls else None,
         say("events", names=listing(model.events, 12)) if model.events else None,
     ]

@@ -91,7 +91,8 @@ def _moves(context: Context) -> Topic:
         rows.append(row)
     for name, amount in budgets.set_aside.items():
         added = printed.money(amount, signed=True)
-        rows.append(Row.of(name, printed.money(0), added, printed.money(amount), UNKNOWN, say("set_aside")))
+        label = context.words("decision.table")("set_aside", name=name)
+        rows.append(Row.of(label, printed.money(0), added, printed.money(amount), UNKNOWN, say("set_aside")))
     change = printed.money(budgets.requested - sum(budgets.usual.values()), signed=True)
     rows.append(Row.of(context.common("total"), printed.usual, change, printed.requested, "", "", role="total"))
     if plan.unspent:

@@ -16,9 +16,14 @@ LETTERS_A_LINE = 110
 
 
 def column_letters(table: Table) -> list[float]:
-    """Titles stay on one line if the table has room for that."""
-    roomy = [_letters(table, at, LONGEST_NAME) for at in range(len(table.fields))]
-    return roomy if sum(roomy) <= ROOMY else [_letters(table, at, WHOLE_TITLE) for at in range(len(table.fields))]
+    """Titles, and then long names, stay on one line as far as the table has room for that."""
+    places = range(len(table.fields))
+    widths = [_letters(table, at, LONGEST_NAME) for at in places]
+    if sum(widths) > ROOMY:
+        widths = [_letters(table, at, WHOLE_TITLE) for at in places]
+    names = 2 * GAP + max((len(row.cells[0].text) for row in table.rows), default=0)
+    widths[0] = max(widths[0], min(names, ROOMY - sum(widths[1:])))
+    return widths
 
 
 def _letters(table: Table, at: int, whole_title: int) -> float:
