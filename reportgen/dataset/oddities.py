@@ -28,7 +28,9 @@ def short_share(dataset: Dataset, row: int) -> float | None:
     outcome = dataset.outcome
     if len(dataset) < max(FEWEST_ROWS, ROWS_TO_COMPARE * gap + 1) or not np.all(outcome[[row, *others]] > 0):
         return None
-    share = outcome[row] / np.median(outcome[others])
+    # The nearest rows may be a holiday's peak, so the quarter around it must be higher too.
+    quarter = outcome[row :: gap if row == 0 else -gap][1 : dataset.rows_a_quarter // gap + 1]
+    share = outcome[row] / min(np.median(outcome[others]), np.nanmedian(quarter))
     logs = np.log(np.where(outcome > 0, outcome, np.nan))
     if share > SHORT or -np.log(share) < BEYOND_CHANCE * np.nanmedian(np.abs(logs[gap:] - logs[:-gap])):
         return None
