@@ -39,7 +39,7 @@ class Evidence:
             return estimate - margin, estimate + margin
         draws = effect.draws(by_shape)
         if self.clear[effect.channels] and effect.coefficient > 0:
-            return shortest_interval(draws[effect.drawn_returns > 0], estimate)
+            return shortest_interval(draws, estimate)
         return interval_from_zero(draws, estimate)
 
 

@@ -14,8 +14,8 @@ from reportgen.model.hyperparameters import Hyperparameters, StandIn, learn
 from reportgen.model.lines import fit_lines
 from reportgen.model.media import Columns, Shapes, Transform
 from reportgen.model.prior import Prior
-from reportgen.model.sampler import Likelihood, sample
-from reportgen.model.spec import ModelSpec
+from reportgen.model.sampler import Likelihood, Posterior, sample
+from reportgen.model.spec import MediaPrior, ModelSpec
 
 DIRECTIONS = 40  # a channel's candidate columns are alike enough to lie almost wholly in this many
 SHAPE_COMPONENTS = 6  # per channel, the main ways its shapes differ, allowed for while the noise is learned
@@ -84,13 +84,24 @@ def _fit_shaped(baseline: Baseline, units: Units, spec: ModelSpec) -> Model:
     model = Model(spec, hyperparameters, (), prior, fitted)
     products = model.ridge.products(np.vstack([*bases, model.target]))
     posterior = sample(Likelihood.of(coordinates, products, model.freedom), prior, spec.effort, spec.seed)
-    doubt = rng.lognormal(0, spec.media.shape_error, posterior.returns.shape)
     returns = posterior.returns * to_return
+    blurred = _blurred(posterior, prior, spec.media, rng) * to_return
     effects = (
-        _effect(transform, dataset.reported, posterior.shapes[:, at], returns[:, at], doubt[:, at], posterior.r_hat[at])
+        _effect(
+            transform, dataset.reported, posterior.shapes[:, at], returns[:, at], blurred[:, at], posterior.r_hat[at]
+        )
         for at, transform in enumerate(transforms)
     )
     return replace(model, effects=tuple(effects))
+
+
+def _blurred(posterior: Posterior, prior: Prior, media: MediaPrior, rng: np.random.Generator) -> Array:
+    """The returns that ranges are drawn from. No candidate is the true shape, and no data can show an exact zero."""
+    size = posterior.returns.shape
+    too_small_to_see = np.abs(rng.normal(size=size)) * np.minimum(posterior.resolution, media.negligible * prior.level)
+    return np.where(
+        posterior.returns > 0, posterior.returns * rng.lognormal(0, media.shape_error, size), too_small_to_see
+    )
 
 
 def _compress(columns: Columns, prior: Array, rng: np.random.Generator) -> tuple[Array, Array]:
@@ -119,7 +130,9 @@ def _stand_in(coordinates: Array, bases: Array, prior: Prior, transforms: list[T
     return StandIn(level * averages.sum(axis=1), averages * 1.5 * max(level, 0.1), departures, exposure)
 
 
-def _effect(transform: Transform, window: Window, shapes: Array, returns: Array, doubt: Array, r_hat: float) -> Effect:
+def _effect(
+    transform: Transform, window: Window, shapes: Array, returns: Array, blurred: Array, r_hat: float
+) -> Effect:
     """The coefficient is set so that the window's credit is its posterior median, if the channel was active there."""
     prior = transform.shapes.prior
     weights = np.bincount(shapes, returns, len(prior)) if returns.any() else prior
@@ -127,4 +140,4 @@ def _effect(transform: Transform, window: Window, shapes: Array, returns: Array,
     by_shape = transform.columns(window.rows).products(window.shares[None])[:, 0]
     is_active = by_shape @ weights > ACTIVE * np.abs(transform.exposure).mean() * window.shares.sum()
     relative = by_shape[shapes] / (by_shape @ weights) if is_active else 1
-    return Effect(transform, float(np.median(returns * relative)), weights, shapes, returns * doubt, float(r_hat))
+    return Effect(transform, float(np.median(returns * relative)), weights, shapes, blurred, float(r_hat))

@@ -46,6 +46,7 @@ class Posterior:
     shapes: Array  # draw by channel: the number of the shape
     returns: Array  # draw by channel
     r_hat: Array  # by channel
+    resolution: Array  # by channel, about the standard error of its return
 
 
 def sample(likelihood: Likelihood, prior: Prior, effort: Effort, seed: int) -> Posterior:
@@ -60,7 +61,7 @@ def sample(likelihood: Likelihood, prior: Prior, effort: Effort, seed: int) -> P
         r_hat = split_r_hat(returns)
         if r_hat.max() <= effort.most_r_hat:
             break
-    return Posterior(np.concatenate(shapes), np.concatenate(returns), r_hat)
+    return Posterior(np.concatenate(shapes), np.concatenate(returns), r_hat, chains.resolution)
 
 
 def split_r_hat(draws: Array) -> Array:
@@ -98,6 +99,10 @@ class _Chains:
         self.returns /= np.maximum(self.returns @ prior.cost_shares / prior.spec.unlikely_share, 1)[:, None]
         self.level = np.sqrt(prior.level * (np.abs(start).mean(axis=1) + 1e-9))
         self.variance = np.ones(count)
+
+    @property
+    def resolution(self) -> Array:
+        return np.sqrt(self.variance.mean() / (self.energies @ self.prior.shapes + 1e-300))
 
     def _multiply_out(self) -> None:
         """The inner products of each chain's present columns, with one another and with the outcome."""

@@ -51,6 +51,7 @@ class MediaPrior:
     growth_share: float = 0.5  # the power of the business's size that a channel's curve grows with
     yearly_change: float = 0.35  # in log effectiveness, for a channel that is getting better or worse
     change_chance: float = 0.2
+    negligible: float = 0.25  # of the typical return: the widest spread of one that counts as no effect
     shape_error: float = 0.055  # relative doubt added to every return, since no candidate is the true shape
 
 

@@ -67,6 +67,7 @@ def test_advertising_matches_the_textbook(public_data):
     assert joint["slopes"] == approx({"TV": 0.045765, "Radio": 0.188530, "Newspaper": -0.001037}, abs=5e-7)
 
     assert [brief["channels"][label]["action"] for label in ("Radio", "Newspaper")] == ["raise", "cut"]
+    assert brief["channels"]["Newspaper"]["return_interval"][1] > 0.003  # the joint line's standard error is 0.006
     assert [finding["channel"] for finding in findings(brief, "bend")] == ["TV"]
     assert brief["channels"]["TV"]["bend"]["p"] == approx(2e-10, rel=0.25)
     assert "TV and Radio" in findings(brief, "synergy")[0]["message"]
