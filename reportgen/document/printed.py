@@ -56,9 +56,11 @@ class Printed:
         self.requested = self.money(self.budgets.requested)
 
         estimated = [effect for effect in self.effects if effect.has_estimate]
-        self._estimates = outcome_unit(period.outcome, (effect.figures.incremental or 0 for effect in estimated))
+        self.estimates_unit = outcome_unit(period.outcome, (effect.figures.incremental or 0 for effect in estimated))
         # A total that is known is written whole, unless it runs to millions.
-        self.sales_unit = self._estimates if self._estimates.power else Unit(max(self._estimates.decimals, 0))
+        self.sales_unit = (
+            self.estimates_unit if self.estimates_unit.power else Unit(max(self.estimates_unit.decimals, 0))
+        )
         self.bought = {effect.name: self.rounded(effect.figures.incremental or 0) for effect in self.effects}
         self.base_value = self.rounded(period.base)
         self.outcome = self.amount(period.outcome)
@@ -96,7 +98,7 @@ class Printed:
 
     def rounded(self, estimate: float) -> float:
         """An estimate of the outcome, at the precision of the period's split."""
-        return self._estimates.round(estimate)
+        return self.estimates_unit.round(estimate)
 
     def amount(self, value: float | None, signed: bool = False) -> str:
         """An amount of the outcome, in the unit of the period's split."""

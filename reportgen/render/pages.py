@@ -124,6 +124,7 @@ class Pages:
         self._brief = brief
         self._document = make_document(context, fingerprint)
         self._about = figures.about
+        self._printed = context.printed
         self._overrides = look.templates
         self._charts = Charts()
         self._names = {
@@ -166,4 +167,6 @@ class Pages:
         }
         page = re.sub(r"\n\s+", "\n", render_template("brief.html", self._overrides, self._names | placing))
         # Put in afterwards, since the script must keep the very spacing that its hash was taken of.
-        return page.replace(WHAT_IF, what_if_section(self._brief)) if self._brief and not for_pdf else page
+        if for_pdf or not self._brief:
+            return page
+        return page.replace(WHAT_IF, what_if_section(self._brief, self._printed))

@@ -11,13 +11,17 @@ from jinja2 import Environment, StrictUndefined, Template
 from markupsafe import Markup
 
 from reportgen.arrays import Array
-from reportgen.brief.brief import Brief, Curve
-from reportgen.brief.figures import Figures
+from reportgen.brief.brief import Brief, Curve, formats_for
+from reportgen.brief.figures import Channel, Figures
 from reportgen.brief.plan_records import Move
+from reportgen.document.printed import Printed
+from reportgen.formats import Formats, Unit, places
 from reportgen.resources import shipped
+from reportgen.wording import entry, say
 
 MARGIN_REACH = 3  # times the stated margin or the break-even one, where a margin is money per unit
 LEAST_CREDIT = 0.02  # of the outcome, so that the break-even margin has a bound
+SOME_MOVE = 0.1  # of spend
 SEEN_SLACK = 1.001
 
 
@@ -34,13 +38,16 @@ def _template() -> Template:
     return Environment(autoescape=True, undefined=StrictUndefined).from_string(_file("section.html"))
 
 
-def what_if_section(brief: Brief) -> Markup:
+def what_if_section(brief: Brief, printed: Printed) -> Markup:
     """It stays hidden unless its script runs. Empty if no channel has a return of its own."""
     figures, curves = brief.figures, brief.detail.curves
     if not curves:
         return Markup("")
     about, plan = figures.about, figures.plan
     is_money = about.unit == "money"
+    fmt = formats_for(about)
+    words = _words(plan.label, fmt.noun)
+    model = _model(figures, curves) | {"words": words, "units": _units(figures, printed, fmt)}
     sliders = [
         {
             "label": label,
@@ -52,10 +59,9 @@ def what_if_section(brief: Brief) -> Markup:
     ]
     return Markup(
         _template().render(
-            model=json.dumps(_model(figures, curves), separators=(",", ":")),
+            model=json.dumps(model, separators=(",", ":")),
             sliders=sliders,
-            label=plan.label,
-            noun="sales" if is_money else about.unit or about.outcome,
+            words=words,
             is_money=is_money,
             most_margin=1 if is_money else _most_margin(figures),
             has_fixed=bool(plan.set_aside) or len(curves) < len(plan.channels),
@@ -63,6 +69,40 @@ def what_if_section(brief: Brief) -> Markup:
             script=Markup(SCRIPT),
         )
     )
+
+
+def _words(period: str | None, noun: str) -> dict[str, str]:
+    shared = {key: sentence for key, sentence in entry("what_if").items() if isinstance(sentence, str)}
+    case = "what_if.coming" if period else "what_if.same"
+    own = {key: say(f"{case}.{key}", period=period, noun=noun) for key in entry(case)}
+    return shared | own | {"range": entry("common.range")}
+
+
+def _units(figures: Figures, printed: Printed, fmt: Formats) -> dict[str, dict[str, Any]]:
+    """How the script writes each kind of amount. `around` is a 1 with its currency symbol."""
+
+    def unit(rounding: Unit, written: Unit, around: str) -> dict[str, Any]:
+        decimals = max(written.decimals + written.power, 0)
+        return {
+            "step": rounding.step,
+            "power": written.power,
+            "suffix": written.suffix,
+            "decimals": decimals,
+            "around": around,
+        }
+
+    money, outcome = fmt.money(1), fmt.outcome(1)
+    # With no margin, the pages have no profit to take a unit from.
+    reach = SOME_MOVE * abs(figures.period.spend)
+    profit = printed.profit_gain_unit if figures.about.margin else Unit(places(reach))
+    margin = {"step": 1e-4, "power": -2, "suffix": "%", "decimals": 1, "around": "1"}
+    return {
+        "budget": unit(printed.budgets.unit, printed.budgets.unit, money),
+        "outcome": unit(printed.estimates_unit, printed.sales_unit, outcome),
+        "gain": unit(printed.gain_unit, printed.gain_unit, outcome),
+        "profit": unit(profit, profit, money),
+        "margin": margin if fmt.is_money else unit(Unit(2), Unit(2), money),
+    }
 
 
 def _most_margin(figures: Figures) -> float:
@@ -76,8 +116,6 @@ def _model(figures: Figures, curves: dict[str, Curve]) -> dict[str, Any]:
     fixed = [move.proposed for label, move in plan.channels.items() if label not in curves]
     return {
         "locale": (about.locale or "en_US").replace("_", "-"),
-        "currency": about.currency,
-        "isMoney": about.unit == "money",
         "isClear": figures.period.evidence == "clear",
         "margin": about.margin,
         "usual": plan.usual,
@@ -85,12 +123,13 @@ def _model(figures: Figures, curves: dict[str, Curve]) -> dict[str, Any]:
         "outcome": plan.outcome,
         "outcomeRange": plan.outcome_interval,
         "within": plan.gain - plan.gain_later,
-        "channels": [_channel(curve, plan.channels[label]) for label, curve in curves.items()],
+        "channels": [_channel(curve, plan.channels[label], figures.channels[label]) for label, curve in curves.items()],
     }
 
 
-def _channel(curve: Curve, move: Move) -> dict[str, Any]:
+def _channel(curve: Curve, move: Move, channel: Channel) -> dict[str, Any]:
     return {
+        "isClear": channel.evidence == "clear",
         "usual": move.usual,
         "proposed": move.proposed,
         "seen": curve.observed_up_to * SEEN_SLACK,

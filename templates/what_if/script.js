@@ -2,6 +2,7 @@
 (() => {
   const section = document.getElementById("what-if");
   const model = JSON.parse(section.dataset.model);
+  const { units, words } = model;
   const sliders = [...section.querySelectorAll("[data-channel]")];
   const marginSlider = section.querySelector("#what-if-margin");
   const sum = (values) => values.reduce((total, value) => total + value, 0);
@@ -23,11 +24,13 @@
   }
 
   function gains() {
-    const found = { gain: 0, within: 0, draws: new Float64Array(channels[0].returns.length) };
+    const found = { gain: 0, within: 0, clearLead: 0, draws: new Float64Array(channels[0].returns.length) };
     channels.forEach((channel, at) => {
       const now = reader(channel.points, amounts[at]);
       const usual = reader(channel.points, channel.usual);
-      found.gain += now(channel.bought) - usual(channel.bought);
+      const gain = now(channel.bought) - usual(channel.bought);
+      found.gain += gain;
+      found.clearLead += channel.isClear ? Math.abs(gain) : -Math.abs(gain);
       found.within += now(channel.within) - usual(channel.within);
       channel.shapes.forEach((shape, draw) => {
         const offset = shape * channel.points.length;
@@ -54,17 +57,14 @@
     return [Math.min(ends[0], estimate), Math.max(ends[1], estimate)];
   }
 
-  function written(value, isMoney, options = {}) {
-    const money = isMoney && model.currency ? { style: "currency", currency: model.currency } : {};
-    const digits = { minimumFractionDigits: 0, maximumFractionDigits: Math.abs(value) < 100 ? 2 : 0 };
-    return new Intl.NumberFormat(model.locale, { ...money, ...digits, ...options }).format(value || 0).replace("-", "−");
-  }
-
-  // Three digits, or fewer for a value that is tiny beside its range.
-  function estimate(value, isMoney, ends, signDisplay = "auto") {
-    const size = Math.max(Math.abs(value), ...ends.map((end) => Math.abs(end) / 10));
-    const step = 10 ** (Math.floor(Math.log10(size || 1)) - 2);
-    return written(Math.round(value / step) * step, isMoney, { signDisplay });
+  // In the unit that the pages give this kind of amount, so that the plan reads the same here.
+  function written(value, { step, power, suffix, decimals, around }, isSigned = false) {
+    const rounded = Math.round(value / step) * step;
+    const places = rounded ? decimals : 0;
+    const options = { minimumFractionDigits: places, maximumFractionDigits: places };
+    const digits = new Intl.NumberFormat(model.locale, options).format(Math.abs(rounded) / 10 ** power);
+    const sign = rounded < 0 ? "−" : rounded && isSigned ? "+" : "";
+    return sign + around.replace("1", digits + (rounded ? suffix : ""));
   }
 
   function show(name, text, value = "") {
@@ -73,9 +73,10 @@
     element.dataset.value = value;
   }
 
-  function showEstimate(name, value, ends, isMoney, signDisplay) {
-    show(name, value === null ? "unclear" : estimate(value, isMoney, ends, signDisplay), value ?? "");
-    show(`${name}Range`, ends.map((end) => estimate(end, isMoney, ends)).join(" to "), ends.join());
+  function showEstimate(name, value, ends, isSigned) {
+    const [low, high] = ends.map((end) => written(end, units[name], isSigned));
+    show(name, value === null ? words.unclear : written(value, units[name], isSigned), value ?? "");
+    show(`${name}Range`, words.range.replace("{low}", () => low).replace("{high}", () => high), ends.join());
   }
 
   function showBeside(slider, text, isUnseen = false) {
@@ -86,25 +87,28 @@
   }
 
   function update() {
-    const { gain, within, draws } = gains();
+    const { gain, within, draws, clearLead } = gains();
     const ends = range(draws, gain);
     const budget = model.fixed + sum(amounts);
     const extra = budget - model.usual;
-    show("budget", written(budget, true), budget);
-    show("extra", written(Math.round(extra * 100) / 100, true, { signDisplay: "exceptZero" }), extra);
+    show("budget", written(budget, units.budget), budget);
+    show("extra", written(extra, units.budget, true), extra);
     const outcome = model.outcome + within - model.within;
     const outcomeEnds = model.outcomeRange?.map((end) => Math.max(end + outcome - model.outcome, Math.min(end, 0)));
-    showEstimate("outcome", outcome, outcomeEnds ?? ends.map((end) => outcome + end - gain), model.isMoney);
-    showEstimate("gain", model.isClear ? gain : null, ends, model.isMoney, "exceptZero");
+    showEstimate("outcome", outcome, outcomeEnds ?? ends.map((end) => outcome + end - gain), false);
+    // As on the pages, a gain that comes mostly from unclear channels gets only its range.
+    const hasEstimate = model.isClear && clearLead >= 0;
+    showEstimate("gain", hasEstimate ? gain : null, ends, true);
     if (margin && model.isClear) {
-      showEstimate("profit", margin * gain - extra, ends.map((end) => margin * end - extra), true, "exceptZero");
+      showEstimate("profit", hasEstimate ? margin * gain - extra : null, ends.map((end) => margin * end - extra), true);
     } else {
-      show("profit", model.isClear ? "–" : "unclear");
-      show("profitRange", model.isClear ? "Set a margin below" : "");
+      show("profit", model.isClear ? "–" : words.unclear);
+      show("profitRange", model.isClear ? words.set_margin : "");
     }
-    sliders.forEach((slider, at) => showBeside(slider, written(amounts[at], true), amounts[at] > channels[at].seen));
-    const percent = { style: "percent", maximumFractionDigits: 2 };
-    showBeside(marginSlider, margin ? written(margin, !model.isMoney, model.isMoney ? percent : {}) : "not set");
+    sliders.forEach((slider, at) => {
+      showBeside(slider, written(amounts[at], units.budget), amounts[at] > channels[at].seen);
+    });
+    showBeside(marginSlider, margin ? written(margin, units.margin) : words.no_margin);
   }
 
   // A round figure, or one of the marks if the slider is all but on it.

@@ -71,6 +71,11 @@ def test_it_works_by_keyboard_on_a_phone_and_marks_spend_never_seen(opened):
     report = reportgen.build(QUARTERLY)
     with opened(report, viewport={"width": 360, "height": 740}, has_touch=True) as page:
         assert_shows(page, report.to_dict()["plan"])
+        pages = page.evaluate(
+            "[...document.querySelectorAll('section:not(#what-if)')].map(each => each.innerText).join()"
+        )
+        for name in ("budget", "outcome", "outcomeRange", "gain", "gainRange", "profit", "profitRange"):
+            assert page.inner_text(f"[data-shows={name}]") in pages.replace("\u2060", "")
         slider, (before,) = page.locator("#what-if").get_by_label("Social"), shown(page, "gain")
         slider.press("ArrowRight")
         assert shown(page, "gain")[0] > before
