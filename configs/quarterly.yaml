@@ -19,4 +19,4 @@ margin: 40%                 # profit on each 1 of revenue, before marketing
 ledger: {outcome: 10178903, spend: {TV: 186623, Radio: 154652}}   # finance's totals for 2026-Q3
 plan:
   max_change: 30%
-  target: 10500000          # also find the least budget that reaches this revenue
+  target: 12200000          # also find the least budget that reaches this revenue next quarter

@@ -84,12 +84,14 @@ def _dated(plan: Plan, coming: Coming, amounts: Array, settings: Settings) -> Pl
         for each in (slots, quarters)
     )
     is_long = (coming.end - coming.start).days > LONGEST_QUARTER_DAYS
+    last_year = model.dataset.window(coming.period.a_year_earlier())
     measured = {term.name for term in model.baseline.terms if term.kind == "event"}
     return replace(
         plan,
         label=coming.period.label,
         start=coming.start,
         end=coming.end,
+        year_before=float(last_year.cost.sum()) if last_year.is_whole and len(last_year.rows) else None,
         usual_basis=coming.habit.basis,
         usual_changes={labels[at]: change for at, change in coming.habit.changes.items()},
         controls=stated_controls(model, settings),

@@ -71,6 +71,7 @@ class Plan(Result):
     start: date | None = None
     end: date | None = None
     usual: float | None = None  # the channels' usual spend in it, together
+    year_before: float | None = None  # what they spent on the same dates a year earlier
     usual_basis: Literal["season", "last_period", "same"] | None = None  # last_period: too little history for more
     usual_changes: dict[str, Literal["launched", "stopped", "dark"]] = field(default_factory=dict)  # allowed for
     unmeasured_events: tuple[str, ...] = ()  # in the period but never in the history, so not in the forecast

@@ -106,13 +106,19 @@ def three_options(context: Context) -> Table | None:
     return _table(context, options[:MOST_OPTIONS], in_full=False) if len(options) > 1 else None
 
 
+def _is_smaller(context: Context, best: Result) -> bool:
+    plan = context.figures.plan
+    return best.total < plan.total and (best.profit_gain or 0) > (plan.profit_gain or 0)
+
+
 def options_note(context: Context) -> Paragraph | None:
     say = context.words("plan.options")
     best = _scenario(context, "most_profitable")
     is_shown = context.figures.plan.hold_reason != "short_history"
+    smaller_pays = best and best.result and context.has_estimate(best.result) and _is_smaller(context, best.result)
     return paragraph(
         _cost_of_a_cut(context),
-        say("as_given") if is_shown and best else None,
+        say("smaller_pays" if smaller_pays else "as_given") if is_shown and best else None,
         say("best_beyond") if is_shown and best and best.result and _is_beyond(best.result) else None,
         say("edge") if is_shown and best and best.at_edge else None,
     )
@@ -184,11 +190,12 @@ def _heading(context: Context) -> str:
 
 
 def named_splits(context: Context) -> Topic | None:
-    """The team's own scenarios, channel by channel."""
-    named = [option for option in _options(context) if option.kind == "named"]
+    """The most profitable budget and the team's own scenarios, channel by channel."""
+    named = [option for option in _options(context) if option.kind in ("most_profitable", "named")]
+    key = "named" if any(option.kind == "named" for option in named) else "best_split"
     chunks = [named[at : at + MOST_SIDE_BY_SIDE] for at in range(0, len(named), MOST_SIDE_BY_SIDE)]
     tables = [_side_by_side(context, chunk) for chunk in chunks]
-    return Topic.of("named", context.words("plan.options")("heading_named"), *tables) if named else None
+    return Topic.of(key, context.words("plan.options")("heading_named"), *tables) if named else None
 
 
 def _side_by_side(context: Context, named: list[Option]) -> Table:
@@ -199,7 +206,8 @@ def _side_by_side(context: Context, named: list[Option]) -> Table:
     totals = [sum(budgets.usual.values()), budgets.requested]
     for option in named:
         total = budgets.total_of(option.result)
-        splits.append(budgets.split(option.result, total))
+        aside = 0 if option.kind == "named" else sum(budgets.set_aside.values())
+        splits.append(budgets.split(option.result, total - aside))
         totals.append(total)
     rows = [Row.of(context.name(label), *(printed.money(each[label]) for each in splits)) for label in budgets.usual]
     if budgets.set_aside:

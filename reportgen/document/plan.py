@@ -102,11 +102,25 @@ def _moves(context: Context) -> Topic:
     foot = paragraph(
         usual_basis(context),
         *_usual_changes(context),
+        say("year_before", amount=printed.money(plan.year_before)) if plan.year_before else None,
+        say("shares") if printed.placed != printed.usual else None,
         say("rounded") if plan.chance is not None else None,
         say("beyond") if any(move.beyond_observed for move in plan.channels.values()) else None,
         role="foot",
     )
-    return Topic.of("moves", _moves_heading(context), table, foot)
+    below_cost = _raised_below_cost(context)
+    caution = paragraph(say("below_cost", names=listing(below_cost, 4)) if below_cost else None)
+    return Topic.of("moves", _moves_heading(context), table, caution, foot)
+
+
+def _raised_below_cost(context: Context) -> list[str]:
+    margin = context.figures.about.margin
+    clear = {label: channel for label, channel in context.figures.channels.items() if channel.evidence == "clear"}
+    return [
+        label
+        for label, channel in clear.items()
+        if margin and channel.action == "raise" and margin * (channel.marginal_return or 0) < 1
+    ]
 
 
 def _usual_changes(context: Context) -> list[str]:

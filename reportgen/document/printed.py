@@ -105,7 +105,11 @@ class Printed:
         return self._fmt.amount(value, "outcome", self.sales_unit, signed)
 
     def amount_range(self, interval: Interval | None) -> str:
-        return _range(*(self.amount(self.rounded(end)) for end in interval)) if interval else ""
+        if not interval:
+            return ""
+        low, high = map(self.rounded, interval)
+        # A small channel's range must not round to nothing.
+        return _range(self.amount(low), self.amount(high or self.estimates_unit.step * (interval[1] > 0)))
 
     def credits(self, books: Account) -> dict[str, float]:
         """What each effect is credited with in another period, rounded as this one's are."""

@@ -19,6 +19,7 @@ from reportgen.plan.limits import Bounds, bounds_for
 from reportgen.plan.period import outlook_for
 
 TELLS_APART = 0.85  # the chance needed that one channel's next unit beats another's
+TELLS_APART_ALONE = 0.95  # where one clear channel is the only sign that marketing works, as happens by chance
 TRIAL_MOVE = 0.15  # of a channel's usual spend, over which its next and last units are compared
 PROFIT_RANGE = (0.5, 2.0)  # of the usual total; further out the curves are guesses
 TARGET_RANGE = (0.02, 4.0)
@@ -87,7 +88,10 @@ class Planner:
             for each in self.responses.values()
         ]
         chances = (np.mean(raised > cut * (1 + 1e-6)) for (raised, _), (_, cut) in permutations(slopes, 2))
-        return None if any(chance >= TELLS_APART for chance in chances) else "too_alike"
+        alone = self.evidence.data_alone
+        is_lone = sum(clear) == 1 and not (alone and alone.pooled_interval[0] > 0)
+        needed = TELLS_APART_ALONE if is_lone else TELLS_APART
+        return None if any(chance >= needed for chance in chances) else "too_alike"
 
     def proposal(self) -> Split:
         if self.set_aside > self.total:
@@ -149,7 +153,8 @@ class Planner:
             channel_gains=gains[0],
             outcome=outcome,
             outcome_interval=outcome_interval,
-            beyond_observed=(amounts > self.usual) & (amounts * peaks > self._highest * 1.001),
+            beyond_observed=(amounts > np.minimum(self.usual, self.current))
+            & (amounts * peaks > self._highest * 1.001),
         )
 
     def _quick(self, budget: float) -> Array:

@@ -15,7 +15,7 @@ STOPPED_DAYS = 119  # a dark quarter and a month
 STOPPED_GAPS = 1.25  # times the channel's longest earlier spell
 LEAST_OVERLAP_DAYS = 56  # for a level to be set against a year before
 DAYS_A_BUDGET = 28  # spend is set about monthly, so its noise lasts that long
-MOST_LEVEL_CHANGE = 4  # times, a year
+MOST_LEVEL_CHANGE = 4  # times; an older year that is further from today says nothing of it
 
 Change = Literal["launched", "stopped", "dark"]
 
@@ -135,5 +135,8 @@ def _level_change(dataset: Dataset, spend: Array, years: int) -> float | None:
     # Flights and monthly whims make the ratio noisy, so a change within that noise counts for less.
     misses = weights * (spend[rows] - now / then * spend[rows - shift]) / now
     by_month = np.add.reduceat(misses, np.arange(0, len(rows), dataset.rows_in(DAYS_A_BUDGET)))
-    change = np.clip(np.log(now / then), *(years * np.log(MOST_LEVEL_CHANGE) * np.array([-1, 1])))
+    change, most = np.log(now / then), np.log(MOST_LEVEL_CHANGE)
+    if years > 1 and abs(change) > most:
+        return None
+    change = np.clip(change, -most, most)
     return float(np.exp(change**3 / (change**2 + by_month @ by_month + 1e-300)))
