@@ -122,7 +122,8 @@ def make_baseline(dataset: Dataset, effects: int, plain: bool = False) -> Baseli
         elif (FREE in term.groups or not plain) and (new := _independent(term, chosen, fitted)).titles:
             chosen.append(new)
 
-    controls = [Control.of(name, dataset, growth.proportional) for name in dataset.controls]
+    relative_outcome = dataset.outcome[fitted] / growth.at(fitted) if growth.proportional else None
+    controls = [Control.of(name, dataset, relative_outcome) for name in dataset.controls]
     fewest_spare, controls_left_out = spare() - spare() // 2, []
     for control in sorted(controls, key=lambda control: -_strength(control)):
         if spare() - len(control.titles) < fewest_spare:

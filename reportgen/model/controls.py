@@ -9,7 +9,8 @@ from reportgen.arrays import Array
 from reportgen.dataset.dataset import Dataset
 from reportgen.model.terms import FREE, Term
 
-NEAR_ZERO = 0.2  # of a control's median; one that stays above this acts through its logarithm
+NEAR_ZERO = 0.2  # of a control's median; one that stays above this acts through its logarithm,
+CLEARLY_BETTER = 0.98  # unless the plain values leave less than this share of the squared errors
 PAST_TRIALS = 12
 LATELY_DAYS = 28
 # The rules are: as lately; as a year before; that, moved by the change since; and as on average. Each one's past
@@ -27,11 +28,16 @@ class Control:
     in_logs: bool
 
     @classmethod
-    def of(cls, name: str, dataset: Dataset, proportional: bool) -> "Control":
+    def of(cls, name: str, dataset: Dataset, relative_outcome: Array | None) -> "Control":
+        """`relative_outcome` is over its own growth, on the fitted rows. None where the base does not scale."""
         values = dataset.controls[name]
-        is_number = values.dtype.kind == "f"
-        in_logs = proportional and is_number and np.nanmin(values) > NEAR_ZERO * np.median(values[dataset.fitted]) > 0
-        return cls(name, dataset, bool(in_logs))
+        if relative_outcome is None or values.dtype.kind != "f":
+            return cls(name, dataset, in_logs=False)
+        seen = values[dataset.fitted]
+        if not np.nanmin(values) > NEAR_ZERO * np.median(seen) > 0:
+            return cls(name, dataset, in_logs=False)
+        plain, logged = (_squares_left(relative_outcome, column, dataset) for column in (seen, np.log(seen)))
+        return cls(name, dataset, in_logs=plain > CLEARLY_BETTER * logged)
 
     def _numbers(self, values: Array) -> dict[str, Array]:
         """By column title; NaN where unknown."""
@@ -108,6 +114,13 @@ class Control:
     def past_misses(self) -> Array:
         """Trial by column, how far its rule was from a quarter's average."""
         return self._misses[:, self._best_rule].mean(axis=1)
+
+
+def _squares_left(outcome: Array, column: Array, dataset: Dataset) -> float:
+    columns = np.column_stack(
+        [np.ones(len(column)), dataset.years(dataset.fitted), column / (np.abs(column).max() or 1)]
+    )
+    return float(np.sum((outcome - columns @ np.linalg.lstsq(columns, outcome)[0]) ** 2))
 
 
 def trial_origins(dataset: Dataset) -> list[int]:
