@@ -147,6 +147,7 @@ def combined(analysis: Analysis, attribution: Attribution, margin: float | None)
                 return_=credit.estimate / spend if spend > 0 else None,
                 profit=profit,
                 profit_interval=profit_interval,
+                break_even_margin=spend / credit.estimate if min(spend, credit.estimate) > 0 else None,
                 evidence="clear" if analysis.evidence.clear[unit] else "unclear",
                 data_alone=_data_alone(analysis, attribution, unit),
             )

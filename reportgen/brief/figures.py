@@ -163,6 +163,7 @@ class Combined:
     return_: Annotated[float | None, Field(alias="return")]
     profit: float | None
     profit_interval: Interval | None
+    break_even_margin: float | None = None
     evidence: Clarity | None = None
     data_alone: DataAlone | None = None
 
