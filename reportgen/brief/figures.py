@@ -183,6 +183,7 @@ class Bridge:
     controls: float
     channels: dict[str, float]
     unexplained: float
+    season: float | None = None  # of `base`, what the season and holidays account for
 
 
 @dataclass(frozen=True)

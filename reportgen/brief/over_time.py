@@ -37,6 +37,7 @@ def _compare(
     after, before = account(analysis, now), account(analysis, then)
     channels = {label: (after.incremental[label] or 0.0) - (before.incremental[label] or 0.0) for label in after.spend}
     base, controls = now.base - then.base, now.controls - then.controls
+    season = sum(now.base_parts[name] - then.base_parts[name] for name in ("season", "holidays"))
     unexplained = after.outcome - before.outcome - base - sum(channels.values())
     return Comparison(
         kind,
@@ -46,7 +47,7 @@ def _compare(
         rows=round(window.shares.sum()),
         account=before,
         outcome_change=after.outcome / before.outcome - 1 if before.outcome > 0 else None,
-        bridge=Bridge(base - controls, controls, channels, unexplained),
+        bridge=Bridge(base - controls, controls, channels, unexplained, season),
     )
 
 

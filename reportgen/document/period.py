@@ -114,7 +114,11 @@ def bridge(context: Context, then: Comparison) -> Waterfall:
     """A channel's step is the difference of its two printed credits, so that the bridge agrees with the tables."""
     say = context.words("period.bridge")
     printed = context.printed
-    bars = [bar(context, say("base"), printed.rounded(then.bridge.base), BASE, signed=True)]
+    season = then.bridge.season or 0
+    bars = [
+        bar(context, say("base"), printed.rounded(then.bridge.base - season), BASE, signed=True),
+        bar(context, say("season"), printed.rounded(season), BASE, signed=True),
+    ]
     if controls := listing(context.figures.model.controls):
         name = capitalised(controls) if len(controls) <= LONGEST_CONTROLS else say("controls")
         bars.append(bar(context, name, printed.rounded(then.bridge.controls), BASE, signed=True))

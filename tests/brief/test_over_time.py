@@ -13,6 +13,7 @@ def test_the_bridges_put_the_change_where_it_came_from():
         bridge = then["bridge"]
         assert then["account"]["outcome"] == approx(rows.sales.sum())
         assert bridge["base"] == approx(0, abs=6000)  # it is 20,000 a week throughout
+        assert bridge["season"] == approx(0, abs=3000)
         assert bridge["unexplained"] == approx(0, abs=6000)
         assert bridge["channels"]["radio"] == approx(3 * (table.radio[-13:].sum() - rows.radio.sum()), abs=1500)
 
