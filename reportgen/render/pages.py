@@ -30,7 +30,7 @@ FONTS = {400: "SourceSans3-Regular.ttf", 600: "SourceSans3-Semibold.ttf"}
 WHAT_IF = Markup("<!-- what if -->")
 ROOTS = ("brief.html", "index.html", "style.css")
 RUNS_ON = 3  # the `squeeze` of a decision that takes more than a page
-LINES_AT_SQUEEZE = (10, 20, 28)  # of the table, warnings and commentary, that page 1 has room for
+LINES_AT_SQUEEZE = (10, 22, 30)  # of the table, notes, warnings and commentary, that page 1 has room for
 LETTERS_A_NAME = 28
 SIGNED_MONEY = re.compile(r"[−+][^\s\d<&]{1,4}\xa0?\d[\d,.]*")
 
@@ -149,7 +149,9 @@ class Pages:
     def likely_squeeze(self) -> int:
         """Each wrong guess costs a whole layout, so the search starts from the lines that page 1 must hold."""
         page = self._document.decision
-        texts = [each for each in (page.notice, *(page.summary.passages if page.summary else ())) if each]
+        texts = [
+            each for each in (page.notice, page.options_note, *(page.summary.passages if page.summary else ())) if each
+        ]
         lines: float = sum(map(lines_of, texts)) + 2 * bool(page.summary) + bool(page.notice)
         lines += sum(1.6 + len(row.cells[0].text) // LETTERS_A_NAME for row in page.channels.rows)
         return sum(lines > most for most in LINES_AT_SQUEEZE)

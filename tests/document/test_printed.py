@@ -98,7 +98,8 @@ def test_printed_columns_add_up_and_each_figure_is_near_its_own(seed, scale, bud
     then = figures.comparisons[0]
     assert value(split.steps[-1].text) == pytest.approx(figures.period.unexplained, abs=slack)
     assert value(bridge.steps[-1].text) == pytest.approx(then.bridge.unexplained, abs=slack)
-    assert [value(bar.text) for bar in bridge.steps[1:-1]] == pytest.approx([*then.bridge.channels.values()], abs=slack)
+    steps = [then.bridge.base - then.bridge.season, then.bridge.season, *then.bridge.channels.values()]
+    assert [value(bar.text) for bar in bridge.steps[:-1]] == pytest.approx(steps, abs=slack)
     for chart in (split, bridge):
         assert sum(value(bar.text) for bar in chart.steps) == same(value(chart.total.text))
 
