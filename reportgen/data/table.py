@@ -87,7 +87,8 @@ class Table:
         """With the days that `days_to_csv` wrote."""
         import pandas as pd
 
-        days = pd.read_csv(io.BytesIO(content), index_col=0, parse_dates=True, engine="pyarrow")
+        days = pd.read_csv(io.BytesIO(content), index_col=0, engine="pyarrow")
+        days.index = pd.DatetimeIndex(days.index)
         return replace(self, days=days.set_axis(config.amount_columns, axis="columns"))
 
 
