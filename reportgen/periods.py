@@ -36,7 +36,7 @@ class Calendar:
 
     def row_holding(self, day: date) -> int:
         """The row whose days include this one."""
-        return self.row_on_or_before(day + (self.date_of(0) - self.covers(range(1))[0]))
+        return self.row_on_or_before(day + (self.date_of(0) - self.days_of(0)[0]))
 
     def days_of(self, row: int) -> tuple[date, date]:
         return self.covers(range(row, row + 1))

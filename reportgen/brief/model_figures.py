@@ -21,14 +21,14 @@ def terms(analysis: Analysis) -> ModelTerms:
         draws = len(model.effects[0].drawn_returns)
         sampling = Sampling(model.spec.effort.chains, draws, r_hat, r_hat <= model.spec.effort.most_r_hat)
     return ModelTerms(
-        start=calendar.covers(range(1))[0] if calendar else None,
+        start=calendar.days_of(0)[0] if calendar else None,
         allowed_for=tuple(allowed_for),
         bend_level=SIGNIFICANT,
         left_out=baseline.left_out + baseline.controls_left_out,
         controls=tuple(name for name in dataset.controls if name not in baseline.controls_left_out),
         country=dataset.country,
         events=tuple(term.name for term in baseline.terms if term.kind == "event"),
-        steps=tuple(calendar.covers(range(row, row + 1))[0] for row in sorted(baseline.steps) if calendar),
+        steps=tuple(calendar.days_of(row)[0] for row in sorted(baseline.steps) if calendar),
         sampling=sampling,
     )
 

@@ -56,7 +56,7 @@ def _straddling(table: Table, dataset: Dataset, column: str) -> tuple[float, flo
     rows, values = calendar.rows_in(period), np.abs(np.nan_to_num(table.frame[column].to_numpy()))
     added = missed = 0.0
     for row in {rows.start - 1, rows.start, rows.stop - 1, rows.stop}:
-        first, last = calendar.covers(range(row, row + 1))
+        first, last = calendar.days_of(row)
         inside = max((min(last, period.last) - max(first, period.first) + DAY) / (last - first + DAY), 0)
         value = float(
             values[np.clip(row, 0, min(len(dataset), len(values)) - 1)]

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from reportgen.config.section import Section
 from reportgen.config.values import Day, form_of_value, refuse
-from reportgen.periods import PERIOD_NAME
+from reportgen.periods import PERIOD_NAME, Period
 
 
 class Dates(Section):
@@ -18,6 +18,12 @@ class Dates(Section):
         if self.last < self.first:
             refuse("'to' is before 'from': swap them.")
         return self
+
+
+def as_period(setting: str | Dates, fiscal_year_start: int) -> Period:
+    if isinstance(setting, Dates):
+        return Period(setting.first, setting.last)
+    return Period.named(setting, fiscal_year_start)
 
 
 def _period_name(value: Any) -> str:

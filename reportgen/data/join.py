@@ -154,7 +154,7 @@ def _calendar(parts: list[Part], grain: Grain, config: Config) -> tuple[Calendar
 def _places(days: Array, calendar: Calendar) -> Array:
     if calendar.grain == "month":
         return (days.astype("datetime64[M]") - np.datetime64(calendar.origin, "M")).astype(int)
-    return (days - np.datetime64(calendar.covers(range(1))[0])).astype(int) // int(DAYS_PER_ROW[calendar.grain])
+    return (days - np.datetime64(calendar.days_of(0)[0])).astype(int) // int(DAYS_PER_ROW[calendar.grain])
 
 
 def _repeated_dates(source: SourceRows, tallies: pd.DataFrame) -> list[Problem]:
@@ -186,7 +186,7 @@ def _absences(merged: Merged, part: Part, places: Array, config: Config, summing
         unknown = np.bincount(places, minlength=merged.rows) == 0
         if summing and calendar.grain == "day":
             unknown = run_lengths(unknown) >= LONG_GAP
-    spans = [calendar.covers(range(row, row + 1)) for row in np.flatnonzero(unknown).tolist()]
+    spans = [calendar.days_of(row) for row in np.flatnonzero(unknown).tolist()]
 
     # Where a missing date is a whole row of the outcome's own table, nothing is taken for zero.
     is_plain_gap = holds_outcome and (not summing or source.spacing == calendar.grain != "day")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.config.dates import Dates
+from reportgen.config.dates import as_period
 from reportgen.config.load import Settings
 from reportgen.config.models import Config
 from reportgen.config.names import fold
@@ -38,9 +38,7 @@ def choose_period(table: Table, settings: Settings) -> Period | None:
             days = Calendar("day", known[0].date())
             return last_complete_quarter(days, (known[-1] - known[0]).days + 1, config.fiscal_year_start)
         return last_complete_quarter(calendar, len(table.frame), config.fiscal_year_start)
-    if isinstance(config.period, Dates):
-        return Period(config.period.first, config.period.last)
-    return Period.named(config.period, config.fiscal_year_start)
+    return as_period(config.period, config.fiscal_year_start)
 
 
 def make_dataset(table: Table, settings: Settings) -> Dataset:

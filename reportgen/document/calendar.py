@@ -7,6 +7,7 @@ from reportgen.document.chart_specs import Stack, StackedColumns
 from reportgen.document.context import Context
 from reportgen.document.palette import SEVERAL
 from reportgen.document.rounding import apportion
+from reportgen.document.split import largest
 from reportgen.formats import Unit, places, power_for
 
 MOST_COLUMNS = 14  # a quarter can touch this many weeks
@@ -36,7 +37,7 @@ def calendar_figure(context: Context) -> Figure:
     """The same amounts drawn, for a slide."""
     say = context.words("plan.calendar")
     _, amounts = _rounded(context)
-    kept = sorted(amounts, key=lambda label: -sum(amounts[label]))[: MOST_STACKS - (len(amounts) > MOST_STACKS)]
+    kept = largest({label: sum(values) for label, values in amounts.items()}, MOST_STACKS)
     stacks = [Stack(label, tuple(amounts[label]), context.colour(label)) for label in amounts if label in kept]
     if rest := [amounts[label] for label in amounts if label not in kept]:
         together = tuple(map(sum, zip(*rest, strict=True)))
@@ -54,11 +55,9 @@ def _rounded(context: Context) -> tuple[Unit, dict[str, list[float]]]:
     """Four digits of the largest amount, so that a quarter's weeks fit across the page."""
     calendar = context.figures.plan.calendar
     budgets = context.printed.budgets
-    largest = max(map(sum, zip(*([slot.amount for slot in slots] for slots in calendar.values()), strict=True)))
-    decimals = max(places(largest, 4), budgets.unit.decimals) if budgets.unit.power else places(largest, 4)
-    unit = Unit(
-        decimals if budgets.unit.power else min(decimals, budgets.unit.decimals), power_for(largest / 10, least=3)
-    )
+    peak = max(map(sum, zip(*([slot.amount for slot in slots] for slots in calendar.values()), strict=True)))
+    decimals = max(places(peak, 4), budgets.unit.decimals) if budgets.unit.power else places(peak, 4)
+    unit = Unit(decimals if budgets.unit.power else min(decimals, budgets.unit.decimals), power_for(peak / 10, least=3))
     totals = apportion(list(budgets.proposed.values()), sum(budgets.proposed.values()), unit)
     return unit, {
         label: apportion([slot.amount for slot in calendar[label]], total, unit)

@@ -34,7 +34,6 @@ def _profits(context: Context) -> Topic | None:
         return None
     has_profit = bool(context.figures.about.margin) and context.is_clear
     bought_range = printed.amount_range(period.incremental_interval)
-    has_unclear = any(effect.is_unclear for effect in printed.effects)
     titles = [context.common("channel"), say("spent"), context.in_units(say("bought"))]
     margin = say("margin" if context.fmt.is_money else "margin_per_unit")
     table = Table.of([*titles, margin, say("profit") if has_profit else None], _profit_rows(context, has_profit))
@@ -42,7 +41,7 @@ def _profits(context: Context) -> Topic | None:
     foot = paragraph(
         say("average", rate=average, naive=printed.rate(period.outcome_per_spend)) if context.is_clear else None,
         say("margin_means"),
-        say("unclear") if has_unclear and context.is_clear else None,
+        say("unclear") if printed.has_unclear and context.is_clear else None,
         role="foot",
     )
     heading = say(
@@ -66,7 +65,7 @@ def _profit_rows(context: Context, has_profit: bool) -> list[Row]:
     def total(name: str, spend: str, bought: Cell, profit: Cell) -> Row:
         return Row.of(context.common(name), spend, bought, "", profit if has_profit else None, role="total")
 
-    if context.is_clear and not any(effect.is_unclear for effect in printed.effects):
+    if context.is_clear and not printed.has_unclear:
         sums = Cell(printed.incremental, bought.text), Cell(printed.profit, profit.text)
         return [*rows(printed.effects), total("all_channels", printed.spend, *sums)]
     clear = [effect for effect in printed.effects if effect.has_estimate]

@@ -119,13 +119,12 @@ def _gauges(context: Context) -> dict[str, Gauge]:
 def _foot(context: Context) -> Paragraph | None:
     say = context.words("decision.foot")
     figures = context.figures
-    has_unclear = any(effect.is_unclear for effect in context.printed.effects)
     is_reallocated = figures.plan.chance is not None and not figures.plan.hold_reason
     return paragraph(
         None if context.planned_name else request.usual_basis(context),
         say("marginal") if is_reallocated else None,
         say("estimates"),
-        say("unclear") if has_unclear and context.is_clear else None,
+        say("unclear") if context.printed.has_unclear and context.is_clear else None,
         say("set_aside") if figures.plan.set_aside else None,
         say("beyond") if any(move.beyond_observed for move in figures.plan.channels.values()) else None,
         *_ledger(context),

@@ -102,7 +102,8 @@ def _table(context: Context, options: list[Option], in_full: bool) -> Table:
 def three_options(context: Context) -> Table | None:
     is_indicative = context.figures.plan.hold_reason == "short_history"
     wanted = ["usual", "proposed", *([] if is_indicative else ["most_profitable"]), "less", "more"]
-    options = [option for kind in wanted for option in _options(context) if option.kind == kind]
+    every = _options(context)
+    options = [option for kind in wanted for option in every if option.kind == kind]
     return _table(context, options[:MOST_OPTIONS], in_full=False) if len(options) > 1 else None
 
 

@@ -9,7 +9,7 @@ from reportgen.document.context import Context, capitalised
 from reportgen.document.palette import BASE, INK, SEVERAL
 from reportgen.document.previous import previous_topics
 from reportgen.document.series import Timeline
-from reportgen.document.split import MOST_BARS, bar, channel_bars, with_the_rest
+from reportgen.document.split import MOST_BARS, bar, channel_bars, largest, with_the_rest
 from reportgen.formats import listing
 
 LEVEL_WITHIN = 0.0005
@@ -75,7 +75,7 @@ def _layers(context: Context, timeline: Timeline) -> list[Series]:
     estimated = [effect for effect in context.printed.effects if effect.has_estimate]
     parts = {effect.name: context.detail.contributions[effect.labels] for effect in estimated}
     layers = [(context.words("decision.split")("base"), context.detail.base, BASE)]
-    kept = sorted(parts, key=lambda name: -parts[name].sum())[: MOST_BARS - (len(parts) > MOST_BARS)]
+    kept = largest({name: values.sum() for name, values in parts.items()}, MOST_BARS)
     layers += [(name, values, context.colour(name)) for name, values in parts.items() if name in kept]
     if rest := [values for name, values in parts.items() if name not in kept]:
         layers.append((context.common("others", count=len(rest)), np.sum(rest, axis=0), SEVERAL))

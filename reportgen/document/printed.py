@@ -49,6 +49,7 @@ class Printed:
         per = figures.about.rate_per
         self.per = self._fmt.money(per) if per > 1 or figures.about.currency else say("common.unit_of_spend")
         self.effects = _effects(figures)
+        self.has_unclear = any(effect.is_unclear for effect in self.effects)
         self.budgets = Budgets(figures)
         self.spend = self.money(sum(self.budgets.spent.values()))
         self.usual = self.money(sum(self.budgets.usual.values()))

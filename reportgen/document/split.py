@@ -10,10 +10,16 @@ HEIGHT = 128
 WIDEST_PITCH = 26
 
 
+def largest(sizes: dict[str, float], most: int) -> list[str]:
+    """The names that a chart with `most` places shows alone. If not all fit, one place is left for the rest."""
+    ranked = sorted(sizes, key=lambda name: -sizes[name])
+    return ranked if len(ranked) <= most else ranked[: most - 1]
+
+
 def channel_bars(context: Context, amounts: dict[str, float], signed: bool = False) -> list[Bar]:
     """Those with an estimate, in their order, and the smallest as one if there are many."""
     names = [effect.name for effect in context.printed.effects if effect.has_estimate]
-    kept = names if len(names) <= MOST_BARS else sorted(names, key=lambda name: -abs(amounts[name]))[: MOST_BARS - 1]
+    kept = largest({name: abs(amounts[name]) for name in names}, MOST_BARS)
     bars = [bar(context, name, amounts[name], context.colour(name), signed) for name in names if name in kept]
     if rest := [name for name in names if name not in kept]:
         others = context.common("others", count=len(rest))
@@ -27,8 +33,7 @@ def bar(context: Context, name: str, value: float, colour: str, signed: bool = F
 
 def with_the_rest(context: Context, bars: list[Bar], total: float, signed: bool = False) -> tuple[Bar, ...]:
     """The last bar holds what is unexplained, the rounding, and the unclear channels, whose estimates are not shown."""
-    has_unclear = any(effect.is_unclear for effect in context.printed.effects)
-    name = context.words("decision.split")("unclear_rest" if has_unclear else "rest")
+    name = context.words("decision.split")("unclear_rest" if context.printed.has_unclear else "rest")
     return (*bars, bar(context, name, total - sum(each.value for each in bars), UNEXPLAINED, signed))
 
 

@@ -35,7 +35,6 @@ class Profile:
     negative: int = 0
     total: float = 0.0
     largest: float = 0.0
-    is_whole: bool = True
     signs: set[str] = field(default_factory=set)
     values: Counter[str] = field(default_factory=Counter)  # in the order of their first rows
 
@@ -62,7 +61,6 @@ class Profile:
         self.negative += counts[values < 0].sum()
         self.total += float((values * counts).sum())
         self.largest = max(self.largest, np.abs(values).max())
-        self.is_whole = self.is_whole and not (values % 1).any()
 
     def says(self, *meanings: str) -> bool:
         return says(self.heading, *meanings)

@@ -13,12 +13,12 @@ from reportgen.data.source_rows import SourceRows
 from reportgen.data.sources import find_files, read_source
 from reportgen.data.table import Table
 from reportgen.data.totals import TOLERANCE
+from reportgen.dataset.prepare import FEWEST_ROWS
 from reportgen.errors import ConfigError, DataError, Problem, quote
 from reportgen.init.draft import Draft
 from reportgen.jobs.check import obstacles
 from reportgen.periods import DAY
 
-FEWEST_ROWS = 3  # with fewer, nothing can be built
 ENOUGH_ROWS = 26
 SLACK = 7 * DAY  # a source may start or end this far from the outcome without comment
 

@@ -95,7 +95,7 @@ def _row_days(calendar: Calendar, rows: Array) -> tuple[Array, Array]:
     if calendar.grain == "month":
         bounds = [[calendar.date_of(row + later).toordinal() for row in rows.tolist()] for later in (0, 1)]
         return np.array(bounds[0], int), np.array(bounds[1], int)
-    first, last = (day.toordinal() for day in calendar.covers(range(1)))
+    first, last = (day.toordinal() for day in calendar.days_of(0))
     length = last - first + 1
     return first + rows * length, first + (rows + 1) * length
 

@@ -1,6 +1,6 @@
 """Which period is planned and what is known of it, from the config."""
 
-from reportgen.config.dates import Dates
+from reportgen.config.dates import as_period
 from reportgen.config.load import Settings
 from reportgen.config.names import fold
 from reportgen.errors import ConfigError, Problem, quote, suggest
@@ -25,10 +25,7 @@ def _planned_period(model: Model, settings: Settings) -> Period | None:
     if config.plan.period is None:
         following = dataset.period and dataset.period.shifted(1)
         return following if following and len(dataset.span(following)[0]) else None
-    if isinstance(config.plan.period, Dates):
-        period = Period(config.plan.period.first, config.plan.period.last)
-    else:
-        period = Period.named(config.plan.period, config.fiscal_year_start)
+    period = as_period(config.plan.period, config.fiscal_year_start)
 
     where, end = settings.where("plan", "period"), dataset.reported.end
     rows, _, start, _ = dataset.span(period)

@@ -4,6 +4,7 @@ import numpy as np
 import xlsxwriter
 
 from reportgen.brief.brief import Brief
+from reportgen.document.palette import six_digits
 from reportgen.render.worksheet import CENTS, DAY, FIRST_ROW, WHOLE, Cell, Worksheet, letter, span
 
 IN_PERIOD, OUTCOME, OUTCOME_IN_FIT, FIRST_SPEND = 1, 2, 3, 4  # columns of the Table sheet
@@ -19,10 +20,7 @@ class Sheets:
         self.first_column = ("Date", DAY) if self.detail.dates else ("Row", "0")
 
     def _sheet(self, name: str, note: str, *columns: tuple[str, str]) -> Worksheet:
-        colour = self.figures.about.colour
-        return Worksheet(
-            self.book, name, note, columns, colour if len(colour) == 7 else "#" + "".join(c * 2 for c in colour[1:])
-        )
+        return Worksheet(self.book, name, note, columns, six_digits(self.figures.about.colour))
 
     def _key(self, row: int) -> Cell:
         return self.detail.dates[row] if self.detail.dates else row + 1

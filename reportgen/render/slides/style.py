@@ -6,6 +6,8 @@ from datetime import datetime
 from pptx.dml.color import RGBColor
 from pptx.util import Length, Pt
 
+from reportgen.document.palette import six_digits
+
 WIDTH = 960
 HEIGHT = 540
 MARGIN = 48
@@ -37,5 +39,4 @@ NUMBER = Box(WIDTH - MARGIN - 40, 506, 40, 22)
 
 
 def rgb(colour: str) -> RGBColor:
-    digits = colour.removeprefix("#")
-    return RGBColor.from_string(digits if len(digits) == 6 else "".join(2 * digit for digit in digits))
+    return RGBColor.from_string(six_digits(colour).removeprefix("#"))
