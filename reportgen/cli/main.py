@@ -125,7 +125,7 @@ def verify(
     ] = None,
 ) -> None:
     """Check a PDF against its stored figures and the data."""
-    from reportgen.cli import screen
+    from reportgen.cli.verdict import show_verdict
     from reportgen.verify.verdict import verify
 
     files = [*(data or []), *(more_data or [])]
@@ -134,8 +134,8 @@ def verify(
     ]:
         raise ConfigError(*missing)
     verdict = verify(pdf, files)
-    screen.show_verdict(verdict)
-    if verdict.differences or verdict.other_version:
+    show_verdict(verdict)
+    if not verdict.passed:
         raise typer.Exit(1)
 
 

@@ -17,10 +17,8 @@ if TYPE_CHECKING:
     from reportgen.jobs.batch import BatchWritten
     from reportgen.jobs.check import Tables
     from reportgen.jobs.single import Written
-    from reportgen.verify.verdict import Verdict
 
 QUIET_SECONDS = 0.5  # quicker work shows no bar
-MOST_DIFFERENCES = 12
 
 
 def say(text: str = "", indent: int = 0) -> None:
@@ -162,22 +160,3 @@ def _show_totals(table: "Table", settings: "Settings") -> None:
         else:
             summary = f"mean  {values.mean():>20,.2f}" if values.dtype.kind == "f" else f"{values.nunique()} categories"
         say(f"{name:<{width}}  {summary}", 2)
-
-
-def show_verdict(verdict: "Verdict") -> None:
-    from reportgen.version import VERSION
-
-    if verdict.other_version:
-        say(f"Not checked: it was made by reportgen {verdict.other_version}, and this is {VERSION}.")
-        say("That is no sign of a change. Figures differ between versions, so verify it with the version that made it.")
-        return
-    say("It does not verify." if verdict.differences else "Verified.")
-    for line in verdict.differences[:MOST_DIFFERENCES]:
-        say(f"Differs: {line}", 2)
-    if more := len(verdict.differences[MOST_DIFFERENCES:]):
-        say(f"There are {more:,} more differences.", 2)
-    for line in verdict.checked:
-        say(f"Checked: {line}", 2)
-    for line in verdict.not_checked:
-        say(f"Not checked: {line}", 2)
-    say("This is no signature: it does not prove who made it, that the data is true, or that marketing caused sales.")

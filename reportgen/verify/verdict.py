@@ -28,6 +28,10 @@ class Verdict:
     differences: list[str] = field(default_factory=list)
     other_version: str | None = None
 
+    @property
+    def passed(self) -> bool:
+        return not self.differences and not self.other_version
+
     def record(self, what: str, differences: list[str]) -> None:
         self.differences += differences
         self.checked += [] if differences else [what]
