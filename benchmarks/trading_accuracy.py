@@ -18,7 +18,7 @@ from abroad import make_market_abroad
 from scoring import MULTIPLES, best_multiples
 from trading import LAST_QUARTER, NEXT_QUARTER, TROUBLES, make_market
 
-SUITES = ("plain", "daily", "counted", "abroad", "abroad-daily", *TROUBLES)
+SUITES = ("plain", "daily", "counted", "tested", "informed", "paused", "advised", "abroad", "abroad-daily", *TROUBLES)
 PEERS = Path(__file__).with_name("trading_peers.json")
 
 
@@ -58,21 +58,78 @@ def judge_plan(market, brief, scale):
     }
 
 
-def one_market(suite, seed):
-    """The config is all that a new user would write. In `counted`, it does not say that the outcome is money."""
+def largest(market, count):
+    return [list(market.channels)[at] for at in np.argsort(-market.spent(LAST_QUARTER))[:count]]
+
+
+def config_for(market, suite="plain"):
+    """`plain` is all that a new user would write. `counted` does not say that the outcome is money. `tested` adds
+    lift tests of the two largest channels, and `informed` also impressions and search volume."""
     config = {"date": "date", "controls": ["price", "promo"], "currency": "USD", "period": "2026-Q3"}
     config["outcome"] = {"column": "revenue", "unit": "orders" if suite == "counted" else "money"}
+    config["channels"] = list(market.channels)
+    if suite in ("tested", "informed"):
+        config["experiments"] = market.lift_tests(largest(market, 2))
+    if suite == "informed":
+        config["controls"].append("searches")
+        config["channels"] = {name: {"spend": name, "impressions": f"{name}_impressions"} for name in market.channels}
+    return config
+
+
+def credit_in(brief, market):
+    """The truth, the estimates and their ranges."""
+    channels = [brief["channels"][name] for name in market.channels]
+    true = market.bought((brief["period"]["start"], brief["period"]["end"]))
+    return true, [c["incremental"] or 0 for c in channels], [c["incremental_interval"] or [0, 0] for c in channels]
+
+
+def paused(seed):
+    """The largest channel is paused in 6 of 20 regions. Errors in the lift are shares of those regions' base sales."""
+    market, dates = make_market(seed, regions=20), ("2026-05-04", "2026-06-28")
+    name, regions = largest(market, 1)[0], np.random.default_rng(seed).choice(market.regions, 6, replace=False).tolist()
+    after, lost = market.paused(name, regions, dates)
+    test = {"channel": name, "from": dates[0], "to": dates[1], "regions": regions}
+    config = config_for(after) | {"regions": "region", "experiments": [test]}
+    found = reportgen.build(config, data=after.table(regional=True)).to_dict()["experiments"][0]
+    low, high = found["lift_interval"]
+    sales = after.base[np.isin(market.regions, regions)][:, market.during(dates)].sum()
+    return {"error": abs(found["lift"] - lost) / sales, "width": (high - low) / sales, "covered": low <= lost <= high}
+
+
+def advised(seed):
+    """A lift test of the channel that the brief names, beside one of the largest channel, and beside none."""
+    market = make_market(seed)
+    table = market.table()
+
+    def brief_after(names):
+        return reportgen.build(config_for(market) | {"experiments": market.lift_tests(names)}, data=table).to_dict()
+
+    first = brief_after([])
+    named = [first["next_test"]["channel"]] if first["next_test"] else []
+    by_advice = brief_after(named) if named else first
+    by_size = by_advice if named == largest(market, 1) else brief_after(largest(market, 1))
+    return judge_credit(*credit_in(by_advice, market)) | {
+        "names a test": bool(named),
+        "error, largest tested": judge_credit(*credit_in(by_size, market))["error"],
+        "error, none tested": judge_credit(*credit_in(first, market))["error"],
+    }
+
+
+def one_market(suite, seed):
+    if suite in ("paused", "advised"):
+        return {"paused": paused, "advised": advised}[suite](seed)
+    country = {}
     if suite.startswith("abroad"):
-        market, config["country"] = make_market_abroad(seed)
+        market, country["country"] = make_market_abroad(seed)
     else:
         market = make_market(seed, {suite} if suite in TROUBLES else None)
+    config = config_for(market, suite) | country
     table, start = market.table(daily=suite.endswith("daily")), time.process_time()
-    brief = reportgen.build(config | {"channels": list(market.channels)}, data=table).to_dict()
+    brief = reportgen.build(config, data=table).to_dict()
     seconds = time.process_time() - start
 
     channels = [brief["channels"][name] for name in market.channels]
-    true = market.bought((brief["period"]["start"], brief["period"]["end"]))
-    bought, ranges = [c["incremental"] or 0 for c in channels], [c["incremental_interval"] or [0, 0] for c in channels]
+    true, bought, ranges = credit_in(brief, market)
     duds = [channel["evidence"] == "clear" for channel, truth in zip(channels, true, strict=True) if truth < 1e-3]
     codes = {finding["code"] for finding in brief["findings"]}
     return {
@@ -80,6 +137,7 @@ def one_market(suite, seed):
         "false clear": np.mean(duds) if duds else np.nan,
         **judge_plan(market, brief, true.sum()),
         "not converged": "not_converged" in codes,
+        "test disagrees": "test_disagrees" in codes,
         "false alarms": bool(codes & {"follows_sales", "few_rows", "odd_value", "part_row"}),
         "seconds": seconds,
     }
@@ -87,10 +145,11 @@ def one_market(suite, seed):
 
 def summary(rows):
     table = pd.DataFrame(rows).astype(float)
-    medians = [name for name in ("error", "width", "forecast error", "usual error", "seconds") if name in table]
+    medians = [name for name in table if "error" in name or name in ("width", "seconds")]
     scores = table.mean()
     scores[medians] = table[medians].median()
-    scores["mean error"] = table.error.mean()
+    for name in (name for name in table if name.startswith("error")):
+        scores[f"mean {name}"] = table[name].mean()
     scores["far off"] = (table.error > 1).mean()
     if "gain" in table:
         scores["promised"] /= scores["gain"]
@@ -120,7 +179,7 @@ def main():
     with Pool() as pool:
         scores = {suite: summary(pool.map(partial(one_market, suite), seeds)) for suite in options.suites}
     scores |= peers(seeds) if "plain" in scores else {}
-    print(pd.DataFrame(scores).reindex(next(iter(scores.values())).index).round(3).to_string(na_rep=""))
+    print(pd.concat(scores, axis="columns").round(3).to_string(na_rep=""))
 
 
 if __name__ == "__main__":

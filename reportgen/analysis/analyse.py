@@ -7,6 +7,7 @@ import numpy as np
 from reportgen.analysis.backtest import Fold, backtest
 from reportgen.analysis.diagnostics import Diagnosis, diagnose
 from reportgen.analysis.evidence import Evidence, weigh_evidence
+from reportgen.analysis.lift_tests import Reading, calibrate
 from reportgen.analysis.screening import Screening, screen
 from reportgen.dataset.dataset import Dataset
 from reportgen.model.effect import Model
@@ -22,17 +23,23 @@ class Analysis:
     evidence: Evidence
     diagnosis: Diagnosis
     backtest: list[Fold]
+    readings: tuple[Reading, ...]
 
 
 def analyse(dataset: Dataset, spec: ModelSpec) -> Analysis:
     screening = screen(dataset)
-    model = fit_model(dataset, screening.measurable, spec)
+    model = fit_model(dataset, screening.measurable, spec, screening.by_tests_only)
     evidence = weigh_evidence(model)
     # Where the other rows contradict a burst, something else happened in it, so it should set no return.
     if misleading := [burst.with_wake for burst in evidence.bursts.values() if burst.contradicted]:
         rest = replace(dataset, fitted=np.setdiff1d(dataset.fitted, np.concatenate(misleading)))
         if set(screen(rest).measurable) == set(screening.measurable):
-            model = fit_model(rest, screening.measurable, spec)
+            model = fit_model(rest, screening.measurable, spec, screening.by_tests_only)
             evidence = weigh_evidence(model, evidence.bursts)
+    model, evidence, readings = calibrate(model, evidence)
+    diagnosis = diagnose(model, evidence)
+    if len(model.seen) < len(model.dataset.fitted):
+        # A regional test's rows set no return, but the base must still follow them.
+        model = model.seeing(model.dataset.fitted)
     folds = backtest(dataset, spec) if model.effects else []
-    return Analysis(dataset, screening, model, evidence, diagnose(model, evidence), folds)
+    return Analysis(dataset, screening, model, evidence, diagnosis, folds, readings)

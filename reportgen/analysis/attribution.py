@@ -4,12 +4,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import stdtrit
 
 from reportgen.analysis.evidence import Evidence, interval_from_zero
 from reportgen.arrays import Array, Interval
 from reportgen.dataset.dataset import Window
 from reportgen.model.effect import Model, shortest_interval
-from reportgen.model.predict import predict
+from reportgen.model.predict import Prediction, predict
 
 OWN_PARTS = ("level", "season", "holidays")
 
@@ -32,6 +33,7 @@ class Attribution:
     base_parts: dict[str, float]
     holiday_parts: dict[str, float]
     controls: float  # their part of base
+    organic: dict[str, Credit]  # also parts of base
 
 
 def attribute(model: Model, evidence: Evidence, window: Window) -> Attribution:
@@ -64,14 +66,30 @@ def attribute(model: Model, evidence: Evidence, window: Window) -> Attribution:
     by_term = prediction.base_by_term(window.shares)
     parts, holidays = _base_parts(model, by_term)
     controls = float(by_term[[term.kind == "control" for term in model.baseline.terms]].sum())
-    return Attribution(window, credits, total, interval, cap, float(by_term.sum()), parts, holidays, controls)
+    organic = _organic(prediction, window.shares)
+    return Attribution(window, credits, total, interval, cap, float(by_term.sum()), parts, holidays, controls, organic)
+
+
+def _organic(prediction: Prediction, shares: Array) -> dict[str, Credit]:
+    """Each line's range takes the channels' estimates as known."""
+    model = prediction.model
+    owners = [term.name if term.kind == "organic" else None for term in model.baseline.terms for _ in term.titles]
+    credits = {}
+    for label in filter(None, dict.fromkeys(owners)):
+        combination = shares @ prediction.base_columns * [owner == label for owner in owners]
+        estimate = float(combination @ model.coefficients)
+        error = np.sqrt(model.noise_variance * model.ridge.variance_of(combination))
+        margin = float(stdtrit(max(model.freedom, 1), 0.975) * error)
+        credits[label] = Credit(estimate, (estimate - margin, estimate + margin), per_return=0.0)
+    return credits
 
 
 def _base_parts(model: Model, by_term: Array) -> tuple[dict[str, float], dict[str, float]]:
     """All of base by name, and the holidays' part of it by occasion."""
     dataset = model.dataset
     names: dict[tuple[str, str], str] = {}
-    for kind, given in (("event", [event.name for event in dataset.events]), ("control", list(dataset.controls))):
+    events = [event.name for event in dataset.events]
+    for kind, given in (("organic", list(dataset.organic)), ("event", events), ("control", list(dataset.controls))):
         for name in given:
             names[kind, name] = f"{name} ({kind})" if name in (*OWN_PARTS, *names.values()) else name
     own = OWN_PARTS if dataset.calendar else OWN_PARTS[:1]

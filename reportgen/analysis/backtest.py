@@ -34,7 +34,7 @@ def backtest(dataset: Dataset, spec: ModelSpec) -> list[Fold]:
     starts = [start for start in starts if np.sum(fitted < start) >= enough]
     if not dataset.calendar or not starts:
         return []
-    early = replace(dataset, fitted=fitted[fitted < starts[0]])
+    early = replace(dataset, fitted=fitted[fitted < starts[0]], experiments=())  # a test may be from later
     if not np.ptp(early.outcome[early.fitted]):
         return []
     quick = replace(spec, effort=QUICK)

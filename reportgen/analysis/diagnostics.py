@@ -44,6 +44,7 @@ def diagnose(model: Model, evidence: Evidence) -> Diagnosis:
     if not alone:
         return Diagnosis()
     stocks = np.array([effect.transform.stock(model.seen, effect.weights) for effect in model.effects])
+    stocks *= model.shown
     clear = [at for at, effect in enumerate(model.effects) if evidence.clear[effect.channels]]
     return Diagnosis(
         bends=_bends(model, alone, stocks),

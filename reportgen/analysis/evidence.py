@@ -1,12 +1,12 @@
-"""Which effects the data shows by itself, with no help from the prior."""
+"""Which effects the data or a test shows by itself, with no help from the prior."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.model.data_alone import DataAlone, fit_data_alone, interval_on
-from reportgen.model.effect import Effect, Model, shortest_interval
+from reportgen.model.effect import Effect, Model, Units, shortest_interval
 
 BURST = 6  # a row this many median deviations above a channel's median exposure
 BURSTS_HOLD = 0.5  # of the squared deviations, before an effect may rest on them
@@ -30,6 +30,7 @@ class Evidence:
     clear: dict[tuple[int, ...], bool]  # by each effect's channels
     bursts: dict[tuple[int, ...], Burst]
     whole_is_clear: bool
+    shown_by_tests: Units = ()
 
     def interval(self, effect: Effect, by_shape: Array) -> tuple[float, float]:
         """The 95% range of what the effect gives. Unless it is clear, that starts at zero."""
@@ -62,18 +63,29 @@ def weigh_evidence(model: Model, known_bursts: dict[tuple[int, ...], Burst] | No
         low, high = alone.intervals[at]
         # Only a plain line can slope down.
         shown = low > 0 and effect.coefficient > 0 if model.prior else low > 0 or high < 0
-        clear[effect.channels] = bool(shown) and effect.channels not in bursts
-    return Evidence(alone, clear, bursts, _whole_is_clear(model, alone, clear, has_bursts=bool(bursts)))
+        clear[effect.channels] = bool(shown) and effect.channels not in (*bursts, *model.hidden)
+    return Evidence(alone, clear, bursts, _whole_is_clear(model, alone, clear, is_in_doubt=bool(bursts)))
 
 
-def _whole_is_clear(model: Model, alone: DataAlone, clear: dict[tuple[int, ...], bool], has_bursts: bool) -> bool:
+def with_verdicts(evidence: Evidence, model: Model, verdicts: dict[tuple[int, ...], bool]) -> Evidence:
+    """`verdicts` say, where tests settle it, whether an effect is clear."""
+    assert evidence.data_alone
+    clear = evidence.clear | verdicts
+    shown = tuple(unit for unit, is_clear in verdicts.items() if is_clear)
+    bursts = {unit: burst for unit, burst in evidence.bursts.items() if unit not in shown or burst.contradicted}
+    is_in_doubt = bool(bursts) or not all(verdicts.values())
+    whole_is_clear = _whole_is_clear(model, evidence.data_alone, clear, is_in_doubt)
+    return replace(evidence, clear=clear, bursts=bursts, whole_is_clear=whole_is_clear, shown_by_tests=shown)
+
+
+def _whole_is_clear(model: Model, alone: DataAlone, clear: dict[tuple[int, ...], bool], is_in_doubt: bool) -> bool:
     if not model.prior and len(model.effects) > 1:  # one line may slope down by more than another slopes up
         totals = np.sum([effect.drawn_returns * effect.transform.cost for effect in model.effects], axis=0)
         return bool(np.quantile(totals, 0.025) > 0)
     helping = [effect for effect in model.effects if effect.coefficient > 0]
     if any(clear[effect.channels] for effect in helping):
         return True
-    return bool(helping) and alone.pooled_interval[0] > 0 and not has_bursts
+    return bool(helping) and alone.pooled_interval[0] > 0 and not is_in_doubt
 
 
 def _burst(model: Model, at: int, alone: DataAlone) -> Burst | None:

@@ -18,8 +18,7 @@ class Doubt:
     def __init__(self, prediction: Prediction, shares: Array) -> None:
         model = prediction.model
         freedom = max(model.freedom, 1)
-        noise_variance = max(model.ridge.products(model.remainder[None]).item() / freedom, 0)
-        self._variance = noise_variance * _baseline_variance(prediction, shares)
+        self._variance = model.noise_variance * _baseline_variance(prediction, shares)
         self._variance += _holiday_variance(prediction, shares) + _control_variance(prediction, shares)
         self._media_draws = _media_draws(prediction, shares)
         self._multiple = stdtrit(freedom, 0.975) * HYPERPARAMETER_DOUBT

@@ -22,11 +22,17 @@ class Screening:
     too_few_rows: bool  # for a coefficient each, so all are one unit
     shadowed: dict[int, str] = field(default_factory=dict)  # channels that move in step with a control, and its name
     followers: tuple[int, ...] = ()  # channels whose cost follows the outcome
+    by_tests_only: tuple[Unit, ...] = ()  # would be among those above, had they not been tested
+    tested: frozenset[int] = frozenset()  # a test tells these from the channels that they move with
 
     @property
     def measurable(self) -> tuple[Unit, ...]:
         """The units that the planning model can estimate."""
-        return tuple(unit for unit in self.units if not set(unit) <= {*self.shadowed, *self.followers})
+        unusable = {*self.shadowed, *self.followers, *(at for unit in self.by_tests_only for at in unit)}
+        by_rows = [unit for unit in self.units if not set(unit) <= unusable]
+        apart = [(at,) for unit in by_rows for at in unit if len(unit) > 1 and at in self.tested]
+        rest = [tuple(at for at in unit if (at,) not in apart) for unit in by_rows]
+        return (*filter(None, rest), *apart, *self.by_tests_only)
 
 
 def never_varies(spend: Array) -> Array:
@@ -35,8 +41,26 @@ def never_varies(spend: Array) -> Array:
 
 
 def screen(dataset: Dataset) -> Screening:
+    screening = _by_rows(replace(dataset, fitted=dataset.untested) if dataset.experiments else dataset)
+    has_spend = dataset.cost[dataset.fitted].max(axis=0) > 0
+    tested = {each.channel for each in dataset.experiments if has_spend[each.channel]}
+    if not tested:
+        return screening
+    unusable = {*screening.flat, *screening.shadowed, *screening.followers}
+    return replace(
+        screening,
+        flat=tuple(at for at in screening.flat if at not in tested),
+        shadowed={at: name for at, name in screening.shadowed.items() if at not in tested},
+        followers=tuple(at for at in screening.followers if at not in tested),
+        by_tests_only=tuple((at,) for at in sorted(tested & unusable)),
+        tested=frozenset(() if screening.too_few_rows else tested),
+    )
+
+
+def _by_rows(dataset: Dataset) -> Screening:
     screening, fitted = _among_channels(dataset), dataset.fitted
-    controls = {name: values[fitted] for name, values in dataset.controls.items() if values.dtype.kind == "f"}
+    numbers = dataset.controls | dataset.organic
+    controls = {name: values[fitted] for name, values in numbers.items() if values.dtype.kind == "f"}
     shadowed = {
         at: name
         for unit in screening.units

@@ -13,12 +13,14 @@ from threadpoolctl import ThreadpoolController
 
 from reportgen.analysis.analyse import Analysis, analyse
 from reportgen.analysis.attribution import attribute
-from reportgen.brief import channel_figures, line_figures, model_figures, over_time, plan_figures
+from reportgen.brief import channel_figures, evidence_figures, line_figures, model_figures, over_time, plan_figures
 from reportgen.brief.brief import Brief, Look, formats_for, sha256
 from reportgen.brief.data_findings import data_findings
 from reportgen.brief.detail import make_detail
+from reportgen.brief.evidence_findings import evidence_findings
 from reportgen.brief.figures import FORMAT, About, Figures, PeriodTotals, Published, Record, Rows
 from reportgen.brief.model_findings import model_findings
+from reportgen.brief.platform_figures import with_platform_figures
 from reportgen.brief.previous import check_same_business
 from reportgen.brief.tie_out import tie_out
 from reportgen.config.commentary import names_a_file
@@ -70,6 +72,8 @@ def report(analysis: Analysis, table: Table, settings: Settings, look: Look, pub
     whole_rows = len(dataset) - (len(dataset.part_rows) if dataset.days else 0)
     table_csv = table.to_csv(config, whole_rows).encode()
     days_csv = table.days_to_csv(dataset.period.last).encode() if dataset.days and dataset.period else None
+    regions_csv = table.regions_to_csv(whole_rows).encode() if table.regions else None
+    channels = channel_figures.channels(analysis, now, planned, config.margin)
     figures = Figures(
         format=FORMAT,
         version=VERSION,
@@ -79,7 +83,7 @@ def report(analysis: Analysis, table: Table, settings: Settings, look: Look, pub
         together=together,
         credit=line_figures.credit(dataset, alone, credited),
         period=period,
-        channels=channel_figures.channels(analysis, now, planned, config.margin),
+        channels=with_platform_figures(channels, table, dataset, config, planned.delivery),
         combined=channel_figures.combined(analysis, now, config.margin),
         plan=planned.plan,
         comparisons=over_time.comparisons(analysis, now),
@@ -91,6 +95,9 @@ def report(analysis: Analysis, table: Table, settings: Settings, look: Look, pub
         tie_out=tie_out(table, dataset, config),
         findings=(),
         commentary=look.commentary,
+        experiments=evidence_figures.experiments(analysis),
+        next_test=planned.next_test,
+        organic=evidence_figures.organic(dataset, now),
         record=Record(
             table.files,
             _notes(table, dataset, settings, published),
@@ -100,16 +107,18 @@ def report(analysis: Analysis, table: Table, settings: Settings, look: Look, pub
             bool(look.templates),
             sha256(days_csv) if days_csv else None,
             table.ledger,
+            sha256(regions_csv) if regions_csv else None,
         ),
     )
     fmt = formats_for(figures.about)
     findings = [
         *data_findings(table, dataset, figures.tie_out, config, fmt),
+        *evidence_findings(figures, analysis, fmt),
         *model_findings(figures, analysis, fmt),
     ]
     figures = replace(figures, findings=tuple(sorted(findings, key=lambda finding: finding.severity != "warning")))
     detail = make_detail(analysis, now, figures, planned, config.fiscal_year_start)
-    attached = (table_csv, days_csv) if config.attach_data else (None, None)
+    attached = (table_csv, days_csv, regions_csv) if config.attach_data else (None, None, None)
     return Brief(figures, detail, look, settings_json, *attached)
 
 
@@ -142,6 +151,8 @@ def _notes(table: Table, dataset: Dataset, settings: Settings, published: Publis
     notes, config = list(table.notes), settings.config
     if later := int(np.sum(table.frame[config.outcome.column].iloc[len(dataset) :].notna())):
         notes.append(say("appendix.data.later_rows", count=later))
+    if later_tests := len(config.experiments) - len(dataset.experiments):
+        notes.append(say("appendix.data.later_tests", count=later_tests))
     if config.previous and not published:
         notes.append(say("appendix.data.no_previous"))
     return tuple(notes)

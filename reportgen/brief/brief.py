@@ -38,6 +38,15 @@ class Refit:
 
 
 @dataclass(frozen=True)
+class RegionalCourse:
+    """The outcome per row in a test's regions, and what the other regions lead one to expect."""
+
+    dates: tuple[date, ...]
+    actual: Array
+    expected: Array
+
+
+@dataclass(frozen=True)
 class Detail:
     """Row-level figures for the charts and the workbook. They stay out of `brief.json`, which travels in the PDF."""
 
@@ -59,6 +68,9 @@ class Detail:
     columns: Array
     coefficients: Array
     refit: Refit | None
+    prices: dict[str, Array]  # of a thousand impressions
+    organic: dict[str, Array]
+    courses: tuple[RegionalCourse | None, ...]  # by experiment
 
 
 @dataclass(frozen=True)
@@ -78,6 +90,7 @@ class Brief:
     settings_json: bytes
     attached_table: bytes | None
     attached_days: bytes | None
+    attached_regions: bytes | None
 
     @cached_property
     def json(self) -> bytes:

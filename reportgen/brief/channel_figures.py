@@ -106,6 +106,7 @@ def _estimated(
         profit=profit,
         profit_interval=profit_interval,
         evidence="clear" if is_clear else "unclear",
+        tested=any(each.channel in effect.channels for each in analysis.dataset.experiments),
         bend=Bend(found=is_clear and bend.p < SIGNIFICANT, **vars(bend)) if bend else None,
         delay_days=effect.transform.shapes.delay(effect.weights) * days if days and model.prior else None,
     )
@@ -124,7 +125,7 @@ def _estimated(
 def _data_alone(analysis: Analysis, attribution: Attribution, unit: tuple[int, ...]) -> DataAlone | None:
     """As a return on the period's spend, like the estimate that it stands beside."""
     alone, spend = analysis.evidence.data_alone, float(attribution.window.cost[list(unit)].sum())
-    if not alone or spend <= 0:
+    if not alone or spend <= 0 or unit in analysis.model.hidden:
         return None
     at, factor = analysis.model.place_of(unit), attribution.credits[unit].per_return / spend
     low, high = (alone.intervals[at] * factor).tolist()

@@ -7,10 +7,12 @@ import numpy as np
 from reportgen.analysis.analyse import Analysis
 from reportgen.analysis.attribution import Attribution
 from reportgen.analysis.evidence import Evidence
+from reportgen.analysis.geo_lift import Comparison
 from reportgen.arrays import Array
-from reportgen.brief.brief import Curve, Detail, Refit
+from reportgen.brief.brief import Curve, Detail, Refit, RegionalCourse
 from reportgen.brief.figures import Figures
 from reportgen.brief.plan_figures import Planned
+from reportgen.brief.platform_figures import prices
 from reportgen.dataset.dataset import Dataset
 from reportgen.model.predict import predict
 from reportgen.periods import DAY, Period
@@ -57,7 +59,17 @@ def make_detail(
         * dataset.coverage[:, None],
         coefficients=np.r_[model.coefficients, [each.effect.coefficient for each in contributions]],
         refit=_refit(analysis, now, order),
+        prices=prices(dataset),
+        organic=dataset.organic,
+        courses=tuple(_course(reading.comparison, dataset) for reading in analysis.readings),
     )
+
+
+def _course(comparison: Comparison | None, dataset: Dataset) -> RegionalCourse | None:
+    if not comparison or not dataset.calendar:
+        return None
+    dates = tuple(dataset.calendar.days_of(row)[0] for row in comparison.rows.tolist())
+    return RegionalCourse(dates, comparison.actual, comparison.expected)
 
 
 def _days(dataset: Dataset) -> dict[date, list[float]]:
@@ -75,7 +87,7 @@ def _refit(analysis: Analysis, now: Attribution, order: Array) -> Refit | None:
     if not alone:
         return None
     return Refit(
-        rows=model.seen,
+        rows=alone.rows,
         values=np.vstack([alone.outcome, alone.columns[order]]).T,
         freedom=alone.freedom,
         miss_rate=alone.miss_rate,

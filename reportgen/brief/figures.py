@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from reportgen.arrays import Interval
+from reportgen.brief.evidence_records import Clarity, Experiment, NextTest, Organic
 from reportgen.brief.plan_records import Forecast, Plan
 from reportgen.data.ledger import Balance
 from reportgen.data.table import FileRecord
@@ -14,7 +15,6 @@ from reportgen.periods import Grain
 
 FORMAT = 2  # what it adds to format 1 has defaults, so that format 1 opens as it is
 Severity = Literal["note", "warning"]
-Clarity = Literal["clear", "unclear"]
 
 
 @dataclass(frozen=True)
@@ -150,6 +150,10 @@ class Channel:
     highest_spend: float
     never_near_zero: bool
     data_alone: DataAlone | None = None
+    tested: bool = False  # its estimate draws on an experiment
+    reported: float | None = None  # the outcome that its platform claims for the period
+    cost_per_thousand: float | None = None  # impressions, in the period
+    planned_cost_per_thousand: float | None = None  # the likely price, at which the plan is made
 
 
 @dataclass(frozen=True)
@@ -287,6 +291,8 @@ class Assumptions:
     change_chance: float | None  # that a channel is getting better or worse
     yearly_change: float | None  # by this much, in logs
     chasing: float | None  # the elasticity of spend to demand that nothing in the model explains
+    expected: dict[str, Interval] = field(default_factory=dict)  # the team's own 90% ranges for the return
+    transfer: float | None = None  # the relative doubt in carrying a test's result to other dates
 
 
 @dataclass(frozen=True)
@@ -332,6 +338,7 @@ class Record:
     own_templates: bool
     days_sha256: str | None = None  # of the amounts by day, where the period is summed from them
     ledger: tuple[Balance, ...] = ()  # where each source's money went
+    regions_sha256: str | None = None  # of the amounts by region, where there are any
 
 
 @dataclass(frozen=True)
@@ -357,3 +364,6 @@ class Figures:
     record: Record
     assumptions: Assumptions | None = None
     commentary: Commentary = field(default_factory=Commentary)
+    experiments: tuple[Experiment, ...] = ()
+    next_test: NextTest | None = None
+    organic: dict[str, Organic | None] = field(default_factory=dict)

@@ -50,4 +50,6 @@ def assumptions(model: Model) -> Assumptions | None:
         change_chance=spec.media.change_chance if may_change else None,
         yearly_change=spec.media.yearly_change if may_change else None,
         chasing=spec.baseline.chasing if model.baseline.has("chasing") else None,
+        expected={dataset.labels[at]: ends for at, ends in dataset.expected_returns.items()},
+        transfer=spec.media.transfer if dataset.experiments else None,
     )

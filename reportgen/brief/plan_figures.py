@@ -6,10 +6,13 @@ import numpy as np
 
 from reportgen.analysis.analyse import Analysis
 from reportgen.arrays import Array
+from reportgen.brief.evidence_figures import next_test
+from reportgen.brief.evidence_records import NextTest
 from reportgen.brief.plan_records import Forecast, Move, Plan, Quarter, Result, Scenario, Slot, Stop
 from reportgen.config.load import Settings
 from reportgen.periods import DAY, Period
 from reportgen.plan.calendar import by_quarter, by_slot, to_the_cent
+from reportgen.plan.next_test import design_test, most_in_doubt
 from reportgen.plan.outlook import Coming
 from reportgen.plan.period import stated_controls
 from reportgen.plan.planner import Planner, Split
@@ -25,17 +28,20 @@ class Planned:
     plan: Plan
     forecast: Forecast | None
     responses: dict[int, Response]
+    delivery: Array  # by channel, what 1 of planned spend is likely to deliver
+    next_test: NextTest | None
 
 
 def planned(analysis: Analysis, settings: Settings) -> Planned:
     planner, config = Planner(analysis, settings), settings.config
     proposal, outlook = planner.proposal(), planner.outlook
     changed = bool(np.any(proposal.amounts != planner.usual))
+    in_doubt = most_in_doubt(planner, analysis.model)
     plan = Plan(
         **vars(_result(planner, proposal)),
         chance=float(np.mean(proposal.gain_draws > 0)) if changed else None,
         hold_reason=planner.hold_reason,
-        channel_to_test=_most_in_doubt(planner),
+        channel_to_test=None if in_doubt is None else planner.labels[in_doubt],
         max_change=config.plan.max_change,
         target=config.plan.target,
         scenarios=tuple(_scenarios(planner)),
@@ -49,7 +55,10 @@ def planned(analysis: Analysis, settings: Settings) -> Planned:
         forecast = _forecast(outlook, proposal.amounts)
     else:
         forecast = _quarter_at_the_same_rate(analysis, proposal.amounts, settings)
-    return Planned(plan, forecast, planner.responses)
+    test = None
+    if in_doubt is not None and (design := design_test(planner, analysis.model, in_doubt)):
+        test = next_test(planner.labels[in_doubt], design, config.margin)
+    return Planned(plan, forecast, planner.responses, outlook.delivery, test)
 
 
 def _scenarios(planner: Planner) -> list[Scenario]:
@@ -146,14 +155,6 @@ def _quarter_at_the_same_rate(analysis: Analysis, amounts: Array, settings: Sett
     last = dataset.calendar.date_of(len(dataset) + dataset.rows_a_quarter) - DAY
     coming = Coming(analysis.model, Period(first, last), stated_controls(analysis.model, settings))
     return _forecast(coming, amounts * coming.shares.sum() / dataset.reported.shares.sum())
-
-
-def _most_in_doubt(planner: Planner) -> str | None:
-    """The channel with most riding on its next unit of spend or, with nothing to compare, the largest unknown one."""
-    unknown = {at: spend for at, spend in enumerate(planner.usual) if spend > 0 and at not in planner.responses}
-    doubt = {at: r.effect.draws(r.slope()).std() * r.usual for at, r in planner.responses.items() if r.usual > 0}
-    doubt = unknown if unknown and len(doubt) < 2 else doubt
-    return planner.labels[max(doubt, key=doubt.__getitem__)] if doubt else None
 
 
 def _optional(planner: Planner, split: Split | None) -> Result | None:

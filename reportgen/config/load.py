@@ -62,6 +62,7 @@ class Settings:
         if group := {fold(typed): group for typed, group in self.config.groups.items()}.get(fold(name)):
             plan = {key: getattr(group.plan, key) for key in group.plan.model_fields_set}
             changes |= {"plan": self.config.plan.model_copy(update=plan), "ledger": group.ledger}
+            changes["experiments"] = group.experiments
             changes["budgets"] = group.budgets or self.config.budgets
             changes["commentary"] = self.config.commentary | group.commentary
         return replace(self, config=self.config.model_copy(update=changes), group=name)

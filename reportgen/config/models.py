@@ -6,10 +6,11 @@ from pydantic import BeforeValidator, Discriminator, Field, PrivateAttr, Tag, mo
 
 from reportgen.config.commentary import Comments
 from reportgen.config.dates import Dates, PeriodSetting
+from reportgen.config.experiments import Experiments
 from reportgen.config.names import fold
 from reportgen.config.plan import PlanSettings
 from reportgen.config.section import Section
-from reportgen.config.sources import INHERITED, FileKeys, Source
+from reportgen.config.sources import INHERITED, FileKeys, Labelled, Source
 from reportgen.config.values import (
     Amount,
     Colour,
@@ -23,6 +24,7 @@ from reportgen.config.values import (
     Name,
     Names,
     Rate,
+    ReturnSpan,
     Scale,
     as_labelled,
     as_list,
@@ -37,6 +39,7 @@ MOST_CHANNELS = 60
 MOST_PARTS = 100
 MOST_CONTROLS = 200
 MOST_EVENTS = 500
+MOST_ORGANIC = 20
 
 
 class Channel(Section):
@@ -44,6 +47,10 @@ class Channel(Section):
     """Its column, or several to be summed."""
     impressions: Name | None = None
     """The column of what the spend bought. The effect follows this, and the return is still per spend."""
+    reported: Name | None = None
+    """The column of the outcome that the platform claims. It is shown beside the estimate, and is in no fit."""
+    expect: ReturnSpan | None = None
+    """The team's own 90% range for the outcome that 1 of spend buys, such as [1, 4]. It replaces the usual prior."""
 
 
 class Outcome(Section):
@@ -94,6 +101,7 @@ class Group(Section):
     ledger: Ledger | None = None
     budgets: Annotated[list[Amount], Field(min_length=1, max_length=8)] | None = None
     commentary: Comments = {}
+    experiments: Experiments = []
 
 
 def _channel(value: Any) -> Any:
@@ -146,6 +154,12 @@ class Config(FileKeys):
     """Sum rows up to this. Unset: one row per date is expected, or weeks for a list of sources."""
     controls: Annotated[Names, Field(max_length=MOST_CONTROLS)] = []
     """Other things that move the outcome: numbers or categories."""
+    organic: Annotated[Labelled, Field(max_length=MOST_ORGANIC)] = {}
+    """Unpaid activity, such as emails sent: a list, or label: column. It carries over, and has no budget."""
+    regions: Name | None = None
+    """A column of regions. Rows are summed over it, and experiments can name its values."""
+    experiments: Experiments = []
+    """Lift tests with their results, or changes of spend in some regions to be measured from the data."""
     country: Country | None = None
     """Whose holidays to allow for, such as DE. Unset: from locale, else currency."""
     events: Annotated[list[Event], Field(max_length=MOST_EVENTS), BeforeValidator(as_list)] = []
@@ -221,6 +235,11 @@ class Config(FileKeys):
         return self.date if isinstance(self.date, str) else "date"
 
     @property
+    def splits(self) -> list[str]:
+        """The columns that name a row's group and region."""
+        return [column for column in (self.by, self.regions) if column]
+
+    @property
     def spend_parts(self) -> list[str]:
         """Every column of spend that is read, before those of one channel are summed."""
         return [column for channel in self.channels.values() for column in channel.spend]
@@ -231,13 +250,23 @@ class Config(FileKeys):
         return {label: channel.impressions for label, channel in self.channels.items() if channel.impressions}
 
     @property
+    def claim_columns(self) -> dict[str, str]:
+        """By channel label, the outcome that its platform reports."""
+        return {label: channel.reported for label, channel in self.channels.items() if channel.reported}
+
+    @property
+    def other_amounts(self) -> list[str]:
+        """The columns that add up from row to row, and are neither the outcome nor spend."""
+        return [*self.impression_columns.values(), *self.claim_columns.values(), *self.organic.values()]
+
+    @property
     def read_amounts(self) -> list[str]:
-        return [self.outcome.column, *self.spend_parts, *self.impression_columns.values()]
+        return [self.outcome.column, *self.spend_parts, *self.other_amounts]
 
     @property
     def spend_columns(self) -> dict[str, str]:
         """By channel label, its column in the clean table. A sum goes by its label, if no other column does."""
-        taken = {fold(name) for name in (*self.read_amounts, *self.controls, self.date_column, self.by or "")}
+        taken = {fold(name) for name in (*self.read_amounts, *self.controls, self.date_column, *self.splits)}
         return {
             label: label if len(channel.spend) > 1 and fold(label) not in taken else " + ".join(channel.spend)
             for label, channel in self.channels.items()
@@ -245,4 +274,4 @@ class Config(FileKeys):
 
     @property
     def amount_columns(self) -> list[str]:
-        return [self.outcome.column, *self.spend_columns.values(), *self.impression_columns.values()]
+        return [self.outcome.column, *self.spend_columns.values(), *self.other_amounts]

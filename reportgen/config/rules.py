@@ -5,6 +5,7 @@ from typing import Any
 
 from reportgen.config.commentary import SUMMARY
 from reportgen.config.currencies import CODES, sign_in_heading
+from reportgen.config.experiments import Experiment
 from reportgen.config.headings import says
 from reportgen.config.models import Config, Group
 from reportgen.config.names import fold
@@ -33,10 +34,13 @@ def cross_check(config: Config, raw: Mapping[str, Any], broken: set[str]) -> Ite
         for name, group in config.groups.items():
             yield from _known_channels(config, group, ("groups", name))
         yield from _commented_channels(config)
+        yield from _organic(config)
 
     yield from _plan(config, config.plan, (), broken)
+    yield from _experiments(config, config.experiments, (), broken)
     for name, group in config.groups.items():
         yield from _plan(config, group.plan, ("groups", name), broken)
+        yield from _experiments(config, group.experiments, ("groups", name), broken)
     if "by" not in broken:
         yield from _groups(config)
 
@@ -46,9 +50,11 @@ def _each_column_once(config: Config) -> Iterator[Mistake]:
     uses += [(("date",), column) for column in config.date_parts]
     uses += [(("channels", label), column) for label, channel in config.channels.items() for column in channel.spend]
     uses += [(("channels", label), column) for label, column in config.impression_columns.items()]
+    uses += [(("channels", label), column) for label, column in config.claim_columns.items()]
+    uses += [(("organic", label), column) for label, column in config.organic.items()]
     uses += [(("controls", place), column) for place, column in enumerate(config.controls)]
     seen: dict[str, str | int] = {}
-    for path, column in [*uses, (("by",), config.by)]:
+    for path, column in [*uses, (("by",), config.by), (("regions",), config.regions)]:
         if column and fold(column) in seen:
             yield path, f"{quote(column)} is already used under {seen[fold(column)]}.", "Use each column once."
         seen.setdefault(fold(column or ""), path[0])
@@ -85,7 +91,18 @@ def _counted_heading(config: Config) -> str | None:
 def _dates(config: Config) -> Iterator[Mistake]:
     if config.is_dated or config.sources:
         return
-    for key in ("grain", "exclude", "events", "period", "previous", "until", "absent", "pivot"):
+    for key in (
+        "grain",
+        "exclude",
+        "events",
+        "period",
+        "previous",
+        "until",
+        "absent",
+        "pivot",
+        "regions",
+        "experiments",
+    ):
         if getattr(config, key) not in (None, [], "all"):
             yield (key,), f"`{key}` needs dated data.", "Add `date:` with the name of the date column."
     if any(isinstance(rate, dict) for rate in config.rates.values()):
@@ -100,7 +117,7 @@ def _sources(config: Config) -> Iterator[Mistake]:
         path: KeyPath = ("data", place) if config.sources else ("pivot" if source.pivot else "across",)
         if config.sources and not (source.date or source.across):
             yield path, "This source has no date to be joined on.", "Add `date:` with its date column."
-        if source.pivot and source.columns.keys() - {config.by}:
+        if source.pivot and source.columns.keys() - set(config.splits):
             yield path, "This source has both pivot and columns.", "List the file twice, once with each."
         if source.pivot and not source.across and not (source.pivot.names and source.pivot.values):
             yield path, "`pivot` needs `names` and `values`.", "Name the columns of channel names and of amounts."
@@ -158,16 +175,39 @@ def _plan(config: Config, plan: PlanSettings, path: KeyPath, broken: set[str]) -
             yield (*path, "plan", key), f"`plan.{key}` needs dated data.", fix
 
 
+def _organic(config: Config) -> Iterator[Mistake]:
+    for label in config.organic:
+        if fold(label) in map(fold, config.channels):
+            yield ("organic", label), f"{quote(label)} is already a channel.", "Give it another label."
+
+
+def _experiments(config: Config, entries: list[Experiment], path: KeyPath, broken: set[str]) -> Iterator[Mistake]:
+    channels = {fold(label) for label in config.channels}
+    seen = set()
+    for place, entry in enumerate(entries):
+        where = (*path, "experiments", place)
+        if fold(entry.channel) not in channels and "channels" not in broken:
+            fix = suggest(entry.channel, config.channels, "channels")
+            yield (*where, "channel"), f"{quote(entry.channel)} is not one of the channels.", fix
+        if entry.regions and not config.regions and "regions" not in broken:
+            fix = "At the top of the config, add `regions:` with the column that holds them."
+            yield (*where, "regions"), "This test names regions, but the data has no column of regions.", fix
+        test = (fold(entry.channel), entry.first, entry.last, frozenset(map(fold, entry.regions)), entry.lift)
+        if test in seen:
+            yield where, "This test is listed twice, so it would count twice.", "Remove one."
+        seen.add(test)
+
+
 def _groups(config: Config) -> Iterator[Mistake]:
     if config.groups and not config.by:
         yield ("groups",), "`groups` is set without `by`.", "Add `by:` with the column that names each group."
     if config.by:
-        amounts: list[tuple[KeyPath, object]] = [(("ledger",), config.ledger)]
+        amounts: list[tuple[KeyPath, object]] = [(("ledger",), config.ledger), (("experiments",), config.experiments)]
         amounts += [
             (("plan", key), getattr(config.plan, key))
             for key in ("total", "limits", "target", "set_aside", "scenarios")
         ]
         for path, value in amounts:
-            if value not in (None, {}):
+            if value not in (None, {}, []):
                 found = f"With `by`, `{path[-1]}` would apply whole to every group."
                 yield path, found, "Put each group's own amounts under `groups`."

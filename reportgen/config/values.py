@@ -60,6 +60,18 @@ def _factor(value: float) -> float:
     return value
 
 
+def _pair(value: Any) -> Any:
+    if not isinstance(value, list | tuple) or len(value) != 2:
+        refuse("Write two numbers as [low, high], without thousands commas.")
+    return value
+
+
+def _rising(ends: tuple[float, float]) -> tuple[float, float]:
+    if ends[0] >= ends[1]:
+        refuse("Write the lower end first, and then a higher one.")
+    return ends
+
+
 def _month(value: Any) -> str:
     month = re.fullmatch(r"(\d{4})-(0?[1-9]|1[0-2])(-01)?", str(value))
     if not month:
@@ -175,6 +187,10 @@ _NUMBER_OR_TEXT = WithJsonSchema({"type": ["number", "string"]})
 Name = Annotated[str, Field(min_length=1, max_length=200), BeforeValidator(_text), _NUMBER_OR_TEXT]
 FilePath = Annotated[str, Field(min_length=1), BeforeValidator(_path)]
 Amount = Annotated[float, Field(ge=0, le=LARGEST), BeforeValidator(_amount), _NUMBER_OR_TEXT]
+SignedAmount = Annotated[float, Field(ge=-LARGEST, le=LARGEST), BeforeValidator(_amount), _NUMBER_OR_TEXT]
+Span = Annotated[tuple[SignedAmount, SignedAmount], BeforeValidator(_pair), AfterValidator(_rising)]
+Return = Annotated[float, Field(ge=0, le=LARGEST), BeforeValidator(_rate), _NUMBER_OR_TEXT]
+ReturnSpan = Annotated[tuple[Return, Return], BeforeValidator(_pair), AfterValidator(_rising)]
 Scale = Annotated[float, Field(ge=1 / LARGEST_SCALE, le=LARGEST_SCALE), BeforeValidator(_amount), _NUMBER_OR_TEXT]
 Ratio = Annotated[float, Field(ge=-LARGEST, le=LARGEST), BeforeValidator(_ratio), _NUMBER_OR_TEXT]
 Margin = Annotated[float, Field(gt=0, le=LARGEST), BeforeValidator(_ratio), _NUMBER_OR_TEXT]

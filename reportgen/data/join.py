@@ -13,11 +13,12 @@ from reportgen.data.coverage import LONG_GAP, Span, has_rows_on_most_days, long_
 from reportgen.data.ledger import Fate
 from reportgen.data.merge import Merged, with_channel_sums
 from reportgen.data.money import Money
+from reportgen.data.regions import regional_gaps
 from reportgen.data.repeats import run_lengths
 from reportgen.data.source_rows import SourceRows, is_counted, with_fate
 from reportgen.data.sources import is_week_ending
 from reportgen.data.tallies import NO_LINE, days_of, spread
-from reportgen.errors import DataError, Problem
+from reportgen.errors import DataError, Problem, quote
 from reportgen.periods import DAY, DAYS_PER_ROW, Calendar, Grain, Period, month_start
 
 ADJECTIVES = {"day": "daily", "week": "weekly", "month": "monthly"}
@@ -158,16 +159,17 @@ def _places(days: Array, calendar: Calendar) -> Array:
 
 
 def _repeated_dates(source: SourceRows, tallies: pd.DataFrame) -> list[Problem]:
-    if tallies["date"].is_unique and tallies["rows"].max() == 1:
+    keys = ["date", "region"] if "region" in tallies else ["date"]
+    if not tallies.duplicated(keys).any() and tallies["rows"].max() == 1:
         return []
-    by_date = tallies.groupby("date").agg({"rows": "sum", "line": "min", "last_line": "max", "file": "first"})
-    repeated = by_date[by_date["rows"] > 1]
-    fix = "Delete one. If each holds only part of that date, set `grain` to add them, or `by` for a brief per group."
+    steps = {"rows": "sum", "line": "min", "last_line": "max", "file": "first"}
+    by_date = tallies.groupby(keys, as_index=False).agg(steps)
+    repeated = by_date[by_date["rows"] > 1].head(3)
+    fix = "Delete one. If each holds only part of that date, set `grain` or `regions` to add them, "
+    fix += "or `by` for a brief per group."
     return [
-        Problem(
-            source.place_of(repeated.loc[[day]]), f"{day.date()} is also on line {repeated['last_line'][day]}.", fix
-        )
-        for day in repeated.index[:3]
+        Problem(source.place_of(repeated.loc[[at]]), f"{row['date'].date()} is also on line {row['last_line']}.", fix)
+        for at, row in repeated.iterrows()
     ]
 
 
@@ -203,6 +205,15 @@ def _absences(merged: Merged, part: Part, places: Array, config: Config, summing
             and has_rows_on_most_days(source)
         ):
             found = f"It has no rows from {first} to {last}, though it has them for most dates."
+            fix = "Download those days, or set `absent` to zero (there was none) or unknown (leave them out)."
+            merged.problems.append(Problem(source.name, found, fix))
+    for region, first, last in regional_gaps(source, part.tallies) if holds_outcome else ():
+        if source.keys.absent == "unknown":
+            rows = _places(np.array([first, last], "datetime64[D]"), calendar)
+            unknown[max(rows[0], 0) : max(rows[1] + 1, 0)] = True
+            spans.append((first, last))
+        elif first <= end and last >= start and not source.keys.absent:
+            found = f"It has no rows for {quote(region)} from {first} to {last}, so the total would be short."
             fix = "Download those days, or set `absent` to zero (there was none) or unknown (leave them out)."
             merged.problems.append(Problem(source.name, found, fix))
     for name in amounts:
@@ -244,7 +255,8 @@ def _by_day(part: Part, index: pd.DatetimeIndex, unknown: list[Span], config: Co
     columns = {}
     for name in (name for name in config.read_amounts if name in part.source.columns):
         sums = np.bincount(places, part.money.converted(tallies, name), len(days)).astype(float)
-        if name == config.outcome.column or config.blank_spend != "zero":
+        is_claim = name in config.claim_columns.values()
+        if name == config.outcome.column or (config.blank_spend != "zero" and not is_claim):
             sums[places[tallies[f"blank:{name}"].to_numpy() != NO_LINE]] = np.nan
         columns[name] = pd.Series(np.where(is_known, sums, np.nan), index)
     return columns

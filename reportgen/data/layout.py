@@ -22,6 +22,7 @@ class Request:
     until: str | None = None
     across: str | None = None
     group: str | None = None
+    region: str | None = None  # a file that lacks it is national
     where: dict[str, list[str]] = field(default_factory=dict)
     pivot: str | None = None
     optional: bool = False  # take only those amounts and controls that the file has
@@ -49,6 +50,7 @@ class Layout:
     until: int | None  # without `is_spread`, a column that only looks like one
     is_spread: bool
     group: int | None
+    region: int | None
     pivot: int | None
     where: dict[int, list[str]]
     currency: int | None
@@ -69,7 +71,7 @@ class Layout:
 
     @property
     def used(self) -> list[int]:
-        keys = [at for at in (*self.date_parts, self.group, self.pivot, *self.where) if at is not None]
+        keys = [at for at in (*self.date_parts, self.group, self.region, self.pivot, *self.where) if at is not None]
         return [*keys, *self.amounts.values(), *self.controls.values()]
 
     def cell(self, line: int, column: int) -> str:
@@ -139,6 +141,7 @@ def _match(sheet: Sheet, header: int, request: Request) -> Layout:
         until=place(request.until) if request.until else next(ends, None),
         is_spread=is_spread,
         group=place(request.group) if request.group else None,
+        region=place(request.region) if request.region and fold(request.region) in folded else None,
         pivot=place(request.pivot) if request.pivot else None,
         where={place(name): values for name, values in request.where.items()},
         currency=next((at for at in unused if says(headings[at], "currency")), None),

@@ -43,7 +43,8 @@ class Merged:
             if len(places) > self.rows or not np.array_equal(sums[places], tallies[f"sum:{name}"]):
                 sums = np.array([tidy(value) for value in sums])
             self.columns[name] = sums
-            if name not in config.controls:
+            # Platforms leave a claim blank on a day with no conversions.
+            if name not in config.controls and name not in config.claim_columns.values():
                 self._blanks(source, tallies, places, name, config)
 
     def _commonest(self, texts: pd.Series, counts: pd.Series, places: np.ndarray) -> np.ndarray:

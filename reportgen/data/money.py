@@ -26,9 +26,10 @@ class Money:
         self.source = source
         self._config = config
         is_counted_in_units = config.outcome.unit and not config.outcome.is_money
-        money = config.spend_parts if is_counted_in_units else [config.outcome.column, *config.spend_parts]
+        outcomes = [] if is_counted_in_units else [config.outcome.column, *config.claim_columns.values()]
+        money = [*outcomes, *config.spend_parts]
         self.columns = [] if config.is_clean else [name for name in money if name in source.columns]
-        self.spend = [name for name in self.columns if name != config.outcome.column]
+        self.spend = [name for name in self.columns if name not in outcomes]
         self._amounts = sorted({source.amount_of(name) for name in self.columns})
         self._micros = {name for name in self.columns if self._is_micros(name)}
 

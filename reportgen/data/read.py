@@ -16,6 +16,7 @@ from reportgen.data.ledger import Balance, Fate
 from reportgen.data.merge import Merged
 from reportgen.data.money import Money
 from reportgen.data.money_checks import money_problems
+from reportgen.data.regions import by_region
 from reportgen.data.sheets.base import Progress
 from reportgen.data.source_rows import SourceRows, is_counted, with_fate
 from reportgen.data.sources import Files, find_files, read_source
@@ -129,8 +130,10 @@ class Reading:
             raise DataError(Problem(where, "Every row has a blank cell like this one.", "Fill in the blanks."))
         ledger = tuple(self._ledger(joined, frame, has_outcome, key))
         calendar = merged.calendar
+        rows = slice(int(known[0]), int(known[-1]) + 1)
+        placed = [(money, *each) for money, each in zip(self.money, joined.placed, strict=True)]
         if calendar:
-            frame = frame.iloc[known[0] : known[-1] + 1].reset_index(drop=True)
+            frame = frame.iloc[rows].reset_index(drop=True)
             calendar = Calendar(calendar.grain, calendar.date_of(int(known[0])), calendar.week_ending)
         parts = [name for name in config.spend_parts if name not in config.amount_columns]
         pairs = list(zip(self.money, owned, strict=True))
@@ -146,6 +149,7 @@ class Reading:
             ledger=ledger,
             unclaimed=tuple(found for pair in pairs for found in unclaimed(*pair)),
             parts=frame[parts] if parts else None,
+            regions=by_region(placed, rows, self.settings),
         )
 
     def _undated(self, tallies: pd.DataFrame) -> Joined:

@@ -80,7 +80,7 @@ class RowKeys:
             keys["until"] = self._days(batch.columns[layout.until])
         if layout.is_spread:
             keys["item"] = self._item_names(batch)
-        places = {"group": layout.group, "name": layout.pivot, "currency": layout.currency}
+        places = {"group": layout.group, "region": layout.region, "name": layout.pivot, "currency": layout.currency}
         for key, at in (places | {f"text:{name}": at for name, at in categories.items()}).items():
             if at is not None:
                 keys[key] = pc.utf8_trim_whitespace(as_text(batch.columns[at])).dictionary_encode()

@@ -81,12 +81,14 @@ def _request(settings: Settings, place: int, source: Source) -> Request:
     config = settings.config
     headings = {fold(name): heading for name, heading in source.columns.items()}
     group = config.by and headings.pop(fold(config.by), config.by)
+    region = config.regions and headings.pop(fold(config.regions), config.regions)
     request = Request(
         origin=settings.where("data", place) if config.sources else settings.origin,
         amounts={},
         date=source.date_parts,
         until=source.until,
         group=group,
+        region=region,
         where=source.where,
         wanted=frozenset(map(fold, (*config.read_amounts, *config.controls))),
         duplicates=source.duplicates,
@@ -112,7 +114,7 @@ def _headings_of(config: Config, headings: dict[str, str]) -> Iterator[dict[str,
 
 def _in_one_run(files: list[FileRows]) -> pd.DataFrame:
     def columns(file: FileRows) -> set[str]:
-        return {key for key in file.tallies.columns if ":" in key or key == "until"}
+        return {key for key in file.tallies.columns if ":" in key or key in ("until", "region")}
 
     for file in files:
         if differing := columns(file) ^ columns(files[0]):

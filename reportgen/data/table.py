@@ -9,12 +9,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from reportgen.arrays import Array
 from reportgen.config.models import Config
 from reportgen.data.ledger import Balance, Unclaimed
 from reportgen.periods import Calendar
 
 if TYPE_CHECKING:
     import pandas as pd
+
+FORMULA_START = r"[=+\-@\t\r]"
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,15 @@ class LeftOut:
 
 
 @dataclass(frozen=True)
+class Regions:
+    """Arrays are region by row of the table."""
+
+    names: tuple[str, ...]
+    outcome: Array
+    spend: dict[str, Array]  # by channel label, for those that were tested by region
+
+
+@dataclass(frozen=True)
 class Table:
     """Unscaled values under the config's column names. A dated table has a row for every place on its calendar.
 
@@ -63,6 +75,7 @@ class Table:
     ledger: tuple[Balance, ...] = ()
     unclaimed: tuple[Unclaimed, ...] = ()
     parts: "pd.DataFrame | None" = None  # row for row with `frame`, the columns that were summed into its channels
+    regions: Regions | None = None
 
     def to_csv(self, config: Config, rows: int | None = None, group: str | None = None) -> str:
         """The config reads this back, so a channel's parts are written beside their sum."""
@@ -83,6 +96,31 @@ class Table:
             lineterminator="\n", header=[*map(_cell, self.days)], index_label="date"
         )
 
+    def regions_to_csv(self, rows: int) -> str:
+        """A line for each region and amount, with a figure for each row of the table."""
+        assert self.regions
+        amounts = {"outcome": self.regions.outcome} | {
+            f"spend:{label}": each for label, each in self.regions.spend.items()
+        }
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow(["region", "amount", *map(self.calendar.date_of, range(rows))] if self.calendar else [])
+        for amount, values in amounts.items():
+            named = zip(self.regions.names, values[:, :rows].tolist(), strict=True)
+            writer.writerows([_cell(name), amount, *by_row] for name, by_row in named)
+        return text.getvalue()
+
+    def with_regions(self, content: bytes) -> "Table":
+        """With the regions that `regions_to_csv` wrote."""
+        _, *lines = csv.reader(io.StringIO(content.decode()))
+        amounts: dict[str, list[list[str]]] = {}
+        for _, amount, *by_row in lines:
+            amounts.setdefault(amount, []).append(by_row)
+        outcome = np.array(amounts.pop("outcome"), float)
+        spend = {amount.removeprefix("spend:"): np.array(values, float) for amount, values in amounts.items()}
+        names = tuple(re.sub(f"^'(?={FORMULA_START})", "", line[0]) for line in lines[: len(outcome)])
+        return replace(self, regions=Regions(names, outcome, spend))
+
     def with_days(self, content: bytes, config: Config) -> "Table":
         """With the days that `days_to_csv` wrote."""
         import pandas as pd
@@ -94,5 +132,5 @@ class Table:
 
 def _cell(value: str | float) -> str:
     if isinstance(value, str):
-        return f"'{value}" if re.match(r"[=+\-@\t\r]", value) else value  # or a spreadsheet would run it
+        return f"'{value}" if re.match(FORMULA_START, value) else value  # or a spreadsheet would run it
     return "" if np.isnan(value) else np.format_float_positional(value + 0.0, trim="-")

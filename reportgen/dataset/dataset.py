@@ -1,4 +1,4 @@
-"""Everything that the model may know, on one calendar: outcome, cost, exposure, controls, events and holidays."""
+"""Everything that the model may know, on one calendar: outcome, cost, exposure, controls, events and tests."""
 
 from dataclasses import dataclass, field
 from datetime import date
@@ -6,7 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.arrays import Array
+from reportgen.arrays import Array, Interval
+from reportgen.data.table import Regions
+from reportgen.dataset.experiment import Experiment
 from reportgen.periods import DAY, DAYS_PER_ROW, Calendar, Period
 
 DAYS_A_QUARTER = 91
@@ -79,6 +81,10 @@ class Dataset:
     days: Days | None = None
     part_rows: dict[int, float] = field(default_factory=dict)  # rows that hold only this share of their days
     odd_values: tuple[OddValue, ...] = ()
+    organic: dict[str, Array] = field(default_factory=dict)
+    expected_returns: dict[int, Interval] = field(default_factory=dict)  # the team's own 90% ranges, by channel
+    regions: Regions | None = None
+    experiments: tuple[Experiment, ...] = ()
 
     def __len__(self) -> int:
         return len(self.outcome)
@@ -124,9 +130,26 @@ class Dataset:
         return cost
 
     @cached_property
+    def regional_changes(self) -> Array:
+        """Row by channel, how far tests in some regions moved the cost from what is usual."""
+        changes = np.zeros(self.cost.shape)
+        for experiment in self.experiments:
+            changes[:, experiment.channel] += experiment.change if experiment.regions else 0
+        return changes
+
+    @cached_property
+    def untested(self) -> Array:
+        """The fitted rows that no regional test is measured on, since those must not count as evidence twice."""
+        measured = [row for each in self.experiments if each.contrast for row in each.contrast.during.tolist()]
+        return np.setdiff1d(self.fitted, measured)
+
+    @cached_property
     def usual_reported_cost(self) -> Array:
-        """By channel, the reported period's cost without its odd values, and with its part rows made whole."""
+        """By channel, the reported period's cost without its odd values or tests, and with its part rows made whole."""
         window = self.reported
+        return self._whole_cost(window) - window.shares @ self.regional_changes[window.rows]
+
+    def _whole_cost(self, window: Window) -> Array:
         is_off = np.isin(window.rows, [odd.row for odd in self.odd_values])
         if not self.days:
             is_off |= np.isin(window.rows, list(self.part_rows))
@@ -139,9 +162,12 @@ class Dataset:
         """Row by channel, what the spend bought: impressions at their average price, or else the spend itself."""
         delivered = self.usual_cost.copy()
         for channel, impressions in self.impressions.items():
-            price = self.cost[self.fitted, channel].sum() / impressions[self.fitted].sum()
-            delivered[:, channel] = impressions / self.coverage * price
+            delivered[:, channel] = impressions / self.coverage * self.average_price(channel)
         return delivered
+
+    def average_price(self, channel: int) -> float:
+        """Of one impression."""
+        return float(self.cost[self.fitted, channel].sum() / self.impressions[channel][self.fitted].sum())
 
     def delivery(self, rows: Array) -> Array:
         """By channel, what 1 of spend delivered in these rows. It is 1 at the average price, or with no spend."""

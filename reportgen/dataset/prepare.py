@@ -11,9 +11,10 @@ from reportgen.config.dates import as_period
 from reportgen.config.load import Settings
 from reportgen.config.models import Config
 from reportgen.config.names import fold
-from reportgen.data.table import Table
+from reportgen.data.table import Regions, Table
 from reportgen.dataset.dataset import Dataset, Days, Event
 from reportgen.dataset.holidays import country_of
+from reportgen.dataset.lift_tests import experiments_of
 from reportgen.dataset.oddities import odd_values, short_share
 from reportgen.errors import ConfigError, DataError, Problem, quote
 from reportgen.periods import DAY, Calendar, Period, last_complete_quarter
@@ -79,12 +80,23 @@ def make_dataset(table: Table, settings: Settings) -> Dataset:
         },
         days=_days(table, config, period, known),
         part_rows=part_rows,
+        organic={label: frame[column].to_numpy(float) for label, column in config.organic.items()},
+        expected_returns={at: each.expect for at, each in enumerate(config.channels.values()) if each.expect},
+        regions=_regions(table, config),
     )
     dataset = _with_oddities(dataset, ends_the_table=len(frame) == len(table.frame))
     if problems := _unusable(dataset, table.files[0].name, config.outcome.column):
         raise DataError(*problems)
     _refuse_totals(dataset, settings.where("channels"))
-    return dataset
+    return replace(dataset, experiments=experiments_of(dataset, table, settings))
+
+
+def _regions(table: Table, config: Config) -> Regions | None:
+    regions = table.regions
+    if not regions:
+        return None
+    spend = {label: values * config.spend_scale for label, values in regions.spend.items()}
+    return Regions(regions.names, regions.outcome * config.outcome.scale, spend)
 
 
 def _rows_up_to(period: Period | None, table: Table, config: Config) -> tuple["pd.DataFrame", dict[int, float]]:

@@ -36,6 +36,7 @@ KERNELS = (
     (_delayed(16, 16), 0.12),
     ((1 + _DAYS / 7) ** -1.6, 0.2),
 )
+ORGANIC_KERNELS = [0, 3, 5]  # at once, and fading over about a week and about three; an organic line mixes them
 
 
 @cache

@@ -1,6 +1,6 @@
 """Everything in the model that is not marketing, and which of its terms the data has room for.
 
-    base[t]  = level[t] + size[t] × (season + holidays + events + controls)
+    base[t]  = level[t] + size[t] × (season + holidays + events + controls + organic)
     level[t] = growth[t] × (constant + trend + weekday + drift + steps)
 
 `size` is the level as last estimated, so the model stays linear while a holiday scales with the business.
@@ -17,6 +17,7 @@ from reportgen.arrays import Array
 from reportgen.dataset.dataset import Dataset
 from reportgen.model import terms
 from reportgen.model.controls import Control
+from reportgen.model.organic import organic_term
 from reportgen.model.terms import FREE, Term
 
 LEVEL_KINDS = ("level", "trend", "weekday", "drift", "step")
@@ -146,6 +147,13 @@ def make_baseline(dataset: Dataset, effects: int, plain: bool = False) -> Baseli
         chosen = [term.in_group("control") if term.kind == "control" else term for term in chosen]
         chosen += [terms.event(calendar, event) for event in dataset.events]
         chosen += terms.holidays(calendar, dataset.country, len(dataset))
+    carries_over = bool(calendar) and learns_shapes and not plain
+    for label in dataset.organic:
+        line = organic_term(label, dataset, growth.trend(dataset.rows), carries_over)
+        if line and not carries_over and spare() <= SPARE_FOR_SHAPES:
+            controls_left_out.append(label)
+        elif line:
+            offer(line, has_room=True)
     seen = [term for term in (_tabulated(term, dataset) for term in chosen) if term.titles]
     return Baseline(
         dataset=dataset,

@@ -38,6 +38,7 @@ class Regression:
 class DataAlone:
     """The outcome and each effect's column have the baseline taken out, and are weighted for the noise."""
 
+    rows: Array
     outcome: Array
     columns: Array  # effect by row
     freedom: int
@@ -53,14 +54,15 @@ class DataAlone:
 
 def regress(outcome: Array, columns: Array, freedom: int) -> Regression:
     """With no intercept, since the baseline is out. `freedom` allows for what that used up."""
-    lengths = np.linalg.norm(columns, axis=1) + 1e-300
+    lengths = np.linalg.norm(columns, axis=1)
+    lengths[lengths == 0] = 1
     regression = OLS(outcome, columns.T / lengths, hasconst=False)
     regression.df_resid = freedom
     return Regression(regression.fit(), lengths)
 
 
 def fit_data_alone(model: Model) -> DataAlone:
-    cleaned = model.without_baseline(np.vstack([model.target, model.media_columns]))
+    cleaned = model.without_baseline(np.vstack([model.target, model.media_columns * model.shown]))
     outcome, columns = cleaned[0], cleaned[1:]
     freedom = max(model.freedom, 1)
     fit = regress(outcome, columns, freedom)
@@ -68,13 +70,13 @@ def fit_data_alone(model: Model) -> DataAlone:
     miss_rate = MISS_RATE / (SHAPES_TRIED + len(columns)) if model.prior else MISS_RATE
     pooled = regress(outcome, columns.sum(axis=0, keepdims=True), freedom + len(columns) - 1)
     low, high = pooled.intervals(miss_rate)[0].tolist()
-    return DataAlone(outcome, columns, freedom, fit, miss_rate, fit.intervals(miss_rate), (low, high))
+    return DataAlone(model.seen, outcome, columns, freedom, fit, miss_rate, fit.intervals(miss_rate), (low, high))
 
 
 def interval_on(model: Model, at: int, rows: Array, miss_rate: float) -> Interval:
     """One effect's range from these rows only, where the others may no longer be told apart."""
     partial = model.seeing(rows)
-    outcome, *columns = partial.without_baseline(np.vstack([partial.target, partial.media_columns]))
+    outcome, *columns = partial.without_baseline(np.vstack([partial.target, partial.media_columns * model.shown]))
     own = columns.pop(at)
     others = np.reshape(columns, (len(columns), len(rows))).T
     outcome, novel = (series - others @ np.linalg.lstsq(others, series)[0] for series in (outcome, own))

@@ -12,8 +12,11 @@ from reportgen.model.hyperparameters import Hyperparameters
 from reportgen.model.media import Transform
 from reportgen.model.noise import Ridge
 from reportgen.model.prior import Prior
+from reportgen.model.sampler import Likelihood
 from reportgen.model.spec import ModelSpec
 from reportgen.model.terms import FREE
+
+Units = tuple[tuple[int, ...], ...]  # each is a channel, or channels estimated as one
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,8 @@ class Model:
     effects: tuple[Effect, ...]
     prior: Prior | None  # None where the model is plain least squares, or has no channels
     seen: Array  # the rows that the baseline's coefficients are fitted on
+    hidden: Units = ()  # effects that only a test can show
+    likelihood: Likelihood | None = None  # kept, so that tests can be added to it
 
     @property
     def baseline(self) -> Baseline:
@@ -84,8 +89,17 @@ class Model:
         """The baseline's, given the channels' estimates."""
         return self.hyperparameters.prior_means + self.ridge.coefficients(self.remainder)
 
+    @cached_property
+    def noise_variance(self) -> float:
+        return max(self.ridge.products(self.remainder[None]).item() / max(self.freedom, 1), 0)
+
     def place_of(self, channels: tuple[int, ...]) -> int:
         return [effect.channels for effect in self.effects].index(channels)
+
+    @property
+    def shown(self) -> Array:
+        """Effect by 1: whether the rows can show it."""
+        return np.array([[effect.channels not in self.hidden] for effect in self.effects])
 
     def without_baseline(self, series: Array) -> Array:
         """Lines over the rows seen, less what the baseline explains and weighted for the noise, in their own units."""

@@ -9,7 +9,8 @@ from scipy.special import stdtrit
 from reportgen.arrays import Array
 from reportgen.dataset.dataset import Dataset, Window
 from reportgen.model.baseline import Baseline, make_baseline
-from reportgen.model.effect import Effect, Model
+from reportgen.model.calibration import LiftTest, Observed
+from reportgen.model.effect import Effect, Model, Units
 from reportgen.model.hyperparameters import Hyperparameters, StandIn, learn
 from reportgen.model.lines import fit_lines
 from reportgen.model.media import Columns, Shapes, Transform
@@ -23,17 +24,26 @@ MOST_STAND_IN_SHARE = 0.4  # of the outcome
 ACTIVE = 0.3  # of a channel's average exposure
 EXACT_FIT = 1e-12  # of the outcome's variance
 
-Units = tuple[tuple[int, ...], ...]
 
-
-def fit_model(dataset: Dataset, units: Units, spec: ModelSpec) -> Model:
-    """Each of `units` is a channel, or channels to estimate as one."""
+def fit_model(dataset: Dataset, units: Units, spec: ModelSpec, hidden: Units = ()) -> Model:
+    """Each of `units` is a channel, or channels to estimate as one. The rows say nothing of those that are `hidden`."""
     baseline = make_baseline(dataset, len(units))
     if not units:
-        nothing = np.zeros((len(dataset.fitted), 0))
-        stand_in = StandIn(nothing.sum(axis=1), nothing, nothing, nothing)
-        return Model(spec, learn(baseline, stand_in, spec.baseline), (), None, dataset.fitted)
-    return _fit_straight(dataset, units, spec) or _fit_shaped(baseline, units, spec)
+        return Model(spec, learn(baseline, _no_channels(dataset), spec.baseline), (), None, dataset.fitted)
+    needs_a_prior = dataset.experiments or dataset.expected_returns
+    straight = None if needs_a_prior else _fit_straight(dataset, units, spec)
+    return straight or _fit_shaped(baseline, units, spec, hidden)
+
+
+def with_tests(model: Model, tests: tuple[LiftTest, ...], overruled: Units) -> Model:
+    """Sampled again, with the tests as observations. The rows no longer set the size of an `overruled` effect."""
+    assert model.likelihood
+    likelihood = model.likelihood
+    transforms = [effect.transform for effect in model.effects]
+    for at in map(model.place_of, overruled):
+        likelihood = likelihood.free_of(at, model.effects[at].weights)
+    observed = Observed.of(tests, transforms, model.spec.media.transfer, _unit_return(model.dataset, transforms))
+    return _sampled(model, transforms, replace(likelihood, tests=observed), np.random.default_rng(model.spec.seed))
 
 
 def _fit_straight(dataset: Dataset, units: Units, spec: ModelSpec) -> Model | None:
@@ -65,34 +75,57 @@ def _fit_straight(dataset: Dataset, units: Units, spec: ModelSpec) -> Model | No
     return Model(spec, Hyperparameters.plain(replace(baseline, learns_shapes=False)), effects, None, fitted)
 
 
-def _fit_shaped(baseline: Baseline, units: Units, spec: ModelSpec) -> Model:
+def _fit_shaped(baseline: Baseline, units: Units, spec: ModelSpec, hidden: Units) -> Model:
     dataset = baseline.dataset
     fitted = dataset.fitted
     shapes = Shapes.for_dataset(dataset, spec.media)
     growth = spec.media.growth_share * baseline.growth.yearly
     transforms = [Transform(dataset, unit, shapes, growth) for unit in units]
+    to_return = _unit_return(dataset, transforms)
     costs = np.array([transform.cost for transform in transforms])
-    to_return = np.abs(dataset.outcome[fitted]).sum() / costs.sum()  # from the sampler's units
     prior = Prior.of(spec.returns, 1 / to_return if dataset.is_money else None, costs / costs.sum(), shapes.prior)
+    expected = {(channel,): np.divide(ends, to_return) for channel, ends in dataset.expected_returns.items()}
+    prior = prior.expecting({at: expected[unit] for at, unit in enumerate(units) if unit in expected})
 
     rng = np.random.default_rng(spec.seed)
     compressed = [_compress(transform.columns(fitted), shapes.prior, rng) for transform in transforms]
     coordinates = np.array([each for each, _ in compressed]) * to_return
     bases = np.array([each for _, each in compressed])
-    hyperparameters = learn(baseline, _stand_in(coordinates, bases, prior, transforms), spec.baseline)
+    shown = [at for at, unit in enumerate(units) if unit not in hidden]
+    stand_in = _no_channels(dataset)
+    if shown:
+        stand_in = _stand_in(coordinates[shown], bases[shown], prior, [transforms[at] for at in shown])
+    bases[[unit in hidden for unit in units]] = 0
 
-    model = Model(spec, hyperparameters, (), prior, fitted)
-    products = model.ridge.products(np.vstack([*bases, model.target]))
-    posterior = sample(Likelihood.of(coordinates, products, model.freedom), prior, spec.effort, spec.seed)
+    model = Model(spec, learn(baseline, stand_in, spec.baseline), (), prior, dataset.untested, hidden)
+    products = model.ridge.products(np.vstack([*bases[..., np.isin(fitted, model.seen)], model.target]))
+    return _sampled(model, transforms, Likelihood.of(coordinates, products, model.freedom), rng)
+
+
+def _unit_return(dataset: Dataset, transforms: list[Transform]) -> float:
+    """The return that the sampler calls 1, at which the whole budget would buy the whole outcome."""
+    return float(np.abs(dataset.outcome[dataset.fitted]).sum() / np.sum([each.cost for each in transforms]))
+
+
+def _sampled(model: Model, transforms: list[Transform], likelihood: Likelihood, rng: np.random.Generator) -> Model:
+    assert model.prior
+    spec, dataset = model.spec, model.dataset
+    posterior = sample(likelihood, model.prior, spec.effort, spec.seed)
+    to_return = _unit_return(dataset, transforms)
     returns = posterior.returns * to_return
-    blurred = _blurred(posterior, prior, spec.media, rng) * to_return
+    blurred = _blurred(posterior, model.prior, spec.media, rng) * to_return
     effects = (
         _effect(
             transform, dataset.reported, posterior.shapes[:, at], returns[:, at], blurred[:, at], posterior.r_hat[at]
         )
         for at, transform in enumerate(transforms)
     )
-    return replace(model, effects=tuple(effects))
+    return replace(model, effects=tuple(effects), likelihood=likelihood)
+
+
+def _no_channels(dataset: Dataset) -> StandIn:
+    nothing = np.zeros((len(dataset.fitted), 0))
+    return StandIn(nothing.sum(axis=1), nothing, nothing, nothing)
 
 
 def _blurred(posterior: Posterior, prior: Prior, media: MediaPrior, rng: np.random.Generator) -> Array:

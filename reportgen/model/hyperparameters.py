@@ -16,7 +16,7 @@ from reportgen.model.noise import Noise, Ridge
 from reportgen.model.spec import BaselinePrior
 from reportgen.model.terms import FREE, WIDE
 
-HEAVY_TAILED = ("holidays", "control")
+HEAVY_TAILED = ("holidays", "control", "organic")
 ROUNDS = 5
 NOISE_ROUNDS = (1, 3)  # those in which the noise's shape is learned again
 UPDATES_A_ROUND = 2

@@ -13,12 +13,14 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.dataset.dataset import Dataset
+from reportgen.dataset.experiment import Experiment
 from reportgen.model.adstock import adstock, kernels_for
 from reportgen.model.saturation import CURVES, saturate
 from reportgen.model.spec import MediaPrior
 
 YEARS_FOR_CHANGE = 1.5  # of history, before a channel may be getting better or worse
 POOLED_ROWS = 32
+LEAST_REACH = 1e-3
 
 
 @dataclass(frozen=True)
@@ -112,6 +114,7 @@ class Transform:
         self.exposure = dataset.exposure(channels)
         self._dataset = dataset
         self._growth = growth
+        self._reach = self._reach_by_row()
         fitted = dataset.fitted
         seen = np.maximum(self.exposure[fitted], 0)
         self.cost = float(seen.sum())
@@ -119,6 +122,30 @@ class Transform:
         self._scales = np.ones((len(shapes.changes), len(shapes.kernels) * shapes.curves))
         sums = self.columns(fitted).products(np.ones((1, len(fitted))))
         self._scales = self.cost / np.maximum(sums.reshape(self._scales.shape), 1e-9)
+
+    def test_paths(self, experiment: Experiment) -> tuple[Array, Array]:
+        """Exposure had the whole market gone without the test's change, and had it all been treated."""
+        delivery = self._dataset.delivery(np.flatnonzero(experiment.spend))[experiment.channel]
+        untreated = self.exposure - delivery * experiment.change
+        treated = untreated + delivery * experiment.change / experiment.share
+        return np.maximum(untreated, 0), np.maximum(treated, 0)
+
+    def _reach_by_row(self) -> Array:
+        """The share of the market that the exposure works on.
+
+        A pause in half the regions halves the effect, where the same cut everywhere would only move down the curve.
+        Two unequal parts count as one even part of size (Σ share × stock)² / Σ share × stock², as in Kish's formula.
+        """
+        reach = np.ones(len(self._dataset))
+        kernel = self.shapes.by_kernel(self.shapes.prior) @ self.shapes.kernels
+        for experiment in self._dataset.experiments:
+            if experiment.channel not in self.channels or not experiment.regions:
+                continue
+            stocks = np.array([np.convolve(path, kernel)[: len(path)] for path in self.test_paths(experiment)])
+            shares = np.array([1 - experiment.share, experiment.share])
+            squares = shares @ stocks**2
+            reach *= np.divide((shares @ stocks) ** 2, squares, out=np.ones(len(squares)), where=squares > 0)
+        return np.maximum(reach, LEAST_REACH)
 
     def size(self, rows: Array) -> Array:
         return np.exp(self._growth * self._dataset.years(rows))
@@ -128,13 +155,16 @@ class Transform:
         return self.shapes.by_kernel(weights) @ self.columns(rows).stocks
 
     def columns(self, rows: Array, exposure: Array | None = None) -> Columns:
-        """`exposure` stands in for the real one, and ends at the last of `rows`. It may start at any earlier row."""
+        """`exposure` stands in for the real one, evenly over the market. It ends at the last of `rows`, and may start
+        at any earlier row."""
         first_row = 0 if exposure is None else rows.max() + 1 - len(exposure)
         path = self.exposure if exposure is None else exposure
         # Exposure before the path is taken to be like its first quarter.
         before = np.full(self.shapes.lags - 1, path[: self._dataset.rows_a_quarter].mean())
         stocks = adstock(np.r_[before, path], self.shapes.kernels, rows - first_row)
         size = self.size(rows)
+        if exposure is None:
+            size = size * self._reach[rows]
         # A change in effectiveness is not projected past the data.
         years = self._dataset.years(np.minimum(rows, self._dataset.fitted[-1]))
         gains = size * np.exp(np.outer(self.shapes.changes, years))

@@ -3,11 +3,11 @@
 There, the whole budget at a return of 1 would buy the whole outcome, so the unit of money plays no part.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 import numpy as np
-from scipy.special import betaln, stdtrit
+from scipy.special import betaln, ndtri, stdtrit
 
 from reportgen.arrays import Array
 from reportgen.model.spec import ReturnPrior
@@ -22,6 +22,9 @@ class Prior:
     level_spread: float
     cost_shares: Array  # by channel
     shapes: Array  # each candidate shape's probability
+    expected: dict[int, tuple[float, float]] = field(
+        default_factory=dict
+    )  # the team's own: mean and spread, by channel
 
     @classmethod
     def of(cls, spec: ReturnPrior, cost_over_outcome: float | None, cost_shares: Array, shapes: Array) -> "Prior":
@@ -30,14 +33,35 @@ class Prior:
             return cls(spec, spec.typical_share, spec.share_spread, cost_shares, shapes)
         return cls(spec, spec.typical_return * cost_over_outcome, spec.return_spread, cost_shares, shapes)
 
+    def expecting(self, ranges: dict[int, Array]) -> "Prior":
+        """These channels work, and their returns are normal above zero, with these middle 90%."""
+        margin = float(ndtri(0.95))
+        expected = {at: (ends.mean(), np.ptp(ends) / (2 * margin)) for at, ends in ranges.items()}
+        return replace(self, expected=expected)
+
+    def log_return_of(self, channel: int, returns: Array, level: Array) -> Array:
+        if channel not in self.expected:
+            return self.log_return(returns, level)
+        mean, spread = self.expected[channel]
+        return np.where(returns > 0, -(((returns - mean) / spread) ** 2) / 2, -np.inf)
+
+    def log_returns(self, returns: Array, level: Array) -> Array:
+        """Chain by channel."""
+        densities = self.log_return(returns, level[:, None])
+        for channel in self.expected:
+            densities[:, channel] = self.log_return_of(channel, returns[:, channel], level)
+        return densities
+
     def log_return(self, returns: Array, level: Array) -> Array:
         """Log density of a working channel's return; minus infinity unless it is positive."""
         logs = np.log(np.where(returns > 0, returns, 1.0))
         density = _log_student(logs - np.log(level), self.spec.channel_spread, self.spec.channel_tails) - logs
         return np.where(returns > 0, density, -np.inf)
 
-    def log_odds_of_working(self, returns: Array) -> Array:
+    def log_odds_of_working(self, channel: int, returns: Array) -> Array:
         """For one channel, whose return is zero in `returns`, given how many of the others work."""
+        if channel in self.expected:
+            return np.full(len(returns), np.inf)
         working = np.count_nonzero(returns, axis=1)
         idle_weight, working_weight = self.spec.no_effect
         return np.log((working_weight + working) / (idle_weight + returns.shape[1] - 1 - working))

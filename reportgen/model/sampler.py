@@ -6,12 +6,13 @@
 The baseline is already integrated out. All chains advance at once, as arrays.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import log_ndtr, ndtri_exp
 
 from reportgen.arrays import Array
+from reportgen.model.calibration import Observed
 from reportgen.model.prior import Prior
 from reportgen.model.spec import Effort
 
@@ -32,6 +33,7 @@ class Likelihood:
     cross: Array  # channel by direction, with the outcome
     outcome_squares: float
     freedom: int
+    tests: Observed | None = None
 
     @classmethod
     def of(cls, coordinates: Array, products: Array, freedom: int) -> "Likelihood":
@@ -39,6 +41,21 @@ class Likelihood:
         shape = coordinates.shape[::2]
         gram = products[:-1, :-1].reshape(*shape, *shape)
         return cls(coordinates, gram, products[-1, :-1].reshape(shape), float(products[-1, -1]), freedom)
+
+    def free_of(self, channel: int, weights: Array) -> "Likelihood":
+        """With this mixture of a channel's columns as one more free term, so that the rows cannot set its size."""
+        column = weights @ self.coordinates[channel]
+        overlaps = self.gram[:, :, channel] @ column
+        energy = column @ overlaps[channel]
+        if energy <= 0:
+            return self
+        explained = column @ self.cross[channel]
+        return replace(
+            self,
+            gram=self.gram - np.multiply.outer(overlaps, overlaps) / energy,
+            cross=self.cross - overlaps * explained / energy,
+            outcome_squares=self.outcome_squares - explained**2 / energy,
+        )
 
 
 @dataclass(frozen=True)
@@ -96,13 +113,18 @@ class _Chains:
         ridge = np.eye(len(self.channels)) * (likelihood.outcome_squares / likelihood.freedom + 1e-12)
         start = np.linalg.solve(self.gram + ridge, self.cross[..., None])[..., 0]
         self.returns = np.maximum(start, 0)
+        for channel, (mean, _) in prior.expected.items():
+            self.returns[:, channel] = mean
         self.returns /= np.maximum(self.returns @ prior.cost_shares / prior.spec.unlikely_share, 1)[:, None]
         self.level = np.sqrt(prior.level * (np.abs(start).mean(axis=1) + 1e-9))
         self.variance = np.ones(count)
 
     @property
     def resolution(self) -> Array:
-        return np.sqrt(self.variance.mean() / (self.energies @ self.prior.shapes + 1e-300))
+        precisions = self.energies / self.variance.mean()
+        if self.likelihood.tests:
+            precisions = precisions + self.likelihood.tests.precision
+        return (precisions @ self.prior.shapes + 1e-300) ** -0.5
 
     def _multiply_out(self) -> None:
         """The inner products of each chain's present columns, with one another and with the outcome."""
@@ -134,12 +156,14 @@ class _Chains:
         others_share = self.returns @ self.prior.cost_shares
         centre = self.level
         spread = centre * PROPOSAL_WIDTHS[rng.integers(len(PROPOSAL_WIDTHS), size=self.count)]
+        if channel in self.prior.expected:
+            centre, spread = (np.full(self.count, each) for each in self.prior.expected[channel])
         scores, deviations = self._conditional(channel, centre, spread)
 
         leaning = self._leaning(scores * deviations, others_share, share)
         shape, log_weight = self._choose_shape(scores, deviations, leaning)
         log_weight -= np.log(spread) + (centre / spread) ** 2 / 2
-        works = rng.logistic(size=self.count) < self.prior.log_odds_of_working(self.returns) + log_weight
+        works = rng.logistic(size=self.count) < self.prior.log_odds_of_working(channel, self.returns) + log_weight
         shapes = np.array([shape, self.shapes[:, channel]])
         score = scores[chains, shapes]
         log_positive = log_ndtr(score)
@@ -151,7 +175,7 @@ class _Chains:
         stand_in -= log_positive + np.minimum(score, 0) ** 2 / 2  # what the shapes' weights left out
         if leaning is not None:
             stand_in += leaning[chains, shapes]
-        corrections = np.where(returns == 0, 0, self.prior.log_return(returns, self.level) - stand_in)
+        corrections = np.where(returns == 0, 0, self.prior.log_return_of(channel, returns, self.level) - stand_in)
         corrections += self.prior.log_total(others_share + returns * share)
         accept = self._accept(corrections[0] - corrections[1])
 
@@ -169,9 +193,12 @@ class _Chains:
         left = likelihood.cross[channel] - others @ likelihood.gram[channel].reshape(-1, others.shape[1]).T
         deviations = np.outer(1 / self.variance, self.energies[channel])
         deviations += spread[:, None] ** -2
-        np.reciprocal(np.sqrt(deviations, out=deviations), out=deviations)
         scores = (left / self.variance[:, None]) @ likelihood.coordinates[channel].T
         scores += (centre / spread**2)[:, None]
+        if likelihood.tests:
+            deviations += likelihood.tests.precision[channel]
+            scores += likelihood.tests.cross[channel]
+        np.reciprocal(np.sqrt(deviations, out=deviations), out=deviations)
         scores *= deviations
         return scores, deviations
 
@@ -200,9 +227,11 @@ class _Chains:
     def _move_together(self) -> None:
         """Move all returns and their level at once, which one-at-a-time steps do slowly when channels overlap."""
         rng, prior, works = self.rng, self.prior, self.returns > 0
+        tested_precision, tested_cross = self._tested()
 
         def log_posterior(returns: Array, level: Array) -> Array:
-            density = np.where(works, prior.log_return(returns, level[:, None]), 0).sum(axis=1)
+            density = np.where(works, prior.log_returns(returns, level), 0).sum(axis=1)
+            density += np.sum(returns * (tested_cross - returns * tested_precision / 2), axis=1)
             density += prior.log_level(level) + prior.log_total(returns @ prior.cost_shares)
             return density + self._explained(returns) / (2 * self.variance)
 
@@ -217,7 +246,9 @@ class _Chains:
         width = len(self.channels)
         precision = self.gram / self.variance[:, None, None] * (works[:, :, None] & works[:, None, :])
         precision[:, self.channels, self.channels] *= 1 + 1e-9
-        precision[:, self.channels, self.channels] += self.level[:, None] ** -2
+        precision[:, self.channels, self.channels] += self.level[:, None] ** -2 + tested_precision
+        for channel, (_, spread) in prior.expected.items():
+            precision[:, channel, channel] += spread**-2
         root = np.linalg.cholesky(precision).transpose(0, 2, 1)
         for jump in np.linalg.solve(root, rng.normal(size=(self.count, width, 2))).transpose(2, 0, 1):
             step(self.returns + works * jump * JUMP / np.sqrt(width), self.level)
@@ -225,6 +256,13 @@ class _Chains:
             step(self.returns, self.level * np.exp(rng.normal(0, LEVEL_JUMP, self.count)))
             stretch = np.exp(rng.normal(0, size * prior.level_spread, self.count))
             step(self.returns * stretch[:, None], self.level * stretch, works.sum(axis=1) * np.log(stretch))
+
+    def _tested(self) -> tuple[Array, Array]:
+        """Chain by channel, the tests' precision and cross term under the present shapes."""
+        tests = self.likelihood.tests
+        if not tests:
+            return np.zeros(self.returns.shape), np.zeros(self.returns.shape)
+        return tests.precision[self.channels, self.shapes], tests.cross[self.channels, self.shapes]
 
     def _accept(self, log_ratio: Array) -> Array:
         return -self.rng.exponential(size=self.count) < log_ratio

@@ -53,6 +53,7 @@ class MediaPrior:
     change_chance: float = 0.2
     negligible: float = 0.25  # of the typical return: the widest spread of one that counts as no effect
     shape_error: float = 0.055  # relative doubt added to every return, since no candidate is the true shape
+    transfer: float = 0.1  # relative doubt in carrying a test's result to other dates
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ WEEKDAYS = ("Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 @dataclass(frozen=True)
 class Term:
-    kind: str  # level, trend, weekday, drift, step, chasing, season, holidays, event or control
+    kind: str  # level, trend, weekday, drift, step, chasing, season, holidays, event, control or organic
     name: str
     titles: tuple[str, ...]  # of its columns
     groups: tuple[str, ...]  # by column, the group whose prior it shares

@@ -27,6 +27,14 @@ class Repeat:
     def usual(self) -> Array:
         return self.model.dataset.usual_reported_cost
 
+    @property
+    def shares(self) -> Array:
+        return self.model.dataset.reported.shares
+
+    @cached_property
+    def delivery(self) -> Array:
+        return self.model.dataset.delivery(self.model.dataset.reported.rows)
+
     @cached_property
     def responses(self) -> dict[int, Response]:
         window = self.model.dataset.reported
@@ -39,7 +47,7 @@ class Repeat:
                 pattern = transform.typical * transform.size(rows)
             patterns[effect.channels] = pattern
             paths[effect.channels] = np.resize(pattern[::-1], len(rows) + transform.shapes.lags)[::-1]
-        responses, delivery = {}, self.model.dataset.delivery(window.rows)
+        responses = {}
         for contribution in predict(self.model, rows, paths).contributions:
             channel, *others = contribution.effect.channels
             if not others:
@@ -47,7 +55,7 @@ class Repeat:
                 responses[channel] = Response(
                     effect=contribution.effect,
                     usual=float(self.usual[channel]),
-                    reference=float(pattern.sum() / delivery[channel]),
+                    reference=float(pattern.sum() / self.delivery[channel]),
                     peak=float(pattern.max() / pattern.sum()),
                     columns=columns,
                     idle_stocks=np.zeros_like(columns.stocks),

@@ -89,7 +89,8 @@ class Planner:
         ]
         chances = (np.mean(raised > cut * (1 + 1e-6)) for (raised, _), (_, cut) in permutations(slopes, 2))
         alone = self.evidence.data_alone
-        is_lone = sum(clear) == 1 and not (alone and alone.pooled_interval[0] > 0)
+        has_support = self.evidence.shown_by_tests or (alone and alone.pooled_interval[0] > 0)
+        is_lone = sum(clear) == 1 and not has_support
         needed = TELLS_APART_ALONE if is_lone else TELLS_APART
         return None if any(chance >= needed for chance in chances) else "too_alike"
 

@@ -29,7 +29,8 @@ class Usual:
 
 def usual_spend(dataset: Dataset, first: int, stop: int) -> Usual:
     """For the rows from `first` up to `stop`, judged on those before `first`."""
-    history, rows_ahead = np.maximum(dataset.usual_cost[:first], 0), stop - first
+    history = np.maximum(dataset.usual_cost - dataset.regional_changes, 0)[:first]
+    rows_ahead = stop - first
     changes: dict[int, Change] = {}
     for channel in range(history.shape[1]):
         history[:, channel], change = _representative(dataset, history[:, channel])

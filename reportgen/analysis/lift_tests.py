@@ -1,0 +1,103 @@
+"""Each test's lift, set against the model without the tests and with them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.analysis.evidence import Evidence, weigh_evidence, with_verdicts
+from reportgen.analysis.geo_lift import Comparison, compare_regions
+from reportgen.arrays import Interval
+from reportgen.dataset.dataset import Dataset
+from reportgen.dataset.experiment import MARGIN_95, Experiment, Lift
+from reportgen.model.calibration import LiftTest, response_to
+from reportgen.model.effect import Model
+from reportgen.model.fit import with_tests
+
+
+@dataclass(frozen=True)
+class Modelled:
+    """The model's own lift for a test's channel, dates and change of spend."""
+
+    estimate: float
+    interval: Interval
+    is_clear: bool
+
+
+@dataclass(frozen=True)
+class Reading:
+    test: LiftTest
+    comparison: Comparison | None
+    without: Modelled | None  # None where the model has no such effect, or the rows cannot show it
+    with_tests: Modelled | None
+
+    @property
+    def contradicts_rows(self) -> bool:
+        return _are_apart(self.test.lift, self.without)
+
+    @property
+    def contradicts_model(self) -> bool:
+        """Even with the tests: they are at odds with one another, or with what the model assumes."""
+        return _are_apart(self.test.lift, self.with_tests)
+
+
+def calibrate(model: Model, evidence: Evidence) -> tuple[Model, Evidence, tuple[Reading, ...]]:
+    """Where a test and the rows conflict, the test decides, since past spend can follow demand and a test cannot."""
+    measured = [_measured(experiment, model.dataset) for experiment in model.dataset.experiments]
+    tests = tuple(test for test, _ in measured)
+    units = [_unit_of(test, model) for test in tests]
+    before = [
+        None if unit in model.hidden else _modelled(test, model, evidence)
+        for test, unit in zip(tests, units, strict=True)
+    ]
+    conflicts = zip(tests, units, before, strict=True)
+    overruled = tuple(
+        dict.fromkeys(unit for test, unit, without in conflicts if unit and _are_apart(test.lift, without))
+    )
+    if any(units):
+        model = with_tests(model, tests, overruled)
+        verdicts: dict[tuple[int, ...], bool] = {}
+        for unit in filter(None, dict.fromkeys(units)):
+            is_shown = _show_an_effect([test for test in tests if test.experiment.channel in unit])
+            verdicts |= {unit: is_shown} if is_shown or unit in overruled else {}
+        evidence = with_verdicts(weigh_evidence(model, evidence.bursts), model, verdicts)
+    readings = (
+        Reading(test, comparison, without, _modelled(test, model, evidence))
+        for (test, comparison), without in zip(measured, before, strict=True)
+    )
+    return model, evidence, tuple(readings)
+
+
+def _measured(experiment: Experiment, dataset: Dataset) -> tuple[LiftTest, Comparison | None]:
+    if experiment.stated:
+        return LiftTest(experiment, experiment.stated), None
+    assert experiment.contrast
+    comparison = compare_regions(experiment.contrast, dataset.rows_in(7))
+    sign = 1 if experiment.is_added else -1
+    low, high = sorted(sign * end for end in comparison.interval)
+    return LiftTest(experiment, Lift(sign * comparison.gap, (low, high))), comparison
+
+
+def _unit_of(test: LiftTest, model: Model) -> tuple[int, ...] | None:
+    return next((effect.channels for effect in model.effects if test.experiment.channel in effect.channels), None)
+
+
+def _modelled(test: LiftTest, model: Model, evidence: Evidence) -> Modelled | None:
+    unit = _unit_of(test, model)
+    if not unit:
+        return None
+    effect = model.effects[model.place_of(unit)]
+    response = response_to(test.experiment, effect.transform)
+    return Modelled(float(effect.estimate(response)), evidence.interval(effect, response), evidence.clear[unit])
+
+
+def _are_apart(lift: Lift, modelled: Modelled | None) -> bool:
+    return modelled is not None and (lift.interval[0] > modelled.interval[1] or lift.interval[1] < modelled.interval[0])
+
+
+def _show_an_effect(tests: list[LiftTest]) -> bool:
+    """Whether their lifts per unit of spend, weighted by precision, are above zero at 95%."""
+    scores = np.array([test.lift.estimate / test.lift.error for test in tests])
+    weights = np.array([test.experiment.spend.sum() / test.lift.error for test in tests])
+    if len(tests) == 1:  # its range may be lopsided
+        return tests[0].lift.interval[0] > 0
+    return bool(scores @ weights > MARGIN_95 * np.linalg.norm(weights))

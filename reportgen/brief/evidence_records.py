@@ -1,0 +1,57 @@
+"""Tests that were run, the test to run next, and organic lines, as `brief.json` holds them."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from reportgen.arrays import Interval
+
+Clarity = Literal["clear", "unclear"]
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """The model's figures are its own lift for this channel, these dates and this change of spend."""
+
+    channel: str
+    first: Annotated[date, Field(alias="from")]
+    last: Annotated[date, Field(alias="to")]
+    change: Literal["holdout", "added"]
+    regions: tuple[str, ...]
+    measured_to: date | None  # the last day of carry-over that is counted; None for a result that the team gave
+    spend: float
+    lift: float
+    lift_interval: Interval
+    model_without: float | None  # None where only a test can show the channel
+    model_without_interval: Interval | None
+    evidence_without: Clarity | None
+    model_with: float | None
+    model_with_interval: Interval | None
+    evidence_with: Clarity | None
+
+
+@dataclass(frozen=True)
+class NextTest:
+    """A pause of one channel in part of the market."""
+
+    channel: str
+    weeks: int
+    share: float  # of the market
+    spend: float  # that is withheld
+    regions: tuple[str, ...]  # none without regional rows, and then `narrows_by` rests on an assumed precision
+    narrows_by: float  # the share by which the channel's range should narrow
+    settles: bool  # it narrows by half or more
+    at_stake: float  # the outcome that the withheld spend would have bought
+    at_stake_interval: Interval
+    profit_interval: Interval | None  # the change in profit: the spend that is saved, less the margin that is lost
+
+
+@dataclass(frozen=True)
+class Organic:
+    """Its amount is also among the parts of base."""
+
+    incremental: float
+    incremental_interval: Interval
+    evidence: Clarity
