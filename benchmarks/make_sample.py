@@ -15,10 +15,12 @@ CHANNELS = {
     "radio": (11_000, 0.6, 0.4, 1.0, 1.7),
     "display": (7_000, 1.0, 0.2, 1.0, 0.0),
 }
+TEST = ("social", "2026-04-06", "2026-05-31")
+TEST_ERROR = 0.12  # of its true lift
 
 
 def make_sample():
-    """Three years of weeks, after half a year that lets carry-over start flowing."""
+    """Three years of weeks, after half a year that lets carry-over start flowing, and a holdout test's result."""
     rng = np.random.default_rng(2026)
     weeks = pd.date_range("2023-04-03", "2026-09-28", freq="W-MON")
     n, day = len(weeks), weeks.day_of_year.to_numpy()
@@ -29,14 +31,32 @@ def make_sample():
     for name, (typical, on_air, keep, knee, true_return) in CHANNELS.items():
         flights = _ar(rng, n, 0.7)
         spend = typical * np.exp(0.35 * _ar(rng, n, 0.4) + 1.5 * season) * (flights <= np.quantile(flights, on_air))
-        stock = np.convolve(spend, (1 - keep) * keep ** np.arange(26))[:n]
-        effect = stock / (stock + knee * typical)
+        effect = _effect(spend, keep, knee * typical)
         revenue += effect * true_return * spend.sum() / effect.sum()
         columns[name] = spend.round(2)
-    return pd.DataFrame({"week": weeks, "revenue": revenue.round(2), **columns, "price": price, "promo": promo})[26:]
+        if name == TEST[0]:
+            held_out = spend * (weeks >= TEST[1]) * (weeks <= TEST[2])
+            share_lost = 1 - _effect(spend - held_out, keep, knee * typical).sum() / effect.sum()
+            true_lift = share_lost * true_return * spend.sum()
+    lift = true_lift * (1 + TEST_ERROR * rng.normal())
+    margin = 1.96 * TEST_ERROR * true_lift
+    test = {
+        "spend": round(held_out.sum()),
+        "lift": round(lift, -3),
+        "range": np.round([lift - margin, lift + margin], -3),
+    }
+    table = pd.DataFrame({"week": weeks, "revenue": revenue.round(2), **columns, "price": price, "promo": promo})
+    return table[26:], test
+
+
+def _effect(spend, keep, knee):
+    stock = np.convolve(spend, (1 - keep) * keep ** np.arange(26))[: len(spend)]
+    return stock / (stock + knee)
 
 
 if __name__ == "__main__":
+    table, test = make_sample()
+    print("For quarterly.yaml:", *TEST, *(f"{key} {value}" for key, value in test.items()))
     with (Path(__file__).parents[1] / "configs" / "quarterly.csv").open("w", newline="") as file:
         file.write("Simulated data for an invented shop\n")
-        make_sample().to_csv(file, index=False, lineterminator="\n")
+        table.to_csv(file, index=False, lineterminator="\n")

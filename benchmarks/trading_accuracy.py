@@ -18,7 +18,19 @@ from abroad import make_market_abroad
 from scoring import MULTIPLES, best_multiples
 from trading import LAST_QUARTER, NEXT_QUARTER, TROUBLES, make_market
 
-SUITES = ("plain", "daily", "counted", "tested", "informed", "paused", "advised", "abroad", "abroad-daily", *TROUBLES)
+SUITES = (
+    "plain",
+    "daily",
+    "counted",
+    "tested",
+    "informed",
+    "paused",
+    "advised",
+    "designed",
+    "abroad",
+    "abroad-daily",
+    *TROUBLES,
+)
 PEERS = Path(__file__).with_name("trading_peers.json")
 
 
@@ -115,9 +127,33 @@ def advised(seed):
     }
 
 
+def designed(seed):
+    """In a market of 20 regions, the pause that one brief designs is run, and the next brief reads it."""
+    market = make_market(seed, regions=20)
+    table = market.table(regional=True)
+    config = config_for(market) | {"regions": "region"}
+    design = reportgen.build(config, data=table, period="2026-Q2").to_dict()["next_test"]
+    untested = reportgen.build(config, data=table).to_dict()
+    before = judge_credit(*credit_in(untested, market))
+    scores = {"names a test": bool(design), "error, none tested": before["error"]}
+    if not design:
+        return before | scores
+    name, first = design["channel"], LAST_QUARTER[0]
+    last = f"{pd.Timestamp(first) + pd.Timedelta(days=7 * design['weeks'] - 1):%F}"
+    after = market.paused(name, design["regions"], (first, last))[0]
+    config["experiments"] = [{"channel": name, "from": first, "to": last, "regions": design["regions"]}]
+    tested = reportgen.build(config, data=after.table(regional=True)).to_dict()
+    was, now = (np.ptp(brief["channels"][name]["return_interval"]) for brief in (untested, tested))
+    scores |= {"narrowing promised": design["narrows_by"], "narrowing": 1 - now / was}
+    return judge_credit(*credit_in(tested, after)) | scores
+
+
+EXPERIMENTS = {"paused": paused, "advised": advised, "designed": designed}
+
+
 def one_market(suite, seed):
-    if suite in ("paused", "advised"):
-        return {"paused": paused, "advised": advised}[suite](seed)
+    if suite in EXPERIMENTS:
+        return EXPERIMENTS[suite](seed)
     country = {}
     if suite.startswith("abroad"):
         market, country["country"] = make_market_abroad(seed)

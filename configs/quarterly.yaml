@@ -13,6 +13,8 @@ channels:                   # label: column
 controls: [price, promo]    # other things that move sales
 currency: USD
 margin: 40%                 # profit on each 1 of revenue, before marketing
+experiments:                # a platform's holdout test: the spend that it covered, and the sales that this caused
+  - {channel: Social, from: 2026-04-06, to: 2026-05-31, spend: 79429, lift: 330000, range: [254000, 406000]}
 
 # period: 2026-Q3           # unset: the last complete quarter
 # previous: last-quarter/brief.pdf

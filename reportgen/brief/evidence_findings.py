@@ -10,7 +10,7 @@ from reportgen.formats import Formats
 
 def evidence_findings(figures: Figures, analysis: Analysis, fmt: Formats) -> Iterator[Finding]:
     yield from _tests(figures, analysis, fmt)
-    yield from _expectations(figures, analysis, fmt)
+    yield from _expectations(figures, analysis)
 
 
 def _tests(figures: Figures, analysis: Analysis, fmt: Formats) -> Iterator[Finding]:
@@ -29,7 +29,7 @@ def _tests(figures: Figures, analysis: Analysis, fmt: Formats) -> Iterator[Findi
         )
 
 
-def _expectations(figures: Figures, analysis: Analysis, fmt: Formats) -> Iterator[Finding]:
+def _expectations(figures: Figures, analysis: Analysis) -> Iterator[Finding]:
     model = analysis.model
     alone = analysis.evidence.data_alone
     for channel, (low, high) in analysis.dataset.expected_returns.items():
@@ -38,6 +38,4 @@ def _expectations(figures: Figures, analysis: Analysis, fmt: Formats) -> Iterato
             continue
         least, most = alone.intervals[model.place_of((channel,))].tolist()
         if least > high or most < low:
-            yield finding(
-                "expect_disagrees", "warning", label, expected=fmt.range((low, high)), data=fmt.range((least, most))
-            )
+            yield finding("expect_disagrees", "warning", label)

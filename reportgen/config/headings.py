@@ -20,6 +20,14 @@ def unqualified(heading: str) -> str:
     return _pattern("qualifier", True).sub("", _spaced(heading)) or heading
 
 
+def without(heading: str, *meanings: str) -> str:
+    """The heading's other words: "TV" of both "TV spend" and "tv_impressions"."""
+    words = _spaced(heading)
+    for meaning in meanings:
+        words = _pattern(meaning, words.isascii()).sub(" ", words)
+    return " ".join(words.split())
+
+
 def _spaced(heading: str) -> str:
     text = unicodedata.normalize("NFKC", heading)
     split = re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", text)

@@ -176,11 +176,15 @@ def _unusable(dataset: Dataset, source: str, outcome_name: str) -> list[Problem]
             found = f"Much of the spend on {quote(label)} is negative."
             problems.append(Problem(source, found, "Write costs as positive amounts, and only refunds as negative."))
     for channel, impressions in dataset.impressions.items():
-        spend, shown = dataset.cost[dataset.fitted, channel], impressions[dataset.fitted]
-        if shown.min() < 0 or not shown.any() or spend[shown == 0].sum() > MOST_UNDELIVERED * spend.sum():
+        if lacks_impressions(dataset.cost[dataset.fitted, channel], impressions[dataset.fitted]):
             found = f"{quote(dataset.labels[channel])} has spend where its impressions are zero or negative."
             problems.append(Problem(source, found, "Fill them in for all its dates, or remove `impressions`."))
     return problems
+
+
+def lacks_impressions(spend: Array, impressions: Array) -> bool:
+    undelivered = spend[impressions == 0].sum()
+    return bool(impressions.min() < 0 or not impressions.any() or undelivered > MOST_UNDELIVERED * spend.sum())
 
 
 def _refuse_totals(dataset: Dataset, where: str) -> None:

@@ -29,6 +29,7 @@ def _method(context: Context) -> Topic:
         say(f"by_{figures.period.basis}") if model.start else None,
         say("controls", names=listing(model.controls, 12)) if model.controls else None,
         say("events", names=listing(model.events, 12)) if model.events else None,
+        say("organic", names=listing(figures.organic, 12)) if figures.organic else None,
     ]
     if sampling:
         runs = "agree" if sampling.converged else "disagree"

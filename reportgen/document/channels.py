@@ -10,7 +10,8 @@ from reportgen.document.budget import usual_of
 from reportgen.document.chart_specs import Mark, Panels, Plot, Series
 from reportgen.document.commentary import comment
 from reportgen.document.context import Context
-from reportgen.document.palette import tint
+from reportgen.document.organic import organic_topic
+from reportgen.document.palette import SOFT, tint
 from reportgen.document.printed import Effect
 from reportgen.document.series import Timeline
 from reportgen.formats import UNKNOWN, counted
@@ -18,12 +19,13 @@ from reportgen.formats import UNKNOWN, counted
 HEIGHT = 94
 FULL_HEIGHT = 112  # for undated data
 UNCLEAR_HEIGHT = 70
+PRICE_HEIGHT = 40
 SAME_ROW_DAYS = {"day": 0.7, "week": 4, "month": 15}  # a shorter delay is mostly within the row
 
 
 def channels_section(context: Context) -> Section:
     topics = (_channel(context, label) for label in context.figures.channels)
-    return Section.of(context.words("channels")("label"), _profits(context), *topics)
+    return Section.of(context.words("channels")("label"), _profits(context), *topics, organic_topic(context))
 
 
 def _profits(context: Context) -> Topic | None:
@@ -101,7 +103,7 @@ def _channel(context: Context, label: str) -> Topic:
     channel = figures.channels[label]
     curve = _curve_figure(context, label) if any(channel.marginal_interval or ()) else None
     said = comment(figures.commentary.channels.get(label))
-    sentences = _sentences(context, channel)
+    sentences = [*_sentences(context, channel), *_price(context, channel)]
     drawn: list[Block] = []
     if figures.about.grain:
         over_time = _over_time(context, label)
@@ -143,35 +145,54 @@ def _sentences(context: Context, channel: Channel) -> list[str]:
     return sentences
 
 
+def _price(context: Context, channel: Channel) -> list[str]:
+    say = context.words("channels.text")
+    if channel.planned_cost_per_thousand is None:
+        return []
+    now, planned = (
+        context.fmt.estimate(price, "money") for price in (channel.cost_per_thousand, channel.planned_cost_per_thousand)
+    )
+    return [say("price" if channel.cost_per_thousand else "planned_price", now=now, planned=planned)]
+
+
 def _height(context: Context, label: str) -> float:
+    channel = context.figures.channels[label]
     if not context.figures.about.grain:
         return FULL_HEIGHT
-    return HEIGHT if context.figures.channels[label].evidence == "clear" else UNCLEAR_HEIGHT
+    height = HEIGHT if channel.evidence == "clear" else UNCLEAR_HEIGHT
+    return height + PRICE_HEIGHT * (channel.planned_cost_per_thousand is not None)
 
 
 def _over_time(context: Context, label: str) -> Figure:
     say = context.words("channels.over_time")
     is_clear = context.figures.channels[label].evidence == "clear"
-    caption = say("both" if is_clear else "spend_only")
+    has_price = context.figures.channels[label].planned_cost_per_thousand is not None
+    caption = say(("both" if is_clear else "spend_only") + "_and_price" * has_price)
     alt = say("alt", name=label, caption=caption)
     if not context.detail:
         return Figure(caption, alt, None)
     timeline = Timeline(context)
     colour = context.colour(label)
-    panels = [(say("spend"), context.detail.spend[label], tint(colour, 0.45), context.money_tick)]
+    spend = Series("area", timeline.x, timeline.of(context.detail.spend[label]), tint(colour, 0.45))
+    panels = [(say("spend"), spend, context.money_tick)]
+    if has_price:
+        prices = timeline.where_known(context.detail.prices[label])
+        price = Series("line", timeline.x, prices, SOFT, floor=np.zeros(len(prices)))
+        panels.append((say("price"), price, context.money_tick))
     if is_clear:
-        panels.append((say("bought"), context.detail.contributions[label,], colour, context.outcome_tick))
+        bought = Series("area", timeline.x, timeline.of(context.detail.contributions[label,]), colour)
+        panels.append((say("bought"), bought, context.outcome_tick))
     plots = tuple(
         Plot(
-            (Series("area", timeline.x, timeline.of(values), shade),),
+            (series,),
             context.date_tick,
             tick,
             _height(context, label) / len(panels),
             timeline.period_start(labelled=not at),
             is_dated=True,
-            title=title if is_clear else "",
+            title=title if len(panels) > 1 else "",
         )
-        for at, (title, values, shade, tick) in enumerate(panels)
+        for at, (title, series, tick) in enumerate(panels)
     )
     return Figure(caption, alt, Panels(plots))
 

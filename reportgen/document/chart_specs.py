@@ -69,7 +69,7 @@ class Series:
     y: Array
     colour: str
     name: str = ""  # printed beside its end
-    floor: Array | None = None  # of an area or band; zero if unset
+    floor: Array | None = None  # of an area or band, and zero if unset; under a line, only the axis reaches it
 
 
 @dataclass(frozen=True)

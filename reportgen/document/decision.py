@@ -90,7 +90,8 @@ def _channels(context: Context) -> Table:
 def evidence(context: Context, effect: Effect) -> str:
     follows = any(each.code == "follows_sales" and each.channel == effect.name for each in context.figures.findings)
     kind = "together" if len(effect.labels) > 1 else "follows" if follows else effect.figures.evidence
-    return context.common(f"evidence.{kind}")
+    is_tested = len(effect.labels) == 1 and context.figures.channels[effect.name].tested
+    return context.common(f"evidence.tested_{kind}" if is_tested else f"evidence.{kind}")
 
 
 def _return_interval(effect: Effect) -> Interval | None:
@@ -123,13 +124,23 @@ def _foot(context: Context) -> Paragraph | None:
     return paragraph(
         None if context.planned_name else request.usual_basis(context),
         say("marginal") if is_reallocated else None,
-        say("estimates"),
+        *_sources_of_returns(context),
         say("unclear") if context.printed.has_unclear and context.is_clear else None,
         say("set_aside") if figures.plan.set_aside else None,
         say("beyond") if any(move.beyond_observed for move in figures.plan.channels.values()) else None,
         *_ledger(context),
         role="foot",
     )
+
+
+def _sources_of_returns(context: Context) -> list[str]:
+    say = context.words("decision.foot")
+    channels = context.figures.channels
+    assumed = context.figures.assumptions
+    sentences = [say("with_tests" if any(channel.tested for channel in channels.values()) else "estimates")]
+    if expected := [label for label in (assumed.expected if assumed else ()) if channels[label].evidence != "none"]:
+        sentences.append(say("expected", names=listing(expected, 3)))
+    return sentences
 
 
 def _ledger(context: Context) -> list[str]:

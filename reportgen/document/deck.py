@@ -55,6 +55,8 @@ def make_deck(context: Context, document: Document) -> list[Slide]:
         _whole(_topic(document.plan, "named")),
         _coming(context, document),
         _slide(say("trust"), *estimates.blocks[:2]) if is_brief else None,
+        _tests(document),
+        _whole(_topic(document.trust, "claims")),
         _cautions(context, document),
     ]
     return [slide for slide in slides if slide]
@@ -124,6 +126,11 @@ def _coming(context: Context, document: Document) -> Slide | None:
     if context.figures.plan.calendar:
         figures.insert(0, calendar_figure(context))
     return _slide(forecast.heading, forecast.blocks[0], Beside.evenly(*figures) if figures else None)
+
+
+def _tests(document: Document) -> Slide | None:
+    tests = _topic(document.trust, "tests")
+    return Slide(tests.heading, tests.blocks[:2]) if tests else None
 
 
 def _cautions(context: Context, document: Document) -> Slide:

@@ -6,6 +6,7 @@ INK = "#1d2730"
 SOFT = "#56626d"
 RULE = "#dde2e6"
 BASE = "#c3cbd2"
+ORGANIC = "#a5b8a8"
 UNEXPLAINED = "#8a96a1"
 SEVERAL = "#5f6f7e"
 CHANNELS = (

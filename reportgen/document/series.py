@@ -25,6 +25,11 @@ class Timeline:
         first = len(by_row) % self._together
         return by_row[first:].reshape(-1, self._together).mean(axis=1)
 
+    def where_known(self, by_row: Array) -> Array:
+        """Averaged over the rows that have a value, as a price has only on days with spend."""
+        known = self.of(~np.isnan(by_row))
+        return self.of(np.nan_to_num(by_row)) / np.where(known > 0, known, np.nan)
+
     def period_start(self, labelled: bool = True) -> tuple[Mark, ...]:
         context = self._context
         if self._reported <= self.x[0]:

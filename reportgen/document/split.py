@@ -3,9 +3,10 @@
 from reportgen.document.blocks import Beside, Block, Figure, Paragraph
 from reportgen.document.chart_specs import Bar, Waterfall
 from reportgen.document.context import Context
-from reportgen.document.palette import BASE, SEVERAL, UNEXPLAINED
+from reportgen.document.palette import BASE, ORGANIC, SEVERAL, UNEXPLAINED
 
 MOST_BARS = 7
+MOST_ORGANIC = 3
 HEIGHT = 128
 WIDEST_PITCH = 26
 
@@ -37,6 +38,18 @@ def with_the_rest(context: Context, bars: list[Bar], total: float, signed: bool 
     return (*bars, bar(context, name, total - sum(each.value for each in bars), UNEXPLAINED, signed))
 
 
+def _base_bars(context: Context) -> list[Bar]:
+    """An organic line is part of base. It has a bar of its own if it is clear."""
+    say = context.words("decision.split")
+    printed = context.printed
+    lines = context.figures.organic.items()
+    clear = {name: printed.rounded(line.incremental) for name, line in lines if line and line.evidence == "clear"}
+    shown = sorted(clear, key=lambda name: -clear[name])[:MOST_ORGANIC]
+    bars = [bar(context, say("organic", name=name), clear[name], ORGANIC) for name in shown]
+    rest = printed.base_value - sum(each.value for each in bars)
+    return [bar(context, say("other_base" if bars else "base"), rest, BASE), *bars]
+
+
 def split_figure(context: Context) -> Figure | None:
     say = context.words("decision.split")
     period = context.figures.period
@@ -45,8 +58,7 @@ def split_figure(context: Context) -> Figure | None:
         return None
     outcome = printed.sales_unit.round(period.outcome)
     if context.is_clear:
-        base = bar(context, say("base"), printed.base_value, BASE)
-        steps = with_the_rest(context, [base, *channel_bars(context, printed.bought)], outcome)
+        steps = with_the_rest(context, [*_base_bars(context), *channel_bars(context, printed.bought)], outcome)
     else:
         most = min(printed.rounded(period.incremental_interval[1]), outcome)
         steps = bar(context, say("least_base"), outcome - most, BASE), bar(context, say("most"), most, UNEXPLAINED)

@@ -3,11 +3,13 @@
 from babel import Locale
 
 from reportgen.brief.figures import Errors
-from reportgen.document.blocks import Bullets, Field, Paragraph, Row, Section, Table, Topic, paragraph
+from reportgen.document.blocks import Bullets, Cell, Field, Paragraph, Row, Section, Table, Topic, paragraph
+from reportgen.document.claims import claims_topic
 from reportgen.document.context import Context
 from reportgen.document.decision import evidence
+from reportgen.document.experiments import next_test_topic, tests_topic
 from reportgen.document.rounding import estimate_unit
-from reportgen.formats import counted, listing
+from reportgen.formats import UNKNOWN, counted, listing
 from reportgen.wording import LANGUAGE
 
 DOUBLE_COUNTED_ABOVE = 0.005  # of what the separate lines credit
@@ -15,7 +17,7 @@ MORE_THAN_A_LINE = 1.02
 
 
 def trust_section(context: Context) -> Section:
-    topics = (_estimates, _assumptions, _backtest, _findings, _next_test)
+    topics = (_estimates, tests_topic, claims_topic, _assumptions, _backtest, _findings, next_test_topic)
     return Section.of(context.words("trust")("label"), *(topic(context) for topic in topics))
 
 
@@ -39,12 +41,26 @@ def _estimates(context: Context) -> Topic:
     model = context.figures.model
     allowed_for = (*model.allowed_for, *("events",) * bool(model.events), *("controls",) * bool(model.controls))
     text = paragraph(
-        say("four_ways"),
+        say("ways"),
         say("allows", terms=terms(context, allowed_for)) if allowed_for else None,
         say("bayesian") if context.figures.assumptions else None,
+        say("with_tests") if context.figures.experiments else None,
     )
-    foot = paragraph(*_credits(context), say("platforms"), role="foot")
+    foot = paragraph(*_credits(context), None if _has_claims(context) else say("platforms"), role="foot")
     return Topic.of("estimates", _heading(context), text, _estimates_table(context), foot)
+
+
+def _has_claims(context: Context) -> bool:
+    return any(channel.reported is not None for channel in context.figures.channels.values())
+
+
+def _latest_test(context: Context, label: str) -> Cell:
+    tests = [test for test in context.figures.experiments if test.channel == label]
+    if not tests:
+        return Cell(UNKNOWN)
+    test = max(tests, key=lambda test: test.last)
+    low, high = test.lift_interval
+    return context.rate_cell(test.lift / test.spend, (low / test.spend, high / test.spend))
 
 
 def _estimates_table(context: Context) -> Table:
@@ -56,16 +72,21 @@ def _estimates_table(context: Context) -> Table:
         line = figures.alone[label]
         data = channel.data_alone
         is_unclear = channel.evidence == "unclear"
+        claim = channel.reported / channel.spend if channel.reported is not None and channel.spend > 0 else None
         row = Row.of(
             context.name(label),
             context.rate_cell(line.slope if line else None, line.slope_interval if line else None),
             context.rate_cell(figures.together.slopes[label], figures.together.slope_intervals[label]),
             context.rate_cell(data.return_ if data else None, data.return_interval if data else None, is_unclear),
+            _latest_test(context, label) if figures.experiments else None,
+            context.printed.rate(claim) if _has_claims(context) else None,
             context.rate_cell(channel.return_, channel.return_interval, is_unclear),
             evidence(context, effects[label]),
         )
         rows.append(row)
-    ways = (say(key) for key in ("own_line", "one_line", "data_alone", "model"))
+    ways: list[str | None] = [say(key) for key in ("own_line", "one_line", "data_alone")]
+    ways += [say("test") if figures.experiments else None, say("platform") if _has_claims(context) else None]
+    ways.append(say("model"))
     return Table.of([context.common("channel"), *ways, Field(say("evidence"), "words")], rows)
 
 
@@ -103,6 +124,9 @@ def _assumptions(context: Context) -> Topic | None:
         low, high = map(fmt.percent, assumed.interval)
         points = [say("share", typical=fmt.percent(assumed.typical), low=low, high=high)]
     points.append(say("no_effect", one_in=fmt.number(1 / assumed.no_effect_chance)))
+    for label, ends in assumed.expected.items():
+        key = "expected_unused" if context.figures.channels[label].evidence == "none" else "expected"
+        points.append(say(key, name=label, range=fmt.quantity(context.printed.rate_range(ends))))
     points.append(say("most", share=fmt.percent(assumed.unlikely_share)))
     if assumed.longest_carry_over_days:
         points.append(say("carry_over", days=counted(assumed.longest_carry_over_days, "day")))
@@ -110,6 +134,8 @@ def _assumptions(context: Context) -> Topic | None:
         points.append(say("changing", one_in=fmt.number(1 / assumed.change_chance)))
     if assumed.chasing:
         points.append(say("chasing"))
+    if assumed.transfer:
+        points.append(say("transfer", share=fmt.percent(assumed.transfer)))
     if "holidays" in context.figures.model.allowed_for:
         country = country_name(context)
         points.append(say("country", country=country) if country else say("no_country"))
@@ -147,9 +173,3 @@ def _findings(context: Context) -> Topic | None:
         for each in context.figures.findings
     )
     return Topic.of("findings", say("heading"), Bullets(items, "findings")) if items else None
-
-
-def _next_test(context: Context) -> Topic | None:
-    say = context.words("trust.test")
-    name = context.figures.plan.channel_to_test
-    return Topic.of("test", say("heading", name=name), paragraph(say("text", name=name))) if name else None

@@ -19,6 +19,7 @@ OPTIONAL = {
     "blank_spend": "zero         # or skip, if some spend cells are blank",
     "plan": "{total: 500000, max_change: 30%}",
     "ledger": "{outcome: 2400000}",
+    "experiments": "[{channel: TV, from: 2026-03-02, to: 2026-04-26, spend: 8000, lift: 15000, range: [9000, 21000]}]",
     "previous": "output/brief/2026-Q2/brief.pdf",
 }
 
@@ -28,6 +29,8 @@ def config_text(settings: dict[str, Any], doubts: list[str]) -> str:
     for key, value in settings.items():
         is_long = isinstance(value, list) and (key == "data" or len(str(value)) > ONE_LINE)
         document[key] = CommentedSeq(map(_on_one_line, value)) if is_long else _on_one_line(value)
+        if key == "channels" and isinstance(value, dict):
+            document[key] = CommentedMap({label: _on_one_line(keys) for label, keys in value.items()})
         comment = f"\n{Config.model_fields[key].description}" + f"\n{OUTCOME_HELP}" * (key == "outcome")
         document.yaml_set_comment_before_after_key(key, before=comment)
     yaml = YAML()

@@ -22,16 +22,17 @@ class Draft:
         self.guesses: list[str] = []
         self.doubts: list[str] = []
         self.entries: list[tuple[Roles, dict[str, Any]]] = []  # each file's roles, and the keys that read it
+        self.spend_of: dict[str, tuple[Roles, Profile]] = {}  # by channel, where its spend is a column
         self._folder = folder
         self._files = [Roles(path, files) for path, files in _downloads([find_table(path) for path in paths])]
         self._spend: list[tuple[Roles, Profile]] = []
         self._channels: list[str] = []
         self._controls: list[str] = []
-        self._holder, self._outcome, is_money = self._choose_outcome()
-        outcome = {"column": self._outcome.heading} | ({"unit": "money"} if is_money else {})
+        self.holder, self.outcome, is_money = self._choose_outcome()
+        outcome = {"column": self.outcome.heading} | ({"unit": "money"} if is_money else {})
         self.settings: dict[str, Any] = {"data": None, "outcome": outcome, "channels": self._channels}
-        if len(self._files) == 1 and not self._holder.pivot:
-            self._one_table(self._holder)
+        if len(self._files) == 1 and not self.holder.pivot:
+            self._one_table(self.holder)
         else:
             for file in self._files:
                 self._add_source(file)
@@ -76,10 +77,11 @@ class Draft:
         return file, column, is_money
 
     def _one_table(self, file: Roles) -> None:
-        others = [column for column in file.other_amounts if column is not self._outcome]
+        others = [column for column in file.other_amounts if column is not self.outcome]
         spend = file.spend or others
         self._spend += [(file, column) for column in spend]
         self._channels += [column.heading for column in spend]
+        self.spend_of |= {column.heading: (file, column) for column in spend}
         group = file.varying("group") if file.dates_repeat else None
         summed = file.dates_repeat and not group
         self.settings |= {"data": self._relative(file.path), **self._reading_keys(file)}
@@ -90,12 +92,13 @@ class Draft:
         if group:
             self.settings["by"] = group.heading
             self.guesses.append(f"One brief for each {group.heading}, since dates repeat.")
+            self.guesses.append("For one national brief, and to measure regional tests, write `regions` for `by`.")
         if summed:
             self.settings["grain"] = "week"
             self.guesses.append("Rows are summed, since dates repeat.")
         if skipped := [each for each in file.columns if each.is_number and each.says("spend") and each not in spend]:
             self.guesses.append(f"Not taken for spend: {listing((quote(each.heading) for each in skipped), 8)}.")
-        if others:
+        if others := [column for column in others if not (file.spend and column.says("claim"))]:
             names = listing((quote(column.heading) for column in others), 8)
             doubt = f"Not used: {names}. Add any that are spend or controls."
             self.doubts.append(doubt if file.spend else f"No heading says spend. Check that these are money: {names}.")
@@ -106,11 +109,11 @@ class Draft:
         if not file.date and not file.across:
             raise DataError(Problem(name, "No date column was found, so it cannot be joined.", "Export it by day."))
         keys = {"file": self._relative(file.path), **self._reading_keys(file)}
-        columns = {self._outcome.heading: self._outcome.heading} if file is self._holder else {}
+        columns = {self.outcome.heading: self.outcome.heading} if file is self.holder else {}
         spend = file.spend
-        if file is self._holder and any(other.spend for other in self._files if other is not file):
+        if file is self.holder and any(other.spend for other in self._files if other is not file):
             spend = [each for each in spend if each.says("media") or "spend" in fold(each.heading)]  # not cost of goods
-        if not spend and not file.across and file is not self._holder and (spend := self._unnamed_spend(file)):
+        if not spend and not file.across and file is not self.holder and (spend := self._unnamed_spend(file)):
             self.doubts.append(f"No heading in {name} says spend. Check that {quote(spend[0].heading)} is.")
         self._spend += [(file, column) for column in spend]
         used = [column.heading for column in spend]
@@ -124,13 +127,14 @@ class Draft:
                 label = self._unused(stem if len(spend) == 1 else column.heading, stem, column.heading)
                 columns[label] = column.heading
                 self._channels.append(label)
+                self.spend_of[label] = file, column
             self._look_for_splits(file)
         if skipped := [each.heading for each in file.amounts if each.says("spend") and each not in spend]:
             self.doubts.append(f"{name}: {listing(map(quote, skipped))} may be spend too, and is not used.")
         controls = self._add_controls(file, summed=True)
         if columns or controls:
             self.entries.append((file, keys | {"columns": columns | {control: control for control in controls}}))
-        if taken := listing([*([self._outcome.heading] if file is self._holder else []), *used, *controls]):
+        if taken := listing([*([self.outcome.heading] if file is self.holder else []), *used, *controls]):
             self.guesses.append(f"{name}: {taken}, dated by {listing(c.heading for c in file.date) or 'its headings'}.")
         else:
             self.doubts.append(f"Nothing in {name} is used. If it has spend, add it under `data`.")
@@ -148,13 +152,14 @@ class Draft:
                 continue
             label = self._unused(name, file.path.stem, name)
             self._channels.append(label)
+            self.spend_of |= {label: (file, file.spend[0])} if file.pivot else {}
             into |= {label: name} if label != name else {}
         if into:
             keys["pivot"] = keys.get("pivot", {}) | {"into": into}
         self.entries.append((file, keys))
 
     def _unused(self, label: str, stem: str, heading: str) -> str:
-        taken = set(map(fold, (*self._channels, *self._controls, self._outcome.heading)))
+        taken = set(map(fold, (*self._channels, *self._controls, self.outcome.heading)))
         return f"{stem} {heading}" if fold(label) in taken else label
 
     def _reading_keys(self, file: Roles) -> dict[str, Any]:
@@ -162,7 +167,7 @@ class Draft:
         keys: dict[str, Any] = {"sheet": file.file.tab, "date": dates[0] if len(dates) == 1 else dates}
         if file.across:
             keys["across"] = file.across.heading
-        if file.is_negative and file is not self._holder:
+        if file.is_negative and file is not self.holder:
             keys["scale"] = -1
             self.guesses.append(f"{file.path.name}: its costs are negative, so `scale: -1` turns them round.")
             if any(column.positive for column in file.spend):
@@ -193,7 +198,7 @@ class Draft:
             )
 
     def _choose_currency(self) -> None:
-        own = self._holder.currencies(self._outcome)
+        own = self.holder.currencies(self.outcome)
         codes = sorted(own) + sorted({code for file, each in self._spend for code in file.currencies(each)} - own)
         if codes:
             self.settings["currency"] = codes[0]
@@ -203,8 +208,8 @@ class Draft:
             self.doubts.append(f"The files are in {listing(codes)}. Add rates: {{{rates}}}.")
 
     def _check_sizes(self, is_money: bool) -> None:
-        for file, column in self._spend if is_money and self._outcome.total > 0 else ():
-            share = abs(column.total) / self._outcome.total
+        for file, column in self._spend if is_money and self.outcome.total > 0 else ():
+            share = abs(column.total) / self.outcome.total
             if not column.says("micros") and not SMALLEST_SHARE < share < 1:
                 size = "more than" if share >= 1 else "tiny beside"
                 self.doubts.append(f"{file.path.name}: {quote(column.heading)} is {size} the outcome. Check its unit.")

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from reportgen.data.totals import TOLERANCE
 from reportgen.dataset.prepare import FEWEST_ROWS
 from reportgen.errors import ConfigError, DataError, Problem, quote
 from reportgen.init.draft import Draft
+from reportgen.init.platforms import propose_platform_columns
 from reportgen.jobs.check import obstacles
 from reportgen.periods import DAY
 
@@ -24,8 +26,8 @@ SLACK = 7 * DAY  # a source may start or end this far from the outcome without c
 
 
 def try_reading(draft: Draft, folder: Path) -> list[Problem]:
-    def settings() -> Settings:
-        return replace(load_settings(draft.settings), folder=folder.resolve())
+    def settings(raw: dict[str, Any] = draft.settings) -> Settings:
+        return replace(load_settings(raw), folder=folder.resolve())
 
     try:
         _add_ends(draft, settings())
@@ -52,6 +54,7 @@ def try_reading(draft: Draft, folder: Path) -> list[Problem]:
     if usable < ENOUGH_ROWS or len(table.left_out) > usable:
         draft.doubts.append(f"{found} Two years is a good start.")
     draft.doubts += obstacles({group: table}, reading)
+    propose_platform_columns(draft, lambda raw: Reading(settings(raw), inspecting=True).table(group))
     return []
 
 

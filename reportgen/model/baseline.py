@@ -86,7 +86,7 @@ class Baseline:
         if term.kind != "control" or term.name not in stated:
             return term.at(rows)
         control = next(control for control in self.controls if control.name == term.name)
-        encoded = control.encoded(np.full(len(rows), stated[term.name], self.dataset.controls[term.name].dtype))
+        encoded = control.encoded(np.full(len(rows), stated[term.name], self.dataset.controls[term.name].dtype), rows)
         return encoded[:, [control.titles.index(title) for title in term.titles]]
 
     def with_step(self, first_row: int) -> "Baseline":
@@ -124,7 +124,7 @@ def make_baseline(dataset: Dataset, effects: int, plain: bool = False) -> Baseli
             chosen.append(new)
 
     relative_outcome = dataset.outcome[fitted] / growth.at(fitted) if growth.proportional else None
-    controls = [Control.of(name, dataset, relative_outcome) for name in dataset.controls]
+    controls = [Control.of(name, dataset, relative_outcome, growth.yearly) for name in dataset.controls]
     fewest_spare, controls_left_out = spare() - spare() // 2, []
     for control in sorted(controls, key=lambda control: -_strength(control)):
         if spare() - len(control.titles) < fewest_spare:

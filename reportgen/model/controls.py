@@ -26,9 +26,10 @@ class Control:
     name: str
     dataset: Dataset
     in_logs: bool
+    growth: float = 0.0  # in logs a year, taken out of a volume that grows with the business, as searches do
 
     @classmethod
-    def of(cls, name: str, dataset: Dataset, relative_outcome: Array | None) -> "Control":
+    def of(cls, name: str, dataset: Dataset, relative_outcome: Array | None, growth: float) -> "Control":
         """`relative_outcome` is over its own growth, on the fitted rows. None where the base does not scale."""
         values = dataset.controls[name]
         if relative_outcome is None or values.dtype.kind != "f":
@@ -36,13 +37,18 @@ class Control:
         seen = values[dataset.fitted]
         if not np.nanmin(values) > NEAR_ZERO * np.median(seen) > 0:
             return cls(name, dataset, in_logs=False)
-        plain, logged = (_squares_left(relative_outcome, column, dataset) for column in (seen, np.log(seen)))
-        return cls(name, dataset, in_logs=plain > CLEARLY_BETTER * logged)
+        forms = [cls(name, dataset, in_logs=True), cls(name, dataset, False), cls(name, dataset, False, growth)]
+        squares = [
+            _squares_left(relative_outcome, form._numbers(seen, dataset.fitted)[name], dataset) for form in forms
+        ]
+        return forms[int(np.argmin(squares * CLEARLY_BETTER ** -np.arange(len(forms))))]
 
-    def _numbers(self, values: Array) -> dict[str, Array]:
+    def _numbers(self, values: Array, rows: Array) -> dict[str, Array]:
         """By column title; NaN where unknown."""
         if values.dtype.kind == "f":
-            return {self.name: np.log(values) if self.in_logs else values}
+            return {
+                self.name: np.log(values) if self.in_logs else values / np.exp(self.growth * self.dataset.years(rows))
+            }
         seen = self.dataset.controls[self.name][self.dataset.fitted].astype(str)
         categories, counts = np.unique(seen, return_counts=True)
         known = np.array([isinstance(value, str) for value in values])
@@ -52,16 +58,16 @@ class Control:
     @cached_property
     def _seen(self) -> dict[str, Array]:
         """Over the fitted rows, the columns that vary."""
-        numbers = self._numbers(self.dataset.controls[self.name][self.dataset.fitted])
+        numbers = self._numbers(self.dataset.controls[self.name][self.dataset.fitted], self.dataset.fitted)
         return {title: column for title, column in numbers.items() if np.ptp(column) > 1e-12 * np.abs(column).max()}
 
     @property
     def titles(self) -> tuple[str, ...]:
         return tuple(self._seen)
 
-    def encoded(self, values: Array) -> Array:
+    def encoded(self, values: Array, rows: Array) -> Array:
         """Row by column. A value that is unknown is taken as average."""
-        numbers, columns = self._numbers(values), np.zeros((len(values), len(self._seen)))
+        numbers, columns = self._numbers(values, rows), np.zeros((len(values), len(self._seen)))
         for at, (title, seen) in enumerate(self._seen.items()):
             origin = 0 if seen.min() == 0 and not self.in_logs else seen.mean()
             columns[:, at] = (np.where(np.isnan(numbers[title]), seen.mean(), numbers[title]) - origin) / seen.std()
@@ -69,7 +75,7 @@ class Control:
 
     @cached_property
     def values(self) -> Array:
-        return self.encoded(self.dataset.controls[self.name])
+        return self.encoded(self.dataset.controls[self.name], self.dataset.rows)
 
     @property
     def term(self) -> Term:

@@ -1,10 +1,12 @@
 """What the data says with no prior on the returns: statsmodels OLS on the planning model's own columns."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from statsmodels.regression.linear_model import OLS
+from statsmodels.tools.sm_exceptions import ModelWarning
 
 from reportgen.arrays import Array, Interval
 from reportgen.model.effect import Model
@@ -58,7 +60,10 @@ def regress(outcome: Array, columns: Array, freedom: int) -> Regression:
     lengths[lengths == 0] = 1
     regression = OLS(outcome, columns.T / lengths, hasconst=False)
     regression.df_resid = freedom
-    return Regression(regression.fit(), lengths)
+    with warnings.catch_warnings():
+        # A column of zeros holds the place of an effect that only a test can show.
+        warnings.simplefilter("ignore", ModelWarning)
+        return Regression(regression.fit(), lengths)
 
 
 def fit_data_alone(model: Model) -> DataAlone:

@@ -1,12 +1,17 @@
 """The test to run next: the channel with most riding on its doubt, and the smallest pause that would settle it."""
 
 from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
+from scipy.special import softmax
 
 from reportgen.analysis.evidence import interval_from_zero
 from reportgen.arrays import Array, Interval
+from reportgen.dataset.regional_tests import WAKE_DAYS
+from reportgen.formats import significant
 from reportgen.model.effect import Model
+from reportgen.model.spec import MediaPrior
 from reportgen.plan.pauses import Pause, pauses
 from reportgen.plan.planner import Planner
 
@@ -15,6 +20,8 @@ WORTH_RUNNING = 0.15
 AFFORDABLE = 0.05  # of a quarter's outcome, that a test may put at stake
 NEXT_OVER_AVERAGE = 0.6  # for a channel with no curve: what its next unit buys, over its average
 PRIOR_DRAWS = 1000
+RESULTS_TRIED = 60
+LOW_TAILS = np.array([0.001, 0.0125, 0.025, 0.0375])
 
 
 @dataclass(frozen=True)
@@ -30,6 +37,16 @@ class Design:
         return self.narrows_by >= SETTLES
 
 
+@dataclass(frozen=True)
+class Returns:
+    """What 1 of a channel's spend buys."""
+
+    average: Array  # draws, over its usual spend
+    measured: Array  # draws, as a pause would measure it
+    estimate: float  # of all that a pause would lose
+    interval: Interval
+
+
 def most_in_doubt(planner: Planner, model: Model) -> int | None:
     """A move gains its size times the return on the next unit, so doubt costs in proportion to usual × that doubt."""
     doubt = {
@@ -43,15 +60,16 @@ def design_test(planner: Planner, model: Model, channel: int) -> Design | None:
     dataset = model.dataset
     if not dataset.days_per_row:
         return None
-    weekly_spend = planner.usual[channel] * 7 / (planner.outlook.shares.sum() * dataset.days_per_row)
-    returns, estimate, interval = _return_of(planner, model, channel)
+    spend_a_row = float(planner.usual[channel] / planner.outlook.shares.sum())
+    returns_for = cache(partial(_returns, planner, model, channel, spend_a_row))
     designs = []
     for pause in pauses(model):
-        spend = float(weekly_spend * pause.weeks * pause.share)
-        variance = pause.error**2 + (model.spec.media.transfer * estimate * spend) ** 2
-        narrows_by = 1 - np.sqrt(variance / (variance + np.var(returns * spend) or 1))
-        stake = interval[0] * spend, interval[1] * spend
-        designs.append(Design(pause, spend, estimate * spend, stake, float(narrows_by)))
+        rows = dataset.rows_in(7 * pause.weeks)
+        spend = significant(spend_a_row * rows * pause.share)
+        returns = returns_for(rows)
+        stake = returns.interval[0] * spend, returns.interval[1] * spend
+        narrows_by = _narrowing(returns, pause.error / spend, model.spec.media)
+        designs.append(Design(pause, spend, returns.estimate * spend, stake, narrows_by))
     lately = dataset.outcome[dataset.fitted[-dataset.rows_a_year :]]
     most = AFFORDABLE * np.abs(lately).mean() * dataset.rows_a_quarter
     affordable = [design for design in designs if design.at_stake <= most and design.narrows_by >= WORTH_RUNNING]
@@ -60,21 +78,54 @@ def design_test(planner: Planner, model: Model, channel: int) -> Design | None:
     return max(affordable, key=lambda design: design.narrows_by, default=None)
 
 
+def _narrowing(returns: Returns, error: float, media: MediaPrior) -> float:
+    """Over the results that the test could give, how much narrower the return's 95% range is once weighed by each."""
+    order = np.argsort(returns.average)
+    average = returns.average[order]
+    measured = returns.measured[order]
+    width = _shortest_widths(average, np.full((1, len(average)), 1 / len(average)))[0]
+    if not width:
+        return 0.0
+    truths = np.quantile(measured, (np.arange(RESULTS_TRIED) + 0.5) / RESULTS_TRIED)
+    variances = error**2 + (media.transfer**2 + media.shape_error**2) * truths**2
+    results = truths + np.sqrt(variances) * np.random.default_rng(0).normal(size=RESULTS_TRIED)
+    weights = softmax(-((measured - results[:, None]) ** 2) / (2 * variances[:, None] + 1e-300), axis=1)
+    return float(1 - _shortest_widths(average, weights).mean() / width)
+
+
+def _shortest_widths(ordered: Array, weights: Array) -> Array:
+    """For each line of weights, about the width of the shortest range that holds 95% of these draws."""
+    so_far = weights.cumsum(axis=1)
+    low, high = (ordered[np.argmax(so_far >= ends[:, None, None], axis=2)] for ends in (LOW_TAILS, LOW_TAILS + 0.95))
+    return (high - low).min(axis=0)
+
+
 def _marginal_draws(planner: Planner, model: Model, channel: int) -> Array:
     if response := planner.responses.get(channel):
         return response.effect.draws(response.slope())
     return NEXT_OVER_AVERAGE * _prior_draws(model)
 
 
-def _return_of(planner: Planner, model: Model, channel: int) -> tuple[Array, float, Interval]:
-    """On the channel's usual spend: its draws, estimate and range."""
+def _returns(planner: Planner, model: Model, channel: int, spend_a_row: float, paused_rows: int) -> Returns:
+    """A short pause leaves much of a slow channel's adstock at work, so it measures less than the average return."""
     response = planner.responses.get(channel)
     if not response:
         draws = _prior_draws(model)
-        return draws, float(np.median(draws)), interval_from_zero(draws, 0)
-    by_shape = response.totals(np.array([response.usual]))[0, 0] / response.usual
-    effect = response.effect
-    return effect.draws(by_shape), float(effect.estimate(by_shape)), planner.evidence.interval(effect, by_shape)
+        return Returns(draws, draws, float(np.median(draws)), interval_from_zero(draws, 0))
+    effect, dataset = response.effect, model.dataset
+    lags = effect.transform.shapes.lags
+    since_start = np.arange(paused_rows + lags)
+    steady = np.full(lags + len(since_start), spend_a_row * planner.outlook.delivery[channel])
+    paused = steady * np.r_[np.ones(lags), since_start >= paused_rows]
+    counted = np.array([since_start < paused_rows + dataset.rows_in(WAKE_DAYS), since_start >= 0], float)
+    kept, left = (
+        effect.transform.columns(len(dataset) + since_start, path).products(counted) for path in (steady, paused)
+    )
+    measured, lost = (kept - left).T / (spend_a_row * paused_rows)
+    average = effect.draws(response.totals(np.array([response.usual]))[0, 0] / response.usual)
+    return Returns(
+        average, effect.draws(measured), float(effect.estimate(lost)), planner.evidence.interval(effect, lost)
+    )
 
 
 def _prior_draws(model: Model) -> Array:

@@ -86,7 +86,8 @@ def sales():
 
 
 def spend_headings(config):
-    return [heading for source in config.sources[1:] for heading in source.columns.values()]
+    columns = (pair for source in config.sources[1:] for pair in source.columns.items())
+    return [heading for name, heading in columns if name in config.spend_parts]
 
 
 def test_ratios_counts_and_duties_are_neither_spend_nor_sales():
@@ -168,3 +169,30 @@ def test_a_total_among_a_pivots_names_is_no_channel():
     wide = pd.read_csv(daily("ads.csv", **costs, Everything=sum(costs.values()).round(2)))
     wide.melt("Day", var_name="Channel", value_name="Cost").to_csv("ads.csv", index=False)
     assert list(guessed(sales(), Path("ads.csv")).channels) == ["TV", "Radio"]
+
+
+def test_impressions_and_reported_values_are_proposed_where_they_can_be_used():
+    cost = amounts(50, 90)
+    decoys = {"Impr. (Top) %": amounts(1, 9), "CPM (cost per 1,000 impressions)": amounts(4, 9)}
+    decoys["Conv. value / cost"] = amounts(2, 9)
+    google = daily("google.csv", **decoys, **{"Cost": cost, "Impr.": cost * 100, "Conv. value": cost * 7})
+    patchy = daily("meta.csv", Spend=amounts(20, 90), Impressions=np.r_[np.zeros(100), amounts(100, 900, 110)])
+    channels = guessed(sales(), google, patchy).channels
+    assert (channels["meta"].impressions, channels["meta"].reported) == (None, None)
+    figures = reportgen.build("sub/brief.yaml").to_dict()["channels"]["google"]
+    assert (figures["cost_per_thousand"], figures["reported"]) == pytest.approx((10, 7 * figures["spend"]))
+
+
+def test_in_a_long_file_each_channel_gets_its_own_impressions():
+    cost, prices = amounts(50, 90, 420), np.tile([4, 25], 210)
+    rows = {"Day": pd.date_range("2026-01-05", periods=210).repeat(2), "Channel": ["Display", "Video"] * 210}
+    pd.DataFrame(rows | {"Cost": cost, "Impressions": 1000 * cost / prices}).to_csv("ads.csv", index=False)
+    guessed(sales(), Path("ads.csv"))
+    channels = reportgen.build("sub/brief.yaml").to_dict()["channels"]
+    assert [channels[name]["cost_per_thousand"] for name in ("Display", "Video")] == pytest.approx([4, 25])
+
+
+def test_in_one_table_impressions_go_with_the_spend_of_the_same_name():
+    columns = {"TV spend": amounts(50, 90), "Radio spend": amounts(20, 90), "radio_impressions": amounts(200, 900)}
+    channels = guessed(daily("x.csv", Revenue=amounts(5000, 9000), **columns)).channels
+    assert [channel.impressions for channel in channels.values()] == [None, "radio_impressions"]

@@ -11,6 +11,7 @@ from scipy.special import beta
 
 from helpers import build, findings, market
 from reportgen.brief import assemble
+from reportgen.model.calibration import Observed
 from reportgen.model.prior import Prior
 from reportgen.model.sampler import Likelihood, sample, split_r_hat
 from reportgen.model.spec import Effort, ModelSpec, ReturnPrior
@@ -32,7 +33,7 @@ def likelihood(columns, outcome):
     return Likelihood.of(np.tile(np.eye(len(SHAPES)), (2, 1, 1)), series @ series.T, len(outcome))
 
 
-def exact(columns, outcome, prior):
+def exact(columns, outcome, prior, expected=None):
     """The posterior on a grid of both returns, for every pair of shapes, written out from the model's statement."""
     logs = np.linspace(-7, 2, 300)
     returns, log_levels = np.r_[0, np.exp(logs)], np.linspace(-9, 5, 400)
@@ -41,6 +42,9 @@ def exact(columns, outcome, prior):
     given_level = np.vstack([np.ones(len(log_levels)), working])
     idle = np.add.outer(1 * (returns == 0), 1 * (returns == 0))
     mass = given_level * level_mass @ given_level.T * beta(SPEC.no_effect[0] + idle, SPEC.no_effect[1] + 2 - idle)
+    if expected:  # the second channel always works, and its return is normal whatever the level
+        first = given_level @ level_mass * beta(SPEC.no_effect[0] + idle[:, 1], SPEC.no_effect[1] + 2 - idle[:, 1])
+        mass = np.outer(first, stats.norm.pdf(returns, *expected) * returns)
     share = np.add.outer(0.6 * returns, 0.4 * returns)
     mass *= np.exp(-SPEC.no_base_penalty * (np.maximum(share - 0.8, 0) / 0.2) ** 2)
     posterior = np.zeros((3, 3, *mass.shape))
@@ -58,6 +62,23 @@ def test_draws_match_the_exact_posterior(truth):
     outcome = truth @ columns[:, 1] + 0.4 * rng.normal(size=ROWS)
     returns, posterior = exact(columns, outcome, prior)
     drawn = sample(likelihood(columns, outcome), prior, Effort(chains=400, warm_up=60, kept=600), seed=0)
+    assert_alike(drawn, returns, posterior)
+
+
+def test_draws_match_it_with_a_lift_test_and_an_expectation():
+    rng = np.random.default_rng(4)
+    columns, prior = problem(rng, level=0.2)
+    outcome = (0.3, 0.1) @ columns[:, 1] + 0.4 * rng.normal(size=ROWS)
+    response, lift, error = np.array([8.0, 10, 14]), 1.5, 1.2  # of the first channel, by shape
+    returns, posterior = exact(columns, outcome, prior, expected=(0.3, 0.2 / stats.norm.ppf(0.95)))
+    posterior *= stats.norm.pdf(lift, np.outer(response, returns), error)[:, None, :, None]
+    tests = Observed(np.outer([1, 0], response**2) / error**2, np.outer([1, 0], response) * lift / error**2)
+    observed = replace(likelihood(columns, outcome), tests=tests)
+    drawn = sample(observed, prior.expecting({1: np.array([0.1, 0.5])}), Effort(400, 60, 600), seed=0)
+    assert_alike(drawn, returns, posterior / posterior.sum())
+
+
+def assert_alike(drawn, returns, posterior):
     for channel, (by_return, by_shape) in enumerate([((0, 1, 3), (1, 2, 3)), ((0, 1, 2), (0, 2, 3))]):
         mass, draws = posterior.sum(axis=by_return), drawn.returns[:, channel]
         assert np.mean(draws == 0) == approx(mass[0], abs=0.012)
