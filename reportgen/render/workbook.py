@@ -8,23 +8,24 @@ import xlsxwriter
 from reportgen.brief.brief import Brief
 from reportgen.render.workbook_decision import DecisionSheets
 from reportgen.render.workbook_evidence import EvidenceSheets
+from reportgen.render.workbook_rows import LongRows
 
 CREATED = datetime(2000, 1, 1)  # fixed, so that the same input gives the same bytes
+OPTIONS = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
 
 
 def render_workbook(brief: Brief) -> bytes:
     file = io.BytesIO()
-    with xlsxwriter.Workbook(
-        file, {"constant_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
-    ) as book:
+    long_rows = LongRows()
+    with xlsxwriter.Workbook(file, OPTIONS) as book:
         book.set_properties({"title": brief.figures.about.title, "created": CREATED})
         book.set_custom_property("Figures", brief.fingerprint)
-        _write_sheets(book, brief)
-    return file.getvalue()
+        _write_sheets(DecisionSheets(book, brief, long_rows), EvidenceSheets(book, brief, long_rows), brief)
+    return long_rows.filled_in(file)
 
 
-def _write_sheets(book: xlsxwriter.Workbook, brief: Brief) -> None:
-    decision, evidence, detail = DecisionSheets(book, brief), EvidenceSheets(book, brief), brief.detail
+def _write_sheets(decision: DecisionSheets, evidence: EvidenceSheets, brief: Brief) -> None:
+    detail = brief.detail
     decision.write_inputs()
     decision.write_profit()
     decision.write_plan()

@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.brief.brief import Refit
 from reportgen.render.workbook_layout import FIRST_SPEND, OUTCOME, OUTCOME_IN_FIT, Sheets
+from reportgen.render.workbook_rows import CellColumn, Formulas
 from reportgen.render.worksheet import CENTS, DAY, FINE, FIRST_ROW, Cell, Formula, letter, span
 
 
@@ -23,19 +24,14 @@ class EvidenceSheets(Sheets):
         )
         parts = np.array([detail.base, *detail.contributions.values()])
         values = np.vstack([parts, detail.outcome - parts.sum(axis=0), detail.outcome]).T
-        for row in self.rows.tolist():
-            here = sheet.next_row
-            texts = [f"=Model!B{here + 1}"]
-            texts += [
-                f"=Model!{c}${FIRST_ROW}*Model!{c}{here + 1}"
-                for c in (letter(self._model_column(u)) for u in range(count))
-            ]
-            texts += [
-                f"={letter(count + 4)}{here}-SUM(C{here}:{letter(count + 2)}{here})",
-                f"=Table!{letter(OUTCOME)}{here}",
-            ]
-            sheet.add([self._key(row), detail.period_names[row], *map(Formula, texts, values[row].tolist())])
+        texts = ["=Model!B{below}"]
+        for unit in range(count):
+            column = letter(self._model_column(unit))
+            texts.append(f"=Model!{column}${FIRST_ROW}*Model!{column}{{below}}")
+        texts.append(f"={letter(count + 4)}{{row}}-SUM(C{{row}}:{letter(count + 2)}{{row}})")
+        texts.append(f"=Table!{letter(OUTCOME)}{{row}}")
         names = np.array(detail.period_names)[self.rows]
+        sheet.end_with([self._keys(self.rows), names, *map(Formulas, texts, values[self.rows].T)])
         for name in dict.fromkeys(names.tolist()):
             sums, keys = values[self.rows[names == name]].sum(axis=0).tolist(), span("Contributions", 1, len(self.rows))
             texts = [
@@ -77,8 +73,7 @@ class EvidenceSheets(Sheets):
             *detail.spend.values(),
             *detail.controls.values(),
         ]
-        for row, *cells in zip(self.rows.tolist(), *(values[self.rows].tolist() for values in series), strict=True):
-            sheet.add([self._key(row), *cells])
+        sheet.end_with([self._keys(self.rows), *(values[self.rows] for values in series)])
 
     def write_days(self) -> None:
         columns = [(name, CENTS) for name in (self.figures.about.outcome, *self.labels)]
@@ -92,14 +87,11 @@ class EvidenceSheets(Sheets):
         columns = [(name, FINE) for name in (*detail.column_names, *self.names)]
         sheet = self._sheet("Model", note, self.first_column, ("Base", self.amount), *columns)
         sheet.add(["Coefficient", None, *detail.coefficients.tolist()], bold=True, bottom=1)
-        for row in self.rows.tolist():
-            base: Cell = float(detail.base[row])
-            if detail.dates:
-                base = Formula(
-                    f"=SUMPRODUCT(C${FIRST_ROW}:{last}${FIRST_ROW},C{sheet.next_row}:{last}{sheet.next_row})",
-                    float(detail.base[row]),
-                )
-            sheet.add([self._key(row), base, *detail.columns[row].tolist()])
+        base: CellColumn = detail.base[self.rows]
+        if detail.dates:
+            text = f"=SUMPRODUCT(C${FIRST_ROW}:{last}${FIRST_ROW},C{{row}}:{last}{{row}})"
+            base = Formulas(text, detail.base[self.rows])
+        sheet.end_with([self._keys(self.rows), base, *detail.columns[self.rows].T])
 
     def write_data_alone(self, refit: Refit) -> None:
         count, rows = len(self.units), len(refit.values)
@@ -123,5 +115,4 @@ class EvidenceSheets(Sheets):
                 lines[name].append(Formula(text, value * refit.to_period[at] / spent if spent > 0 else None))
         for name, cells in lines.items():
             sheet.add([name, None, *cells], bold=True, bottom=int(name == "High"))
-        for row, values in zip(refit.rows.tolist(), refit.values.tolist(), strict=True):
-            sheet.add([str(self._key(row)), *values])
+        sheet.end_with([self._keys(refit.rows).astype(str), *refit.values.T])

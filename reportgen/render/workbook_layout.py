@@ -3,15 +3,18 @@
 import numpy as np
 import xlsxwriter
 
+from reportgen.arrays import Array
 from reportgen.brief.brief import Brief
 from reportgen.document.palette import six_digits
-from reportgen.render.worksheet import CENTS, DAY, FIRST_ROW, WHOLE, Cell, Worksheet, letter, span
+from reportgen.render.workbook_rows import LongRows
+from reportgen.render.worksheet import CENTS, DAY, FIRST_ROW, WHOLE, Worksheet, letter, span
 
 IN_PERIOD, OUTCOME, OUTCOME_IN_FIT, FIRST_SPEND = 1, 2, 3, 4  # columns of the Table sheet
 
 
 class Sheets:
-    def __init__(self, book: xlsxwriter.Workbook, brief: Brief) -> None:
+    def __init__(self, book: xlsxwriter.Workbook, brief: Brief, long_rows: LongRows) -> None:
+        self._long_rows = long_rows
         self.book, self.figures, self.detail = book, brief.figures, brief.detail
         self.rows = np.flatnonzero(~np.isnan(self.detail.outcome))
         self.labels, self.units = list(self.figures.channels), list(self.detail.contributions)
@@ -20,10 +23,10 @@ class Sheets:
         self.first_column = ("Date", DAY) if self.detail.dates else ("Row", "0")
 
     def _sheet(self, name: str, note: str, *columns: tuple[str, str]) -> Worksheet:
-        return Worksheet(self.book, name, note, columns, six_digits(self.figures.about.colour))
+        return Worksheet(self.book, self._long_rows, name, note, columns, six_digits(self.figures.about.colour))
 
-    def _key(self, row: int) -> Cell:
-        return self.detail.dates[row] if self.detail.dates else row + 1
+    def _keys(self, rows: Array) -> Array:
+        return np.array(self.detail.dates, "datetime64[D]")[rows] if self.detail.dates else rows + 1
 
     def _in_period(self, sheet: str, column: int, first: int = FIRST_ROW) -> str:
         return f"SUMPRODUCT({span('Table', IN_PERIOD, len(self.rows))},{span(sheet, column, len(self.rows), first)})"

@@ -8,6 +8,8 @@ from typing import Any
 
 from xlsxwriter.utility import xl_col_to_name
 
+from reportgen.render.workbook_rows import CellColumn, LongRows
+
 FIRST_ROW = 5  # as Excel counts; above it are the title, a note, a gap and the headings
 WHOLE, CENTS, FINE, SHARE, DAY = "#,##0;-#,##0", "#,##0.00;-#,##0.00", "#,##0.0000##", "0.0%", "yyyy-mm-dd"
 
@@ -22,9 +24,12 @@ Cell = Formula | float | str | date | None
 
 
 class Worksheet:
-    def __init__(self, book: Any, name: str, note: str, columns: Sequence[tuple[str, str]], colour: str) -> None:
+    def __init__(
+        self, book: Any, long_rows: LongRows, name: str, note: str, columns: Sequence[tuple[str, str]], colour: str
+    ) -> None:
         """`columns` are headings, each with a number format."""
         self.name, self._book, self._sheet = name, book, book.add_worksheet(name)
+        self._long_rows = long_rows
         self._number_formats = [number_format for _, number_format in columns]
         self._formats = self._styled()
         self.next_row = FIRST_ROW
@@ -60,6 +65,10 @@ class Worksheet:
             elif style:
                 sheet.write_blank(row, at, None, look)
         self.next_row += 1
+
+    def end_with(self, columns: Sequence[CellColumn]) -> None:
+        """Add the sheet's last rows, however many, by column."""
+        self._long_rows.reserve(self._sheet, self.next_row, columns, self._formats)
 
     def add_input(self, label: str, value: float | None, number_format: str) -> None:
         look = self._book.add_format({"num_format": number_format, "font_color": "#0000ff", "bg_color": "#fffbe6"})
