@@ -11,9 +11,12 @@ from typing import TYPE_CHECKING, Any
 
 from reportgen.config.load import ConfigLike, Settings, load_settings
 from reportgen.errors import ConfigError, OutputError, Problem
+from reportgen.jobs.machine import machine_failures_explained
 from reportgen.jobs.outputs import USUAL_FORMATS, parse_formats, render
+from reportgen.jobs.own_files import Origin
 from reportgen.jobs.publish import publish
 from reportgen.jobs.single import make_brief
+from reportgen.jobs.sweeps import rare_sweeps
 from reportgen.jobs.workers import CAN_FORK, cores, workers
 
 if TYPE_CHECKING:
@@ -36,9 +39,10 @@ class Report:
 
     def save(self, folder: str | os.PathLike[str], formats: str | Iterable[str] = USUAL_FORMATS) -> list[Path]:
         """Write the files and return their paths. An earlier, different build there is moved to `earlier/`."""
-        outputs = render(self._brief, parse_formats(formats))
+        with rare_sweeps(), machine_failures_explained():
+            outputs = render(self._brief, parse_formats(formats))
         if outputs.files:
-            publish(Path(folder), outputs.files, self._brief.fingerprint)
+            publish(Path(folder), outputs.files, Origin.of(self._brief))
         for notice in outputs.notices:
             warnings.warn(notice, stacklevel=2)
         if outputs.missing:
@@ -80,6 +84,7 @@ class GroupsFailed(OutputError):
     failures: dict[str, str]
 
 
+@rare_sweeps()
 def build(
     config: ConfigLike, data: "pd.DataFrame | str | os.PathLike[str] | None" = None, *, period: PeriodLike = None
 ) -> Report:
@@ -92,6 +97,7 @@ def build(
     return Report(make_brief(settings, frame))
 
 
+@rare_sweeps()
 def build_all(
     config: ConfigLike,
     data: "pd.DataFrame | str | os.PathLike[str] | None" = None,

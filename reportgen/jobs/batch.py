@@ -2,7 +2,7 @@
 
 import gc
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, as_completed
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -21,11 +21,14 @@ from reportgen.data.read import Reading
 from reportgen.data.sheets.base import Progress
 from reportgen.data.table import Table
 from reportgen.dataset.prepare import choose_period
-from reportgen.errors import Problem, ReportError, quote
+from reportgen.errors import OutputError, Problem, ReportError, quote
 from reportgen.folder_names import folder_names
+from reportgen.jobs.interrupts import uninterrupted
 from reportgen.jobs.look import load_commentary, load_look
+from reportgen.jobs.machine import machine_failures_explained
 from reportgen.jobs.outputs import Outputs, render
-from reportgen.jobs.publish import publish
+from reportgen.jobs.own_files import Origin
+from reportgen.jobs.publish import Destination, publish, reserved
 from reportgen.jobs.single import default_folder
 from reportgen.jobs.workers import workers
 
@@ -53,7 +56,8 @@ class Batch:
     def attempt(self, group: str, step: Callable[[], Any]) -> Any:
         """The step's result. Whatever goes wrong is kept against the group, so that the others still finish."""
         try:
-            return step()
+            with machine_failures_explained():
+                return step()
         except Exception as error:
             self.failures[group] = str(error) if isinstance(error, ReportError) else f"Internal error: {error!r}"
             return None
@@ -66,11 +70,18 @@ class Batch:
             look = replace(self.look, commentary=load_commentary(settings))
             return pool.submit(work, self._tables[group], settings, look, load_previous(settings))
 
-        pending = {future: group for group in self._tables if (future := self.attempt(group, partial(submit, group)))}
-        for future in as_completed(pending):
-            group = pending.pop(future)
-            if result := self.attempt(group, future.result):
-                yield group, result
+        def results(futures: Iterable[Future[Any]]) -> Iterator[tuple[str, Any]]:
+            for future in futures:
+                group = pending.pop(future)
+                if result := self.attempt(group, future.result):
+                    yield group, result
+
+        pending: dict[Future[Any], str] = {}
+        for group in self._tables:
+            if future := self.attempt(group, partial(submit, group)):
+                pending[future] = group
+                yield from results([future] if future.done() else [])  # as it is when this process does the work
+        yield from results(as_completed(pending))
 
     def problems(self) -> list[Problem]:
         return [Problem(f"Group {quote(group)}", self.failures[group], "") for group in sorted(self.failures)]
@@ -89,41 +100,57 @@ def write_batch(
 ) -> BatchWritten:
     with workers(jobs if jobs > 1 else 0, formats) as pool:
         batch = Batch(settings, progress=progress)
-        written, folders = BatchWritten(out or default_folder(settings, batch.period)), folder_names(batch.groups)
-        progress("Briefs", 0)
-        for group, (figures, fingerprint, outputs) in batch.run(pool, partial(_build_files, formats)):
-            if outputs.files:
-                batch.attempt(group, partial(publish, written.folder / folders[group], outputs.files, fingerprint))
-                if group not in batch.failures:
-                    written.briefs[folders[group]] = figures
-            written.notices += outputs.notices
-            written.problems += outputs.missing
-            progress("Briefs", (len(written.briefs) + len(batch.failures)) / len(batch.groups))
-    written.problems += batch.problems()
-    if written.briefs:
-        written.briefs = {name: written.briefs[name] for name in folders.values() if name in written.briefs}
-        _write_index(written, batch, formats)
+        written = BatchWritten(out or default_folder(settings, batch.period))
+        with reserved(written.folder) as destination:  # throughout, or two builds could each leave some groups
+            destination.check_room_for(INDEX)
+            _write_groups(written, batch, pool, formats, progress)
+            if written.briefs:
+                _retire_other_groups(written)
+                _write_index(destination, written, batch, formats)
     return written
+
+
+def _write_groups(written: BatchWritten, batch: Batch, pool: Executor, formats: list[str], progress: Progress) -> None:
+    folders = folder_names(batch.groups)
+    finished: dict[str, Figures] = {}
+    progress("Briefs", 0)
+    for group, (figures, origin, outputs) in batch.run(pool, partial(_build_files, formats)):
+        if outputs.files:
+            with uninterrupted():  # or Ctrl-C could leave the group an empty folder
+                batch.attempt(group, partial(publish, written.folder / folders[group], outputs.files, origin))
+            if group not in batch.failures:
+                finished[group] = figures
+        written.notices += outputs.notices
+        written.problems += outputs.missing
+        progress("Briefs", (len(finished) + len(batch.failures)) / len(batch.groups))
+    written.briefs = {folder: finished[group] for group, folder in folders.items() if group in finished}
+    written.problems += batch.problems()
 
 
 def _build_files(
     formats: list[str], table: Table, settings: Settings, look: Look, published: Published | None
-) -> tuple[Figures, str, Outputs]:
+) -> tuple[Figures, Origin, Outputs]:
     gc.collect(0)  # the last group's pages, now that all of them are garbage
     brief = assemble(table, settings, look, published)
-    return brief.figures, brief.fingerprint, render(brief, formats)
+    return brief.figures, Origin.of(brief), render(brief, formats)
 
 
-def _write_index(written: BatchWritten, batch: Batch, formats: list[str]) -> None:
-    from reportgen.render.index import render_index
-
-    # A group of the earlier build that this one lacks must not pass for part of it.
+def _retire_other_groups(written: BatchWritten) -> None:
+    """A group of the earlier build that this one lacks must not pass for part of it."""
     index = written.folder / INDEX
     linked = re.findall(r'href="([^"/.]+)/brief\.', index.read_text("utf-8", "replace")) if index.is_file() else []
-    for name in set(map(unquote, linked)) - written.briefs.keys():
+    for name in sorted(set(map(unquote, linked)) - written.briefs.keys()):
         if re.fullmatch(r"[\w -]+", name) and (written.folder / name).is_dir():
-            publish(written.folder / name, {})
-    failures, by = dict(sorted(batch.failures.items())), batch.settings.config.by or ""
-    publish(
-        written.folder, {INDEX: render_index(written.briefs, failures, by, f"brief.{formats[0]}", batch.look.templates)}
-    )
+            try:
+                publish(written.folder / name, {}, Origin())
+            except OutputError as error:
+                written.problems += error.problems
+
+
+def _write_index(destination: Destination, written: BatchWritten, batch: Batch, formats: list[str]) -> None:
+    from reportgen.render.index import render_index
+
+    failures = dict(sorted(batch.failures.items()))
+    by = batch.settings.config.by or ""
+    page = render_index(written.briefs, failures, by, f"brief.{formats[0]}", batch.look.templates)
+    destination.put({INDEX: page}, Origin())

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from reportgen.config.load import Settings
 from reportgen.jobs.outputs import PAGED, Outputs, render
+from reportgen.jobs.own_files import Origin
 from reportgen.jobs.publish import publish
 from reportgen.jobs.workers import workers
 
@@ -46,7 +47,7 @@ def write_brief(settings: Settings, out: Path | None, formats: list[str], jobs: 
         rest = render(brief, [name for name in formats if name not in elsewhere])
         outputs = pages.result() | rest
     folder = out or default_folder(settings, brief.figures.period.label)
-    earlier = publish(folder, outputs.files, brief.fingerprint) if outputs.files else None
+    earlier = publish(folder, outputs.files, Origin.of(brief)) if outputs.files else None
     return Written(brief.figures, folder, outputs, earlier)
 
 

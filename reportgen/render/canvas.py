@@ -12,20 +12,23 @@ from functools import cache
 from typing import Any
 from xml.etree import ElementTree
 
-import matplotlib
 import numpy as np
-from matplotlib.backends.backend_svg import RendererSVG
-from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, fontManager
-from matplotlib.patches import PathPatch
-from matplotlib.path import Path
-from matplotlib.text import Text
-from matplotlib.textpath import text_to_path
-from matplotlib.ticker import MaxNLocator
 
 from reportgen.arrays import Array
 from reportgen.document.palette import SOFT
+from reportgen.render.backend_setting import any_backend
 from reportgen.resources import shipped
+
+with any_backend():
+    import matplotlib
+    from matplotlib.backends.backend_svg import RendererSVG
+    from matplotlib.figure import Figure
+    from matplotlib.font_manager import FontProperties, fontManager
+    from matplotlib.patches import PathPatch
+    from matplotlib.path import Path
+    from matplotlib.text import Text
+    from matplotlib.textpath import text_to_path
+    from matplotlib.ticker import MaxNLocator
 
 FONT = "Source Sans 3"
 SIZE = 7.5

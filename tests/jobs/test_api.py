@@ -1,9 +1,15 @@
+import gc
+import os
+import signal
+import subprocess
+import sys
+import tempfile
 from pathlib import Path
 
 import pytest
 
 import reportgen
-from helpers import market
+from helpers import QUARTERLY, market
 
 
 def test_build_writes_nothing_and_leaves_the_table_alone():
@@ -29,3 +35,35 @@ def test_mistakes_are_report_errors():
     ):
         with pytest.raises(reportgen.ReportError):
             call()
+
+
+def test_the_callers_process_is_left_as_it_was():
+    def state():
+        return (
+            gc.get_threshold(),
+            gc.isenabled(),
+            signal.getsignal(signal.SIGINT),
+            tempfile.gettempdir(),
+            {**os.environ},
+        )
+
+    table, config = market(30)
+    before = state()
+    reportgen.build(config, table).save("out")
+    reportgen.build_all(config | {"by": "region"}, table.assign(region="North"), jobs=2)
+    with pytest.raises(reportgen.ReportError):
+        reportgen.build(config)
+    assert state() == before
+
+
+@pytest.mark.parametrize(("backend", "kept"), [("module://matplotlib_inline.backend_inline", ""), ("pdf", "pdf")])
+def test_any_mplbackend_works_and_the_callers_plots_keep_a_good_one(backend, kept):
+    program = f"""
+import os, reportgen
+reportgen.build({str(QUARTERLY)!r}).save("out", "html")
+import matplotlib
+print(os.environ["MPLBACKEND"], matplotlib.get_backend(auto_select=False))
+"""
+    environment = os.environ | {"MPLBACKEND": backend}
+    done = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True)
+    assert done.stdout.startswith(f"{backend} {kept}"), done.stderr

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pandas as pd
@@ -56,6 +57,24 @@ def test_a_failed_group_is_named_the_rest_finish_and_its_old_brief_is_retired():
     assert (list(caught.value.briefs), list(caught.value.failures)) == (["North"], ["South"])
 
 
+def test_a_users_own_index_stops_a_batch_before_it_writes():
+    write("out/index.html", "mine")
+    done = run("build", write("by.yaml", regions(["North", "South"])[1]), "--out", "out", "--format", "json")
+    assert (done.returncode, os.listdir("out"), Path("out/index.html").read_text()) == (1, ["index.html"], "mine")
+    assert "index.html: reportgen did not write it" in done.stderr
+
+
+def test_two_batches_at_once_leave_the_groups_of_one():
+    config = regions([f"r{number}" for number in range(6)])[1]
+    files = [write(f"{title}.yaml", config | {"title": title}) for title in ("Alpha", "Omega")]
+    with ThreadPoolExecutor(2) as threads:
+        runs = threads.map(lambda file: run("build", file, "--out", "out", "--format", "json", "--jobs", 1), files)
+    assert [done.returncode for done in runs] == [0, 0]
+    (title,) = {json.loads(file.read_bytes())["about"]["title"][:5] for file in Path("out").glob("*/brief.json")}
+    assert title in Path("out/index.html").read_text("utf-8")
+    assert len(list(Path("out").glob("*/earlier/*/brief.json"))) == 6
+
+
 def test_a_groups_pdf_holds_only_its_own_rows_and_settings_and_verifies():
     config = regions(["North", "South"], attach_data=True, groups={"South": {"ledger": {"outcome": 987654}}})[1]
     assert (
@@ -77,6 +96,8 @@ def test_ctrl_c_stops_the_workers_and_leaves_only_whole_files():
     with subprocess.Popen(command, start_new_session=True, stderr=subprocess.PIPE, text=True) as process:
         while process.poll() is None and not list(Path().glob("out/*/brief.pdf")):
             time.sleep(0.02)
+        assert process.poll() is None  # not yet reaped, so its number cannot have passed to another group
+        assert os.getpgid(process.pid) == process.pid != os.getpgrp()
         os.killpg(process.pid, signal.SIGINT)
         assert "Traceback" not in process.communicate(timeout=60)[1]
     folders = list(Path("out").iterdir())
