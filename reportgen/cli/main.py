@@ -3,12 +3,17 @@
 import gc
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from reportgen.cli.ctrl_c import quiet_ctrl_c
 from reportgen.errors import ConfigError, DataError, OutputError, Problem, ReportError
+from reportgen.jobs.machine import machine_failures_explained
+from reportgen.jobs.sweeps import RARE_SWEEPS
 from reportgen.version import VERSION
 
 EXAMPLES = """Examples:
@@ -62,19 +67,29 @@ def build(
     if settings.config.by:
         from reportgen.jobs.batch import write_batch
 
-        with screen.progress() as progress:
+        with _temporary_files_removed(), screen.progress() as progress:
             batch = write_batch(settings, out, wanted, jobs or cores(), progress)
         screen.show_batch(batch)
         problems = batch.problems
     else:
         from reportgen.jobs.single import write_brief
 
-        with screen.progress() as progress:
+        with _temporary_files_removed(), screen.progress() as progress:
             written = write_brief(settings, out, wanted, jobs or cores(), progress)
         screen.show_brief(written)
         problems = written.outputs.missing
     if problems:
         raise OutputError(*problems)
+
+
+@contextmanager
+def _temporary_files_removed() -> Iterator[None]:
+    """WeasyPrint removes its folder in a finaliser, which the quick exit in `run` skips."""
+    import tempfile
+
+    with tempfile.TemporaryDirectory(prefix="reportgen-", ignore_cleanup_errors=True) as folder:
+        tempfile.tempdir = folder
+        yield
 
 
 @app.command(epilog="Example: reportgen init shopify.csv google.csv agency.xlsx")
@@ -142,14 +157,20 @@ def verify(
 def run() -> None:
     # The matrices are small, and the cores are better used by the worker processes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports and page layout make millions of objects that stay alive, so the usual sweeps are wasted.
-    gc.set_threshold(2_000_000, 2, 2)
+    gc.set_threshold(*RARE_SWEEPS)
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+        _keep_every_letter(stream)
     try:
-        app(prog_name="reportgen")
+        with quiet_ctrl_c(), machine_failures_explained():
+            app(prog_name="reportgen")
     except ReportError as error:
         print(error, file=sys.stderr)
         sys.exit(error.exit_status)
     finally:
         gc.freeze()  # or Python spends a tenth of a second sweeping on the way out
+
+
+def _keep_every_letter(stream: Any) -> None:
+    """Windows gives redirected output a code page that lacks most of the world's letters."""
+    is_chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+    stream.reconfigure(encoding=stream.encoding if is_chosen else "utf-8", errors="replace")

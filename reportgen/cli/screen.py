@@ -1,13 +1,12 @@
 """What the commands print. Results go to stdout; progress and notices go to stderr."""
 
-import shlex
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
+from reportgen.cli.next_command import next_command
 from reportgen.config.names import printable
 
 if TYPE_CHECKING:
@@ -94,14 +93,15 @@ def show_started(started: "Started") -> None:
         say(f"Doubt: {line}")
     say()
     say(f"Wrote {' and '.join(map(str, started.files))}.")
-    path = str(started.files[0])
-    config = subprocess.list2cmdline([path]) if sys.platform == "win32" else shlex.quote(path)
+    config = str(started.files[0])
     if started.problems:
-        say("Before it builds, settle this:")
+        next_step = "Before it builds, settle this:"
     elif started.doubts:
-        say(f"Next: settle the doubts, which are marked in the config, and run reportgen check {config}")
+        next_step = f"Next: settle the doubts, which are marked in the config, and run {next_command('check', config)}"
     else:
-        say(f"Next: reportgen build {config}")
+        next_step = f"Next: {next_command('build', config)}"
+    for line in next_step.splitlines():
+        say(line)
 
 
 def show_tables(tables: "Tables", settings: "Settings") -> None:

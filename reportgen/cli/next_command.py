@@ -1,0 +1,43 @@
+"""A command for the user to type, spelt for their shell and their install."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+NAME = "reportgen"
+BARE_ON_WINDOWS = re.compile(r"[\w.:\\/-]+")
+EXPANDED_BY_POWERSHELL = re.compile(r"[$`]")
+
+
+def next_command(*arguments: str) -> str:
+    words = [*_program(), *arguments]
+    return for_windows(words) if sys.platform == "win32" else shlex.join(words)
+
+
+def for_windows(words: list[str]) -> str:
+    """One line for cmd and PowerShell alike, or where there is none, a second for PowerShell."""
+    line = " ".join(word if BARE_ON_WINDOWS.fullmatch(word) else f'"{word}"' for word in words)
+    if BARE_ON_WINDOWS.fullmatch(words[0]) and not EXPANDED_BY_POWERSHELL.search(line):
+        return line
+    literals = (word if BARE_ON_WINDOWS.fullmatch(word) else "'" + word.replace("'", "''") + "'" for word in words)
+    return f"{line}\nIn PowerShell: & {' '.join(literals)}"
+
+
+def _program() -> list[str]:
+    """The bare name works only while the environment is active."""
+    started = Path(sys.argv[0])
+    if started.stem != NAME:
+        return [_short(Path(sys.executable)), "-m", NAME]
+    on_path = shutil.which(NAME)
+    if on_path and Path(on_path).resolve().parent == started.resolve().parent:
+        return [NAME]
+    return [_short(started.absolute())]
+
+
+def _short(path: Path) -> str:
+    if path.is_relative_to(Path.cwd()):
+        return os.path.join(os.curdir, path.relative_to(Path.cwd()))
+    return str(path)
