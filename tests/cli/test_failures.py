@@ -53,7 +53,7 @@ def build_with(fault, *options):
     return subprocess.run(command, capture_output=True, text=True, timeout=120)
 
 
-@pytest.mark.parametrize("fault", [IN_AN_EXEC, IN_A_FINALISER, IN_AN_EXTENSIONS_IMPORT])
+@pytest.mark.parametrize("fault", [IN_AN_EXEC, IN_A_FINALISER, IN_AN_EXTENSIONS_IMPORT], ids=["exec", "del", "import"])
 def test_ctrl_c_is_quiet_and_gives_130_wherever_it_lands(fault):
     done = build_with(fault + "reportgen.jobs.single.make_brief = fault", "--format", "json")
     assert (done.returncode, done.stderr.strip()) == (130, "")

@@ -4,15 +4,18 @@ import signal
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import filelock
 import pandas as pd
 import pypdf
 import pytest
 
 import reportgen
 from helpers import market, numbers_in, run, write
+from reportgen.config.load import load_settings
+from reportgen.jobs.batch import write_batch
+from reportgen.jobs.folder_lock import LOCK_FILE
 from reportgen.verify.verdict import verify
 
 
@@ -64,15 +67,18 @@ def test_a_users_own_index_stops_a_batch_before_it_writes():
     assert "index.html: reportgen did not write it" in done.stderr
 
 
-def test_two_batches_at_once_leave_the_groups_of_one():
-    config = regions([f"r{number}" for number in range(6)])[1]
-    files = [write(f"{title}.yaml", config | {"title": title}) for title in ("Alpha", "Omega")]
-    with ThreadPoolExecutor(2) as threads:
-        runs = threads.map(lambda file: run("build", file, "--out", "out", "--format", "json", "--jobs", 1), files)
-    assert [done.returncode for done in runs] == [0, 0]
-    (title,) = {json.loads(file.read_bytes())["about"]["title"][:5] for file in Path("out").glob("*/brief.json")}
-    assert title in Path("out/index.html").read_text("utf-8")
-    assert len(list(Path("out").glob("*/earlier/*/brief.json"))) == 6
+def test_a_batch_keeps_other_builds_out_from_its_first_group_to_its_last():
+    shares = []
+
+    def progress(name, share):
+        if name == "Briefs":
+            with pytest.raises(filelock.Timeout):
+                filelock.FileLock(Path("out", LOCK_FILE)).acquire(blocking=False)
+            shares.append(share)
+
+    write_batch(load_settings(regions(["North", "South"])[1]), Path("out"), ["json"], 1, progress)
+    assert shares == [0, 0.5, 1]
+    assert set(os.listdir("out")) == {"North", "South", "index.html"}
 
 
 def test_a_groups_pdf_holds_only_its_own_rows_and_settings_and_verifies():

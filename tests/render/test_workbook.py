@@ -105,7 +105,7 @@ def cells_of(file):
 
 @pytest.mark.parametrize("count", [1, ROWS_AT_ONCE + 3])
 def test_long_rows_are_what_xlsxwriter_would_write(count):
-    days = np.datetime64("2024-02-27") + np.arange(count)
+    days = np.datetime64("2024-02-27") + np.arange(count).astype("timedelta64[D]")
     numbers = np.resize([1 / 3, np.nan, -2e-30, 1e22, np.inf, 0.0], count)
     texts = np.resize(np.array(["a < b & c", " Łódź ", None, "=1+1", "</row>", np.nan], object), count)
     results = np.arange(count) / 7
