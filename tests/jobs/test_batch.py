@@ -6,12 +6,16 @@ import sys
 import time
 from pathlib import Path
 
+import filelock
 import pandas as pd
 import pypdf
 import pytest
 
 import reportgen
 from helpers import market, numbers_in, run, write
+from reportgen.config.load import load_settings
+from reportgen.jobs.batch import write_batch
+from reportgen.jobs.folder_lock import LOCK_FILE
 from reportgen.verify.verdict import verify
 
 
@@ -56,6 +60,27 @@ def test_a_failed_group_is_named_the_rest_finish_and_its_old_brief_is_retired():
     assert (list(caught.value.briefs), list(caught.value.failures)) == (["North"], ["South"])
 
 
+def test_a_users_own_index_stops_a_batch_before_it_writes():
+    write("out/index.html", "mine")
+    done = run("build", write("by.yaml", regions(["North", "South"])[1]), "--out", "out", "--format", "json")
+    assert (done.returncode, os.listdir("out"), Path("out/index.html").read_text()) == (1, ["index.html"], "mine")
+    assert "index.html: reportgen did not write it" in done.stderr
+
+
+def test_a_batch_keeps_other_builds_out_from_its_first_group_to_its_last():
+    shares = []
+
+    def progress(name, share):
+        if name == "Briefs":
+            with pytest.raises(filelock.Timeout):
+                filelock.FileLock(Path("out", LOCK_FILE)).acquire(blocking=False)
+            shares.append(share)
+
+    write_batch(load_settings(regions(["North", "South"])[1]), Path("out"), ["json"], 1, progress)
+    assert shares == [0, 0.5, 1]
+    assert set(os.listdir("out")) == {"North", "South", "index.html"}
+
+
 def test_a_groups_pdf_holds_only_its_own_rows_and_settings_and_verifies():
     config = regions(["North", "South"], attach_data=True, groups={"South": {"ledger": {"outcome": 987654}}})[1]
     assert (
@@ -77,6 +102,8 @@ def test_ctrl_c_stops_the_workers_and_leaves_only_whole_files():
     with subprocess.Popen(command, start_new_session=True, stderr=subprocess.PIPE, text=True) as process:
         while process.poll() is None and not list(Path().glob("out/*/brief.pdf")):
             time.sleep(0.02)
+        assert process.poll() is None  # not yet reaped, so its number cannot have passed to another group
+        assert os.getpgid(process.pid) == process.pid != os.getpgrp()
         os.killpg(process.pid, signal.SIGINT)
         assert "Traceback" not in process.communicate(timeout=60)[1]
     folders = list(Path("out").iterdir())
