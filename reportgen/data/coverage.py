@@ -7,6 +7,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
+from reportgen.arrays import ONE_DAY, ONE_MONTH
 from reportgen.config.models import Config
 from reportgen.data.ledger import Fate
 from reportgen.data.repeats import run_lengths
@@ -59,11 +60,12 @@ def long_gaps(source: SourceRows) -> list[Span]:
     if source.spacing == "month":
         starts = source.dates.astype("datetime64[M]")
     else:
-        starts = source.dates - 6 * (source.spacing == "week" and source.week_ending)
-    after = (starts + (7 if source.spacing == "week" else 1)).astype("datetime64[D]")[:-1]
+        starts = source.dates - 6 * ONE_DAY * (source.spacing == "week" and source.week_ending)
+    step = {"week": 7 * ONE_DAY, "month": ONE_MONTH}.get(source.spacing or "day", ONE_DAY)
+    after = (starts + step).astype("datetime64[D]")[:-1]
     resumes = starts.astype("datetime64[D]")[1:]
     is_long = (resumes - after).astype(int) >= LONG_GAP
-    return list(zip(after[is_long].tolist(), (resumes[is_long] - 1).tolist(), strict=True))
+    return list(zip(after[is_long].tolist(), (resumes[is_long] - ONE_DAY).tolist(), strict=True))
 
 
 def has_rows_on_most_days(source: SourceRows) -> bool:

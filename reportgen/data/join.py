@@ -7,7 +7,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from reportgen.arrays import Array
+from reportgen.arrays import ONE_DAY, Array
 from reportgen.config.models import Config
 from reportgen.data.coverage import LONG_GAP, Span, has_rows_on_most_days, long_gaps
 from reportgen.data.ledger import Fate
@@ -102,7 +102,7 @@ def _placed(part: Part, calendar: Calendar, rows: int, shared: Span) -> tuple[pd
 def _by_single_days(tallies: pd.DataFrame, source: SourceRows) -> pd.DataFrame:
     """A week or a month is shared evenly between its days."""
     if source.spacing == "week":
-        return spread(tallies, days_of(tallies) - 6 * source.week_ending, np.full(len(tallies), 7))
+        return spread(tallies, days_of(tallies) - 6 * ONE_DAY * source.week_ending, np.full(len(tallies), 7))
     if source.spacing == "month":
         months = days_of(tallies).astype("datetime64[M]")
         firsts = months.astype("datetime64[D]")

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from reportgen.arrays import ONE_DAY, ONE_MONTH
 from reportgen.data.scan import MOST_TALLIES
 from reportgen.data.source_rows import SourceRows, is_counted
 from reportgen.data.tallies import days_of, spread
@@ -29,7 +30,7 @@ def with_ranges_spread(source: SourceRows) -> SourceRows:
     lengths = (last - first).astype(int) + 1
     if not source.keys.until:
         months = first.astype("datetime64[M]")
-        if (first == months).all() and (last + 1 == months + 1).all():
+        if (first == months).all() and (last + ONE_DAY == months + ONE_MONTH).all():
             return replace(source, spacing="month")
         if (lengths == 7).all() and not ((first - first[0]).astype(int) % 7).any():
             return replace(source, spacing="week")

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from reportgen.arrays import Array
+from reportgen.arrays import ONE_DAY, Array
 
 NO_LINE = np.iinfo(np.int64).max
 PIVOT_VALUES = ""  # the name that a pivot's amounts go by; no name in a config can be empty
@@ -117,4 +117,4 @@ def spread(tallies: pd.DataFrame, first_days: Array, lengths: Array) -> pd.DataF
     offsets = np.arange(len(owners)) - (np.cumsum(lengths) - lengths)[owners]
     days = tallies.iloc[owners].reset_index(drop=True)
     shares = {key: days[key] / lengths[owners] for key in days.columns if key.startswith(("sum:", "count:"))}
-    return days.assign(date=first_days[owners] + offsets, rows=days["rows"] * (offsets == 0), **shares)
+    return days.assign(date=first_days[owners] + offsets * ONE_DAY, rows=days["rows"] * (offsets == 0), **shares)
