@@ -70,6 +70,8 @@ def weigh_evidence(model: Model, known_bursts: dict[tuple[int, ...], Burst] | No
 def with_verdicts(evidence: Evidence, model: Model, verdicts: dict[tuple[int, ...], bool]) -> Evidence:
     """`verdicts` say, where tests settle it, whether an effect is clear."""
     assert evidence.data_alone
+    idle = [effect.channels for effect in model.effects if effect.coefficient <= 0]
+    verdicts = {unit: is_clear and unit not in idle for unit, is_clear in verdicts.items()}
     clear = evidence.clear | verdicts
     shown = tuple(unit for unit, is_clear in verdicts.items() if is_clear)
     bursts = {unit: burst for unit, burst in evidence.bursts.items() if unit not in shown or burst.contradicted}

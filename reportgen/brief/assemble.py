@@ -69,10 +69,9 @@ def report(analysis: Analysis, table: Table, settings: Settings, look: Look, pub
     together, credited = line_figures.together(dataset, analysis.screening)
 
     settings_json = _settings_used(settings, dataset)
-    whole_rows = len(dataset) - (len(dataset.part_rows) if dataset.days else 0)
-    table_csv = table.to_csv(config, whole_rows).encode()
+    table_csv = table.to_csv(config, dataset.whole_rows).encode()
     days_csv = table.days_to_csv(dataset.period.last).encode() if dataset.days and dataset.period else None
-    regions_csv = table.regions_to_csv(whole_rows).encode() if table.regions else None
+    regions_csv = table.regions_to_csv(dataset.whole_rows).encode() if table.regions else None
     channels = channel_figures.channels(analysis, now, planned, config.margin)
     figures = Figures(
         format=FORMAT,

@@ -12,7 +12,7 @@ from reportgen.brief.plan_records import Forecast, Move, Plan, Quarter, Result, 
 from reportgen.config.load import Settings
 from reportgen.periods import DAY, Period
 from reportgen.plan.calendar import by_quarter, by_slot, to_the_cent
-from reportgen.plan.next_test import design_test, most_in_doubt
+from reportgen.plan.next_test import choose_test
 from reportgen.plan.outlook import Coming
 from reportgen.plan.period import stated_controls
 from reportgen.plan.planner import Planner, Split
@@ -36,12 +36,13 @@ def planned(analysis: Analysis, settings: Settings) -> Planned:
     planner, config = Planner(analysis, settings), settings.config
     proposal, outlook = planner.proposal(), planner.outlook
     changed = bool(np.any(proposal.amounts != planner.usual))
-    in_doubt = most_in_doubt(planner, analysis.model)
+    in_doubt, design = choose_test(planner, analysis.model)
+    to_test = None if in_doubt is None else planner.labels[in_doubt]
     plan = Plan(
         **vars(_result(planner, proposal)),
         chance=float(np.mean(proposal.gain_draws > 0)) if changed else None,
         hold_reason=planner.hold_reason,
-        channel_to_test=None if in_doubt is None else planner.labels[in_doubt],
+        channel_to_test=to_test,
         max_change=config.plan.max_change,
         target=config.plan.target,
         scenarios=tuple(_scenarios(planner)),
@@ -55,9 +56,7 @@ def planned(analysis: Analysis, settings: Settings) -> Planned:
         forecast = _forecast(outlook, proposal.amounts)
     else:
         forecast = _quarter_at_the_same_rate(analysis, proposal.amounts, settings)
-    test = None
-    if in_doubt is not None and (design := design_test(planner, analysis.model, in_doubt)):
-        test = next_test(planner.labels[in_doubt], design, config.margin)
+    test = next_test(to_test, design, config.margin) if to_test and design else None
     return Planned(plan, forecast, planner.responses, outlook.delivery, test)
 
 

@@ -94,6 +94,11 @@ class Dataset:
         return np.arange(len(self))
 
     @property
+    def whole_rows(self) -> int:
+        """Those that the table has too: all but a week that the period's end cuts short."""
+        return len(self) - (len(self.part_rows) if self.days else 0)
+
+    @property
     def days_per_row(self) -> float | None:
         return DAYS_PER_ROW[self.calendar.grain] if self.calendar else None
 

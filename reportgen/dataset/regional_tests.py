@@ -63,7 +63,7 @@ def _rows_of(entry: Entry, others: list[Entry], dataset: Dataset) -> range:
     assert calendar
     end = calendar.row_holding(entry.last) + 1
     following = [calendar.row_holding(other.first) for other in others if other.first > entry.last]
-    stop = min(end + dataset.rows_in(WAKE_DAYS), *following, len(dataset) - bool(dataset.days and dataset.part_rows))
+    stop = min(end + dataset.rows_in(WAKE_DAYS), *following, dataset.whole_rows)
     return range(max(calendar.row_holding(entry.first), 0), stop)
 
 
@@ -84,8 +84,8 @@ def _undisturbed(entry: Entry, treated: Array, others: list[Entry], regions: Reg
 
 
 def _on_rows(values: Array, dataset: Dataset) -> Array:
-    """The table may run past the dataset, or lack its last part week."""
-    return np.r_[values, 0][: len(dataset)]
+    """The table may run past the dataset. A last part week is not measured."""
+    return np.r_[values[: dataset.whole_rows], 0][: len(dataset)]
 
 
 def _contrast(

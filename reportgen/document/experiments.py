@@ -124,10 +124,11 @@ def next_test_topic(context: Context) -> Topic | None:
     if not figures.about.grain:
         return Topic.of("test", say("heading_undated", name=name), paragraph(say("undated", name=name)))
     if not test:
-        return Topic.of("test", say("heading_none", name=name), paragraph(say("why", name=name), say("none")))
+        heading = say("heading_known" if figures.channels[name].evidence == "clear" else "heading_none", name=name)
+        return Topic.of("test", heading, paragraph(say("why", name=name), say("none")))
     narrows_by = context.fmt.percent(np.floor(test.narrows_by * 20) / 20)
     heading = say("heading" if test.settles else "heading_partly", name=name, narrows_by=narrows_by)
-    text = paragraph(say("why", name=name), _design(context, test), *_cost(context, test))
+    text = paragraph(say("why_this", name=name), _design(context, test), *_cost(context, test))
     return Topic.of("test", heading, text, paragraph(say("matched" if test.regions else "assumed"), role="foot"))
 
 

@@ -21,6 +21,7 @@ from reportgen.model.organic import organic_term
 from reportgen.model.terms import FREE, Term
 
 LEVEL_KINDS = ("level", "trend", "weekday", "drift", "step")
+SHAPE_TERMS = ("carry-over", "bends")
 SPARE_ROWS = 6  # rows beyond the coefficients that a calendar term must leave
 ROWS_FOR_SHAPES = 10
 SPARE_FOR_SHAPES = 3
@@ -141,7 +142,7 @@ def make_baseline(dataset: Dataset, effects: int, plain: bool = False) -> Baseli
         offer(terms.season(calendar, dataset.days_per_row), days >= DAYS_FOR_SEASON and spare() >= SPARE_ROWS)
     learns_shapes = len(fitted) >= ROWS_FOR_SHAPES and spare() >= SPARE_FOR_SHAPES
     if not learns_shapes:
-        left_out += ["carry-over", "bends"] if calendar else ["bends"]
+        left_out += SHAPE_TERMS if calendar else ["bends"]
         left_out += ["events"] if dataset.events else []
     elif calendar and not plain:
         chosen = [term.in_group("control") if term.kind == "control" else term for term in chosen]

@@ -29,14 +29,30 @@ class Observed:
     def of(cls, tests: tuple[LiftTest, ...], transforms: list[Transform], transfer: float, unit: float) -> "Observed":
         """`unit` is the return that the sampler calls 1."""
         precision, cross = np.zeros((2, len(transforms), len(transforms[0].shapes.prior)))
-        for test in tests:
-            for at, transform in enumerate(transforms):
-                if test.experiment.channel in transform.channels:
-                    variance = test.lift.error**2 + (transfer * test.lift.estimate) ** 2
-                    response = unit * response_to(test.experiment, transform)
-                    precision[at] += response**2 / variance
-                    cross[at] += response * test.lift.estimate / variance
+        for at, transform in enumerate(transforms):
+            own = [test for test in tests if test.experiment.channel in transform.channels]
+            if not own:
+                continue
+            lifts = np.array([test.lift.estimate for test in own])
+            variances = np.array([test.lift.error for test in own]) ** 2 + (transfer * lifts) ** 2
+            responses = unit * np.array([response_to(test.experiment, transform) for test in own])
+            variances += _disagreement(lifts, variances, responses @ transform.shapes.prior)
+            precision[at] = 1 / variances @ responses**2
+            cross[at] = lifts / variances @ responses
         return cls(precision, cross)
+
+
+def _disagreement(lifts: Array, variances: Array, responses: Array) -> Array:
+    """The variance to add to each lift, where the returns that they imply differ by more than their errors allow.
+
+    DerSimonian and Laird, "Meta-analysis in clinical trials" (1986).
+    """
+    weights = responses**2 / variances
+    if np.count_nonzero(weights) < 2:
+        return np.zeros(len(lifts))
+    pooled = np.sum(responses * lifts / variances) / weights.sum()
+    excess = np.sum((lifts - pooled * responses) ** 2 / variances) - (len(lifts) - 1)
+    return responses**2 * max(excess, 0) / (weights.sum() - weights @ weights / weights.sum())
 
 
 def response_to(experiment: Experiment, transform: Transform) -> Array:

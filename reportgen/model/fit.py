@@ -8,7 +8,7 @@ from scipy.special import stdtrit
 
 from reportgen.arrays import Array
 from reportgen.dataset.dataset import Dataset, Window
-from reportgen.model.baseline import Baseline, make_baseline
+from reportgen.model.baseline import SHAPE_TERMS, Baseline, make_baseline
 from reportgen.model.calibration import LiftTest, Observed
 from reportgen.model.effect import Effect, Model, Units
 from reportgen.model.hyperparameters import Hyperparameters, StandIn, learn
@@ -32,11 +32,13 @@ def fit_model(dataset: Dataset, units: Units, spec: ModelSpec, hidden: Units = (
         return Model(spec, learn(baseline, _no_channels(dataset), spec.baseline), (), None, dataset.fitted)
     needs_a_prior = dataset.experiments or dataset.expected_returns
     straight = None if needs_a_prior else _fit_straight(dataset, units, spec)
+    if needs_a_prior:  # then shapes are drawn however few the rows are
+        baseline = replace(baseline, left_out=tuple(term for term in baseline.left_out if term not in SHAPE_TERMS))
     return straight or _fit_shaped(baseline, units, spec, hidden)
 
 
 def with_tests(model: Model, tests: tuple[LiftTest, ...], overruled: Units) -> Model:
-    """Sampled again, with the tests as observations. The rows no longer set the size of an `overruled` effect."""
+    """Sampled again, with the tests as observations. The rows no longer speak for an `overruled` effect."""
     assert model.likelihood
     likelihood = model.likelihood
     transforms = [effect.transform for effect in model.effects]

@@ -43,19 +43,19 @@ class Likelihood:
         return cls(coordinates, gram, products[-1, :-1].reshape(shape), float(products[-1, -1]), freedom)
 
     def free_of(self, channel: int, weights: Array) -> "Likelihood":
-        """With this mixture of a channel's columns as one more free term, so that the rows cannot set its size."""
+        """With this mixture of a channel's columns as a free term in its place, so that the rows say nothing of it."""
         column = weights @ self.coordinates[channel]
         overlaps = self.gram[:, :, channel] @ column
         energy = column @ overlaps[channel]
         if energy <= 0:
             return self
         explained = column @ self.cross[channel]
-        return replace(
-            self,
-            gram=self.gram - np.multiply.outer(overlaps, overlaps) / energy,
-            cross=self.cross - overlaps * explained / energy,
-            outcome_squares=self.outcome_squares - explained**2 / energy,
-        )
+        gram = self.gram - np.multiply.outer(overlaps, overlaps) / energy
+        cross = self.cross - overlaps * explained / energy
+        gram[channel] = 0
+        gram[:, :, channel] = 0
+        cross[channel] = 0
+        return replace(self, gram=gram, cross=cross, outcome_squares=self.outcome_squares - explained**2 / energy)
 
 
 @dataclass(frozen=True)

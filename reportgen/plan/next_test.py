@@ -14,11 +14,12 @@ from reportgen.model.effect import Model
 from reportgen.model.spec import MediaPrior
 from reportgen.plan.pauses import Pause, pauses
 from reportgen.plan.planner import Planner
+from reportgen.plan.response import Response
 
 SETTLES = 0.5  # the share by which a test must narrow the channel's range
 WORTH_RUNNING = 0.15
 AFFORDABLE = 0.05  # of a quarter's outcome, that a test may put at stake
-NEXT_OVER_AVERAGE = 0.6  # for a channel with no curve: what its next unit buys, over its average
+CHANNELS_TRIED = 3
 PRIOR_DRAWS = 1000
 RESULTS_TRIED = 60
 LOW_TAILS = np.array([0.001, 0.0125, 0.025, 0.0375])
@@ -47,23 +48,40 @@ class Returns:
     interval: Interval
 
 
-def most_in_doubt(planner: Planner, model: Model) -> int | None:
-    """A move gains its size times the return on the next unit, so doubt costs in proportion to usual × that doubt."""
-    doubt = {
-        at: _marginal_draws(planner, model, at).std() * usual for at, usual in enumerate(planner.usual) if usual > 0
-    }
-    return max(doubt, key=doubt.__getitem__, default=None)
+def choose_test(planner: Planner, model: Model) -> tuple[int | None, Design | None]:
+    """Of the channels most in doubt, the one whose test would remove most of that. With no such test, the first."""
+    doubts = {at: usual * _doubt(planner, model, at) for at, usual in enumerate(planner.usual) if usual > 0}
+    ranked = sorted(doubts, key=lambda at: -doubts[at])[:CHANNELS_TRIED]
+    options = pauses(model) if ranked and model.dataset.calendar else []
+    designs = {at: _affordable(planner, model, at, options) for at in ranked if options}
+    removed = {at: doubts[at] * max(design.narrows_by for design in each) for at, each in designs.items() if each}
+    if not removed:
+        return next(iter(ranked), None), None
+    channel = max(removed, key=removed.__getitem__)
+    if settling := [design for design in designs[channel] if design.settles]:
+        return channel, min(settling, key=lambda design: design.spend)
+    return channel, max(designs[channel], key=lambda design: design.narrows_by)
 
 
-def design_test(planner: Planner, model: Model, channel: int) -> Design | None:
-    """The cheapest pause that settles it, or else the surest that can be afforded. None if that is not worth it."""
+def _doubt(planner: Planner, model: Model, channel: int) -> float:
+    """Per unit of spend. The split rests on what its next unit buys, and the case for the budget on its average."""
+    response = planner.responses.get(channel)
+    if not response:
+        return float(_prior_draws(model).std())
+    return float(response.effect.draws(response.slope()).std() + _average_draws(response).std()) / 2
+
+
+def _average_draws(response: Response) -> Array:
+    return response.effect.draws(response.totals(np.array([response.usual]))[0, 0] / response.usual)
+
+
+def _affordable(planner: Planner, model: Model, channel: int, options: list[Pause]) -> list[Design]:
+    """Those that are also worth running."""
     dataset = model.dataset
-    if not dataset.days_per_row:
-        return None
     spend_a_row = float(planner.usual[channel] / planner.outlook.shares.sum())
     returns_for = cache(partial(_returns, planner, model, channel, spend_a_row))
     designs = []
-    for pause in pauses(model):
+    for pause in options:
         rows = dataset.rows_in(7 * pause.weeks)
         spend = significant(spend_a_row * rows * pause.share)
         returns = returns_for(rows)
@@ -72,10 +90,7 @@ def design_test(planner: Planner, model: Model, channel: int) -> Design | None:
         designs.append(Design(pause, spend, returns.estimate * spend, stake, narrows_by))
     lately = dataset.outcome[dataset.fitted[-dataset.rows_a_year :]]
     most = AFFORDABLE * np.abs(lately).mean() * dataset.rows_a_quarter
-    affordable = [design for design in designs if design.at_stake <= most and design.narrows_by >= WORTH_RUNNING]
-    if settling := [design for design in affordable if design.settles]:
-        return min(settling, key=lambda design: design.spend)
-    return max(affordable, key=lambda design: design.narrows_by, default=None)
+    return [design for design in designs if design.at_stake <= most and design.narrows_by >= WORTH_RUNNING]
 
 
 def _narrowing(returns: Returns, error: float, media: MediaPrior) -> float:
@@ -100,12 +115,6 @@ def _shortest_widths(ordered: Array, weights: Array) -> Array:
     return (high - low).min(axis=0)
 
 
-def _marginal_draws(planner: Planner, model: Model, channel: int) -> Array:
-    if response := planner.responses.get(channel):
-        return response.effect.draws(response.slope())
-    return NEXT_OVER_AVERAGE * _prior_draws(model)
-
-
 def _returns(planner: Planner, model: Model, channel: int, spend_a_row: float, paused_rows: int) -> Returns:
     """A short pause leaves much of a slow channel's adstock at work, so it measures less than the average return."""
     response = planner.responses.get(channel)
@@ -122,7 +131,7 @@ def _returns(planner: Planner, model: Model, channel: int, spend_a_row: float, p
         effect.transform.columns(len(dataset) + since_start, path).products(counted) for path in (steady, paused)
     )
     measured, lost = (kept - left).T / (spend_a_row * paused_rows)
-    average = effect.draws(response.totals(np.array([response.usual]))[0, 0] / response.usual)
+    average = _average_draws(response)
     return Returns(
         average, effect.draws(measured), float(effect.estimate(lost)), planner.evidence.interval(effect, lost)
     )

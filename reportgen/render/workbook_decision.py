@@ -42,9 +42,10 @@ class DecisionSheets(Sheets):
                         figures.break_even_margin,
                     ),
                 ]
+            evidence = f"{figures.evidence}, tested" if self.figures.channels[labels[0]].tested else figures.evidence
             # A channel that cannot be measured has no profit of its own, and only its cost counts in the total.
             profit = margin and (-figures.spend if figures.profit is None else figures.profit)
-            sheet.add([*cells, Formula(f'=IF(Margin="","",Margin*C{row}-B{row})', profit), figures.evidence])
+            sheet.add([*cells, Formula(f'=IF(Margin="","",Margin*C{row}-B{row})', profit), evidence])
         total = sheet.next_row
         profit = margin and (-period.spend if period.profit is None else period.profit)
         sums = [

@@ -60,7 +60,7 @@ class EvidenceSheets(Sheets):
             (f"{name}, if in the fit", CENTS),
             *((label, CENTS) for label in self.labels),
         ]
-        columns += [(control, "General") for control in detail.controls]
+        columns += [(control, "General") for control in (*detail.controls, *detail.organic)]
         sheet = self._sheet(
             "Table", "The rows that were modelled, with the scales applied.", self.first_column, *columns
         )
@@ -72,6 +72,7 @@ class EvidenceSheets(Sheets):
             np.where(in_fit, detail.outcome, np.nan),
             *detail.spend.values(),
             *detail.controls.values(),
+            *detail.organic.values(),
         ]
         sheet.end_with([self._keys(self.rows), *(values[self.rows] for values in series)])
 

@@ -87,6 +87,16 @@ def test_where_spend_followed_demand_the_test_decides_and_page_one_warns():
     assert "The test of radio disagrees" in first_page
 
 
+def test_two_tests_that_conflict_leave_a_range_that_is_wide():
+    table, config = noisy()
+    low = holdout(table, "radio", 1)
+    spend = table.radio[table.day.between("2025-03-03", "2025-04-27")].sum()
+    high = low | {"from": "2025-03-03", "to": "2025-04-27", "spend": spend, "lift": 7 * spend}
+    figures = build(table, **config, experiments=[low, high | {"range": [6.8 * spend, 7.2 * spend]}])
+    least, most = figures["channels"]["radio"]["return_interval"]
+    assert least < 2 < 4 < most
+
+
 def test_a_lift_below_zero_is_a_conflict_and_never_clear():
     table, config = market()
     figures = build(table, **config, experiments=[holdout(table, "radio", -2)])
