@@ -109,7 +109,8 @@ def paused(seed):
 
 
 def advised(seed):
-    """A lift test of the channel that the brief names, beside one of the largest channel, and beside none."""
+    """A lift test of the channel that the brief names, beside one of the largest channel, and beside none.
+    Markets in which it names no test are left out of all three."""
     market = make_market(seed)
     table = market.table()
 
@@ -117,11 +118,13 @@ def advised(seed):
         return reportgen.build(config_for(market) | {"experiments": market.lift_tests(names)}, data=table).to_dict()
 
     first = brief_after([])
-    named = [first["next_test"]["channel"]] if first["next_test"] else []
-    by_advice = brief_after(named) if named else first
+    if not first["next_test"]:
+        return {"names a test": False}
+    named = [first["next_test"]["channel"]]
+    by_advice = brief_after(named)
     by_size = by_advice if named == largest(market, 1) else brief_after(largest(market, 1))
     return judge_credit(*credit_in(by_advice, market)) | {
-        "names a test": bool(named),
+        "names a test": True,
         "error, largest tested": judge_credit(*credit_in(by_size, market))["error"],
         "error, none tested": judge_credit(*credit_in(first, market))["error"],
     }
@@ -186,7 +189,7 @@ def summary(rows):
     scores[medians] = table[medians].median()
     for name in (name for name in table if name.startswith("error")):
         scores[f"mean {name}"] = table[name].mean()
-    scores["far off"] = (table.error > 1).mean()
+    scores["far off"] = (table.error.dropna() > 1).mean()
     if "gain" in table:
         scores["promised"] /= scores["gain"]
         scores["captured"] = scores.pop("gain") / scores.pop("best")
