@@ -49,7 +49,11 @@ def test_the_guide_runs_from_start_to_finish():
         for line in block.splitlines() if language == "sh" else ():
             done = run(*shlex.split(line)[1:])
             assert done.returncode == 0, (line, done.stderr, done.stdout)
-    assert json.loads(Path("output/brief/2026-Q3/brief.json").read_bytes())["previous"]["score"]
+    first, second = (json.loads(Path(f"output/brief/2026-Q{n}/brief.json").read_bytes()) for n in (2, 3))
+    assert second["previous"]["score"]
+    asked, (run_test,) = first["next_test"], second["experiments"]
+    assert (asked["channel"], asked["weeks"], asked["spend"]) == (run_test["channel"], 4, run_test["spend"])
+    assert second["channels"][asked["channel"]]["tested"]
 
 
 def test_the_python_examples_run():
