@@ -6,6 +6,7 @@ import io
 import os
 import re
 from pathlib import Path
+from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
 from reportgen.brief.brief import Look
@@ -14,6 +15,9 @@ from reportgen.config.commentary import MOST_LETTERS, SUMMARY, names_a_file
 from reportgen.config.load import Settings
 from reportgen.errors import ConfigError, Problem, quote, suggest
 from reportgen.resources import shipped
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 MOST_BYTES = 5_000_000
 TEMPLATE_SUFFIXES = (".html", ".css")
@@ -67,11 +71,29 @@ def _logo(path: Path, where: str) -> str:
             with Image.open(io.BytesIO(content), formats=["PNG", "JPEG"]) as image:
                 image.load()
                 kind = image.get_format_mimetype()
+                if image.mode == "CMYK":
+                    kind = "image/png"
+                    content = _in_rgb(image)
     except (OSError, SyntaxError, Image.DecompressionBombError):
         kind = None
     if not kind:
         raise ConfigError(Problem(where, f"{quote(path.name)} cannot be drawn.", "Use a PNG, JPEG or SVG file."))
     return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+
+
+def _in_rgb(image: "Image.Image") -> bytes:
+    """As a PNG. The PDF's colours are sRGB, and PDF/A allows no inks beside them."""
+    from PIL import ImageCms, ImageOps
+
+    upright = ImageOps.exif_transpose(image)
+    try:
+        inks = io.BytesIO(image.info["icc_profile"])
+        converted = ImageCms.profileToProfile(upright, inks, ImageCms.createProfile("sRGB"), outputMode="RGB")
+    except (KeyError, ImageCms.PyCMSError):
+        converted = None
+    file = io.BytesIO()
+    (converted or upright.convert("RGB")).save(file, "PNG", icc_profile=None)
+    return file.getvalue()
 
 
 def _templates(folder: Path, where: str) -> dict[str, str]:

@@ -46,11 +46,11 @@ def render(brief: "Brief", formats: list[str]) -> Outputs:
         if "html" in formats:
             outputs.files["brief.html"] = pages.html().encode()
         if "pdf" in formats:
-            from reportgen.render.pdf import NoPango, render_pdf
+            from reportgen.render.pdf import NoEngine, render_pdf
 
             try:
                 outputs.files["brief.pdf"], outputs.notices = render_pdf(brief, pages)
-            except NoPango as error:
+            except NoEngine as error:
                 outputs.missing += error.problems
     if "xlsx" in formats:
         from reportgen.render.workbook import render_workbook

@@ -1,30 +1,64 @@
 """The text of a brief's HTML, piece by piece, for comparing with a PDF."""
 
 import base64
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
 from xml.etree import ElementTree
 
 import tinyhtml5
 
-PIECES = {"p", "h1", "h2", "h3", "li", "tr", "figcaption"}
+HEADINGS = {"h1", "h2", "h3"}
+PIECES = {"p", "li", "tr", "figcaption", *HEADINGS}
 SVG_DATA = "data:image/svg+xml;base64,"
+
+Kind = Literal["text", "heading", "titles", "chart", "undrawn", "running"]
+
+
+@dataclass(frozen=True)
+class Piece:
+    """`titles` is a table's first row, `undrawn` the caption of a chart that is left out, `running` the header."""
+
+    text: str
+    kind: Kind
+    part: str  # decision or rest
+
+
+def pieces_of(html: str) -> list[Piece]:
+    """Each paragraph, heading, table row and chart, in order."""
+    return list(_walk(tinyhtml5.parse(html, namespace_html_elements=False), "text", "rest"))
 
 
 def wording_of(html: str) -> dict[str, list[str]]:
-    """Each paragraph, heading, table row and chart, in order: those of the decision, and the rest."""
-    pieces: dict[str, list[str]] = {"decision": [], "rest": []}
+    """The pieces of the decision, and the rest."""
+    pieces = [piece for piece in pieces_of(html) if piece.kind != "running"]
+    return {part: [piece.text for piece in pieces if piece.part == part] for part in ("decision", "rest")}
 
-    def walk(node: ElementTree.Element, part: str) -> None:
-        part = "decision" if node.get("id") == "decision" else part
-        if node.tag == "tr":
-            pieces[part].append(" | ".join(" ".join("".join(cell.itertext()).split()) for cell in node))
-        elif node.tag in PIECES and not any(inner.tag in PIECES for child in node for inner in child.iter()):
-            pieces[part].append(" ".join("".join(node.itertext()).split()))
-        elif node.tag == "img" and node.get("class") == "chart":
-            svg = ElementTree.fromstring(base64.b64decode(node.attrib["src"].removeprefix(SVG_DATA)))
-            pieces[part].append(" | ".join(svg.itertext()))
-        elif node.get("class") != "running" and node.get("id") != "what-if":
-            for child in node:
-                walk(child, part)
 
-    walk(tinyhtml5.parse(html, namespace_html_elements=False), "rest")
-    return pieces
+def headings_of(html: str) -> list[str]:
+    return [piece.text for piece in pieces_of(html) if piece.kind == "heading"]
+
+
+def _walk(node: ElementTree.Element, kind: Kind, part: str) -> Iterator[Piece]:
+    if node.get("id") == "decision":
+        part = "decision"
+    if node.tag == "thead":
+        kind = "titles"
+    if node.tag == "figure" and len(node) == 1:
+        kind = "undrawn"
+    if node.tag == "tr":
+        yield Piece(" | ".join(map(_text_of, node)), kind, part)
+    elif node.tag in PIECES and not any(inner.tag in PIECES for child in node for inner in child.iter()):
+        yield Piece(_text_of(node), "heading" if node.tag in HEADINGS else kind, part)
+    elif node.tag == "img" and node.get("class") == "chart":
+        svg = ElementTree.fromstring(base64.b64decode(node.attrib["src"].removeprefix(SVG_DATA)))
+        yield Piece(" | ".join(svg.itertext()), "chart", part)
+    elif node.get("class") == "running":
+        yield Piece(_text_of(node), "running", part)
+    elif node.get("id") != "what-if":
+        for child in node:
+            yield from _walk(child, kind, part)
+
+
+def _text_of(node: ElementTree.Element) -> str:
+    return " ".join("".join(node.itertext()).split())

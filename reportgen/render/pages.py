@@ -3,7 +3,7 @@
 import base64
 import re
 import traceback
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cache, lru_cache, partial
 from typing import Any
 
@@ -29,6 +29,9 @@ from reportgen.wording import LANGUAGE, say
 FONTS = {400: "SourceSans3-Regular.ttf", 600: "SourceSans3-Semibold.ttf"}
 WHAT_IF = Markup("<!-- what if -->")
 ROOTS = ("brief.html", "index.html", "style.css")
+DECISION_END = "decision-end"  # the id of the element that must fall on page 1
+BOX = "□"  # the bundled font has it
+SVG_DATA = re.compile(r"(?<=data:image/svg\+xml;base64,)[A-Za-z0-9+/=]+")
 RUNS_ON = 3  # the `squeeze` of a decision that takes more than a page
 LINES_AT_SQUEEZE = (10, 22, 30)  # of the table, notes, warnings and commentary, that page 1 has room for
 LETTERS_A_NAME = 28
@@ -115,6 +118,18 @@ def stylesheet(about: About | Brand, overrides: Mapping[str, str]) -> str:
     return render_template("style.css", overrides, {"about": about})
 
 
+def _with_boxes(page: str, letters: Collection[str]) -> str:
+    """In the charts and an SVG logo too."""
+
+    def in_picture(encoded: re.Match[str]) -> str:
+        svg = base64.b64decode(encoded[0])
+        for letter in letters:
+            svg = svg.replace(letter.encode(), f"&#{ord(BOX)};".encode())
+        return base64.b64encode(svg).decode()
+
+    return SVG_DATA.sub(in_picture, page).translate(dict.fromkeys(map(ord, letters), BOX))
+
+
 class Pages:
     """One brief's HTML. The browser's and the PDF's differ only in how charts, fonts and styles are included."""
 
@@ -156,10 +171,12 @@ class Pages:
         lines += sum(1.6 + len(row.cells[0].text) // LETTERS_A_NAME for row in page.channels.rows)
         return sum(lines > most for most in LINES_AT_SQUEEZE)
 
-    def html(self, for_pdf: bool = False, squeeze: int = 0) -> str:
-        """`squeeze` sets page 1 tighter, by steps."""
+    def html(
+        self, for_pdf: bool = False, squeeze: int = 0, inline_charts: bool = False, boxed: Collection[str] = ()
+    ) -> str:
+        """`squeeze` sets page 1 tighter, by steps. The letters in `boxed` print as a box."""
         placing = {
-            "draw": partial(self._charts.place, for_pdf),
+            "draw": partial(self._charts.place, for_pdf and not inline_charts),
             "style": "" if for_pdf else web_fonts() + Markup(self.stylesheet()),
             "squeeze": squeeze,
             "runs_on": squeeze == RUNS_ON,
@@ -168,6 +185,8 @@ class Pages:
             "script_hash": SCRIPT_HASH,
         }
         page = re.sub(r"\n\s+", "\n", render_template("brief.html", self._overrides, self._names | placing))
+        if boxed:
+            page = _with_boxes(page, boxed)
         # Put in afterwards, since the script must keep the very spacing that its hash was taken of.
         if for_pdf or not self._brief:
             return page

@@ -1,83 +1,96 @@
-"""Compare the text of a PDF's pages with what its stored figures would print."""
+"""Checks of a PDF's pages that need nothing printed again, and so hold for a brief of any version."""
 
 import re
-import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher
 from typing import Any
 
-from reportgen.brief.brief import Look
 from reportgen.brief.figures import Figures
-from reportgen.wording import say
+from reportgen.errors import quote
+from reportgen.verify.letters import is_right_to_left, squash
 
-TAKEN = "\0"
-
-
-def squash(text: str) -> str:
-    """Only what survives a trip through a PDF: no spacing, and no letters that a font may lack or reshape."""
-    return re.sub(r"[^!-{}~\xa1-\u017f\u20a0-\u20bf−†‡]", "", text.replace("\ufffe", "-").replace("\x02", "-"))
-
-
-def page_differences(
-    pages: list[str], figures: Figures, fingerprint: str, wording: Mapping[str, list[str]] | None
-) -> list[str]:
-    """Every paragraph and table row must be there, and page 1 may have no other figure."""
-    if wording is None:
-        try:
-            wording = _built_in_wording(figures, fingerprint)
-        except Exception:  # figures that no build could have made
-            return ["The attachment brief.json has been changed: its figures cannot be printed."]
-    texts, differences = [squash(page) for page in pages], []
-    is_exact = not any(_right_to_left(str(piece)) for pieces in wording.values() for piece in pieces)
-    for part, pieces in wording.items():
-        for piece in map(str, pieces):
-            # Right-to-left text comes out of a PDF in another order, so only its numbers are looked for.
-            wanted = re.findall(r"\d[\d,.]*\d", piece) if _right_to_left(piece) else [squash(piece)]
-            if not all(_take(texts, text, is_exact) for text in wanted):
-                differences.append(
-                    f"{'Page 1' if part == 'decision' else 'A later page'} should read, and does not: {piece}"
-                )
-    first_page = _page_count().sub("", texts[0] if texts else "")
-    extras = [text for text in first_page.split(TAKEN) if re.search(r"\d", text)]
-    if is_exact and not figures.record.own_templates:
-        differences += [f"Page 1 has text that the stored figures do not give: {text[:300]}" for text in extras]
-    return differences
+PAGE_COUNT = re.compile(r"^Page 1 of (\d+)$", re.MULTILINE)  # as every release's first footer reads
+NUMBER = re.compile(r"\d[\d,.]*\d")
+SIGNS = re.compile(r"[0-9]+|\S")
+IMPRINT = re.compile(r"Figures[0-9a-f]{64}")
+WORDS_BEFORE = 4
 
 
-def additions(pdf: Any, pages: list[str]) -> Iterator[str]:
-    """Pages put in or taken out, and annotations that could cover a figure. Highlights and sticky notes cannot."""
+def changed_pages(pages: list[str], built: list[str]) -> Iterator[str]:
+    """Every character counts but spaces, which a reader of PDFs only guesses at."""
+    if len(pages) != len(built):
+        yield f"It has {len(pages)} pages, and was built with {len(built)}."
+    for number, (now, was) in enumerate(zip(pages, built, strict=False), start=1):
+        if _characters(now) != _characters(was):
+            yield f"Page {number} {_first_change(was.split(), now.split())}."
+
+
+def _characters(page: str) -> list[str]:
+    """PDFium's releases order a line in different ways if any of it reads from right to left."""
+    lines = (" ".join(sorted(SIGNS.findall(line))) if is_right_to_left(line) else line for line in page.splitlines())
+    return [letter for line in lines for letter in line if not letter.isspace()]
+
+
+def _first_change(was: list[str], now: list[str]) -> str:
+    steps = SequenceMatcher(None, was, now, autojunk=False).get_opcodes()
+    changes = [step for step in steps if step[0] != "equal"]
+    if not changes:
+        return "has its lines in another order"
+    _, was_start, was_end, now_start, now_end = changes[0]
+    removed = quote(" ".join(was[was_start:was_end]))
+    added = quote(" ".join(now[now_start:now_end]))
+    before = " ".join(was[max(was_start - WORDS_BEFORE, 0) : was_start])
+    place = f"after {quote(before)}" if before else "at its start"
+    if was_start == was_end:
+        return f"has {added} added {place}"
+    if now_start == now_end:
+        return f"lacks {removed} {place}"
+    return f"reads {added} {place}, and was built with {removed}"
+
+
+def wrong_page_count(pages: list[str]) -> Iterator[str]:
+    """For a brief that carries no wording."""
+    counts = PAGE_COUNT.findall("".join(pages[:1]))
+    if counts and int(counts[-1]) != len(pages):
+        yield f"It has {len(pages)} pages, and was built with {counts[-1]}."
+
+
+def absent_passages(pages: list[str], passages: Iterable[str]) -> Iterator[str]:
+    text = squash(" ".join(pages))
+    for passage in passages:
+        wanted = NUMBER.findall(passage) if is_right_to_left(passage) else [squash(passage)]
+        if not all(each in text for each in wanted):
+            yield f"A page should read, and does not: {passage}"
+
+
+def wrong_imprint(pages: list[str], figures: Figures, fingerprint: str) -> Iterator[str]:
+    """The last page names the figures that were printed, and the version that printed them."""
+    text = squash(" ".join(pages))
+    if figures.record.own_templates and not IMPRINT.search(text):
+        return  # they may leave it out
+    if fingerprint not in text:
+        yield "The attachment brief.json has been changed: the pages print another fingerprint for it."
+    if not figures.record.own_templates and squash(f"reportgen {figures.version}.") not in text:
+        yield f"The pages do not name the version that brief.json does, {quote(figures.version)}."
+
+
+def overlays(pdf: Any) -> Iterator[str]:
+    """Annotations that could cover a figure or add one. Links, highlights and sticky notes are a reader's own."""
     from pypdfium2 import raw
 
-    if (counted := _page_count().search(squash("".join(pages[:1])))) and int(counted[1]) != len(pages):
-        yield f"It has {len(pages)} pages, and was built with {counted[1]}."
-    covering = {raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_SQUARE, raw.FPDF_ANNOT_WIDGET}
+    harmless = {
+        raw.FPDF_ANNOT_LINK,
+        raw.FPDF_ANNOT_TEXT,
+        raw.FPDF_ANNOT_POPUP,
+        raw.FPDF_ANNOT_HIGHLIGHT,
+        raw.FPDF_ANNOT_UNDERLINE,
+        raw.FPDF_ANNOT_SQUIGGLY,
+        raw.FPDF_ANNOT_STRIKEOUT,
+    }
     for number, page in enumerate(pdf, start=1):
         for at in range(raw.FPDFPage_GetAnnotCount(page)):
             annotation = raw.FPDFPage_GetAnnot(page, at)
             kind = raw.FPDFAnnot_GetSubtype(annotation)
             raw.FPDFPage_CloseAnnot(annotation)
-            if kind in covering:
-                yield f"Page {number} has a text box or stamp laid over it."
-
-
-def _page_count() -> re.Pattern[str]:
-    """Page 1's footer, once squashed."""
-    return re.compile(re.escape(squash(f"{say('common.page')} 1 {say('common.page_of')}")) + r"(\d+)")
-
-
-def _built_in_wording(figures: Figures, fingerprint: str) -> dict[str, list[str]]:
-    from reportgen.render.page_text import wording_of
-    from reportgen.render.pages import Pages
-
-    return wording_of(Pages(figures, fingerprint, Look(None, {})).html(for_pdf=True))
-
-
-def _take(texts: list[str], wanted: str, use_up: bool) -> bool:
-    for at, text in enumerate(texts):
-        if wanted in text:
-            texts[at] = text.replace(wanted, TAKEN, 1) if use_up and wanted else text
-            return True
-    return False
-
-
-def _right_to_left(text: str) -> bool:
-    return any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text)
+            if kind not in harmless:
+                yield f"Page {number} has a text box, stamp or drawing laid over it."

@@ -1,0 +1,29 @@
+"""`wording.json`: the text of each page as it was printed, so that no later release has to print it again."""
+
+import pypdfium2
+from pydantic import BaseModel
+
+from reportgen.brief.brief import Brief
+from reportgen.render.locale_forms import LocaleForms, forms_of
+
+
+class Wording(BaseModel):
+    figures_sha256: str
+    locale: LocaleForms
+    pages: list[str]
+
+
+def page_texts(pdf: bytes) -> list[str]:
+    with pypdfium2.PdfDocument(pdf) as opened:
+        return texts_of(opened)
+
+
+def texts_of(pdf: pypdfium2.PdfDocument) -> list[str]:
+    """PDFium marks a hyphen at the end of a line with a character of its own."""
+    texts = (page.get_textpage().get_text_range() for page in pdf)
+    return [text.replace("\ufffe", "-").replace("\x02", "-").replace("\r\n", "\n") for text in texts]
+
+
+def make_wording(brief: Brief, pages: list[str]) -> bytes:
+    wording = Wording(figures_sha256=brief.fingerprint, locale=forms_of(brief.figures), pages=pages)
+    return wording.model_dump_json(indent=2).encode() + b"\n"

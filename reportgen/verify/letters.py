@@ -1,0 +1,66 @@
+"""Find a brief's sentences in the text that comes out of its PDF."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from itertools import accumulate
+
+TAKEN = "\0"
+# A font may lack or reshape letters beyond Latin, and `|` stands between a row's cells.
+UNRELIABLE = re.compile(r"[^\s!-{}~\xa1-\xac\xae-\u017f€−†‡]")
+HYPHENS = str.maketrans("\u2010\u2011", "--")
+LONG_PASSAGE = 1000  # letters, above which it may run over the end of a page
+
+
+def words_of(text: str) -> list[str]:
+    """Only what survives a trip through a PDF."""
+    return UNRELIABLE.sub("", unicodedata.normalize("NFKC", text).translate(HYPHENS)).split()
+
+
+def squash(text: str) -> str:
+    return "".join(words_of(text))
+
+
+def is_right_to_left(text: str) -> bool:
+    """Such text comes out of a PDF in another order."""
+    return any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text)
+
+
+class Letters:
+    """The pages' letters. Each can be taken once, so what is left at the end was not accounted for."""
+
+    def __init__(self, pages: list[str]) -> None:
+        words = [words_of(page) for page in pages]
+        self._pages = ["".join(page) for page in words]
+        self._word_edges = [{0, *accumulate(map(len, page))} for page in words]
+
+    def take(self, text: str) -> int | None:
+        """The index of the page that had it, as whole words. Where the spaces fall inside it does not count."""
+        words = words_of(text)
+        page = self._take("".join(words))
+        if page is not None or len(text) < LONG_PASSAGE:
+            return page
+        for cut in range(len(words) - 1, 0, -1):
+            page = self._take("".join(words[:cut]))
+            if page is not None:
+                return self.take(" ".join(words[cut:]))
+        return None
+
+    def _take(self, wanted: str) -> int | None:
+        if not wanted:
+            return 0
+        for number, (page, edges) in enumerate(zip(self._pages, self._word_edges, strict=True)):
+            start = page.find(wanted)
+            while start >= 0:
+                end = start + len(wanted)
+                if start in edges and end in edges:
+                    self._pages[number] = page[:start] + TAKEN * len(wanted) + page[end:]
+                    return number
+                start = page.find(wanted, start + 1)
+        return None
+
+    def left(self) -> Iterator[tuple[int, str]]:
+        """Each stretch that was not taken, with the index of its page."""
+        for number, (page, edges) in enumerate(zip(self._pages, self._word_edges, strict=True)):
+            spaced = "".join(f" {letter}" if at in edges else letter for at, letter in enumerate(page))
+            yield from ((number, stretch.strip()) for stretch in spaced.split(TAKEN) if stretch.strip())

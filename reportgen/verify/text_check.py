@@ -1,0 +1,106 @@
+"""Tie the pages to the wording that the PDF carries, and that to its figures, as far as its version allows."""
+
+from pydantic import TypeAdapter, ValidationError
+
+from reportgen.brief import attachments
+from reportgen.brief.brief import Brief
+from reportgen.brief.figures import Figures
+from reportgen.errors import quote
+from reportgen.render.locale_forms import LocaleForms, forms_of
+from reportgen.render.pdf_wording import Wording
+from reportgen.verify import page_check
+from reportgen.verify.carried import Contents, predates_wording
+from reportgen.verify.key_amounts import absent_amounts, can_find_amounts
+from reportgen.verify.outcome import Verdict
+
+NO_WORDING = f"The attachment {attachments.WORDING} has been changed or removed."
+OWN_TEMPLATES = "That the brief's own templates printed the right figures: they are not run."
+PassagesByPart = TypeAdapter(dict[str, list[str]])
+
+
+def check_pages(verdict: Verdict, contents: Contents, figures: Figures) -> Wording | None:
+    """Returns the wording, if the pages are as it says."""
+    verdict.differences += contents.overlays
+    verdict.differences += page_check.wrong_imprint(contents.pages, figures, contents.fingerprint)
+    if predates_wording(figures):
+        _check_without_wording(verdict, contents, figures)
+        return None
+    try:
+        wording = Wording.model_validate_json(contents.file(attachments.WORDING))
+    except ValidationError:
+        verdict.differences.append(NO_WORDING)
+        return None
+    differences = list(page_check.changed_pages(contents.pages, wording.pages))
+    verdict.record("The text of every page is the wording that the PDF carries.", differences)
+    if wording.figures_sha256 != contents.fingerprint:
+        verdict.differences.append("The attachment brief.json has been changed: the wording is of other figures.")
+    return None if differences else wording
+
+
+def check_wording(
+    verdict: Verdict, contents: Contents, figures: Figures, wording: Wording, recomputed: Brief | None
+) -> None:
+    """This is what finds a page and its wording that were edited alike."""
+    if figures.record.own_templates:
+        verdict.not_checked.append(OWN_TEMPLATES)
+    elif verdict.other_version:
+        _check_key_amounts(verdict, contents, figures)
+        verdict.not_checked.append(
+            f"That the rest of the wording follows from the figures: only {figures.version} can print them again."
+        )
+    else:
+        _check_by_reprint(verdict, contents, figures, wording.locale, recomputed)
+
+
+def _check_by_reprint(
+    verdict: Verdict, contents: Contents, figures: Figures, forms: LocaleForms, recomputed: Brief | None
+) -> None:
+    from reportgen.verify.reprint import Reprint
+
+    try:
+        reprint = Reprint(figures, contents.fingerprint, forms, recomputed)
+    except Exception:  # figures or forms that no build could have made
+        verdict.differences.append("The attachments have been changed: the figures cannot be printed.")
+        return
+    verdict.record("The pages match the stored figures.", reprint.differences(contents.pages))
+    if not reprint.accounts_for_all:
+        reason = "some of it reads from right to left" if recomputed else "some charts' labels come from the data"
+        verdict.not_checked.append(f"That no text was added to a page and its wording alike: {reason}.")
+    installed = forms_of(figures)
+    if others := [f"{name} {quote(form)}" for name, form in forms if form != getattr(installed, name)]:
+        verdict.notes.append(f"It was printed with other locale data than Babel has here: {'; '.join(others)}.")
+
+
+def _check_key_amounts(verdict: Verdict, contents: Contents, figures: Figures) -> None:
+    if can_find_amounts(figures, contents.pages):
+        what = "Page 1 gives each channel its stored spend and proposed budget."
+        verdict.record(what, absent_amounts(contents.pages, figures))
+
+
+def _check_without_wording(verdict: Verdict, contents: Contents, figures: Figures) -> None:
+    verdict.differences += page_check.wrong_page_count(contents.pages)
+    if figures.record.own_templates:
+        _check_own_passages(verdict, contents)
+        return
+    if attachments.WORDING in contents.attached:
+        verdict.differences.append(f"It has a {attachments.WORDING}, which {figures.version} did not attach.")
+    _check_key_amounts(verdict, contents, figures)
+    verdict.not_checked.append(
+        f"The rest of the text: a PDF of {figures.version} does not carry its wording, so only that version can."
+    )
+
+
+def _check_own_passages(verdict: Verdict, contents: Contents) -> None:
+    """With a team's own templates, these versions attached the passages that they gave."""
+    try:
+        parts = PassagesByPart.validate_json(contents.file(attachments.WORDING))
+    except ValidationError:
+        parts = {}
+    passages = [passage for part in parts.values() for passage in part]
+    if not passages:
+        verdict.differences.append(NO_WORDING)
+        return
+    verdict.record(
+        "The pages have every passage that the PDF carries.", page_check.absent_passages(contents.pages, passages)
+    )
+    verdict.not_checked += [OWN_TEMPLATES, "That no text was added: it carries passages, and not whole pages."]
