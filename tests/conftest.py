@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 import reportgen
 from helpers import QUARTERLY
+from reportgen.render import browser, weasy_pdf
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -45,6 +46,20 @@ def quarterly(tmp_path_factory):
     folder = tmp_path_factory.mktemp("quarterly")
     reportgen.build(QUARTERLY).save(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    return next(iter(browser.installed()), None) or missing("Edge, Chrome or Chromium is not installed")
+
+
+@pytest.fixture
+def without_pango(monkeypatch, tmp_path_factory):
+    """In this process, and in any that it starts."""
+    folder = tmp_path_factory.mktemp("no-pango")
+    (folder / "weasyprint.py").write_text("print('banner'); raise OSError('no pango')")
+    monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
+    monkeypatch.setattr(weasy_pdf, "can_load", lambda: False)
 
 
 @pytest.fixture(autouse=True)

@@ -1,5 +1,6 @@
 """The files that a brief's PDF carries, read back."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +14,7 @@ TABLE = "table.csv"
 DAYS = "days.csv"
 WORDING = "wording.json"
 MOST_BYTES = 200_000_000
+_PDFIUM = threading.RLock()
 
 
 def figures_in(path: Path) -> bytes:
@@ -29,12 +31,21 @@ def open_pdf(path: Path) -> Iterator[Any]:
     import pypdfium2
 
     try:
-        with pypdfium2.PdfDocument(_read(path)) as pdf:
+        with opened(_read(path)) as pdf:
             yield pdf
     except pypdfium2.PdfiumError:
         raise DataError(
             Problem(str(path), "It cannot be read as a PDF.", "Use the brief.pdf as it was built.")
         ) from None
+
+
+@contextmanager
+def opened(content: bytes) -> Iterator[Any]:
+    """PDFium is not safe in two threads, and a batch reads last period's PDFs while it prints the new ones."""
+    import pypdfium2
+
+    with _PDFIUM, pypdfium2.PdfDocument(content) as pdf:
+        yield pdf
 
 
 def attachments_of(pdf: Any) -> dict[str, bytes]:

@@ -37,6 +37,7 @@ def main() -> int:
     finally:
         _remove(folder)
     sys.stdout.buffer.write(pdf)
+    sys.stdout.buffer.flush()
     return 0
 
 
@@ -62,15 +63,21 @@ def _print(command: list[str], html: str, seconds: float, folder: Path, abandone
     )
     deadline = time.monotonic() + seconds
     try:
-        # The file is awaited, and not the exit: some browsers linger, and some hand over to another process.
+        # The file is awaited, and not the exit, since some browsers linger.
         while not _is_whole(pdf):
-            if browser.poll():
+            if _has_stopped(browser) and not _is_whole(pdf):
                 raise ChildProcessError
             if abandoned.wait(PAUSE) or time.monotonic() > deadline:
                 raise TimeoutError
     finally:
         _end(browser)
     return pdf.read_bytes()
+
+
+def _has_stopped(browser: subprocess.Popen[bytes]) -> bool:
+    """On Windows it may hand over to another process, and leave with no error."""
+    status = browser.poll()
+    return bool(status) if sys.platform == "win32" else status is not None
 
 
 def _is_whole(pdf: Path) -> bool:
@@ -101,4 +108,4 @@ def _remove(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    os._exit(main())  # without waiting on the thread that reads the input

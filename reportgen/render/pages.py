@@ -31,7 +31,7 @@ WHAT_IF = Markup("<!-- what if -->")
 ROOTS = ("brief.html", "index.html", "style.css")
 DECISION_END = "decision-end"  # the id of the element that must fall on page 1
 BOX = "□"  # the bundled font has it
-SVG_DATA = re.compile(r"(?<=data:image/svg\+xml;base64,)[A-Za-z0-9+/=]+")
+SVG_DATA = re.compile(r'(?<=src="data:image/svg\+xml;base64,)[A-Za-z0-9+/=]+')
 RUNS_ON = 3  # the `squeeze` of a decision that takes more than a page
 LINES_AT_SQUEEZE = (10, 22, 30)  # of the table, notes, warnings and commentary, that page 1 has room for
 LETTERS_A_NAME = 28

@@ -4,8 +4,7 @@ import io
 import sys
 from dataclasses import replace
 
-import pypdfium2
-
+from reportgen.brief.attachments import opened
 from reportgen.brief.brief import Brief
 from reportgen.errors import OutputError
 from reportgen.render import weasy_pdf
@@ -58,6 +57,6 @@ def as_png(svg_url: str) -> bytes:
 
         pdf = browser_pdf.print_markup(page)
     picture = io.BytesIO()
-    with pypdfium2.PdfDocument(pdf) as opened:
-        opened[0].render(scale=LOGO_SCALE).to_pil().save(picture, "PNG")
+    with opened(pdf) as document:
+        document[0].render(scale=LOGO_SCALE).to_pil().save(picture, "PNG")
     return picture.getvalue()

@@ -3,6 +3,7 @@
 import pypdfium2
 from pydantic import BaseModel
 
+from reportgen.brief.attachments import opened
 from reportgen.brief.brief import Brief
 from reportgen.render.locale_forms import LocaleForms, forms_of
 
@@ -14,8 +15,8 @@ class Wording(BaseModel):
 
 
 def page_texts(pdf: bytes) -> list[str]:
-    with pypdfium2.PdfDocument(pdf) as opened:
-        return texts_of(opened)
+    with opened(pdf) as document:
+        return texts_of(document)
 
 
 def texts_of(pdf: pypdfium2.PdfDocument) -> list[str]:

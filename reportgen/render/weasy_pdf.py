@@ -26,7 +26,6 @@ from reportgen.resources import shipped
 
 VARIANT = "pdf/a-3a"
 ATTACHED_AT = datetime(2000, 1, 1, tzinfo=UTC)  # fixed, so that the same input gives the same bytes
-UNSMOOTHED = "* { image-rendering: crisp-edges !important; }"  # PDF/A forbids asking a reader to smooth a picture
 MISSING_LETTER = re.compile(r"\.notdef glyph .*\(U\+(\w+)\)$", re.DOTALL)
 # WeasyPrint declares one standard. PDF/A asks that the property which declares another be described.
 UA_IDENTIFIER = b"""<rdf:Description rdf:about="" xmlns:pdfuaid="http://www.aiim.org/pdfua/ns/id/" pdfuaid:part="1"/>
@@ -83,7 +82,7 @@ def _fonts() -> Any:
 
 @lru_cache(maxsize=4)
 def _stylesheet(text: str) -> Any:
-    return _weasyprint().CSS(string=f"{text}\n{UNSMOOTHED}", font_config=_fonts(), url_fetcher=_fetcher())
+    return _weasyprint().CSS(string=text, font_config=_fonts(), url_fetcher=_fetcher())
 
 
 def prepare() -> None:
@@ -147,6 +146,8 @@ def _attachment(enclosure: Enclosure) -> Any:
 def _finish(brief: Brief, _document: Any, pdf: Any) -> None:
     """`pdf` is pydyf's, drawn but not yet written."""
     _fill_wording(pdf, make_wording(brief, page_texts(_draft(pdf))))
+    for each in pdf.objects:  # PDF/A forbids asking a reader to smooth a picture, even one inside an SVG
+        getattr(each, "extra", {}).pop("Interpolate", None)
     metadata = _referred_to(pdf, pdf.catalog["Metadata"])
     metadata.stream = [part.replace(END_OF_RDF, UA_IDENTIFIER + END_OF_RDF) for part in metadata.stream]
 

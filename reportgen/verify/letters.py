@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 TAKEN = "\0"
-# A font may lack or reshape letters beyond Latin, and `|` stands between a row's cells.
+# A font may lack or reshape accents and letters beyond Latin, and `|` stands between a row's cells.
 UNRELIABLE = re.compile(r"[^\s!-{}~\xa1-\xac\xae-\u017f€−†‡]")
-HYPHENS = str.maketrans("\u2010\u2011", "--")
+# Each pair can be one shape in a font, and then either may come out.
+SAME_SHAPE = str.maketrans({"\u2010": "-", "\u2011": "-", "\xb5": "\u03bc", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl"})
 LONG_PASSAGE = 1000  # letters, above which it may run over the end of a page
 
 
 def words_of(text: str) -> list[str]:
     """Only what survives a trip through a PDF."""
-    return UNRELIABLE.sub("", unicodedata.normalize("NFKC", text).translate(HYPHENS)).split()
+    return UNRELIABLE.sub("", unicodedata.normalize("NFD", text).translate(SAME_SHAPE)).split()
 
 
 def squash(text: str) -> str:
@@ -45,6 +46,11 @@ class Letters:
             if page is not None:
                 return self.take(" ".join(words[cut:]))
         return None
+
+    def take_every(self, text: str) -> None:
+        wanted = squash(text)
+        while wanted and self._take(wanted) is not None:
+            continue
 
     def _take(self, wanted: str) -> int | None:
         if not wanted:

@@ -1,4 +1,4 @@
-"""Print the stored figures again, and compare that with the pages. Only the version that made a brief can."""
+"""Print the stored figures again, and compare that with the pages. Only the version that made them must agree."""
 
 import unicodedata
 from collections import Counter
@@ -39,22 +39,34 @@ class Reprint:
         if not self._is_ordered:
             return list(absent_passages(pages, (piece.text for piece in self._pieces if piece.kind != "running")))
         letters = Letters(pages)
+        absent, charted = self._take_pieces(letters, len(pages))
+        if absent:
+            absent.sort(key=lambda piece: piece.part)
+            return [f"{_place(piece)} should read, and does not: {piece.text}" for piece in absent]
+        return [*self._additions(letters, charted), *self._strange_letters(pages)]
+
+    def unmatched_on_page_one(self, pages: list[str]) -> list[str]:
+        letters = Letters(pages)
+        self._take_pieces(letters, len(pages))
+        return [text for page, text in letters.left() if page == 0]
+
+    def _take_pieces(self, letters: Letters, page_count: int) -> tuple[list[Piece], set[int]]:
+        """Returns those that are absent, and the pages that have a chart drawn from rows."""
         charted: set[int] = set()
         absent = []
+        tables_left = Counter(squash(piece.text) for piece in self._pieces if piece.kind == "titles")
         # The longest go first, or a short piece could be taken out of the middle of one.
-        for piece in sorted(self._with_margins(len(pages)), key=lambda piece: -len(squash(piece.text))):
+        for piece in sorted(self._with_margins(page_count), key=lambda piece: -len(squash(piece.text))):
             page = letters.take(piece.text)
             if page is None:
                 absent.append(piece)
             elif piece.kind == "undrawn":
                 charted.add(page)
-            elif piece.kind == "titles" and squash(piece.text):
-                while letters.take(piece.text) is not None:  # again on each page that the table runs on to
-                    pass
-        if absent:
-            absent.sort(key=lambda piece: piece.part)
-            return [f"{_place(piece)} should read, and does not: {piece.text}" for piece in absent]
-        return [*self._additions(letters, charted), *self._strange_letters(pages)]
+            elif piece.kind == "titles":
+                tables_left[squash(piece.text)] -= 1
+                if not tables_left[squash(piece.text)]:
+                    letters.take_every(piece.text)  # they stand again on each page that a table runs on to
+        return absent, charted
 
     def _with_margins(self, count: int) -> Iterator[Piece]:
         for piece in self._pieces:

@@ -6,12 +6,14 @@ from reportgen.brief import attachments
 from reportgen.brief.brief import Brief
 from reportgen.brief.figures import Figures
 from reportgen.errors import quote
+from reportgen.formats import listing
 from reportgen.render.locale_forms import LocaleForms, forms_of
 from reportgen.render.pdf_wording import Wording
 from reportgen.verify import page_check
 from reportgen.verify.carried import Contents, predates_wording
 from reportgen.verify.key_amounts import absent_amounts, can_find_amounts
 from reportgen.verify.outcome import Verdict
+from reportgen.verify.reprint import Reprint
 
 NO_WORDING = f"The attachment {attachments.WORDING} has been changed or removed."
 OWN_TEMPLATES = "That the brief's own templates printed the right figures: they are not run."
@@ -45,6 +47,7 @@ def check_wording(
         verdict.not_checked.append(OWN_TEMPLATES)
     elif verdict.other_version:
         _check_key_amounts(verdict, contents, figures)
+        _compare_page_one(verdict, contents, figures, wording.locale)
         verdict.not_checked.append(
             f"That the rest of the wording follows from the figures: only {figures.version} can print them again."
         )
@@ -55,8 +58,6 @@ def check_wording(
 def _check_by_reprint(
     verdict: Verdict, contents: Contents, figures: Figures, forms: LocaleForms, recomputed: Brief | None
 ) -> None:
-    from reportgen.verify.reprint import Reprint
-
     try:
         reprint = Reprint(figures, contents.fingerprint, forms, recomputed)
     except Exception:  # figures or forms that no build could have made
@@ -67,14 +68,27 @@ def _check_by_reprint(
         reason = "some of it reads from right to left" if recomputed else "some charts' labels come from the data"
         verdict.not_checked.append(f"That no text was added to a page and its wording alike: {reason}.")
     installed = forms_of(figures)
-    if others := [f"{name} {quote(form)}" for name, form in forms if form != getattr(installed, name)]:
-        verdict.notes.append(f"It was printed with other locale data than Babel has here: {'; '.join(others)}.")
+    if others := [name.replace("_", " ") for name, form in forms if form != getattr(installed, name)]:
+        verdict.not_checked.append(f"Its {listing(others, len(others))}: Babel has others, so the PDF's were used.")
 
 
 def _check_key_amounts(verdict: Verdict, contents: Contents, figures: Figures) -> None:
     if can_find_amounts(figures, contents.pages):
         what = "Page 1 gives each channel its stored spend and proposed budget."
         verdict.record(what, absent_amounts(contents.pages, figures))
+
+
+def _compare_page_one(verdict: Verdict, contents: Contents, figures: Figures, forms: LocaleForms) -> None:
+    """A passage that differs may only have been reworded since, so it is shown to the reader, and does not fail."""
+    try:
+        unmatched = Reprint(figures, contents.fingerprint, forms, None).unmatched_on_page_one(contents.pages)
+    except Exception:  # this version need not be able to print an earlier one's figures
+        return
+    if not unmatched:
+        verdict.checked.append("All of page 1 is as this version prints the stored figures.")
+    verdict.not_checked += [
+        f"This on page 1, which this version does not print from the figures: {quote(text)}" for text in unmatched
+    ]
 
 
 def _check_without_wording(verdict: Verdict, contents: Contents, figures: Figures) -> None:
@@ -85,8 +99,10 @@ def _check_without_wording(verdict: Verdict, contents: Contents, figures: Figure
     if attachments.WORDING in contents.attached:
         verdict.differences.append(f"It has a {attachments.WORDING}, which {figures.version} did not attach.")
     _check_key_amounts(verdict, contents, figures)
+    if figures.format > 1:  # format 1's page 1 has no sentence in common with today's
+        _compare_page_one(verdict, contents, figures, forms_of(figures))
     verdict.not_checked.append(
-        f"The rest of the text: a PDF of {figures.version} does not carry its wording, so only that version can."
+        f"The rest of the text: a PDF of {figures.version} carries no wording, so only that version can check it."
     )
 
 

@@ -49,7 +49,7 @@ def test_it_is_a_tagged_archive_that_carries_its_figures_but_no_rows_or_paths(qu
     assert reader.root_object["/MarkInfo"]["/Marked"]
     assert (reader.xmp_metadata.pdfaid_part, reader.xmp_metadata.pdfaid_conformance) == ("3", "A")
     assert reader.outline
-    assert set(reader.attachments) == {"brief.json", "settings.json"}
+    assert set(reader.attachments) == {"brief.json", "settings.json", "wording.json"}
     assert reader.attachments["brief.json"] == [(quarterly / "brief.json").read_bytes()]
     settings = reader.attachments["settings.json"][0].decode()
     assert json.loads(settings)["data"] == "quarterly.csv"
@@ -113,10 +113,10 @@ def test_a_template_can_fetch_nothing_and_a_broken_image_fails_the_build(markup)
     assert not Path("out").exists()
 
 
-def test_without_pango_the_other_files_are_written_and_the_fix_is_given(monkeypatch):
-    write("weasyprint.py", "print('banner'); raise OSError('no pango')")
-    monkeypatch.setenv("PYTHONPATH", str(Path.cwd()))
+def test_with_no_engine_the_other_files_are_written_and_the_fixes_are_given(without_pango, monkeypatch):
+    monkeypatch.setenv("REPORTGEN_BROWSER", "no-such-browser")
     done = run("build", QUARTERLY, "--out", "out")
     assert (done.returncode, "banner" in done.stdout) == (1, False)
+    assert "Install Edge or Chrome" in done.stderr
     assert pdf.INSTALL_PANGO[sys.platform] in done.stderr
     assert sorted(file.suffix for file in Path("out").iterdir()) == [".html", ".json", ".xlsx"]

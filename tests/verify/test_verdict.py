@@ -6,23 +6,12 @@ import pytest
 from pypdf.annotations import FreeText
 
 import reportgen
+from forgery import with_attachment_edited, with_text_added
 from helpers import AWKWARD_NAMES, QUARTERLY, SHOP, market, run, write
-from reportgen.brief import assemble
 from reportgen.render.pages import Pages
 from reportgen.verify.verdict import verify
 
 SAMPLE = QUARTERLY.with_suffix(".csv")
-
-
-def with_attachment_edited(source, name, edit):
-    writer = pypdf.PdfWriter(clone_from=source)
-    (attachment,) = (each for each in writer.attachment_list if each.name == name)
-    stream = attachment.pdf_object["/EF"]["/F"].get_object()
-    changed = edit(stream.get_data())
-    assert changed != stream.get_data()
-    stream.set_data(changed)
-    writer.write("edited.pdf")
-    return Path("edited.pdf")
 
 
 def test_a_true_brief_verifies_and_says_what_was_not_done(quarterly):
@@ -41,9 +30,13 @@ def test_a_true_brief_verifies_and_says_what_was_not_done(quarterly):
         (">Cut<", ">Hold<"),
         ("</header>", "<p>Gain: $9,000,000</p></header>"),
         (">0.", ">1."),
+        ("</header>", "<p>Approved by finance</p></header>"),
+        ("</header>", "<p>Одобрено</p></header>"),
+        ("$10.13m</td>", "$10.13m5</td>"),
+        ("</body>", "<p>Approved by finance</p></body>"),
     ],
 )
-def test_an_edited_page_fails(monkeypatch, old, new):
+def test_a_page_and_its_wording_that_were_edited_alike_fail(monkeypatch, old, new):
     honest = Pages.html
     with monkeypatch.context() as patch:
         patch.setattr(Pages, "html", lambda *args, **options: honest(*args, **options).replace(old, new, 1))
@@ -59,12 +52,14 @@ def test_an_edited_page_fails(monkeypatch, old, new):
         ("brief.json", b"{", b"["),
         ("settings.json", b"0.4", b"0.5"),
         ("brief.json", b'"version": "', b'"version": "9'),
+        ("brief.json", b'"own_templates": false', b'"own_templates": true'),
+        ("wording.json", b"Base sales are not free", b"Base sales are free"),
+        ("wording.json", b'"currency_symbol": "$"', b'"currency_symbol": "$9"'),
     ],
 )
 def test_an_edited_attachment_fails(quarterly, name, old, new):
     verdict = verify(with_attachment_edited(quarterly / "brief.pdf", name, lambda data: data.replace(old, new, 1)), [])
     assert verdict.differences
-    assert not verdict.other_version
 
 
 def test_a_changed_source_file_fails_and_names_what_differs(quarterly):
@@ -94,7 +89,8 @@ def test_an_attached_table_recomputes_and_an_edit_to_it_fails():
         file = reportgen.build(config, table.drop(30)).save("out", "pdf")[0]
     Path("q2/brief.json").unlink()
     verdict = verify(file, [])
-    assert (verdict.differences, verdict.checked[-1]) == ([], "The figures recompute from the attached table.")
+    assert verdict.differences == []
+    assert "The figures recompute from the attached table." in verdict.checked
     edited = with_attachment_edited(file, "table.csv", lambda data: data.replace(b"2026-09-28,", b"2026-09-28,1"))
     assert "table.csv has been changed" in verify(edited, []).differences[0]
 
@@ -115,15 +111,8 @@ def test_a_brief_from_own_templates_verifies_without_running_them():
     Path("mine/caveats.html").unlink()
     verdict = verify(file, [])
     assert verdict.differences == []
-    assert "own templates" in verdict.not_checked[0]
-
-
-def test_another_version_gets_its_own_verdict(monkeypatch):
-    monkeypatch.setattr(assemble, "VERSION", "0.0.1")
-    done = run("verify", reportgen.build(QUARTERLY).save("out", "pdf")[0])
-    assert done.returncode == 1
-    assert "made by reportgen '0.0.1'" in done.stdout
-    assert "does not verify" not in done.stdout
+    assert any("own templates" in line for line in verdict.not_checked)
+    assert "'Approved' added" in verify(with_text_added(file, 1, "Approved"), []).differences[0]
 
 
 def test_a_text_box_over_a_page_or_an_extra_page_fails(quarterly):
@@ -131,6 +120,6 @@ def test_a_text_box_over_a_page_or_an_extra_page_fails(quarterly):
     writer.add_annotation(0, FreeText(text="$999", rect=(100, 500, 160, 520)))
     writer.add_blank_page()
     writer.write("edited.pdf")
-    extra_page, text_box = verify(Path("edited.pdf"), []).differences
+    text_box, extra_page = verify(Path("edited.pdf"), []).differences
     assert "was built with" in extra_page
     assert "Page 1 has a text box" in text_box
