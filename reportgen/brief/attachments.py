@@ -12,6 +12,7 @@ FIGURES = "brief.json"
 SETTINGS = "settings.json"
 TABLE = "table.csv"
 DAYS = "days.csv"
+REGIONS = "regions.csv"
 WORDING = "wording.json"
 MOST_BYTES = 200_000_000
 _PDFIUM = threading.RLock()
@@ -50,7 +51,7 @@ def opened(content: bytes) -> Iterator[Any]:
 
 def attachments_of(pdf: Any) -> dict[str, bytes]:
     attachments = (pdf.get_attachment(at) for at in range(pdf.count_attachments()))
-    ours = (FIGURES, SETTINGS, TABLE, DAYS, WORDING)
+    ours = (FIGURES, SETTINGS, TABLE, DAYS, REGIONS, WORDING)
     return {each.get_name(): bytes(each.get_data()) for each in attachments if each.get_name() in ours}
 
 

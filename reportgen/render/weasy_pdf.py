@@ -8,6 +8,7 @@ import logging
 import os
 import re
 import sys
+import zlib
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import cache, lru_cache, partial
@@ -145,11 +146,22 @@ def _attachment(enclosure: Enclosure) -> Any:
 
 def _finish(brief: Brief, _document: Any, pdf: Any) -> None:
     """`pdf` is pydyf's, drawn but not yet written."""
+    _compress_once(pdf)
     _fill_wording(pdf, make_wording(brief, page_texts(_draft(pdf))))
     for each in pdf.objects:  # PDF/A forbids asking a reader to smooth a picture, even one inside an SVG
         getattr(each, "extra", {}).pop("Interpolate", None)
     metadata = _referred_to(pdf, pdf.catalog["Metadata"])
     metadata.stream = [part.replace(END_OF_RDF, UA_IDENTIFIER + END_OF_RDF) for part in metadata.stream]
+
+
+def _compress_once(pdf: Any) -> None:
+    """pydyf would do it for the draft, for the file, and again for the file's identifier."""
+    for each in pdf.objects:
+        if getattr(each, "compress", False) and each.extra.get("Type") not in ("/Metadata", "/EmbeddedFile"):
+            each.compress = False
+            content = each.data.partition(b"\nstream\n")[2].removesuffix(b"\nendstream")
+            each.stream = [zlib.compress(content)]
+            each.extra["Filter"] = "/FlateDecode"
 
 
 def _draft(pdf: Any) -> bytes:

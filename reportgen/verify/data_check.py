@@ -9,6 +9,7 @@ from reportgen.brief.brief import Brief, Look
 from reportgen.brief.figures import Figures
 from reportgen.config.load import Settings
 from reportgen.config.models import Config
+from reportgen.data.table import Table
 from reportgen.errors import DataError, Problem, ReportError
 from reportgen.verify import comparison
 from reportgen.verify.carried import Contents
@@ -30,7 +31,10 @@ def check_against_data(verdict: Verdict, contents: Contents, figures: Figures, d
         return None
     try:
         settings = _settings(contents, figures)
-        again = _recompute(figures, settings, given) if data else _recompute_attached(contents, figures, settings)
+        if data:
+            again = _recompute(figures, settings, _read(settings, given))
+        else:
+            again = _recompute_attached(contents, figures, settings)
     except ReportError as error:
         if verdict.other_version:
             verdict.obstacles.append(f"This version refuses what {figures.version} accepted. {error}")
@@ -80,22 +84,30 @@ def _settings(contents: Contents, figures: Figures) -> Settings:
     return Settings(config, f"the settings in {contents.name}", group=figures.about.group)
 
 
-def _recompute_attached(contents: Contents, figures: Figures, settings: Settings) -> Brief:
-    config = settings.config.for_one_table().model_copy(update={"by": None, "grain": None, "currency": None})
-    days = contents.file(attachments.DAYS) if figures.record.days_sha256 else None
-    with tempfile.TemporaryDirectory() as folder:
-        table = Path(folder, attachments.TABLE)
-        table.write_bytes(contents.file(attachments.TABLE))
-        return _recompute(figures, replace(settings, config=config, group=None), {0: [table]}, days)
-
-
-def _recompute(figures: Figures, settings: Settings, given: dict[int, list[Path]], days: bytes | None = None) -> Brief:
-    from reportgen.brief.assemble import assemble
+def _read(settings: Settings, given: dict[int, list[Path]]) -> Table:
     from reportgen.data.read import Reading
 
-    table = Reading(settings, given).table(settings.group)
-    if days:
-        table = table.with_days(days, settings.config)
+    return Reading(settings, given).table(settings.group)
+
+
+def _recompute_attached(contents: Contents, figures: Figures, settings: Settings) -> Brief:
+    config = settings.config.for_one_table()
+    summed = config.model_copy(update={"by": None, "grain": None, "currency": None})
+    alone = replace(settings, config=summed, group=None)
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, attachments.TABLE)
+        file.write_bytes(contents.file(attachments.TABLE))
+        table = _read(alone, {0: [file]})
+    if figures.record.days_sha256:
+        table = table.with_days(contents.file(attachments.DAYS), summed)
+    if figures.record.regions_sha256:
+        table = table.with_regions(contents.file(attachments.REGIONS))
+    return _recompute(figures, alone, table)
+
+
+def _recompute(figures: Figures, settings: Settings, table: Table) -> Brief:
+    from reportgen.brief.assemble import assemble
+
     if figures.format == 1:  # its periods were whole rows, even with a daily outcome
         table = replace(table, days=None)
     return assemble(table, settings, Look(None, {}), figures.previous.published if figures.previous else None)

@@ -36,7 +36,8 @@ def verify(pdf_path: Path, data: list[Path]) -> Verdict:
         "The attachments match their fingerprints.",
         (f"The attachment {name} has been changed or removed." for name in changed),
     )
-    recomputed = None if attachments.SETTINGS in changed else check_against_data(verdict, contents, figures, data)
+    can_recompute = attachments.SETTINGS not in changed if data else not changed
+    recomputed = check_against_data(verdict, contents, figures, data) if can_recompute else None
     if wording:
         check_wording(verdict, contents, figures, wording, recomputed)
     return verdict
@@ -49,4 +50,6 @@ def _changed_attachments(contents: Contents, figures: Figures) -> list[str]:
         expected[attachments.TABLE] = record.table_sha256
     if record.data_attached and record.days_sha256:
         expected[attachments.DAYS] = record.days_sha256
+    if record.data_attached and record.regions_sha256:
+        expected[attachments.REGIONS] = record.regions_sha256
     return [name for name, fingerprint in expected.items() if sha256(contents.file(name)) != fingerprint]

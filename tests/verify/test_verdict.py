@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import pandas as pd
 import pypdf
 import pytest
 from pypdf.annotations import FreeText
@@ -123,3 +124,18 @@ def test_a_text_box_over_a_page_or_an_extra_page_fails(quarterly):
     text_box, extra_page = verify(Path("edited.pdf"), []).differences
     assert "was built with" in extra_page
     assert "Page 1 has a text box" in text_box
+
+
+def test_a_regional_test_recomputes_from_the_attached_regions_and_an_edit_to_them_fails():
+    parts = [market(60, seed=seed, noise=100) for seed in range(8)]
+    table = pd.concat([part.assign(region=f"R{at}") for at, (part, _) in enumerate(parts)], ignore_index=True)
+    paused = table["region"].isin(["R0", "R1", "R2"]) & table["day"].between("2026-06-01", "2026-07-26")
+    table.loc[paused, "sales"] -= table.loc[paused, "tv"]
+    table.loc[paused, "tv"] = 0
+    test = {"channel": "tv", "from": "2026-06-01", "to": "2026-07-26", "regions": ["R0", "R1", "R2"]}
+    config = parts[0][1] | {"regions": "region", "experiments": [test], "attach_data": True}
+    (file,) = reportgen.build(config, table).save("out", "pdf")
+    verdict = verify(file, [])
+    assert (verdict.differences, verdict.not_checked) == ([], [])
+    edited = with_attachment_edited(file, "regions.csv", lambda data: data.replace(b"R0,outcome,", b"R0,outcome,x"))
+    assert verify(edited, []).differences == ["The attachment regions.csv has been changed or removed."]
