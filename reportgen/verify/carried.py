@@ -1,5 +1,6 @@
 """What a PDF holds: the text of its pages, and its attachments."""
 
+import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,6 +33,13 @@ class Contents:
     @property
     def fingerprint(self) -> str:
         return sha256(self.file(attachments.FIGURES))
+
+    @property
+    def has_svg_logo(self) -> bool:
+        try:
+            return json.loads(self.file(attachments.SETTINGS))["brand"]["logo"].lower().endswith(".svg")
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            return False
 
     def stored_figures(self) -> dict[str, object]:
         """As they were written, without the defaults of later fields."""

@@ -35,7 +35,8 @@ class Reprint:
         """Whether text that was added anywhere would be found."""
         return self._is_ordered and self._row_labels is not None
 
-    def differences(self, pages: list[str]) -> list[str]:
+    def differences(self, pages: list[str], has_svg_logo: bool) -> list[str]:
+        """An SVG logo may put one stretch of text, in any script, on page 1."""
         if not self._is_ordered:
             return list(absent_passages(pages, (piece.text for piece in self._pieces if piece.kind != "running")))
         letters = Letters(pages)
@@ -43,7 +44,11 @@ class Reprint:
         if absent:
             absent.sort(key=lambda piece: piece.part)
             return [f"{_place(piece)} should read, and does not: {piece.text}" for piece in absent]
-        return [*self._additions(letters, charted), *self._strange_letters(pages)]
+        left = list(letters.left())
+        if has_svg_logo:
+            left = left[1:] if left and left[0][0] == 0 else left
+            pages = ["", *pages[1:]]
+        return [*self._additions(left, charted), *self._strange_letters(pages)]
 
     def unmatched_on_page_one(self, pages: list[str]) -> list[str]:
         letters = Letters(pages)
@@ -74,10 +79,10 @@ class Reprint:
         for number in range(1, count + 1):
             yield Piece(f"{say('common.page')} {number} {say('common.page_of')} {count}", "text", "rest")
 
-    def _additions(self, letters: Letters, charted: set[int]) -> Iterator[str]:
+    def _additions(self, left: list[tuple[int, str]], charted: set[int]) -> Iterator[str]:
         """A chart's labels can come out in any order, so those of the charts drawn from rows are only counted."""
         spare = Counter(squash(self._row_labels or ""))
-        for page, text in letters.left():
+        for page, text in left:
             if page not in charted:
                 yield f"Page {page + 1} has text that the stored figures do not give: {quote(text)}"
             else:

@@ -63,7 +63,11 @@ def _check_by_reprint(
     except Exception:  # figures or forms that no build could have made
         verdict.differences.append("The attachments have been changed: the figures cannot be printed.")
         return
-    verdict.record("The pages match the stored figures.", reprint.differences(contents.pages))
+    differences = reprint.differences(contents.pages, contents.has_svg_logo)
+    verdict.record("The pages match the stored figures.", differences)
+    if contents.has_svg_logo and not differences:
+        words = " ".join(reprint.unmatched_on_page_one(contents.pages))
+        verdict.not_checked.append(f"Any text in the logo{f', taken to be {quote(words)}' if words else ''}.")
     if not reprint.accounts_for_all:
         reason = "some of it reads from right to left" if recomputed else "some charts' labels come from the data"
         verdict.not_checked.append(f"That no text was added to a page and its wording alike: {reason}.")

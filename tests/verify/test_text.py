@@ -11,7 +11,7 @@ from pypdf.generic import ArrayObject, FloatObject
 
 import reportgen
 from forgery import EDITED, with_text_added, with_wording_edited, with_wording_to_match, without_attachment
-from helpers import QUARTERLY, market
+from helpers import QUARTERLY, market, write
 from reportgen.brief.stored import load_figures
 from reportgen.render.locale_forms import LocaleForms, forms_of
 from reportgen.verify.letters import Letters
@@ -55,6 +55,24 @@ def test_a_pdf_stripped_of_its_wording_fails(quarterly):
 
 def test_a_wording_in_the_form_of_an_older_version_fails(quarterly):
     assert not verify(with_wording_edited(quarterly / "brief.pdf", pages=None, decision=[], rest=[]), []).passed
+
+
+@pytest.mark.filterwarnings("ignore:A browser printed the PDF")
+@pytest.mark.parametrize("engine", [[], ["chromium", "without_pango"]], ids=["weasyprint", "browser"])
+def test_the_text_in_an_svg_logo_is_quoted_and_hides_no_other(request, engine):
+    for fixture in engine:
+        request.getfixturevalue(fixture)
+    logo = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 120 20"><text y="9">Acme 24 Мир</text></svg>'
+    table, config = market(12, ["tv"], frequency=None)
+    config |= {"title": "A title that wraps " * 6, "brand": {"name": "Acme", "logo": write("logo.svg", logo)}}
+    (file,) = reportgen.build(config, table).save("out", "pdf")
+    verdict = verify(file, [])
+    assert verdict.differences == []
+    assert "Any text in the logo, taken to be 'Acme 24'." in verdict.not_checked
+    added = with_text_added(file, 0, "Approved")
+    assert not verify(added, []).passed
+    forged = verify(with_wording_to_match(added), [])
+    assert "Approved" in " ".join([*forged.differences, *forged.not_checked])
 
 
 def test_a_highlight_passes_and_a_drawing_does_not(quarterly):
