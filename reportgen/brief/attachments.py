@@ -1,5 +1,6 @@
 """The files that a brief's PDF carries, read back."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,8 +12,10 @@ FIGURES = "brief.json"
 SETTINGS = "settings.json"
 TABLE = "table.csv"
 DAYS = "days.csv"
+REGIONS = "regions.csv"
 WORDING = "wording.json"
 MOST_BYTES = 200_000_000
+_PDFIUM = threading.RLock()
 
 
 def figures_in(path: Path) -> bytes:
@@ -29,7 +32,7 @@ def open_pdf(path: Path) -> Iterator[Any]:
     import pypdfium2
 
     try:
-        with pypdfium2.PdfDocument(_read(path)) as pdf:
+        with opened(_read(path)) as pdf:
             yield pdf
     except pypdfium2.PdfiumError:
         raise DataError(
@@ -37,9 +40,18 @@ def open_pdf(path: Path) -> Iterator[Any]:
         ) from None
 
 
+@contextmanager
+def opened(content: bytes) -> Iterator[Any]:
+    """PDFium is not safe in two threads, and a batch reads last period's PDFs while it prints the new ones."""
+    import pypdfium2
+
+    with _PDFIUM, pypdfium2.PdfDocument(content) as pdf:
+        yield pdf
+
+
 def attachments_of(pdf: Any) -> dict[str, bytes]:
     attachments = (pdf.get_attachment(at) for at in range(pdf.count_attachments()))
-    ours = (FIGURES, SETTINGS, TABLE, DAYS, WORDING)
+    ours = (FIGURES, SETTINGS, TABLE, DAYS, REGIONS, WORDING)
     return {each.get_name(): bytes(each.get_data()) for each in attachments if each.get_name() in ours}
 
 
