@@ -64,7 +64,8 @@ def calibrate(model: Model, evidence: Evidence) -> tuple[Model, Evidence, tuple[
         Reading(test, comparison, without, _modelled(test, model, evidence))
         for (test, comparison), without in zip(measured, before, strict=True)
     )
-    return model, evidence, tuple(readings)
+    empty = (Reading(*_measured(each, model.dataset), None, None) for each in model.dataset.empty_tests)
+    return model, evidence, (*readings, *empty)
 
 
 def _measured(experiment: Experiment, dataset: Dataset) -> tuple[LiftTest, Comparison | None]:

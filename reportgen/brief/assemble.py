@@ -150,7 +150,7 @@ def _notes(table: Table, dataset: Dataset, settings: Settings, published: Publis
     notes, config = list(table.notes), settings.config
     if later := int(np.sum(table.frame[config.outcome.column].iloc[len(dataset) :].notna())):
         notes.append(say("appendix.data.later_rows", count=later))
-    if later_tests := len(config.experiments) - len(dataset.experiments):
+    if later_tests := len(config.experiments) - len(dataset.experiments) - len(dataset.empty_tests):
         notes.append(say("appendix.data.later_tests", count=later_tests))
     if config.previous and not published:
         notes.append(say("appendix.data.no_previous"))

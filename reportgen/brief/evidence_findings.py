@@ -15,6 +15,8 @@ def evidence_findings(figures: Figures, analysis: Analysis, fmt: Formats) -> Ite
 
 def _tests(figures: Figures, analysis: Analysis, fmt: Formats) -> Iterator[Finding]:
     for test, reading in zip(figures.experiments, analysis.readings, strict=True):
+        if not test.spend:
+            yield finding("empty_test", "warning", test.channel, dates=fmt.days(test.first, test.last))
         if not (reading.contradicts_rows or reading.contradicts_model):
             continue
         modelled = test.model_with_interval if reading.contradicts_model else test.model_without_interval

@@ -85,6 +85,7 @@ class Dataset:
     expected_returns: dict[int, Interval] = field(default_factory=dict)  # the team's own 90% ranges, by channel
     regions: Regions | None = None
     experiments: tuple[Experiment, ...] = ()
+    empty_tests: tuple[Experiment, ...] = ()  # these changed no spend, so they are reported and are in no fit
 
     def __len__(self) -> int:
         return len(self.outcome)

@@ -88,7 +88,9 @@ def make_dataset(table: Table, settings: Settings) -> Dataset:
     if problems := _unusable(dataset, table.files[0].name, config.outcome.column):
         raise DataError(*problems)
     _refuse_totals(dataset, settings.where("channels"))
-    return replace(dataset, experiments=experiments_of(dataset, table, settings))
+    tests = experiments_of(dataset, table, settings)
+    experiments = tuple(test for test in tests if test.spend.any())
+    return replace(dataset, experiments=experiments, empty_tests=tuple(test for test in tests if not test.spend.any()))
 
 
 def _regions(table: Table, config: Config) -> Regions | None:

@@ -38,7 +38,7 @@ def in_regions(
         spend = _stated_spend(entry, cost, inside, experiment, where)
         share = sales_share if experiment.is_added else spend.sum() / (spend.sum() + cost @ inside)
     else:
-        spend = changed * (entry.spend or changed.sum()) / changed.sum()
+        spend = changed * entry.spend / changed.sum() if entry.spend and changed.any() else changed
         share = own[contrast.before].sum() / (cost[contrast.before].sum() or 1) or sales_share
     names = tuple(np.array(regions.names)[treated].tolist())
     return replace(experiment, spend=spend, regions=names, share=float(min(share, 1)), contrast=contrast)
@@ -122,6 +122,8 @@ def _changed_spend(
         return None
     rows = inside > 0
     expected = elsewhere * rows * own[before].sum() / (elsewhere[before].sum() or 1)
+    if not (own @ rows or elsewhere @ rows):  # the channel was off everywhere, as between two flights
+        return np.zeros(len(own))
     changed = (own * rows - expected) * (1 if experiment.is_added else -1)
     if changed.sum() <= LEAST_CHANGE * (expected @ inside):
         found = f"Those regions spent {own[rows].sum():,.0f} then, against about {expected.sum():,.0f} as usual."

@@ -33,7 +33,7 @@ def tests_topic(context: Context) -> Topic | None:
         say("how"),
         say("given") if len(measured) < len(tests) else None,
         say("once") if any(test.regions for test in tests) else None,
-        say("hidden") if any(test.model_without is None for test in tests) else None,
+        say("hidden") if any(test.spend and test.model_without is None for test in tests) else None,
         role="foot",
     )
     regional = [block for at, test in measured[:MOST_DRAWN] for block in (_method(context, test), _course(context, at))]
@@ -43,12 +43,12 @@ def tests_topic(context: Context) -> Topic | None:
 def _heading(context: Context) -> str:
     say = context.words("tests.run")
     tests = context.figures.experiments
-    if len(tests) > 1:
+    if len(tests) > 1 and any(test.spend for test in tests):
         disputed = [each.channel or "" for each in context.figures.findings if each.code == "test_disagrees"]
-        names = listing(dict.fromkeys(disputed or (test.channel for test in tests)), 3)
+        names = listing(dict.fromkeys(disputed or (test.channel for test in tests if test.spend)), 3)
         return say("heading_disputed" if disputed else "heading_several", names=names)
     test = tests[0]
-    if test.lift_interval[0] <= 0:
+    if test.lift_interval[0] <= 0 or not test.spend:
         return say("heading_unclear", name=test.channel)
     lift = context.fmt.quantity(_cells(context, test)[0].text)
     return say("heading", name=test.channel, spend=context.fmt.estimate(test.spend, "money"), lift=lift)

@@ -55,7 +55,7 @@ def _has_claims(context: Context) -> bool:
 
 
 def _latest_test(context: Context, label: str) -> Cell:
-    tests = [test for test in context.figures.experiments if test.channel == label]
+    tests = [test for test in context.figures.experiments if test.channel == label and test.spend]
     if not tests:
         return Cell(UNKNOWN)
     test = max(tests, key=lambda test: test.last)

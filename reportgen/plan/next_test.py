@@ -110,9 +110,10 @@ def _narrowing(returns: Returns, error: float, media: MediaPrior) -> float:
 
 def _shortest_widths(ordered: Array, weights: Array) -> Array:
     """For each line of weights, about the width of the shortest range that holds 95% of these draws."""
-    so_far = weights.cumsum(axis=1)
-    low, high = (ordered[np.argmax(so_far >= ends[:, None, None], axis=2)] for ends in (LOW_TAILS, LOW_TAILS + 0.95))
-    return (high - low).min(axis=0)
+    so_far = weights.cumsum()  # each line sums to 1, so line n runs from n to n + 1
+    starts = np.arange(len(weights))[:, None] + LOW_TAILS
+    low, high = (ordered[np.searchsorted(so_far, ends) % len(ordered)] for ends in (starts, starts + 0.95))
+    return (high - low).min(axis=1)
 
 
 def _returns(planner: Planner, model: Model, channel: int, spend_a_row: float, paused_rows: int) -> Returns:

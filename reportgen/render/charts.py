@@ -8,6 +8,8 @@ from reportgen.document.chart_specs import Chart, Gauge, Panels, Plot, Ranges, S
 from reportgen.render import bars, plots
 from reportgen.render.canvas import FONT, SIZE, Canvas
 
+LABEL = "chart-label"  # stands for <text> in the images that WeasyPrint draws
+
 
 def _draw(chart: Chart | Gauge, width: float) -> Canvas:
     match chart:
@@ -43,6 +45,7 @@ class Charts:
         frame = f'viewBox="0 0 {width} {height}" font-family="{FONT}" font-size="{SIZE}"'
         if not for_pdf:
             return Markup(f'<svg class="chart" role="img" aria-label="{escape(alt)}" {frame}>{body}</svg>')
+        body = body.replace("<text ", f"<{LABEL} ").replace("</text>", f"</{LABEL}>")
         svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" {frame}>{body}</svg>'
         source = base64.b64encode(svg.encode()).decode()
         return Markup(f'<img class="chart" alt="{escape(alt)}" src="data:image/svg+xml;base64,{source}">')

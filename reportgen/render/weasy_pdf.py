@@ -55,6 +55,9 @@ def _weasyprint() -> Any:
             import weasyprint
     except OSError:
         return None
+    from reportgen.render import weasy_labels
+
+    weasy_labels.register()
     return weasyprint
 
 

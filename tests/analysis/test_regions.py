@@ -126,6 +126,16 @@ def test_a_bad_regional_entry_is_named(change, expected):
     assert expected in refusal(regional(0)[0], **CONFIG, experiments=[TEST | change])
 
 
+def test_a_pause_while_the_channel_is_off_everywhere_is_shown_and_not_used():
+    table = regional()[0]
+    table.loc[table.day.between(TEST["from"], TEST["to"]), "search"] = 0
+    report = reportgen.build(CONFIG | {"experiments": [TEST]}, table)
+    figures = report.to_dict()
+    assert figures["channels"] == build(table, **CONFIG)["channels"]
+    assert (figures["experiments"][0]["spend"], figures["experiments"][0]["model_with"]) == (0, None)
+    assert "The test of search changed no spend" in report.save("out", ["html"])[0].read_text("utf-8")
+
+
 def test_two_tests_in_one_region_at_once_are_refused():
     assert "same time" in refusal(regional(0)[0], **CONFIG, experiments=[TEST, TEST | {"channel": "tv"}])
 
