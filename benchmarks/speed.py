@@ -22,6 +22,7 @@ import pandas as pd
 import psutil
 
 import reportgen
+from trading import make_market
 
 HERE = Path(__file__).resolve().parent
 QUARTERLY = HERE.parent / "configs" / "quarterly.yaml"
@@ -141,6 +142,22 @@ def reading(runs, _):
     compare(1, **{"init,_5,000,000_rows": [*REPORTGEN, "init", "r5000000.csv", "--config", "large.yaml"]})
 
 
+def evidence(runs, _):
+    """What a test adds to a build, in a small business and in a large one by day and region."""
+    for regions, daily in ((8, False), (200, True)):
+        market = make_market(9001, regions=regions)
+        dates, paused, name = ("2026-05-04", "2026-06-28"), market.regions[::3], "search"
+        table = market.paused(name, paused, dates)[0].table(daily, regional=True)
+        settings = {"outcome": "revenue", "channels": list(market.channels), "date": "date", "grain": "week"}
+        tests = [{"channel": name, "from": dates[0], "to": dates[1], "regions": paused}, *market.lift_tests(["social"])]
+        plain = config(f"plain{regions}", table, **settings)
+        tested = config(f"tested{regions}", f"plain{regions}.csv", **settings, regions="region", experiments=tests)
+        print(f" {regions} regions, {len(table):,} rows")
+        compare(runs, no_test=[*REPORTGEN, "build", plain], regions_and_two_tests=[*REPORTGEN, "build", tested])
+        api = [[sys.executable, "-c", f"import reportgen; reportgen.build({file!r})"] for file in (plain, tested)]
+        compare(runs, python_no_test=api[0], python_regions_and_two_tests=api[1])
+
+
 def commands(runs, _):
     build, sample = [*REPORTGEN, "build", QUARTERLY, "--out", "q"], QUARTERLY.with_suffix(".csv")
     api = f"import reportgen; reportgen.build({str(QUARTERLY)!r})"
@@ -157,7 +174,7 @@ def commands(runs, _):
     compare(1, init=[*REPORTGEN, "init", sample, "--config", "small.yaml"])
 
 
-SUITES = {suite.__name__: suite for suite in (one, batch, groups, large, reading, commands)}
+SUITES = {suite.__name__: suite for suite in (one, batch, groups, large, reading, evidence, commands)}
 
 
 def main():

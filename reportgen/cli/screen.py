@@ -55,9 +55,7 @@ def progress() -> Iterator[Callable[[str, float], None]]:
 
 
 def show_brief(written: "Written") -> None:
-    from reportgen.document.request import headline
-
-    say(headline(written.figures))
+    say(written.headline)
     for finding in written.figures.findings:
         say(f"{finding.severity}: {finding.message}", 2)
     say()

@@ -28,7 +28,7 @@ from reportgen.jobs.look import load_commentary, load_look
 from reportgen.jobs.machine import machine_failures_explained
 from reportgen.jobs.outputs import Outputs, render
 from reportgen.jobs.own_files import Origin
-from reportgen.jobs.publish import Destination, publish, reserved
+from reportgen.jobs.publish import publish, reserved
 from reportgen.jobs.single import default_folder
 from reportgen.jobs.workers import workers
 
@@ -98,6 +98,8 @@ class BatchWritten:
 def write_batch(
     settings: Settings, out: Path | None, formats: list[str], jobs: int, progress: Progress
 ) -> BatchWritten:
+    from reportgen.render.index import render_index  # before the workers start, so that they share its libraries
+
     with workers(jobs if jobs > 1 else 0, formats) as pool:
         batch = Batch(settings, progress=progress)
         written = BatchWritten(out or default_folder(settings, batch.period))
@@ -106,7 +108,10 @@ def write_batch(
             _write_groups(written, batch, pool, formats, progress)
             if written.briefs:
                 _retire_other_groups(written)
-                _write_index(destination, written, batch, formats)
+                failures = dict(sorted(batch.failures.items()))
+                by = settings.config.by or ""
+                page = render_index(written.briefs, failures, by, f"brief.{formats[0]}", batch.look.templates)
+                destination.put({INDEX: page}, Origin())
     return written
 
 
@@ -145,12 +150,3 @@ def _retire_other_groups(written: BatchWritten) -> None:
                 publish(written.folder / name, {}, Origin())
             except OutputError as error:
                 written.problems += error.problems
-
-
-def _write_index(destination: Destination, written: BatchWritten, batch: Batch, formats: list[str]) -> None:
-    from reportgen.render.index import render_index
-
-    failures = dict(sorted(batch.failures.items()))
-    by = batch.settings.config.by or ""
-    page = render_index(written.briefs, failures, by, f"brief.{formats[0]}", batch.look.templates)
-    destination.put({INDEX: page}, Origin())

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Written:
     figures: "Figures"
+    headline: str
     folder: Path
     outputs: Outputs
     earlier: Path | None
@@ -45,10 +46,13 @@ def write_brief(settings: Settings, out: Path | None, formats: list[str], jobs: 
         brief = make_brief(settings, progress=progress)
         pages = helper.submit(render, brief, elsewhere)
         rest = render(brief, [name for name in formats if name not in elsewhere])
+        from reportgen.document.request import headline
+
+        request = headline(brief.figures)  # while the pages are still being made
         outputs = pages.result() | rest
     folder = out or default_folder(settings, brief.figures.period.label)
     earlier = publish(folder, outputs.files, Origin.of(brief)) if outputs.files else None
-    return Written(brief.figures, folder, outputs, earlier)
+    return Written(brief.figures, request, folder, outputs, earlier)
 
 
 def default_folder(settings: Settings, period: str) -> Path:
