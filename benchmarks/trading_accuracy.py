@@ -146,8 +146,9 @@ def designed(seed):
     after = market.paused(name, design["regions"], (first, last))[0]
     config["experiments"] = [{"channel": name, "from": first, "to": last, "regions": design["regions"]}]
     tested = reportgen.build(config, data=after.table(regional=True)).to_dict()
-    was, now = (np.ptp(brief["channels"][name]["return_interval"]) for brief in (untested, tested))
-    scores |= {"narrowing promised": design["narrows_by"], "narrowing": 1 - now / was}
+    was, now = (brief["channels"][name]["return_interval"] for brief in (untested, tested))
+    if was and now:
+        scores |= {"narrowing promised": design["narrows_by"], "narrowing": 1 - np.ptp(now) / np.ptp(was)}
     return judge_credit(*credit_in(tested, after)) | scores
 
 

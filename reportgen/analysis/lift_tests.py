@@ -1,6 +1,6 @@
 """Each test's lift, set against the model without the tests and with them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -27,8 +27,8 @@ class Modelled:
 class Reading:
     test: LiftTest
     comparison: Comparison | None
-    without: Modelled | None  # None where the model has no such effect, or the rows cannot show it
-    with_tests: Modelled | None
+    without: Modelled | None = None  # None where the model has no such effect, or the rows cannot show it
+    with_tests: Modelled | None = None
 
     @property
     def contradicts_rows(self) -> bool:
@@ -42,30 +42,26 @@ class Reading:
 
 def calibrate(model: Model, evidence: Evidence) -> tuple[Model, Evidence, tuple[Reading, ...]]:
     """Where a test and the rows conflict, the test decides, since past spend can follow demand and a test cannot."""
-    measured = [_measured(experiment, model.dataset) for experiment in model.dataset.experiments]
-    tests = tuple(test for test, _ in measured)
-    units = [_unit_of(test, model) for test in tests]
-    before = [
-        None if unit in model.hidden else _modelled(test, model, evidence)
-        for test, unit in zip(tests, units, strict=True)
-    ]
-    conflicts = zip(tests, units, before, strict=True)
-    overruled = tuple(
-        dict.fromkeys(unit for test, unit, without in conflicts if unit and _are_apart(test.lift, without))
-    )
-    if any(units):
-        model = with_tests(model, tests, overruled)
-        verdicts: dict[tuple[int, ...], bool] = {}
-        for unit in filter(None, dict.fromkeys(units)):
-            is_shown = _show_an_effect([test for test in tests if test.experiment.channel in unit])
-            verdicts |= {unit: is_shown} if is_shown or unit in overruled else {}
+    readings = [_without_tests(experiment, model, evidence) for experiment in model.dataset.experiments]
+    by_unit: dict[tuple[int, ...], list[Reading]] = {}
+    for reading in readings:
+        if unit := _unit_of(reading.test, model):
+            by_unit.setdefault(unit, []).append(reading)
+    if by_unit:
+        overruled = tuple(unit for unit, own in by_unit.items() if any(reading.contradicts_rows for reading in own))
+        model = with_tests(model, tuple(reading.test for reading in readings), overruled)
+        shown = [unit for unit, own in by_unit.items() if _show_an_effect([reading.test for reading in own])]
+        verdicts = dict.fromkeys(overruled, False) | dict.fromkeys(shown, True)
         evidence = with_verdicts(weigh_evidence(model, evidence.bursts), model, verdicts)
-    readings = (
-        Reading(test, comparison, without, _modelled(test, model, evidence))
-        for (test, comparison), without in zip(measured, before, strict=True)
-    )
-    empty = (Reading(*_measured(each, model.dataset), None, None) for each in model.dataset.empty_tests)
-    return model, evidence, (*readings, *empty)
+    readings = [replace(reading, with_tests=_modelled(reading.test, model, evidence)) for reading in readings]
+    readings += [Reading(*_measured(experiment, model.dataset)) for experiment in model.dataset.empty_tests]
+    return model, evidence, tuple(readings)
+
+
+def _without_tests(experiment: Experiment, model: Model, evidence: Evidence) -> Reading:
+    test, comparison = _measured(experiment, model.dataset)
+    is_hidden = _unit_of(test, model) in model.hidden
+    return Reading(test, comparison, None if is_hidden else _modelled(test, model, evidence))
 
 
 def _measured(experiment: Experiment, dataset: Dataset) -> tuple[LiftTest, Comparison | None]:

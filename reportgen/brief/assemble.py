@@ -71,7 +71,7 @@ def report(analysis: Analysis, table: Table, settings: Settings, look: Look, pub
     settings_json = _settings_used(settings, dataset)
     table_csv = table.to_csv(config, dataset.whole_rows).encode()
     days_csv = table.days_to_csv(dataset.period.last).encode() if dataset.days and dataset.period else None
-    regions_csv = table.regions_to_csv(dataset.whole_rows).encode() if table.regions else None
+    regions_csv = table.regions_to_csv(dataset.whole_rows).encode() if table.regions and config.attach_data else None
     channels = channel_figures.channels(analysis, now, planned, config.margin)
     figures = Figures(
         format=FORMAT,

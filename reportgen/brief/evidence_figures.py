@@ -3,23 +3,23 @@
 from reportgen.analysis.analyse import Analysis
 from reportgen.analysis.attribution import Attribution
 from reportgen.analysis.lift_tests import Modelled, Reading
-from reportgen.brief.evidence_records import Clarity, Experiment, NextTest, Organic
+from reportgen.brief.evidence_records import Clarity, ExperimentResult, NextTest, Organic
 from reportgen.dataset.dataset import Dataset
 from reportgen.plan.next_test import Design
 
 
-def experiments(analysis: Analysis) -> tuple[Experiment, ...]:
+def experiments(analysis: Analysis) -> tuple[ExperimentResult, ...]:
     return tuple(_experiment(reading, analysis.dataset) for reading in analysis.readings)
 
 
-def _experiment(reading: Reading, dataset: Dataset) -> Experiment:
+def _experiment(reading: Reading, dataset: Dataset) -> ExperimentResult:
     experiment = reading.test.experiment
     without = reading.without
     with_tests = reading.with_tests
     measured_to = None
     if reading.comparison and experiment.contrast and dataset.calendar:
         measured_to = dataset.calendar.days_of(int(experiment.contrast.during[-1]))[1]
-    return Experiment(
+    return ExperimentResult(
         channel=dataset.labels[experiment.channel],
         first=experiment.first,
         last=experiment.last,

@@ -12,7 +12,7 @@ Clarity = Literal["clear", "unclear"]
 
 
 @dataclass(frozen=True)
-class Experiment:
+class ExperimentResult:
     """The model's figures are its own lift for this channel, these dates and this change of spend."""
 
     channel: str
@@ -38,7 +38,7 @@ class NextTest:
 
     channel: str
     weeks: int
-    share: float  # of the market
+    share: float  # of the channel's spend
     spend: float  # that is withheld
     regions: tuple[str, ...]  # none without regional rows, and then `narrows_by` rests on an assumed precision
     narrows_by: float  # the share by which the channel's range should narrow

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from reportgen.arrays import Interval
-from reportgen.brief.evidence_records import Clarity, Experiment, NextTest, Organic
+from reportgen.brief.evidence_records import Clarity, ExperimentResult, NextTest, Organic
 from reportgen.brief.plan_records import Forecast, Plan
 from reportgen.data.ledger import Balance
 from reportgen.data.table import FileRecord
@@ -152,6 +152,8 @@ class Channel:
     data_alone: DataAlone | None = None
     tested: bool = False  # its estimate draws on an experiment
     reported: float | None = None  # the outcome that its platform claims for the period
+    reported_is: Literal["above", "within", "below"] | None = None  # the range of what it bought
+    reported_times: float | None = None  # what it bought
     cost_per_thousand: float | None = None  # impressions, in the period
     planned_cost_per_thousand: float | None = None  # the likely price, at which the plan is made
 
@@ -338,7 +340,7 @@ class Record:
     own_templates: bool
     days_sha256: str | None = None  # of the amounts by day, where the period is summed from them
     ledger: tuple[Balance, ...] = ()  # where each source's money went
-    regions_sha256: str | None = None  # of the amounts by region, where there are any
+    regions_sha256: str | None = None  # of the amounts by region, where they are attached
 
 
 @dataclass(frozen=True)
@@ -364,6 +366,6 @@ class Figures:
     record: Record
     assumptions: Assumptions | None = None
     commentary: Commentary = field(default_factory=Commentary)
-    experiments: tuple[Experiment, ...] = ()
+    experiments: tuple[ExperimentResult, ...] = ()
     next_test: NextTest | None = None
     organic: dict[str, Organic | None] = field(default_factory=dict)

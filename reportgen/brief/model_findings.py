@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reportgen.analysis.analyse import Analysis
 from reportgen.analysis.diagnostics import Diagnosis
-from reportgen.analysis.screening import Screening
+from reportgen.analysis.screening import Screening, never_varies
 from reportgen.brief.figures import Figures, Finding
 from reportgen.brief.findings import finding, name_rows
 from reportgen.formats import Formats, counted, listing
@@ -33,6 +33,9 @@ def _not_estimated(figures: Figures, model: Model, screening: Screening, fmt: Fo
     for label in (labels[at] for at in sorted(screening.flat)):
         channel = figures.channels[label]
         swaps = figures.alone[label] is not None
+        if swaps and never_varies(model.dataset.cost[model.dataset.untested, labels.index(label)]):
+            yield finding("no_variation", "warning", label, {"during_test": True})
+            continue
         yield finding(
             "collinear" if swaps else "no_variation",
             "warning" if channel.spend else "note",

@@ -18,7 +18,7 @@ def with_platform_figures(
 ) -> dict[str, Channel]:
     channels = dict(channels)
     for label, column in config.claim_columns.items():
-        channels[label] = replace(channels[label], reported=_total(column, table, dataset) * config.outcome.scale)
+        channels[label] = _with_claim(channels[label], _total(column, table, dataset) * config.outcome.scale)
     for label, column in config.impression_columns.items():
         at = dataset.labels.index(label)
         shown = _total(column, table, dataset)
@@ -28,6 +28,19 @@ def with_platform_figures(
             planned_cost_per_thousand=THOUSAND * dataset.average_price(at) / float(planned_delivery[at]),
         )
     return channels
+
+
+def _with_claim(channel: Channel, claim: float) -> Channel:
+    if not channel.incremental_interval:
+        return replace(channel, reported=claim)
+    low, high = channel.incremental_interval
+    bought = channel.incremental or 0
+    return replace(
+        channel,
+        reported=claim,
+        reported_is="above" if claim > high else "below" if claim < low else "within",
+        reported_times=claim / bought if bought > 0 else None,
+    )
 
 
 def _total(column: str, table: Table, dataset: Dataset) -> float:

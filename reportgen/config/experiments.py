@@ -11,7 +11,7 @@ MOST_EXPERIMENTS = 100
 MOST_REGIONS = 2_000
 
 
-class Experiment(Dates):
+class ExperimentEntry(Dates):
     channel: Name
     change: Annotated[Literal["holdout", "added"], one_of("holdout", "added")] = "holdout"
     """Whether spend was withheld or added."""
@@ -40,4 +40,4 @@ class Experiment(Dates):
         return self
 
 
-Experiments = Annotated[list[Experiment], Field(max_length=MOST_EXPERIMENTS), BeforeValidator(as_list)]
+Experiments = Annotated[list[ExperimentEntry], Field(max_length=MOST_EXPERIMENTS), BeforeValidator(as_list)]

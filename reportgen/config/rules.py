@@ -5,7 +5,7 @@ from typing import Any
 
 from reportgen.config.commentary import SUMMARY
 from reportgen.config.currencies import CODES, sign_in_heading
-from reportgen.config.experiments import Experiment
+from reportgen.config.experiments import ExperimentEntry
 from reportgen.config.headings import says
 from reportgen.config.models import Config, Group
 from reportgen.config.names import fold
@@ -181,7 +181,7 @@ def _organic(config: Config) -> Iterator[Mistake]:
             yield ("organic", label), f"{quote(label)} is already a channel.", "Give it another label."
 
 
-def _experiments(config: Config, entries: list[Experiment], path: KeyPath, broken: set[str]) -> Iterator[Mistake]:
+def _experiments(config: Config, entries: list[ExperimentEntry], path: KeyPath, broken: set[str]) -> Iterator[Mistake]:
     channels = {fold(label) for label in config.channels}
     seen = set()
     for place, entry in enumerate(entries):

@@ -192,28 +192,22 @@ def _absences(merged: Merged, part: Part, places: Array, config: Config, summing
 
     # Where a missing date is a whole row of the outcome's own table, nothing is taken for zero.
     is_plain_gap = holds_outcome and (not summing or source.spacing == calendar.grain != "day")
-    for first, last in long_gaps(source):
+    gaps: list[tuple[str | None, date, date]] = [(None, first, last) for first, last in long_gaps(source)]
+    gaps += regional_gaps(source, part.tallies) if holds_outcome else ()
+    for region, first, last in gaps:
         rows = _places(np.array([first, last], "datetime64[D]"), calendar)
+        lacking = f"no rows for {quote(region)}" if region else "no rows"
         if source.keys.absent == "unknown":
             unknown[max(rows[0], 0) : max(rows[1] + 1, 0)] = True
             spans.append((first, last))
-            merged.notes.append(f"{source.name}: {first} to {last} has no rows, and is left out as unknown.")
+            merged.notes.append(f"{source.name}: {first} to {last} has {lacking}, and is left out as unknown.")
         elif (
             first <= end
             and last >= start
-            and not (source.keys.absent or is_plain_gap)
-            and has_rows_on_most_days(source)
+            and not source.keys.absent
+            and (region or (not is_plain_gap and has_rows_on_most_days(source)))
         ):
-            found = f"It has no rows from {first} to {last}, though it has them for most dates."
-            fix = "Download those days, or set `absent` to zero (there was none) or unknown (leave them out)."
-            merged.problems.append(Problem(source.name, found, fix))
-    for region, first, last in regional_gaps(source, part.tallies) if holds_outcome else ():
-        if source.keys.absent == "unknown":
-            rows = _places(np.array([first, last], "datetime64[D]"), calendar)
-            unknown[max(rows[0], 0) : max(rows[1] + 1, 0)] = True
-            spans.append((first, last))
-        elif first <= end and last >= start and not source.keys.absent:
-            found = f"It has no rows for {quote(region)} from {first} to {last}, so the total would be short."
+            found = f"It has {lacking} from {first} to {last}, though it has them for most dates."
             fix = "Download those days, or set `absent` to zero (there was none) or unknown (leave them out)."
             merged.problems.append(Problem(source.name, found, fix))
     for name in amounts:

@@ -69,8 +69,9 @@ class Merged:
             elif config.blank_spend == "zero":
                 zeroed.add(source.files[files[at]].layout.sheet.row_of(int(lines[at])))
             else:
-                fix = "Fill it in, or set `blank_spend` to zero (nothing was spent) or skip (leave the row out)."
-                self.problems.append(Problem(cell, "This spend is blank, which could mean nothing or unknown.", fix))
+                fix = "Fill it in, or set `blank_spend` to zero (there was none) or skip (leave the row out)."
+                kind = "spend" if name in config.spend_parts else "count"
+                self.problems.append(Problem(cell, f"This {kind} is blank, which could mean nothing or unknown.", fix))
         if zeroed:
             shown = ", ".join(map(str, sorted(zeroed)[:8])) + (" and more" if len(zeroed) > 8 else "")
             self.notes.append(f"{source.name}: blank spend for {quote(name)} was read as zero (line {shown}).")

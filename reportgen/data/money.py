@@ -40,8 +40,11 @@ class Money:
         if name not in self.columns:
             return {}
         keys = self.source.keys
+        scale = keys.scale or 1
+        if name in self._config.claim_columns.values():
+            scale = abs(scale)  # a billing export's costs are negative, but not its claims
         return {
-            "scale": (keys.scale or 1) * (MICROS if name in self._micros else 1),
+            "scale": scale * (MICROS if name in self._micros else 1),
             "rate": self._rates(tallies, self.source.amount_of(name)) if self._config.rates else 1,
             "fee": 1 + (keys.fee or 0) * (name in self.spend),
         }

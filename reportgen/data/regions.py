@@ -24,7 +24,7 @@ Placed = tuple[Money, pd.DataFrame, Array]  # a source's tallies, and the table 
 
 
 def by_region(sources: list[Placed], rows: slice, settings: Settings) -> Regions | None:
-    """The outcome, and the spend of each channel that a test names regions for, if its files have regions."""
+    """The outcome, and the spend of each channel whose files have regions."""
     config = settings.config
     if not config.regions or config.is_clean:
         return None
@@ -39,11 +39,10 @@ def by_region(sources: list[Placed], rows: slice, settings: Settings) -> Regions
         found = f"{quote(config.regions)} has {len(names):,} different values."
         raise DataError(Problem(settings.where("regions"), found, f"The limit is {MOST_REGIONS:,} regions."))
 
-    tested = {fold(entry.channel) for entry in config.experiments if entry.regions}
     spend = {
         label: np.sum([_summed(holders[part], part, names, rows) for part in channel.spend], axis=0)
         for label, channel in config.channels.items()
-        if fold(label) in tested and all("region" in holders[part][1] for part in channel.spend)
+        if all("region" in holders[part][1] for part in channel.spend)
     }
     return Regions(tuple(names), _summed(holders[config.outcome.column], config.outcome.column, names, rows), spend)
 
@@ -55,9 +54,9 @@ def _summed(placed: Placed, column: str, names: list[str], rows: slice) -> Array
     codes, spellings = pd.factorize(tallies["region"], use_na_sentinel=False)
     regions = np.array([numbers.get(fold(str(name)), -1) for name in spellings], int)[codes]
     kept = is_counted(tallies) & (regions >= 0) & (places >= rows.start) & (places < rows.stop)
-    sums = np.zeros((len(names), rows.stop - rows.start))
-    np.add.at(sums, (regions[kept], places[kept] - rows.start), money.converted(tallies[kept], column))
-    return sums
+    shape = len(names), rows.stop - rows.start
+    cells = np.ravel_multi_index((regions[kept], places[kept] - rows.start), shape)
+    return np.bincount(cells, money.converted(tallies, column)[kept], shape[0] * shape[1]).reshape(shape)
 
 
 def regional_gaps(source: SourceRows, tallies: pd.DataFrame) -> Iterator[tuple[str, date, date]]:

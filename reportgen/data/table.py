@@ -54,7 +54,7 @@ class Regions:
 
     names: tuple[str, ...]
     outcome: Array
-    spend: dict[str, Array]  # by channel label, for those that were tested by region
+    spend: dict[str, Array]  # by channel label, for those whose files have regions
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,21 @@
 """From the config's experiments to the dataset's, each checked against the data."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import date
+from functools import partial
 
 import numpy as np
 from scipy.special import ndtri
 
 from reportgen.arrays import Array
-from reportgen.config.experiments import Experiment as Entry
+from reportgen.config.experiments import ExperimentEntry
 from reportgen.config.load import Settings
 from reportgen.config.names import fold
 from reportgen.data.table import Table
+from reportgen.dataset.contrast import Sides
 from reportgen.dataset.dataset import Dataset
 from reportgen.dataset.experiment import MARGIN_95, Experiment, Lift
-from reportgen.dataset.regional_tests import in_regions
+from reportgen.dataset.regional_tests import regional_change
 from reportgen.errors import ConfigError, Problem, quote
 from reportgen.periods import Period
 
@@ -39,8 +40,8 @@ def experiments_of(dataset: Dataset, table: Table, settings: Settings) -> tuple[
     return tuple(experiments)
 
 
-def _outside_the_data(entries: dict[int, Entry], table: Table, settings: Settings) -> Iterator[Problem]:
-    if not table.calendar:
+def _outside_the_data(entries: dict[int, ExperimentEntry], table: Table, settings: Settings) -> Iterator[Problem]:
+    if not table.calendar or settings.config.is_clean:  # a brief's own table stops at its period's end
         return
     first, last = table.calendar.covers(range(len(table.frame)))
     if table.days is not None:
@@ -53,20 +54,21 @@ def _outside_the_data(entries: dict[int, Entry], table: Table, settings: Setting
             yield Problem(settings.where("experiments", place), found, "Correct its dates, or download those days.")
 
 
-def _experiment(entry: Entry, others: list[Entry], dataset: Dataset, where: str) -> Experiment:
+def _experiment(entry: ExperimentEntry, others: list[ExperimentEntry], dataset: Dataset, where: str) -> Experiment:
     channel = [fold(label) for label in dataset.labels].index(fold(entry.channel))
     inside = _shares_inside(entry, dataset)
-    experiment = Experiment(channel, entry.first, entry.last, entry.change == "added", inside, _stated(entry))
-    if entry.regions:
-        assert dataset.regions, "the config has checked that there is a column of regions"
-        experiment = in_regions(experiment, entry, others, dataset, dataset.regions, where)
-    else:
-        experiment = replace(experiment, spend=_part_of_spend(entry, channel, inside, dataset, where))
     _check_the_unit(entry, dataset, where)
-    return experiment
+    test = partial(Experiment, channel, entry.first, entry.last, entry.change == "added", stated=_stated(entry))
+    if not entry.regions:
+        return test(_part_of_spend(entry, channel, inside, dataset, where))
+    assert dataset.regions
+    sides = Sides(entry, others, dataset, where)
+    change = regional_change(entry, channel, inside, sides, dataset, where)
+    names = tuple(np.array(dataset.regions.names)[sides.treated].tolist())
+    return test(change.spend, regions=names, share=change.share, contrast=sides.contrast())
 
 
-def _stated(entry: Entry) -> Lift | None:
+def _stated(entry: ExperimentEntry) -> Lift | None:
     if entry.lift is None or entry.range is None:
         return None
     widening = MARGIN_95 / float(ndtri((1 + entry.confidence) / 2))
@@ -74,7 +76,7 @@ def _stated(entry: Entry) -> Lift | None:
     return Lift(entry.lift, entry.range if widening == 1 else (low, high))
 
 
-def _shares_inside(entry: Entry, dataset: Dataset) -> Array:
+def _shares_inside(entry: ExperimentEntry, dataset: Dataset) -> Array:
     """By row, the share of its days that the test covers."""
     calendar = dataset.calendar
     assert calendar
@@ -86,7 +88,7 @@ def _shares_inside(entry: Entry, dataset: Dataset) -> Array:
     return shares
 
 
-def _part_of_spend(entry: Entry, channel: int, inside: Array, dataset: Dataset, where: str) -> Array:
+def _part_of_spend(entry: ExperimentEntry, channel: int, inside: Array, dataset: Dataset, where: str) -> Array:
     """The tested spend, spread over its dates as the channel's own was."""
     assert entry.spend
     cost = np.maximum(np.nan_to_num(dataset.cost[:, channel]), 0)
@@ -100,7 +102,7 @@ def _part_of_spend(entry: Entry, channel: int, inside: Array, dataset: Dataset, 
     return pattern * entry.spend / pattern.sum()
 
 
-def _check_the_unit(entry: Entry, dataset: Dataset, where: str) -> None:
+def _check_the_unit(entry: ExperimentEntry, dataset: Dataset, where: str) -> None:
     assert dataset.calendar
     first = max(dataset.calendar.row_holding(entry.first), 0)
     stop = dataset.calendar.row_holding(entry.last) + 1 + dataset.rows_a_quarter

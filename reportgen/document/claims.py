@@ -17,21 +17,14 @@ def claims_topic(context: Context) -> Topic | None:
         estimate = Cell(printed.amount_range(channel.incremental_interval) or UNKNOWN)
         if channel.evidence == "clear":
             estimate = Cell(printed.amount(printed.bought[label]), estimate.text)
-        place = _place(channel)
+        place = channel.reported_is
         claim = printed.amount(channel.reported)
         rows.append(Row.of(context.name(label), claim, estimate, say(place) if place else UNKNOWN))
     amounts = (context.in_units(say(key)) for key in ("claimed", "estimated"))
     table = Table.of([context.common("channel"), *amounts, Field(say("against"), "words")], rows)
-    is_under = any(_place(channel) == "below" for channel in claiming.values())
+    is_under = any(channel.reported_is == "below" for channel in claiming.values())
     why = paragraph(say("why_more"), say("why_less") if is_under else None, say("unused"))
     return Topic.of("claims", _heading(context, claiming), why, table)
-
-
-def _place(channel: Channel) -> str | None:
-    if not channel.incremental_interval or channel.reported is None:
-        return None
-    low, high = channel.incremental_interval
-    return "above" if channel.reported > high else "below" if channel.reported < low else "within"
 
 
 def _heading(context: Context, claiming: dict[str, Channel]) -> str:
@@ -39,12 +32,12 @@ def _heading(context: Context, claiming: dict[str, Channel]) -> str:
     excesses = {
         label: (channel.reported or 0) - (channel.incremental or 0)
         for label, channel in claiming.items()
-        if _place(channel) == "above"
+        if channel.reported_is == "above"
     }
     if not excesses:
         return say("heading")
     name = max(excesses, key=excesses.__getitem__)
     channel = claiming[name]
-    if channel.evidence != "clear" or not channel.reported or (channel.incremental or 0) <= 0:
+    if channel.evidence != "clear" or not channel.reported_times:
         return say("heading_above", name=name)
-    return say("heading_more", name=name, times=context.fmt.number(channel.reported / (channel.incremental or 1), 1))
+    return say("heading_more", name=name, times=context.fmt.number(channel.reported_times, 1))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.arrays import Interval
-from reportgen.brief.evidence_records import Clarity, Experiment, NextTest
+from reportgen.brief.evidence_records import Clarity, ExperimentResult, NextTest
 from reportgen.document.blocks import Cell, Figure, Paragraph, Row, Table, Topic, paragraph
 from reportgen.document.chart_specs import Mark, Panels, Plot, Series
 from reportgen.document.context import Context
@@ -54,7 +54,7 @@ def _heading(context: Context) -> str:
     return say("heading", name=test.channel, spend=context.fmt.estimate(test.spend, "money"), lift=lift)
 
 
-def _cells(context: Context, test: Experiment) -> list[Cell]:
+def _cells(context: Context, test: ExperimentResult) -> list[Cell]:
     """The test, the model without it and the model with it, in one unit."""
     intervals = (test.lift_interval, test.model_without_interval, test.model_with_interval)
     unit = estimate_unit([max(abs(end) for interval in intervals for end in interval or ()), abs(test.lift)])
@@ -73,14 +73,14 @@ def _cells(context: Context, test: Experiment) -> list[Cell]:
     ]
 
 
-def _row(context: Context, test: Experiment) -> Row:
+def _row(context: Context, test: ExperimentResult) -> Row:
     kind = "pause" if test.regions and test.change == "holdout" else test.change
     name = Cell(test.channel, context.fmt.days(test.first, test.last), context.colour(test.channel))
     spend = Cell(context.fmt.estimate(test.spend, "money"), context.words("tests.kind")(kind))
     return Row.of(name, spend, *_cells(context, test))
 
 
-def _method(context: Context, test: Experiment) -> Paragraph | None:
+def _method(context: Context, test: ExperimentResult) -> Paragraph | None:
     say = context.words("tests.regional")
     assert test.measured_to
     return paragraph(

@@ -4,6 +4,9 @@ from collections.abc import Callable
 from copy import deepcopy
 from typing import Any
 
+import numpy as np
+
+from reportgen.arrays import Array
 from reportgen.config.headings import says, unqualified, without
 from reportgen.data.table import Table
 from reportgen.dataset.prepare import lacks_impressions
@@ -12,6 +15,7 @@ from reportgen.init.draft import Draft
 from reportgen.init.roles import RATIO_MARK, Roles
 from reportgen.init.survey import Profile
 
+LEAST_CORRELATION = 0.5
 MEANINGS = ("spend", "impressions", "claim", "revenue")
 GUESSES = {
     "impressions": "{label}: its effect follows {heading}, and its return is still per spend.",
@@ -41,7 +45,7 @@ def propose_platform_columns(draft: Draft, read: Callable[[dict[str, Any]], Tabl
 
     def is_usable(label: str, key: str) -> bool:
         rows = frame[[label, trial["channels"][label][key]]].dropna().to_numpy()
-        return key == "reported" or not lacks_impressions(*rows.T)
+        return key == "reported" or (not lacks_impressions(*rows.T) and _move_together(*rows.T))
 
     usable = []
     for label, key, file, column in offers:
@@ -51,10 +55,16 @@ def propose_platform_columns(draft: Draft, read: Callable[[dict[str, Any]], Tabl
             draft.guesses.append(GUESSES[key].format(label=label, heading=column.heading))
         else:
             draft.guesses.append(
-                f"{label}: {quote(column.heading)} is missing for some of its spend, so it is not used."
+                f"{label}: {quote(column.heading)} does not follow all of its spend, so it is not used."
             )
     if usable:
         draft.settings = _with_offers(draft, usable)
+
+
+def _move_together(spend: Array, impressions: Array) -> bool:
+    if not np.ptp(spend) or not np.ptp(impressions):
+        return False
+    return bool(np.corrcoef(spend, impressions)[0, 1] > LEAST_CORRELATION)
 
 
 def _amounts(file: Roles) -> list[Profile]:
@@ -63,7 +73,7 @@ def _amounts(file: Roles) -> list[Profile]:
         for column in file.columns
         if column.is_number
         and column.positive
-        and not (column.percentages or column.says("spend") or RATIO_MARK.search(column.heading))
+        and not (column.percentages or column.says("spend", "unpaid") or RATIO_MARK.search(column.heading))
         and not says(unqualified(column.heading), "ratio")
     ]
 

@@ -3,7 +3,6 @@
 import io
 import json
 import re
-import threading
 import zipfile
 import zlib
 from dataclasses import dataclass
@@ -23,7 +22,6 @@ FINGERPRINT_PLACES = {
     ".pptx": ("docProps/core.xml", rb"identifier[^>]*>([0-9a-f]{64})<"),
 }
 FIGURES_KEYS = {"format", "version", "about", "channels", "record"}
-_one_pdf_at_a_time = threading.Lock()  # PDFium is not thread-safe
 
 
 @dataclass(frozen=True)
@@ -90,8 +88,7 @@ def _attached_figures(path: Path) -> bytes:
     from reportgen.brief.attachments import figures_in
 
     try:
-        with _one_pdf_at_a_time:
-            return figures_in(path)
+        return figures_in(path)
     except DataError:
         return b""
 

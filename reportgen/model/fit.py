@@ -101,7 +101,7 @@ def _fit_shaped(baseline: Baseline, units: Units, spec: ModelSpec, hidden: Units
 
     model = Model(spec, learn(baseline, stand_in, spec.baseline), (), prior, dataset.untested, hidden)
     products = model.ridge.products(np.vstack([*bases[..., np.isin(fitted, model.seen)], model.target]))
-    return _sampled(model, transforms, Likelihood.of(coordinates, products, model.freedom), rng)
+    return _sampled(model, transforms, Likelihood.of(coordinates, products, max(model.freedom, 1)), rng)
 
 
 def _unit_return(dataset: Dataset, transforms: list[Transform]) -> float:

@@ -8,7 +8,7 @@ from scipy.special import softmax
 
 from reportgen.analysis.evidence import interval_from_zero
 from reportgen.arrays import Array, Interval
-from reportgen.dataset.regional_tests import WAKE_DAYS
+from reportgen.dataset.contrast import WAKE_DAYS
 from reportgen.formats import significant
 from reportgen.model.effect import Model
 from reportgen.model.spec import MediaPrior
@@ -52,8 +52,7 @@ def choose_test(planner: Planner, model: Model) -> tuple[int | None, Design | No
     """Of the channels most in doubt, the one whose test would remove most of that. With no such test, the first."""
     doubts = {at: usual * _doubt(planner, model, at) for at, usual in enumerate(planner.usual) if usual > 0}
     ranked = sorted(doubts, key=lambda at: -doubts[at])[:CHANNELS_TRIED]
-    options = pauses(model) if ranked and model.dataset.calendar else []
-    designs = {at: _affordable(planner, model, at, options) for at in ranked if options}
+    designs = {at: _affordable(planner, model, at) for at in ranked if model.dataset.calendar}
     removed = {at: doubts[at] * max(design.narrows_by for design in each) for at, each in designs.items() if each}
     if not removed:
         return next(iter(ranked), None), None
@@ -75,13 +74,13 @@ def _average_draws(response: Response) -> Array:
     return response.effect.draws(response.totals(np.array([response.usual]))[0, 0] / response.usual)
 
 
-def _affordable(planner: Planner, model: Model, channel: int, options: list[Pause]) -> list[Design]:
+def _affordable(planner: Planner, model: Model, channel: int) -> list[Design]:
     """Those that are also worth running."""
     dataset = model.dataset
     spend_a_row = float(planner.usual[channel] / planner.outlook.shares.sum())
     returns_for = cache(partial(_returns, planner, model, channel, spend_a_row))
     designs = []
-    for pause in options:
+    for pause in pauses(model, channel):
         rows = dataset.rows_in(7 * pause.weeks)
         spend = significant(spend_a_row * rows * pause.share)
         returns = returns_for(rows)

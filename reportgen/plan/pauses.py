@@ -7,8 +7,8 @@ import numpy as np
 
 from reportgen.analysis.geo_lift import compare_regions
 from reportgen.arrays import Array
+from reportgen.dataset.contrast import FEWEST_BEFORE, WAKE_DAYS, YEARS_BEFORE, relative_sizes, steady
 from reportgen.dataset.experiment import Contrast, Lift
-from reportgen.dataset.regional_tests import FEWEST_BEFORE, WAKE_DAYS, YEARS_BEFORE
 from reportgen.model.effect import Model
 
 WEEKS = (4, 8, 12)
@@ -22,16 +22,16 @@ LOCAL_SWING = 0.25  # without regional rows: the share of the swings in demand t
 @dataclass(frozen=True)
 class Pause:
     weeks: int
-    share: float  # of the market
+    share: float  # of the channel's spend
     regions: tuple[str, ...]
     error: float  # the standard error of its lift
 
 
-def pauses(model: Model) -> list[Pause]:
+def pauses(model: Model, channel: int) -> list[Pause]:
     dataset = model.dataset
     assert dataset.calendar
     lengths = WEEKS_IF_MONTHLY if dataset.calendar.grain == "month" else WEEKS
-    matched = [pause for share in SHARES for pause in _in_matched_regions(model, share, lengths)]
+    matched = list(_in_matched_regions(model, channel, lengths))
     return matched or [
         Pause(weeks, share, (), _assumed_error(model, weeks, share)) for share in SHARES for weeks in lengths
     ]
@@ -50,39 +50,42 @@ def _assumed_error(model: Model, weeks: int, share: float) -> float:
     return float(scale * np.sqrt(model.noise_variance * variance * share / (1 - share)))
 
 
-def _in_matched_regions(model: Model, share: float, lengths: tuple[int, ...]) -> Iterator[Pause]:
+def _in_matched_regions(model: Model, channel: int, lengths: tuple[int, ...]) -> Iterator[Pause]:
     """Each error is what the latest rows would have been measured to, had the pause been run in them."""
     dataset = model.dataset
     regions = dataset.regions
     if not regions or len(regions.names) < 2:
         return
     rows = dataset.untested[-(YEARS_BEFORE * dataset.rows_a_year + dataset.rows_a_quarter) :]
-    outcome = regions.outcome[:, rows]
-    treated = _matched(outcome, share, np.random.default_rng(model.spec.seed))
-    if treated is None:
+    is_steady = steady(relative_sizes(regions.outcome, rows, dataset)).all(axis=1)
+    spend = regions.spend.get(dataset.labels[channel], regions.outcome)
+    lately = np.maximum(spend[:, rows[-dataset.rows_a_year :]].sum(axis=1), 0)
+    if not lately.any() or is_steady.sum() < 2:
         return
-    own = regions.outcome[treated].sum(axis=0)
-    rest = regions.outcome[~treated].sum(axis=0)
-    names = tuple(np.array(regions.names)[treated].tolist())
-    for weeks in lengths:
-        before, during = np.split(rows, [-dataset.rows_in(7 * weeks + WAKE_DAYS)])
-        if len(before) >= FEWEST_BEFORE * dataset.rows_in(7):
-            placebo = compare_regions(Contrast(own, rest, before, during), dataset.rows_in(7))
-            yield Pause(weeks, outcome[treated].sum() / outcome.sum(), names, Lift(0, placebo.interval).error)
+    sizes = lately[is_steady] / lately.sum()
+    outcome = regions.outcome[is_steady]
+    for share in SHARES:
+        treated = _matched(outcome[:, rows], sizes, share, np.random.default_rng(model.spec.seed))
+        if treated is None:
+            continue
+        own = outcome[treated].sum(axis=0)
+        rest = outcome[~treated].sum(axis=0)
+        names = tuple(np.array(regions.names)[is_steady][treated].tolist())
+        for weeks in lengths:
+            before, during = np.split(rows, [-dataset.rows_in(7 * weeks + WAKE_DAYS)])
+            if len(before) >= FEWEST_BEFORE * dataset.rows_in(7):
+                placebo = compare_regions(Contrast(own, rest, before, during), dataset.rows_in(7))
+                yield Pause(weeks, sizes[treated].sum(), names, Lift(0, placebo.interval).error)
 
 
-def _matched(outcome: Array, share: float, rng: np.random.Generator) -> Array | None:
-    """Of random sets of regions with about this share of the outcome, the one whose ratio to the rest is steadiest."""
-    sizes = np.maximum(outcome.sum(axis=1), 0)
-    if not sizes.any():
-        return None
+def _matched(outcome: Array, sizes: Array, share: float, rng: np.random.Generator) -> Array | None:
+    """Of random sets of regions whose `sizes` come to about this share, the one whose ratio to the rest is steadiest."""
     orders = rng.permuted(np.tile(np.arange(len(sizes)), (MATCHES_TRIED, 1)), axis=1)
-    counts = np.abs(np.cumsum(sizes[orders], axis=1) / sizes.sum() - share).argmin(axis=1)
-    sets = np.argsort(orders, axis=1) <= counts[:, None]
-    shares = sets @ sizes / sizes.sum()
+    counts = np.abs(np.cumsum(sizes[orders], axis=1) - share).argmin(axis=1)
+    sets = (np.argsort(orders, axis=1) <= counts[:, None]) & (sizes > 0)
     own = sets @ outcome
-    rest = outcome.sum(axis=0) - own
-    usable = np.flatnonzero((own > 0).all(axis=1) & (rest > 0).all(axis=1) & (shares <= LARGEST_SHARE))
+    rest = ~sets @ outcome
+    usable = np.flatnonzero((own > 0).all(axis=1) & (rest > 0).all(axis=1) & (sets @ sizes <= LARGEST_SHARE))
     if not len(usable):
         return None
     return sets[usable[np.log(own[usable] / rest[usable]).std(axis=1).argmin()]]

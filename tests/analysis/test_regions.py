@@ -10,6 +10,7 @@ import reportgen
 from helpers import build, market, read, refusal, write
 from reportgen.analysis.geo_lift import compare_regions
 from reportgen.dataset.experiment import Contrast
+from reportgen.verify.verdict import verify
 
 NAMES = ["North", "South", "East", "West", "=Isles", "Coast"]
 TEST = {"channel": "search", "from": "2026-05-04", "to": "2026-06-28", "regions": ["north", "WEST"]}
@@ -134,6 +135,61 @@ def test_a_pause_while_the_channel_is_off_everywhere_is_shown_and_not_used():
     assert figures["channels"] == build(table, **CONFIG)["channels"]
     assert (figures["experiments"][0]["spend"], figures["experiments"][0]["model_with"]) == (0, None)
     assert "The test of search changed no spend" in report.save("out", ["html"])[0].read_text("utf-8")
+
+
+def spoiled(table, regions, first, last, times):
+    rows = table.region.isin(regions) & table.day.between(first, last)
+    return table.assign(sales=table.sales * np.where(rows, times, 1))
+
+
+@pytest.mark.parametrize(
+    ("regions", "first", "last", "times", "more"),
+    [
+        (["South"], "2020-01-01", "2026-04-05", 0, {}),
+        (["West"], "2020-01-01", "2025-10-05", 0, {}),
+        (["South"], "2026-06-01", "2026-06-01", 4, {}),
+        (["North", "West"], "2026-07-13", "2026-07-13", 0.4, {"exclude": {"from": "2026-07-13", "to": "2026-07-19"}}),
+    ],
+    ids=["a control opens late", "a treated region opens late", "a slip in a control", "an outage in the wake"],
+)
+def test_a_wild_region_or_week_does_not_pass_for_lift(regions, first, last, times, more):
+    table, _, lift = regional(0)
+    (test,) = build(spoiled(table, regions, first, last, times), **CONFIG, experiments=[TEST], **more)["experiments"]
+    assert test["lift"] == approx(lift, rel=0.1)
+
+
+def test_a_bad_week_inside_the_test_is_refused():
+    table = regional(0)[0]
+    assert "sold nothing" in refusal(
+        spoiled(table, ["West"], "2026-06-01", "2026-06-01", 0), **CONFIG, experiments=[TEST]
+    )
+    excluded = {"from": "2026-06-01", "to": "2026-06-03"}
+    assert "out of the fit" in refusal(table, **CONFIG, experiments=[TEST], exclude=excluded)
+
+
+def test_a_test_straight_after_another_is_not_compared_with_its_regions():
+    table, _, lift = regional(0, frequency="D", rows=500)
+    is_paused = table.day.between("2026-04-08", "2026-05-03") & (table.region == "Coast")
+    table["sales"] -= 2 * table.tv * is_paused
+    lost = 2 * table.tv[is_paused].sum()
+    table["tv"] *= ~is_paused
+    earlier = {"channel": "tv", "from": "2026-04-08", "to": "2026-05-03", "regions": "Coast"}
+    tests = build(table, **CONFIG, grain="week", experiments=[earlier, TEST])["experiments"]
+    assert [test["lift"] for test in tests] == approx([lost, lift], rel=0.1)
+
+
+def test_a_brief_with_a_later_test_verifies_from_its_attachments():
+    config = CONFIG | {"experiments": [TEST], "period": "2026-Q1", "attach_data": True}
+    assert verify(reportgen.build(config, regional(0)[0]).save("out", ["pdf"])[0], []).passed
+
+
+def test_the_next_test_names_only_regions_where_the_channel_runs():
+    table = regional()[0]
+    table["search"] *= ~table.region.isin(["South", "West"])
+    design = build(table, **CONFIG | {"channels": ["search"]})["next_test"]
+    weekly = table.search[table.region.isin(design["regions"])].sum() / table.day.nunique()
+    assert not {"South", "West"} & set(design["regions"])
+    assert design["spend"] == approx(weekly * design["weeks"], rel=0.05)
 
 
 def test_two_tests_in_one_region_at_once_are_refused():

@@ -193,6 +193,7 @@ def test_in_a_long_file_each_channel_gets_its_own_impressions():
 
 
 def test_in_one_table_impressions_go_with_the_spend_of_the_same_name():
-    columns = {"TV spend": amounts(50, 90), "Radio spend": amounts(20, 90), "radio_impressions": amounts(200, 900)}
+    columns = {"TV spend": amounts(50, 90), "Radio spend": amounts(20, 90), "Organic impressions": amounts(50, 90)}
+    columns |= {"radio_impressions": 70 * columns["Radio spend"], "tv_impressions": amounts(200, 900)}
     channels = guessed(daily("x.csv", Revenue=amounts(5000, 9000), **columns)).channels
     assert [channel.impressions for channel in channels.values()] == [None, "radio_impressions"]
