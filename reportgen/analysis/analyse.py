@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from reportgen.analysis.attribution import Attribution, attribute
 from reportgen.analysis.backtest import Fold, backtest
 from reportgen.analysis.diagnostics import Diagnosis, diagnose
 from reportgen.analysis.evidence import Evidence, weigh_evidence
@@ -24,6 +25,7 @@ class Analysis:
     diagnosis: Diagnosis
     backtest: list[Fold]
     readings: tuple[Reading, ...]
+    without_tests: Attribution | None  # of the reported period, where there are tests
 
 
 def analyse(dataset: Dataset, spec: ModelSpec) -> Analysis:
@@ -36,10 +38,11 @@ def analyse(dataset: Dataset, spec: ModelSpec) -> Analysis:
         if set(screen(rest).measurable) == set(screening.measurable):
             model = fit_model(rest, screening.measurable, spec, screening.by_tests_only)
             evidence = weigh_evidence(model, evidence.bursts)
+    without_tests = attribute(model, evidence, dataset.reported) if dataset.experiments else None
     model, evidence, readings = calibrate(model, evidence)
     diagnosis = diagnose(model, evidence)
     if len(model.seen) < len(model.dataset.fitted):
         # A regional test's rows set no return, but the base must still follow them.
         model = model.seeing(model.dataset.fitted)
     folds = backtest(dataset, spec) if model.effects else []
-    return Analysis(dataset, screening, model, evidence, diagnosis, folds, readings)
+    return Analysis(dataset, screening, model, evidence, diagnosis, folds, readings, without_tests)

@@ -49,8 +49,8 @@ def calibrate(model: Model, evidence: Evidence) -> tuple[Model, Evidence, tuple[
             by_unit.setdefault(unit, []).append(reading)
     if by_unit:
         overruled = tuple(unit for unit, own in by_unit.items() if any(reading.contradicts_rows for reading in own))
-        model = with_tests(model, tuple(reading.test for reading in readings), overruled)
-        shown = [unit for unit, own in by_unit.items() if _show_an_effect([reading.test for reading in own])]
+        shown = tuple(unit for unit, own in by_unit.items() if _show_an_effect([reading.test for reading in own]))
+        model = with_tests(model, tuple(reading.test for reading in readings), overruled, shown)
         verdicts = dict.fromkeys(overruled, False) | dict.fromkeys(shown, True)
         evidence = with_verdicts(weigh_evidence(model, evidence.bursts), model, verdicts)
     readings = [replace(reading, with_tests=_modelled(reading.test, model, evidence)) for reading in readings]

@@ -55,6 +55,7 @@ class Detail:
     spend: dict[str, Array]
     controls: dict[str, Array]
     fitted: Array
+    whole_rows: int  # the rest is a week that the period's end cuts short
     reported: Array
     shares: Array  # of each reported row, what counts in the period
     days: dict[date, list[float]]  # the period's outcome and spends by day, if its totals are summed from days

@@ -119,7 +119,15 @@ def _estimated(
         break_even_margin=spend / incremental if incremental > 0 else None,
         break_even_interval=(spend / high if high > 0 else None, spend / low if low > 0 else None),
         data_alone=_data_alone(analysis, attribution, effect.channels),
+        interval_without_tests=_without_tests(analysis, effect.channels, spend) if channel.tested else None,
     )
+
+
+def _without_tests(analysis: Analysis, unit: tuple[int, ...], spend: float) -> Interval | None:
+    if not analysis.without_tests or unit in analysis.model.hidden:
+        return None
+    low, high = analysis.without_tests.credits[unit].interval
+    return low / spend, high / spend
 
 
 def _data_alone(analysis: Analysis, attribution: Attribution, unit: tuple[int, ...]) -> DataAlone | None:

@@ -154,11 +154,16 @@ def _gaps(table: Table, dataset: Dataset) -> Iterator[Finding]:
         missing.add(calendar.row_holding((dataset.reported.end or dataset.period.first) + DAY))
     if gaps := sorted(missing - explained):
         inside = sum(row in period for row in gaps)
+        short = counted(inside, calendar.grain)
+        if dataset.days and dataset.period:
+            days = (dataset.period.last - dataset.period.first).days + 1
+            inside = days - len(dataset.days.between(dataset.period))
+            short = counted(inside, "day")
         yield finding(
             "date_gap",
             "warning" if inside else "note",
             cases={"inside": inside, "outside": not inside},
             counted=counted(len(gaps), calendar.grain),
             rows=name_rows(dataset, gaps),
-            short=counted(inside, calendar.grain),
+            short=short,
         )

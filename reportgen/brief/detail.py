@@ -38,6 +38,7 @@ def make_detail(
         spend=spend,
         controls=dataset.controls,
         fitted=fitted,
+        whole_rows=dataset.whole_rows,
         reported=now.window.rows,
         shares=now.window.shares / dataset.coverage[now.window.rows],
         days=_days(dataset),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reportgen.analysis.analyse import Analysis
 from reportgen.brief.figures import Figures, Finding
 from reportgen.brief.findings import finding
-from reportgen.formats import Formats
+from reportgen.formats import Formats, listing
 
 
 def evidence_findings(figures: Figures, analysis: Analysis, fmt: Formats) -> Iterator[Finding]:
@@ -17,6 +17,8 @@ def _tests(figures: Figures, analysis: Analysis, fmt: Formats) -> Iterator[Findi
     for test, reading in zip(figures.experiments, analysis.readings, strict=True):
         if not test.spend:
             yield finding("empty_test", "warning", test.channel, dates=fmt.days(test.first, test.last))
+        if unnamed := reading.test.experiment.also_paused:
+            yield finding("unnamed_pause", "warning", test.channel, regions=listing(unnamed, 8))
         if not (reading.contradicts_rows or reading.contradicts_model):
             continue
         modelled = test.model_with_interval if reading.contradicts_model else test.model_without_interval

@@ -151,6 +151,7 @@ class Channel:
     never_near_zero: bool
     data_alone: DataAlone | None = None
     tested: bool = False  # its estimate draws on an experiment
+    interval_without_tests: Interval | None = None  # of its return, if it is tested and past spend can show it
     reported: float | None = None  # the outcome that its platform claims for the period
     reported_is: Literal["above", "within", "below"] | None = None  # the range of what it bought
     reported_times: float | None = None  # what it bought

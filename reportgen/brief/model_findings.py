@@ -119,7 +119,7 @@ def _base(figures: Figures, fmt: Formats) -> Iterator[Finding]:
     lowest = {
         label: say("findings.phrase.never_under", channel=label, amount=fmt.exact(channel.lowest_spend))
         for label, channel in figures.channels.items()
-        if channel.never_near_zero and channel.evidence != "none"
+        if channel.never_near_zero and channel.evidence != "none" and not channel.tested
     }
     if lowest:
         only = _only(list(lowest))

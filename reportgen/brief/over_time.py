@@ -1,5 +1,6 @@
 """The period against earlier ones, the previous brief and the backtest."""
 
+from datetime import date
 from typing import Literal
 
 import numpy as np
@@ -91,12 +92,13 @@ def backtest_errors(analysis: Analysis) -> Backtest | None:
     folds, calendar = analysis.backtest, analysis.dataset.calendar
     if not folds or not calendar:
         return None
-    overall = _errors(calendar, folds)
+    last_day = calendar.days_of(analysis.dataset.whole_rows - 1)[1]
+    overall = _errors(calendar, folds, last_day)
     helps = (overall.no_media or 0) > HELPS * (overall.model or 0)
-    return Backtest(tuple(_errors(calendar, [fold]) for fold in folds), overall, helps)
+    return Backtest(tuple(_errors(calendar, [fold], last_day) for fold in folds), overall, helps)
 
 
-def _errors(calendar: Calendar, folds: list[Fold]) -> Errors:
+def _errors(calendar: Calendar, folds: list[Fold], last_day: date) -> Errors:
     actual = np.concatenate([fold.actual for fold in folds])
 
     def error(method: str) -> float | None:
@@ -106,5 +108,5 @@ def _errors(calendar: Calendar, folds: list[Fold]) -> Errors:
             return None
         return float(misses[known].sum() / np.abs(actual[known]).sum())
 
-    dates = calendar.covers(range(folds[0].rows.start, folds[-1].rows.stop))
-    return Errors(*dates, error("model"), error("no_media"), error("last_year"))
+    start, end = calendar.covers(range(folds[0].rows.start, folds[-1].rows.stop))
+    return Errors(start, min(end, last_day), error("model"), error("no_media"), error("last_year"))

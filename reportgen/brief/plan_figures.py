@@ -45,7 +45,7 @@ def planned(analysis: Analysis, settings: Settings) -> Planned:
         channel_to_test=to_test,
         max_change=config.plan.max_change,
         target=config.plan.target,
-        scenarios=tuple(_scenarios(planner)),
+        scenarios=tuple(_scenarios(planner, proposal)),
         usual=planner.usual_total,
         usual_basis="same",
         set_aside=dict(config.plan.set_aside),
@@ -60,13 +60,15 @@ def planned(analysis: Analysis, settings: Settings) -> Planned:
     return Planned(plan, forecast, planner.responses, outlook.delivery, test)
 
 
-def _scenarios(planner: Planner) -> list[Scenario]:
+def _scenarios(planner: Planner, proposal: Split) -> list[Scenario]:
     config, scenarios = planner.settings.config, []
+    priced = [proposal]
     if planner.responses and planner.total > 0:
         less, more = (planner.split(planner.total * (1 + step)) for step in (-STEP, STEP))
         scenarios += [Scenario("less", _optional(planner, less)), Scenario("more", _optional(planner, more))]
+        priced += filter(None, (less, more))
     is_clear = planner.evidence.whole_is_clear  # otherwise the best budget would be the prior's
-    if config.margin and is_clear and (best := planner.most_profitable(config.margin)):
+    if config.margin and is_clear and (best := planner.most_profitable(config.margin, priced)):
         scenarios.append(Scenario("most_profitable", _result(planner, best[0]), at_edge=best[1]))
     if config.plan.target is not None:
         least = planner.least_for(config.plan.target) if is_clear else None

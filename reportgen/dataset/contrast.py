@@ -8,6 +8,7 @@ from reportgen.config.names import fold
 from reportgen.data.table import Regions
 from reportgen.dataset.dataset import Dataset
 from reportgen.dataset.experiment import Contrast
+from reportgen.dataset.footprint import Footprint
 from reportgen.errors import ConfigError, Problem, quote, suggest
 from reportgen.periods import DAY
 
@@ -21,8 +22,10 @@ MATERIAL = 0.02  # of the tested regions' outcome; a smaller region's wild weeks
 class Sides:
     """A test's treated and control regions, and the rows on which they are compared."""
 
-    def __init__(self, entry: ExperimentEntry, others: list[ExperimentEntry], dataset: Dataset, where: str) -> None:
-        """`others` are the other regional tests."""
+    def __init__(
+        self, entry: ExperimentEntry, others: list[ExperimentEntry], spend: Array | None, dataset: Dataset, where: str
+    ) -> None:
+        """`others` are the other regional tests, and `spend` is the channel's by region, if the data has that."""
         assert dataset.regions, "the config has checked that there is a column of regions"
         self._entry = entry
         self._others = others
@@ -34,6 +37,13 @@ class Sides:
         undisturbed = self._undisturbed()
         self.during = self._rows_during()
         before = self._rows_before()
+        self.also_paused = np.zeros(len(undisturbed), bool)
+        if spend is not None and len(before):
+            footprint = Footprint(spend, self.treated, undisturbed, before, np.array(self._own_rows(entry)))
+            self._check_the_footprint(footprint)
+            self.also_paused = footprint.also_paused
+            self.during = self.during[np.cumprod(~footprint.goes_on(self.during), dtype=bool)]
+            undisturbed &= ~self.also_paused
         sizes = relative_sizes(self._regions.outcome, np.r_[before, self.during], dataset)
         is_steady = steady(sizes).all(axis=1)
         self.control = undisturbed & is_steady if (undisturbed & is_steady).any() else undisturbed
@@ -58,6 +68,16 @@ class Sides:
         for name in self._entry.regions:
             if fold(name) not in known:
                 raise self._refusal(f"{quote(name)} is not one of the regions.", suggest(name, names, "regions"))
+
+    def _check_the_footprint(self, footprint: Footprint) -> None:
+        if footprint.not_paused.any():
+            found = (
+                f"{quote(self._regions.names[footprint.not_paused.argmax()])} kept its spend, unlike the others named."
+            )
+            raise self._refusal(found, "Name only the regions in which spend was changed.")
+        if footprint.began_earlier(self._dataset.rows_in(7)):
+            found = f"In those regions, spend had already changed before {self._entry.first}."
+            raise self._refusal(found, "Set `from` to the day on which it changed.")
 
     def _undisturbed(self) -> Array:
         """The regions that are in no test at the time and, if that leaves any, not in another's wake either."""
@@ -103,7 +123,7 @@ class Sides:
         return rows
 
     def _without_wild_rows(self, before: Array, sizes: Array) -> Array:
-        """A treated region cannot be left out as a control can, so its wild weeks are, such as those before it opened."""
+        """A treated region cannot be left out as a control can, so its wild weeks are, as before it opened."""
         treated, control = self.totals(self._regions.outcome)
         amounts = self._regions.outcome[:, np.r_[before, self.during]].sum(axis=1)
         material = self.treated & (amounts > MATERIAL * amounts[self.treated].sum())

@@ -43,6 +43,7 @@ class Experiment:
     regions: tuple[str, ...] = ()
     share: float = 1.0  # of the channel's market, that the change fell on
     contrast: Contrast | None = None
+    also_paused: tuple[str, ...] = ()  # regions that the entry does not name
 
     @property
     def is_withheld(self) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import date
 from functools import partial
+from itertools import compress
 
 import numpy as np
 from scipy.special import ndtri
@@ -19,6 +20,7 @@ from reportgen.dataset.regional_tests import regional_change
 from reportgen.errors import ConfigError, Problem, quote
 from reportgen.periods import Period
 
+FINEST_RETURN = 0.05  # no test could tell a smaller one from zero
 SPEND_ROUNDING = 1.02  # a platform's figure may be this much over the data's
 
 
@@ -31,8 +33,10 @@ def experiments_of(dataset: Dataset, table: Table, settings: Settings) -> tuple[
     experiments = []
     for place, entry in finished.items():
         others = [other for other in finished.values() if other is not entry and other.regions]
+        where = settings.where("experiments", place)
         try:
-            experiments.append(_experiment(entry, others, dataset, settings.where("experiments", place)))
+            experiments.append(_experiment(entry, others, dataset, where))
+            _check_the_unit(entry, dataset, where)
         except ConfigError as error:
             problems += error.problems
     if problems:
@@ -57,15 +61,14 @@ def _outside_the_data(entries: dict[int, ExperimentEntry], table: Table, setting
 def _experiment(entry: ExperimentEntry, others: list[ExperimentEntry], dataset: Dataset, where: str) -> Experiment:
     channel = [fold(label) for label in dataset.labels].index(fold(entry.channel))
     inside = _shares_inside(entry, dataset)
-    _check_the_unit(entry, dataset, where)
     test = partial(Experiment, channel, entry.first, entry.last, entry.change == "added", stated=_stated(entry))
     if not entry.regions:
         return test(_part_of_spend(entry, channel, inside, dataset, where))
     assert dataset.regions
-    sides = Sides(entry, others, dataset, where)
+    sides = Sides(entry, others, dataset.regions.spend.get(dataset.labels[channel]), dataset, where)
     change = regional_change(entry, channel, inside, sides, dataset, where)
-    names = tuple(np.array(dataset.regions.names)[sides.treated].tolist())
-    return test(change.spend, regions=names, share=change.share, contrast=sides.contrast())
+    names, unnamed = (tuple(compress(dataset.regions.names, chosen)) for chosen in (sides.treated, sides.also_paused))
+    return test(change.spend, regions=names, share=change.share, contrast=sides.contrast(), also_paused=unnamed)
 
 
 def _stated(entry: ExperimentEntry) -> Lift | None:
@@ -110,3 +113,8 @@ def _check_the_unit(entry: ExperimentEntry, dataset: Dataset, where: str) -> Non
     if abs(entry.lift or 0) > sold:
         found = f"Its `lift` is {entry.lift:,.0f}, but the whole outcome then and just after was {sold:,.0f}."
         raise ConfigError(Problem(where, found, "Give the lift in the outcome's own unit."))
+    if dataset.is_money and entry.range and 0 < entry.range[0] < entry.range[1] < FINEST_RETURN * (entry.spend or 0):
+        found = (
+            f"Its `lift` of {entry.lift:,.0f} is too small and too exact to be money, on {entry.spend:,.0f} of spend."
+        )
+        raise ConfigError(Problem(where, found, "If it counts conversions, give their value instead."))

@@ -1,6 +1,7 @@
 """Which parts of the document go on which slide."""
 
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from reportgen.document.blocks import Beside, Block, Cell, Comment, Figure, Paragraph, Section, Table, Topic, paragraph
 from reportgen.document.calendar import calendar_figure
@@ -130,7 +131,11 @@ def _coming(context: Context, document: Document) -> Slide | None:
 
 def _tests(document: Document) -> Slide | None:
     tests = _topic(document.trust, "tests")
-    return Slide(tests.heading, tests.blocks[:2]) if tests else None
+    return (
+        Slide(tests.heading, tuple(takewhile(lambda block: not isinstance(block, Figure), tests.blocks)))
+        if tests
+        else None
+    )
 
 
 def _cautions(context: Context, document: Document) -> Slide:

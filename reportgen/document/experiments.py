@@ -37,7 +37,22 @@ def tests_topic(context: Context) -> Topic | None:
         role="foot",
     )
     regional = [block for at, test in measured[:MOST_DRAWN] for block in (_method(context, test), _course(context, at))]
-    return Topic.of("tests", _heading(context), table, foot, *regional)
+    return Topic.of("tests", _heading(context), paragraph(*_changes(context)), table, foot, *regional)
+
+
+def _changes(context: Context) -> list[str]:
+    """What the tests did to the period's returns."""
+    printed = context.printed
+    return [
+        context.words("tests.run")(
+            "change",
+            name=label,
+            now=context.fmt.quantity(printed.rate_range(channel.return_interval)),
+            before=printed.rate_range(channel.interval_without_tests),
+        )
+        for label, channel in context.figures.channels.items()
+        if channel.interval_without_tests
+    ]
 
 
 def _heading(context: Context) -> str:
@@ -137,6 +152,7 @@ def _design(context: Context, test: NextTest) -> str:
         "in_regions" if test.regions else "at_random",
         name=test.channel,
         weeks=counted(test.weeks, "week"),
+        when=context.planned_name or context.words("tests.next")("soon"),
         share=context.fmt.percent(test.share),
         regions=listing(test.regions, REGIONS_TO_PAUSE),
     )

@@ -55,7 +55,8 @@ def _figure(context: Context, forecast: Forecast) -> Figure:
 def _actual(context: Context) -> tuple[Array, Array]:
     assert context.detail
     days = np.array([day.toordinal() for day in context.detail.dates or ()], float)
-    outcome = context.detail.outcome
+    days = days[: context.detail.whole_rows]
+    outcome = context.detail.outcome[: len(days)]
     if context.grain == "day" and len(days) >= DAYS_A_WEEK:
         first = len(days) % DAYS_A_WEEK
         days = days[first::DAYS_A_WEEK]

@@ -17,13 +17,14 @@ class Timeline:
         self._context = context
         self._days = np.array([day.toordinal() for day in context.detail.dates], float)
         self._reported = self._days[context.detail.reported[0]]
+        self._shown = context.detail.whole_rows  # a part week would look like a slump
         is_long = context.grain == "day" and len(self._days) > MOST_DAYS
         self._together = DAYS_A_WEEK if is_long else 1
         self.x = self.of(self._days)
 
     def of(self, by_row: Array) -> Array:
-        first = len(by_row) % self._together
-        return by_row[first:].reshape(-1, self._together).mean(axis=1)
+        first = self._shown % self._together
+        return by_row[first : self._shown].reshape(-1, self._together).mean(axis=1)
 
     def where_known(self, by_row: Array) -> Array:
         """Averaged over the rows that have a value, as a price has only on days with spend."""

@@ -19,6 +19,7 @@ OPTIONAL = {
     "blank_spend": "zero         # or skip, if some spend cells are blank",
     "plan": "{total: 500000, max_change: 30%}",
     "ledger": "{outcome: 2400000}",
+    "organic": "{Email: emails_sent}",
     "experiments": "[{channel: TV, from: 2026-03-02, to: 2026-04-26, spend: 8000, lift: 15000, range: [9000, 21000]}]",
     "previous": "output/brief/2026-Q2/brief.pdf",
 }

@@ -138,6 +138,8 @@ class Draft:
             self.guesses.append(f"{name}: {taken}, dated by {listing(c.heading for c in file.date) or 'its headings'}.")
         else:
             self.doubts.append(f"Nothing in {name} is used. If it has spend, add it under `data`.")
+            if any(column.says("activity") for column in file.columns):
+                self.doubts[-1] += " For unpaid activity, such as emails sent, also name its column under `organic`."
 
     @staticmethod
     def _unnamed_spend(file: Roles) -> list[Profile]:

@@ -36,7 +36,7 @@ def propose_platform_columns(draft: Draft, read: Callable[[dict[str, Any]], Tabl
     ]
     if not offers:
         return
-    trial: dict[str, Any] = _with_offers(draft, offers) | {"blank_spend": "zero"}
+    trial: dict[str, Any] = _with_offers(draft, offers) | {"blank_spend": "skip"}
     try:
         frame = read(trial).frame
     except (ConfigError, DataError) as error:
@@ -44,13 +44,14 @@ def propose_platform_columns(draft: Draft, read: Callable[[dict[str, Any]], Tabl
         return
 
     def is_usable(label: str, key: str) -> bool:
-        rows = frame[[label, trial["channels"][label][key]]].dropna().to_numpy()
-        return key == "reported" or (not lacks_impressions(*rows.T) and _move_together(*rows.T))
+        if key == "reported":
+            return True
+        rows = frame[[label, trial["channels"][label][key]]].dropna(subset=label).to_numpy()
+        return not (np.isnan(rows).any() or lacks_impressions(*rows.T)) and _move_together(*rows.T)
 
     usable = []
     for label, key, file, column in offers:
-        has_blanks = key == "impressions" and column.blanks > draft.spend_of[label][1].blanks
-        if is_usable(label, key) and not has_blanks:
+        if is_usable(label, key):
             usable.append((label, key, file, column))
             draft.guesses.append(GUESSES[key].format(label=label, heading=column.heading))
         else:

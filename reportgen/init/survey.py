@@ -29,7 +29,6 @@ LOCALES = (None, "ja_JP", "zh_CN", "zh_Hant_TW", "ko_KR", "ru_RU", "pl_PL", "tr_
 class Profile:
     heading: str
     filled: int = 0
-    blanks: int = 0
     numbers: int = 0
     percentages: int = 0
     positive: int = 0
@@ -48,7 +47,6 @@ class Profile:
         if len(self.values) < MOST_VALUES:
             self.values.update(dict(zip(distinct[:MOST_VALUES].to_pylist(), counts.tolist(), strict=False)))
             del self.values[""]
-        self.blanks += counts[pc.equal(distinct, "").fill_null(True).to_numpy(zero_copy_only=False)].sum()
         values = plain_values(distinct)
         if values is None:
             figures = Figures(distinct)

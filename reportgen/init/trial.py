@@ -1,5 +1,6 @@
 """Read the files as a draft says, to add the keys that only their rows can show, and to find what is left to settle."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -54,8 +55,27 @@ def try_reading(draft: Draft, folder: Path) -> list[Problem]:
     if usable < ENOUGH_ROWS or len(table.left_out) > usable:
         draft.doubts.append(f"{found} Two years is a good start.")
     draft.doubts += obstacles({group: table}, reading)
-    propose_platform_columns(draft, lambda raw: Reading(settings(raw), inspecting=True).table(group))
+
+    def read(raw: dict[str, Any]) -> Table:
+        return Reading(settings(raw), inspecting=True).table(group)
+
+    _propose_regions(draft, read)
+    propose_platform_columns(draft, read)
     return []
+
+
+def _propose_regions(draft: Draft, read: Callable[[dict[str, Any]], Table]) -> None:
+    """Several sources are summed to one brief in any case, and with regions it can design and read a test."""
+    column = draft.holder.varying("group")
+    if not column or not isinstance(draft.settings["data"], list):
+        return
+    try:
+        read(draft.settings | {"regions": column.heading})
+    except (ConfigError, DataError) as error:
+        draft.doubts.append(f"{quote(column.heading)} is not used as `regions`. {error.problems[0]}")
+        return
+    draft.settings["regions"] = column.heading
+    draft.guesses.append(f"Regions: {column.heading}, so that tests can name them.")
 
 
 def _add_ends(draft: Draft, settings: Settings) -> None:

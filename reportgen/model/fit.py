@@ -37,10 +37,16 @@ def fit_model(dataset: Dataset, units: Units, spec: ModelSpec, hidden: Units = (
     return straight or _fit_shaped(baseline, units, spec, hidden)
 
 
-def with_tests(model: Model, tests: tuple[LiftTest, ...], overruled: Units) -> Model:
-    """Sampled again, with the tests as observations. The rows no longer speak for an `overruled` effect."""
+def with_tests(model: Model, tests: tuple[LiftTest, ...], overruled: Units, shown: Units) -> Model:
+    """Sampled again, with the tests as observations. The rows no longer speak for an `overruled` effect.
+
+    If its tests have `shown` it, it is not zero, however much smaller it is than the prior allows for.
+    """
     assert model.likelihood
+    assert model.prior
+    working = frozenset(model.place_of(unit) for unit in overruled if unit in shown)
     likelihood = model.likelihood
+    model = replace(model, prior=replace(model.prior, working=working))
     transforms = [effect.transform for effect in model.effects]
     for at in map(model.place_of, overruled):
         likelihood = likelihood.free_of(at, model.effects[at].weights)

@@ -25,6 +25,7 @@ class Prior:
     expected: dict[int, tuple[float, float]] = field(
         default_factory=dict
     )  # the team's own: mean and spread, by channel
+    working: frozenset[int] = frozenset()  # channels that are known to have some effect
 
     @classmethod
     def of(cls, spec: ReturnPrior, cost_over_outcome: float | None, cost_shares: Array, shapes: Array) -> "Prior":
@@ -60,7 +61,7 @@ class Prior:
 
     def log_odds_of_working(self, channel: int, returns: Array) -> Array:
         """For one channel, whose return is zero in `returns`, given how many of the others work."""
-        if channel in self.expected:
+        if channel in self.expected or channel in self.working:
             return np.full(len(returns), np.inf)
         working = np.count_nonzero(returns, axis=1)
         idle_weight, working_weight = self.spec.no_effect

@@ -79,7 +79,7 @@ def _in_matched_regions(model: Model, channel: int, lengths: tuple[int, ...]) ->
 
 
 def _matched(outcome: Array, sizes: Array, share: float, rng: np.random.Generator) -> Array | None:
-    """Of random sets of regions whose `sizes` come to about this share, the one whose ratio to the rest is steadiest."""
+    """Of random sets of regions whose `sizes` come to about this share, the steadiest beside the rest."""
     orders = rng.permuted(np.tile(np.arange(len(sizes)), (MATCHES_TRIED, 1)), axis=1)
     counts = np.abs(np.cumsum(sizes[orders], axis=1) - share).argmin(axis=1)
     sets = (np.argsort(orders, axis=1) <= counts[:, None]) & (sizes > 0)

@@ -167,8 +167,8 @@ class Planner:
         budgets = (self.usual_total * multiples).tolist() if self.usual_total > 0 and self.responses else []
         return [budget for budget in budgets if not self._bounds(budget).shortfall(budget)]
 
-    def most_profitable(self, margin: float) -> tuple[Split, bool] | None:
-        """The split, and whether it is at the end of the range searched."""
+    def most_profitable(self, margin: float, rivals: list[Split]) -> tuple[Split, bool] | None:
+        """The split, and whether it is at the end of the range searched. Rounding may leave one of `rivals` ahead."""
 
         def loss(budget: float) -> float:
             amounts = self._quick(budget)
@@ -183,7 +183,10 @@ class Planner:
         budget = min(_rounded_up(refined), budgets[best], key=loss)
         at_edge = not PROFIT_RANGE[0] * 1.02 < budget / self.usual_total < PROFIT_RANGE[1] * 0.98
         split = self.split(budget + self.set_aside)
-        return (split, at_edge) if split else None
+        if not split:
+            return None
+        winner = max([split, *rivals], key=lambda each: margin * each.gain - each.amounts.sum())
+        return winner, at_edge and winner is split
 
     def least_for(self, target: float) -> Split | None:
         """The smallest round total whose forecast reaches the target. None if no total in range does."""

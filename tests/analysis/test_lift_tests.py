@@ -42,6 +42,7 @@ def test_a_test_makes_an_unclear_channel_clear_and_is_shown_beside_the_model():
     )
     assert test["model_with"] == approx(entry["lift"], rel=0.08)
     assert test["model_without"] == approx(was["return"] * entry["spend"], rel=0.25)
+    assert now["interval_without_tests"] == approx(was["return_interval"])
     assert not findings(after, "test_disagrees")
     assert after["next_test"] is None or after["next_test"]["channel"] == "tv"
 
@@ -97,6 +98,12 @@ def test_two_tests_that_conflict_leave_a_range_that_is_wide():
     assert least < 2 < 4 < most
 
 
+def test_a_tiny_lift_above_zero_is_clear_though_the_rows_say_far_more():
+    table, config = market()
+    radio = build(table, **config, experiments=[holdout(table, "radio", 0.08, doubt=0.04)])["channels"]["radio"]
+    assert (radio["evidence"], radio["return"]) == ("clear", approx(0.08, rel=0.4))
+
+
 def test_a_lift_below_zero_is_a_conflict_and_never_clear():
     table, config = market()
     figures = build(table, **config, experiments=[holdout(table, "radio", -2)])
@@ -139,6 +146,7 @@ def test_a_test_after_the_period_changes_nothing_in_it():
         ({"range": None}, "Give `spend`, `lift` and `range`"),
         ({"spend": 900_000}, "'radio' spent"),
         ({"lift": 9e8, "range": [1, 1e9]}, "own unit"),
+        ({"lift": 28, "range": [14, 42]}, "counts conversions"),
         ({"confidence": 90}, "add the % sign"),
         ({"change": "doubled"}, "'holdout', 'added'"),
         ({"regions": ["North"]}, "no column of regions"),

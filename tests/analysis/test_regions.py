@@ -119,6 +119,8 @@ def test_a_channel_that_has_only_run_in_its_test_gets_a_return():
         ({"regions": ["Nort"]}, "Did you mean 'North'"),
         ({"regions": NAMES}, "No region is left"),
         ({"regions": ["South"]}, "Check its regions and dates"),
+        ({"regions": ["North", "South"]}, "'South' kept its spend"),
+        ({"from": "2026-05-18"}, "already changed"),
         ({"change": "added"}, "Check its regions and dates"),
         ({"from": "2024-04-29", "to": "2024-06-23"}, "usable weeks"),
     ],
@@ -190,6 +192,14 @@ def test_the_next_test_names_only_regions_where_the_channel_runs():
     weekly = table.search[table.region.isin(design["regions"])].sum() / table.day.nunique()
     assert not {"South", "West"} & set(design["regions"])
     assert design["spend"] == approx(weekly * design["weeks"], rel=0.05)
+
+
+@pytest.mark.parametrize(("slip", "codes"), [({"to": "2026-05-31"}, []), ({"regions": "West"}, ["unnamed_pause"])])
+def test_an_early_end_or_a_forgotten_region_still_gives_the_return(slip, codes):
+    figures = build(regional(0)[0], **CONFIG, experiments=[TEST | slip])
+    (test,) = figures["experiments"]
+    assert test["lift"] / test["spend"] == approx(4, rel=0.15)
+    assert [each["code"] for each in figures["findings"] if each["severity"] == "warning"] == codes
 
 
 def test_two_tests_in_one_region_at_once_are_refused():

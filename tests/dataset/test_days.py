@@ -9,6 +9,10 @@ from pytest import approx  # noqa: PT013
 
 import reportgen
 from helpers import ROOT, build, findings, market, numbers_in, pdf_pages, write
+from reportgen.config.load import load_settings
+from reportgen.document.context import Context
+from reportgen.document.series import Timeline
+from reportgen.jobs.single import make_brief
 from reportgen.verify.verdict import verify
 
 CASES = ROOT / "tests" / "cases"
@@ -81,3 +85,10 @@ def test_spend_in_no_channel_is_a_warning_on_page_1(case, amount):
     report = reportgen.build(CASES / case / "brief.yaml")
     assert findings(report.to_dict(), "unclaimed_spend")[0]["severity"] == "warning"
     assert amount in pdf_pages(report.save("out", "pdf")[0])[0]
+
+
+def test_a_last_part_week_is_not_drawn():
+    table, config = market(400, frequency="D")
+    brief = make_brief(load_settings(config | {"grain": "week"}, has_table=True), table)
+    drawn = Timeline(Context(brief.figures, brief.detail)).of(brief.detail.outcome)
+    assert drawn[-1] == pytest.approx(table.sales[table.day.between("2026-09-21", "2026-09-27")].sum())

@@ -197,3 +197,12 @@ def test_in_one_table_impressions_go_with_the_spend_of_the_same_name():
     columns |= {"radio_impressions": 70 * columns["Radio spend"], "tv_impressions": amounts(200, 900)}
     channels = guessed(daily("x.csv", Revenue=amounts(5000, 9000), **columns)).channels
     assert [channel.impressions for channel in channels.values()] == [None, "radio_impressions"]
+
+
+def test_regions_are_proposed_and_a_total_row_does_not_spoil_impressions():
+    rows = {"Day": pd.date_range("2026-01-05", periods=210).repeat(3), "Region": ["North", "South", "East"] * 210}
+    pd.DataFrame(rows | {"Net sales": amounts(5000, 9000, 630)}).to_csv("sales.csv", index=False)
+    ads = daily("ads.csv", Cost=amounts(50, 90), Impressions=100 * amounts(50, 90))
+    write(ads, ads.read_text() + f"Total,{amounts(50, 90).sum():.2f},\n")
+    config = guessed(Path("sales.csv"), ads)
+    assert (config.regions, config.channels["ads"].impressions) == ("Region", "ads impressions")
