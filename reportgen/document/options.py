@@ -8,6 +8,7 @@ from reportgen.document.budget import usual_of
 from reportgen.document.context import BEYOND, Context
 from reportgen.formats import UNKNOWN, listing
 
+WORTH_SAYING = 0.1  # of the width of its range, for a gain in profit
 MOST_OPTIONS = 3
 MOST_SIDE_BY_SIDE = 4
 EDGE = "\xa0‡"  # marks a search that stopped at its end
@@ -109,7 +110,9 @@ def three_options(context: Context) -> Table | None:
 
 def _is_smaller(context: Context, best: Result) -> bool:
     plan = context.figures.plan
-    return best.total < plan.total and (best.profit_gain or 0) > (plan.profit_gain or 0)
+    low, high = best.profit_gain_interval or (0, 0)
+    advantage = (best.profit_gain or 0) - (plan.profit_gain or 0)
+    return best.total < plan.total and advantage > WORTH_SAYING * (high - low)
 
 
 def options_note(context: Context) -> Paragraph | None:
