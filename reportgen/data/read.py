@@ -16,7 +16,7 @@ from reportgen.data.ledger import Balance, Fate
 from reportgen.data.merge import Merged
 from reportgen.data.money import Money
 from reportgen.data.money_checks import money_problems
-from reportgen.data.regions import by_region
+from reportgen.data.regions import by_region, lacking_regions
 from reportgen.data.sheets.base import Progress
 from reportgen.data.source_rows import SourceRows, is_counted, with_fate
 from reportgen.data.sources import Files, find_files, read_source
@@ -55,7 +55,7 @@ class Reading:
                 self.sources.append(read_source(settings, place, source, files, progress))
             except DataError as error:
                 problems += error.problems
-        if problems := problems or self._unclear_columns():
+        if problems := problems or [*self._unclear_columns(), *lacking_regions(self.sources, settings)]:
             raise DataError(*problems)
         self.money = [Money(source, config) for source in self.sources]
         self.stale = list(stale_sources(self.sources, config))  # these stop a build, but not a look at the files

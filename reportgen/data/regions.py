@@ -23,16 +23,22 @@ REGULAR = 0.9  # of the file's dates; a region with fewer may well sell nothing 
 Placed = tuple[Money, pd.DataFrame, Array]  # a source's tallies, and the table row of each
 
 
+def lacking_regions(sources: list[SourceRows], settings: Settings) -> Iterator[Problem]:
+    """The outcome's source must have them."""
+    config = settings.config
+    for source in sources if config.regions and not config.is_clean else ():
+        if config.outcome.column in source.columns and "region" not in source.tallies:
+            fix = suggest(config.regions or "", source.files[0].layout.headings, "columns")
+            yield Problem(settings.where("regions"), f"{source.name} has no column {quote(config.regions)}.", fix)
+
+
 def by_region(sources: list[Placed], rows: slice, settings: Settings) -> Regions | None:
     """The outcome, and the spend of each channel whose files have regions."""
     config = settings.config
     if not config.regions or config.is_clean:
         return None
     holders = {name: placed for placed in sources for name in placed[0].source.columns}
-    money, tallies, _ = holders[config.outcome.column]
-    if "region" not in tallies:
-        fix = suggest(config.regions, money.source.files[0].layout.headings, "columns")
-        raise DataError(Problem(settings.where("regions"), f"{money.source.name} has no {quote(config.regions)}.", fix))
+    _, tallies, _ = holders[config.outcome.column]
     spellings = tallies["region"][is_counted(tallies)].value_counts().sort_index().sort_values(kind="stable").index
     names = sorted({fold(name): printable(name) for name in spellings if fold(name)}.values())
     if len(names) > MOST_REGIONS:

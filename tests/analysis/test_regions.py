@@ -56,7 +56,7 @@ def test_a_total_row_a_repeat_and_a_missing_row_never_change_the_sum_silently():
     assert "is also on line" in refusal(pd.concat([table, table[5:6].assign(sales=1)]), **CONFIG)
     assert "no rows for 'North'" in refusal(table.drop(index=100), **CONFIG)
     assert read(table.drop(index=100), **CONFIG, absent="unknown").frame.sales.isna().sum() == 1
-    assert "Did you mean 'region'" in refusal(table, **CONFIG | {"regions": "regoin", "grain": "week"})
+    assert "Did you mean 'region'" in refusal(table, **CONFIG | {"regions": "regoin"})
 
 
 @pytest.mark.parametrize(
