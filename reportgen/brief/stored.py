@@ -11,12 +11,12 @@ from reportgen.errors import DataError, Problem
 
 
 @cache
-def _adapter() -> TypeAdapter[Figures]:
+def adapter() -> TypeAdapter[Figures]:
     return TypeAdapter(Figures)
 
 
 def dump_figures(figures: Figures) -> bytes:
-    return _adapter().dump_json(figures, by_alias=True, indent=2) + b"\n"
+    return adapter().dump_json(figures, by_alias=True, indent=2) + b"\n"
 
 
 def parse_json(content: bytes, where: str) -> dict[str, Any]:
@@ -34,7 +34,7 @@ def load_figures(content: bytes, where: str) -> Figures:
     if isinstance(stated, int) and stated > FORMAT:
         raise DataError(Problem(where, f"It is in format {stated}, from a later reportgen.", "Upgrade reportgen."))
     try:
-        return _adapter().validate_json(content)
+        return adapter().validate_json(content)
     except ValidationError:
         raise _not_a_brief(where) from None
 

@@ -48,10 +48,12 @@ def write_brief(settings: Settings, out: Path | None, formats: list[str], jobs: 
         rest = render(brief, [name for name in formats if name not in elsewhere])
         from reportgen.document.request import headline
 
-        request = headline(brief.figures)  # while the pages are still being made
+        # These two while the pages are still being made.
+        request = headline(brief.figures)
+        origin = Origin.of(brief)
         outputs = pages.result() | rest
     folder = out or default_folder(settings, brief.figures.period.label)
-    earlier = publish(folder, outputs.files, Origin.of(brief)) if outputs.files else None
+    earlier = publish(folder, outputs.files, origin) if outputs.files else None
     return Written(brief.figures, request, folder, outputs, earlier)
 
 

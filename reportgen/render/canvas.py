@@ -1,12 +1,13 @@
 """A thin drawing surface over matplotlib that gives small SVG with real text.
 
-Artists go straight to the SVG renderer, in points. A small scatter took 8 times as long through Axes and savefig
+Paths and text go straight to the SVG renderer, in points. A small scatter took 8 times as long through Axes and savefig
 (12 ms against 1.5), which over the 30 charts of a dated brief would make a batch 30% slower.
 """
 
 import io
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -22,17 +23,18 @@ from reportgen.resources import shipped
 with any_backend():
     import matplotlib
     from matplotlib.backends.backend_svg import RendererSVG
-    from matplotlib.figure import Figure
+    from matplotlib.colors import to_rgba
     from matplotlib.font_manager import FontProperties, fontManager
-    from matplotlib.patches import PathPatch
     from matplotlib.path import Path
     from matplotlib.text import Text
     from matplotlib.textpath import text_to_path
     from matplotlib.ticker import MaxNLocator
+    from matplotlib.transforms import IdentityTransform
 
 FONT = "Source Sans 3"
 SIZE = 7.5
 MOST_DOTS = 400
+DASHES = (3, 2)  # in line widths
 SVG = "{http://www.w3.org/2000/svg}"
 SETTINGS: Any = {
     "svg.fonttype": "none",
@@ -102,38 +104,50 @@ class Canvas:
     """The origin is the bottom left corner."""
 
     def __init__(self, width: float, height: float) -> None:
-        self.width, self.height = width, height
-        self._artists: list[Any] = []
+        self.width = width
+        self.height = height
+        self._strokes: list[Callable[[RendererSVG], None]] = []
 
     def text(self, x: float, y: float, text: str, align: str = "left", colour: str = SOFT, bold: bool = False) -> None:
         """`y` is the middle of the line."""
-        self._artists.append(
-            Text(
-                x,
-                y - 0.32 * SIZE,
-                text,
-                color=colour,
-                fontproperties=_font(bold),
-                ha=align,
-                parse_math=False,
-                usetex=False,
-                rotation_mode="anchor",
-            )
-        )
+        baseline = y - 0.32 * SIZE
 
-    def _path(self, pieces: Sequence[Any] | Array, **style: Any) -> None:
+        def draw(renderer: RendererSVG) -> None:
+            # SVG anchors text itself, so the measuring that Text.draw does would be wasted.
+            anchor = copy(_anchor(align))
+            anchor.set_position((x, baseline))
+            pen = renderer.new_gc()
+            pen.set_foreground(colour)
+            renderer.draw_text(pen, x, self.height - baseline, text, _font(bold), 0, mtext=anchor)
+
+        self._strokes.append(draw)
+
+    def _path(
+        self, pieces: Sequence[Any] | Array, colour: str, width: float, dashed: bool = False, cap: Any = "butt"
+    ) -> None:
+        """With no `width`, it is filled."""
         vertices = np.round(np.concatenate(pieces), 1)
         codes = np.full(len(vertices), Path.LINETO)
         codes[np.cumsum([0, *map(len, pieces[:-1])])] = Path.MOVETO
-        self._artists.append(PathPatch(Path(vertices, codes), snap=False, joinstyle="round", **style))
+
+        def draw(renderer: RendererSVG) -> None:
+            pen = renderer.new_gc()
+            pen.set_foreground(colour)
+            pen.set_linewidth(width)
+            pen.set_capstyle(cap)
+            pen.set_snap(False)
+            pen.set_dashes(0, np.multiply(DASHES, width) if dashed else None)
+            renderer.draw_path(pen, Path(vertices, codes), IdentityTransform(), None if width else to_rgba(colour))
+
+        self._strokes.append(draw)
 
     def lines(self, pieces: Sequence[Any], colour: str, width: float = 0.5, dashed: bool = False) -> None:
         if len(pieces):
-            self._path(pieces, fill=False, edgecolor=colour, linewidth=width, linestyle=(0, (3, 2)) if dashed else "-")
+            self._path(pieces, colour, width, dashed)
 
     def areas(self, pieces: Sequence[Any], colour: str) -> None:
         if len(pieces):
-            self._path(pieces, facecolor=colour, linewidth=0)
+            self._path(pieces, colour, width=0)
 
     def box(self, left: float, bottom: float, right: float, top: float, colour: str) -> None:
         self.areas([[(left, bottom), (right, bottom), (right, top), (left, top)]], colour)
@@ -148,31 +162,17 @@ class Canvas:
                 break
             cell *= 1.5 if cell > 1 else 8
         shown = cells[first] * cell if cell < 1 else points[first]
-        self._path(
-            np.stack([shown, np.add(shown, (0.1, 0))], axis=1),
-            fill=False,
-            edgecolor=colour,
-            linewidth=size,
-            capstyle="round",
-        )
+        self._path(np.stack([shown, np.add(shown, (0.1, 0))], axis=1), colour, size, cap="round")
 
     def svg(self) -> str:
         """The drawing's elements alone: ids and shared styles would clash between charts on one page."""
-        markup, figure = io.StringIO(), _figure()
+        markup = io.StringIO()
         with matplotlib.rc_context(SETTINGS):
             renderer = RendererSVG(
                 self.width, self.height, markup, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
             )
-            for artist in self._artists:
-                artist.set_figure(figure)
-                if isinstance(artist, Text):
-                    # SVG anchors text itself, so the measuring that Text.draw does would be wasted.
-                    style = renderer.new_gc()
-                    style.set_foreground(artist.get_color())
-                    (x, y), font = artist.get_position(), artist.get_fontproperties()
-                    renderer.draw_text(style, x, self.height - y, artist.get_text(), font, 0, mtext=artist)
-                else:
-                    artist.draw(renderer)
+            for draw in self._strokes:
+                draw(renderer)
             renderer.finalize()
         elements = [
             node
@@ -183,8 +183,8 @@ class Canvas:
 
 
 @cache
-def _figure() -> Figure:
-    return Figure(dpi=72)
+def _anchor(align: str) -> Text:
+    return Text(ha=align, rotation_mode="anchor", parse_math=False, usetex=False)
 
 
 def _lean(node: ElementTree.Element) -> str:

@@ -42,10 +42,18 @@ class Charts:
             canvas = _draw(chart, width)
             self._drawn[key] = round(canvas.height), canvas.svg()
         height, body = self._drawn[key]
-        frame = f'viewBox="0 0 {width} {height}" font-family="{FONT}" font-size="{SIZE}"'
-        if not for_pdf:
-            return Markup(f'<svg class="chart" role="img" aria-label="{escape(alt)}" {frame}>{body}</svg>')
-        body = body.replace("<text ", f"<{LABEL} ").replace("</text>", f"</{LABEL}>")
-        svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" {frame}>{body}</svg>'
-        source = base64.b64encode(svg.encode()).decode()
-        return Markup(f'<img class="chart" alt="{escape(alt)}" src="data:image/svg+xml;base64,{source}">')
+        if for_pdf:
+            return as_image(body, width, height, alt)
+        return Markup(f'<svg class="chart" role="img" aria-label="{escape(alt)}" {_frame(width, height)}>{body}</svg>')
+
+
+def as_image(body: str, width: int, height: int, alt: str) -> Markup:
+    body = body.replace("<text ", f"<{LABEL} ").replace("</text>", f"</{LABEL}>")
+    size = f'width="{width}" height="{height}" {_frame(width, height)}'
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{body}</svg>'
+    source = base64.b64encode(svg.encode()).decode()
+    return Markup(f'<img class="chart" alt="{escape(alt)}" src="data:image/svg+xml;base64,{source}">')
+
+
+def _frame(width: int, height: int) -> str:
+    return f'viewBox="0 0 {width} {height}" font-family="{FONT}" font-size="{SIZE}"'

@@ -13,6 +13,7 @@ from markupsafe import Markup, escape
 
 from reportgen.brief.brief import Brief, Look
 from reportgen.brief.figures import About, Figures
+from reportgen.brief.stored import adapter
 from reportgen.config.models import Brand
 from reportgen.document.context import Context
 from reportgen.document.document import make_document
@@ -73,6 +74,7 @@ def prepare() -> None:
     Canvas(1, 1).svg()
     width_of("0")
     web_fonts()
+    adapter()
     Formats(None, "USD", "", None).money(0)
 
 

@@ -18,7 +18,8 @@ from typing import Any
 from reportgen.brief import attachments
 from reportgen.brief.brief import Brief
 from reportgen.config.models import Brand
-from reportgen.render.canvas import FONT
+from reportgen.render.canvas import FONT, Canvas
+from reportgen.render.charts import as_image
 from reportgen.render.enclosures import Enclosure, enclosures
 from reportgen.render.pages import DECISION_END, FONTS, RUNS_ON, Pages, stylesheet
 from reportgen.render.pdf_faults import asks_for_a_file, cannot_be_drawn, missing_letters_notices
@@ -44,6 +45,7 @@ UA_IDENTIFIER = b"""<rdf:Description rdf:about="" xmlns:pdfuaid="http://www.aiim
 </rdf:li></rdf:Seq></pdfaSchema:property>
 </rdf:li></rdf:Bag></pdfaExtension:schemas>
 </rdf:Description>"""
+SPECIMEN = "<title>a</title><h2>a</h2><p>a <b>b</b></p><ul><li>a</ul><table><thead><th>a<tbody><td>b</table>"
 END_OF_RDF = b"</rdf:RDF>"
 
 
@@ -90,11 +92,15 @@ def _stylesheet(text: str) -> Any:
 
 
 def prepare() -> None:
-    """Do the work that needs no brief."""
-    page = _weasyprint().HTML(string="<title>a</title><h2>a</h2><table><td>b", url_fetcher=_fetcher())
+    """Do the work that needs no brief. Much of WeasyPrint loads only when it is first used."""
+    canvas = Canvas(9, 9)
+    canvas.text(1, 1, "a")
+    canvas.lines([[(0, 0), (9, 9)]], "#000000", dashed=True)
+    chart = as_image(canvas.svg(), 9, 9, "a")
+    page = _weasyprint().HTML(string=f"{SPECIMEN}{chart}", url_fetcher=_fetcher())
     style = _stylesheet(stylesheet(Brand.model_construct(), {}))
     with _log():
-        page.render(_fonts(), stylesheets=[style]).write_pdf(pdf_variant=VARIANT)
+        page_texts(page.render(_fonts(), stylesheets=[style]).write_pdf(pdf_variant=VARIANT))
 
 
 def render(brief: Brief, pages: Pages) -> tuple[bytes, list[str]]:
