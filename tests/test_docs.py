@@ -34,7 +34,8 @@ def test_config_examples_load_and_match_the_schema(text):
     write("logo.png", "")
     write("my-templates/style.css", "")
     write("output/brief/2026-Q2/brief.pdf", "")
-    example = {"data": "d.csv", "outcome": "sales", "channels": ["TV"], "date": "week"} | YAML(typ="safe").load(text)
+    example = {"data": "d.csv", "outcome": "sales", "channels": ["TV", "google"], "date": "week"}
+    example |= YAML(typ="safe").load(text)
     example = json.loads(json.dumps(example, default=str))
     assert load_settings(example).config.channels
     jsonschema.validate(example, regenerate.schema())

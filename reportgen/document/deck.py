@@ -140,5 +140,5 @@ def _tests(document: Document) -> Slide | None:
 
 def _cautions(context: Context, document: Document) -> Slide:
     topics = [*document.decision.caveats, _topic(document.trust, "test")]
-    points = tuple(replace(_as_point(topic), role="lede") for topic in topics if topic)
+    points = tuple(_as_point(topic) for topic in topics if topic)
     return _slide(context.words("slides")("cautions"), *points)
