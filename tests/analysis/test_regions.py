@@ -25,7 +25,7 @@ CONFIG = {
 def regional(multiple=1.0, frequency="W-MON", rows=130, noise=0.01):
     """Search buys 4 for 1, with a third of that a row later. Its spend in the test is multiplied."""
     rng = np.random.default_rng(0)
-    days = pd.date_range(end="2026-09-30", periods=rows, freq=frequency)
+    days = pd.date_range(end="2026-09-30", periods=rows + 1, freq=frequency)[-rows:]
     tv, search = rng.uniform(500, 2000, rows), rng.uniform(1400, 1600, rows)
     demand = 30_000 * np.exp(0.05 * lfilter([1], [1, -0.7], rng.normal(size=rows)))
     tables, lift, spend = [], 0, 0
