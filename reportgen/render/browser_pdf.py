@@ -10,6 +10,7 @@ from pypdf.generic import NameObject, TextStringObject
 
 from reportgen.brief.brief import Brief
 from reportgen.render import browser
+from reportgen.render.browser_tags import renumber_tags
 from reportgen.render.enclosures import enclosures
 from reportgen.render.page_text import headings_of
 from reportgen.render.pages import DECISION_END, RUNS_ON, Pages, web_fonts
@@ -59,6 +60,7 @@ def render(brief: Brief, pages: Pages) -> tuple[bytes, list[str]]:
         "/Fingerprint": brief.fingerprint,
     }
     _mend_bookmarks(writer, html)
+    renumber_tags(writer)
     texts = page_texts(pdf)
     for enclosure in enclosures(brief, make_wording(brief, texts)):
         attached = writer.add_attachment(enclosure.name, enclosure.content)

@@ -99,6 +99,8 @@ def test_it_serves_as_previous_and_the_same_input_gives_the_same_bytes(chromium)
     (first,) = report.save("first", "pdf")
     (second,) = report.save("second", "pdf")
     assert first.read_bytes() == second.read_bytes()
+    assert b"/ID (tag00000000)" in first.read_bytes()
+    assert b"(node0" not in first.read_bytes()
     assert b"Date" not in b"".join(key.encode() for key in pypdf.PdfReader(first).metadata)
     assert reportgen.build(config | {"previous": str(first)}, table).to_dict()["previous"]["score"]
     report.save("first", "json")
