@@ -93,8 +93,8 @@ def _are_apart(lift: Lift, modelled: Modelled | None) -> bool:
 
 def _show_an_effect(tests: list[LiftTest]) -> bool:
     """Whether their lifts per unit of spend, weighted by precision, are above zero at 95%."""
-    scores = np.array([test.lift.estimate / test.lift.error for test in tests])
-    weights = np.array([test.experiment.spend.sum() / test.lift.error for test in tests])
     if len(tests) == 1:  # its range may be lopsided
         return tests[0].lift.interval[0] > 0
+    scores = np.array([test.lift.estimate / test.lift.error for test in tests])
+    weights = np.array([test.experiment.spend.sum() / test.lift.error for test in tests])
     return bool(scores @ weights > MARGIN_95 * np.linalg.norm(weights))

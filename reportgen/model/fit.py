@@ -30,11 +30,10 @@ def fit_model(dataset: Dataset, units: Units, spec: ModelSpec, hidden: Units = (
     baseline = make_baseline(dataset, len(units))
     if not units:
         return Model(spec, learn(baseline, _no_channels(dataset), spec.baseline), (), None, dataset.fitted)
-    needs_a_prior = dataset.experiments or dataset.expected_returns
-    straight = None if needs_a_prior else _fit_straight(dataset, units, spec)
-    if needs_a_prior:  # then shapes are drawn however few the rows are
-        baseline = replace(baseline, left_out=tuple(term for term in baseline.left_out if term not in SHAPE_TERMS))
-    return straight or _fit_shaped(baseline, units, spec, hidden)
+    if dataset.experiments or dataset.expected_returns:  # these need a prior, so shapes are drawn however few the rows
+        left_out = tuple(term for term in baseline.left_out if term not in SHAPE_TERMS)
+        return _fit_shaped(replace(baseline, left_out=left_out), units, spec, hidden)
+    return _fit_straight(dataset, units, spec) or _fit_shaped(baseline, units, spec, hidden)
 
 
 def with_tests(model: Model, tests: tuple[LiftTest, ...], overruled: Units, shown: Units) -> Model:

@@ -63,6 +63,11 @@ def absent_passages(pages: list[str], passages: Iterable[str]) -> Iterator[str]:
             yield f"A page should read, and does not: {passage}"
 
 
+def imprint(version: str) -> str:
+    """How the pages name the version that built them, squashed."""
+    return squash(f"reportgen {version}.")
+
+
 def wrong_imprint(pages: list[str], figures: Figures, fingerprint: str) -> Iterator[str]:
     """The last page names the figures that were printed, and the version that printed them."""
     text = squash(" ".join(pages))
@@ -70,7 +75,7 @@ def wrong_imprint(pages: list[str], figures: Figures, fingerprint: str) -> Itera
         return  # they may leave it out
     if fingerprint not in text:
         yield "The attachment brief.json has been changed: the pages print another fingerprint for it."
-    if not figures.record.own_templates and squash(f"reportgen {figures.version}.") not in text:
+    if not figures.record.own_templates and imprint(figures.version) not in text:
         yield f"The pages do not name the version that brief.json does, {quote(figures.version)}."
 
 

@@ -10,6 +10,7 @@ from reportgen.verify.carried import Contents, is_later
 from reportgen.verify.data_check import check_against_data
 from reportgen.verify.letters import squash
 from reportgen.verify.outcome import Verdict
+from reportgen.verify.page_check import imprint
 from reportgen.verify.text_check import check_pages, check_wording
 from reportgen.version import VERSION
 
@@ -21,7 +22,7 @@ def verify(pdf_path: Path, data: list[Path]) -> Verdict:
     try:
         version = str(contents.stored_figures().get("version"))
         # A version that the pages do not print is an edit, and is checked like any other.
-        if is_later(version) and squash(f"reportgen {version}.") in squash(" ".join(contents.pages)):
+        if is_later(version) and imprint(version) in squash(" ".join(contents.pages)):
             return Verdict(obstacles=[UPGRADE], other_version=version)
         figures = stored.load_figures(contents.file(attachments.FIGURES), contents.name)
     except ReportError as error:
