@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING, Any
 
-from reportgen.errors import ConfigError, DataError, OutputError, ReportError
+from reportgen.problems import ConfigError, DataError, OutputError, ReportError
 from reportgen.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from reportgen.jobs.api import GroupsFailed, Report, build, build_all
+    from reportgen.api.report import GroupsFailed, Report, build, build_all
 
 __all__ = [
     "ConfigError",
@@ -25,6 +25,6 @@ def __getattr__(name: str) -> Any:
     """The API loads on first use, so that the command line starts quickly."""
     if name not in __all__:
         raise AttributeError(f"module 'reportgen' has no attribute {name!r}")
-    from reportgen.jobs import api
+    from reportgen.api import report
 
-    return getattr(api, name)
+    return getattr(report, name)

@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, settings
 
 import reportgen
 from helpers import QUARTERLY
-from reportgen.render import browser, weasy_pdf
+from reportgen.render.pdf import browser, weasy_pdf
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)

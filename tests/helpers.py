@@ -12,7 +12,7 @@ import pytest
 
 import reportgen
 from reportgen.config.load import load_settings
-from reportgen.data.read import Reading
+from reportgen.ingest.read import SourceSet
 
 ROOT = Path(__file__).parents[1]
 QUARTERLY = ROOT / "configs" / "quarterly.yaml"
@@ -41,13 +41,26 @@ def build(table=None, /, **config):
 
 def read(table=None, /, **config):
     config, frame = _config(table, config)
-    return Reading(load_settings(config, has_table=frame is not None), None if frame is None else {0: [frame]}).table()
+    return SourceSet(
+        load_settings(config, has_table=frame is not None), None if frame is None else {0: [frame]}
+    ).table()
 
 
 def refusal(table=None, /, **config):
     with pytest.raises(reportgen.ReportError) as caught:
         build(table, **config)
     return str(caught.value)
+
+
+def problems(table=None, /, **config):
+    """The problems that stop a build."""
+    with pytest.raises(reportgen.ReportError) as caught:
+        build(table, **config)
+    return caught.value.problems
+
+
+def codes(table=None, /, **config):
+    return [problem.code for problem in problems(table, **config)]
 
 
 def findings(figures, code):

@@ -11,9 +11,9 @@ from ruamel.yaml import YAML
 
 import regenerate
 from helpers import QUARTERLY, ROOT, SHOP, run, write
-from reportgen.brief.figures import Figures
 from reportgen.config.load import load_settings
 from reportgen.config.models import Config
+from reportgen.schema.figures import Figures
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]

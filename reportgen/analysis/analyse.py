@@ -7,11 +7,11 @@ import numpy as np
 from reportgen.analysis.attribution import Attribution, attribute
 from reportgen.analysis.backtest import Fold, backtest
 from reportgen.analysis.diagnostics import Diagnosis, diagnose
-from reportgen.analysis.evidence import Evidence, weigh_evidence
-from reportgen.analysis.lift_tests import Reading, calibrate
 from reportgen.analysis.screening import Screening, screen
 from reportgen.dataset.dataset import Dataset
+from reportgen.experiments.calibrate import ExperimentComparison, calibrate
 from reportgen.model.effect import Model
+from reportgen.model.evidence import Evidence, weigh_evidence
 from reportgen.model.fit import fit_model
 from reportgen.model.spec import ModelSpec
 
@@ -24,7 +24,7 @@ class Analysis:
     evidence: Evidence
     diagnosis: Diagnosis
     backtest: list[Fold]
-    readings: tuple[Reading, ...]
+    readings: tuple[ExperimentComparison, ...]
     without_tests: Attribution | None  # of the reported period, where there are tests
 
 

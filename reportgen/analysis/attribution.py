@@ -6,17 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
-from reportgen.analysis.evidence import Evidence, interval_from_zero
 from reportgen.arrays import Array, Interval
 from reportgen.dataset.dataset import Window
-from reportgen.model.effect import Model, shortest_interval
+from reportgen.model.effect import Model, highest_density_interval
+from reportgen.model.evidence import Evidence, interval_from_zero
 from reportgen.model.predict import Prediction, predict
 
 OWN_PARTS = ("level", "season", "holidays")
 
 
 @dataclass(frozen=True)
-class Credit:
+class Incremental:
     estimate: float
     interval: Interval
     per_return: float  # what a return of 1 would have bought
@@ -25,7 +25,7 @@ class Credit:
 @dataclass(frozen=True)
 class Attribution:
     window: Window
-    credits: dict[tuple[int, ...], Credit]  # by each effect's channels
+    credits: dict[tuple[int, ...], Incremental]  # by each effect's channels
     total: float
     interval: Interval
     cap: float  # the factor that keeps the total within what was sold; nearly always 1
@@ -33,7 +33,7 @@ class Attribution:
     base_parts: dict[str, float]
     holiday_parts: dict[str, float]
     controls: float  # their part of base
-    organic: dict[str, Credit]  # also parts of base
+    organic: dict[str, Incremental]  # also parts of base
 
 
 def attribute(model: Model, evidence: Evidence, window: Window) -> Attribution:
@@ -52,11 +52,11 @@ def attribute(model: Model, evidence: Evidence, window: Window) -> Attribution:
     for effect, each in pairs:
         estimate = min(cap * float(effect.estimate(each)), most)
         interval = capped(evidence.interval(effect, each), estimate)
-        credits[effect.channels] = Credit(estimate, interval, float(each @ effect.weights))
+        credits[effect.channels] = Incremental(estimate, interval, float(each @ effect.weights))
     total = sum(credit.estimate for credit in credits.values())
     if len(pairs) > 1:
         draws = np.sum([effect.draws(each) for effect, each in pairs], axis=0)
-        interval_of = shortest_interval if evidence.whole_is_clear else interval_from_zero
+        interval_of = highest_density_interval if evidence.whole_is_clear else interval_from_zero
         interval = capped(interval_of(draws, uncapped), total)
     else:
         interval = next((credit.interval for credit in credits.values()), (0.0, 0.0))
@@ -70,7 +70,7 @@ def attribute(model: Model, evidence: Evidence, window: Window) -> Attribution:
     return Attribution(window, credits, total, interval, cap, float(by_term.sum()), parts, holidays, controls, organic)
 
 
-def _organic(prediction: Prediction, shares: Array) -> dict[str, Credit]:
+def _organic(prediction: Prediction, shares: Array) -> dict[str, Incremental]:
     """Each line's range takes the channels' estimates as known."""
     model = prediction.model
     owners = [term.name if term.kind == "organic" else None for term in model.baseline.terms for _ in term.titles]
@@ -79,8 +79,8 @@ def _organic(prediction: Prediction, shares: Array) -> dict[str, Credit]:
         combination = shares @ prediction.base_columns * [owner == label for owner in owners]
         estimate = float(combination @ model.coefficients)
         error = np.sqrt(model.noise_variance * model.ridge.variance_of(combination))
-        margin = float(stdtrit(max(model.freedom, 1), 0.975) * error)
-        credits[label] = Credit(estimate, (estimate - margin, estimate + margin), per_return=0.0)
+        margin = float(stdtrit(max(model.degrees_of_freedom, 1), 0.975) * error)
+        credits[label] = Incremental(estimate, (estimate - margin, estimate + margin), per_return=0.0)
     return credits
 
 

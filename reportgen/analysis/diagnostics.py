@@ -7,10 +7,10 @@ import numpy as np
 from scipy.special import stdtrit
 from statsmodels.stats.outliers_influence import OLSInfluence
 
-from reportgen.analysis.evidence import Evidence
 from reportgen.arrays import Array
-from reportgen.model.data_alone import DataAlone, regress
+from reportgen.model.data_alone import DataAloneFit, regress
 from reportgen.model.effect import Model
+from reportgen.model.evidence import Evidence
 
 SIGNIFICANT = 0.01
 MOST_PAIRED = 8  # only the largest clear channels are tested in pairs
@@ -54,22 +54,22 @@ def diagnose(model: Model, evidence: Evidence) -> Diagnosis:
     )
 
 
-def _added(alone: DataAlone, present: Array, extras: Array) -> list[tuple[float, float] | None]:
+def _added(alone: DataAloneFit, present: Array, extras: Array) -> list[tuple[float, float] | None]:
     """The coefficient and p value of each extra column, added alone to the present ones. None if it cannot be."""
     basis = np.linalg.qr(present.T)[0]
     outcome, novel = (values - values @ basis @ basis.T for values in (alone.outcome, extras))
-    testable = alone.freedom > 2 and outcome @ outcome > NOTHING_LEFT * (alone.outcome @ alone.outcome)
+    testable = alone.degrees_of_freedom > 2 and outcome @ outcome > NOTHING_LEFT * (alone.outcome @ alone.outcome)
     tests: list[tuple[float, float] | None] = []
     for column, extra in zip(novel, extras, strict=True):
         if testable and column @ column > NOTHING_LEFT * (extra @ extra):
-            fit = regress(outcome, column[None], alone.freedom - 1)
+            fit = regress(outcome, column[None], alone.degrees_of_freedom - 1)
             tests.append((float(fit.coefficients[0]), float(fit.p_values[0])))
         else:
             tests.append(None)
     return tests
 
 
-def _bends(model: Model, alone: DataAlone, stocks: Array) -> list[BendTest | None]:
+def _bends(model: Model, alone: DataAloneFit, stocks: Array) -> list[BendTest | None]:
     """Per effect, a squared term beside straight lines for all."""
     sizes = model.effects[0].transform.size(model.seen)
     tests = _added(alone, model.without_baseline(stocks * sizes), model.without_baseline(stocks**2 * sizes))
@@ -87,7 +87,7 @@ def _bends(model: Model, alone: DataAlone, stocks: Array) -> list[BendTest | Non
     return bends
 
 
-def _synergies(model: Model, alone: DataAlone, stocks: Array, pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
+def _synergies(model: Model, alone: DataAloneFit, stocks: Array, pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
     if not pairs:
         return []
     centred = stocks - stocks.mean(axis=1, keepdims=True)
@@ -103,15 +103,17 @@ def _overlaps(columns: Array) -> list[tuple[int, int, float]]:
     return [(a, b, float(alike[a, b])) for a, b in combinations(range(len(alike)), 2) if alike[a, b] > OVERLAP]
 
 
-def _influential_rows(model: Model, alone: DataAlone) -> list[int]:
+def _influential_rows(model: Model, alone: DataAloneFit) -> list[int]:
     """Rows far beyond the usual noise, or with a Cook's distance above 1."""
     results = alone.fit.results
-    if alone.freedom < FREEDOM_FOR_INFLUENCE or results.ssr < NOTHING_LEFT * (alone.outcome @ alone.outcome):
+    if alone.degrees_of_freedom < FREEDOM_FOR_INFLUENCE or results.ssr < NOTHING_LEFT * (alone.outcome @ alone.outcome):
         return []
     influence = OLSInfluence(results)
     with np.errstate(divide="ignore", invalid="ignore"):  # a row that alone sets a coefficient has no residual
         cook = influence.cooks_distance[0]
-        beyond = influence.resid_studentized_internal / stdtrit(alone.freedom, SIGNIFICANT / 2 / len(alone.outcome))
+        beyond = influence.resid_studentized_internal / stdtrit(
+            alone.degrees_of_freedom, SIGNIFICANT / 2 / len(alone.outcome)
+        )
     badness = np.nan_to_num(np.maximum(cook, beyond**2), posinf=0)
     worst = np.argsort(-badness)[:MOST_ROWS_NAMED]
     swaying = model.seen[worst[badness[worst] > 1]].tolist()

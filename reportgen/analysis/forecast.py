@@ -12,16 +12,16 @@ from reportgen.model.predict import Prediction, predict
 HYPERPARAMETER_DOUBT = 1.2
 
 
-class Doubt:
+class ForecastUncertainty:
     """Of the total over these shares of the predicted rows."""
 
     def __init__(self, prediction: Prediction, shares: Array) -> None:
         model = prediction.model
-        freedom = max(model.freedom, 1)
+        degrees_of_freedom = max(model.degrees_of_freedom, 1)
         self._variance = model.noise_variance * _baseline_variance(prediction, shares)
         self._variance += _holiday_variance(prediction, shares) + _control_variance(prediction, shares)
         self._media_draws = _media_draws(prediction, shares)
-        self._multiple = stdtrit(freedom, 0.975) * HYPERPARAMETER_DOUBT
+        self._multiple = stdtrit(degrees_of_freedom, 0.975) * HYPERPARAMETER_DOUBT
         can_be_negative = not model.baseline.growth.proportional and np.nanmin(model.dataset.outcome) < 0
         self._floor = -np.inf if can_be_negative else 0.0
 

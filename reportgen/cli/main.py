@@ -12,8 +12,8 @@ import typer
 
 from reportgen.cli.ctrl_c import quiet_ctrl_c
 from reportgen.errors import ConfigError, DataError, OutputError, Problem, ReportError
-from reportgen.jobs.machine import machine_failures_explained
-from reportgen.jobs.sweeps import RARE_SWEEPS
+from reportgen.runtime.garbage_collection import RARE_COLLECTION
+from reportgen.runtime.machine import machine_failures_explained
 from reportgen.version import VERSION
 
 EXAMPLES = """Examples:
@@ -60,19 +60,19 @@ def build(
     """Write the brief as HTML, PDF, a workbook and JSON, and slides if asked."""
     from reportgen.cli import screen
     from reportgen.config.load import load_settings
-    from reportgen.jobs.outputs import parse_formats
-    from reportgen.jobs.workers import cores
+    from reportgen.render.outputs import parse_formats
+    from reportgen.runtime.workers import cores
 
     wanted, settings = parse_formats(formats), load_settings(config, data_file=data, period=period)
     if settings.config.by:
-        from reportgen.jobs.batch import write_batch
+        from reportgen.api.batch import write_batch
 
         with _temporary_files_removed(), screen.progress() as progress:
             batch = write_batch(settings, out, wanted, jobs or cores(), progress)
         screen.show_batch(batch)
         problems = batch.problems
     else:
-        from reportgen.jobs.single import write_brief
+        from reportgen.api.single import write_brief
 
         with _temporary_files_removed(), screen.progress() as progress:
             written = write_brief(settings, out, wanted, jobs or cores(), progress)
@@ -98,8 +98,8 @@ def init(
     config: Annotated[Path, typer.Option(metavar="PATH", help="Where to write the config.")] = Path("brief.yaml"),
 ) -> None:
     """Write a commented config for your files, and say what was guessed."""
+    from reportgen.api.init import start
     from reportgen.cli import screen
-    from reportgen.init.start import start
 
     started = start(config, data or [])
     screen.show_started(started)
@@ -118,17 +118,18 @@ def check(
     from reportgen.config.load import load_settings
 
     settings = load_settings(config, data_file=data)
-    from reportgen.data.read import Reading
-    from reportgen.jobs.check import as_csv, obstacles, read_tables
+    from reportgen.analysis.readiness import obstacles
+    from reportgen.api.check import as_csv, read_tables
+    from reportgen.ingest.read import SourceSet
 
     with screen.progress() as progress:
-        reading = Reading(settings, progress=progress, inspecting=True)
+        reading = SourceSet(settings, progress=progress, inspecting=True)
     tables = read_tables(reading)
     if csv:
         sys.stdout.buffer.write(as_csv(tables, settings.config).encode())
     else:
         screen.show_tables(tables, settings)
-    screen.show_notices(obstacles(tables, reading))
+    screen.show_notices(f"A build would stop. {problem}" for problem in obstacles(tables, reading))
 
 
 @app.command(epilog="Example: reportgen verify brief.pdf --data shopify.csv google.csv")
@@ -141,7 +142,7 @@ def verify(
 ) -> None:
     """Check a PDF against its stored figures and the data."""
     from reportgen.cli.verdict import show_verdict
-    from reportgen.verify.verdict import verify
+    from reportgen.verification.verdict import verify
 
     files = [*(data or []), *(more_data or [])]
     if missing := [
@@ -157,7 +158,7 @@ def verify(
 def run() -> None:
     # The matrices are small, and the cores are better used by the worker processes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(*RARE_SWEEPS)
+    gc.set_threshold(*RARE_COLLECTION)
     for stream in (sys.stdout, sys.stderr):
         _keep_every_letter(stream)
     try:

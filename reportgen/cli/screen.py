@@ -10,12 +10,12 @@ from reportgen.cli.next_command import next_command
 from reportgen.config.names import printable
 
 if TYPE_CHECKING:
+    from reportgen.api.batch import BatchWritten
+    from reportgen.api.check import Tables
+    from reportgen.api.init import Started
+    from reportgen.api.single import Written
     from reportgen.config.load import Settings
-    from reportgen.data.table import Table
-    from reportgen.init.start import Started
-    from reportgen.jobs.batch import BatchWritten
-    from reportgen.jobs.check import Tables
-    from reportgen.jobs.single import Written
+    from reportgen.ingest.table import CleanTable
 
 QUIET_SECONDS = 0.5  # quicker work shows no bar
 
@@ -111,7 +111,7 @@ def show_tables(tables: "Tables", settings: "Settings") -> None:
         _show_totals(table, settings)
 
 
-def _show_sources(table: "Table") -> None:
+def _show_sources(table: "CleanTable") -> None:
     for file in table.files:
         say(
             f"{file.name}: {file.rows:,} data rows"
@@ -126,7 +126,7 @@ def _show_sources(table: "Table") -> None:
     say()
 
 
-def _show_ledger(table: "Table") -> None:
+def _show_ledger(table: "CleanTable") -> None:
     for balance in table.ledger:
         lines = [("in the file", balance.total)]
         lines += [(f"less {entry.label}", -entry.amount) for entry in balance.set_aside]
@@ -137,8 +137,8 @@ def _show_ledger(table: "Table") -> None:
     say()
 
 
-def _show_totals(table: "Table", settings: "Settings") -> None:
-    from reportgen.dataset.prepare import choose_period
+def _show_totals(table: "CleanTable", settings: "Settings") -> None:
+    from reportgen.dataset.reported_period import choose_period
 
     config, known = settings.config, table.frame[settings.config.outcome.column].notna()
     say(f"{table.rows_read:,} rows read, {known.sum():,} usable")

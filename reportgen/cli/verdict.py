@@ -2,7 +2,7 @@
 
 from reportgen.cli.screen import say
 from reportgen.errors import quote
-from reportgen.verify.outcome import Verdict
+from reportgen.verification.outcome import Verdict
 from reportgen.version import VERSION
 
 MOST_DIFFERENCES = 12

@@ -4,12 +4,12 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
-from reportgen.config.section import Section
+from reportgen.config.section import ConfigSection
 from reportgen.config.values import Day, form_of_value, refuse
 from reportgen.periods import PERIOD_NAME, Period
 
 
-class Dates(Section):
+class Dates(ConfigSection):
     first: Day = Field(alias="from")
     last: Day = Field(alias="to")
 

@@ -12,9 +12,10 @@ from pydantic_core import ErrorDetails
 from reportgen.config.models import Config
 from reportgen.config.names import fold
 from reportgen.config.rules import Mistake, cross_check
-from reportgen.config.section import Section
+from reportgen.config.section import ConfigSection
 from reportgen.config.yaml_file import KeyPath, YamlFile
 from reportgen.errors import ConfigError, Problem, quote, suggest
+from reportgen.problems import Place
 
 ConfigLike = str | os.PathLike[str] | Mapping[str, Any]
 STAND_INS = {"outcome": "outcome", "channels": ["channel"]}
@@ -48,10 +49,14 @@ class Settings:
     lines: Mapping[KeyPath, int] = field(default_factory=dict)
     group: str | None = None
 
-    def where(self, *path: str | int) -> str:
+    def where(self, *path: str | int) -> Place:
         if self.group and ("groups", self.group, *path[:1]) in self.lines:
             path = ("groups", self.group, *path)
         return _where(self.origin, self.lines, path)
+
+    def source_key(self, source: int, *path: str | int) -> KeyPath:
+        """Return the path to a key of the source at this position. A single file's keys are at the config's top."""
+        return ("data", source, *path) if self.config.sources else path
 
     def path(self, name: str) -> Path:
         return self.folder / os.path.expanduser(name)
@@ -133,15 +138,15 @@ def _explain(error: ErrorDetails) -> Mistake:
 
 
 def _keys_at(path: KeyPath) -> list[str]:
-    section: type[Section] = Config
+    section: type[ConfigSection] = Config
     for part in path:
         if isinstance(part, str) and part in section.model_fields:
             section = next(_sections_in(section.model_fields[part].annotation), section)
     return [info.alias or name for name, info in section.model_fields.items()]
 
 
-def _sections_in(annotation: Any) -> Iterator[type[Section]]:
-    if isinstance(annotation, type) and issubclass(annotation, Section):
+def _sections_in(annotation: Any) -> Iterator[type[ConfigSection]]:
+    if isinstance(annotation, type) and issubclass(annotation, ConfigSection):
         yield annotation
     for argument in get_args(annotation):
         yield from _sections_in(argument)
@@ -164,7 +169,5 @@ def _line(lines: Mapping[KeyPath, int], path: KeyPath) -> int | None:
     return next((lines[path[:depth]] for depth in range(len(path), 0, -1) if path[:depth] in lines), None)
 
 
-def _where(origin: str, lines: Mapping[KeyPath, int], path: KeyPath) -> str:
-    if line := _line(lines, path):
-        return f"{origin}, line {line}"
-    return ", ".join([origin, ".".join(map(str, path))] if path else [origin])
+def _where(origin: str, lines: Mapping[KeyPath, int], path: KeyPath) -> Place:
+    return Place(origin, _line(lines, path), path)

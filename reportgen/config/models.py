@@ -9,7 +9,7 @@ from reportgen.config.dates import Dates, PeriodSetting
 from reportgen.config.experiments import Experiments
 from reportgen.config.names import fold
 from reportgen.config.plan import PlanSettings
-from reportgen.config.section import Section
+from reportgen.config.section import ConfigSection
 from reportgen.config.sources import INHERITED, FileKeys, Labelled, Source
 from reportgen.config.values import (
     Amount,
@@ -42,7 +42,7 @@ MOST_EVENTS = 500
 MOST_ORGANIC = 20
 
 
-class Channel(Section):
+class ChannelSettings(ConfigSection):
     spend: Annotated[Names, Field(min_length=1, max_length=MOST_PARTS)]
     """Its column, or several to be summed."""
     impressions: Name | None = None
@@ -53,7 +53,7 @@ class Channel(Section):
     """The team's own 90% range for the outcome that 1 of spend buys, such as [1, 4]. It replaces the usual prior."""
 
 
-class Outcome(Section):
+class Outcome(ConfigSection):
     column: Name
     unit: Name | None = None
     """`money` or a currency, or a plural noun such as units or sign-ups."""
@@ -69,7 +69,7 @@ class Exclusion(Dates):
     reason: Name | None = None
 
 
-class Event(Section):
+class EventSettings(ConfigSection):
     name: Name
     """Entries with one name share an effect."""
     first: Day = Field(alias="from")
@@ -83,12 +83,12 @@ class Event(Section):
         return self
 
 
-class Ledger(Section):
+class LedgerTotals(ConfigSection):
     outcome: Amount | None = None
     spend: dict[Name, Amount] = {}
 
 
-class Brand(Section):
+class Brand(ConfigSection):
     name: Name | None = None
     logo: FilePath | None = None
     """A PNG, JPEG or SVG file."""
@@ -96,16 +96,16 @@ class Brand(Section):
     paper: Annotated[Literal["A4", "Letter"], one_of("A4", "Letter")] = "A4"
 
 
-class Group(Section):
+class Group(ConfigSection):
     plan: PlanSettings = Field(default_factory=PlanSettings)
-    ledger: Ledger | None = None
+    ledger: LedgerTotals | None = None
     budgets: Annotated[list[Amount], Field(min_length=1, max_length=8)] | None = None
     commentary: Comments = {}
     experiments: Experiments = []
 
 
 def _channel(value: Any) -> Any:
-    return value if isinstance(value, dict | Channel) else {"spend": value}
+    return value if isinstance(value, dict | ChannelSettings) else {"spend": value}
 
 
 def _outcome(value: Any) -> Any:
@@ -116,7 +116,7 @@ Sources = Annotated[list[Source], Field(min_length=1, max_length=100), BeforeVal
 Data = Annotated[
     Annotated[FilePath, Tag("<plain>")] | Annotated[Sources, Tag("<nested>")], Discriminator(form_of_value)
 ]
-ChannelSetting = Annotated[Channel, BeforeValidator(_channel, json_schema_input_type=Channel | Names)]
+ChannelSetting = Annotated[ChannelSettings, BeforeValidator(_channel, json_schema_input_type=ChannelSettings | Names)]
 Channels = Annotated[
     dict[Name, ChannelSetting],
     BeforeValidator(as_labelled, json_schema_input_type=dict[str, ChannelSetting] | list[Name]),
@@ -162,7 +162,7 @@ class Config(FileKeys):
     """Lift tests with their results, or changes of spend in some regions to be measured from the data."""
     country: Country | None = None
     """Whose holidays to allow for, such as DE. Unset: from locale, else currency."""
-    events: Annotated[list[Event], Field(max_length=MOST_EVENTS), BeforeValidator(as_list)] = []
+    events: Annotated[list[EventSettings], Field(max_length=MOST_EVENTS), BeforeValidator(as_list)] = []
     """Sales, launches and other things that moved the outcome on known dates, or will."""
     exclude: Annotated[list[Exclusion], BeforeValidator(as_list)] = []
     """Dates to keep out of the fit. They stay in the totals."""
@@ -173,7 +173,7 @@ class Config(FileKeys):
     plan: PlanSettings = Field(default_factory=PlanSettings)
     previous: FilePath | None = None
     """Last period's brief.pdf or brief.json. With `by`, its folder."""
-    ledger: Ledger | None = None
+    ledger: LedgerTotals | None = None
     """Finance's totals for the period."""
     commentary: Comments = {}
     """The team's own words, under `summary` or a channel's label: Markdown, or the name of a .md file."""

@@ -5,14 +5,14 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError, model_validator
 
 from reportgen.config.dates import Dates, PeriodSetting
-from reportgen.config.section import Section
+from reportgen.config.section import ConfigSection
 from reportgen.config.values import Amount, Change, Name, Ratio, refuse
 
 MOST_SCENARIOS = 8
 MOST_SET_ASIDE = 20
 
 
-class Limit(Section):
+class Limit(ConfigSection):
     min: Amount | None = None
     """Unset: as far down as max_change allows."""
     max: Amount | None = None
@@ -42,7 +42,7 @@ def _number_or_category(value: Any) -> float | str:
         return value
 
 
-class PlanSettings(Section):
+class PlanSettings(ConfigSection):
     period: Annotated[PeriodSetting, AfterValidator(_coming)] | None = None
     """The period to plan, of up to a year. Unset: the one after the reported period."""
     total: Annotated[Amount, Field(gt=0)] | None = None

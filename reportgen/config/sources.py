@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag
 
-from reportgen.config.section import Section
+from reportgen.config.section import ConfigSection
 from reportgen.config.values import Currency, Factor, Fee, FilePath, Name, Names, as_labelled, form_of_value, one_of
 
 INHERITED = ("date", "week", "absent", "duplicates")  # at the top of a config, these serve every source
@@ -19,7 +19,7 @@ DateColumns = Annotated[
 ]
 
 
-class Pivot(Section):
+class Pivot(ConfigSection):
     names: Name | None = None
     """The column that holds the channel names. Not needed with `across`."""
     values: Name | None = None
@@ -28,7 +28,7 @@ class Pivot(Section):
     """New name: the patterns of the names that it gathers, such as "*brand*". The first match wins."""
 
 
-class FileKeys(Section):
+class FileKeys(ConfigSection):
     """Keys of a source, which at the top of a config serve a single `data` file."""
 
     date: DateColumns | None = None

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.arrays import Array, Interval
-from reportgen.data.table import Regions
 from reportgen.dataset.experiment import Experiment
+from reportgen.ingest.table import Regions
 from reportgen.periods import DAY, DAYS_PER_ROW, Calendar, Period
 
 DAYS_A_QUARTER = 91

@@ -7,17 +7,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.config.dates import as_period
 from reportgen.config.load import Settings
 from reportgen.config.models import Config
 from reportgen.config.names import fold
-from reportgen.data.table import Regions, Table
 from reportgen.dataset.dataset import Dataset, Days, Event
 from reportgen.dataset.holidays import country_of
-from reportgen.dataset.lift_tests import experiments_of
 from reportgen.dataset.oddities import odd_values, short_share
+from reportgen.dataset.reported_period import choose_period
 from reportgen.errors import ConfigError, DataError, Problem, quote
-from reportgen.periods import DAY, Calendar, Period, last_complete_quarter
+from reportgen.ingest.table import CleanTable, Regions
+from reportgen.periods import DAY, Calendar, Period
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,20 +28,7 @@ MOST_UNDELIVERED = 0.1  # of a channel's spend, in rows with no impressions
 ROWS_TO_FIND_PARTS = 5000
 
 
-def choose_period(table: Table, settings: Settings) -> Period | None:
-    config, calendar = settings.config, table.calendar
-    if not calendar or config.period == "all":
-        return None
-    if config.period is None:
-        if table.days is not None:
-            known = table.days.dropna().index
-            days = Calendar("day", known[0].date())
-            return last_complete_quarter(days, (known[-1] - known[0]).days + 1, config.fiscal_year_start)
-        return last_complete_quarter(calendar, len(table.frame), config.fiscal_year_start)
-    return as_period(config.period, config.fiscal_year_start)
-
-
-def make_dataset(table: Table, settings: Settings) -> Dataset:
+def make_dataset(table: CleanTable, settings: Settings) -> Dataset:
     config, calendar = settings.config, table.calendar
     period = choose_period(table, settings)
     frame, part_rows = _rows_up_to(period, table, config)
@@ -88,12 +74,10 @@ def make_dataset(table: Table, settings: Settings) -> Dataset:
     if problems := _unusable(dataset, table.files[0].name, config.outcome.column):
         raise DataError(*problems)
     _refuse_totals(dataset, settings.where("channels"))
-    tests = experiments_of(dataset, table, settings)
-    experiments = tuple(test for test in tests if test.spend.any())
-    return replace(dataset, experiments=experiments, empty_tests=tuple(test for test in tests if not test.spend.any()))
+    return dataset
 
 
-def _regions(table: Table, config: Config) -> Regions | None:
+def _regions(table: CleanTable, config: Config) -> Regions | None:
     regions = table.regions
     if not regions:
         return None
@@ -101,7 +85,7 @@ def _regions(table: Table, config: Config) -> Regions | None:
     return Regions(regions.names, regions.outcome * config.outcome.scale, spend)
 
 
-def _rows_up_to(period: Period | None, table: Table, config: Config) -> tuple["pd.DataFrame", dict[int, float]]:
+def _rows_up_to(period: Period | None, table: CleanTable, config: Config) -> tuple["pd.DataFrame", dict[int, float]]:
     """With days, the week that straddles the period's end keeps only its days inside, so later days change nothing."""
     calendar = table.calendar
     if not calendar or not period:
@@ -119,7 +103,7 @@ def _rows_up_to(period: Period | None, table: Table, config: Config) -> tuple["p
     return frame, {straddling: len(inside) / ((last - first).days + 1)}
 
 
-def _days(table: Table, config: Config, period: Period | None, known_rows: Array) -> Days | None:
+def _days(table: CleanTable, config: Config, period: Period | None, known_rows: Array) -> Days | None:
     if table.days is None or not table.calendar or not period:
         return None
     days = table.days.loc[: str(period.last)]

@@ -1,11 +1,10 @@
 """The method, where each source's money went, the tie-out and the fingerprints."""
 
-from reportgen.brief.figures import Tie
-from reportgen.data.ledger import Balance
-from reportgen.data.table import FileRecord
 from reportgen.document.blocks import Bullets, Cell, Field, Paragraph, Row, Section, Table, Topic, paragraph
 from reportgen.document.context import Context
 from reportgen.formats import UNKNOWN, listing
+from reportgen.schema.figures import Tie
+from reportgen.schema.ledger import Balance, FileRecord
 
 SMALLEST_P = 0.001
 FINGERPRINT_LETTERS = 16

@@ -2,9 +2,9 @@
 
 import math
 
-from reportgen.brief.figures import Figures
-from reportgen.brief.plan_records import Move, Result
 from reportgen.document.rounding import budget_unit, settle
+from reportgen.schema.figures import Figures
+from reportgen.schema.plan import Move, Result
 
 SAME = 1e-6  # of a step
 

@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from reportgen.brief.brief import Curve
-from reportgen.brief.figures import Channel
 from reportgen.document import lines
 from reportgen.document.blocks import Beside, Block, Cell, Figure, Row, Section, Table, Topic, paragraph
 from reportgen.document.budget import usual_of
@@ -12,9 +10,11 @@ from reportgen.document.commentary import comment
 from reportgen.document.context import Context
 from reportgen.document.organic import organic_topic
 from reportgen.document.palette import SOFT, tint
-from reportgen.document.printed import Effect
+from reportgen.document.printed import PrintedEffect
 from reportgen.document.series import Timeline
 from reportgen.formats import UNKNOWN, counted
+from reportgen.schema.brief import ResponseCurve
+from reportgen.schema.figures import ChannelFigures
 
 HEIGHT = 94
 FULL_HEIGHT = 112  # for undated data
@@ -61,7 +61,7 @@ def _profit_rows(context: Context, has_profit: bool) -> list[Row]:
     bought = Cell(printed.amount_range(period.incremental_interval))
     profit = Cell(printed.profit_range(period.profit_interval))
 
-    def rows(effects: list[Effect]) -> list[Row]:
+    def rows(effects: list[PrintedEffect]) -> list[Row]:
         return [_profit_row(context, effect, has_profit) for effect in effects]
 
     def total(name: str, spend: str, bought: Cell, profit: Cell) -> Row:
@@ -84,7 +84,7 @@ def _profit_rows(context: Context, has_profit: bool) -> list[Row]:
     return [*rows(clear), subtotal, *rest]
 
 
-def _profit_row(context: Context, effect: Effect, has_profit: bool) -> Row:
+def _profit_row(context: Context, effect: PrintedEffect, has_profit: bool) -> Row:
     printed = context.printed
     figures = effect.figures
     bought = Cell(printed.amount_range(figures.incremental_interval) or UNKNOWN)
@@ -92,7 +92,7 @@ def _profit_row(context: Context, effect: Effect, has_profit: bool) -> Row:
     if effect.has_estimate:
         bought = Cell(printed.amount(printed.bought[effect.name]), bought.text)
         profit = Cell(printed.profit_of(printed.profits[effect.name]), printed.profit_range(figures.profit_interval))
-    margin = Cell(*printed.break_even(figures)) if isinstance(figures, Channel) else Cell(UNKNOWN)
+    margin = Cell(*printed.break_even(figures)) if isinstance(figures, ChannelFigures) else Cell(UNKNOWN)
     spend = printed.spend_of(*effect.labels)
     return Row.of(context.name(effect.name), spend, bought, margin, profit if has_profit else None)
 
@@ -117,7 +117,7 @@ def _channel(context: Context, label: str) -> Topic:
     return Topic.of("channel", heading, paragraph(*sentences), said, *drawn, colour=context.colour(label))
 
 
-def _heading(context: Context, label: str, channel: Channel) -> str:
+def _heading(context: Context, label: str, channel: ChannelFigures) -> str:
     say = context.words("channels.heading")
     if channel.evidence == "none":
         return say("unmeasured", name=label)
@@ -129,7 +129,7 @@ def _heading(context: Context, label: str, channel: Channel) -> str:
     return say("clear", name=label, rate=context.fmt.quantity(rate))
 
 
-def _sentences(context: Context, channel: Channel) -> list[str]:
+def _sentences(context: Context, channel: ChannelFigures) -> list[str]:
     say = context.words("channels.text")
     printed = context.printed
     if not channel.marginal_interval:
@@ -145,7 +145,7 @@ def _sentences(context: Context, channel: Channel) -> list[str]:
     return sentences
 
 
-def _price(context: Context, channel: Channel) -> list[str]:
+def _price(context: Context, channel: ChannelFigures) -> list[str]:
     say = context.words("channels.text")
     if channel.planned_cost_per_thousand is None:
         return []
@@ -220,7 +220,7 @@ def _curve_figure(context: Context, label: str) -> Figure:
     return Figure(caption, alt, plot)
 
 
-def _curve_lines(curve: Curve, colour: str) -> list[Series]:
+def _curve_lines(curve: ResponseCurve, colour: str) -> list[Series]:
     """Dashed beyond the spend that has been observed."""
     edge = min(curve.observed_up_to, curve.amounts[-1])
     seen = np.append(curve.amounts[curve.amounts < edge], edge)

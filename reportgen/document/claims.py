@@ -1,9 +1,9 @@
 """What the ad platforms claim, beside what the channels are estimated to have bought."""
 
-from reportgen.brief.figures import Channel
 from reportgen.document.blocks import Cell, Field, Row, Table, Topic, paragraph
 from reportgen.document.context import Context
 from reportgen.formats import UNKNOWN
+from reportgen.schema.figures import ChannelFigures
 
 
 def claims_topic(context: Context) -> Topic | None:
@@ -27,7 +27,7 @@ def claims_topic(context: Context) -> Topic | None:
     return Topic.of("claims", _heading(context, claiming), why, table)
 
 
-def _heading(context: Context, claiming: dict[str, Channel]) -> str:
+def _heading(context: Context, claiming: dict[str, ChannelFigures]) -> str:
     say = context.words("tests.claims")
     excesses = {
         label: (channel.reported or 0) - (channel.incremental or 0)

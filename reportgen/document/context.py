@@ -4,14 +4,14 @@ from collections.abc import Callable
 from datetime import date
 
 from reportgen.arrays import Interval
-from reportgen.brief.brief import Detail, formats_for
-from reportgen.brief.figures import Figures
-from reportgen.brief.plan_records import Result
 from reportgen.document.blocks import Cell
 from reportgen.document.budget import usual_of
 from reportgen.document.palette import SEVERAL, channel_colours
 from reportgen.document.printed import Printed
 from reportgen.formats import UNKNOWN, counted
+from reportgen.schema.brief import Detail, formats_for
+from reportgen.schema.figures import Figures
+from reportgen.schema.plan import Result
 from reportgen.wording import say
 
 Say = Callable[..., str]

@@ -8,7 +8,7 @@ from reportgen.document.blocks import Block, Cell, Comment, Field, Paragraph, Ro
 from reportgen.document.caveats import caveats
 from reportgen.document.chart_specs import Gauge, Span
 from reportgen.document.context import BEYOND, Context
-from reportgen.document.printed import Effect
+from reportgen.document.printed import PrintedEffect
 from reportgen.document.split import overview
 from reportgen.formats import UNKNOWN, listing
 
@@ -87,14 +87,14 @@ def _channels(context: Context) -> Table:
     return Table.of(titles, rows, "decision")
 
 
-def evidence(context: Context, effect: Effect) -> str:
+def evidence(context: Context, effect: PrintedEffect) -> str:
     follows = any(each.code == "follows_sales" and each.channel == effect.name for each in context.figures.findings)
     kind = "together" if len(effect.labels) > 1 else "follows" if follows else effect.figures.evidence
     is_tested = len(effect.labels) == 1 and context.figures.channels[effect.name].tested
     return context.common(f"evidence.tested_{kind}" if is_tested else f"evidence.{kind}")
 
 
-def _return_interval(effect: Effect) -> Interval | None:
+def _return_interval(effect: PrintedEffect) -> Interval | None:
     figures = effect.figures
     if figures.return_ is None or not figures.incremental_interval:
         return None

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.arrays import Interval
-from reportgen.brief.evidence_records import Clarity, ExperimentResult, NextTest
 from reportgen.document.blocks import Cell, Figure, Paragraph, Row, Table, Topic, paragraph
 from reportgen.document.chart_specs import Mark, Panels, Plot, Series
 from reportgen.document.context import Context
 from reportgen.document.palette import SOFT, tint
 from reportgen.document.rounding import estimate_unit
 from reportgen.formats import UNKNOWN, counted, listing
+from reportgen.schema.experiments import Clarity, ExperimentResult, NextTest
 
 HEIGHT = 78
 DAYS_SHOWN_BEFORE = 119

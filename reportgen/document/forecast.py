@@ -3,13 +3,13 @@
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.brief.plan_records import Forecast
 from reportgen.document.blocks import Figure, Topic, paragraph
 from reportgen.document.chart_specs import Mark, Plot, Series
 from reportgen.document.context import Context
 from reportgen.document.palette import SOFT
 from reportgen.document.series import DAYS_A_WEEK
 from reportgen.formats import listing
+from reportgen.schema.plan import Forecast
 
 HEIGHT = 135
 DAYS_SHOWN = 500  # enough to show the same season a year before

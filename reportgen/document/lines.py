@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from reportgen.brief.figures import Line
 from reportgen.document.blocks import Beside, Block, Cell, Figure, Paragraph, Row, Section, Table, Topic, paragraph
 from reportgen.document.chart_specs import Bar, Plot, Series, Splits
 from reportgen.document.context import BEYOND, Context
@@ -10,6 +9,7 @@ from reportgen.document.palette import INK, tint
 from reportgen.document.rounding import estimate_unit
 from reportgen.document.trust import terms
 from reportgen.formats import Unit, places, power_for
+from reportgen.schema.figures import Line
 
 COMPACT_HEIGHT = 74
 ROUNDING = 1e-9  # of the outcome

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from reportgen.brief.plan_records import Result, Scenario
 from reportgen.document.blocks import Cell, Field, Paragraph, Row, Table, Topic, paragraph
 from reportgen.document.budget import usual_of
 from reportgen.document.context import BEYOND, Context
 from reportgen.formats import UNKNOWN, listing
+from reportgen.schema.plan import Result, Scenario
 
 WORTH_SAYING = 0.1  # of the width of its range, for a gain in profit
 MOST_OPTIONS = 3

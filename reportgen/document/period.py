@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from reportgen.brief.figures import Comparison
 from reportgen.document.blocks import Beside, Cell, Comment, Figure, Row, Section, Table, Topic, paragraph
 from reportgen.document.chart_specs import Bar, Plot, Series, Waterfall
 from reportgen.document.context import Context, capitalised
@@ -11,6 +10,7 @@ from reportgen.document.previous import previous_topics
 from reportgen.document.series import Timeline
 from reportgen.document.split import MOST_BARS, bar, channel_bars, largest, with_the_rest
 from reportgen.formats import listing
+from reportgen.schema.figures import PeriodComparison
 
 LEVEL_WITHIN = 0.0005
 SAME_LENGTH_WITHIN = 0.04
@@ -43,7 +43,7 @@ def _heading(context: Context) -> str:
     return say(key, bought=bought, outcome=context.fmt.quantity(printed.outcome))
 
 
-def _change(context: Context, then: Comparison) -> str:
+def _change(context: Context, then: PeriodComparison) -> str:
     say = context.words("period.change")
     change = then.outcome_change
     rows = context.figures.period.rows
@@ -110,7 +110,7 @@ def _comparisons(context: Context) -> Table | None:
     return Table.of([say("period"), length, say("spend"), say("actual"), say("bought") if has_credit else None], rows)
 
 
-def bridge(context: Context, then: Comparison) -> Waterfall:
+def bridge(context: Context, then: PeriodComparison) -> Waterfall:
     """A channel's step is the difference of its two printed credits, so that the bridge agrees with the tables."""
     say = context.words("period.bridge")
     printed = context.printed

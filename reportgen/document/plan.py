@@ -1,6 +1,5 @@
 """The plan: each move, why it was made and what stopped it."""
 
-from reportgen.brief.plan_records import Move
 from reportgen.document.blocks import Field, Figure, Row, Section, Table, Topic, paragraph
 from reportgen.document.calendar import calendar_topics
 from reportgen.document.chart_specs import Ranges, Span
@@ -9,6 +8,7 @@ from reportgen.document.forecast import forecast_topic
 from reportgen.document.options import all_options, named_splits
 from reportgen.document.request import usual_basis
 from reportgen.formats import UNKNOWN, listing
+from reportgen.schema.plan import Move
 
 
 def plan_section(context: Context) -> Section:

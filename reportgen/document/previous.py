@@ -1,8 +1,8 @@
 """The last brief: its plan against what was spent, its forecast against what happened, and its figures restated."""
 
-from reportgen.brief.figures import Account, Previous
 from reportgen.document.blocks import Cell, Row, Table, Topic, paragraph
 from reportgen.document.context import Context
+from reportgen.schema.figures import Account, Previous
 
 FOLLOWED_WITHIN = 0.02  # of the plan, summed over the channels
 

@@ -3,24 +3,24 @@
 from dataclasses import dataclass
 
 from reportgen.arrays import Interval
-from reportgen.brief.brief import formats_for
-from reportgen.brief.figures import Account, Channel, Combined, Figures
-from reportgen.brief.plan_records import Result
 from reportgen.document.budget import Budgets
 from reportgen.document.rounding import estimate_unit, outcome_unit
 from reportgen.formats import UNKNOWN, Unit
+from reportgen.schema.brief import formats_for
+from reportgen.schema.figures import Account, ChannelFigures, Combined, Figures
+from reportgen.schema.plan import Result
 from reportgen.wording import say
 
 SMALL_BESIDE = 0.03  # of the total; a part this small earns its column another digit
 
 
 @dataclass(frozen=True)
-class Effect:
+class PrintedEffect:
     """A channel, or channels that were estimated as one."""
 
     name: str
     labels: tuple[str, ...]
-    figures: Channel | Combined
+    figures: ChannelFigures | Combined
 
     @property
     def is_unclear(self) -> bool:
@@ -32,12 +32,12 @@ class Effect:
         return self.figures.incremental is not None and self.figures.evidence == "clear"
 
 
-def _effects(figures: Figures) -> list[Effect]:
+def _effects(figures: Figures) -> list[PrintedEffect]:
     groups = {label: group for group in figures.combined for label in group.channels}
     effects = {}
     for label, channel in figures.channels.items():
         labels = groups[label].channels if label in groups else (label,)
-        effects[labels] = Effect(" + ".join(labels), labels, groups.get(label, channel))
+        effects[labels] = PrintedEffect(" + ".join(labels), labels, groups.get(label, channel))
     return list(effects.values())
 
 
@@ -153,7 +153,7 @@ class Printed:
             return self._fmt.estimate(value, "money")
         return say("common.margin.over_all") if value and value > 1 else self._fmt.percent(value)
 
-    def break_even(self, channel: Channel) -> tuple[str, str]:
+    def break_even(self, channel: ChannelFigures) -> tuple[str, str]:
         """The margin and its range. An unclear channel has only the least that it could need."""
         if not channel.break_even_interval:
             return UNKNOWN, ""

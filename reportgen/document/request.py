@@ -1,9 +1,9 @@
 """The request: what is asked for, against what, and what it should bring."""
 
-from reportgen.brief.figures import Figures
 from reportgen.document.blocks import Paragraph, paragraph
 from reportgen.document.context import Context
 from reportgen.formats import counted, listing
+from reportgen.schema.figures import Figures
 
 LONGEST_NAMES = 44
 SURE = 0.95

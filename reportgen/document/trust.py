@@ -2,7 +2,6 @@
 
 from babel import Locale
 
-from reportgen.brief.figures import Errors
 from reportgen.document.blocks import Bullets, Cell, Field, Paragraph, Row, Section, Table, Topic, paragraph
 from reportgen.document.claims import claims_topic
 from reportgen.document.context import Context
@@ -10,6 +9,7 @@ from reportgen.document.decision import evidence
 from reportgen.document.experiments import next_test_topic, tests_topic
 from reportgen.document.rounding import estimate_unit
 from reportgen.formats import UNKNOWN, counted, listing
+from reportgen.schema.figures import Errors
 from reportgen.wording import LANGUAGE
 
 DOUBLE_COUNTED_ABOVE = 0.005  # of what the separate lines credit

@@ -9,24 +9,26 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.dataset.experiment import Experiment, Lift
-from reportgen.model.media import Transform
+from reportgen.model.media import MediaTransform
 
 
 @dataclass(frozen=True)
-class LiftTest:
+class LiftObservation:
     experiment: Experiment
     lift: Lift
 
 
 @dataclass(frozen=True)
-class Observed:
+class LiftLikelihood:
     """Channel by shape, what the tests add to a return's log posterior: return × cross − return² × precision / 2."""
 
     precision: Array
     cross: Array
 
     @classmethod
-    def of(cls, tests: tuple[LiftTest, ...], transforms: list[Transform], transfer: float, unit: float) -> "Observed":
+    def of(
+        cls, tests: tuple[LiftObservation, ...], transforms: list[MediaTransform], transfer: float, unit: float
+    ) -> "LiftLikelihood":
         """`unit` is the return that the sampler calls 1."""
         precision, cross = np.zeros((2, len(transforms), len(transforms[0].shapes.prior)))
         for at, transform in enumerate(transforms):
@@ -55,7 +57,7 @@ def _disagreement(lifts: Array, variances: Array, responses: Array) -> Array:
     return responses**2 * max(excess, 0) / (weights.sum() - weights @ weights / weights.sum())
 
 
-def response_to(experiment: Experiment, transform: Transform) -> Array:
+def response_to(experiment: Experiment, transform: MediaTransform) -> Array:
     """By shape, the lift that a return of 1 would give: over the rows that were measured, or else all of it."""
     if experiment.contrast and not experiment.stated:
         rows = experiment.contrast.during

@@ -37,13 +37,13 @@ class Regression:
 
 
 @dataclass(frozen=True)
-class DataAlone:
+class DataAloneFit:
     """The outcome and each effect's column have the baseline taken out, and are weighted for the noise."""
 
     rows: Array
     outcome: Array
     columns: Array  # effect by row
-    freedom: int
+    degrees_of_freedom: int
     fit: Regression
     miss_rate: float  # that each range is drawn at
     intervals: Array
@@ -54,28 +54,30 @@ class DataAlone:
         return self.fit.coefficients
 
 
-def regress(outcome: Array, columns: Array, freedom: int) -> Regression:
+def regress(outcome: Array, columns: Array, degrees_of_freedom: int) -> Regression:
     """With no intercept, since the baseline is out. `freedom` allows for what that used up."""
     lengths = np.linalg.norm(columns, axis=1)
     lengths[lengths == 0] = 1
     regression = OLS(outcome, columns.T / lengths, hasconst=False)
-    regression.df_resid = freedom
+    regression.df_resid = degrees_of_freedom
     with warnings.catch_warnings():
         # A column of zeros holds the place of an effect that only a test can show.
         warnings.simplefilter("ignore", ModelWarning)
         return Regression(regression.fit(), lengths)
 
 
-def fit_data_alone(model: Model) -> DataAlone:
+def fit_data_alone(model: Model) -> DataAloneFit:
     cleaned = model.without_baseline(np.vstack([model.target, model.media_columns * model.shown]))
     outcome, columns = cleaned[0], cleaned[1:]
-    freedom = max(model.freedom, 1)
-    fit = regress(outcome, columns, freedom)
+    degrees_of_freedom = max(model.degrees_of_freedom, 1)
+    fit = regress(outcome, columns, degrees_of_freedom)
     # Shapes were learned from these same rows, and with many channels one looks good by chance (Bonferroni).
     miss_rate = MISS_RATE / (SHAPES_TRIED + len(columns)) if model.prior else MISS_RATE
-    pooled = regress(outcome, columns.sum(axis=0, keepdims=True), freedom + len(columns) - 1)
+    pooled = regress(outcome, columns.sum(axis=0, keepdims=True), degrees_of_freedom + len(columns) - 1)
     low, high = pooled.intervals(miss_rate)[0].tolist()
-    return DataAlone(model.seen, outcome, columns, freedom, fit, miss_rate, fit.intervals(miss_rate), (low, high))
+    return DataAloneFit(
+        model.seen, outcome, columns, degrees_of_freedom, fit, miss_rate, fit.intervals(miss_rate), (low, high)
+    )
 
 
 def interval_on(model: Model, at: int, rows: Array, miss_rate: float) -> Interval:
@@ -85,7 +87,7 @@ def interval_on(model: Model, at: int, rows: Array, miss_rate: float) -> Interva
     own = columns.pop(at)
     others = np.reshape(columns, (len(columns), len(rows))).T
     outcome, novel = (series - others @ np.linalg.lstsq(others, series)[0] for series in (outcome, own))
-    if partial.freedom < 2 or novel @ novel <= NOTHING_NEW * (own @ own):
+    if partial.degrees_of_freedom < 2 or novel @ novel <= NOTHING_NEW * (own @ own):
         return -np.inf, np.inf
-    low, high = regress(outcome, novel[None], partial.freedom).intervals(miss_rate)[0].tolist()
+    low, high = regress(outcome, novel[None], partial.degrees_of_freedom).intervals(miss_rate)[0].tolist()
     return low, high

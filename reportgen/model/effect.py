@@ -9,7 +9,7 @@ from reportgen.arrays import Array
 from reportgen.dataset.dataset import Dataset
 from reportgen.model.baseline import Baseline
 from reportgen.model.hyperparameters import Hyperparameters
-from reportgen.model.media import Transform
+from reportgen.model.media import MediaTransform
 from reportgen.model.noise import Ridge
 from reportgen.model.prior import Prior
 from reportgen.model.sampler import Likelihood
@@ -20,10 +20,10 @@ Units = tuple[tuple[int, ...], ...]  # each is a channel, or channels estimated 
 
 
 @dataclass(frozen=True)
-class Effect:
+class MediaEffect:
     """Of one channel, or of several that can only be estimated together."""
 
-    transform: Transform
+    transform: MediaTransform
     coefficient: float  # of the averaged column, and so the return over the fitted rows
     weights: Array  # of each shape in the averaged column
     drawn_shapes: Array
@@ -47,7 +47,7 @@ class Effect:
 class Model:
     spec: ModelSpec
     hyperparameters: Hyperparameters
-    effects: tuple[Effect, ...]
+    effects: tuple[MediaEffect, ...]
     prior: Prior | None  # None where the model is plain least squares, or has no channels
     seen: Array  # the rows that the baseline's coefficients are fitted on
     hidden: Units = ()  # effects that only a test can show
@@ -62,7 +62,7 @@ class Model:
         return self.baseline.dataset
 
     @property
-    def freedom(self) -> int:
+    def degrees_of_freedom(self) -> int:
         return len(self.seen) - int(np.sum(self.baseline.groups == FREE)) - len(self.effects)
 
     @cached_property
@@ -91,7 +91,7 @@ class Model:
 
     @cached_property
     def noise_variance(self) -> float:
-        return max(self.ridge.products(self.remainder[None]).item() / max(self.freedom, 1), 0)
+        return max(self.ridge.products(self.remainder[None]).item() / max(self.degrees_of_freedom, 1), 0)
 
     def place_of(self, channels: tuple[int, ...]) -> int:
         return [effect.channels for effect in self.effects].index(channels)
@@ -110,7 +110,7 @@ class Model:
         return replace(self, seen=rows)
 
 
-def shortest_interval(draws: Array, estimate: float) -> tuple[float, float]:
+def highest_density_interval(draws: Array, estimate: float) -> tuple[float, float]:
     """The shortest range that holds 95% of the draws, stretched if need be to hold the estimate."""
     ordered = np.sort(draws)
     inside = int(0.95 * len(draws))

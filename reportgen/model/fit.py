@@ -9,11 +9,11 @@ from scipy.special import stdtrit
 from reportgen.arrays import Array
 from reportgen.dataset.dataset import Dataset, Window
 from reportgen.model.baseline import SHAPE_TERMS, Baseline, make_baseline
-from reportgen.model.calibration import LiftTest, Observed
-from reportgen.model.effect import Effect, Model, Units
-from reportgen.model.hyperparameters import Hyperparameters, StandIn, learn
+from reportgen.model.calibration import LiftLikelihood, LiftObservation
+from reportgen.model.effect import MediaEffect, Model, Units
+from reportgen.model.hyperparameters import Hyperparameters, MediaApproximation, learn
 from reportgen.model.lines import fit_lines
-from reportgen.model.media import Columns, Shapes, Transform
+from reportgen.model.media import MediaColumns, MediaTransform, Shapes
 from reportgen.model.prior import Prior
 from reportgen.model.sampler import Likelihood, Posterior, sample
 from reportgen.model.spec import MediaPrior, ModelSpec
@@ -36,7 +36,7 @@ def fit_model(dataset: Dataset, units: Units, spec: ModelSpec, hidden: Units = (
     return _fit_straight(dataset, units, spec) or _fit_shaped(baseline, units, spec, hidden)
 
 
-def with_tests(model: Model, tests: tuple[LiftTest, ...], overruled: Units, shown: Units) -> Model:
+def with_tests(model: Model, tests: tuple[LiftObservation, ...], overruled: Units, shown: Units) -> Model:
     """Sampled again, with the tests as observations. The rows no longer speak for an `overruled` effect.
 
     If its tests have `shown` it, it is not zero, however much smaller it is than the prior allows for.
@@ -49,7 +49,7 @@ def with_tests(model: Model, tests: tuple[LiftTest, ...], overruled: Units, show
     transforms = [effect.transform for effect in model.effects]
     for at in map(model.place_of, overruled):
         likelihood = likelihood.free_of(at, model.effects[at].weights)
-    observed = Observed.of(tests, transforms, model.spec.media.transfer, _unit_return(model.dataset, transforms))
+    observed = LiftLikelihood.of(tests, transforms, model.spec.media.transfer, _unit_return(model.dataset, transforms))
     return _sampled(model, transforms, replace(likelihood, tests=observed), np.random.default_rng(model.spec.seed))
 
 
@@ -58,7 +58,7 @@ def _fit_straight(dataset: Dataset, units: Units, spec: ModelSpec) -> Model | No
     baseline = make_baseline(dataset, len(units), plain=True)
     fitted, count = dataset.fitted, len(units)
     outcome = dataset.outcome[fitted]
-    transforms = [Transform(dataset, unit, Shapes.straight(), growth=0) for unit in units]
+    transforms = [MediaTransform(dataset, unit, Shapes.straight(), growth=0) for unit in units]
     media = [transform.columns(fitted).mixed(np.ones(1)) for transform in transforms]
     columns = np.column_stack([baseline.columns(fitted), *media])
     _, leftover, rank, _ = np.linalg.lstsq(columns / np.linalg.norm(columns, axis=0), outcome, rcond=1e-8)
@@ -71,12 +71,12 @@ def _fit_straight(dataset: Dataset, units: Units, spec: ModelSpec) -> Model | No
     slopes = lines.coefficients[-count:]
     rng = np.random.default_rng(spec.seed)
     draws = spec.effort.chains * spec.effort.kept
-    freedom = len(fitted) - columns.shape[1]
+    degrees_of_freedom = len(fitted) - columns.shape[1]
     errors = rng.multivariate_normal(np.zeros(count), lines.covariance[-count:, -count:], draws, check_valid="ignore")
-    returns = slopes + errors * np.sqrt(freedom / rng.chisquare(freedom, (draws, 1)))
-    margins = stdtrit(freedom, 0.975) * np.sqrt(np.maximum(lines.covariance.diagonal()[-count:], 0))
+    returns = slopes + errors * np.sqrt(degrees_of_freedom / rng.chisquare(degrees_of_freedom, (draws, 1)))
+    margins = stdtrit(degrees_of_freedom, 0.975) * np.sqrt(np.maximum(lines.covariance.diagonal()[-count:], 0))
     effects = tuple(
-        Effect(transform, float(slope), np.ones(1), np.zeros(draws, int), drawn, exact_margin=float(margin))
+        MediaEffect(transform, float(slope), np.ones(1), np.zeros(draws, int), drawn, exact_margin=float(margin))
         for transform, slope, drawn, margin in zip(transforms, slopes, returns.T, margins, strict=True)
     )
     return Model(spec, Hyperparameters.plain(replace(baseline, learns_shapes=False)), effects, None, fitted)
@@ -87,7 +87,7 @@ def _fit_shaped(baseline: Baseline, units: Units, spec: ModelSpec, hidden: Units
     fitted = dataset.fitted
     shapes = Shapes.for_dataset(dataset, spec.media)
     growth = spec.media.growth_share * baseline.growth.yearly
-    transforms = [Transform(dataset, unit, shapes, growth) for unit in units]
+    transforms = [MediaTransform(dataset, unit, shapes, growth) for unit in units]
     to_return = _unit_return(dataset, transforms)
     costs = np.array([transform.cost for transform in transforms])
     prior = Prior.of(spec.returns, 1 / to_return if dataset.is_money else None, costs / costs.sum(), shapes.prior)
@@ -106,15 +106,15 @@ def _fit_shaped(baseline: Baseline, units: Units, spec: ModelSpec, hidden: Units
 
     model = Model(spec, learn(baseline, stand_in, spec.baseline), (), prior, dataset.untested, hidden)
     products = model.ridge.products(np.vstack([*bases[..., np.isin(fitted, model.seen)], model.target]))
-    return _sampled(model, transforms, Likelihood.of(coordinates, products, max(model.freedom, 1)), rng)
+    return _sampled(model, transforms, Likelihood.of(coordinates, products, max(model.degrees_of_freedom, 1)), rng)
 
 
-def _unit_return(dataset: Dataset, transforms: list[Transform]) -> float:
+def _unit_return(dataset: Dataset, transforms: list[MediaTransform]) -> float:
     """The return that the sampler calls 1, at which the whole budget would buy the whole outcome."""
     return float(np.abs(dataset.outcome[dataset.fitted]).sum() / np.sum([each.cost for each in transforms]))
 
 
-def _sampled(model: Model, transforms: list[Transform], likelihood: Likelihood, rng: np.random.Generator) -> Model:
+def _sampled(model: Model, transforms: list[MediaTransform], likelihood: Likelihood, rng: np.random.Generator) -> Model:
     assert model.prior
     spec, dataset = model.spec, model.dataset
     posterior = sample(likelihood, model.prior, spec.effort, spec.seed)
@@ -130,9 +130,9 @@ def _sampled(model: Model, transforms: list[Transform], likelihood: Likelihood, 
     return replace(model, effects=tuple(effects), likelihood=likelihood)
 
 
-def _no_channels(dataset: Dataset) -> StandIn:
+def _no_channels(dataset: Dataset) -> MediaApproximation:
     nothing = np.zeros((len(dataset.fitted), 0))
-    return StandIn(nothing.sum(axis=1), nothing, nothing, nothing)
+    return MediaApproximation(nothing.sum(axis=1), nothing, nothing, nothing)
 
 
 def _blurred(posterior: Posterior, prior: Prior, media: MediaPrior, rng: np.random.Generator) -> Array:
@@ -144,7 +144,7 @@ def _blurred(posterior: Posterior, prior: Prior, media: MediaPrior, rng: np.rand
     )
 
 
-def _compress(columns: Columns, prior: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+def _compress(columns: MediaColumns, prior: Array, rng: np.random.Generator) -> tuple[Array, Array]:
     """Every column's coordinates in a small orthonormal basis, and that basis.
 
     The basis spans random mixtures of the columns: Halko, Martinsson and Tropp, "Finding Structure with Randomness".
@@ -154,7 +154,7 @@ def _compress(columns: Columns, prior: Array, rng: np.random.Generator) -> tuple
     return columns.products(basis), basis
 
 
-def _stand_in(coordinates: Array, bases: Array, prior: Prior, transforms: list[Transform]) -> StandIn:
+def _stand_in(coordinates: Array, bases: Array, prior: Prior, transforms: list[MediaTransform]) -> MediaApproximation:
     """Shapes are not yet known, so each channel enters as its average shape plus departures from it."""
     level = min(prior.level, MOST_STAND_IN_SHARE)
     centres = prior.shapes @ coordinates
@@ -167,12 +167,12 @@ def _stand_in(coordinates: Array, bases: Array, prior: Prior, transforms: list[T
     size = np.sum(averages, axis=1).mean()
     departures *= size / (np.sqrt(np.mean(np.sum(departures**2, axis=1))) + 1e-12 * size)
     exposure = np.column_stack([transform.exposure for transform in transforms])
-    return StandIn(level * averages.sum(axis=1), averages * 1.5 * max(level, 0.1), departures, exposure)
+    return MediaApproximation(level * averages.sum(axis=1), averages * 1.5 * max(level, 0.1), departures, exposure)
 
 
 def _effect(
-    transform: Transform, window: Window, shapes: Array, returns: Array, blurred: Array, r_hat: float
-) -> Effect:
+    transform: MediaTransform, window: Window, shapes: Array, returns: Array, blurred: Array, r_hat: float
+) -> MediaEffect:
     """The coefficient is set so that the window's credit is its posterior median, if the channel was active there."""
     prior = transform.shapes.prior
     weights = np.bincount(shapes, returns, len(prior)) if returns.any() else prior
@@ -180,4 +180,4 @@ def _effect(
     by_shape = transform.columns(window.rows).products(window.shares[None])[:, 0]
     is_active = by_shape @ weights > ACTIVE * np.abs(transform.exposure).mean() * window.shares.sum()
     relative = by_shape[shapes] / (by_shape @ weights) if is_active else 1
-    return Effect(transform, float(np.median(returns * relative)), weights, shapes, blurred, float(r_hat))
+    return MediaEffect(transform, float(np.median(returns * relative)), weights, shapes, blurred, float(r_hat))

@@ -34,7 +34,7 @@ SPEND_FLOOR = 0.1  # of a channel's average, added before taking logs
 
 
 @dataclass(frozen=True)
-class StandIn:
+class MediaApproximation:
     """The channels as normal random effects, over the fitted rows."""
 
     mean: Array  # by row
@@ -62,7 +62,7 @@ class Hyperparameters:
         return Ridge(self.baseline.columns(rows), self.precisions, self.noise.over(rows))
 
 
-def learn(baseline: Baseline, channels: StandIn, prior: BaselinePrior) -> Hyperparameters:
+def learn(baseline: Baseline, channels: MediaApproximation, prior: BaselinePrior) -> Hyperparameters:
     if not baseline.dataset.calendar or not baseline.learns_shapes:
         return Hyperparameters.plain(baseline)
     learner = _Learner(baseline, channels, prior)
@@ -72,7 +72,7 @@ def learn(baseline: Baseline, channels: StandIn, prior: BaselinePrior) -> Hyperp
 
 
 class _Learner:
-    def __init__(self, baseline: Baseline, channels: StandIn, prior: BaselinePrior) -> None:
+    def __init__(self, baseline: Baseline, channels: MediaApproximation, prior: BaselinePrior) -> None:
         dataset = baseline.dataset
         self.baseline = baseline
         self.channels = channels
@@ -123,14 +123,16 @@ class _Learner:
 
     def _learn_noise(self, stacked: Array, groups: Array) -> None:
         penalty = np.diag(np.r_[self._precisions(groups), SMALLEST_NOISE**2])
-        freedom = len(self.rows) - np.sum(groups == FREE)
+        degrees_of_freedom = len(self.rows) - np.sum(groups == FREE)
 
         def log_likelihood(noise: Noise) -> float:
             whiten = noise.over(self.rows)
             white = whiten(stacked)
             root, failed = lapack.dpotrf(white.T @ white + penalty, lower=True, clean=False)
             logs = np.log(np.abs(root.diagonal()) + 1e-300)
-            return -1e300 if failed else float(-whiten.log_determinant - logs[:-1].sum() - freedom * logs[-1])
+            return (
+                -1e300 if failed else float(-whiten.log_determinant - logs[:-1].sum() - degrees_of_freedom * logs[-1])
+            )
 
         swing = _weighted_mean(SWING_SHARES, [log_likelihood(replace(self.noise, swing=s)) for s in SWING_SHARES])
         self.noise = replace(self.noise, swing=swing)
@@ -141,13 +143,15 @@ class _Learner:
     def _learn_variances(self, gram: Array, groups: Array) -> tuple[Array, Array]:
         """Returns the coefficients, and the inverse of the Cholesky root of their precision."""
         weight, tails = self.prior.guess_weight, self.prior.tails
-        freedom = len(self.rows) - np.sum(groups == FREE)
+        degrees_of_freedom = len(self.rows) - np.sum(groups == FREE)
         heavy = np.flatnonzero(np.isin(self.baseline.kinds, HEAVY_TAILED))
         for _ in range(UPDATES_A_ROUND):
             precisions = self._precisions(groups)
             inverse_root = lapack.dtrtri(np.linalg.cholesky(gram[:-1, :-1] + np.diag(precisions)), lower=True)[0]
             coefficients = inverse_root.T @ (inverse_root @ gram[-1, :-1])
-            self.noise_variance = max((gram[-1, -1] - coefficients @ gram[-1, :-1]) / freedom, SMALLEST_NOISE**2)
+            self.noise_variance = max(
+                (gram[-1, -1] - coefficients @ gram[-1, :-1]) / degrees_of_freedom, SMALLEST_NOISE**2
+            )
             determined = 1 - precisions * np.sum(inverse_root**2, axis=0)
             squares = coefficients**2 * precisions / self.noise_variance  # in units of the prior variance
             own_variances = self.own_factors[heavy] * squares[heavy]

@@ -58,7 +58,7 @@ class Shapes:
 
 
 @dataclass(frozen=True)
-class Columns:
+class MediaColumns:
     """One channel's column under every shape, for some rows. Kept as factors, since their product is large."""
 
     stocks: Array  # kernel by row, in multiples of typical exposure
@@ -93,7 +93,7 @@ class Columns:
         by_change = totals.reshape(len(shares), *self.scales.shape, len(multiples)) * self.scales[..., None]
         return by_change.reshape(len(shares), -1, len(multiples)).transpose(0, 2, 1)
 
-    def pooled(self) -> "Columns":
+    def pooled(self) -> "MediaColumns":
         """A long period's rows in groups of like adstock, which are much quicker to sum over."""
         rows = self.stocks.shape[1]
         if rows <= POOLED_ROWS:
@@ -104,7 +104,7 @@ class Columns:
         return replace(self, stocks=stocks, gains=np.outer(self.gains.mean(axis=1), counts))
 
 
-class Transform:
+class MediaTransform:
     """One channel's shapes, with the constants that the fitted rows give them."""
 
     def __init__(self, dataset: Dataset, channels: tuple[int, ...], shapes: Shapes, growth: float) -> None:
@@ -154,7 +154,7 @@ class Transform:
         """Adstock under these weights over shapes, in multiples of typical exposure."""
         return self.shapes.by_kernel(weights) @ self.columns(rows).stocks
 
-    def columns(self, rows: Array, exposure: Array | None = None) -> Columns:
+    def columns(self, rows: Array, exposure: Array | None = None) -> MediaColumns:
         """`exposure` stands in for the real one, evenly over the market. It ends at the last of `rows`, and may start
         at any earlier row."""
         first_row = 0 if exposure is None else rows.max() + 1 - len(exposure)
@@ -168,4 +168,4 @@ class Transform:
         # A change in effectiveness is not projected past the data.
         years = self._dataset.years(np.minimum(rows, self._dataset.fitted[-1]))
         gains = size * np.exp(np.outer(self.shapes.changes, years))
-        return Columns(stocks / (self.typical * size), gains, self.shapes.curves, self._scales)
+        return MediaColumns(stocks / (self.typical * size), gains, self.shapes.curves, self._scales)

@@ -7,16 +7,16 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.model.effect import Effect, Model
-from reportgen.model.media import Columns
+from reportgen.model.effect import MediaEffect, Model
+from reportgen.model.media import MediaColumns
 
 
 @dataclass(frozen=True)
 class Contribution:
     """What one effect adds to the predicted rows."""
 
-    effect: Effect
-    columns: Columns
+    effect: MediaEffect
+    columns: MediaColumns
 
     @cached_property
     def column(self) -> Array:

@@ -12,9 +12,9 @@ import numpy as np
 from scipy.special import log_ndtr, ndtri_exp
 
 from reportgen.arrays import Array
-from reportgen.model.calibration import Observed
+from reportgen.model.calibration import LiftLikelihood
 from reportgen.model.prior import Prior
-from reportgen.model.spec import Effort
+from reportgen.model.spec import SamplerSettings
 
 PROPOSAL_WIDTHS = np.array([0.8, 0.8, 2.0, 20.0])  # of the normal stand-in for a return's prior, in levels
 LEANING_STRENGTHS = (0, 0.5, 1, 1)
@@ -32,15 +32,15 @@ class Likelihood:
     gram: Array  # channel by direction by channel by direction
     cross: Array  # channel by direction, with the outcome
     outcome_squares: float
-    freedom: int
-    tests: Observed | None = None
+    degrees_of_freedom: int
+    tests: LiftLikelihood | None = None
 
     @classmethod
-    def of(cls, coordinates: Array, products: Array, freedom: int) -> "Likelihood":
+    def of(cls, coordinates: Array, products: Array, degrees_of_freedom: int) -> "Likelihood":
         """`products` are between every channel's directions and then the outcome."""
         shape = coordinates.shape[::2]
         gram = products[:-1, :-1].reshape(*shape, *shape)
-        return cls(coordinates, gram, products[-1, :-1].reshape(shape), float(products[-1, -1]), freedom)
+        return cls(coordinates, gram, products[-1, :-1].reshape(shape), float(products[-1, -1]), degrees_of_freedom)
 
     def free_of(self, channel: int, weights: Array) -> "Likelihood":
         """With this mixture of a channel's columns as a free term in its place, so that the rows say nothing of it."""
@@ -66,7 +66,7 @@ class Posterior:
     resolution: Array  # by channel, about the standard error of its return
 
 
-def sample(likelihood: Likelihood, prior: Prior, effort: Effort, seed: int) -> Posterior:
+def sample(likelihood: Likelihood, prior: Prior, effort: SamplerSettings, seed: int) -> Posterior:
     """While the chains disagree, the run doubles, and keeps the same share of its end."""
     chains = _Chains(likelihood, prior, effort.chains, np.random.default_rng(seed))
     states: list[tuple[Array, Array]] = []
@@ -103,14 +103,14 @@ class _Chains:
         self.rng = rng
         self.channels = np.arange(len(likelihood.coordinates))
         own_grams = likelihood.gram[self.channels, :, self.channels]
-        self.energies = np.maximum(np.sum(likelihood.coordinates @ own_grams * likelihood.coordinates, axis=2), 0)
+        self.squared_norms = np.maximum(np.sum(likelihood.coordinates @ own_grams * likelihood.coordinates, axis=2), 0)
         self.log_shape_prior = np.log(prior.shapes)
         self.cumulative_prior = np.cumsum(prior.shapes)[:-1]
 
         # Chains start apart: each from its own shapes, at the returns that least squares gives those.
         self.shapes = rng.choice(len(prior.shapes), (count, len(self.channels)), p=prior.shapes)
         self._multiply_out()
-        ridge = np.eye(len(self.channels)) * (likelihood.outcome_squares / likelihood.freedom + 1e-12)
+        ridge = np.eye(len(self.channels)) * (likelihood.outcome_squares / likelihood.degrees_of_freedom + 1e-12)
         start = np.linalg.solve(self.gram + ridge, self.cross[..., None])[..., 0]
         self.returns = np.maximum(start, 0)
         for channel, (mean, _) in prior.expected.items():
@@ -121,7 +121,7 @@ class _Chains:
 
     @property
     def resolution(self) -> Array:
-        precisions = self.energies / self.variance.mean()
+        precisions = self.squared_norms / self.variance.mean()
         if self.likelihood.tests:
             precisions = precisions + self.likelihood.tests.precision
         return (precisions @ self.prior.shapes + 1e-300) ** -0.5
@@ -142,7 +142,7 @@ class _Chains:
     def sweep(self) -> None:
         total, rng = self.likelihood.outcome_squares, self.rng
         squares = np.maximum(total - self._explained(self.returns), 1e-13 * total + 1e-24)
-        self.variance = squares / rng.chisquare(self.likelihood.freedom, self.count)
+        self.variance = squares / rng.chisquare(self.likelihood.degrees_of_freedom, self.count)
         for channel in self.channels.tolist():
             self._redraw(channel)
         self._multiply_out()
@@ -191,7 +191,7 @@ class _Chains:
         likelihood = self.likelihood
         others = (self.returns[..., None] * self.columns).reshape(self.count, -1)
         left = likelihood.cross[channel] - others @ likelihood.gram[channel].reshape(-1, others.shape[1]).T
-        deviations = np.outer(1 / self.variance, self.energies[channel])
+        deviations = np.outer(1 / self.variance, self.squared_norms[channel])
         deviations += spread[:, None] ** -2
         scores = (left / self.variance[:, None]) @ likelihood.coordinates[channel].T
         scores += (centre / spread**2)[:, None]

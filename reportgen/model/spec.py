@@ -57,7 +57,7 @@ class MediaPrior:
 
 
 @dataclass(frozen=True)
-class Effort:
+class SamplerSettings:
     chains: int = 24
     warm_up: int = 12
     kept: int = 44
@@ -70,8 +70,8 @@ class ModelSpec:
     returns: ReturnPrior = ReturnPrior()
     baseline: BaselinePrior = field(default_factory=BaselinePrior)
     media: MediaPrior = MediaPrior()
-    effort: Effort = Effort()
+    effort: SamplerSettings = SamplerSettings()
     seed: int = 0
 
 
-QUICK = Effort(chains=8, warm_up=6, kept=8, most_extensions=0)
+QUICK = SamplerSettings(chains=8, warm_up=6, kept=8, most_extensions=0)

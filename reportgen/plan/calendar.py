@@ -7,10 +7,10 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.periods import DAY, Period
-from reportgen.plan.outlook import Coming
+from reportgen.plan.outlook import PlannedPeriod
 
 
-def by_slot(coming: Coming, by_row: Array) -> dict[date, Array]:
+def by_slot(coming: PlannedPeriod, by_row: Array) -> dict[date, Array]:
     """Keyed by each week's or month's first day in the period. Days are summed to weeks from Monday."""
     calendar = coming.model.dataset.calendar
     assert calendar
@@ -22,7 +22,7 @@ def by_slot(coming: Coming, by_row: Array) -> dict[date, Array]:
     return dict(slots)
 
 
-def by_quarter(coming: Coming, by_row: Array, fiscal_year_start: int) -> dict[str, Array]:
+def by_quarter(coming: PlannedPeriod, by_row: Array, fiscal_year_start: int) -> dict[str, Array]:
     """A row goes where its date falls or, where periods are summed from days, is shared by its days."""
     dataset = coming.model.dataset
     assert dataset.calendar

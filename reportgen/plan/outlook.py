@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.analysis.forecast import Doubt
+from reportgen.analysis.forecast import ForecastUncertainty
 from reportgen.arrays import Array, Interval
 from reportgen.model.effect import Model
 from reportgen.model.predict import Prediction, predict
 from reportgen.periods import Period
 from reportgen.plan.response import Response
-from reportgen.plan.usual import Usual, usual_spend
+from reportgen.plan.usual import UsualSpend, usual_spend
 
 USUAL_DIGITS = 3  # it is an estimate, and a request for $864,086 would claim otherwise
 
@@ -67,7 +67,7 @@ class Repeat:
         return self.model.dataset.reported.outcome + gain, None
 
 
-class Coming:
+class PlannedPeriod:
     """A period still to come, with its holidays, its events and what is known of its controls."""
 
     def __init__(self, model: Model, period: Period, controls: Mapping[str, float | str]) -> None:
@@ -81,7 +81,7 @@ class Coming:
         self._inside = np.r_[self.shares, np.zeros(lags - 1)]
         # The week that straddles the last period's end is partly history, and partly to be planned.
         first_coming = min(self.rows[0], len(dataset))
-        self.habit: Usual = usual_spend(dataset, first_coming, self._reach[-1] + 1)
+        self.habit: UsualSpend = usual_spend(dataset, first_coming, self._reach[-1] + 1)
         self._before = self.habit.spend[: self.rows[0] - first_coming]
         self._habit = self.habit.spend[self.rows[0] - first_coming :]
 
@@ -157,8 +157,8 @@ class Coming:
         return self._predict(self.usual, self.rows)
 
     @cached_property
-    def _doubt(self) -> Doubt:
-        return Doubt(self._at_usual, self.shares)
+    def _doubt(self) -> ForecastUncertainty:
+        return ForecastUncertainty(self._at_usual, self.shares)
 
     def outcome(self, gain: float, gain_draws: Array) -> tuple[float, Interval]:
         """The forecast and its range, given the gain within the period over usual spend, and its draws."""
@@ -170,4 +170,4 @@ class Coming:
         return self._predict(np.where(known, amounts, self.usual), self.rows).outcome * self.shares
 
 
-Outlook = Repeat | Coming
+Outlook = Repeat | PlannedPeriod

@@ -7,7 +7,7 @@ from reportgen.errors import ConfigError, Problem, quote, suggest
 from reportgen.model.controls import Control
 from reportgen.model.effect import Model
 from reportgen.periods import Period
-from reportgen.plan.outlook import Coming, Outlook, Repeat
+from reportgen.plan.outlook import Outlook, PlannedPeriod, Repeat
 
 MOST_DAYS = 371  # 53 weeks
 MOST_DAYS_AHEAD = 731
@@ -17,7 +17,7 @@ FAR_TIMES = 2  # this many times too large or small, is more likely in another u
 
 def outlook_for(model: Model, settings: Settings) -> Outlook:
     period = _planned_period(model, settings)
-    return Coming(model, period, stated_controls(model, settings)) if period else Repeat(model)
+    return PlannedPeriod(model, period, stated_controls(model, settings)) if period else Repeat(model)
 
 
 def _planned_period(model: Model, settings: Settings) -> Period | None:

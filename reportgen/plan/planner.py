@@ -9,11 +9,11 @@ import numpy as np
 from scipy.optimize import brentq, minimize_scalar
 
 from reportgen.analysis.analyse import Analysis
-from reportgen.analysis.evidence import interval_from_zero
 from reportgen.arrays import Array, Interval
 from reportgen.config.load import Settings
 from reportgen.errors import ConfigError, Problem
-from reportgen.model.effect import shortest_interval
+from reportgen.model.effect import highest_density_interval
+from reportgen.model.evidence import interval_from_zero
 from reportgen.plan.allocate import Curves, in_proportion, optimise, round_moves, search
 from reportgen.plan.limits import Bounds, bounds_for
 from reportgen.plan.period import outlook_for
@@ -140,7 +140,7 @@ class Planner:
                 draws += [response.effect.draws(each) for each in change]
         gain, within = gains.sum(axis=1).tolist()
         outcome, outcome_interval = self.outlook.outcome(within, draws[1])
-        interval_of = shortest_interval if self.evidence.whole_is_clear else interval_from_zero
+        interval_of = highest_density_interval if self.evidence.whole_is_clear else interval_from_zero
         return Split(
             total=total,
             set_aside=set_aside,

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.interpolate import CubicHermiteSpline
 
 from reportgen.arrays import Array
-from reportgen.model.effect import Effect
-from reportgen.model.media import Columns
+from reportgen.model.effect import MediaEffect
+from reportgen.model.media import MediaColumns
 
 MULTIPLES = np.r_[0, 0.01, 0.04, 0.1, 0.2, 0.35, 0.5, 0.7, 0.85, 1, 1.15, 1.3, 1.6, 2, 2.7, 4, 7, 15, 50, 300, 1e4, 1e7]
 NUDGE = 1e-4  # of an amount, to find the slope there
@@ -19,11 +19,11 @@ FIRST_STEP = 0.25  # of typical spend, for a channel that usually spends nothing
 class Response:
     """Any amount is spread over the period in the channel's usual rhythm, and other dates keep their usual spend."""
 
-    effect: Effect
+    effect: MediaEffect
     usual: float
     reference: float  # the amount that `columns` is for: usual, or if that is nothing, typical spend in every row
     peak: float  # the busiest row's spend, over the amount
-    columns: Columns
+    columns: MediaColumns
     idle_stocks: Array  # the columns' adstock with nothing spent in the period
     shares: Array  # two lines of row weights: for all that the spend buys, and for the period itself
 

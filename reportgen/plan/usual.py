@@ -21,13 +21,13 @@ Change = Literal["launched", "stopped", "dark"]
 
 
 @dataclass(frozen=True)
-class Usual:
+class UsualSpend:
     spend: Array  # row by channel
     basis: Literal["season", "last_period"]
     changes: dict[int, Change]  # by channel, where the last year does not speak for it
 
 
-def usual_spend(dataset: Dataset, first: int, stop: int) -> Usual:
+def usual_spend(dataset: Dataset, first: int, stop: int) -> UsualSpend:
     """For the rows from `first` up to `stop`, judged on those before `first`."""
     history = np.maximum(dataset.usual_cost - dataset.regional_changes, 0)[:first]
     rows_ahead = stop - first
@@ -36,7 +36,7 @@ def usual_spend(dataset: Dataset, first: int, stop: int) -> Usual:
         history[:, channel], change = _representative(dataset, history[:, channel])
         changes |= {channel: change} if change else {}
     if first < dataset.rows_a_year:
-        return Usual(_repeated(dataset, history, rows_ahead), "last_period", changes)
+        return UsualSpend(_repeated(dataset, history, rows_ahead), "last_period", changes)
 
     spend = np.column_stack([_as_in_past_years(dataset, column, rows_ahead) for column in history.T])
     # A channel with no past at that time of year follows the season of the others.
@@ -47,7 +47,7 @@ def usual_spend(dataset: Dataset, first: int, stop: int) -> Usual:
         season = spend[:, established].sum(axis=1) / others_lately if others_lately > 0 else np.ones(rows_ahead)
         rate = history[lately, channel].mean() if len(lately) else 0.0
         spend[:, channel] = np.where(np.isnan(spend[:, channel]), rate * season, spend[:, channel])
-    return Usual(spend, "season", changes)
+    return UsualSpend(spend, "season", changes)
 
 
 def _representative(dataset: Dataset, spend: Array) -> tuple[Array, Change | None]:

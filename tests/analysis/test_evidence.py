@@ -9,12 +9,12 @@ import reportgen
 import trading_accuracy
 from helpers import ROOT, build, findings, market, refusal
 from reportgen.analysis.analyse import analyse
-from reportgen.brief.assemble import report
-from reportgen.brief.brief import Look
 from reportgen.config.load import load_settings
-from reportgen.data.read import Reading
 from reportgen.dataset.prepare import make_dataset
+from reportgen.figures.assemble import report
+from reportgen.ingest.read import SourceSet
 from reportgen.model.spec import ModelSpec
+from reportgen.schema.brief import Look
 
 CASES = ROOT / "tests" / "cases"
 
@@ -108,7 +108,7 @@ def test_the_retailers_prior_is_not_a_finding(public_data):
 def test_one_fit_serves_any_number_of_plans():
     frame, config = market()
     first, second = (load_settings(config | {"plan": {"total": total}}, has_table=True) for total in (20_000, 30_000))
-    table = Reading(first, {0: [frame]}).table()
+    table = SourceSet(first, {0: [frame]}).table()
     analysis = analyse(make_dataset(table, first), ModelSpec())
     for settings in (first, second):
         total = settings.config.plan.total

@@ -11,7 +11,7 @@ from helpers import D_CONFIG, D, write
 
 COMMAND = """
 import os, signal, time
-import reportgen.jobs.single, reportgen.render.pages
+import reportgen.api.single, reportgen.render.html.pages
 from reportgen.cli.main import run
 
 def press():
@@ -55,7 +55,7 @@ def build_with(fault, *options):
 
 @pytest.mark.parametrize("fault", [IN_AN_EXEC, IN_A_FINALISER, IN_AN_EXTENSIONS_IMPORT], ids=["exec", "del", "import"])
 def test_ctrl_c_is_quiet_and_gives_130_wherever_it_lands(fault):
-    done = build_with(fault + "reportgen.jobs.single.make_brief = fault", "--format", "json")
+    done = build_with(fault + "reportgen.api.single.make_brief = fault", "--format", "json")
     assert (done.returncode, done.stderr.strip()) == (130, "")
 
 
@@ -73,7 +73,7 @@ def test_a_failed_write_gives_a_message_and_leaves_nothing(options):
     ("step", "jobs"), [("bytes(2**60)", "1"), ("bytes(2**60)", "2"), ("os.kill(os.getpid(), signal.SIGKILL)", "2")]
 )
 def test_no_memory_gives_a_message(step, jobs):
-    done = build_with(f"reportgen.render.pages.Pages.of = lambda _: {step}", "--format", "html", "--jobs", jobs)
+    done = build_with(f"reportgen.render.html.pages.Pages.of = lambda _: {step}", "--format", "html", "--jobs", jobs)
     assert (done.returncode, len(done.stderr.splitlines())) == (1, 1), done.stderr
     assert "memory" in done.stderr
 
@@ -87,7 +87,7 @@ def fault(*_, **__):
     most = pages_in_use * resource.getpagesize() + 10_000_000
     resource.setrlimit(resource.RLIMIT_AS, (most, most))
     import scipy.linalg
-reportgen.jobs.single.make_brief = fault
+reportgen.api.single.make_brief = fault
 """
     done = build_with(fault, "--format", "json")
     assert (done.returncode, len(done.stderr.splitlines())) == (1, 1), done.stderr

@@ -9,11 +9,11 @@ from pytest import approx  # noqa: PT013
 
 import reportgen
 from helpers import ROOT, build, findings, market, numbers_in, pdf_pages, write
+from reportgen.api.single import make_brief
 from reportgen.config.load import load_settings
 from reportgen.document.context import Context
 from reportgen.document.series import Timeline
-from reportgen.jobs.single import make_brief
-from reportgen.verify.verdict import verify
+from reportgen.verification.verdict import verify
 
 CASES = ROOT / "tests" / "cases"
 

@@ -11,8 +11,8 @@ import reportgen
 from helpers import market, pdf_pages, refusal, write
 from reportgen.document.blocks import Run
 from reportgen.document.commentary import passages
-from reportgen.render.pages import Pages
-from reportgen.verify.verdict import verify
+from reportgen.render.html.pages import Pages
+from reportgen.verification.verdict import verify
 
 MARKUP = '<script>alert(1)</script> <img src="x.png"> ![a chart](chart.png) [notes](notes.html) {{ 7*7 }}'
 

@@ -10,15 +10,15 @@ from hypothesis import strategies as st
 
 import reportgen
 from helpers import QUARTERLY, build, market
-from reportgen.brief.brief import Look
-from reportgen.brief.stored import load_figures
 from reportgen.document.blocks import Table
 from reportgen.document.context import Context
 from reportgen.document.document import make_document
 from reportgen.document.rounding import apportion
 from reportgen.formats import Unit
-from reportgen.render.page_text import wording_of
-from reportgen.render.pages import Pages
+from reportgen.render.html.page_text import wording_of
+from reportgen.render.html.pages import Pages
+from reportgen.schema.brief import Look
+from reportgen.schema.stored import load_figures
 
 SIZES = {"": 1, "k": 1e3, "m": 1e6, "bn": 1e9, "tn": 1e12}
 

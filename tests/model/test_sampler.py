@@ -10,11 +10,11 @@ from scipy import stats
 from scipy.special import beta
 
 from helpers import build, findings, market
-from reportgen.brief import assemble
-from reportgen.model.calibration import Observed
+from reportgen.figures import assemble
+from reportgen.model.calibration import LiftLikelihood
 from reportgen.model.prior import Prior
 from reportgen.model.sampler import Likelihood, sample, split_r_hat
-from reportgen.model.spec import Effort, ModelSpec, ReturnPrior
+from reportgen.model.spec import ModelSpec, ReturnPrior, SamplerSettings
 
 SPEC = ReturnPrior(no_effect=(1, 3))
 SHAPES = np.array([0.5, 0.3, 0.2])
@@ -61,7 +61,7 @@ def test_draws_match_the_exact_posterior(truth):
     columns, prior = problem(rng, level=0.2)
     outcome = truth @ columns[:, 1] + 0.4 * rng.normal(size=ROWS)
     returns, posterior = exact(columns, outcome, prior)
-    drawn = sample(likelihood(columns, outcome), prior, Effort(chains=400, warm_up=60, kept=600), seed=0)
+    drawn = sample(likelihood(columns, outcome), prior, SamplerSettings(chains=400, warm_up=60, kept=600), seed=0)
     assert_alike(drawn, returns, posterior)
 
 
@@ -72,9 +72,9 @@ def test_draws_match_it_with_a_lift_test_and_an_expectation():
     response, lift, error = np.array([8.0, 10, 14]), 1.5, 1.2  # of the first channel, by shape
     returns, posterior = exact(columns, outcome, prior, expected=(0.3, 0.2 / stats.norm.ppf(0.95)))
     posterior *= stats.norm.pdf(lift, np.outer(response, returns), error)[:, None, :, None]
-    tests = Observed(np.outer([1, 0], response**2) / error**2, np.outer([1, 0], response) * lift / error**2)
+    tests = LiftLikelihood(np.outer([1, 0], response**2) / error**2, np.outer([1, 0], response) * lift / error**2)
     observed = replace(likelihood(columns, outcome), tests=tests)
-    drawn = sample(observed, prior.expecting({1: np.array([0.1, 0.5])}), Effort(400, 60, 600), seed=0)
+    drawn = sample(observed, prior.expecting({1: np.array([0.1, 0.5])}), SamplerSettings(400, 60, 600), seed=0)
     assert_alike(drawn, returns, posterior / posterior.sum())
 
 
@@ -105,7 +105,7 @@ def test_a_truth_drawn_from_the_prior_ranks_evenly_among_the_draws():
         noise = np.sqrt(extra @ extra / rng.chisquare(len(extra))) * rng.normal(size=ROWS)
         outcome = np.r_[returns @ columns[[0, 1], shapes] + noise, extra]
         padded = np.pad(columns, ((0, 0), (0, 0), (0, len(extra))))
-        drawn = sample(likelihood(padded, outcome), prior, Effort(40, 12, 4, most_extensions=0), seed).returns
+        drawn = sample(likelihood(padded, outcome), prior, SamplerSettings(40, 12, 4, most_extensions=0), seed).returns
         ranks.append(np.mean(drawn < returns, axis=0) + rng.random(2) * np.mean(drawn == returns, axis=0))
     for by_channel in np.transpose(ranks):
         assert stats.kstest(by_channel, "uniform").pvalue > 0.01
@@ -122,7 +122,7 @@ def test_r_hat_tells_chains_that_agree_from_those_that_do_not():
 def test_a_run_goes_on_until_its_chains_agree_or_says_that_they_do_not(monkeypatch):
     table, config = market(60)
     assert build(table, **config)["model"]["sampling"]["converged"]
-    hopeless = replace(ModelSpec(), effort=Effort(chains=8, warm_up=2, kept=10, most_r_hat=0.5))
+    hopeless = replace(ModelSpec(), effort=SamplerSettings(chains=8, warm_up=2, kept=10, most_r_hat=0.5))
     monkeypatch.setattr(assemble, "ModelSpec", lambda: hopeless)
     brief = build(table, **config)
     assert brief["model"]["sampling"]["draws"] == 8 * 10 * 4

@@ -18,9 +18,9 @@ from pptx import Presentation
 
 import reportgen
 from helpers import AWKWARD_NAMES, QUARTERLY, market, pdf_pages, run, write
-from reportgen.render import browser
-from reportgen.render.pages import Pages
-from reportgen.verify.verdict import verify
+from reportgen.render.html.pages import Pages
+from reportgen.render.pdf import browser
+from reportgen.verification.verdict import verify
 
 pytestmark = [
     pytest.mark.usefixtures("without_pango"),
@@ -206,7 +206,7 @@ def test_a_browser_that_hangs_is_stopped_with_its_children(monkeypatch, leftover
 @posix_only
 def test_a_build_that_is_killed_leaves_no_browser_or_folder(monkeypatch, leftovers):
     monkeypatch.setenv(browser.CHOSEN, stand_in("hangs", "sleep 600 & wait"))
-    program = "from reportgen.render.browser import print_page; print_page('')"
+    program = "from reportgen.render.pdf.browser import print_page; print_page('')"
     with subprocess.Popen([sys.executable, "-c", program]) as build:
         assert eventually(lambda: len(leftovers()) > 1)
         build.kill()

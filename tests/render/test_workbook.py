@@ -12,8 +12,8 @@ from python_calamine import CalamineWorkbook
 
 import reportgen
 from helpers import AWKWARD_NAMES, market
-from reportgen.render.workbook_rows import ROWS_AT_ONCE, Formulas, LongRows
-from reportgen.render.worksheet import CENTS, DAY, FIRST_ROW, Formula, Worksheet
+from reportgen.render.xlsx.rows import ROWS_AT_ONCE, Formulas, LongRows
+from reportgen.render.xlsx.worksheet import CENTS, DAY, FIRST_ROW, Formula, Worksheet
 from worlds import make_world
 
 

@@ -14,7 +14,6 @@ from pptx.oxml.ns import qn
 from pptx.text.text import Font
 from pptx.util import Pt
 
-from reportgen.brief.brief import Brief
 from reportgen.document.blocks import Run
 from reportgen.document.context import Context
 from reportgen.document.deck import make_deck
@@ -24,6 +23,7 @@ from reportgen.errors import OutputError
 from reportgen.render.slides.flow import paginate, place
 from reportgen.render.slides.style import BODY, FONT, FOOTER, HEIGHT, LOGO, MADE_AT, NUMBER, TITLE, WIDTH, rgb
 from reportgen.render.slides.text import add_run, text_frame
+from reportgen.schema.brief import Brief
 from reportgen.wording import say
 
 TITLE_ONLY = "Title Only"
@@ -104,7 +104,7 @@ def _logo(url: str | None) -> tuple[bytes | None, list[str]]:
         return None, []
     if not url.startswith("data:image/svg"):
         return base64.b64decode(url.partition(",")[2]), []
-    from reportgen.render.pdf import as_png
+    from reportgen.render.pdf.engines import as_png
 
     try:
         return as_png(url), []

@@ -8,7 +8,7 @@ from pptx.util import Pt
 
 from reportgen.document.blocks import Cell, Field, Row, Run, Table
 from reportgen.document.palette import INK, SOFT
-from reportgen.render.room import DETAIL_SIZE, column_letters, column_shares
+from reportgen.render.html.room import DETAIL_SIZE, column_letters, column_shares
 from reportgen.render.slides.style import LEADING, LETTER, Box, rgb
 from reportgen.render.slides.text import add_run, lines_in
 

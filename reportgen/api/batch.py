@@ -1,0 +1,154 @@
+"""One brief for each group, on all cores, from one reading of the files."""
+
+import gc
+import re
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, as_completed
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import pandas as pd
+
+from reportgen.api.look import load_commentary, load_look
+from reportgen.api.single import default_folder
+from reportgen.archive.previous import load_previous
+from reportgen.config.load import Settings
+from reportgen.dataset.reported_period import choose_period
+from reportgen.errors import OutputError, Problem, ReportError, quote
+from reportgen.figures.assemble import assemble
+from reportgen.folder_names import folder_names
+from reportgen.ingest.read import SourceSet
+from reportgen.ingest.readers.sheet import Progress
+from reportgen.ingest.table import CleanTable
+from reportgen.render.outputs import Outputs, render
+from reportgen.runtime.interrupts import uninterrupted
+from reportgen.runtime.machine import machine_failures_explained
+from reportgen.runtime.own_files import Origin
+from reportgen.runtime.publish import publish, reserved
+from reportgen.runtime.workers import workers
+from reportgen.schema.brief import Look
+from reportgen.schema.figures import Figures, Published
+
+INDEX = "index.html"
+
+
+class GroupRun:
+    """Every group reports the same period: unless it is set, the latest quarter that any group has whole."""
+
+    def __init__(self, settings: Settings, data: pd.DataFrame | None = None, progress: Progress | None = None) -> None:
+        self.look = load_look(settings)
+        reading = SourceSet(settings, None if data is None else {0: [data]}, progress)
+        self.groups = reading.groups()
+        self.failures: dict[str, str] = {}
+        self._tables: dict[str, CleanTable] = {}
+        for group in self.groups:
+            if table := self.attempt(group, partial(reading.table, group)):
+                self._tables[group] = table
+        periods = [period for table in self._tables.values() if (period := choose_period(table, settings))]
+        self.period = max(periods, key=lambda period: period.last).label if periods else "all"
+        if settings.config.is_dated and settings.config.period is None:
+            settings = replace(settings, config=settings.config.model_copy(update={"period": self.period}))
+        self.settings = settings
+
+    def attempt(self, group: str, step: Callable[[], Any]) -> Any:
+        """The step's result. Whatever goes wrong is kept against the group, so that the others still finish."""
+        try:
+            with machine_failures_explained():
+                return step()
+        except Exception as error:
+            self.failures[group] = str(error) if isinstance(error, ReportError) else f"Internal error: {error!r}"
+            return None
+
+    def run(self, pool: Executor, work: Callable[..., Any]) -> Iterator[tuple[str, Any]]:
+        """Each group's result, as it finishes. `work` takes the arguments of `assemble`."""
+
+        def submit(group: str) -> Future[Any]:
+            settings = self.settings.for_group(group)
+            look = replace(self.look, commentary=load_commentary(settings))
+            return pool.submit(work, self._tables[group], settings, look, load_previous(settings))
+
+        def results(futures: Iterable[Future[Any]]) -> Iterator[tuple[str, Any]]:
+            for future in futures:
+                group = pending.pop(future)
+                if result := self.attempt(group, future.result):
+                    yield group, result
+
+        pending: dict[Future[Any], str] = {}
+        for group in self._tables:
+            if future := self.attempt(group, partial(submit, group)):
+                pending[future] = group
+                yield from results([future] if future.done() else [])  # as it is when this process does the work
+        yield from results(as_completed(pending))
+
+    def problems(self) -> list[Problem]:
+        return [Problem(f"Group {quote(group)}", self.failures[group], "") for group in sorted(self.failures)]
+
+
+@dataclass
+class BatchWritten:
+    folder: Path
+    briefs: dict[str, Figures] = field(default_factory=dict)  # by subfolder
+    notices: list[str] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+
+def write_batch(
+    settings: Settings, out: Path | None, formats: list[str], jobs: int, progress: Progress
+) -> BatchWritten:
+    from reportgen.render.html.index import render_index  # before the workers start, so that they share its libraries
+
+    with workers(jobs if jobs > 1 else 0, formats) as pool:
+        batch = GroupRun(settings, progress=progress)
+        written = BatchWritten(out or default_folder(settings, batch.period))
+        with reserved(written.folder) as destination:  # throughout, or two builds could each leave some groups
+            destination.check_room_for(INDEX)
+            _write_groups(written, batch, pool, formats, progress)
+            if written.briefs:
+                _retire_other_groups(written)
+                failures = dict(sorted(batch.failures.items()))
+                by = settings.config.by or ""
+                page = render_index(written.briefs, failures, by, f"brief.{formats[0]}", batch.look.templates)
+                destination.put({INDEX: page}, Origin())
+    return written
+
+
+def _write_groups(
+    written: BatchWritten, batch: GroupRun, pool: Executor, formats: list[str], progress: Progress
+) -> None:
+    folders = folder_names(batch.groups)
+    finished: dict[str, Figures] = {}
+    progress("Briefs", 0)
+    for group, (figures, origin, outputs) in batch.run(pool, partial(_build_files, formats)):
+        if outputs.files:
+            with uninterrupted():  # or Ctrl-C could leave the group an empty folder
+                batch.attempt(group, partial(publish, written.folder / folders[group], outputs.files, origin))
+            if group not in batch.failures:
+                finished[group] = figures
+        written.notices += outputs.notices
+        written.problems += outputs.missing
+        progress("Briefs", (len(finished) + len(batch.failures)) / len(batch.groups))
+    written.briefs = {folder: finished[group] for group, folder in folders.items() if group in finished}
+    written.problems += batch.problems()
+
+
+def _build_files(
+    formats: list[str], table: CleanTable, settings: Settings, look: Look, published: Published | None
+) -> tuple[Figures, Origin, Outputs]:
+    gc.collect(0)  # the last group's pages, now that all of them are garbage
+    brief = assemble(table, settings, look, published)
+    return brief.figures, Origin.of(brief), render(brief, formats)
+
+
+def _retire_other_groups(written: BatchWritten) -> None:
+    """A group of the earlier build that this one lacks must not pass for part of it."""
+    index = written.folder / INDEX
+    linked = re.findall(r'href="([^"/.]+)/brief\.', index.read_text("utf-8", "replace")) if index.is_file() else []
+    for name in sorted(set(map(unquote, linked)) - written.briefs.keys()):
+        if re.fullmatch(r"[\w -]+", name) and (written.folder / name).is_dir():
+            try:
+                publish(written.folder / name, {}, Origin())
+            except OutputError as error:
+                written.problems += error.problems

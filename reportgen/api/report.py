@@ -1,0 +1,137 @@
+"""The Python interface."""
+
+import html
+import json
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from reportgen.api.single import make_brief
+from reportgen.config.load import ConfigLike, Settings, load_settings
+from reportgen.errors import ConfigError, OutputError, Problem
+from reportgen.render.outputs import USUAL_FORMATS, parse_formats, render
+from reportgen.runtime.garbage_collection import rare_garbage_collection
+from reportgen.runtime.machine import machine_failures_explained
+from reportgen.runtime.own_files import Origin
+from reportgen.runtime.publish import publish
+from reportgen.runtime.workers import CAN_FORK, cores, workers
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from reportgen.schema.brief import Brief
+
+PeriodLike = str | Mapping[str, Any] | None
+
+
+class Report:
+    """A finished brief. Nothing is written until `save`."""
+
+    def __init__(self, brief: "Brief") -> None:
+        self._brief = brief
+
+    def to_dict(self) -> dict[str, Any]:
+        """What brief.json holds."""
+        return json.loads(self._brief.json)
+
+    def save(self, folder: str | os.PathLike[str], formats: str | Iterable[str] = USUAL_FORMATS) -> list[Path]:
+        """Write the files and return their paths. An earlier, different build there is moved to `earlier/`."""
+        with rare_garbage_collection(), machine_failures_explained():
+            outputs = render(self._brief, parse_formats(formats))
+        if outputs.files:
+            publish(Path(folder), outputs.files, Origin.of(self._brief))
+        for notice in outputs.notices:
+            warnings.warn(notice, stacklevel=2)
+        if outputs.missing:
+            raise OutputError(*outputs.missing)
+        return [Path(folder, name) for name in outputs.files]
+
+    @property
+    def tables(self) -> dict[str, "pd.DataFrame"]:
+        """channels, plan, alone, findings and contributions, as DataFrames."""
+        import pandas as pd
+
+        figures, detail = self.to_dict(), self._brief.detail
+        lines = {label: line for label, line in figures["alone"].items() if line}
+        parts = {"base": detail.base} | {" + ".join(labels): values for labels, values in detail.contributions.items()}
+        by_row = pd.DataFrame(list(zip(*parts.values(), strict=True)), index=detail.dates, columns=list(parts))
+        by_row.insert(0, "outcome", detail.outcome, allow_duplicates=True)
+        return {
+            "channels": pd.DataFrame.from_dict(figures["channels"], orient="index").drop(columns="bend"),
+            "plan": pd.DataFrame.from_dict(figures["plan"]["channels"], orient="index"),
+            "alone": pd.DataFrame.from_dict(lines, orient="index").drop(columns="split", errors="ignore"),
+            "findings": pd.DataFrame(figures["findings"]),
+            "contributions": by_row,
+        }
+
+    def _repr_html_(self) -> str:
+        page = html.escape(render(self._brief, ["html"]).files["brief.html"].decode())
+        style = "width:100%;height:48rem;border:0;background:#fff"
+        return f'<iframe sandbox title="Budget brief" srcdoc="{page}" style="{style}"></iframe>'
+
+    def __repr__(self) -> str:
+        figures = self._brief.figures
+        return f"<Report {figures.about.title!r}, period {figures.period.label}, {len(figures.channels)} channels>"
+
+
+class GroupsFailed(OutputError):
+    """Some groups failed. `briefs` has those that finished, and `failures` the reason for each of the others."""
+
+    briefs: dict[str, Report]
+    failures: dict[str, str]
+
+
+@rare_garbage_collection()
+def build(
+    config: ConfigLike, data: "pd.DataFrame | str | os.PathLike[str] | None" = None, *, period: PeriodLike = None
+) -> Report:
+    """Build one brief from a YAML file or a mapping. `data` and `period` replace the config's."""
+    settings, frame = _settings(config, data, period)
+    if settings.config.by:
+        raise ConfigError(
+            Problem(settings.where("by"), "`by` asks for a brief per group.", "Call reportgen.build_all.")
+        )
+    return Report(make_brief(settings, frame))
+
+
+@rare_garbage_collection()
+def build_all(
+    config: ConfigLike,
+    data: "pd.DataFrame | str | os.PathLike[str] | None" = None,
+    *,
+    period: PeriodLike = None,
+    jobs: int | None = None,
+) -> dict[str, Report]:
+    """Build a brief for each value of the config's `by`. If any fail, the rest finish and GroupsFailed is raised."""
+    settings, frame = _settings(config, data, period)
+    if not settings.config.by:
+        raise ConfigError(Problem(settings.origin, "`by` is missing.", "Add it, or call reportgen.build."))
+    from reportgen.api.batch import GroupRun
+    from reportgen.figures.assemble import assemble
+
+    # Where processes cannot fork they run the caller's script again, so there they must be asked for.
+    jobs = jobs or (cores() if CAN_FORK else 1)
+    with workers(jobs if jobs > 1 else 0, []) as pool:
+        batch = GroupRun(settings, frame)
+        briefs = {group: Report(brief) for group, brief in sorted(batch.run(pool, assemble))}
+    if batch.failures:
+        error = GroupsFailed(*batch.problems())
+        error.briefs, error.failures = briefs, batch.failures
+        raise error
+    return briefs
+
+
+def _settings(config: ConfigLike, data: object, period: PeriodLike) -> tuple[Settings, "pd.DataFrame | None"]:
+    if data is None or isinstance(data, str | os.PathLike):
+        return load_settings(config, data_file=None if data is None else Path(data), period=period), None
+    import pandas as pd
+
+    if not isinstance(data, pd.DataFrame):
+        raise ConfigError(
+            Problem("data", f"It is a {type(data).__name__}.", "Pass a pandas DataFrame or a file's path.")
+        )
+    settings = load_settings(config, has_table=True, period=period)
+    return replace(settings, config=settings.config.for_frame()), data

@@ -1,0 +1,62 @@
+"""One brief, from settings to files."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from reportgen.config.load import Settings
+from reportgen.render.outputs import PAGED, Outputs, render
+from reportgen.runtime.own_files import Origin
+from reportgen.runtime.publish import publish
+from reportgen.runtime.workers import workers
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from reportgen.ingest.readers.sheet import Progress
+    from reportgen.schema.brief import Brief
+    from reportgen.schema.figures import Figures
+
+
+@dataclass(frozen=True)
+class Written:
+    figures: "Figures"
+    headline: str
+    folder: Path
+    outputs: Outputs
+    earlier: Path | None
+
+
+def make_brief(settings: Settings, data: "pd.DataFrame | None" = None, progress: "Progress | None" = None) -> "Brief":
+    from reportgen.api.look import load_look
+    from reportgen.archive.previous import load_previous
+    from reportgen.ingest.read import SourceSet
+
+    look, published = load_look(settings), load_previous(settings)
+    table = SourceSet(settings, None if data is None else {0: [data]}, progress).table()
+    from reportgen.figures.assemble import assemble  # after the reading, so that a mistake in the data shows sooner
+
+    return assemble(table, settings, look, published)
+
+
+def write_brief(settings: Settings, out: Path | None, formats: list[str], jobs: int, progress: "Progress") -> Written:
+    """Given a second core, the page libraries load and render there while this process fits and writes the rest."""
+    elsewhere = [name for name in formats if name in PAGED and jobs > 1]
+    with workers(int(bool(elsewhere)), elsewhere) as helper:
+        brief = make_brief(settings, progress=progress)
+        pages = helper.submit(render, brief, elsewhere)
+        rest = render(brief, [name for name in formats if name not in elsewhere])
+        from reportgen.document.request import headline
+
+        # These two while the pages are still being made.
+        request = headline(brief.figures)
+        origin = Origin.of(brief)
+        outputs = pages.result() | rest
+    folder = out or default_folder(settings, brief.figures.period.label)
+    earlier = publish(folder, outputs.files, origin) if outputs.files else None
+    return Written(brief.figures, request, folder, outputs, earlier)
+
+
+def default_folder(settings: Settings, period: str) -> Path:
+    folder = Path("output", Path(settings.origin).stem)
+    return folder / period.replace(" ", "_") if settings.config.is_dated else folder

@@ -1,0 +1,120 @@
+"""Find the previous brief and take its figures."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from reportgen.archive.attachments import figures_in
+from reportgen.config.load import Settings
+from reportgen.config.names import fold
+from reportgen.config.values import means_money
+from reportgen.errors import ConfigError, Problem, quote
+from reportgen.folder_names import folder_name
+from reportgen.ingest.table import CleanTable
+from reportgen.periods import DAY, DAYS_PER_ROW, Period
+from reportgen.schema.brief import sha256
+from reportgen.schema.figures import Account, Figures, Published
+from reportgen.schema.plan import Forecast
+from reportgen.schema.stored import load_figures
+
+MOST_RESTATED = 2  # times, for the outcome of the same dates
+MOST_GROWTH = 4  # times, where the data does not reach back to those dates
+
+
+def load_previous(settings: Settings) -> Published | None:
+    """None if `previous` is unset, or is a folder with no brief for this group, which may be new."""
+    config = settings.config
+    if not config.previous:
+        return None
+    path = settings.path(config.previous)
+    for file in [path] if settings.group is None else _files_of(path, settings.group):
+        content = figures_in(file)
+        figures = load_figures(content, str(file))
+        if settings.group is None or fold(settings.group) == fold(figures.about.group or ""):
+            return _published(figures, sha256(content), settings)
+    if not any(path.glob("*/brief.*")):
+        fix = "Name the folder that holds last period's index.html."
+        raise ConfigError(
+            Problem(settings.where("previous"), f"{quote(config.previous)} holds no groups' briefs.", fix)
+        )
+    return None
+
+
+def check_same_business(published: Published, table: CleanTable, settings: Settings) -> None:
+    """Stop if the previous brief's outcome is far from what this table has for its dates, or for the nearest."""
+    calendar = table.calendar
+    outcome = settings.config.outcome
+    if not calendar:
+        return
+    rows = calendar.rows_in(Period(published.start, published.end))
+    values = table.frame[outcome.column] * outcome.scale
+    same = values.iloc[max(rows.start, 0) : max(rows.stop, 0)].dropna()
+    is_covered = len(same) > len(rows) / 2
+    nearest = same if is_covered else values.dropna().iloc[: max(len(rows), 1)]
+    ours = nearest.mean() * (published.end - published.start + DAY).days / DAYS_PER_ROW[calendar.grain]
+    smaller, larger = sorted((ours, published.account.outcome))
+    if smaller > 0 and larger / smaller > (MOST_RESTATED if is_covered else MOST_GROWTH):
+        found = (
+            f"That brief's outcome for {published.label} is {published.account.outcome:,.0f}, "
+            f"but this data has about {ours:,.0f} for {'those dates' if is_covered else 'as many days'}."
+        )
+        raise ConfigError(
+            Problem(settings.where("previous"), found, "Name this business's own brief, in the same units.")
+        )
+
+
+def _files_of(folder: Path, group: str) -> list[Path]:
+    """The group may have been spelled in another case, so its folder's digest may differ."""
+
+    def without_digest(name: str) -> str:
+        return fold(re.sub(r"-[0-9a-f]{8}$", "", name))
+
+    own = folder_name(group)
+    folders = [each for each in folder.iterdir() if without_digest(each.name) == without_digest(own)]
+    folders.sort(key=lambda each: (each.name != own, each.name))
+    files = (each / file for each in folders for file in ("brief.json", "brief.pdf"))
+    return [file for file in files if file.is_file()]
+
+
+def _unit(typed: str) -> str:
+    return "money" if means_money(typed) else fold(typed)
+
+
+def _published(figures: Figures, fingerprint: str, settings: Settings) -> Published:
+    config, about, period = settings.config, figures.about, figures.period
+    where, fix = settings.where("previous"), "Name last period's brief for the same data."
+    if not period.start or not period.end:
+        raise ConfigError(Problem(where, "That brief has no dates.", fix))
+    if about.currency and config.currency and about.currency != config.currency:
+        raise ConfigError(Problem(where, f"That brief is in {about.currency}, and this one in {config.currency}.", fix))
+    if about.unit and config.outcome.unit and _unit(about.unit) != _unit(config.outcome.unit):
+        raise ConfigError(Problem(where, f"That brief counts {about.unit}, and this one {config.outcome.unit}.", fix))
+    # A channel that is now spelled in another case is the same channel.
+    labels = {fold(label): label for label in config.channels if label not in figures.channels}
+    names = {label: label if label in config.channels else labels.pop(fold(label), label) for label in figures.channels}
+    channels = {names[label]: channel for label, channel in figures.channels.items()}
+    books = Account(
+        period.outcome,
+        {label: channel.spend for label, channel in channels.items()},
+        {label: channel.incremental for label, channel in channels.items()},
+    )
+    return Published(period.label, period.start, period.end, fingerprint, books, _forecast(figures, names))
+
+
+def _forecast(figures: Figures, names: dict[str, str]) -> Forecast | None:
+    """Under today's names for the channels."""
+    forecast = figures.forecast
+    if not forecast:
+        return None
+    spends, curves = forecast.spends, forecast.curves
+    if figures.format == 1:  # it stored no curves, so each channel is a line at its marginal return
+        moves = figures.plan.channels
+        share = forecast.spend / (sum(move.proposed for move in moves.values()) or 1)
+        spends = {label: share * move.proposed for label, move in moves.items()}
+        slopes = {label: channel.marginal_return for label, channel in figures.channels.items()}
+        curves = {label: ((0.0, 0.0), (1.0, slope)) for label, slope in slopes.items() if slope is not None}
+    return replace(
+        forecast,
+        spends={names[label]: amount for label, amount in spends.items()},
+        curves={names[label]: curve for label, curve in curves.items()},
+    )

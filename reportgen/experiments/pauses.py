@@ -1,0 +1,91 @@
+"""The pauses that could be run, and how precisely each would measure its lift."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.arrays import Array
+from reportgen.dataset.experiment import Contrast, Lift
+from reportgen.experiments.contrast import FEWEST_BEFORE, WAKE_DAYS, YEARS_BEFORE, relative_sizes, steady
+from reportgen.experiments.geo_lift import compare_regions
+from reportgen.model.effect import Model
+
+WEEKS = (4, 8, 12)
+WEEKS_IF_MONTHLY = (9, 13)
+SHARES = (0.25, 0.5)  # of the market
+LARGEST_SHARE = 0.7
+MATCHES_TRIED = 30
+LOCAL_SWING = 0.25  # without regional rows: the share of the swings in demand that regions do not have in common
+
+
+@dataclass(frozen=True)
+class Pause:
+    weeks: int
+    share: float  # of the channel's spend
+    regions: tuple[str, ...]
+    error: float  # the standard error of its lift
+
+
+def pauses(model: Model, channel: int) -> list[Pause]:
+    dataset = model.dataset
+    assert dataset.calendar
+    lengths = WEEKS_IF_MONTHLY if dataset.calendar.grain == "month" else WEEKS
+    matched = list(_in_matched_regions(model, channel, lengths))
+    return matched or [
+        Pause(weeks, share, (), _assumed_error(model, weeks, share)) for share in SHARES for weeks in lengths
+    ]
+
+
+def _assumed_error(model: Model, weeks: int, share: float) -> float:
+    """From the national noise, as if it were the sum of many regions' own."""
+    dataset, noise = model.dataset, model.hyperparameters.noise
+    count = dataset.rows_in(7 * weeks + WAKE_DAYS)
+    lags = np.arange(1, count)
+    swing = count + 2 * (count - lags) @ noise.persistence**lags
+    variance = (1 - noise.swing) * count + LOCAL_SWING * noise.swing * swing
+    # The regions' usual ratio is itself estimated, from the rows before.
+    variance *= 1 + count / min(len(dataset.fitted), YEARS_BEFORE * dataset.rows_a_year)
+    scale = noise.scales[dataset.fitted[-dataset.rows_a_quarter :]].mean()
+    return float(scale * np.sqrt(model.noise_variance * variance * share / (1 - share)))
+
+
+def _in_matched_regions(model: Model, channel: int, lengths: tuple[int, ...]) -> Iterator[Pause]:
+    """Each error is what the latest rows would have been measured to, had the pause been run in them."""
+    dataset = model.dataset
+    regions = dataset.regions
+    if not regions or len(regions.names) < 2:
+        return
+    rows = dataset.untested[-(YEARS_BEFORE * dataset.rows_a_year + dataset.rows_a_quarter) :]
+    is_steady = steady(relative_sizes(regions.outcome, rows, dataset)).all(axis=1)
+    spend = regions.spend.get(dataset.labels[channel], regions.outcome)
+    lately = np.maximum(spend[:, rows[-dataset.rows_a_year :]].sum(axis=1), 0)
+    if not lately.any() or is_steady.sum() < 2:
+        return
+    sizes = lately[is_steady] / lately.sum()
+    outcome = regions.outcome[is_steady]
+    for share in SHARES:
+        treated = _matched(outcome[:, rows], sizes, share, np.random.default_rng(model.spec.seed))
+        if treated is None:
+            continue
+        own = outcome[treated].sum(axis=0)
+        rest = outcome[~treated].sum(axis=0)
+        names = tuple(np.array(regions.names)[is_steady][treated].tolist())
+        for weeks in lengths:
+            before, during = np.split(rows, [-dataset.rows_in(7 * weeks + WAKE_DAYS)])
+            if len(before) >= FEWEST_BEFORE * dataset.rows_in(7):
+                placebo = compare_regions(Contrast(own, rest, before, during), dataset.rows_in(7))
+                yield Pause(weeks, sizes[treated].sum(), names, Lift(0, placebo.interval).error)
+
+
+def _matched(outcome: Array, sizes: Array, share: float, rng: np.random.Generator) -> Array | None:
+    """Of random sets of regions whose `sizes` come to about this share, the steadiest beside the rest."""
+    orders = rng.permuted(np.tile(np.arange(len(sizes)), (MATCHES_TRIED, 1)), axis=1)
+    counts = np.abs(np.cumsum(sizes[orders], axis=1) - share).argmin(axis=1)
+    sets = (np.argsort(orders, axis=1) <= counts[:, None]) & (sizes > 0)
+    own = sets @ outcome
+    rest = ~sets @ outcome
+    usable = np.flatnonzero((own > 0).all(axis=1) & (rest > 0).all(axis=1) & (sets @ sizes <= LARGEST_SHARE))
+    if not len(usable):
+        return None
+    return sets[usable[np.log(own[usable] / rest[usable]).std(axis=1).argmin()]]

@@ -1,0 +1,27 @@
+"""A window's spend and credit by channel."""
+
+import numpy as np
+
+from reportgen.analysis.analyse import Analysis
+from reportgen.analysis.attribution import Attribution
+from reportgen.schema.figures import Account
+
+
+def account(analysis: Analysis, attribution: Attribution) -> Account:
+    """Channels estimated as one share their credit in proportion to spend, so that the totals add up.
+
+    One that cannot be measured has None, and a cost that follows the outcome is credited with nothing.
+    """
+    dataset, spend = analysis.dataset, attribution.window.cost
+    incremental: list[float | None] = [None if each.any() else 0.0 for each in np.nan_to_num(dataset.cost.T)]
+    for at in analysis.screening.followers:
+        incremental[at] = 0.0
+    for channels, credit in attribution.credits.items():
+        shares = np.maximum(spend[list(channels)], 0) + 1e-300
+        for at, share in zip(channels, shares / shares.sum(), strict=True):
+            incremental[at] = float(credit.estimate * share)
+    return Account(
+        attribution.window.outcome,
+        dict(zip(dataset.labels, spend.tolist(), strict=True)),
+        dict(zip(dataset.labels, incremental, strict=True)),
+    )

@@ -1,0 +1,122 @@
+"""The period against earlier ones, the previous brief and the backtest."""
+
+from datetime import date
+from typing import Literal
+
+import numpy as np
+
+from reportgen.analysis.analyse import Analysis
+from reportgen.analysis.attribution import Attribution, attribute
+from reportgen.analysis.backtest import Fold
+from reportgen.figures.accounts import account
+from reportgen.periods import Calendar, Period
+from reportgen.schema.figures import (
+    Account,
+    Backtest,
+    Bridge,
+    Errors,
+    Followed,
+    PeriodComparison,
+    Previous,
+    Published,
+    Score,
+)
+
+HELPS = 1.1  # the error with no marketing, over the model's
+LEAST_KNOWN_SHARE = 0.8  # of a fold's rows, for a method to be scored on it
+
+
+def comparisons(analysis: Analysis, now: Attribution) -> tuple[PeriodComparison, ...]:
+    period = analysis.dataset.period
+    if not period:
+        return ()
+    found = [_compare(analysis, now, "last_period", period.shifted(-1))]
+    if period.a_year_earlier().last < period.first and period.a_year_earlier() != period.shifted(-1):
+        found.append(_compare(analysis, now, "last_year", period.a_year_earlier()))
+    return tuple(filter(None, found))
+
+
+def _compare(
+    analysis: Analysis, now: Attribution, kind: Literal["last_period", "last_year"], period: Period
+) -> PeriodComparison | None:
+    dataset = analysis.dataset
+    assert dataset.calendar
+    window = dataset.window(period)
+    if not (window.start and window.end) or dataset.span(period)[2] < min(window.start, dataset.calendar.days_of(0)[0]):
+        return None
+    then = attribute(analysis.model, analysis.evidence, window)
+    after, before = account(analysis, now), account(analysis, then)
+    channels = {label: (after.incremental[label] or 0.0) - (before.incremental[label] or 0.0) for label in after.spend}
+    base, controls = now.base - then.base, now.controls - then.controls
+    season = sum(now.base_parts[name] - then.base_parts[name] for name in ("season", "holidays"))
+    unexplained = after.outcome - before.outcome - base - sum(channels.values())
+    return PeriodComparison(
+        kind,
+        period.label,
+        window.start,
+        window.end,
+        rows=round(window.shares.sum()),
+        account=before,
+        outcome_change=after.outcome / before.outcome - 1 if before.outcome > 0 else None,
+        bridge=Bridge(base - controls, controls, channels, unexplained, season),
+    )
+
+
+def previous(analysis: Analysis, published: Published) -> Previous:
+    restated = _on_the_same_days(analysis, Period(published.start, published.end))
+    promised = published.forecast
+    happened = _on_the_same_days(analysis, Period(promised.start, promised.end), whole=True) if promised else None
+    if not promised or not happened:
+        return Previous(published, restated, None)
+    again = promised.outcome + sum(
+        _along(curve, happened.spend.get(label, 0.0)) - _along(curve, promised.spends[label])
+        for label, curve in promised.curves.items()
+    )
+    error, error_again = (
+        value / happened.outcome - 1 if happened.outcome > 0 else None for value in (promised.outcome, again)
+    )
+    within = promised.interval[0] <= happened.outcome <= promised.interval[1]
+    score = Score(happened.outcome, sum(happened.spend.values()), error, within, again, error_again)
+    followed = {
+        label: Followed(promised.spends.get(label, 0.0), happened.spend.get(label, 0.0))
+        for label in (*happened.spend, *promised.spends)
+    }
+    return Previous(published, restated, score, followed)
+
+
+def _along(curve: tuple[tuple[float, float], ...], amount: float) -> float:
+    """Past its last point, a curve goes on straight."""
+    amounts, bought = np.transpose(curve)
+    last_slope = (bought[-1] - bought[-2]) / (amounts[-1] - amounts[-2])
+    return float(np.interp(amount, amounts, bought) + last_slope * max(amount - amounts[-1], 0))
+
+
+def _on_the_same_days(analysis: Analysis, days: Period, whole: bool = False) -> Account | None:
+    window = analysis.dataset.window(days)
+    if (window.start, window.end) != (days.first, days.last) or (whole and not window.is_whole):
+        return None
+    return account(analysis, attribute(analysis.model, analysis.evidence, window))
+
+
+def backtest_errors(analysis: Analysis) -> Backtest | None:
+    folds, calendar = analysis.backtest, analysis.dataset.calendar
+    if not folds or not calendar:
+        return None
+    last_day = calendar.days_of(analysis.dataset.whole_rows - 1)[1]
+    overall = _errors(calendar, folds, last_day)
+    helps = (overall.no_media or 0) > HELPS * (overall.model or 0)
+    return Backtest(tuple(_errors(calendar, [fold], last_day) for fold in folds), overall, helps)
+
+
+def _errors(calendar: Calendar, folds: list[Fold], last_day: date) -> Errors:
+    actual = np.concatenate([fold.actual for fold in folds])
+
+    def error(method: str) -> float | None:
+        misses = np.abs(np.concatenate([getattr(fold, method) for fold in folds]) - actual)
+        known = ~np.isnan(misses)
+        if known.mean() <= LEAST_KNOWN_SHARE or not actual[known].any():
+            return None
+        return float(misses[known].sum() / np.abs(actual[known]).sum())
+
+    start, end = calendar.covers(range(folds[0].rows.start, folds[-1].rows.stop))
+    return Errors(start, min(end, last_day), error("model"), error("no_media"), error("last_year"))

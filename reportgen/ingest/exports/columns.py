@@ -1,0 +1,109 @@
+"""The number columns of one file: one decimal mark each, settled by evidence and never guessed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from reportgen.config.number_forms import LARGEST
+from reportgen.errors import DataError, Problem, quote
+from reportgen.ingest.exports.layout import Layout
+from reportgen.ingest.exports.numbers import NumberTexts, plain_values
+from reportgen.ingest.readers.sheet import RowBlock, text_bytes
+
+FIRST_LOOK = 1_000  # rows; they nearly always show the decimal mark
+
+
+@dataclass(frozen=True)
+class Numbers:
+    values: NDArray[np.float64]  # NaN where blank or unreadable
+    unreadable: NDArray[np.bool_]
+
+
+class NumberReader:
+    def __init__(self, layout: Layout, locale: str | None) -> None:
+        self.layout = layout
+        self.locale = locale
+        self._percent_units: dict[int, float] = {}
+        self.marks: dict[int, str] = {}
+        self.currencies: dict[int, set[str]] = {}
+        self.dashes = 0
+
+    def read(self, batch: RowBlock, at: int, is_control: bool, kept: NDArray[np.bool_]) -> Numbers:
+        """A control may be a percentage, and its dashes are blanks. An amount's dashes are zeros."""
+        column = batch.columns[at]
+        if pa.types.is_floating(column.type):
+            values = column.to_numpy(zero_copy_only=False)
+            too_large = np.abs(values) > LARGEST
+            return Numbers(np.where(too_large, np.nan, values), too_large)
+        if at not in self.marks and (mark := NumberTexts(column[:FIRST_LOOK]).evident_mark()):
+            self.marks[at] = mark
+        if self.marks.get(at) == "." or ord(".") not in text_bytes(column)[1]:
+            plain = plain_values(column)
+            if plain is not None:
+                return Numbers(plain, np.zeros(len(column), bool))
+
+        figures = NumberTexts(column)
+        values = figures.values(self._mark(batch, at, figures))
+        dashes = figures.of_kind("dash")
+        percentages = figures.of_kind("percent")
+        if not is_control:
+            values[percentages] = np.nan
+            values[dashes] = 0
+            self.dashes += int((dashes & kept).sum())
+        elif percentages.any():
+            values[percentages] /= self._percent_units.setdefault(at, _percent_unit(values, percentages))
+        self.currencies.setdefault(at, set()).update(figures.currencies(kept))
+        return Numbers(values, np.isnan(values) & ~figures.of_kind("blank", "dash"))
+
+    def _mark(self, batch: RowBlock, at: int, figures: NumberTexts) -> str:
+        mark = self.marks.get(at) or figures.evident_mark()
+        if not mark and len(ambiguous := figures.ambiguous_rows()):
+            mark = self._settle(batch, at, int(ambiguous[0]))
+        if mark:
+            self.marks[at] = mark
+        return mark or "."
+
+    def _settle(self, batch: RowBlock, at: int, row: int) -> str:
+        others = [
+            c for place, c in enumerate(batch.columns) if place != self.layout.date and pa.types.is_string(c.type)
+        ]
+        evident = {NumberTexts(column).evident_mark() for column in others} | set(self.marks.values())
+        if len(marks := [mark for mark in evident if mark]) == 1:
+            return marks[0]
+        text = batch.columns[at][row].as_py().strip()
+        comma_separated = self.layout.sheet.separator == ","
+        if comma_separated and text.lstrip("-").replace(".", "").isdigit():
+            return "."
+        if self.locale:
+            from babel.numbers import get_decimal_symbol
+
+            return "," if get_decimal_symbol(self.locale) == "," else "."
+        if comma_separated and "," in text:
+            return "."
+        found = f"{quote(text)} could be thousands or decimals, and nothing else in the file says which."
+        fix = "Set `locale`: en_US reads 1,234 as thousands, and de_DE reads 1.234 as thousands."
+        raise DataError(Problem(self.layout.cell(int(batch.lines[row]), at), found, fix))
+
+
+def _percent_unit(values: NDArray[np.float64], percentages: NDArray[np.bool_]) -> float:
+    """49.57% is 0.4957, unless the column's bare numbers are written like 49.57."""
+    sizes = np.abs(np.nan_to_num(values))
+    bare = sizes[~percentages & (sizes > 0)]
+    signed = sizes[percentages & (sizes > 0)]
+    are_alike = len(bare) and len(signed) and np.median(bare) > np.median(signed) / 10
+    return 1 if are_alike else 100
+
+
+def holds_numbers(column: pa.Array) -> bool:
+    """Whether a control is numbers with perhaps a few mistakes, rather than categories."""
+    if pa.types.is_floating(column.type):
+        return True
+    figures = NumberTexts(column)
+    numbers = figures.of_kind("number", "percent", "exponent")
+    words = column.filter(figures.of_kind("text"))
+    # A column of zeros with a few event names in it is categories.
+    return not len(words) or (
+        numbers.sum() > len(words) and (len(column.filter(numbers).unique()) > 1 or not numbers.any())
+    )

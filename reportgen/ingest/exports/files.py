@@ -1,0 +1,151 @@
+"""One file's data rows, with their dates settled and their columns under the config's names."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from reportgen.arrays import Array
+from reportgen.config.names import fold
+from reportgen.errors import DataError, Problem, quote
+from reportgen.ingest.exports.file_dates import with_dates
+from reportgen.ingest.exports.layout import Layout, Request, find_layout
+from reportgen.ingest.exports.scan import Scan
+from reportgen.ingest.exports.subtotals import remove_subtotals
+from reportgen.ingest.exports.tallies import PIVOT_VALUES, field
+from reportgen.ingest.exports.totals import Sorted, sort_rows
+from reportgen.ingest.readers.across import AMOUNTS, DATES, SUMMARY, turned
+from reportgen.ingest.readers.frames import FrameSheet
+from reportgen.ingest.readers.opening import open_sheets
+from reportgen.ingest.readers.sheet import Progress, Sheet
+from reportgen.schema.ledger import Fate, SetAside
+
+LINES_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class FileRows:
+    layout: Layout
+    tallies: pd.DataFrame  # as in Scan, with real dates
+    path: Path | None  # None for a DataFrame
+    set_aside: tuple[SetAside, ...]
+    totals: dict[str, float]  # of every row, by amount
+    taken_out: dict[tuple[Fate, str], float]  # what is in the totals but in no tally, by fate and amount
+    signs: dict[int, set[str]]  # the currency signs in each column's cells
+    filter_values: dict[str, set[str]]  # some of those under each heading of `where`, folded
+    matched: set[tuple[str, str]]  # the folded heading, and the value or pattern of `where`
+    notes: tuple[str, ...]
+
+    @cached_property
+    def sha256(self) -> str | None:
+        return fingerprint(self.path) if self.path else None
+
+    @property
+    def name(self) -> str:
+        return self.layout.sheet.name
+
+    def cell(self, line: int, name: str) -> str:
+        places = self.layout.amounts | self.layout.controls
+        return self.layout.cell(line, places.get(name, places.get(PIVOT_VALUES, 0)))
+
+
+def read_file(file: Path | pd.DataFrame, sheet: str | None, request: Request, progress: Progress | None) -> FileRows:
+    path = None if isinstance(file, pd.DataFrame) else file
+    sheets: list[Sheet] = open_sheets(path, sheet, request.locale) if path else [FrameSheet(file)]
+    if request.across:
+        sheets = turned(sheets, request.across, request.locale)
+    layout = find_layout(sheets, request, path.name if path else FrameSheet.name)
+    scan, duplicates = _scan_once_each(layout, request, progress)
+    rows = sort_rows(scan, request)
+    if not len(rows.data):
+        no_data = Problem(layout.sheet.name, "It has a header but no data.", "Export it again.")
+        raise DataError(*rows.problems or [no_data])
+    if layout.date is not None:
+        rows.data = with_dates(rows.data, layout, request.locale, rows.problems)
+        if not rows.problems and not request.is_clean:
+            remove_subtotals(rows, layout, request)
+    if problems := rows.problems + _unnamed(rows.data, layout):
+        raise DataError(*problems)
+
+    rows.put_aside("repeated row", duplicates.tolist())
+    headings = [fold(heading) for heading in layout.headings]
+    return FileRows(
+        layout=layout,
+        tallies=rows.data,
+        path=path,
+        set_aside=_set_aside(rows, layout),
+        totals=scan.totals,
+        taken_out=rows.amounts | {(Fate.DUPLICATE, name): amount for name, amount in scan.duplicated.items()},
+        signs=scan.numbers.currencies,
+        filter_values={headings[at]: values for at, values in scan.keys.seen.items()},
+        matched={(headings[at], pattern) for at, pattern in scan.keys.matched},
+        notes=_notes(scan, request),
+    )
+
+
+def fingerprint(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _scan_once_each(layout: Layout, request: Request, progress: Progress | None) -> tuple[Scan, Array]:
+    """The file without its repeated blocks, and their lines."""
+    scan = Scan(layout, request.locale, progress)
+    if request.duplicates == "keep" or request.is_clean or not len(scan.tallies) or not layout.amounts:
+        return scan, np.empty(0, int)
+    lines, originals = _repeats(scan)
+    if len(lines) and scan.prints.is_sample:
+        lines, originals = _repeats(Scan(layout, request.locale, progress, sample=False))
+    if not len(lines):
+        return scan, lines
+    if request.duplicates == "drop":
+        return Scan(layout, request.locale, progress, duplicates=lines), lines
+    found = f"This row is the same as {layout.sheet.line_word} {layout.sheet.row_of(originals[0])}"
+    found += f", and {len(lines):,} rows in all repeat earlier ones." if len(lines) > 1 else "."
+    fix = "If they were pasted twice, delete them or set `duplicates: drop`. If each is real, set `duplicates: keep`."
+    raise DataError(Problem(layout.sheet.place(lines[0]), found, fix))
+
+
+def _repeats(scan: Scan) -> tuple[Array, Array]:
+    tallies = scan.tallies
+    if "date" not in tallies or scan.prints.is_sample:
+        return scan.prints.repeats(is_dated="date" in tallies, entries=0)
+    amounts = field(tallies, "sum", scan.amounts).sum(axis=1)
+    with_money = (tallies["fate"] == Fate.COUNTED).to_numpy() & (amounts != 0)
+    keys = [key for key in ("date", "group", "name", "item") if key in tallies]
+    entries = len(tallies.loc[with_money, keys].drop_duplicates())
+    has_few_prices = len(np.unique(amounts)) < entries / 2
+    return scan.prints.repeats(is_dated=True, entries=0 if has_few_prices else entries)
+
+
+def _unnamed(tallies: pd.DataFrame, layout: Layout) -> list[Problem]:
+    if layout.pivot is None:
+        return []
+    lines = tallies["line"][(tallies["name"] == "") & (tallies["fate"] == Fate.COUNTED)][:LINES_SHOWN]
+    return [
+        Problem(layout.cell(at, layout.pivot), "This cell is blank.", "Fill it in, or delete the row.") for at in lines
+    ]
+
+
+def _set_aside(rows: Sorted, layout: Layout) -> tuple[SetAside, ...]:
+    sheet = layout.sheet
+    titles = [at + 1 for at, row in enumerate(sheet.head[: layout.header]) if "".join(row).strip()]
+    by_kind = {"title": titles} | {
+        kind: sorted(set(map(sheet.row_of, lines))) for kind, lines in rows.set_aside.items()
+    }
+    return tuple(SetAside(kind, len(lines), tuple(lines[:LINES_SHOWN])) for kind, lines in by_kind.items() if lines)
+
+
+def _notes(scan: Scan, request: Request) -> tuple[str, ...]:
+    notes = []
+    if scan.numbers.dashes:
+        notes.append("a dash in place of an amount was read as zero.")
+    if scan.further_lines:
+        notes.append("a blank amount on an order's further lines adds nothing.")
+    headings = [heading for heading in scan.layout.headings if heading not in (DATES, AMOUNTS, request.across)]
+    if request.across and (summaries := list(filter(SUMMARY.search, headings))):
+        notes.append(f"columns with no date are set aside ({', '.join(map(quote, summaries[:LINES_SHOWN]))}).")
+    return tuple(f"{scan.layout.sheet.name}: {note}" for note in notes)

@@ -1,0 +1,80 @@
+"""Rows that stand twice in a file. A block of them was pasted again; a few here and there are equal orders."""
+
+import math
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reportgen.arrays import Array
+from reportgen.ingest.readers.sheet import RowBlock, as_text
+
+SAMPLE_ROWS = 50_000  # a longer file is screened on about this many
+COPIES = (2, 3)
+FALSE_ALARM = 1e-3  # the chance, for a file, that equal orders pass for a block
+BUSY_DAY = 10  # how much commoner equal orders may be on one day than in the whole file
+MIXER = np.uint64(0x9E3779B97F4A7C15)  # Knuth's multiplicative hash
+
+
+class RowPrints:
+    """A fingerprint of each row with money in it. A sample is chosen by amount, so it has all of a row's copies."""
+
+    def __init__(self, columns: list[int], sample: bool) -> None:
+        self._columns = columns
+        self._one_in = 0 if sample else 1
+        self._prints = [np.empty(0, np.uint64)]
+        self._lines = [np.empty(0, np.int64)]
+
+    @property
+    def is_sample(self) -> bool:
+        return self._one_in > 1
+
+    def take(self, batch: RowBlock, wanted: Array, amounts: Array) -> None:
+        self._one_in = self._one_in or max(int(len(batch.lines) / batch.share_read / SAMPLE_ROWS), 1)
+        in_sample = amounts.view(np.uint64) * MIXER <= np.iinfo(np.uint64).max // self._one_in
+        rows = np.flatnonzero(wanted & in_sample)
+        rows = pa.array(rows[amounts[rows] != 0])
+        cells = [as_text(batch.columns[at].take(rows)) for at in self._columns]
+        texts = pc.binary_join_element_wise(*cells, "\x1f").to_numpy(zero_copy_only=False)
+        self._prints.append(pd.util.hash_array(texts, categorize=False))
+        self._lines.append(batch.lines[rows])
+
+    def repeats(self, is_dated: bool, entries: int) -> tuple[Array, Array]:
+        """The lines that are extra copies, and the line that each repeats.
+
+        `entries` counts the file's dates. Where each has just one row, the file is no list of orders.
+        """
+        lines = np.concatenate(self._lines)
+        codes, _ = pd.factorize(np.concatenate(self._prints))
+        counts = np.bincount(codes)
+        if len(counts) == len(codes):
+            return lines[:0], lines[:0]
+        is_report = len(counts) == entries > max(COPIES)
+        copies = counts if is_report else _copies_in_blocks(counts, is_dated)
+        turn = pd.Series(codes).groupby(codes).cumcount().to_numpy()
+        extra = turn >= (counts // copies)[codes]
+        return lines[extra], lines[turn == 0][codes[extra]]
+
+
+def _copies_in_blocks(counts: Array, is_dated: bool) -> Array:
+    """For each distinct row, in order, how many times its block was pasted. Sorting afterwards changes nothing."""
+    runs = {times: run_lengths(counts % times == 0 if is_dated else counts == times) for times in COPIES}
+    lone = (counts > 1) & (np.maximum(*runs.values()) <= 1)
+    chance = min(BUSY_DAY * lone.mean(), 0.5)
+    shortest = max(math.log(FALSE_ALARM / len(counts), chance), 2) if chance else 2
+    copies = np.ones_like(counts)
+    for times, lengths in runs.items():
+        in_block = lengths >= shortest
+        copies[in_block] *= times
+    # Rows that all stand four times were pasted four times, not twice.
+    blocks = copies > 1
+    if blocks.any():
+        copies[blocks] = np.maximum(copies[blocks], np.gcd.reduce(counts[blocks]))
+    return copies
+
+
+def run_lengths(flags: Array) -> Array:
+    """For each true flag, the length of its run of true flags. Zero for the others."""
+    runs = np.cumsum(~flags)
+    return np.bincount(runs, flags).astype(int)[runs] * flags

@@ -1,0 +1,97 @@
+"""A table with dates across its headings, turned into one row for each cell."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reportgen.config.names import fold
+from reportgen.errors import DataError, Problem, quote, suggest
+from reportgen.ingest.exports.dates import readings_of
+from reportgen.ingest.readers.sheet import MOST_COLUMNS, RowBlock, Sheet, as_text
+
+DATES = "the dates"
+AMOUNTS = "the amounts"
+SUMMARY = re.compile(r"\b(ytd|fy|[qht][1-4]|total|sum|gesamt)", re.I)
+
+
+def turned(sheets: list[Sheet], names: str, locale: str | None) -> list[Sheet]:
+    found: list[Sheet] = []
+    for sheet in sheets:
+        for header, row in enumerate(sheet.head):
+            if fold(names) in map(fold, row) and (dated := dated_columns(row, locale)):
+                found.append(AcrossSheet(sheet, header, dated))
+                break
+    if not found:
+        headers = (row for sheet in sheets for row in sheet.head if dated_columns(row, locale))
+        if others := [heading for heading in next(headers, []) if not readings_of(heading, locale)]:
+            text = f"It has no column {quote(names)} beside its dates."
+            raise DataError(Problem(sheets[0].name, text, suggest(names, others, "columns")))
+        text = f"No row has {quote(names)} and dates beside it, as `across` says."
+        raise DataError(Problem(sheets[0].name, text, "Write each date with its year, such as Jan 2026 or 2026-01-05."))
+    return found
+
+
+def dated_columns(headings: list[str], locale: str | None) -> list[int]:
+    dated = [at for at, heading in enumerate(headings) if readings_of(heading, locale)]
+    return dated if len(dated) > 1 else []
+
+
+class AcrossSheet(Sheet):
+    """A cell's line is its row and column in one number."""
+
+    def __init__(self, sheet: Sheet, header: int, dated: list[int]) -> None:
+        self._sheet = sheet
+        self._header = header
+        self._dated = dated
+        self._headings = [heading.strip() for heading in sheet.head[header]]
+        self._others = [at for at in range(len(self._headings)) if at not in dated]
+        self.name = sheet.name
+        self.separator = sheet.separator
+        self.head = [[*(self._headings[at] for at in self._others), DATES, AMOUNTS]]
+
+    def row_of(self, line: int) -> int:
+        return line // MOST_COLUMNS
+
+    def place(self, line: int) -> str:
+        row, column = divmod(int(line), MOST_COLUMNS)
+        return self._sheet.cell(row, column, self._headings[column])
+
+    def cell(self, line: int, column: int, heading: str) -> str:
+        is_turned = column >= len(self._others)
+        return self.place(line) if is_turned else self._sheet.cell(self.row_of(line), self._others[column], heading)
+
+    def batches(self, header: int, used: Sequence[int]) -> Iterator[RowBlock]:
+        self._check_headings()
+        dates = pa.array([self._headings[at] for at in self._dated])
+        for batch in self._sheet.batches(self._header, self._dated):
+            height = len(batch.lines)
+            cells = pa.concat_arrays([self._exact_text(batch.columns[at]) for at in self._dated])
+            filled = pc.not_equal(pc.utf8_trim_whitespace(cells), "").to_numpy(zero_copy_only=False)
+            with_figures = np.flatnonzero(filled.reshape(-1, height).any(axis=0))
+            rows = np.repeat(with_figures, len(dates))
+            places = np.tile(np.arange(len(dates)), len(with_figures))
+            columns = [batch.columns[at].take(rows) for at in self._others]
+            columns += [dates.take(places), cells.take(places * height + rows)]
+            lines = batch.lines[rows] * MOST_COLUMNS + np.array(self._dated)[places]
+            overflow = {line * MOST_COLUMNS + self._dated[0]: extra for line, extra in batch.overflow.items()}
+            if len(lines):
+                yield RowBlock(lines, columns, overflow, batch.share_read)
+
+    @staticmethod
+    def _exact_text(column: pa.Array) -> pa.Array:
+        """A typed 1.234 gets an exponent, so that it can never be taken for thousands."""
+        if pa.types.is_string(column.type):
+            return column
+        return pc.replace_substring_regex(as_text(column), r"^(-?\d+\.\d+)$", r"\1e0")
+
+    def _check_headings(self) -> None:
+        """A mistyped date would otherwise be set aside with its money."""
+        for at in self._others:
+            heading = self._headings[at]
+            is_among_dates = self._dated[0] < at < self._dated[-1]
+            if heading and not SUMMARY.search(heading) and (is_among_dates or re.search(r"\d+\D+\d+\D+\d", heading)):
+                found = f"The heading {quote(heading)} is among the dates, but is not a date."
+                raise self.refuse(found, "Correct it, or start it with Total if it is one.")

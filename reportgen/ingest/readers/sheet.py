@@ -1,0 +1,93 @@
+"""What every kind of file is turned into: rows of cells, in batches, that know where they came from."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from reportgen.errors import DataError, Problem, quote
+
+HEAD_ROWS = 100  # the header is looked for in these
+MOST_COLUMNS = 2_000
+BATCH_ROWS = 100_000
+
+Progress = Callable[[str, float], None]  # a file's name, and the share of it read
+
+
+@dataclass(frozen=True)
+class RowBlock:
+    lines: NDArray[np.int64]
+    columns: list[pa.Array]  # one per header cell: text, or float64 where the file types its numbers
+    overflow: dict[int, list[str]] = field(default_factory=dict)  # by line, cells beyond the header
+    share_read: float = 1.0
+
+    def cells(self, row: int) -> list[str]:
+        cells = [cell_text(column[row].as_py()).strip() for column in self.columns]
+        return cells + self.overflow.get(int(self.lines[row]), [])
+
+
+class Sheet(ABC):
+    name: str
+    head: list[list[str]]
+    separator: str | None = None
+    line_word = "line"
+    column_hint = ""  # why a heading that is in the file may not be found
+
+    @abstractmethod
+    def batches(self, header: int, used: Sequence[int]) -> Iterator[RowBlock]:
+        """The rows below row `header` of the head. `used` are the columns whose cells matter."""
+
+    def row_of(self, line: int) -> int:
+        """The number that a user sees for a batch's line."""
+        return line
+
+    def place(self, line: int) -> str:
+        return f"{self.name}, {self.line_word} {line}"
+
+    def cell(self, line: int, column: int, heading: str) -> str:
+        return f"{self.place(line)}, column {quote(heading)}"
+
+    def refuse(self, found: str, fix: str) -> DataError:
+        return DataError(Problem(self.name, found, fix))
+
+    def check_width(self, columns: int) -> None:
+        if columns > MOST_COLUMNS:
+            raise self.refuse(f"It has over {MOST_COLUMNS:,} columns.", "Export only the columns that you need.")
+
+
+def cell_text(value: Any) -> str:
+    """A typed cell as text. Fractions get an exponent, so that 1.234 can never be taken for thousands."""
+    if isinstance(value, str):
+        return value
+    if pd.isna(value) is True:
+        return ""
+    if isinstance(value, date):
+        return value.isoformat()[:10]
+    if isinstance(value, bool | np.bool_):
+        return str(bool(value))
+    if isinstance(value, Real) or hasattr(value, "as_integer_ratio"):
+        text = repr(float(value))
+        return text.removesuffix(".0") if text.endswith((".0", "inf")) or "e" in text else f"{text}e0"
+    return str(value)
+
+
+def text_columns(rows: Sequence[Sequence[str]], width: int) -> list[pa.Array]:
+    return [pa.array([row[at] if at < len(row) else "" for row in rows], pa.string()) for at in range(width)]
+
+
+def as_text(column: pa.Array) -> pa.Array:
+    return column if pa.types.is_string(column.type) else column.cast(pa.string()).fill_null("")
+
+
+def text_bytes(column: pa.Array) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+    """Where each cell of a text column starts, and all their bytes."""
+    _, offsets, data = column.buffers()
+    starts = np.frombuffer(offsets, np.int32, len(column) + 1, 4 * column.offset)
+    return starts - starts[0] if starts[0] else starts, np.frombuffer(data, np.uint8)[starts[0] : starts[-1]]

@@ -1,0 +1,94 @@
+"""The sheets of an Excel workbook."""
+
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
+
+from reportgen.config.names import fold
+from reportgen.errors import DataError, Problem, quote, suggest
+from reportgen.ingest.readers.formulas import uncalculated
+from reportgen.ingest.readers.sheet import BATCH_ROWS, HEAD_ROWS, RowBlock, Sheet, cell_text, text_columns
+
+MOST_UNPACKED_BYTES = 500_000_000
+MOST_CELLS = 20_000_000
+
+
+def open_workbook(path: Path, sheet: str | None) -> list[Sheet]:
+    """The named sheet, or else every visible one."""
+    try:
+        _check_size(path)
+        with path.open("rb") as file:
+            book = CalamineWorkbook.from_filelike(file)
+        tabs = [tab for tab in book.sheets_metadata if tab.typ == SheetTypeEnum.WorkSheet]
+        names = [
+            t.name for t in tabs if (fold(t.name) == fold(sheet) if sheet else t.visible == SheetVisibleEnum.Visible)
+        ]
+        if sheet and not names:
+            fix = suggest(sheet, book.sheet_names, "sheets")
+            raise DataError(Problem(path.name, f"It has no sheet {quote(sheet)}.", fix))
+        return [WorkbookSheet(path, book, name) for name in names]
+    except (CalamineError, zipfile.BadZipFile) as error:
+        fix = "Open it in Excel and save it again as .xlsx, without a password."
+        raise DataError(Problem(path.name, f"It cannot be read as a workbook ({error}).", fix)) from None
+
+
+def _check_size(path: Path) -> None:
+    if not zipfile.is_zipfile(path):
+        return
+    with zipfile.ZipFile(path) as archive:
+        if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED_BYTES:
+            found = f"Unpacked, it is over {MOST_UNPACKED_BYTES // 10**6} MB."
+            raise DataError(Problem(path.name, found, "Save the sheet as CSV."))
+        for name in archive.namelist():
+            with archive.open(name) as part:
+                corner = re.search(rb'<dimension ref="\w+:([A-Z]{1,3}\d+)"', part.read(4096))
+            if corner and np.prod(np.add(xl_cell_to_rowcol(corner[1].decode()), 1)) > MOST_CELLS:
+                found = f"A sheet reaches to cell {corner[1].decode()}, which is over {MOST_CELLS:,} cells."
+                raise DataError(Problem(path.name, found, "Delete the rows and columns beyond the table."))
+
+
+class WorkbookSheet(Sheet):
+    line_word = "row"
+
+    def __init__(self, path: Path, book: CalamineWorkbook, tab: str) -> None:
+        self.path, self.tab = path, tab
+        self.name = path.name if len(book.sheet_names) == 1 else f"{path.name}, sheet {quote(tab)}"
+        has_merges = path.suffix.lower() != ".ods"
+        self._sheet = book.get_sheet_by_name(tab, load_merged_cells=has_merges)
+        self._merged = self._sheet.merged_cell_ranges if has_merges else []
+        self.head = self._rows(HEAD_ROWS)
+
+    def cell(self, line: int, column: int, heading: str) -> str:
+        return f"{self.name}, cell {xl_rowcol_to_cell(line - 1, column)} (row {line}, column {quote(heading)})"
+
+    def _rows(self, count: int | None) -> list[list[str]]:
+        rows = self._sheet.to_python(skip_empty_area=False, nrows=count, preserve_errors=True)
+        return [[cell.value if isinstance(cell, CellError) else cell_text(cell) for cell in row] for row in rows]
+
+    def batches(self, header: int, used: Sequence[int]) -> Iterator[RowBlock]:
+        rows, width = self._rows(None), len(self.head[header])
+        self.check_width(width)
+        for (top, left), (bottom, _) in self._merged:
+            # A date or name merged down several rows belongs to each. An amount would be counted twice.
+            if header < top < len(rows) and left < width and not re.fullmatch(r"[-\d.e]{1,9}|.*e0", rows[top][left]):
+                for row in rows[top + 1 : bottom + 1]:
+                    row[left] = rows[top][left]
+        if self.path.suffix.lower() in (".xlsx", ".xlsm"):
+            self._show_uncalculated(rows, header, used)
+        for start in range(header + 1, len(rows), BATCH_ROWS):
+            part = rows[start : start + BATCH_ROWS]
+            share_read = (start + len(part)) / len(rows)
+            yield RowBlock(np.arange(len(part)) + start + 1, text_columns(part, width), share_read=share_read)
+
+    def _show_uncalculated(self, rows: list[list[str]], header: int, used: Sequence[int]) -> None:
+        """A formula saved without its result reads as blank. Show the formula, so that it stops the run instead."""
+        if all(row[column] or not any(row) for row in rows[header + 1 :] for column in used):
+            return
+        for (at, column), formula in uncalculated(self.path, self.tab):
+            if header < at < len(rows) and column in used and not rows[at][column]:
+                rows[at][column] = f"={formula}"

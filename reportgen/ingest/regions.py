@@ -1,0 +1,85 @@
+"""The amounts of each region, where the rows were summed over regions."""
+
+from collections.abc import Iterator
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from reportgen.arrays import Array
+from reportgen.config.experiments import MOST_REGIONS
+from reportgen.config.load import Settings
+from reportgen.config.names import fold, printable
+from reportgen.errors import DataError, Problem, quote, suggest
+from reportgen.ingest.exports.tallies import days_of
+from reportgen.ingest.sources.coverage import LONG_GAP
+from reportgen.ingest.sources.money import Money
+from reportgen.ingest.sources.source_rows import SourceRows, is_counted
+from reportgen.ingest.table import Regions
+from reportgen.periods import DAYS_PER_ROW, Calendar
+
+REGULAR = 0.9  # of the file's dates; a region with fewer may well sell nothing for a week
+
+Placed = tuple[Money, pd.DataFrame, Array]  # a source's tallies, and the table row of each
+
+
+def lacking_regions(sources: list[SourceRows], settings: Settings) -> Iterator[Problem]:
+    """The outcome's source must have them."""
+    config = settings.config
+    for source in sources if config.regions and not config.is_clean else ():
+        if config.outcome.column in source.columns and "region" not in source.tallies:
+            fix = suggest(config.regions or "", source.files[0].layout.headings, "columns")
+            yield Problem(settings.where("regions"), f"{source.name} has no column {quote(config.regions)}.", fix)
+
+
+def by_region(sources: list[Placed], rows: slice, settings: Settings) -> Regions | None:
+    """The outcome, and the spend of each channel whose files have regions."""
+    config = settings.config
+    if not config.regions or config.is_clean:
+        return None
+    holders = {name: placed for placed in sources for name in placed[0].source.columns}
+    _, tallies, _ = holders[config.outcome.column]
+    spellings = tallies["region"][is_counted(tallies)].value_counts().sort_index().sort_values(kind="stable").index
+    names = sorted({fold(name): printable(name) for name in spellings if fold(name)}.values())
+    if len(names) > MOST_REGIONS:
+        found = f"{quote(config.regions)} has {len(names):,} different values."
+        raise DataError(Problem(settings.where("regions"), found, f"The limit is {MOST_REGIONS:,} regions."))
+
+    spend = {
+        label: np.sum([_summed(holders[part], part, names, rows) for part in channel.spend], axis=0)
+        for label, channel in config.channels.items()
+        if all("region" in holders[part][1] for part in channel.spend)
+    }
+    return Regions(tuple(names), _summed(holders[config.outcome.column], config.outcome.column, names, rows), spend)
+
+
+def _summed(placed: Placed, column: str, names: list[str], rows: slice) -> Array:
+    """Region by row. An amount under another name, or none, is in no region."""
+    money, tallies, places = placed
+    numbers = {fold(name): at for at, name in enumerate(names)}
+    codes, spellings = pd.factorize(tallies["region"], use_na_sentinel=False)
+    regions = np.array([numbers.get(fold(str(name)), -1) for name in spellings], int)[codes]
+    kept = is_counted(tallies) & (regions >= 0) & (places >= rows.start) & (places < rows.stop)
+    shape = len(names), rows.stop - rows.start
+    cells = np.ravel_multi_index((regions[kept], places[kept] - rows.start), shape)
+    return np.bincount(cells, money.converted(tallies, column)[kept], shape[0] * shape[1]).reshape(shape)
+
+
+def regional_gaps(source: SourceRows, tallies: pd.DataFrame) -> Iterator[tuple[str, date, date]]:
+    """A week or more that the file has for other regions, and lacks for one that it has on nearly all later dates."""
+    if "region" not in tallies or source.is_spread:
+        return
+    counted = tallies[is_counted(tallies)]
+    dates, places = np.unique(days_of(counted), return_inverse=True)
+    spacing = source.spacing or "day"
+    regions = counted["region"].map({name: fold(name) for name in counted["region"].unique()})
+    for region, rows in regions.groupby(regions.to_numpy()).indices.items():
+        own = np.unique(places[rows])
+        if not region or len(own) < REGULAR * (len(dates) - own[0]):
+            continue
+        following = np.r_[own[1:], len(dates)]
+        is_long = (following - own - 1) * DAYS_PER_ROW[spacing] >= LONG_GAP
+        for before, after in zip(own[is_long], following[is_long], strict=True):
+            first = Calendar(spacing, dates[before + 1].item(), source.week_ending).days_of(0)[0]
+            last = Calendar(spacing, dates[after - 1].item(), source.week_ending).days_of(0)[1]
+            yield counted["region"].iloc[rows[0]], first, last

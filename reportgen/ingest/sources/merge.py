@@ -1,0 +1,91 @@
+"""Tallies to values: amounts summed, numeric controls averaged, categories by the commonest."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from reportgen.config.models import Config
+from reportgen.config.names import fold
+from reportgen.errors import Problem, quote
+from reportgen.ingest.exports.tallies import NO_LINE
+from reportgen.ingest.sources.accounts import tidy
+from reportgen.ingest.sources.money import Money
+from reportgen.ingest.sources.source_rows import SourceRows
+from reportgen.ingest.table import LeftOut
+from reportgen.periods import Calendar
+
+
+@dataclass
+class Merged:
+    """Columns for every row of the table, filled in source by source."""
+
+    rows: int
+    calendar: Calendar | None
+    columns: dict[str, np.ndarray] = field(default_factory=dict)
+    left_out: dict[int, LeftOut] = field(default_factory=dict)
+    unknown: set[int] = field(default_factory=set)  # rows in which a source has a gap
+    notes: list[str] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+    def add(self, money: Money, tallies: pd.DataFrame, places: np.ndarray, config: Config) -> None:
+        """`places` gives the table row of each tally."""
+        source = money.source
+        used = [name for name in (*config.read_amounts, *config.controls) if name in source.columns]
+        for name in used:
+            if f"text:{name}" in tallies:
+                self.columns[name] = self._commonest(tallies[f"text:{name}"], tallies["rows"], places)
+                continue
+            sums = np.bincount(places, money.converted(tallies, name), self.rows).astype(float)
+            if name in config.controls:
+                counts = np.bincount(places, tallies[f"count:{name}"], self.rows)
+                sums = sums / np.where(counts > 0, counts, np.nan)
+            if len(places) > self.rows or not np.array_equal(sums[places], tallies[f"sum:{name}"]):
+                sums = np.array([tidy(value) for value in sums])
+            self.columns[name] = sums
+            # Platforms leave a claim blank on a day with no conversions.
+            if name not in config.controls and name not in config.claim_columns.values():
+                self._blanks(source, tallies, places, name, config)
+
+    def _commonest(self, texts: pd.Series, counts: pd.Series, places: np.ndarray) -> np.ndarray:
+        spellings = {fold(text): text for text in sorted(texts.unique(), reverse=True)}
+        texts = texts.map({text: spellings[fold(text)] for text in texts.unique()})
+        votes = counts.groupby([places, texts.to_numpy()]).sum().sort_values(ascending=False, kind="stable")
+        winners = votes.index[~votes.index.get_level_values(0).duplicated()]
+        column = np.full(self.rows, None, object)
+        column[winners.get_level_values(0)] = winners.get_level_values(1)
+        return column
+
+    def _blanks(self, source: SourceRows, tallies: pd.DataFrame, places: np.ndarray, name: str, config: Config) -> None:
+        lines, files = tallies[f"blank:{name}"].to_numpy(), tallies["file"].to_numpy()
+        is_outcome, zeroed = name == config.outcome.column, set[int]()
+        for at in np.flatnonzero(lines != NO_LINE).tolist():
+            row, cell = int(places[at]), source.files[files[at]].cell(int(lines[at]), name)
+            if is_outcome or config.blank_spend == "skip" or row in self.left_out:
+                self.columns[name][row] = np.nan
+                self.left_out.setdefault(
+                    row, LeftOut(cell, name, self.calendar.date_of(row) if self.calendar else None)
+                )
+            elif config.blank_spend == "zero":
+                zeroed.add(source.files[files[at]].layout.sheet.row_of(int(lines[at])))
+            else:
+                fix = "Fill it in, or set `blank_spend` to zero (there was none) or skip (leave the row out)."
+                kind = "spend" if name in config.spend_parts else "count"
+                self.problems.append(Problem(cell, f"This {kind} is blank, which could mean nothing or unknown.", fix))
+        if zeroed:
+            shown = ", ".join(map(str, sorted(zeroed)[:8])) + (" and more" if len(zeroed) > 8 else "")
+            self.notes.append(f"{source.name}: blank spend for {quote(name)} was read as zero (line {shown}).")
+
+    def frame(self, config: Config) -> pd.DataFrame:
+        """Every column that was read, and the sum of those that make one channel."""
+        self.columns[config.outcome.column][[*self.left_out, *self.unknown]] = np.nan
+        return with_channel_sums(pd.DataFrame(self.columns), config)
+
+
+def with_channel_sums(frame: pd.DataFrame, config: Config) -> pd.DataFrame:
+    sums = {}
+    for label, column in config.spend_columns.items():
+        parts = config.channels[label].spend
+        if len(parts) > 1 and all(part in frame for part in parts):
+            sums[column] = frame[parts].sum(axis=1, skipna=False).map(tidy)
+    return frame.assign(**sums) if sums else frame

@@ -1,0 +1,115 @@
+"""The clean table, with the record of what was set aside to make it."""
+
+import csv
+import io
+import re
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from reportgen.arrays import Array
+from reportgen.config.models import Config
+from reportgen.periods import Calendar
+from reportgen.schema.ledger import Balance, FileRecord, Unclaimed
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMULA_START = r"[=+\-@\t\r]"
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    where: str
+    column: str
+    day: date | None
+
+
+@dataclass(frozen=True)
+class Regions:
+    """Arrays are region by row of the table."""
+
+    names: tuple[str, ...]
+    outcome: Array
+    spend: dict[str, Array]  # by channel label, for those whose files have regions
+
+
+@dataclass(frozen=True)
+class CleanTable:
+    """Unscaled values under the config's column names. A dated table has a row for every place on its calendar.
+
+    A row whose outcome is NaN is in no fit and no total, though any spend in it still carries over.
+    """
+
+    frame: "pd.DataFrame"
+    calendar: Calendar | None
+    rows_read: int
+    files: tuple[FileRecord, ...]
+    left_out: tuple[LeftOut, ...] = ()
+    notes: tuple[str, ...] = ()
+    days: "pd.DataFrame | None" = None  # amounts by calendar day, if the outcome was summed from days; NaN if unknown
+    shared_by_days: frozenset[str] = frozenset()  # columns of `days` that come from weeks or months, spread evenly
+    ledger: tuple[Balance, ...] = ()
+    unclaimed: tuple[Unclaimed, ...] = ()
+    parts: "pd.DataFrame | None" = None  # row for row with `frame`, the columns that were summed into its channels
+    regions: Regions | None = None
+
+    def to_csv(self, config: Config, rows: int | None = None, group: str | None = None) -> str:
+        """The config reads this back, so a channel's parts are written beside their sum."""
+        frame = (self.frame if self.parts is None else self.frame.join(self.parts)).iloc[:rows]
+        frame = frame[frame[config.amount_columns].notna().any(axis=1)]
+        columns = {name: [_cell(value) for value in values.tolist()] for name, values in frame.items()}
+        if self.calendar:
+            columns = {config.date_column: [str(self.calendar.date_of(row)) for row in frame.index]} | columns
+        if config.by and group:
+            columns = {config.by: [_cell(group)] * len(frame)} | columns
+        text = io.StringIO()
+        csv.writer(text, lineterminator="\n").writerows([map(_cell, columns), *zip(*columns.values(), strict=True)])
+        return text.getvalue()
+
+    def days_to_csv(self, last: date) -> str:
+        assert self.days is not None
+        return self.days.loc[: str(last)].to_csv(
+            lineterminator="\n", header=[*map(_cell, self.days)], index_label="date"
+        )
+
+    def regions_to_csv(self, rows: int) -> str:
+        """A line for each region and amount, with a figure for each row of the table."""
+        assert self.regions
+        amounts = {"outcome": self.regions.outcome} | {
+            f"spend:{label}": each for label, each in self.regions.spend.items()
+        }
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow(["region", "amount", *map(self.calendar.date_of, range(rows))] if self.calendar else [])
+        for amount, values in amounts.items():
+            named = zip(self.regions.names, values[:, :rows].tolist(), strict=True)
+            writer.writerows([_cell(name), amount, *by_row] for name, by_row in named)
+        return text.getvalue()
+
+    def with_regions(self, content: bytes) -> "CleanTable":
+        """With the regions that `regions_to_csv` wrote."""
+        _, *lines = csv.reader(io.StringIO(content.decode()))
+        amounts: dict[str, list[list[str]]] = {}
+        for _, amount, *by_row in lines:
+            amounts.setdefault(amount, []).append(by_row)
+        outcome = np.array(amounts.pop("outcome"), float)
+        spend = {amount.removeprefix("spend:"): np.array(values, float) for amount, values in amounts.items()}
+        names = tuple(re.sub(f"^'(?={FORMULA_START})", "", line[0]) for line in lines[: len(outcome)])
+        return replace(self, regions=Regions(names, outcome, spend))
+
+    def with_days(self, content: bytes, config: Config) -> "CleanTable":
+        """With the days that `days_to_csv` wrote."""
+        import pandas as pd
+
+        days = pd.read_csv(io.BytesIO(content), index_col=0, engine="pyarrow")
+        days.index = pd.DatetimeIndex(days.index)
+        return replace(self, days=days.set_axis(config.amount_columns, axis="columns"))
+
+
+def _cell(value: str | float) -> str:
+    if isinstance(value, str):
+        return f"'{value}" if re.match(FORMULA_START, value) else value  # or a spreadsheet would run it
+    return "" if np.isnan(value) else np.format_float_positional(value + 0.0, trim="-")

@@ -1,0 +1,149 @@
+"""The test to run next: the channel with most riding on its doubt, and the smallest pause that would settle it."""
+
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+from scipy.special import softmax
+
+from reportgen.arrays import Array, Interval
+from reportgen.experiments.contrast import WAKE_DAYS
+from reportgen.experiments.pauses import Pause, pauses
+from reportgen.formats import significant
+from reportgen.model.effect import Model
+from reportgen.model.evidence import interval_from_zero
+from reportgen.model.spec import MediaPrior
+from reportgen.plan.planner import Planner
+from reportgen.plan.response import Response
+
+SETTLES = 0.5  # the share by which a test must narrow the channel's range
+WORTH_RUNNING = 0.15
+AFFORDABLE = 0.05  # of a quarter's outcome, that a test may put at stake
+CHANNELS_TRIED = 3
+PRIOR_DRAWS = 1000
+RESULTS_TRIED = 60
+LOW_TAILS = np.array([0.001, 0.0125, 0.025, 0.0375])
+
+
+@dataclass(frozen=True)
+class ExperimentDesign:
+    pause: Pause
+    spend: float  # that is withheld
+    at_stake: float  # the outcome that this spend would have bought
+    at_stake_interval: Interval
+    narrows_by: float
+
+    @property
+    def settles(self) -> bool:
+        return self.narrows_by >= SETTLES
+
+
+@dataclass(frozen=True)
+class Returns:
+    """What 1 of a channel's spend buys."""
+
+    average: Array  # draws, over its usual spend
+    measured: Array  # draws, as a pause would measure it
+    estimate: float  # of all that a pause would lose
+    interval: Interval
+
+
+def choose_test(planner: Planner, model: Model) -> tuple[int | None, ExperimentDesign | None]:
+    """Of the channels most in doubt, the one whose test would remove most of that. With no such test, the first."""
+    doubts = {at: usual * _doubt(planner, model, at) for at, usual in enumerate(planner.usual) if usual > 0}
+    ranked = sorted(doubts, key=lambda at: -doubts[at])[:CHANNELS_TRIED]
+    designs = {at: _affordable(planner, model, at) for at in ranked if model.dataset.calendar}
+    removed = {at: doubts[at] * max(design.narrows_by for design in each) for at, each in designs.items() if each}
+    if not removed:
+        return next(iter(ranked), None), None
+    channel = max(removed, key=removed.__getitem__)
+    if settling := [design for design in designs[channel] if design.settles]:
+        return channel, min(settling, key=lambda design: design.spend)
+    return channel, max(designs[channel], key=lambda design: design.narrows_by)
+
+
+def _doubt(planner: Planner, model: Model, channel: int) -> float:
+    """Per unit of spend. The split rests on what its next unit buys, and the case for the budget on its average."""
+    response = planner.responses.get(channel)
+    if not response:
+        return float(_prior_draws(model).std())
+    return float(response.effect.draws(response.slope()).std() + _average_draws(response).std()) / 2
+
+
+def _average_draws(response: Response) -> Array:
+    return response.effect.draws(response.totals(np.array([response.usual]))[0, 0] / response.usual)
+
+
+def _affordable(planner: Planner, model: Model, channel: int) -> list[ExperimentDesign]:
+    """Those that are also worth running."""
+    dataset = model.dataset
+    spend_a_row = float(planner.usual[channel] / planner.outlook.shares.sum())
+    returns_for = cache(partial(_returns, planner, model, channel, spend_a_row))
+    designs = []
+    for pause in pauses(model, channel):
+        rows = dataset.rows_in(7 * pause.weeks)
+        spend = significant(spend_a_row * rows * pause.share)
+        returns = returns_for(rows)
+        stake = returns.interval[0] * spend, returns.interval[1] * spend
+        narrows_by = _narrowing(returns, pause.error / spend, model.spec.media)
+        designs.append(ExperimentDesign(pause, spend, returns.estimate * spend, stake, narrows_by))
+    lately = dataset.outcome[dataset.fitted[-dataset.rows_a_year :]]
+    most = AFFORDABLE * np.abs(lately).mean() * dataset.rows_a_quarter
+    return [design for design in designs if design.at_stake <= most and design.narrows_by >= WORTH_RUNNING]
+
+
+def _narrowing(returns: Returns, error: float, media: MediaPrior) -> float:
+    """Over the results that the test could give, how much narrower the return's 95% range is once weighed by each."""
+    order = np.argsort(returns.average)
+    average = returns.average[order]
+    measured = returns.measured[order]
+    width = _shortest_widths(average, np.full((1, len(average)), 1 / len(average)))[0]
+    if not width:
+        return 0.0
+    truths = np.quantile(measured, (np.arange(RESULTS_TRIED) + 0.5) / RESULTS_TRIED)
+    variances = error**2 + (media.transfer**2 + media.shape_error**2) * truths**2
+    results = truths + np.sqrt(variances) * np.random.default_rng(0).normal(size=RESULTS_TRIED)
+    weights = softmax(-((measured - results[:, None]) ** 2) / (2 * variances[:, None] + 1e-300), axis=1)
+    return float(1 - _shortest_widths(average, weights).mean() / width)
+
+
+def _shortest_widths(ordered: Array, weights: Array) -> Array:
+    """For each line of weights, about the width of the shortest range that holds 95% of these draws."""
+    so_far = weights.cumsum()  # each line sums to 1, so line n runs from n to n + 1
+    starts = np.arange(len(weights))[:, None] + LOW_TAILS
+    low, high = (ordered[np.searchsorted(so_far, ends) % len(ordered)] for ends in (starts, starts + 0.95))
+    return (high - low).min(axis=1)
+
+
+def _returns(planner: Planner, model: Model, channel: int, spend_a_row: float, paused_rows: int) -> Returns:
+    """A short pause leaves much of a slow channel's adstock at work, so it measures less than the average return."""
+    response = planner.responses.get(channel)
+    if not response:
+        draws = _prior_draws(model)
+        return Returns(draws, draws, float(np.median(draws)), interval_from_zero(draws, 0))
+    effect, dataset = response.effect, model.dataset
+    lags = effect.transform.shapes.lags
+    since_start = np.arange(paused_rows + lags)
+    steady = np.full(lags + len(since_start), spend_a_row * planner.outlook.delivery[channel])
+    paused = steady * np.r_[np.ones(lags), since_start >= paused_rows]
+    counted = np.array([since_start < paused_rows + dataset.rows_in(WAKE_DAYS), since_start >= 0], float)
+    kept, left = (
+        effect.transform.columns(len(dataset) + since_start, path).products(counted) for path in (steady, paused)
+    )
+    measured, lost = (kept - left).T / (spend_a_row * paused_rows)
+    average = _average_draws(response)
+    return Returns(
+        average, effect.draws(measured), float(effect.estimate(lost)), planner.evidence.interval(effect, lost)
+    )
+
+
+def _prior_draws(model: Model) -> Array:
+    """For a channel that the model does not hold: a return like the others', or else like the prior's."""
+    prior = model.spec.returns
+    dataset = model.dataset
+    typical = prior.typical_return
+    if not dataset.is_money:
+        typical = prior.typical_share * abs(dataset.reported.outcome) / (abs(dataset.reported.cost.sum()) or 1)
+    if working := [effect.coefficient for effect in model.effects if effect.coefficient > 0]:
+        typical = float(np.median(working))
+    return typical * np.random.default_rng(model.spec.seed).lognormal(0, prior.channel_spread, PRIOR_DRAWS)

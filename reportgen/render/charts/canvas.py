@@ -1,0 +1,197 @@
+"""A thin drawing surface over matplotlib that gives small SVG with real text.
+
+Paths and text go straight to the SVG renderer, in points. A small scatter took 8 times as long through Axes and savefig
+(12 ms against 1.5), which over the 30 charts of a dated brief would make a batch 30% slower.
+"""
+
+import io
+import warnings
+from collections.abc import Callable, Sequence
+from copy import copy
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+from xml.etree import ElementTree
+
+import numpy as np
+
+from reportgen.arrays import Array
+from reportgen.document.palette import SOFT
+from reportgen.render.charts.backend_setting import any_backend
+from reportgen.resources import shipped
+
+with any_backend():
+    import matplotlib
+    from matplotlib.backends.backend_svg import RendererSVG
+    from matplotlib.colors import to_rgba
+    from matplotlib.font_manager import FontProperties, fontManager
+    from matplotlib.path import Path
+    from matplotlib.text import Text
+    from matplotlib.textpath import text_to_path
+    from matplotlib.ticker import MaxNLocator
+    from matplotlib.transforms import IdentityTransform
+
+FONT = "Source Sans 3"
+SIZE = 7.5
+MOST_DOTS = 400
+DASHES = (3, 2)  # in line widths
+SVG = "{http://www.w3.org/2000/svg}"
+SETTINGS: Any = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "reportgen",
+    "path.simplify": False,
+    "path.sketch": None,
+    "path.effects": [],
+}
+
+
+@cache
+def _font(bold: bool) -> FontProperties:
+    file = shipped("templates") / "fonts" / f"SourceSans3-{'Semibold' if bold else 'Regular'}.ttf"
+    fontManager.addfont(file)
+    return FontProperties(family=[FONT], style="normal", weight=600 if bold else 400, size=SIZE, fname=file)
+
+
+@cache
+def _letter_width(letter: str) -> float:
+    if ord(letter) >= 0x2E80:  # CJK and emoji come from a system font, and are about square
+        return SIZE * 1.1
+    with warnings.catch_warnings(action="ignore"):
+        # Between bars, since a space alone has no ink to measure.
+        framed, frame = (
+            text_to_path.get_text_width_height_descent(t, _font(False), False)[0] for t in (f"|{letter}|", "||")
+        )
+    return float(framed - frame)
+
+
+def width_of(text: str) -> float:
+    return sum(map(_letter_width, text))
+
+
+def fit(text: str, room: float) -> str:
+    """Shorten in the middle, since long names tend to differ at their ends."""
+    shown, keep = text, len(text) // 2
+    while width_of(shown) > room and keep > 1:
+        keep -= 1
+        shown = f"{text[:keep].rstrip()}…{text[-keep:].lstrip()}"
+    return shown
+
+
+@dataclass(frozen=True)
+class Scale:
+    """From data to points."""
+
+    low: float
+    high: float
+    start: float
+    end: float
+
+    def __call__(self, values: Any) -> Any:
+        return self.start + (np.asarray(values, float) - self.low) / ((self.high - self.low) or 1) * (
+            self.end - self.start
+        )
+
+
+def ticks_for(values: Array, count: int) -> list[float]:
+    """Round values that span the data."""
+    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    locator = MaxNLocator(count, steps=[1, 2, 2.5, 5, 10], min_n_ticks=2)
+    ticks = locator.tick_values(low, high if high > low else low + max(abs(low), 1))
+    return [float(f"{tick:.12g}") if abs(tick) > 1e-9 * abs(ticks[-1] - ticks[0]) else 0.0 for tick in ticks]
+
+
+class Canvas:
+    """The origin is the bottom left corner."""
+
+    def __init__(self, width: float, height: float) -> None:
+        self.width = width
+        self.height = height
+        self._strokes: list[Callable[[RendererSVG], None]] = []
+
+    def text(self, x: float, y: float, text: str, align: str = "left", colour: str = SOFT, bold: bool = False) -> None:
+        """`y` is the middle of the line."""
+        baseline = y - 0.32 * SIZE
+
+        def draw(renderer: RendererSVG) -> None:
+            # SVG anchors text itself, so the measuring that Text.draw does would be wasted.
+            anchor = copy(_anchor(align))
+            anchor.set_position((x, baseline))
+            pen = renderer.new_gc()
+            pen.set_foreground(colour)
+            renderer.draw_text(pen, x, self.height - baseline, text, _font(bold), 0, mtext=anchor)
+
+        self._strokes.append(draw)
+
+    def _path(
+        self, pieces: Sequence[Any] | Array, colour: str, width: float, dashed: bool = False, cap: Any = "butt"
+    ) -> None:
+        """With no `width`, it is filled."""
+        vertices = np.round(np.concatenate(pieces), 1)
+        codes = np.full(len(vertices), Path.LINETO)
+        codes[np.cumsum([0, *map(len, pieces[:-1])])] = Path.MOVETO
+
+        def draw(renderer: RendererSVG) -> None:
+            pen = renderer.new_gc()
+            pen.set_foreground(colour)
+            pen.set_linewidth(width)
+            pen.set_capstyle(cap)
+            pen.set_snap(False)
+            pen.set_dashes(0, np.multiply(DASHES, width) if dashed else None)
+            renderer.draw_path(pen, Path(vertices, codes), IdentityTransform(), None if width else to_rgba(colour))
+
+        self._strokes.append(draw)
+
+    def lines(self, pieces: Sequence[Any], colour: str, width: float = 0.5, dashed: bool = False) -> None:
+        if len(pieces):
+            self._path(pieces, colour, width, dashed)
+
+    def areas(self, pieces: Sequence[Any], colour: str) -> None:
+        if len(pieces):
+            self._path(pieces, colour, width=0)
+
+    def box(self, left: float, bottom: float, right: float, top: float, colour: str) -> None:
+        self.areas([[(left, bottom), (right, bottom), (right, top), (left, top)]], colour)
+
+    def dots(self, x: Any, y: Any, colour: str, size: float = 2.6) -> None:
+        """One round-capped path. Dots that would hide each other are drawn once, so a long table stays light."""
+        points, cell = np.column_stack([np.ravel(x), np.ravel(y)]), 0.2
+        while True:
+            cells = np.round(points / cell)
+            _, first = np.unique(cells[:, 0] * 1e6 + cells[:, 1], return_index=True)
+            if len(first) <= MOST_DOTS:
+                break
+            cell *= 1.5 if cell > 1 else 8
+        shown = cells[first] * cell if cell < 1 else points[first]
+        self._path(np.stack([shown, np.add(shown, (0.1, 0))], axis=1), colour, size, cap="round")
+
+    def svg(self) -> str:
+        """The drawing's elements alone: ids and shared styles would clash between charts on one page."""
+        markup = io.StringIO()
+        with matplotlib.rc_context(SETTINGS):
+            renderer = RendererSVG(
+                self.width, self.height, markup, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
+            )
+            for draw in self._strokes:
+                draw(renderer)
+            renderer.finalize()
+        elements = [
+            node
+            for node in ElementTree.fromstring(markup.getvalue()).iter()
+            if node.tag in (f"{SVG}path", f"{SVG}text")
+        ]
+        return "".join(map(_lean, elements))
+
+
+@cache
+def _anchor(align: str) -> Text:
+    return Text(ha=align, rotation_mode="anchor", parse_math=False, usetex=False)
+
+
+def _lean(node: ElementTree.Element) -> str:
+    """Styles become attributes, which WeasyPrint reads much faster."""
+    style = dict(rule.strip().split(": ", 1) for rule in node.attrib.pop("style", "").split(";") if rule.strip())
+    node.attrib.pop("transform", None)
+    node.attrib |= {name: value for name, value in style.items() if name not in ("font-family", "font-size")}
+    node.attrib = {name: " ".join(value.split()) for name, value in node.attrib.items()}
+    node.tag, node.tail = node.tag.removeprefix(SVG), None
+    return ElementTree.tostring(node, encoding="unicode")

@@ -1,0 +1,34 @@
+"""The page that compares the groups' briefs."""
+
+from collections.abc import Mapping
+from urllib.parse import quote
+
+from markupsafe import Markup
+
+from reportgen.document.context import Context
+from reportgen.document.index import make_index
+from reportgen.render.html.pages import render_template, stylesheet, web_fonts
+from reportgen.schema.figures import Figures
+
+
+def render_index(
+    briefs: Mapping[str, Figures], failures: Mapping[str, str], by: str, file: str, templates: Mapping[str, str]
+) -> bytes:
+    """`briefs` are keyed by folder, and each row links to `file` in its folder."""
+    contexts = {folder: Context(figures) for folder, figures in briefs.items()}
+    first = next(iter(contexts.values()))
+    names = {
+        "index": make_index({f"{quote(folder)}/{file}": each for folder, each in contexts.items()}, failures, by),
+        "about": first.figures.about,
+        "fmt": first.fmt,
+        "by": by,
+        "file": file,
+        "failures": failures,
+        "groups": [
+            {"folder": folder, "figures": each.figures, "printed": each.printed} for folder, each in contexts.items()
+        ],
+        "style": web_fonts() + Markup(stylesheet(first.figures.about, templates)),
+        "for_pdf": False,
+        "what_if": "",
+    }
+    return render_template("index.html", templates, names).encode()

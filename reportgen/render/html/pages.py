@@ -1,0 +1,195 @@
+"""The document as HTML, from the templates, in Jinja's sandbox."""
+
+import base64
+import re
+import traceback
+from collections.abc import Collection, Mapping
+from functools import cache, lru_cache, partial
+from typing import Any
+
+from jinja2 import ChoiceLoader, DictLoader, FileSystemLoader, StrictUndefined, TemplateError, TemplateNotFound, meta
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from markupsafe import Markup, escape
+
+from reportgen.config.models import Brand
+from reportgen.document.context import Context
+from reportgen.document.document import make_document
+from reportgen.document.trust import country_name
+from reportgen.errors import ConfigError, Problem, quote, suggest
+from reportgen.formats import Formats, counted, listing
+from reportgen.render.charts.canvas import Canvas, width_of
+from reportgen.render.charts.svg import Charts
+from reportgen.render.html.room import column_shares, is_short, lines_of
+from reportgen.render.html.what_if import SCRIPT_HASH, what_if_section
+from reportgen.resources import shipped
+from reportgen.schema.brief import Brief, Look
+from reportgen.schema.figures import About, Figures
+from reportgen.schema.stored import adapter
+from reportgen.wording import LANGUAGE, say
+
+FONTS = {400: "SourceSans3-Regular.ttf", 600: "SourceSans3-Semibold.ttf"}
+WHAT_IF = Markup("<!-- what if -->")
+ROOTS = ("brief.html", "index.html", "style.css")
+DECISION_END = "decision-end"  # the id of the element that must fall on page 1
+BOX = "□"  # the bundled font has it
+SVG_DATA = re.compile(r'(?<=src="data:image/svg\+xml;base64,)[A-Za-z0-9+/=]+')
+RUNS_ON = 3  # the `squeeze` of a decision that takes more than a page
+LINES_AT_SQUEEZE = (10, 22, 30)  # of the table, notes, warnings and commentary, that page 1 has room for
+LETTERS_A_NAME = 28
+SIGNED_MONEY = re.compile(r"[−+][^\s\d<&]{1,4}\xa0?\d[\d,.]*")
+
+
+@lru_cache(maxsize=4)
+def environment(overrides: tuple[tuple[str, str], ...]) -> ImmutableSandboxedEnvironment:
+    jinja = ImmutableSandboxedEnvironment(
+        loader=ChoiceLoader([DictLoader(dict(overrides)), FileSystemLoader(shipped("templates"))]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    jinja.filters |= {"listing": listing, "counted": counted, "unbroken": _unbroken}
+    jinja.globals |= {"column_shares": column_shares, "is_short": is_short, "say": say, "language": LANGUAGE}
+    return jinja
+
+
+def _unbroken(text: str) -> Markup:
+    """A line may otherwise break between a minus sign and its currency symbol."""
+    return Markup(SIGNED_MONEY.sub(r'<span class="whole">\g<0></span>', str(escape(text))))
+
+
+@cache
+def web_fonts() -> Markup:
+    """The fonts as data URLs, so that the page makes no request."""
+    rule = '@font-face {{ font-family: "Source Sans 3"; font-weight: {}; src: url(data:font/woff2;base64,{}); }}'
+    files = {weight: (shipped("templates") / "fonts" / f"{name}.woff2").read_bytes() for weight, name in FONTS.items()}
+    return Markup("\n".join(rule.format(weight, base64.b64encode(file).decode()) for weight, file in files.items()))
+
+
+def prepare() -> None:
+    """Do the work that needs no brief."""
+    jinja = environment(())
+    for name in jinja.list_templates(["html", "css"]):
+        jinja.get_template(name)
+    Canvas(1, 1).svg()
+    width_of("0")
+    web_fonts()
+    adapter()
+    Formats(None, "USD", "", None).money(0)
+
+
+def render_template(name: str, overrides: Mapping[str, str], context: Mapping[str, Any]) -> str:
+    jinja = environment(tuple(overrides.items()))
+    try:
+        text = jinja.get_template(name).render(context)
+        unused = _unused(jinja, overrides) if overrides else []
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename in ("<template>", "<unknown>")]
+        if not overrides or not (lines or isinstance(error, TemplateError)):
+            raise
+        where = getattr(error, "name", None) or "your templates"
+        found = f"There is no template {error}" if isinstance(error, TemplateNotFound) else str(error).rstrip(".")
+        names = listing(overrides, joiner="or")
+        fix = f"Check {names} under `templates`. A copy of an older release's template must be made anew."
+        raise ConfigError(Problem(f"{where}, line {lines[-1]}" if lines else where, f"{found}.", fix)) from None
+    if unused:
+        built_in = environment(()).list_templates(["html", "css"])
+        fix = "Include it from another template, or remove it."
+        hint = "" if unused[0] in built_in else suggest(unused[0], built_in, "built-in templates")
+        raise ConfigError(Problem("templates", f"No page uses {quote(unused[0])}.", f"{fix} {hint}"))
+    return text
+
+
+def _unused(jinja: ImmutableSandboxedEnvironment, overrides: Mapping[str, str]) -> list[str]:
+    """The team's files that nothing includes. A name that a template works out could be any of them."""
+    assert jinja.loader
+    known = jinja.list_templates()
+    reached = list(ROOTS)
+    for name in reached:
+        source = jinja.loader.get_source(jinja, name)[0]
+        for included in meta.find_referenced_templates(jinja.parse(source, name)):
+            if included is None:
+                return []
+            if included in known and included not in reached:
+                reached.append(included)
+    return [name for name in overrides if name not in reached]
+
+
+def stylesheet(about: About | Brand, overrides: Mapping[str, str]) -> str:
+    return render_template("style.css", overrides, {"about": about})
+
+
+def _with_boxes(page: str, letters: Collection[str]) -> str:
+    """In the charts and an SVG logo too."""
+
+    def in_picture(encoded: re.Match[str]) -> str:
+        svg = base64.b64decode(encoded[0])
+        for letter in letters:
+            svg = svg.replace(letter.encode(), f"&#{ord(BOX)};".encode())
+        return base64.b64encode(svg).decode()
+
+    return SVG_DATA.sub(in_picture, page).translate(dict.fromkeys(map(ord, letters), BOX))
+
+
+class Pages:
+    """One brief's HTML. The browser's and the PDF's differ only in how charts, fonts and styles are included."""
+
+    def __init__(self, figures: Figures, fingerprint: str, look: Look, brief: Brief | None = None) -> None:
+        """Without the whole `brief`, as when a PDF is verified, what needs its rows is left out."""
+        context = Context(figures, brief.detail if brief else None)
+        self._brief = brief
+        self._document = make_document(context, fingerprint)
+        self._about = figures.about
+        self._printed = context.printed
+        self._overrides = look.templates
+        self._charts = Charts()
+        self._names = {
+            **vars(figures),
+            "document": self._document,
+            "fmt": context.fmt,
+            "printed": context.printed,
+            "headline": self._document.decision.request,
+            "fingerprint": fingerprint,
+            "country_name": country_name(context),
+            "logo": look.logo,
+            "colours": context.colours,
+        }
+
+    @classmethod
+    def of(cls, brief: Brief) -> "Pages":
+        return cls(brief.figures, brief.fingerprint, brief.look, brief)
+
+    def stylesheet(self) -> str:
+        return stylesheet(self._about, self._overrides)
+
+    def likely_squeeze(self) -> int:
+        """Each wrong guess costs a whole layout, so the search starts from the lines that page 1 must hold."""
+        page = self._document.decision
+        texts = [
+            each for each in (page.notice, page.options_note, *(page.summary.passages if page.summary else ())) if each
+        ]
+        lines: float = sum(map(lines_of, texts)) + 2 * bool(page.summary) + bool(page.notice)
+        lines += sum(1.6 + len(row.cells[0].text) // LETTERS_A_NAME for row in page.channels.rows)
+        return sum(lines > most for most in LINES_AT_SQUEEZE)
+
+    def html(
+        self, for_pdf: bool = False, squeeze: int = 0, inline_charts: bool = False, boxed: Collection[str] = ()
+    ) -> str:
+        """`squeeze` sets page 1 tighter, by steps. The letters in `boxed` print as a box."""
+        placing = {
+            "draw": partial(self._charts.place, for_pdf and not inline_charts),
+            "style": "" if for_pdf else web_fonts() + Markup(self.stylesheet()),
+            "squeeze": squeeze,
+            "runs_on": squeeze == RUNS_ON,
+            "for_pdf": for_pdf,
+            "what_if": WHAT_IF if self._brief and not for_pdf else "",
+            "script_hash": SCRIPT_HASH,
+        }
+        page = re.sub(r"\n\s+", "\n", render_template("brief.html", self._overrides, self._names | placing))
+        if boxed:
+            page = _with_boxes(page, boxed)
+        # Put in afterwards, since the script must keep the very spacing that its hash was taken of.
+        if for_pdf or not self._brief:
+            return page
+        return page.replace(WHAT_IF, what_if_section(self._brief, self._printed))

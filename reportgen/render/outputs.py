@@ -1,0 +1,78 @@
+"""A brief's files, in memory. Each writer is imported only when its format is asked for."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from reportgen.errors import ConfigError, Problem, quote, suggest
+
+if TYPE_CHECKING:
+    from reportgen.schema.brief import Brief
+
+USUAL_FORMATS = ("html", "pdf", "xlsx", "json")
+FORMATS = (*USUAL_FORMATS, "pptx")
+PAGED = ("html", "pdf")
+
+
+@dataclass
+class Outputs:
+    files: dict[str, bytes] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
+    missing: list[Problem] = field(default_factory=list)  # asked for, but this machine cannot make it
+
+    def __or__(self, other: "Outputs") -> "Outputs":
+        return Outputs(self.files | other.files, self.notices + other.notices, self.missing + other.missing)
+
+
+def parse_formats(formats: str | Iterable[str]) -> list[str]:
+    names = [name.strip(" .").lower() for name in (formats.split(",") if isinstance(formats, str) else formats)]
+    unknown = [name for name in names or [""] if name not in FORMATS]
+    if unknown:
+        raise ConfigError(
+            *(
+                Problem("format", f"{quote(name)} is not a format.", suggest(name, FORMATS, "formats"))
+                for name in unknown
+            )
+        )
+    return [name for name in FORMATS if name in names]
+
+
+def render(brief: "Brief", formats: list[str]) -> Outputs:
+    outputs = Outputs()
+    if set(PAGED) & set(formats):
+        from reportgen.render.html.pages import Pages
+
+        pages = Pages.of(brief)
+        if "html" in formats:
+            outputs.files["brief.html"] = pages.html().encode()
+        if "pdf" in formats:
+            from reportgen.render.pdf.engines import NoEngine, render_pdf
+
+            try:
+                outputs.files["brief.pdf"], outputs.notices = render_pdf(brief, pages)
+            except NoEngine as error:
+                outputs.missing += error.problems
+    if "xlsx" in formats:
+        from reportgen.render.xlsx.workbook import render_workbook
+
+        outputs.files["brief.xlsx"] = render_workbook(brief)
+    if "json" in formats:
+        outputs.files["brief.json"] = brief.json
+    if "pptx" in formats:
+        from reportgen.render.slides import render_slides
+
+        outputs.files["brief.pptx"], notices = render_slides(brief)
+        outputs.notices += notices
+    return outputs
+
+
+def prepare(formats: list[str]) -> None:
+    """Load what `render` will need, while the data is still being read and fitted."""
+    if set(PAGED) & set(formats):
+        from reportgen.render.html import pages
+
+        pages.prepare()
+    if "pdf" in formats:
+        from reportgen.render.pdf import engines
+
+        engines.prepare()

@@ -1,0 +1,151 @@
+"""Put a build's files in their folder, without ever mixing two builds or losing an earlier one."""
+
+import secrets
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+from reportgen.errors import OutputError, Problem
+from reportgen.render.outputs import FORMATS
+from reportgen.runtime.folder_lock import locked
+from reportgen.runtime.interrupts import uninterrupted
+from reportgen.runtime.own_files import Origin, is_ours, marked
+
+BRIEF_FILES = tuple(f"brief.{name}" for name in FORMATS)
+EARLIER = "earlier"
+STAGING = ".reportgen-staging-"
+
+
+def publish(folder: Path, files: Mapping[str, bytes], origin: Origin) -> Path | None:
+    """Returns where an earlier, different build was moved to. With no `files`, the earlier build is only moved."""
+    with reserved(folder) as destination:
+        return destination.put(files, origin)
+
+
+@contextmanager
+def reserved(folder: Path) -> Iterator["Destination"]:
+    """The folder, for this build alone. Another build waits until the block ends."""
+    with ExitStack() as stack:
+        with _explained(folder):
+            stack.enter_context(locked(folder))
+        yield Destination(folder)
+
+
+class Destination:
+    """A folder whose lock is held."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def check_room_for(self, name: str) -> None:
+        with _explained(self._folder):
+            self._own_files({name: b""}, Origin())
+
+    def put(self, files: Mapping[str, bytes], origin: Origin) -> Path | None:
+        """Write all of the files or none."""
+        files = {name: marked(name, content) for name, content in files.items()}
+        with _explained(self._folder):
+            old = self._own_files(files, origin)
+            is_same_build = all(
+                content == files[name] if name in files else origin.made(name, content) for name, content in old.items()
+            )
+            if is_same_build:
+                return self._swap([], {name: content for name, content in files.items() if name not in old})
+            return self._swap(list(old), files)
+
+    def _own_files(self, files: Mapping[str, bytes], origin: Origin) -> dict[str, bytes]:
+        """What an earlier build left. Any other file is left alone, and stops this build if it is in the way."""
+        own: dict[str, bytes] = {}
+        in_the_way: list[Problem] = []
+        for name in dict.fromkeys((*BRIEF_FILES, *files)):
+            path = self._folder / name
+            if not path.exists():
+                continue
+            content = path.read_bytes() if path.is_file() else b""
+            if origin.has_input(content):
+                found = "This brief is built from it, so it was left alone and nothing was written."
+            elif content and (content == files.get(name) or is_ours(path, content)):
+                own[name] = content
+                continue
+            else:
+                found = "reportgen did not write it, so it was left alone and nothing was written."
+            if name in files:
+                in_the_way.append(Problem(str(path), found, "Rename it, or choose another folder with --out."))
+        if in_the_way:
+            raise OutputError(*in_the_way)
+        return own
+
+    def _swap(self, old: list[str], new: Mapping[str, bytes]) -> Path | None:
+        """A copy of the old files appears whole, in one rename, before any of them goes. So a kill loses nothing."""
+        folder = self._folder
+        with uninterrupted(), self._staging() as staging:
+            renames: list[tuple[Path, Path]] = []
+            for name, content in new.items():
+                (staging / name).write_bytes(content)
+            moved_to = self._place_for(old) if old else None
+            if moved_to:
+                copy = staging / EARLIER
+                copy.mkdir()
+                for name in old:
+                    shutil.copy2(folder / name, copy)
+                moved_to.parent.mkdir(exist_ok=True)
+                renames.append((copy, moved_to))
+            renames += [(folder / name, staging / f"old-{name}") for name in old]
+            renames += [(staging / name, folder / name) for name in new]
+            try:
+                _rename_all_or_none(renames)
+            except OSError:
+                if moved_to:
+                    with suppress(OSError):
+                        moved_to.parent.rmdir()  # only if it is empty
+                raise
+        return moved_to
+
+    @contextmanager
+    def _staging(self) -> Iterator[Path]:
+        """Not a TemporaryDirectory: on Windows its files would keep its owner-only rights."""
+        staging = self._folder / f"{STAGING}{secrets.token_hex(4)}"
+        staging.mkdir()
+        try:
+            yield staging
+        finally:
+            for each in self._folder.glob(f"{STAGING}*"):  # with any that a killed build left
+                shutil.rmtree(each, ignore_errors=True)
+
+    def _place_for(self, old: list[str]) -> Path:
+        written = max((self._folder / name).stat().st_mtime for name in old)
+        stamp = f"{datetime.fromtimestamp(written):%Y-%m-%d-%H%M%S}"
+        names = (stamp if number == 1 else f"{stamp}-{number}" for number in count(1))
+        places = (self._folder / EARLIER / name for name in names)
+        return next(place for place in places if not place.exists())
+
+
+def _rename_all_or_none(renames: list[tuple[Path, Path]]) -> None:
+    """The first rename is undone last, and only if all the others were."""
+    for done, (source, target) in enumerate(renames):
+        try:
+            source.replace(target)
+        except OSError:
+            for before, after in reversed(renames[:done]):
+                after.replace(before)
+            raise
+
+
+@contextmanager
+def _explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise OutputError(_problem(folder, error)) from None
+
+
+def _problem(folder: Path, error: OSError) -> Problem:
+    path = Path(str(error.filename))
+    if isinstance(error, PermissionError) and path.parent == folder and path.name in BRIEF_FILES:
+        found = "It is open in another program, or protected, so nothing was written."
+        return Problem(str(path), found, "Close it and build again, or choose another folder with --out.")
+    found = f"It cannot be written to ({error.strerror or error})."
+    return Problem(str(folder), found, "Check its free space and your rights, or choose another folder with --out.")

@@ -1,0 +1,110 @@
+"""Where each unit of money in the files went."""
+
+from dataclasses import dataclass
+from datetime import date
+from enum import IntEnum, auto
+
+
+class Fate(IntEnum):
+    """What became of a row. Its name in lower case is the `kind` of a ledger entry."""
+
+    COUNTED = 0
+    TOTAL = auto()
+    DUPLICATE = auto()
+    FILTERED = auto()
+    OTHER_GROUP = auto()
+    BLANK_FILTER = auto()
+    UNCLAIMED = auto()
+    SUPERSEDED = auto()
+    NO_OUTCOME_YET = auto()
+    OUTSIDE_DATES = auto()
+    PART_PERIOD = auto()
+    LEFT_OUT = auto()
+
+    @property
+    def kind(self) -> str:
+        return self.name.lower()
+
+
+WORDING = {
+    "total": "totals and subtotals",
+    "duplicate": "repeated rows",
+    "filtered": "rows that `where` removes",
+    "other_group": "other groups",
+    "blank_filter": "rows with a blank under `where`",
+    "unclaimed": "names that no channel claims",
+    "superseded": "days that a later download replaces",
+    "no_outcome_yet": "dates with no outcome yet",
+    "outside_dates": "dates that another source lacks",
+    "part_period": "part weeks or months at the ends (not fitted, but in a period's totals)",
+    "left_out": "rows with a blank or a gap",
+    "scale": "scale",
+    "rate": "exchange rates",
+    "fee": "fee",
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    kind: str  # a key of WORDING
+    amount: float
+
+    @property
+    def label(self) -> str:
+        return WORDING[self.kind]
+
+
+@dataclass(frozen=True)
+class Balance:
+    """One amount of one source: total, less what was set aside, plus what was added, is what was counted.
+
+    The total and what was set aside are in the file's own units. `spend_scale` and `outcome.scale` come afterwards.
+    """
+
+    source: str
+    heading: str
+    columns: tuple[str, ...]  # the config's names for it; a pivot has several
+    total: float
+    set_aside: tuple[Entry, ...]
+    added: tuple[Entry, ...]  # by scale, then rates, then the fee
+    counted: float  # in the table's rows that have an outcome
+    is_whole_file: bool  # False: the total leaves out other groups, what `where` removes, and total rows
+
+
+@dataclass(frozen=True)
+class Unclaimed:
+    """Spend that may be ours but is in no channel, in the units of the table."""
+
+    source: str
+    kind: str  # unclaimed: a pivot's name that is no channel. blank_filter: a blank cell under `where`
+    headings: tuple[str, ...]  # the column of names, or those of `where`
+    name: str | None  # the pivot's name; None for blank_filter, and for all but the largest names together
+    amounts: tuple[tuple[date | None, float], ...]  # by the row's date, in order; None in an undated table
+
+    def between(self, first: date, last: date) -> float:
+        return sum(amount for day, amount in self.amounts if day is None or first <= day <= last)
+
+    @property
+    def total(self) -> float:
+        return sum(amount for _, amount in self.amounts)
+
+
+@dataclass(frozen=True)
+class SetAside:
+    kind: str
+    count: int
+    lines: tuple[int, ...]  # the first few
+
+    def __str__(self) -> str:
+        more = f" and {self.count - len(self.lines):,} more" * (self.count > len(self.lines))
+        return f"{self.kind} (line{'s' * (self.count > 1)} {', '.join(map(str, self.lines))}{more})"
+
+
+@dataclass(frozen=True)
+class FileRecord:
+    name: str
+    source: int  # its place in the config's list
+    sha256: str | None  # None for a DataFrame
+    rows: int  # data rows, after titles and totals, and without those that `where` removes by a value
+    filtered: int  # of those, the rows with a blank under `where`, or a name that no channel claims
+    set_aside: tuple[SetAside, ...]

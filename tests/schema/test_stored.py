@@ -1,0 +1,38 @@
+import json
+
+import pytest
+
+from helpers import QUARTERLY, ROOT, refusal, write
+from reportgen.config.load import load_settings
+from reportgen.schema.stored import dump_figures, load_figures
+
+STORED = ROOT / "tests" / "stored"
+
+
+def leaves(value, path=()):
+    """Every stored value, by its path. A later format may add to them."""
+    if not value or not isinstance(value, dict | list):
+        return {path: value}
+    items = value.items() if isinstance(value, dict) else enumerate(value)
+    return {found: leaf for key, item in items for found, leaf in leaves(item, (*path, key)).items()}
+
+
+@pytest.mark.parametrize("file", sorted(STORED.glob("brief-format-*.json")), ids=lambda file: file.name)
+def test_every_released_format_opens_whole(file):
+    stored = leaves(json.loads(file.read_bytes()))
+    opened = leaves(json.loads(dump_figures(load_figures(file.read_bytes(), file.name))))
+    assert {path: opened[path] for path in stored} == stored
+
+
+@pytest.mark.parametrize("file", sorted(STORED.glob("settings-format-*.json")), ids=lambda file: file.name)
+def test_stored_settings_are_a_config(file):
+    stored = json.loads(file.read_bytes()) | {"previous": None}
+    assert load_settings(stored).config.channels == load_settings(QUARTERLY).config.channels
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [({"format": 99}, "later reportgen"), ({"format": 1}, "does not hold"), ("[", "does not hold")],
+)
+def test_other_files_are_refused(content, expected):
+    assert expected in refusal("", date="day", previous=write("old.json", content))
