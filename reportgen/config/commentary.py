@@ -17,7 +17,7 @@ def names_a_file(text: str) -> bool:
 
 def _comment(value: Any) -> Any:
     if not isinstance(value, str):
-        refuse("Write Markdown in quotes, or the name of a .md file.")
+        refuse("wrong_type.markdown")
     return value
 
 

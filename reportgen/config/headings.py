@@ -10,18 +10,18 @@ FIRST_JOINED_SCRIPT = "\u2e80"  # Chinese, Japanese and Korean start here
 
 
 def says(heading: str, *meanings: str) -> bool:
-    """Whether the heading has a word with any of these meanings."""
+    """Return whether the heading has a word with any of these meanings."""
     words = _spaced(heading)
     return any(_pattern(meaning, words.isascii()).search(words) for meaning in meanings)
 
 
 def unqualified(heading: str) -> str:
-    """The heading without a tail such as "excl. tax"."""
+    """Return the heading without a tail such as "excl. tax"."""
     return _pattern("qualifier", True).sub("", _spaced(heading)) or heading
 
 
 def without(heading: str, *meanings: str) -> str:
-    """The heading's other words: "TV" of both "TV spend" and "tv_impressions"."""
+    """Return the heading's words that have none of these meanings, such as "tv" for "TV spend"."""
     words = _spaced(heading)
     for meaning in meanings:
         words = _pattern(meaning, words.isascii()).sub(" ", words)
@@ -42,7 +42,7 @@ def _words() -> dict[str, list[str]]:
 
 @cache
 def _pattern(meaning: str, is_ascii: bool) -> re.Pattern[str]:
-    """Other scripts are slow to compile, and most headings are spared them."""
+    """Return the pattern of a meaning's words. For an ASCII heading it omits Asian scripts, which compile slowly."""
     entries = _words()[meaning]
     spaced = [rf"\b(?:{entry})\b" for entry in entries if max(entry) < FIRST_JOINED_SCRIPT]
     joined = [entry for entry in entries if max(entry) >= FIRST_JOINED_SCRIPT and not is_ascii]

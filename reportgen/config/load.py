@@ -9,39 +9,25 @@ from typing import Any, get_args
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from reportgen.config.mistakes import unknown_name, use_instead
 from reportgen.config.models import Config
 from reportgen.config.names import fold
-from reportgen.config.rules import Mistake, cross_check
+from reportgen.config.rules import cross_check
 from reportgen.config.section import ConfigSection
-from reportgen.config.yaml_file import KeyPath, YamlFile
-from reportgen.errors import ConfigError, Problem, quote, suggest
-from reportgen.problems import Place
+from reportgen.config.yaml_file import YamlFile
+from reportgen.problems import ConfigError, KeyPath, Place, Problem
 
 ConfigLike = str | os.PathLike[str] | Mapping[str, Any]
-STAND_INS = {"outcome": "outcome", "channels": ["channel"]}
-FIXES = {
-    "float": "Write a plain number, such as 1200000 or 12.50.",
-    "finite": "Write a plain number, such as 1200000 or 12.50.",
-    "int": "Write a whole number.",
-    "bool": "Write true or false.",
-    "date": "Write a real date as YYYY-MM-DD, such as 2026-03-17.",
-    "string": "Write one name or phrase, of 1 to 200 characters. Put quotes round it if it has : or [ in it.",
-    "list": "Write a list, such as [a, b].",
-    "dict": "Write `key: value` pairs here.",
-    "model": "Write `key: value` pairs here.",
-}
-BOUNDS = {
-    "gt": "It must be above {:g}.",
-    "ge": "It must be at least {:g}.",
-    "le": "It must be at most {:g}.",
-    "min_length": "Give at least {}.",
-    "max_length": "The limit on its length is {}.",
-}
+PLACEHOLDERS = {"outcome": "outcome", "channels": ["channel"]}  # for required keys that are invalid
+# What a value should have been, by the first word of pydantic's error type.
+TYPES = {"float": "number", "finite": "number", "int": "whole_number", "bool": "bool", "date": "date"}
+TYPES |= {"string": "text", "list": "list", "dict": "mapping", "model": "mapping"}
+BOUNDS = ("gt", "ge", "le", "min_length", "max_length")
 
 
 @dataclass(frozen=True)
 class Settings:
-    """A valid config and where it came from."""
+    """This class holds a valid config, the file that it came from, and the line of each key in that file."""
 
     config: Config
     origin: str = "config"
@@ -50,9 +36,11 @@ class Settings:
     group: str | None = None
 
     def where(self, *path: str | int) -> Place:
+        """Return the place of a key. A group's own setting is preferred to the one at the top."""
         if self.group and ("groups", self.group, *path[:1]) in self.lines:
             path = ("groups", self.group, *path)
-        return _where(self.origin, self.lines, path)
+        written = (path[:depth] for depth in range(len(path), 0, -1) if path[:depth] in self.lines)
+        return Place(self.origin, next((self.lines[key] for key in written), None), path)
 
     def source_key(self, source: int, *path: str | int) -> KeyPath:
         """Return the path to a key of the source at this position. A single file's keys are at the config's top."""
@@ -62,7 +50,7 @@ class Settings:
         return self.folder / os.path.expanduser(name)
 
     def for_group(self, name: str) -> "Settings":
-        """The settings of one group alone, with nothing about the others."""
+        """Return the settings of one group, which hold nothing about the other groups."""
         changes: dict[str, Any] = {"groups": {}}
         if group := {fold(typed): group for typed, group in self.config.groups.items()}.get(fold(name)):
             plan = {key: getattr(group.plan, key) for key in group.plan.model_fields_set}
@@ -76,68 +64,69 @@ class Settings:
 def load_settings(
     source: ConfigLike, *, data_file: Path | None = None, has_table: bool = False, period: object = None
 ) -> Settings:
-    """`data_file` and `period` override the config. `has_table` says that a DataFrame stands in for `data`."""
+    """Return the validated settings. `data_file` and `period` override keys, and with `has_table` no file is needed."""
     if isinstance(source, Mapping):
         raw, origin, folder, lines, problems = dict(source), "config", Path(), {}, []
     else:
         file = YamlFile(Path(source))
         raw, origin, folder, lines, problems = file.content, str(source), file.path.parent, file.lines, file.problems
         if not isinstance(raw, dict):
-            raise ConfigError(Problem(origin, "It holds no settings.", "A config needs data, outcome and channels."))
+            raise ConfigError(Problem("not_a_config", Place(origin)))
     raw = {key: value for key, value in raw.items() if value is not None}
-    mistakes: list[Mistake] = []
+    mistakes: list[Problem] = []
     if period is not None:
         raw["period"] = period
         lines.pop(("period",), None)
     if data_file and isinstance(raw.get("data"), list):
-        mistakes.append((("data",), "--data replaces one file, but this config lists sources.", "Edit the list."))
+        mistakes.append(Problem("data_option_with_sources", Place(key=("data",))))
     elif data_file:
         raw["data"] = os.path.abspath(data_file)
     elif "data" not in raw and not has_table:
-        mistakes.append(((), "`data` is missing.", "Add it, with the name of the data file."))
+        mistakes.append(Problem("missing_key.data", key="data"))
 
     config, broken = _validate(raw, mistakes)
-    mistakes += cross_check(config, raw, broken)
-    mistakes += _missing_files(Settings(config, origin, folder))
-    mistakes.sort(key=lambda mistake: _line(lines, mistake[0]) or 0)
-    problems += [Problem(_where(origin, lines, path), found, fix) for path, found, fix in mistakes]
-    if problems:
-        raise ConfigError(*problems)
-    return Settings(config, origin, folder, lines)
+    settings = Settings(config, origin, folder, lines)
+    mistakes += [*cross_check(config, raw, broken), *_missing_files(settings)]
+    placed = [mistake.at(settings.where(*mistake.place.key)) for mistake in mistakes]
+    if problems or placed:
+        raise ConfigError(*problems, *sorted(placed, key=lambda mistake: mistake.place.line or 0))
+    return settings
 
 
-def _validate(raw: dict[str, Any], mistakes: list[Mistake]) -> tuple[Config, set[str]]:
-    """On failure the sound keys are validated again alone, so that the rules between them can still run."""
+def _validate(raw: dict[str, Any], mistakes: list[Problem]) -> tuple[Config, set[str]]:
+    """Return the config of the valid keys, so that the rules between them can still run, and the invalid keys."""
     try:
         return Config.model_validate(raw), set()
     except ValidationError as error:
         mistakes += [_explain(details) for details in error.errors()]
         broken = {str(details["loc"][0]) for details in error.errors()}
-    return Config.model_validate(STAND_INS | {key: raw[key] for key in raw if str(key) not in broken}), broken
+    return Config.model_validate(PLACEHOLDERS | {key: raw[key] for key in raw if str(key) not in broken}), broken
 
 
-def _explain(error: ErrorDetails) -> Mistake:
+def _explain(error: ErrorDetails) -> Problem:
+    """Return one of pydantic's errors as a problem in the user's terms."""
     path = tuple(part for part in error["loc"] if part not in ("<plain>", "<nested>", "[key]"))
-    key, kind, context = (
-        next(str(p) for p in reversed(path) if isinstance(p, str) or len(path) == 1),
-        error["type"],
-        error.get("ctx", {}),
-    )
+    key = str(next((part for part in reversed(path) if isinstance(part, str)), path[-1]))
+    kind, context, place = error["type"], error.get("ctx", {}), Place(key=path)
     if kind == "missing":
-        return path[:-1], f"`{key}` is missing.", "Add it."
+        return Problem("missing_key", Place(key=path[:-1]), key=key)
     if kind == "extra_forbidden" and key.isdigit():
-        return path, f"{quote(key)} is not a setting.", "Inside { } write amounts without thousands commas."
+        return Problem("unknown_key.digits", place, name=key)
     if kind == "extra_forbidden":
-        return path, f"{quote(key)} is not a setting.", suggest(key, _keys_at(path[:-1]), "settings here")
+        return unknown_name("unknown_key", path, key, _keys_at(path[:-1]), "settings here")
+    facts = {"key": key, "value": error["input"]}
     if error["input"] is None:
-        return path, f"`{key}` has no value.", "Give one. A value that starts with # needs quotes round it."
-    bound = next((BOUNDS[name].format(value) for name, value in context.items() if name in BOUNDS), None)
-    fix = context.get("fix") or bound or FIXES.get(kind.split("_")[0], "See the config reference.")
-    nested = isinstance(error["input"], dict | list | tuple)
-    return path, f"`{key}` cannot be used as it is." if nested else f"`{key}` is {quote(error['input'])}.", fix
+        return Problem("no_value", place, **facts)
+    if kind == "refused":
+        return Problem(context["code"], place, use_instead(path, context["instead"]), **facts | context["values"])
+    if bound := next((name for name in BOUNDS if name in context), None):
+        return Problem(f"out_of_bounds.{bound}", place, **facts, **{bound: context[bound]})
+    expected = TYPES.get(kind.split("_")[0])
+    return Problem(f"wrong_type.{expected}" if expected else "invalid_value", place, **facts)
 
 
 def _keys_at(path: KeyPath) -> list[str]:
+    """Return the keys that the section at this path accepts."""
     section: type[ConfigSection] = Config
     for part in path:
         if isinstance(part, str) and part in section.model_fields:
@@ -152,7 +141,7 @@ def _sections_in(annotation: Any) -> Iterator[type[ConfigSection]]:
         yield from _sections_in(argument)
 
 
-def _missing_files(settings: Settings) -> Iterator[Mistake]:
+def _missing_files(settings: Settings) -> Iterator[Problem]:
     config = settings.config
     named: list[tuple[KeyPath, str | None, bool]] = [
         (("brand", "logo"), config.brand.logo, False),
@@ -161,13 +150,4 @@ def _missing_files(settings: Settings) -> Iterator[Mistake]:
     ]
     for path, name, is_folder in named:
         if name and not (os.path.isdir if is_folder else os.path.isfile)(settings.path(name)):
-            found = f"There is no {'folder' if is_folder else 'file'} {quote(name)}."
-            yield path, found, "Paths are relative to the config."
-
-
-def _line(lines: Mapping[KeyPath, int], path: KeyPath) -> int | None:
-    return next((lines[path[:depth]] for depth in range(len(path), 0, -1) if path[:depth] in lines), None)
-
-
-def _where(origin: str, lines: Mapping[KeyPath, int], path: KeyPath) -> Place:
-    return Place(origin, _line(lines, path), path)
+            yield Problem("path_not_found", Place(key=path), kind="folder" if is_folder else "file", name=name)

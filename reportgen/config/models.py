@@ -79,7 +79,7 @@ class EventSettings(ConfigSection):
     @model_validator(mode="after")
     def _in_order(self) -> Self:
         if self.last and self.last < self.first:
-            refuse("'to' is before 'from': swap them.")
+            refuse("ends_swapped.dates")
         return self
 
 
@@ -195,7 +195,7 @@ class Config(FileKeys):
 
     @property
     def all_sources(self) -> list[Source]:
-        """The sources with what they inherit, or the single file as one."""
+        """Return the sources with the keys that they inherit from the top. A single file counts as one source."""
         if not self.sources:
             keys = {key: getattr(self, key) for key in FileKeys.model_fields}
             return [Source.model_construct(file=str(self.data), **keys)]
@@ -210,17 +210,17 @@ class Config(FileKeys):
 
     @property
     def is_clean(self) -> bool:
-        """Whether the data is a table that reportgen wrote, in which nothing is left to convert or set aside."""
+        """Return whether the data is a table that reportgen wrote, in which nothing is left to convert or set aside."""
         return self._is_clean
 
     def for_one_table(self) -> "Config":
-        """For the clean table that this config gave, which stands in for `data`."""
+        """Return the config that reads this config's own clean table in place of `data`."""
         config = self._for_joined_table()
         config._is_clean = True
         return config
 
     def for_frame(self) -> "Config":
-        """For a caller's DataFrame. It stands in for the single file, or for all the sources once joined."""
+        """Return the config that reads a caller's DataFrame in place of the single file, or of the joined sources."""
         return self._for_joined_table() if self.sources else self.model_copy(update={"data": None})
 
     def _for_joined_table(self) -> "Config":
@@ -236,27 +236,27 @@ class Config(FileKeys):
 
     @property
     def splits(self) -> list[str]:
-        """The columns that name a row's group and region."""
+        """Return the columns that name a row's group and region."""
         return [column for column in (self.by, self.regions) if column]
 
     @property
     def spend_parts(self) -> list[str]:
-        """Every column of spend that is read, before those of one channel are summed."""
+        """Return every column of spend that is read, before those of one channel are summed."""
         return [column for channel in self.channels.values() for column in channel.spend]
 
     @property
     def impression_columns(self) -> dict[str, str]:
-        """By channel label, for those that have one. They are summed as amounts are, but are not money."""
+        """Return the column of impressions of each channel that has one, by the channel's label."""
         return {label: channel.impressions for label, channel in self.channels.items() if channel.impressions}
 
     @property
     def claim_columns(self) -> dict[str, str]:
-        """By channel label, the outcome that its platform reports."""
+        """Return the column of the outcome that each channel's platform claims, by the channel's label."""
         return {label: channel.reported for label, channel in self.channels.items() if channel.reported}
 
     @property
     def other_amounts(self) -> list[str]:
-        """The columns that add up from row to row, and are neither the outcome nor spend."""
+        """Return the columns that add up from row to row, and are neither the outcome nor spend."""
         return [*self.impression_columns.values(), *self.claim_columns.values(), *self.organic.values()]
 
     @property
@@ -265,7 +265,7 @@ class Config(FileKeys):
 
     @property
     def spend_columns(self) -> dict[str, str]:
-        """By channel label, its column in the clean table. A sum goes by its label, if no other column does."""
+        """Return each channel's column in the clean table. A sum of columns takes its label, if that name is free."""
         taken = {fold(name) for name in (*self.read_amounts, *self.controls, self.date_column, *self.splits)}
         return {
             label: label if len(channel.spend) > 1 and fold(label) not in taken else " + ".join(channel.spend)

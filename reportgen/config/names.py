@@ -6,18 +6,18 @@ from fnmatch import fnmatchcase
 
 
 def printable(name: str) -> str:
-    """On one line, without the control characters that XML forbids and terminals act on."""
+    """Return the name on one line, without the control characters that XML forbids and terminals act on."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+", " ", name).strip()
 
 
 def fold(name: str) -> str:
-    """Equal for names that differ only in case, spacing, a full stop, or the apostrophe that keeps a cell text."""
+    """Return a key for matching names, which ignores case, spaces, a final full stop and Excel's leading apostrophe."""
     letters = "".join(unicodedata.normalize("NFKC", printable(name)).casefold().split())
     return letters.strip("\ufeff\u200b").lstrip("'").removesuffix(".")
 
 
 def matches(name: str, pattern: str) -> bool:
-    """Whether the name is the pattern, in which * stands for any text."""
+    """Return whether the name fits the pattern, in which * stands for any text."""
     if "*" not in pattern:
         return fold(name) == fold(pattern)
     only_stars = re.sub(r"[\[?]", r"[\g<0>]", _lowered(pattern))

@@ -10,18 +10,15 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
 from reportgen.config.encoding import encoding_of
-from reportgen.config.values import BACKSLASH_FIX
-from reportgen.errors import ConfigError, Problem, quote
+from reportgen.problems import ConfigError, KeyPath, Place, Problem
 
 MOST_BYTES = 500_000
 MOST_VALUES = 100_000
 MOST_DEPTH = 20
 
-KeyPath = tuple[str | int, ...]
-
 
 class YamlFile:
-    """Scalars stay text, so that YAML's own guesses (NO, 010, 100.000) never reach the config."""
+    """This class holds a parsed file. Its scalars stay text, since YAML would misread NO, 010 and 100.000."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -37,30 +34,28 @@ class YamlFile:
             with self.path.open("rb") as file:
                 raw = file.read(MOST_BYTES + 1)
             if len(raw) > MOST_BYTES:
-                raise self._error(f"It is over {MOST_BYTES:,} bytes.", "Name the YAML config, not the data.")
+                raise self._error("config_too_large", most=MOST_BYTES)
             # Pasted and typed configs bring no-break spaces and tabs, which look like spaces but are not YAML's.
             text = raw.decode(encoding_of(raw), errors="replace").replace("\xa0", " ").expandtabs(2)
             return yaml.compose(text)
         except OSError as error:
-            raise self._error(f"It cannot be opened ({error.strerror}).", "`reportgen init` writes one.") from None
+            raise self._error("unreadable_config", reason=error.strerror) from None
         except MaxDepthExceededError:
-            raise self._too_deep() from None
+            raise self._error("config_too_deep", most=MOST_DEPTH) from None
         except MarkedYAMLError as error:
             mark = error.context_mark if "flow" in (error.context or "") else error.problem_mark
-            fix = "Check the indentation and brackets, and put quotes round text with : or * in it."
-            if re.search(r'"[^"]*\\', "".join(text.splitlines()[mark.line : mark.line + 1])):
-                fix = BACKSLASH_FIX
-            found = f"This is not valid YAML ({error.problem})."
-            raise ConfigError(Problem(f"{self.path}, line {mark.line + 1}", found, fix)) from None
+            line = "".join(text.splitlines()[mark.line : mark.line + 1])
+            code = "backslash_in_quotes" if re.search(r'"[^"]*\\', line) else "invalid_yaml"
+            raise self._error(code, mark.line + 1, reason=error.problem) from None
         except YAMLError:
-            raise self._error("It is not a text file.", "Name the YAML config, not the data.") from None
+            raise self._error("not_a_config.binary") from None
 
     def _plain(self, node: Node | None, path: KeyPath) -> Any:
         self._values += 1
         if self._values > MOST_VALUES:
-            raise self._error(f"With its aliases expanded it has over {MOST_VALUES:,} values.", "Use fewer aliases.")
+            raise self._error("config_too_large.aliases", most=MOST_VALUES)
         if len(path) > MOST_DEPTH:
-            raise self._too_deep()
+            raise self._error("config_too_deep", most=MOST_DEPTH)
         if node is None:
             return None
         self.lines.setdefault(path, node.start_mark.line + 1)
@@ -68,21 +63,18 @@ class YamlFile:
             return None if str(node.tag).endswith(":null") else node.value
         if isinstance(node, MappingNode):
             return self._mapping(node, path)
-        return [self._plain(item, (*path, place)) for place, item in enumerate(node.value)]
+        return [self._plain(item, (*path, position)) for position, item in enumerate(node.value)]
 
     def _mapping(self, node: MappingNode, path: KeyPath) -> dict[str, Any]:
         mapping: dict[str, Any] = {}
         for key_node, value_node in node.value:
             key, line = key_node.value if isinstance(key_node, ScalarNode) else "?", key_node.start_mark.line + 1
             if key in mapping:
-                found = f"{quote(key)} is also set on line {self.lines[*path, key]}."
-                self.problems.append(Problem(f"{self.path}, line {line}", found, "Keep one of them."))
+                place = Place(str(self.path), line, (*path, key))
+                self.problems.append(Problem("repeated_key", place, key=key, first_line=self.lines[place.key]))
             self.lines[*path, key] = line
             mapping[key] = self._plain(value_node, (*path, key))
         return {**mapping.pop("<<"), **mapping} if isinstance(mapping.get("<<"), dict) else mapping
 
-    def _too_deep(self) -> ConfigError:
-        return self._error(f"It is nested more than {MOST_DEPTH} levels deep.", "No setting needs more than six.")
-
-    def _error(self, found: str, fix: str) -> ConfigError:
-        return ConfigError(Problem(str(self.path), found, fix))
+    def _error(self, code: str, line: int | None = None, **values: Any) -> ConfigError:
+        return ConfigError(Problem(code, Place(str(self.path), line), **values))

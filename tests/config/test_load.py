@@ -3,6 +3,7 @@ import pytest
 from helpers import write
 from reportgen import ConfigError
 from reportgen.config.load import load_settings
+from reportgen.problems import Change
 
 LEAST = "data: d.csv\noutcome: sales\nchannels: [tv, radio]\n"
 
@@ -14,7 +15,11 @@ def load(text):
 def problems(text):
     with pytest.raises(ConfigError) as caught:
         load(text)
-    return str(caught.value).splitlines()
+    return caught.value.problems
+
+
+def codes(text):
+    return [problem.code for problem in problems(text)]
 
 
 def test_every_mistake_is_reported_at_once_with_its_line_and_fix():
@@ -34,43 +39,64 @@ plan:
 brand:
   colour: #ff0000
 """
-    assert problems(broken) == [
-        "brief.yaml, line 4: 'curency' is not a setting. Did you mean 'currency'?",
-        "brief.yaml, line 5: A margin of 40 is more than the revenue itself. 40% was probably meant: add the % sign.",
-        "brief.yaml, line 6: `budgets` is '000'. Inside [ ] a comma starts a new value: write amounts without "
-        "thousands commas.",
-        "brief.yaml, line 7: `grain` is 'fortnight'. The choices are 'day', 'week', 'month'.",
-        "brief.yaml, line 8: `from` is '2026-13-45'. Write a real date as YYYY-MM-DD, such as 2026-03-17.",
-        "brief.yaml, line 9: 'radoi' is not one of the channels. Did you mean 'radio'?",
-        "brief.yaml, line 11: `total` is '100.000'. That could be thousands or decimals: write 100000, or 100.0000 "
-        "for decimals.",
-        "brief.yaml, line 12: 'max_chnage' is not a setting. Did you mean 'max_change'?",
-        "brief.yaml, line 14: `colour` has no value. Give one. A value that starts with # needs quotes round it.",
+    found = problems(broken)
+    assert [(problem.place.line, problem.place.key, problem.code) for problem in found] == [
+        (4, ("curency",), "unknown_key"),
+        (5, ("margin",), "margin_above_revenue"),
+        (6, ("budgets", 1), "comma_in_list"),
+        (7, ("grain",), "unknown_option"),
+        (8, ("exclude", 0, "from"), "wrong_type"),
+        (9, ("ledger", "spend", "radoi"), "unknown_channel"),
+        (11, ("plan", "total"), "ambiguous_amount"),
+        (12, ("plan", "max_chnage"), "unknown_key"),
+        (14, ("brand", "colour"), "no_value"),
+    ]
+    assert [choice.edit for problem in found for choice in problem.choices] == [
+        (Change("rename", ("curency",), "currency"),),
+        (Change("set", ("margin",), "40%"),),
+        (Change("rename", ("ledger", "spend", "radoi"), "radio"),),
+        (Change("set", ("plan", "total"), "100000"),),
+        (Change("set", ("plan", "total"), "100.0000"),),
+        (Change("rename", ("plan", "max_chnage"), "max_change"),),
     ]
 
 
 @pytest.mark.parametrize(
-    ("extra", "expected"),
+    ("extra", "code"),
     [
-        ("outcome: revenue\n", "also set on line 2"),
-        ("period: 2026-Q3\n", "needs dated data"),
-        ("date: d\nperiod: Q3\n", "Write 2026-Q3"),
-        ("controls: [TV]\n", "already used under channels"),
-        ("by: region\nplan: {total: 5}\n", "under `groups`"),
-        ("plan: {max_change: 30}\n", "30% was probably meant"),
-        ("plan: {max_change: 1.2.3}\n", "Write a plain number"),
-        ("plan: {limits: {tv: {min: 9, max: 5}}}\n", "swap them"),
-        ("plan: {total: .nan}\n", "Write a plain number"),
-        ("currency: euros\n", "three-letter"),
-        ("locale: german\n", "de_DE"),
-        ("brand: {logo: gone.png}\n", "no file 'gone.png'"),
-        ("title: [a\n", "not valid YAML"),
-        ("7: x\n", "not a setting"),
+        ("outcome: revenue", "repeated_key"),
+        ("period: 2026-Q3", "needs_dates"),
+        ("controls: [TV]", "column_used_twice"),
+        ("by: region\nplan: {total: 5}", "amount_for_every_group"),
+        ("plan: {max_change: 30}", "percent_sign_missing"),
+        ("plan: {max_change: 1.2.3}", "wrong_type"),
+        ("plan: {total: .nan}", "wrong_type"),
+        ("plan: {total: 0}", "out_of_bounds"),
+        ("currency: euros", "unknown_currency"),
+        ("locale: german", "unknown_locale"),
+        ("brand: {logo: gone.png}", "path_not_found"),
+        ("title: [a", "invalid_yaml"),
+        ("7: x", "unknown_key"),
+        ("fee: 12", "percent_sign_missing"),
+        ("scale: 0", "out_of_bounds"),
+        ("rates: {USD: 1.5}", "rates_without_currency"),
+        ("currency: EUR\nrates: {USD: '1,523'}", "ambiguous_amount"),
+        ("currency: EUR\ndate: d\nrates: {USD: {July: 1.5}}", "wrong_type"),
+        ("until: end", "needs_dates"),
+        ("date: d\npivot: {names: n}", "incomplete_pivot"),
+        ("absent: skip\ndate: d", "unknown_option"),
     ],
 )
-def test_a_mistake_is_named(extra, expected):
-    (problem,) = problems(LEAST + extra)
-    assert expected in problem
+def test_a_mistake_is_named(extra, code):
+    assert codes(f"{LEAST}{extra}\n") == [code]
+
+
+@pytest.mark.parametrize(
+    ("extra", "key"),
+    [("date: d\nperiod: Q3", ("period",)), ("plan: {limits: {tv: {min: 9, max: 5}}}", ("plan", "limits", "tv"))],
+)
+def test_a_mistake_in_a_section_is_placed_at_its_key(extra, key):
+    assert [problem.place.key for problem in problems(f"{LEAST}{extra}\n")] == [key]
 
 
 def test_names_that_yaml_would_guess_at_stay_as_typed():
@@ -85,10 +111,8 @@ def test_an_amount_may_be_typed_the_usual_ways(typed):
 
 def test_an_alias_bomb_deep_nesting_and_a_huge_file_are_refused():
     bomb = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 12))
-    assert "aliases" in problems(bomb)[0]
-    assert "nested" in problems("a: " + "[" * 5000 + "]" * 5000)[0]
-    assert "nested" in problems("a: &a [*a]")[0]
-    assert "bytes" in problems("#" * 600_000)[0]
+    assert codes(bomb) == codes("#" * 600_000) == ["config_too_large"]
+    assert codes("a: " + "[" * 5000 + "]" * 5000) == codes("a: &a [*a]") == ["config_too_deep"]
 
 
 def test_a_group_gets_its_own_amounts_and_none_of_the_others():
@@ -101,38 +125,20 @@ def test_a_group_gets_its_own_amounts_and_none_of_the_others():
 def test_a_currency_as_the_unit_means_money(unit):
     config = f"data: d.csv\noutcome: {{column: sales, unit: {unit}}}\nchannels: [tv]\n"
     assert load(config + "margin: 40%\n").outcome.is_money
-    assert "40% was probably meant" in problems(config + "margin: 40\n")[0]
+    assert codes(config + "margin: 40\n") == ["margin_above_revenue"]
 
 
 def test_a_margin_must_suit_what_the_outcome_counts():
-    assert "has no `unit`" in problems(LEAST + "margin: 40\n")[0]
-    assert "'Orders' looks like a count" in problems(LEAST.replace("sales", "Orders") + "margin: 40%\n")[0]
+    assert codes(LEAST + "margin: 40\n") == ["ambiguous_margin"]
+    assert codes(LEAST.replace("sales", "Orders") + "margin: 40%\n") == ["margin_share_of_count"]
     assert load(LEAST.replace("sales", "{column: Orders, unit: orders}") + "margin: 40\n").margin == 40
 
 
 @pytest.mark.parametrize("path", [r"C:\Users\ann\sales.csv", r"D:\new\table.csv"])
 def test_the_advice_for_a_windows_path_works(path):
-    assert "single quotes" in problems(LEAST.replace("d.csv", f'"{path}"'))[0]
+    assert codes(LEAST.replace("d.csv", f'"{path}"')) == ["backslash_in_quotes"]
     assert load(LEAST.replace("d.csv", f"'{path}'")).data == path
 
 
-@pytest.mark.parametrize(
-    ("extra", "expected"),
-    [
-        ("fee: 12\n", "12% was probably meant"),
-        ("scale: 0\n", "such as 1000 or -1"),
-        ("rates: {USD: 1.5}\n", "Add `currency:`"),
-        ("currency: EUR\nrates: {USD: '1,523'}\n", "thousands or decimals"),
-        ("currency: EUR\ndate: d\nrates: {USD: {July: 1.5}}\n", "YYYY-MM"),
-        ("until: end\n", "needs dated data"),
-        ("date: d\npivot: {names: n}\n", "needs `names` and `values`"),
-        ("absent: skip\ndate: d\n", "'zero', 'unknown'"),
-    ],
-)
-def test_a_mistake_in_how_to_read_is_named(extra, expected):
-    (problem,) = problems(LEAST + extra)
-    assert expected in problem
-
-
 def test_a_fee_beside_a_list_of_sources_must_say_whose_it_is():
-    assert "Move it into the source" in problems(LEAST.replace("d.csv", "[{file: a.csv, date: d}]") + "fee: 5%\n")[0]
+    assert codes(LEAST.replace("d.csv", "[{file: a.csv, date: d}]") + "fee: 5%\n") == ["key_outside_source"]

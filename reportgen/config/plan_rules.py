@@ -1,0 +1,34 @@
+"""The rules between `plan` and the rest of the config."""
+
+from collections.abc import Iterator
+
+from reportgen.config.mistakes import unknown_name
+from reportgen.config.models import Config
+from reportgen.config.names import fold
+from reportgen.config.plan import PlanSettings
+from reportgen.problems import KeyPath, Place, Problem
+
+AMOUNT_KEYS = ("total", "limits", "target", "set_aside", "scenarios")  # with `by`, each group needs its own
+
+
+def plan_mistakes(config: Config, plan: PlanSettings, path: KeyPath, broken: set[str]) -> Iterator[Problem]:
+    """Yield the mistakes in the plan at `path`, skipping the rules that read a top-level key in `broken`."""
+    if "channels" not in broken:
+        yield from _channel_names(config, plan, path)
+    for name in plan.controls:
+        if fold(name) not in map(fold, config.controls) and "controls" not in broken:
+            yield unknown_name("unknown_control", (*path, "controls", name), name, config.controls, "controls")
+    for key in ("period", "controls"):
+        if getattr(plan, key) and not config.is_dated and "data" not in broken:
+            yield Problem("needs_dates", Place(key=(*path, key)), key=f"plan.{key}")
+
+
+def _channel_names(config: Config, plan: PlanSettings, path: KeyPath) -> Iterator[Problem]:
+    named: list[KeyPath] = [("limits", label) for label in plan.limits]
+    named += [("scenarios", name, label) for name, split in plan.scenarios.items() for label in split]
+    for keys in named:
+        if keys[-1] not in config.channels:
+            yield unknown_name("unknown_channel", (*path, *keys), str(keys[-1]), config.channels, "channels")
+    for name in plan.set_aside:
+        if fold(name) in map(fold, config.channels):
+            yield Problem("already_a_channel.set_aside", Place(key=(*path, "set_aside", name)), name=name)

@@ -1,0 +1,34 @@
+"""The rules between the keys that say how files are read."""
+
+from collections.abc import Iterator
+
+from reportgen.config.currencies import CODES
+from reportgen.config.models import Config
+from reportgen.config.sources import INHERITED, FileKeys
+from reportgen.problems import Place, Problem
+
+
+def source_mistakes(config: Config) -> Iterator[Problem]:
+    for key in FileKeys.model_fields if config.sources else ():
+        if key not in INHERITED and getattr(config, key):
+            yield Problem("key_outside_source", Place(key=(key,)), key=key)
+    for position, source in enumerate(config.all_sources):
+        place = Place(key=("data", position) if config.sources else ("pivot" if source.pivot else "across",))
+        if config.sources and not (source.date or source.across):
+            yield Problem("source_without_date", place)
+        if source.pivot and source.columns.keys() - set(config.splits):
+            yield Problem("pivot_with_columns", place)
+        if source.pivot and not source.across and not (source.pivot.names and source.pivot.values):
+            yield Problem("incomplete_pivot", place)
+        if source.across and source.until:
+            yield Problem("across_with_until", place)
+
+
+def currency_mistakes(config: Config) -> Iterator[Problem]:
+    if config.rates and not config.currency:
+        yield Problem("rates_without_currency", Place(key=("rates",)))
+    if config.rates.get(config.currency or "", 1) != 1:
+        yield Problem("rate_for_own_currency", Place(key=("rates",)), currency=config.currency)
+    unit = (config.outcome.unit or "").upper()
+    if config.currency and unit in CODES.split() and unit != config.currency:
+        yield Problem("outcome_in_other_currency", Place(key=("outcome",)), unit=unit, currency=config.currency)
