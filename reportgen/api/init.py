@@ -1,49 +1,70 @@
-"""`reportgen init`: a commented config for the user's files, or for the sample."""
+"""`reportgen init` writes a commented config for the user's files, or for the sample."""
 
 import os
 import re
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from reportgen.errors import ConfigError, OutputError, Problem
+from reportgen.problems import ConfigError, OutputError, Place, Problem
 from reportgen.resources import shipped
 
 SAMPLE = "quarterly"
 PROBLEMS_NOTED = 5
 
 
-@dataclass
-class Started:
-    files: list[Path]
-    guesses: list[str] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)  # what the user must settle before it builds
+@dataclass(frozen=True)
+class Initialised:
+    """This class holds what `init` wrote, what it guessed, and what the user should or must still settle."""
+
+    config: Path
+    files: tuple[Path, ...]  # all that were written
+    guesses: tuple[Problem, ...] = ()
+    doubts: tuple[Problem, ...] = ()
+    problems: tuple[Problem, ...] = ()  # these stop a build
 
 
-def start(config: Path, data: list[Path]) -> Started:
-    if not data:
-        sample = config.parent / "sample.csv"
-        text = (shipped("configs") / f"{SAMPLE}.yaml").read_text("utf-8").replace(f"{SAMPLE}.csv", sample.name)
-        text = re.sub(r"# yaml-language-server.*\n", "", text).replace("\nledger:", "\n# ledger:")
-        _write_new({config: text, sample: (shipped("configs") / f"{SAMPLE}.csv").read_text("utf-8")})
-        return Started([config, sample], ["The sample is simulated: three years of an invented shop's weeks."])
+def init(
+    files: Iterable[str | os.PathLike[str]] | str | os.PathLike[str] = (),
+    config: str | os.PathLike[str] = "brief.yaml",
+    *,
+    progress: Callable[[str, float], None] | None = None,
+) -> Initialised:
+    """Write a config for the files, or the sample and its config if there are none. Nothing is overwritten."""
+    config = Path(config)
+    paths = [Path(files)] if isinstance(files, str | os.PathLike) else list(map(Path, files))
+    if not paths:
+        return _write_sample(config)
     _refuse_existing([config])
     from reportgen.drafting.config_text import config_text
     from reportgen.drafting.draft import Draft
     from reportgen.drafting.trial import try_reading
 
-    draft = Draft(data, config.parent)
+    draft = Draft(paths, config.parent)
     with suppress(OSError):  # reported when the config is written
         config.parent.mkdir(parents=True, exist_ok=True)
-    problems = try_reading(draft, config.parent)
-    _write_new({config: config_text(draft.settings, [*draft.doubts, *map(str, problems[:PROBLEMS_NOTED])])})
-    return Started([config], draft.guesses, draft.doubts, problems)
+    problems = try_reading(draft, config.parent, progress)
+    _write_new({config: config_text(draft.settings, [*draft.doubts, *problems[:PROBLEMS_NOTED]])})
+    return Initialised(config, (config,), tuple(draft.guesses), tuple(draft.doubts), tuple(problems))
+
+
+def start(config: Path, data: list[Path]) -> Any:
+    done: Any = init(data, config)
+    return replace(done, guesses=[*map(str, done.guesses)], problems=list(done.problems))
+
+
+def _write_sample(config: Path) -> Initialised:
+    sample = config.parent / "sample.csv"
+    text = (shipped("configs") / f"{SAMPLE}.yaml").read_text("utf-8").replace(f"{SAMPLE}.csv", sample.name)
+    text = re.sub(r"# yaml-language-server.*\n", "", text).replace("\nledger:", "\n# ledger:")
+    _write_new({config: text, sample: (shipped("configs") / f"{SAMPLE}.csv").read_text("utf-8")})
+    return Initialised(config, (config, sample), (Problem("guessed_sample"),))
 
 
 def _refuse_existing(paths: list[Path]) -> None:
-    fix = "init never overwrites: name a file in another folder with --config."
-    if existing := [Problem(str(path), "It already exists.", fix) for path in paths if os.path.lexists(path)]:
+    if existing := [Problem("already_exists", Place(str(path))) for path in paths if os.path.lexists(path)]:
         raise ConfigError(*existing)
 
 
@@ -55,4 +76,4 @@ def _write_new(files: dict[Path, str]) -> None:
             with path.open("x", encoding="utf-8") as file:
                 file.write(text)
         except OSError as error:
-            raise OutputError(Problem(str(path), f"It cannot be written ({error.strerror}).", "")) from None
+            raise OutputError(Problem("config_not_written", Place(str(path)), reason=error.strerror)) from None

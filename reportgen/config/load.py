@@ -62,13 +62,21 @@ class Settings:
 
 
 def load_settings(
-    source: ConfigLike, *, data_file: Path | None = None, has_table: bool = False, period: object = None
+    source: ConfigLike,
+    *,
+    data_file: Path | None = None,
+    has_table: bool = False,
+    period: object = None,
+    text: str | None = None,
 ) -> Settings:
-    """Return the validated settings. `data_file` and `period` override keys, and with `has_table` no file is needed."""
+    """Return the validated settings, or raise all their mistakes at once.
+
+    `data_file` and `period` override keys. With `has_table`, no data file is needed. `text` replaces the file's own.
+    """
     if isinstance(source, Mapping):
         raw, origin, folder, lines, problems = dict(source), "config", Path(), {}, []
     else:
-        file = YamlFile(Path(source))
+        file = YamlFile(Path(source), text)
         raw, origin, folder, lines, problems = file.content, str(source), file.path.parent, file.lines, file.problems
         if not isinstance(raw, dict):
             raise ConfigError(Problem("not_a_config", Place(origin)))

@@ -1,5 +1,6 @@
 """A YAML file as plain text values, with the line of every key."""
 
+import io
 import re
 from pathlib import Path
 from typing import Any
@@ -20,31 +21,37 @@ MOST_DEPTH = 20
 class YamlFile:
     """This class holds a parsed file. Its scalars stay text, since YAML would misread NO, 010 and 100.000."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, text: str | None = None) -> None:
+        """If `text` is given, it is parsed in place of what the file holds."""
         self.path = path
         self.lines: dict[KeyPath, int] = {}
         self.problems: list[Problem] = []
         self._values = 0
-        self.content = self._plain(self._compose(), ())
+        # Pasted and typed configs bring no-break spaces and tabs, which look like spaces but are not YAML's.
+        self.text = self._decoded(text).replace("\xa0", " ").expandtabs(2)
+        self.root = self._compose()
+        self.content = self._plain(self.root, ())
+
+    def _decoded(self, text: str | None) -> str:
+        try:
+            with self.path.open("rb") if text is None else io.BytesIO(text.encode(errors="replace")) as file:
+                raw = file.read(MOST_BYTES + 1)
+        except OSError as error:
+            raise self._error("unreadable_config", reason=error.strerror) from None
+        if len(raw) > MOST_BYTES:
+            raise self._error("config_too_large", most=MOST_BYTES)
+        return raw.decode(encoding_of(raw), errors="replace") if text is None else text
 
     def _compose(self) -> Any:
         yaml = YAML(typ="safe", pure=True)
         yaml.max_depth = MOST_DEPTH
         try:
-            with self.path.open("rb") as file:
-                raw = file.read(MOST_BYTES + 1)
-            if len(raw) > MOST_BYTES:
-                raise self._error("config_too_large", most=MOST_BYTES)
-            # Pasted and typed configs bring no-break spaces and tabs, which look like spaces but are not YAML's.
-            text = raw.decode(encoding_of(raw), errors="replace").replace("\xa0", " ").expandtabs(2)
-            return yaml.compose(text)
-        except OSError as error:
-            raise self._error("unreadable_config", reason=error.strerror) from None
+            return yaml.compose(self.text)
         except MaxDepthExceededError:
             raise self._error("config_too_deep", most=MOST_DEPTH) from None
         except MarkedYAMLError as error:
             mark = error.context_mark if "flow" in (error.context or "") else error.problem_mark
-            line = "".join(text.splitlines()[mark.line : mark.line + 1])
+            line = "".join(self.text.splitlines()[mark.line : mark.line + 1])
             code = "backslash_in_quotes" if re.search(r'"[^"]*\\', line) else "invalid_yaml"
             raise self._error(code, mark.line + 1, reason=error.problem) from None
         except YAMLError:

@@ -79,7 +79,7 @@ class Occasion:
 
 
 def country_of(locale: str | None, currency: str | None) -> str | None:
-    """A national currency's code starts with its country's; the euro's names none."""
+    """Return the locale's country, or else the one whose code starts the currency's. The euro names no country."""
     known = {code for _, code, *_ in COUNTRIES.values()}
     guesses = (locale and Locale.parse(locale).territory, currency and currency[:2])
     return next((code for code in guesses if code in known), None)
@@ -87,7 +87,7 @@ def country_of(locale: str | None, currency: str | None) -> str | None:
 
 @lru_cache(maxsize=16)
 def occasions(country: str | None, years: range) -> tuple[Occasion, ...]:
-    """With no country, those that most markets share."""
+    """Return the country's holidays and shopping days, or with no country those that most markets share."""
     public = _public_holidays(country, years) if country else _shared_holidays(years)
     known = _shopping_days(country, years) | _feasts(public)
     major_days = [day for occasion in known.values() if occasion.major for day in occasion.days]

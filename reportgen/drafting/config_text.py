@@ -8,6 +8,7 @@ from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
 from reportgen.config.models import Config
 from reportgen.config.names import printable
+from reportgen.problems import Problem
 
 ONE_LINE = 90  # letters; a longer list gets a line for each entry
 OPENING = "Written by `reportgen init`. These are guesses: read them, then run `reportgen check` on this file."
@@ -25,7 +26,7 @@ OPTIONAL = {
 }
 
 
-def config_text(settings: dict[str, Any], doubts: list[str]) -> str:
+def config_text(settings: dict[str, Any], doubts: list[Problem]) -> str:
     document = CommentedMap()
     for key, value in settings.items():
         is_long = isinstance(value, list) and (key == "data" or len(str(value)) > ONE_LINE)
@@ -39,7 +40,7 @@ def config_text(settings: dict[str, Any], doubts: list[str]) -> str:
     yaml.indent(sequence=4, offset=2)
     text = io.StringIO()
     yaml.dump(document, text)
-    opening = [OPENING, *(f"Doubt: {printable(doubt)}" for doubt in doubts)]
+    opening = [OPENING, *(f"Doubt: {printable(str(doubt))}" for doubt in doubts)]
     closing = ["Worth adding:", *(f"{key}: {example}" for key, example in OPTIONAL.items() if key not in settings)]
     return f"{_comments(opening)}{text.getvalue()}\n{_comments(closing)}"
 

@@ -12,21 +12,17 @@ from reportgen.dataset.prepare import lacks_impressions
 from reportgen.drafting.draft import Draft
 from reportgen.drafting.roles import RATIO_MARK, Roles
 from reportgen.drafting.survey import Profile
-from reportgen.errors import ConfigError, DataError, quote
 from reportgen.ingest.table import CleanTable
+from reportgen.problems import ConfigError, DataError
 
 LEAST_CORRELATION = 0.5
 MEANINGS = ("spend", "impressions", "claim", "revenue")
-GUESSES = {
-    "impressions": "{label}: its effect follows {heading}, and its return is still per spend.",
-    "reported": "{label}: {heading} is shown as the platform's own claim.",
-}
 
 Offer = tuple[str, str, Roles, Profile]  # the channel's label, its key, and the file and column that would fill it
 
 
 def propose_platform_columns(draft: Draft, read: Callable[[dict[str, Any]], CleanTable]) -> None:
-    """`read` gives the table for some settings. A column that would stop the build is left out."""
+    """Add the columns that would not stop a build to the draft. `read` returns the table for some settings."""
     offers = [
         (label, key, file, column)
         for label, (file, spend) in draft.spend_of.items()
@@ -40,7 +36,7 @@ def propose_platform_columns(draft: Draft, read: Callable[[dict[str, Any]], Clea
     try:
         frame = read(trial).frame
     except (ConfigError, DataError) as error:
-        draft.doubts.append(f"Impressions and reported values are not used. {error.problems[0]}")
+        draft.doubt("unused_platform_columns", reason=error.problems[0])
         return
 
     def is_usable(label: str, key: str) -> bool:
@@ -53,11 +49,9 @@ def propose_platform_columns(draft: Draft, read: Callable[[dict[str, Any]], Clea
     for label, key, file, column in offers:
         if is_usable(label, key):
             usable.append((label, key, file, column))
-            draft.guesses.append(GUESSES[key].format(label=label, heading=column.heading))
+            draft.guess(f"guessed_{key}", label=label, heading=column.heading)
         else:
-            draft.guesses.append(
-                f"{label}: {quote(column.heading)} does not follow all of its spend, so it is not used."
-            )
+            draft.guess("impressions_unused", label=label, heading=column.heading)
     if usable:
         draft.settings = _with_offers(draft, usable)
 
@@ -84,17 +78,17 @@ def _impressions(file: Roles) -> list[Profile]:
 
 
 def _claims(draft: Draft, file: Roles) -> list[Profile]:
-    """In the outcome's own unit. Beside the outcome itself, only a heading that says so is a claim."""
+    """Return the columns in which a platform may claim some of the outcome, in the outcome's own unit."""
     if draft.settings["outcome"].get("unit") == "money":
-        meanings = ("claim",) if file is draft.holder else ("claim", "revenue")
+        meanings = ("claim",) if file is draft.outcome_file else ("claim", "revenue")
         return [column for column in _amounts(file) if column.says(*meanings) and column is not draft.outcome]
-    if file is draft.holder or not draft.outcome.says("count"):
+    if file is draft.outcome_file or not draft.outcome.says("count"):
         return []
     return [column for column in _amounts(file) if column.says("count") and not column.says("claim", "value")]
 
 
 def _belonging(columns: list[Profile], file: Roles, spend: Profile) -> list[Profile]:
-    """At most one. Where a file has several channels, its heading must name the same one as the spend's."""
+    """Return at most one of the columns. In a file of several channels, it must name the same channel as `spend`."""
     if len(file.spend) > 1:
         columns = [each for each in columns if without(each.heading, *MEANINGS) == without(spend.heading, *MEANINGS)]
     return sorted(columns, key=lambda column: len(column.heading))[:1]

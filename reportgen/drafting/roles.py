@@ -12,6 +12,7 @@ from reportgen.config.names import fold
 from reportgen.drafting.survey import MOSTLY, Profile, SurveyedTable, profiles
 from reportgen.ingest.exports.total_words import IS_TOTAL
 from reportgen.ingest.readers.across import dated_columns
+from reportgen.problems import Place
 
 OUTCOMES = ("net_revenue", "revenue", "sales", "order_value", "count", "vague_outcome")  # the likeliest first
 NOT_AMOUNTS = ("ratio", "impressions", "activity", "identifier", "other", "level", "volume", "discount")
@@ -22,10 +23,11 @@ NEARLY_FULL = 0.95
 
 
 class Roles:
-    """The columns of one source. `path` is a file, or the pattern of several."""
+    """This class guesses the role of each column in one source. `path` is a file, or the pattern of several."""
 
     def __init__(self, path: Path, files: list[SurveyedTable]) -> None:
         self.path = path
+        self.place = Place(path.name)
         self.file = files[0]
         self.columns = profiles(files)
         self.rows = max(column.filled for column in self.columns)
@@ -40,7 +42,7 @@ class Roles:
 
     @cached_property
     def date(self) -> list[Profile]:
-        """One column, or a year with the parts below it."""
+        """Return the column that dates the rows, or a year's column with those of its month, week or day."""
         dated = [column for column in self.columns if column.days]
         if not dated:
             return [] if self.across else self._date_parts()
@@ -76,7 +78,7 @@ class Roles:
 
     @cached_property
     def amounts(self) -> list[Profile]:
-        """The columns that could be money or an outcome."""
+        """Return the columns that could be money or an outcome."""
         numbers = [each for each in self.columns if each.is_number and not each.days and each not in self.date]
         return [
             column
@@ -90,7 +92,7 @@ class Roles:
 
     @cached_property
     def outcomes(self) -> list[tuple[int, Profile]]:
-        """Each with its rank in OUTCOMES."""
+        """Return the columns that could be the outcome, each after its rank in OUTCOMES."""
         possible = [column for column in self.amounts if not column.says("spend", "commission", "budget")]
         return [(rank, column) for rank, meaning in enumerate(OUTCOMES) for column in self._saying(possible, meaning)]
 
@@ -122,7 +124,7 @@ class Roles:
         return [column for column in self.amounts if column not in taken and len(column.values) > 2]
 
     def controls(self, summed: bool) -> tuple[list[Profile], list[Profile]]:
-        """Those to use, and those that add up and so would be spoiled by taking their mean."""
+        """Return the usable controls, and those that add up and would be spoiled by averaging if rows are `summed`."""
         usable = [
             column
             for column in self._saying(self.columns, "level", "volume", "discount")
@@ -142,7 +144,7 @@ class Roles:
         return [column for column in usable if column not in spoiled], spoiled
 
     def varying(self, meaning: str) -> Profile | None:
-        """A column of names with this meaning, and more than one name in it."""
+        """Return a text column whose heading has this meaning, and which holds more than one name."""
         return next((column for column in self._saying(self.texts, meaning) if len(names_in(column)) > 1), None)
 
     @cached_property
@@ -160,7 +162,7 @@ class Roles:
         return dated_columns([column.heading for column in self.columns], None)
 
     def currencies(self, column: Profile) -> set[str]:
-        """The codes that the file states for an amount, beyond doubt."""
+        """Return the currency codes that the file states for an amount, leaving out ambiguous signs such as $."""
         cells = {
             cell.upper() for each in self._saying(self.texts, "currency") for cell in each.values if cell.isalpha()
         }
@@ -170,7 +172,12 @@ class Roles:
         }
 
 
+def headings(columns: list[Profile]) -> list[str]:
+    return [column.heading for column in columns]
+
+
 def names_in(column: Profile) -> list[str]:
+    """Return the distinct names in a text column, without totals' labels and repeats of the heading."""
     names = [name for name in column.values if name.strip("-– ") and not IS_TOTAL.fullmatch(name)]
     spellings: dict[str, str] = {}
     for name in names:

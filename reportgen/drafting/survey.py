@@ -10,12 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.config.headings import says
-from reportgen.errors import DataError, Problem
 from reportgen.ingest.exports.dates import TIME_OF_DAY, readings_of
 from reportgen.ingest.exports.numbers import NumberTexts, plain_values
 from reportgen.ingest.readers.across import dated_columns
 from reportgen.ingest.readers.opening import open_sheets
 from reportgen.ingest.readers.sheet import Sheet, as_text
+from reportgen.problems import DataError, Place, Problem
 
 MOST_VALUES = 20_000  # distinct cells kept of one column
 DATES_TRIED = 200
@@ -27,6 +27,8 @@ LOCALES = (None, "ja_JP", "zh_CN", "zh_Hant_TW", "ko_KR", "ru_RU", "pl_PL", "tr_
 
 @dataclass(eq=False)
 class Profile:
+    """This class counts the kinds of cell in one column, batch by batch."""
+
     heading: str
     filled: int = 0
     numbers: int = 0
@@ -71,7 +73,7 @@ class Profile:
 
     @cached_property
     def days(self) -> dict[str, int]:
-        """How often each of its dates stands. Nothing if it is no column of dates."""
+        """Return how many rows hold each date. The result is empty unless this is a column of dates."""
         if self.is_number and (not self.says("date") or self.says("spend", "revenue", "sales")):
             return {}
         tried = list(self.values.items())[:DATES_TRIED]
@@ -87,7 +89,7 @@ class Profile:
 
 @dataclass(frozen=True)
 class SurveyedTable:
-    """The table in a file."""
+    """This class says where in a file its table is."""
 
     path: Path
     sheet: Sheet
@@ -117,7 +119,7 @@ def find_table(path: Path) -> SurveyedTable:
 
 
 def profiles(files: list[SurveyedTable]) -> list[Profile]:
-    """The named columns of files that have the same headings."""
+    """Return a profile of each named column in files that have the same headings."""
     headings = files[0].headings
     columns = {at: Profile(heading) for at, heading in enumerate(headings) if heading and headings.count(heading) == 1}
     for file in files:
@@ -125,7 +127,7 @@ def profiles(files: list[SurveyedTable]) -> list[Profile]:
             for at, profile in columns.items():
                 profile.take(batch.columns[at])
     if not any(profile.filled for profile in columns.values()):
-        raise DataError(Problem(files[0].path.name, "It has a header but no data.", "Export it again."))
+        raise DataError(Problem("no_table_found.empty", Place(files[0].path.name)))
     return list(columns.values())
 
 
@@ -133,7 +135,7 @@ def _table_under(path: Path, locale: str | None) -> SurveyedTable:
     sheets = open_sheets(path, None, locale)
     tables = [(sheet, header) for sheet in sheets if (header := _header_row(sheet)) is not None]
     if not tables:
-        raise DataError(Problem(path.name, "No table with a header row and figures was found.", "Export it again."))
+        raise DataError(Problem("no_table_found", Place(path.name)))
     sheet, header = max(tables, key=lambda table: (len(table[0].head[table[1]]), len(table[0].head)))
     return SurveyedTable(path, sheet, header, getattr(sheet, "tab", None) if len(sheets) > 1 else None, locale)
 
@@ -144,7 +146,7 @@ def _is_across(row: list[str]) -> bool:
 
 
 def _header_row(sheet: Sheet) -> int | None:
-    """The first of the widest rows of words that has figures below it."""
+    """Return the position of the header, which is the first of the widest rows of words with figures below."""
     if len(sheet.head) == 1 and not sheet.separator:
         return 0
     filled = [[cell for cell in row if cell.strip()] for row in sheet.head]

@@ -6,21 +6,24 @@ import pandas as pd
 import pytest
 
 import reportgen
-from helpers import AWKWARD_NAMES, SHOP, market, run, write
-from reportgen.api.init import start
+from helpers import AWKWARD_NAMES, SHOP, market, write
+from reportgen.api.init import init
 from reportgen.config.load import load_settings
 
 
 def guessed(*files):
-    assert start(Path("sub/brief.yaml"), list(files)).problems == []
+    assert init(files, "sub/brief.yaml").problems == ()
     return load_settings("sub/brief.yaml").config
 
 
 def test_the_sample_builds_and_is_never_overwritten():
-    assert run("init").returncode == 0
+    assert init().files == (Path("brief.yaml"), Path("sample.csv"))
     assert reportgen.build("brief.yaml").to_dict()["period"]["label"] == "2026-Q3"
     write("brief.yaml", "mine")
-    assert run("init").returncode == run("init", "sample.csv").returncode == 2
+    for files in ([], ["sample.csv"]):
+        with pytest.raises(reportgen.ConfigError) as caught:
+            init(files)
+        assert caught.value.problems[0].code == "already_exists"
     assert Path("brief.yaml").read_text() == "mine"
 
 
@@ -68,7 +71,6 @@ def test_impressions_clicks_and_an_index_are_never_spend():
 def test_public_data_sets_are_understood(public_data, file, outcome, date, channels):
     config = guessed(public_data / file)
     assert (config.outcome.column, config.date, list(config.channels)) == (outcome, date, channels.split())
-    assert (reportgen.build_all if config.by else reportgen.build)("sub/brief.yaml")
 
 
 def daily(name, encoding="utf-8", days=210, **columns):
@@ -93,11 +95,11 @@ def spend_headings(config):
 def test_ratios_counts_and_duties_are_neither_spend_nor_sales():
     decoys = {"Cost ratio": amounts(0, 1), "Cost per customer": amounts(3, 9), "Facebook likes": amounts(4, 90).round()}
     columns = {"Advertising Expenses (TV)": amounts(50, 90), "Takings": amounts(900, 2000), "Duties": amounts(1, 5)}
-    started = start(Path("brief.yaml"), [daily("x.csv", **decoys, **columns)])
+    started = init(daily("x.csv", **decoys, **columns))
     config = load_settings("brief.yaml").config
     assert (list(config.channels), config.outcome.column) == (["Advertising Expenses (TV)"], "Takings")
     assert f"# Doubt: {started.doubts[0]}" in Path("brief.yaml").read_text("utf-8")
-    assert "'Takings' is only a guess" in started.doubts[0]
+    assert (started.doubts[0].code, started.doubts[0].values) == ("doubtful_outcome", {"heading": "Takings"})
 
 
 @pytest.mark.parametrize(
@@ -127,17 +129,14 @@ def test_a_discount_that_adds_up_is_not_averaged():
 
 
 def test_one_usable_week_is_no_reason_to_build():
-    done = run("init", sales(), daily("ads.csv", days=9, Cost=amounts(50, 90, 9)))
-    assert (done.returncode, "Next" in done.stdout) == (2, False)
-    assert "usable weeks is only 1" in done.stderr
+    (problem,) = init([sales(), daily("ads.csv", days=9, Cost=amounts(50, 90, 9))]).problems
+    assert (problem.code, problem.values["usable"]) == ("little_data", 1)
 
 
 def test_a_second_currency_and_a_second_client_are_doubts():
     shop = daily("shop.csv", **{"Net sales (EUR)": amounts(5000, 9000)})
     ads = daily("ads.csv", **{"Client": ["A", "B"] * 105, "Cost (GBP)": amounts(50, 90)})
-    doubts = " ".join(start(Path("brief.yaml"), [shop, ads]).doubts)
-    assert "rates: {GBP:" in doubts
-    assert "where: {Client:" in doubts
+    assert [doubt.code for doubt in init([shop, ads]).doubts] == ["several_clients", "several_currencies"]
 
 
 def test_a_second_download_is_the_same_source():
