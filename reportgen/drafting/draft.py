@@ -52,10 +52,10 @@ class Draft:
         self._check_sizes(is_money)
 
     def guess(self, code: str, file: Roles | None = None, /, **values: Any) -> None:
-        self.guesses.append(Problem(code, file and file.place, **values))
+        self.guesses.append(Problem(code, file.place if file else None, **values))
 
     def doubt(self, code: str, file: Roles | None = None, /, **values: Any) -> None:
-        self.doubts.append(Problem(code, file and file.place, **values))
+        self.doubts.append(Problem(code, file.place if file else None, **values))
 
     def _refusal(self, code: str) -> DataError:
         return DataError(Problem(code, Place(listing(file.path.name for file in self._files))))
