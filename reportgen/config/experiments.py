@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from reportgen.config.dates import Dates
-from reportgen.config.values import Amount, Change, Name, Names, SignedAmount, Span, as_list, one_of, refuse
+from reportgen.config.values import Amount, Name, Names, Proportion, SignedAmount, Span, as_list, one_of, refuse
 
 MOST_EXPERIMENTS = 100
 MOST_REGIONS = 2_000
@@ -21,7 +21,7 @@ class ExperimentEntry(Dates):
     """All the outcome that this spend caused. With `regions`, leave it out to measure it from the data."""
     range: Span | None = None
     """The lift's range, as [low, high]."""
-    confidence: Change = 0.95
+    confidence: Proportion = 0.95
     """The confidence of `range`, such as 90%."""
     regions: Annotated[Names, Field(max_length=MOST_REGIONS)] = Field(default_factory=list)
     """The regions in which spend was changed."""
@@ -29,14 +29,14 @@ class ExperimentEntry(Dates):
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
         if not 0.5 <= self.confidence < 1:
-            refuse("Give a `confidence` from 50% to 99.9%, such as 90%.")
+            refuse("confidence_out_of_range")
         if self.lift is None and self.range is None and self.regions:
             return self
         if self.lift is None or self.range is None or not (self.spend or self.regions):
-            refuse("Give `spend`, `lift` and `range`, or else only `regions` to measure the lift from the data.")
+            refuse("experiment_incomplete")
         low, high = self.range
         if not low <= self.lift <= high:
-            refuse(f"Its range, {low:,.12g} to {high:,.12g}, excludes its lift of {self.lift:,.12g}. Correct one.")
+            refuse("range_excludes_lift", low=low, high=high, lift=self.lift)
         return self
 
 

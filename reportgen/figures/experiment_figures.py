@@ -1,4 +1,4 @@
-"""Tests, the next test and organic lines, as figures."""
+"""The figures of past experiments, the next experiment and organic lines."""
 
 from reportgen.analysis.analyse import Analysis
 from reportgen.analysis.attribution import Attribution
@@ -9,15 +9,15 @@ from reportgen.schema.experiments import Clarity, ExperimentResult, NextTest, Or
 
 
 def experiments(analysis: Analysis) -> tuple[ExperimentResult, ...]:
-    return tuple(_experiment(reading, analysis.dataset) for reading in analysis.readings)
+    return tuple(_experiment(result, analysis.dataset) for result in analysis.readings)
 
 
-def _experiment(reading: ExperimentComparison, dataset: Dataset) -> ExperimentResult:
-    experiment = reading.test.experiment
-    without = reading.without
-    with_tests = reading.with_tests
+def _experiment(result: ExperimentComparison, dataset: Dataset) -> ExperimentResult:
+    experiment = result.experiment
+    without = result.uncalibrated
+    calibrated = result.calibrated
     measured_to = None
-    if reading.comparison and experiment.contrast and dataset.calendar:
+    if result.comparison and experiment.contrast and dataset.calendar:
         measured_to = dataset.calendar.days_of(int(experiment.contrast.during[-1]))[1]
     return ExperimentResult(
         channel=dataset.labels[experiment.channel],
@@ -27,14 +27,14 @@ def _experiment(reading: ExperimentComparison, dataset: Dataset) -> ExperimentRe
         regions=experiment.regions,
         measured_to=measured_to,
         spend=round(float(experiment.spend.sum()), 2),
-        lift=reading.test.lift.estimate,
-        lift_interval=reading.test.lift.interval,
+        lift=result.lift.estimate,
+        lift_interval=result.lift.interval,
         model_without=without.estimate if without else None,
         model_without_interval=without.interval if without else None,
         evidence_without=_clarity(without),
-        model_with=with_tests.estimate if with_tests else None,
-        model_with_interval=with_tests.interval if with_tests else None,
-        evidence_with=_clarity(with_tests),
+        model_with=calibrated.estimate if calibrated else None,
+        model_with_interval=calibrated.interval if calibrated else None,
+        evidence_with=_clarity(calibrated),
     )
 
 
@@ -61,7 +61,7 @@ def next_test(channel: str, design: ExperimentDesign, margin: float | None) -> N
 
 
 def organic(dataset: Dataset, attribution: Attribution) -> dict[str, Organic | None]:
-    """None for a line that never varies, or that there are too few rows for."""
+    """Return each organic line's credit, which is None if the line never varies or there are too few rows."""
     lines: dict[str, Organic | None] = dict.fromkeys(dataset.organic)
     for label, credit in attribution.organic.items():
         lines[label] = Organic(credit.estimate, credit.interval, "clear" if credit.interval[0] > 0 else "unclear")

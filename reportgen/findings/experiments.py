@@ -1,4 +1,4 @@
-"""Where a test, or the team's own expectation, is at odds with the data."""
+"""Findings on where an experiment, or the team's own expectation, is at odds with the data."""
 
 from collections.abc import Iterator
 
@@ -9,28 +9,23 @@ from reportgen.schema.figures import Figures, Finding
 
 
 def evidence_findings(figures: Figures, analysis: Analysis, fmt: Formats) -> Iterator[Finding]:
-    yield from _tests(figures, analysis, fmt)
+    yield from _experiments(figures, analysis, fmt)
     yield from _expectations(figures, analysis)
 
 
-def _tests(figures: Figures, analysis: Analysis, fmt: Formats) -> Iterator[Finding]:
-    for test, reading in zip(figures.experiments, analysis.readings, strict=True):
-        if not test.spend:
-            yield finding("empty_test", "warning", test.channel, dates=fmt.days(test.first, test.last))
-        if unnamed := reading.test.experiment.also_paused:
-            yield finding("unnamed_pause", "warning", test.channel, regions=listing(unnamed, 8))
-        if not (reading.contradicts_rows or reading.contradicts_model):
-            continue
-        modelled = test.model_with_interval if reading.contradicts_model else test.model_without_interval
-        yield finding(
-            "test_disagrees",
-            "warning",
-            test.channel,
-            {"unresolved": reading.contradicts_model},
-            dates=fmt.days(test.first, test.last),
-            lift=fmt.quantity(fmt.range(test.lift_interval, "outcome")),
-            modelled=fmt.range(modelled, "outcome"),
-        )
+def _experiments(figures: Figures, analysis: Analysis, fmt: Formats) -> Iterator[Finding]:
+    for shown, result in zip(figures.experiments, analysis.readings, strict=True):
+        dates = fmt.days(shown.first, shown.last)
+        if not shown.spend:
+            yield finding("empty_test", "warning", shown.channel, dates=dates)
+        if unnamed := result.experiment.also_paused:
+            yield finding("unnamed_pause", "warning", shown.channel, regions=listing(unnamed, 8))
+        is_unresolved = result.conflicts_with(result.calibrated)
+        if is_unresolved or result.conflicts_with(result.uncalibrated):
+            interval = shown.model_with_interval if is_unresolved else shown.model_without_interval
+            lift = fmt.quantity(fmt.range(shown.lift_interval, "outcome"))
+            values = {"dates": dates, "lift": lift, "modelled": fmt.range(interval, "outcome")}
+            yield finding("test_disagrees", "warning", shown.channel, {"unresolved": is_unresolved}, **values)
 
 
 def _expectations(figures: Figures, analysis: Analysis) -> Iterator[Finding]:

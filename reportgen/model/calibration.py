@@ -1,6 +1,8 @@
-"""Lift tests as observations: each measures return × what its spend would buy at a return of 1.
+"""Experiments as observations in the model's likelihood.
 
-lift ~ N(return × response[shape], error² + (transfer × lift)²)
+    lift ~ N(return × response[shape], standard error² + (transfer × lift)²)
+
+A response is the lift that the tested spend would give at a return of 1.
 """
 
 from dataclasses import dataclass
@@ -20,34 +22,43 @@ class LiftObservation:
 
 @dataclass(frozen=True)
 class LiftLikelihood:
-    """Channel by shape, what the tests add to a return's log posterior: return × cross − return² × precision / 2."""
+    """The experiments add return × cross − return² × precision / 2 to the log posterior. Both are effect by shape."""
 
     precision: Array
     cross: Array
 
     @classmethod
     def of(
-        cls, tests: tuple[LiftObservation, ...], transforms: list[MediaTransform], transfer: float, unit: float
+        cls, observations: tuple[LiftObservation, ...], transforms: list[MediaTransform], transfer: float, unit: float
     ) -> "LiftLikelihood":
-        """`unit` is the return that the sampler calls 1."""
+        """`transfer` is the relative error of carrying a lift to other dates. The sampler calls `unit` 1."""
         precision, cross = np.zeros((2, len(transforms), len(transforms[0].shapes.prior)))
         for at, transform in enumerate(transforms):
-            own = [test for test in tests if test.experiment.channel in transform.channels]
+            own = [each for each in observations if each.experiment.channel in transform.channels]
             if not own:
                 continue
-            lifts = np.array([test.lift.estimate for test in own])
-            variances = np.array([test.lift.error for test in own]) ** 2 + (transfer * lifts) ** 2
-            responses = unit * np.array([response_to(test.experiment, transform) for test in own])
-            variances += _disagreement(lifts, variances, responses @ transform.shapes.prior)
+            lifts = np.array([each.lift.estimate for each in own])
+            variances = np.array([each.lift.standard_error for each in own]) ** 2 + (transfer * lifts) ** 2
+            responses = unit * np.array([response_to(each.experiment, transform) for each in own])
+            variances += _heterogeneity(lifts, variances, responses @ transform.shapes.prior)
             precision[at] = 1 / variances @ responses**2
             cross[at] = lifts / variances @ responses
         return cls(precision, cross)
 
+    def cross_given(self, effect: int, returns: Array, shapes: Array) -> Array:
+        """Return one effect's cross term by shape, given the other effects' returns and shapes (chain by effect)."""
+        return self.cross[effect]
 
-def _disagreement(lifts: Array, variances: Array, responses: Array) -> Array:
-    """The variance to add to each lift, where the returns that they imply differ by more than their errors allow.
+    def normal_equations(self, shapes: Array) -> tuple[Array, Array]:
+        """Return the precision (chain by effect by effect) and the cross term (chain by effect) under these shapes."""
+        effects = np.arange(shapes.shape[1])
+        return self.precision[effects, shapes][..., None] * np.eye(len(effects)), self.cross[effects, shapes]
 
-    DerSimonian and Laird, "Meta-analysis in clinical trials" (1986).
+
+def _heterogeneity(lifts: Array, variances: Array, responses: Array) -> Array:
+    """Return the variance to add to each lift, if experiments on the same channels disagree beyond their errors.
+
+    All three arrays are by experiment. See DerSimonian and Laird, "Meta-analysis in clinical trials" (1986).
     """
     weights = responses**2 / variances
     if np.count_nonzero(weights) < 2:
@@ -58,12 +69,11 @@ def _disagreement(lifts: Array, variances: Array, responses: Array) -> Array:
 
 
 def response_to(experiment: Experiment, transform: MediaTransform) -> Array:
-    """By shape, the lift that a return of 1 would give: over the rows that were measured, or else all of it."""
+    """Return the lift that this effect would give at a return of 1, by shape, over the rows that the lift counts."""
     if experiment.contrast and not experiment.stated:
         rows = experiment.contrast.during
     else:
-        spent = np.flatnonzero(experiment.spend)
-        rows = np.arange(spent[0], spent[-1] + transform.shapes.lags)
+        rows = np.arange(experiment.rows[0], experiment.rows[-1] + transform.shapes.lags)
     later = np.full(len(rows), transform.exposure[-transform.shapes.lags :].mean())  # carry-over may outlast the data
     untreated, treated = (
         transform.columns(rows, np.r_[path, later][: rows[-1] + 1]).products(np.ones((1, len(rows))))[:, 0]

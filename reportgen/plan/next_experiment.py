@@ -1,4 +1,4 @@
-"""The test to run next: the channel with most riding on its doubt, and the smallest pause that would settle it."""
+"""Choose the next experiment: the channel whose uncertainty costs most, and the smallest pause to settle it."""
 
 from dataclasses import dataclass
 from functools import cache, partial
@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import softmax
 
 from reportgen.arrays import Array, Interval
-from reportgen.experiments.contrast import WAKE_DAYS
-from reportgen.experiments.pauses import Pause, pauses
+from reportgen.experiments.design import Pause, pauses
+from reportgen.experiments.measure import COOLDOWN_DAYS
 from reportgen.formats import significant
 from reportgen.model.effect import Model
 from reportgen.model.evidence import interval_from_zero
@@ -16,9 +16,9 @@ from reportgen.model.spec import MediaPrior
 from reportgen.plan.planner import Planner
 from reportgen.plan.response import Response
 
-SETTLES = 0.5  # the share by which a test must narrow the channel's range
+SETTLES = 0.5  # the share by which an experiment must narrow the channel's range
 WORTH_RUNNING = 0.15
-AFFORDABLE = 0.05  # of a quarter's outcome, that a test may put at stake
+AFFORDABLE = 0.05  # the share of a quarter's outcome that an experiment may put at stake
 CHANNELS_TRIED = 3
 PRIOR_DRAWS = 1000
 RESULTS_TRIED = 60
@@ -28,7 +28,7 @@ LOW_TAILS = np.array([0.001, 0.0125, 0.025, 0.0375])
 @dataclass(frozen=True)
 class ExperimentDesign:
     pause: Pause
-    spend: float  # that is withheld
+    spend: float  # the amount withheld
     at_stake: float  # the outcome that this spend would have bought
     at_stake_interval: Interval
     narrows_by: float
@@ -39,17 +39,17 @@ class ExperimentDesign:
 
 
 @dataclass(frozen=True)
-class Returns:
-    """What 1 of a channel's spend buys."""
+class PausedReturns:
+    """This class holds what 1 of a channel's spend buys."""
 
-    average: Array  # draws, over its usual spend
-    measured: Array  # draws, as a pause would measure it
-    estimate: float  # of all that a pause would lose
+    average: Array  # draws of the return on its usual spend
+    measured: Array  # draws of the return that a pause would measure
+    estimate: float  # the return on the paused spend, with all its carry-over
     interval: Interval
 
 
-def choose_test(planner: Planner, model: Model) -> tuple[int | None, ExperimentDesign | None]:
-    """Of the channels most in doubt, the one whose test would remove most of that. With no such test, the first."""
+def choose_experiment(planner: Planner, model: Model) -> tuple[int | None, ExperimentDesign | None]:
+    """Return the channel whose experiment would remove most doubt, and its design if one is worth running."""
     doubts = {at: usual * _doubt(planner, model, at) for at, usual in enumerate(planner.usual) if usual > 0}
     ranked = sorted(doubts, key=lambda at: -doubts[at])[:CHANNELS_TRIED]
     designs = {at: _affordable(planner, model, at) for at in ranked if model.dataset.calendar}
@@ -63,7 +63,7 @@ def choose_test(planner: Planner, model: Model) -> tuple[int | None, ExperimentD
 
 
 def _doubt(planner: Planner, model: Model, channel: int) -> float:
-    """Per unit of spend. The split rests on what its next unit buys, and the case for the budget on its average."""
+    """Return the mean of the standard deviations of the channel's marginal and average returns."""
     response = planner.responses.get(channel)
     if not response:
         return float(_prior_draws(model).std())
@@ -75,7 +75,7 @@ def _average_draws(response: Response) -> Array:
 
 
 def _affordable(planner: Planner, model: Model, channel: int) -> list[ExperimentDesign]:
-    """Those that are also worth running."""
+    """Return the channel's pauses that put little enough at stake, and narrow its range enough to be worth it."""
     dataset = model.dataset
     spend_a_row = float(planner.usual[channel] / planner.outlook.shares.sum())
     returns_for = cache(partial(_returns, planner, model, channel, spend_a_row))
@@ -85,60 +85,60 @@ def _affordable(planner: Planner, model: Model, channel: int) -> list[Experiment
         spend = significant(spend_a_row * rows * pause.share)
         returns = returns_for(rows)
         stake = returns.interval[0] * spend, returns.interval[1] * spend
-        narrows_by = _narrowing(returns, pause.error / spend, model.spec.media)
+        narrows_by = _narrowing(returns, pause.standard_error / spend, model.spec.media)
         designs.append(ExperimentDesign(pause, spend, returns.estimate * spend, stake, narrows_by))
     lately = dataset.outcome[dataset.fitted[-dataset.rows_a_year :]]
     most = AFFORDABLE * np.abs(lately).mean() * dataset.rows_a_quarter
     return [design for design in designs if design.at_stake <= most and design.narrows_by >= WORTH_RUNNING]
 
 
-def _narrowing(returns: Returns, error: float, media: MediaPrior) -> float:
-    """Over the results that the test could give, how much narrower the return's 95% range is once weighed by each."""
+def _narrowing(returns: PausedReturns, error: float, media: MediaPrior) -> float:
+    """Return the expected share by which the return's range narrows, by reweighting draws for simulated results."""
     order = np.argsort(returns.average)
     average = returns.average[order]
     measured = returns.measured[order]
-    width = _shortest_widths(average, np.full((1, len(average)), 1 / len(average)))[0]
+    width = _hdi_widths(average, np.full((1, len(average)), 1 / len(average)))[0]
     if not width:
         return 0.0
     truths = np.quantile(measured, (np.arange(RESULTS_TRIED) + 0.5) / RESULTS_TRIED)
     variances = error**2 + (media.transfer**2 + media.shape_error**2) * truths**2
     results = truths + np.sqrt(variances) * np.random.default_rng(0).normal(size=RESULTS_TRIED)
     weights = softmax(-((measured - results[:, None]) ** 2) / (2 * variances[:, None] + 1e-300), axis=1)
-    return float(1 - _shortest_widths(average, weights).mean() / width)
+    return float(1 - _hdi_widths(average, weights).mean() / width)
 
 
-def _shortest_widths(ordered: Array, weights: Array) -> Array:
-    """For each line of weights, about the width of the shortest range that holds 95% of these draws."""
+def _hdi_widths(ordered: Array, weights: Array) -> Array:
+    """Return the approximate width of the sorted draws' 95% highest-density interval, for each line of weights."""
     so_far = weights.cumsum()  # each line sums to 1, so line n runs from n to n + 1
     starts = np.arange(len(weights))[:, None] + LOW_TAILS
     low, high = (ordered[np.searchsorted(so_far, ends) % len(ordered)] for ends in (starts, starts + 0.95))
     return (high - low).min(axis=1)
 
 
-def _returns(planner: Planner, model: Model, channel: int, spend_a_row: float, paused_rows: int) -> Returns:
+def _returns(planner: Planner, model: Model, channel: int, spend_a_row: float, paused_rows: int) -> PausedReturns:
     """A short pause leaves much of a slow channel's adstock at work, so it measures less than the average return."""
     response = planner.responses.get(channel)
     if not response:
         draws = _prior_draws(model)
-        return Returns(draws, draws, float(np.median(draws)), interval_from_zero(draws, 0))
+        return PausedReturns(draws, draws, float(np.median(draws)), interval_from_zero(draws, 0))
     effect, dataset = response.effect, model.dataset
     lags = effect.transform.shapes.lags
     since_start = np.arange(paused_rows + lags)
     steady = np.full(lags + len(since_start), spend_a_row * planner.outlook.delivery[channel])
     paused = steady * np.r_[np.ones(lags), since_start >= paused_rows]
-    counted = np.array([since_start < paused_rows + dataset.rows_in(WAKE_DAYS), since_start >= 0], float)
+    counted = np.array([since_start < paused_rows + dataset.rows_in(COOLDOWN_DAYS), since_start >= 0], float)
     kept, left = (
         effect.transform.columns(len(dataset) + since_start, path).products(counted) for path in (steady, paused)
     )
     measured, lost = (kept - left).T / (spend_a_row * paused_rows)
     average = _average_draws(response)
-    return Returns(
+    return PausedReturns(
         average, effect.draws(measured), float(effect.estimate(lost)), planner.evidence.interval(effect, lost)
     )
 
 
 def _prior_draws(model: Model) -> Array:
-    """For a channel that the model does not hold: a return like the others', or else like the prior's."""
+    """Return draws for a channel that is not in the model, around the other channels' return or else the prior's."""
     prior = model.spec.returns
     dataset = model.dataset
     typical = prior.typical_return
@@ -147,3 +147,6 @@ def _prior_draws(model: Model) -> Array:
     if working := [effect.coefficient for effect in model.effects if effect.coefficient > 0]:
         typical = float(np.median(working))
     return typical * np.random.default_rng(model.spec.seed).lognormal(0, prior.channel_spread, PRIOR_DRAWS)
+
+
+choose_test = choose_experiment

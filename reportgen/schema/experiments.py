@@ -1,4 +1,4 @@
-"""Tests that were run, the test to run next, and organic lines, as `brief.json` holds them."""
+"""Past experiments, the next experiment and organic lines, as `brief.json` holds them."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -13,7 +13,7 @@ Clarity = Literal["clear", "unclear"]
 
 @dataclass(frozen=True)
 class ExperimentResult:
-    """The model's figures are its own lift for this channel, these dates and this change of spend."""
+    """This class holds an experiment's lift, and the model's own for the same channel, dates and change of spend."""
 
     channel: str
     first: Annotated[date, Field(alias="from")]
@@ -24,7 +24,7 @@ class ExperimentResult:
     spend: float
     lift: float
     lift_interval: Interval
-    model_without: float | None  # None where only a test can show the channel
+    model_without: float | None  # None if past spend cannot measure the channel
     model_without_interval: Interval | None
     evidence_without: Clarity | None
     model_with: float | None
@@ -34,12 +34,12 @@ class ExperimentResult:
 
 @dataclass(frozen=True)
 class NextTest:
-    """A pause of one channel in part of the market."""
+    """This class holds the advised experiment, which is a pause of one channel in part of the market."""
 
     channel: str
     weeks: int
     share: float  # of the channel's spend
-    spend: float  # that is withheld
+    spend: float  # the amount withheld
     regions: tuple[str, ...]  # none without regional rows, and then `narrows_by` rests on an assumed precision
     narrows_by: float  # the share by which the channel's range should narrow
     settles: bool  # it narrows by half or more
@@ -50,7 +50,7 @@ class NextTest:
 
 @dataclass(frozen=True)
 class Organic:
-    """Its amount is also among the parts of base."""
+    """This class holds the outcome that an unpaid activity brought, which is also one of the parts of base."""
 
     incremental: float
     incremental_interval: Interval

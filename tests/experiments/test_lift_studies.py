@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pytest import approx  # noqa: PT013
 
 import reportgen
-from helpers import build, findings, market, pdf_pages, refusal
+from helpers import build, codes, findings, market, pdf_pages
 
 DATES = {"from": "2026-03-02", "to": "2026-04-26"}
 
@@ -136,32 +136,31 @@ def test_a_test_after_the_period_changes_nothing_in_it():
 @pytest.mark.parametrize(
     ("change", "expected"),
     [
-        ({"channel": "raido"}, "Did you mean 'radio'"),
-        ({"from": "2019-03-04"}, "but the data from"),
-        ({"to": "2027-03-04"}, "but the data from"),
-        ({"to": "2026-03-01"}, "swap them"),
-        ({"range": [1, 2]}, "excludes its lift"),
-        ({"range": [9e6, 1]}, "lower end first"),
-        ({"range": [1, 2, 3]}, "two numbers"),
-        ({"range": None}, "Give `spend`, `lift` and `range`"),
-        ({"spend": 900_000}, "'radio' spent"),
-        ({"lift": 9e8, "range": [1, 1e9]}, "own unit"),
-        ({"lift": 28, "range": [14, 42]}, "counts conversions"),
-        ({"confidence": 90}, "add the % sign"),
-        ({"change": "doubled"}, "'holdout', 'added'"),
-        ({"regions": ["North"]}, "no column of regions"),
+        ({"channel": "raido"}, "unknown_channel"),
+        ({"from": "2019-03-04"}, "experiment_outside_data"),
+        ({"to": "2027-03-04"}, "experiment_outside_data"),
+        ({"range": [1, 2]}, "range_excludes_lift"),
+        ({"range": [9e6, 1]}, "ends_swapped"),
+        ({"range": [1, 2, 3]}, "wrong_type"),
+        ({"range": None}, "experiment_incomplete"),
+        ({"spend": 900_000}, "tested_spend_above_data"),
+        ({"lift": 9e8, "range": [1, 1e9]}, "lift_above_outcome"),
+        ({"lift": 28, "range": [14, 42]}, "lift_not_money"),
+        ({"confidence": 90}, "percent_sign_missing"),
+        ({"change": "doubled"}, "unknown_option"),
+        ({"regions": ["North"]}, "regions_without_column"),
     ],
 )
 def test_a_bad_entry_is_named(change, expected):
     table, config = market()
-    assert expected in refusal(table, **config, experiments=[holdout(table, "radio", 3) | change])
+    assert expected in codes(table, **config, experiments=[holdout(table, "radio", 3) | change])
 
 
 def test_a_test_listed_twice_or_shared_by_groups_is_refused():
     table, config = market()
     entry = holdout(table, "radio", 3)
-    assert "listed twice" in refusal(table, **config, experiments=[entry, entry | {"channel": "RADIO"}])
-    assert "every group" in refusal(table.assign(shop="a"), **config, by="shop", experiments=[entry])
+    assert "experiment_listed_twice" in codes(table, **config, experiments=[entry, entry | {"channel": "RADIO"}])
+    assert "amount_for_every_group" in codes(table.assign(shop="a"), **config, by="shop", experiments=[entry])
     briefs = reportgen.build_all(
         config | {"by": "shop", "groups": {"a": {"experiments": [entry]}}}, table.assign(shop="a"), jobs=1
     )

@@ -7,9 +7,9 @@ from pytest import approx  # noqa: PT013
 from scipy.signal import lfilter
 
 import reportgen
-from helpers import build, market, read, refusal, write
+from helpers import build, codes, market, read, refusal, write
 from reportgen.dataset.experiment import Contrast
-from reportgen.experiments.geo_lift import compare_regions
+from reportgen.experiments.measure import compare_regions
 from reportgen.verification.verdict import verify
 
 NAMES = ["North", "South", "East", "West", "=Isles", "Coast"]
@@ -98,7 +98,7 @@ def test_with_national_spend_the_entry_says_what_was_withheld():
     write("sales.csv", table[["day", "region", "sales"]].rename(columns={"region": "Area"}).to_csv(index=False))
     write("ads.csv", table.groupby("day")[["tv", "search"]].sum().to_csv())
     sources = [{"file": "sales.csv", "columns": {"sales": "sales", "region": "Area"}}, {"file": "ads.csv"}]
-    assert "Add `spend`" in refusal(**CONFIG, data=sources, experiments=[TEST])
+    assert "tested_spend_unknown" in codes(**CONFIG, data=sources, experiments=[TEST])
     (test,) = build(**CONFIG, data=sources, experiments=[TEST | {"spend": spend}])["experiments"]
     assert (test["lift"], test["model_with"]) == approx((lift, lift), rel=0.15)
 
@@ -116,17 +116,17 @@ def test_a_channel_that_has_only_run_in_its_test_gets_a_return():
 @pytest.mark.parametrize(
     ("change", "expected"),
     [
-        ({"regions": ["Nort"]}, "Did you mean 'North'"),
-        ({"regions": NAMES}, "No region is left"),
-        ({"regions": ["South"]}, "Check its regions and dates"),
-        ({"regions": ["North", "South"]}, "'South' kept its spend"),
-        ({"from": "2026-05-18"}, "already changed"),
-        ({"change": "added"}, "Check its regions and dates"),
-        ({"from": "2024-04-29", "to": "2024-06-23"}, "usable weeks"),
+        ({"regions": ["Nort"]}, "unknown_tested_region"),
+        ({"regions": NAMES}, "no_control_region"),
+        ({"regions": ["South"]}, "spend_unchanged"),
+        ({"regions": ["North", "South"]}, "region_not_paused"),
+        ({"from": "2026-05-18"}, "change_began_earlier"),
+        ({"change": "added"}, "spend_unchanged"),
+        ({"from": "2024-04-29", "to": "2024-06-23"}, "too_little_history"),
     ],
 )
 def test_a_bad_regional_entry_is_named(change, expected):
-    assert expected in refusal(regional(0)[0], **CONFIG, experiments=[TEST | change])
+    assert codes(regional(0)[0], **CONFIG, experiments=[TEST | change]) == [expected]
 
 
 def test_a_pause_while_the_channel_is_off_everywhere_is_shown_and_not_used():
@@ -162,11 +162,11 @@ def test_a_wild_region_or_week_does_not_pass_for_lift(regions, first, last, time
 
 def test_a_bad_week_inside_the_test_is_refused():
     table = regional(0)[0]
-    assert "sold nothing" in refusal(
+    assert "outlier_in_experiment" in codes(
         spoiled(table, ["West"], "2026-06-01", "2026-06-01", 0), **CONFIG, experiments=[TEST]
     )
     excluded = {"from": "2026-06-01", "to": "2026-06-03"}
-    assert "out of the fit" in refusal(table, **CONFIG, experiments=[TEST], exclude=excluded)
+    assert "experiment_rows_unfitted" in codes(table, **CONFIG, experiments=[TEST], exclude=excluded)
 
 
 def test_a_test_straight_after_another_is_not_compared_with_its_regions():
@@ -203,7 +203,7 @@ def test_an_early_end_or_a_forgotten_region_still_gives_the_return(slip, codes):
 
 
 def test_two_tests_in_one_region_at_once_are_refused():
-    assert "same time" in refusal(regional(0)[0], **CONFIG, experiments=[TEST, TEST | {"channel": "tv"}])
+    assert "experiments_overlap" in codes(regional(0)[0], **CONFIG, experiments=[TEST, TEST | {"channel": "tv"}])
 
 
 def test_the_range_allows_for_swings_that_last():

@@ -1,19 +1,22 @@
-"""Where and when a channel's spend really changed, which shows a slip in a test's regions or dates."""
+"""Where and when a channel's spend really changed, which shows a slip in an experiment's regions or dates.
+
+A region's level is its spend over what its usual share and the control regions' spend lead one to expect.
+"""
 
 import numpy as np
 
 from reportgen.arrays import Array
 
-OFF = 0.1  # of a region's usual spend, beside the others'
-AS_USUAL = 0.7
-MARKED = (0.35, 1.7)  # levels outside these are beyond the ordinary differences between regions
-NOTICEABLE = 0.01  # of the channel's spend; a smaller region may be off by chance
-MOSTLY = 0.8  # of the test's own change
+OFF = 0.1  # a region below this level is paused
+AS_USUAL = 0.7  # a region above this level is not
+ORDINARY = (0.35, 1.7)  # regions differ by this much without any experiment
+NOTICEABLE = 0.01  # a region with a smaller share of the channel's spend may be off by chance
+MOSTLY = 0.8  # a week with this share of the experiment's change belongs to the experiment
 
 
 class Footprint:
     def __init__(self, spend: Array, treated: Array, control: Array, before: Array, tested: Array) -> None:
-        """`spend` is region by row. `before` and `tested` are rows."""
+        """`spend` is region by row. `treated` and `control` mask the regions, and the last two list rows."""
         self._spend = spend
         self._treated = treated
         self._tested = tested
@@ -27,7 +30,7 @@ class Footprint:
         self._control = control & ~self.also_paused
 
     def _levels(self, rows: Array, control: Array) -> Array:
-        """By region, spend in these rows over what the control regions lead one to expect. NaN if that is nothing."""
+        """Return each region's level in these rows, or NaN if it was expected to spend nothing."""
         spent = self._spend[:, rows].sum(axis=1)
         expected = self._usual * spent[control].sum() / (self._usual[control].sum() or np.inf)
         return np.divide(spent, expected, out=np.full(len(spent), np.nan), where=expected > 0)
@@ -37,16 +40,16 @@ class Footprint:
         levels = np.nan_to_num(self._levels(rows, self._control), nan=1)
         return float(np.average(levels, weights=weights)) if weights.any() else 1.0
 
-    def _is_as_in_the_test(self, rows: Array) -> bool:
+    def _is_as_in_the_experiment(self, rows: Array) -> bool:
         during = self._treated_level(self._tested)
         level = self._treated_level(rows)
-        is_marked = not MARKED[0] < level < MARKED[1]
+        is_marked = not ORDINARY[0] < level < ORDINARY[1]
         return is_marked and (level - 1) / (during - 1 or np.inf) > MOSTLY
 
     def began_earlier(self, rows_a_week: int) -> bool:
         start = self._tested[0]
-        return self._is_as_in_the_test(np.arange(max(start - rows_a_week, 0), start))
+        return self._is_as_in_the_experiment(np.arange(max(start - rows_a_week, 0), start))
 
     def goes_on(self, rows: Array) -> Array:
-        """For each of these rows, whether it is after the test and still has its change, so is no mere carry-over."""
-        return np.array([row > self._tested[-1] and self._is_as_in_the_test(np.array([row])) for row in rows])
+        """Return whether each of these rows is after the experiment's end and still has its change of spend."""
+        return np.array([row > self._tested[-1] and self._is_as_in_the_experiment(np.array([row])) for row in rows])

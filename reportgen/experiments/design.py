@@ -7,8 +7,7 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.dataset.experiment import Contrast, Lift
-from reportgen.experiments.contrast import FEWEST_BEFORE, WAKE_DAYS, YEARS_BEFORE, relative_sizes, steady
-from reportgen.experiments.geo_lift import compare_regions
+from reportgen.experiments import measure
 from reportgen.model.effect import Model
 
 WEEKS = (4, 8, 12)
@@ -16,7 +15,7 @@ WEEKS_IF_MONTHLY = (9, 13)
 SHARES = (0.25, 0.5)  # of the market
 LARGEST_SHARE = 0.7
 MATCHES_TRIED = 30
-LOCAL_SWING = 0.25  # without regional rows: the share of the swings in demand that regions do not have in common
+LOCAL_SWING = 0.25  # the share of demand's lasting swings that is assumed to differ between regions
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,7 @@ class Pause:
     weeks: int
     share: float  # of the channel's spend
     regions: tuple[str, ...]
-    error: float  # the standard error of its lift
+    standard_error: float  # of the lift that it would measure
 
 
 def pauses(model: Model, channel: int) -> list[Pause]:
@@ -38,26 +37,26 @@ def pauses(model: Model, channel: int) -> list[Pause]:
 
 
 def _assumed_error(model: Model, weeks: int, share: float) -> float:
-    """From the national noise, as if it were the sum of many regions' own."""
+    """Return a pause's standard error without regional rows, taking national noise as the sum of regions' own."""
     dataset, noise = model.dataset, model.hyperparameters.noise
-    count = dataset.rows_in(7 * weeks + WAKE_DAYS)
+    count = dataset.rows_in(7 * weeks + measure.COOLDOWN_DAYS)
     lags = np.arange(1, count)
     swing = count + 2 * (count - lags) @ noise.persistence**lags
     variance = (1 - noise.swing) * count + LOCAL_SWING * noise.swing * swing
     # The regions' usual ratio is itself estimated, from the rows before.
-    variance *= 1 + count / min(len(dataset.fitted), YEARS_BEFORE * dataset.rows_a_year)
+    variance *= 1 + count / min(len(dataset.fitted), measure.YEARS_BEFORE * dataset.rows_a_year)
     scale = noise.scales[dataset.fitted[-dataset.rows_a_quarter :]].mean()
     return float(scale * np.sqrt(model.noise_variance * variance * share / (1 - share)))
 
 
 def _in_matched_regions(model: Model, channel: int, lengths: tuple[int, ...]) -> Iterator[Pause]:
-    """Each error is what the latest rows would have been measured to, had the pause been run in them."""
+    """Yield pauses in well-matched regions, each with the error that it would have had in the latest rows."""
     dataset = model.dataset
     regions = dataset.regions
     if not regions or len(regions.names) < 2:
         return
-    rows = dataset.untested[-(YEARS_BEFORE * dataset.rows_a_year + dataset.rows_a_quarter) :]
-    is_steady = steady(relative_sizes(regions.outcome, rows, dataset)).all(axis=1)
+    rows = dataset.untested[-(measure.YEARS_BEFORE * dataset.rows_a_year + dataset.rows_a_quarter) :]
+    is_steady = measure.steady(measure.relative_sizes(regions.outcome, rows, dataset)).all(axis=1)
     spend = regions.spend.get(dataset.labels[channel], regions.outcome)
     lately = np.maximum(spend[:, rows[-dataset.rows_a_year :]].sum(axis=1), 0)
     if not lately.any() or is_steady.sum() < 2:
@@ -72,14 +71,14 @@ def _in_matched_regions(model: Model, channel: int, lengths: tuple[int, ...]) ->
         rest = outcome[~treated].sum(axis=0)
         names = tuple(np.array(regions.names)[is_steady][treated].tolist())
         for weeks in lengths:
-            before, during = np.split(rows, [-dataset.rows_in(7 * weeks + WAKE_DAYS)])
-            if len(before) >= FEWEST_BEFORE * dataset.rows_in(7):
-                placebo = compare_regions(Contrast(own, rest, before, during), dataset.rows_in(7))
-                yield Pause(weeks, sizes[treated].sum(), names, Lift(0, placebo.interval).error)
+            before, during = np.split(rows, [-dataset.rows_in(7 * weeks + measure.COOLDOWN_DAYS)])
+            if len(before) >= measure.FEWEST_BEFORE * dataset.rows_in(7):
+                placebo = measure.compare_regions(Contrast(own, rest, before, during), dataset.rows_in(7))
+                yield Pause(weeks, sizes[treated].sum(), names, Lift(0, placebo.interval).standard_error)
 
 
 def _matched(outcome: Array, sizes: Array, share: float, rng: np.random.Generator) -> Array | None:
-    """Of random sets of regions whose `sizes` come to about this share, the steadiest beside the rest."""
+    """Return a mask of regions with about this share of `sizes`: of random sets, the steadiest against the rest."""
     orders = rng.permuted(np.tile(np.arange(len(sizes)), (MATCHES_TRIED, 1)), axis=1)
     counts = np.abs(np.cumsum(sizes[orders], axis=1) - share).argmin(axis=1)
     sets = (np.argsort(orders, axis=1) <= counts[:, None]) & (sizes > 0)
