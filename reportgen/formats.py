@@ -1,4 +1,4 @@
-"""Numbers, money and dates as a brief prints them."""
+"""This module writes numbers, money and dates as a brief prints them."""
 
 import math
 from collections.abc import Iterable
@@ -27,12 +27,12 @@ _pattern = cache(parse_pattern)
 
 
 def places(value: float, digits: int = 3) -> int:
-    """The decimal places that leave this many significant digits; negative for tens, hundreds and so on."""
+    """Return the decimal places that leave this many significant digits: -1 rounds to tens, and -2 to hundreds."""
     return min(digits - 1 - int(f"{value:.{digits - 1}e}".split("e")[1]), 12) if value else 0
 
 
 def significant(value: float, beside: float = 0.0) -> float:
-    """Three significant digits, or fewer for a value that is tiny beside the size it is read against."""
+    """Round to three significant digits, or to fewer if the value is tiny compared with `beside`."""
     return round(value, places(max(abs(value), abs(beside) / 10))) + 0.0
 
 
@@ -50,14 +50,14 @@ def counted(count: int, noun: str) -> str:
 
 
 def power_for(size: float, least: int = MILLION) -> int:
-    """The power of ten, in thousands, that leaves at most three digits before the point. Below `least` it is 0."""
+    """Return 3, 6, 9 or 12, to write this size in thousands, millions and so on. A power below `least` becomes 0."""
     power = min((2 - places(size)) // 3 * 3, LARGEST_POWER)
     return power if size and power >= least else 0
 
 
 @dataclass(frozen=True)
 class Unit:
-    """How a column of amounts is rounded and written. Unit(-4, 6) gives 10.18m."""
+    """A unit says how a column of amounts is rounded and written. Unit(-4, 6) writes 10,178,903 as 10.18m."""
 
     decimals: int  # of the amount itself, so negative for tens, hundreds and so on
     power: int = 0
@@ -75,7 +75,7 @@ class Unit:
 
 
 class Formats:
-    """`unit` is "money", a plural noun, or None for an outcome of unknown kind."""
+    """This class writes figures in one locale. `unit` is the outcome's: "money", a plural noun, or None if unknown."""
 
     def __init__(self, locale: str | None, currency: str | None, outcome: str, unit: str | None) -> None:
         self._locale = Locale.parse(locale or "en_US")
@@ -118,7 +118,7 @@ class Formats:
         return (self.money if self.is_money else self.number)(value, decimals, signed)
 
     def amount(self, value: float | None, kind: str, unit: Unit, signed: bool = False) -> str:
-        """`kind` is number, money or outcome."""
+        """Return the value rounded and written in this unit. `kind` is "number", "money" or "outcome"."""
         if value is None:
             return UNKNOWN
         has_symbol = self._has_symbol(kind)
@@ -131,7 +131,7 @@ class Formats:
         return self._with_symbol(text) if has_symbol else text
 
     def bare(self, value: float, unit: Unit, signed: bool = False) -> str:
-        """For a column whose heading states the unit."""
+        """Return the digits alone, with no symbol or suffix, for a column whose heading states the unit."""
         return self.number(unit.round(value) / 10**unit.power, max(unit.decimals + unit.power, 0), signed)
 
     def unit_name(self, kind: str, unit: Unit) -> str:
@@ -143,14 +143,14 @@ class Formats:
         return bool(self._symbol) and (kind == "money" or (kind == "outcome" and self.is_money))
 
     def estimate(self, value: float | None, kind: str = "number", beside: float = 0.0, signed: bool = False) -> str:
-        """Three significant digits, in the unit of the size that it is read `beside`."""
+        """Return three significant digits, with the suffix that suits the larger of the value and `beside`."""
         if value is None:
             return UNKNOWN
         unit = Unit(self._decimals(value, kind, beside), power_for(max(abs(value), abs(beside))))
         return self.amount(value, kind, unit, signed)
 
     def written_out(self, value: float, kind: str, beside: float = 0.0) -> str:
-        """An estimate with no suffix, for a column in which some are small."""
+        """Return three significant digits with no suffix, for a column in which some are small."""
         return self.amount(value, kind, Unit(self._decimals(value, kind, beside)))
 
     def _decimals(self, value: float, kind: str, beside: float) -> int:
@@ -160,7 +160,7 @@ class Formats:
         return 2 if decimals == 1 and self._has_symbol(kind) else decimals
 
     def intercept(self, value: float) -> str:
-        """Four digits, since a reader may check a line against a textbook or a spreadsheet."""
+        """Return a line's intercept to four digits, since a reader may check it against a textbook or spreadsheet."""
         if abs(value) >= 1000:
             return self.amount(value, "outcome", Unit(places(value, 4), power_for(value)))
         return self.estimate(round(value, 9), "outcome")
@@ -173,13 +173,12 @@ class Formats:
         return say("common.range", low=low, high=high)
 
     def exact(self, value: float | None, kind: str = "money") -> str:
-        """A figure that is known and not estimated: whole units, with decimals only where it is small."""
-        return getattr(self, kind)(
-            value, 0 if value is None or abs(value) >= 100 or value % 1 == 0 else max(places(value), 2)
-        )
+        """Return a measured figure in whole units, with decimals only where it is small."""
+        decimals = 0 if value is None or abs(value) >= 100 or value % 1 == 0 else max(places(value), 2)
+        return getattr(self, kind)(value, decimals)
 
     def short(self, value: float, kind: str = "number") -> str:
-        """For an axis: a round value with no needless digit."""
+        """Return a round value in as few digits as it needs, such as $2.5k, for a chart's axis."""
         power = power_for(value, least=3)
         decimals = next((count for count in range(-power, 12) if math.isclose(round(value, count), value)), 0)
         return self.amount(value, kind, Unit(decimals, power))
@@ -188,22 +187,20 @@ class Formats:
         return UNKNOWN if share is None else self.number(100 * share, int(0 < abs(share) < 0.0995)) + "%"
 
     def stated(self, value: float) -> str:
-        """A number from the config, with all its digits."""
+        """Return a number that the config states, with all its digits."""
         return self.number(value, len(f"{value:.4f}".rstrip("0").split(".")[1]))
 
     def stated_percent(self, share: float) -> str:
         return self.stated(100 * share) + "%"
 
     def quantity(self, text: str) -> str:
-        """A printed amount of the outcome, with its noun."""
+        """Return a printed amount of the outcome with its noun, such as "$500 in sales" or "12 leads"."""
         return say("common.counted_outcome" if self.is_counted else "common.other_outcome", amount=text, noun=self.noun)
 
     def day(self, day: date) -> str:
-        return (
-            format_date(day, "medium", self._dates).translate({0x202F: " "})
-            if self._dates
-            else f"{day.day} {self.month(day)}"
-        )
+        if self._dates:
+            return format_date(day, "medium", self._dates).translate({0x202F: " "})
+        return f"{day.day} {self.month(day)}"
 
     def days(self, first: date, last: date) -> str:
         return say("common.range", low=self.day(first), high=self.day(last))

@@ -1,9 +1,10 @@
-"""What a document is made of. Every text is finished: a writer only lays it out."""
+"""A document is made of these blocks. Their text is finished, so that a writer only has to lay it out."""
 
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from reportgen.document.chart_specs import Chart, Gauge
+from reportgen.formats import UNKNOWN
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,11 @@ class Cell:
     gauge: Gauge | None = None
     link: str | None = None
 
+    @classmethod
+    def estimate(cls, value: str, interval: str, is_clear: bool = True) -> "Cell":
+        """Return an estimate over its range. An unclear estimate is largely assumed, so only its range is shown."""
+        return cls(value, interval) if is_clear else cls(interval or UNKNOWN)
+
 
 @dataclass(frozen=True)
 class Row:
@@ -37,13 +43,13 @@ class Row:
 
     @classmethod
     def of(cls, *cells: Cell | str | None, role: Literal["", "total", "lead"] = "") -> "Row":
-        """None stands for a column that this table does not have."""
+        """Return a row of these cells, leaving out any that is None."""
         return cls(tuple(Cell(cell) if isinstance(cell, str) else cell for cell in cells if cell is not None), role)
 
 
 @dataclass(frozen=True)
 class Field:
-    """A table's column."""
+    """A field is one column of a table."""
 
     title: str
     holds: Literal["figures", "words", "gauges"] = "figures"
@@ -51,7 +57,7 @@ class Field:
 
 @dataclass(frozen=True)
 class Table:
-    """The first column names each row."""
+    """A table's first column names each row."""
 
     kind: ClassVar = "table"
     fields: tuple[Field, ...]
@@ -62,7 +68,7 @@ class Table:
     def of(
         cls, titles: list[Field | str | None], rows: list[Row], role: Literal["", "dense", "decision", "options"] = ""
     ) -> "Table":
-        """None stands for a column that this table does not have."""
+        """Return a table with these columns, leaving out any that is None."""
         fields = (Field(title) if isinstance(title, str) else title for title in titles if title is not None)
         return cls(tuple(fields), tuple(rows), role)
 
@@ -84,7 +90,7 @@ class Run:
 
 @dataclass(frozen=True)
 class Passage:
-    """A paragraph, heading or list item of commentary."""
+    """A passage is one paragraph, heading or list item of the team's commentary."""
 
     runs: tuple[Run, ...]
     marker: str = ""
@@ -105,7 +111,7 @@ class Comment:
 
 @dataclass(frozen=True)
 class Beside:
-    """Stacks of blocks side by side, each with its share of the width."""
+    """This block sets stacks of other blocks side by side, each with its share of the width."""
 
     kind: ClassVar = "beside"
     stacks: tuple[tuple["Block", ...], ...]
@@ -121,7 +127,7 @@ Block = Paragraph | Bullets | Table | Figure | Comment | Beside
 
 @dataclass(frozen=True)
 class Topic:
-    """A heading that states a finding, and what shows it."""
+    """A topic is a heading that states a finding, with the blocks that show it."""
 
     name: str
     heading: str
@@ -144,6 +150,6 @@ class Section:
 
 
 def paragraph(*sentences: str | None, role: Literal["body", "lede", "foot", "notice"] = "body") -> Paragraph | None:
-    """Those of the sentences that there are, or None."""
+    """Return a paragraph of the sentences that are not None or empty, or None if that leaves none."""
     text = " ".join(filter(None, sentences))
     return Paragraph(text, role) if text else None

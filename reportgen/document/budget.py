@@ -1,4 +1,4 @@
-"""Spend and the plan's amounts as they are printed: in one unit, and adding up to their totals."""
+"""This module rounds spend and the plan's amounts to one unit, so that the printed parts add up to their totals."""
 
 import math
 
@@ -29,7 +29,7 @@ class Budgets:
         self.proposed = self.split(plan, self.requested - sum(self.set_aside.values()))
 
     def parts(self, amounts: dict[str, float]) -> dict[str, float]:
-        """A channel that is tied to the ledger gives way to the total only if no other can."""
+        """Round the amounts so that they add up. A channel that is tied to the ledger is adjusted last."""
         exact = list(amounts.values())
         rounded = [self.unit.round(amount) for amount in exact]
         spending = [at for at, amount in enumerate(exact) if amount]
@@ -43,7 +43,7 @@ class Budgets:
         return self.unit.round(self.proposed[label] - self.usual[label])
 
     def split(self, result: Result, total: float) -> dict[str, float]:
-        """A held channel prints its usual amount, and a round amount or move stays round."""
+        """Round a split so that it adds up to `total`. Held channels, round amounts and round moves are kept exact."""
         rounded: list[float] = []
         moved: list[int] = []
         uneven: list[int] = []

@@ -87,10 +87,9 @@ def _profit_rows(context: Context, has_profit: bool) -> list[Row]:
 def _profit_row(context: Context, effect: PrintedEffect, has_profit: bool) -> Row:
     printed = context.printed
     figures = effect.figures
-    bought = Cell(printed.amount_range(figures.incremental_interval) or UNKNOWN)
+    bought = context.amount_cell(figures.incremental, figures.incremental_interval, effect.has_estimate)
     profit = Cell(UNKNOWN)
     if effect.has_estimate:
-        bought = Cell(printed.amount(printed.bought[effect.name]), bought.text)
         profit = Cell(printed.profit_of(printed.profits[effect.name]), printed.profit_range(figures.profit_interval))
     margin = Cell(*printed.break_even(figures)) if isinstance(figures, ChannelFigures) else Cell(UNKNOWN)
     spend = printed.spend_of(*effect.labels)
@@ -149,9 +148,8 @@ def _price(context: Context, channel: ChannelFigures) -> list[str]:
     say = context.words("channels.text")
     if channel.planned_cost_per_thousand is None:
         return []
-    now, planned = (
-        context.fmt.estimate(price, "money") for price in (channel.cost_per_thousand, channel.planned_cost_per_thousand)
-    )
+    now = context.fmt.estimate(channel.cost_per_thousand, "money")
+    planned = context.fmt.estimate(channel.planned_cost_per_thousand, "money")
     return [say("price" if channel.cost_per_thousand else "planned_price", now=now, planned=planned)]
 
 

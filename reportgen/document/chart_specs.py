@@ -1,6 +1,6 @@
-"""What a chart shows, apart from how it is drawn."""
+"""These records say what each kind of chart shows. `render` decides how it is drawn."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -19,7 +19,7 @@ class Bar:
 
 @dataclass(frozen=True)
 class Waterfall:
-    """Bars laid end to end, then their total."""
+    """A waterfall lays its steps end to end, and then shows their total."""
 
     steps: tuple[Bar, ...]
     total: Bar
@@ -28,7 +28,7 @@ class Waterfall:
 
 @dataclass(frozen=True)
 class Splits:
-    """Bars that each stand on the same base."""
+    """This chart shows the same base several times, each with another increment on top."""
 
     base: float
     increments: tuple[Bar, ...]
@@ -54,7 +54,7 @@ class Ranges:
 
 @dataclass(frozen=True)
 class Gauge:
-    """One range in a table's cell. The gauges of a column share their `reach`."""
+    """A gauge draws one range inside a table's cell. `reach` is the axis, which a column's gauges share."""
 
     span: Span
     range_text: str
@@ -74,7 +74,7 @@ class Series:
 
 @dataclass(frozen=True)
 class Mark:
-    """A labelled point or, with no `y`, an upright line."""
+    """A mark is a labelled point or, with no `y`, an upright line."""
 
     x: float
     y: float | None
@@ -95,7 +95,7 @@ class Plot:
 
 @dataclass(frozen=True)
 class Panels:
-    """Plots over the same dates, one above the other."""
+    """Panels are plots over the same dates, one above the other."""
 
     plots: tuple[Plot, ...]
 
@@ -114,3 +114,7 @@ class StackedColumns:
 
 
 Chart = Waterfall | Splits | Ranges | Plot | Panels | StackedColumns
+
+
+def described(marks: Iterable[Bar | Span]) -> str:
+    return "; ".join(f"{mark.name} {mark.text}" for mark in marks)

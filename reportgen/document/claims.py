@@ -1,22 +1,20 @@
 """What the ad platforms claim, beside what the channels are estimated to have bought."""
 
-from reportgen.document.blocks import Cell, Field, Row, Table, Topic, paragraph
+from reportgen.document.blocks import Field, Row, Table, Topic, paragraph
 from reportgen.document.context import Context
 from reportgen.formats import UNKNOWN
 from reportgen.schema.figures import ChannelFigures
 
 
 def claims_topic(context: Context) -> Topic | None:
-    say = context.words("tests.claims")
+    say = context.words("experiments.claims")
     printed = context.printed
     claiming = {label: channel for label, channel in context.figures.channels.items() if channel.reported is not None}
     if not claiming:
         return None
     rows = []
     for label, channel in claiming.items():
-        estimate = Cell(printed.amount_range(channel.incremental_interval) or UNKNOWN)
-        if channel.evidence == "clear":
-            estimate = Cell(printed.amount(printed.bought[label]), estimate.text)
+        estimate = context.amount_cell(channel.incremental, channel.incremental_interval, channel.evidence == "clear")
         place = channel.reported_is
         claim = printed.amount(channel.reported)
         rows.append(Row.of(context.name(label), claim, estimate, say(place) if place else UNKNOWN))
@@ -28,7 +26,7 @@ def claims_topic(context: Context) -> Topic | None:
 
 
 def _heading(context: Context, claiming: dict[str, ChannelFigures]) -> str:
-    say = context.words("tests.claims")
+    say = context.words("experiments.claims")
     excesses = {
         label: (channel.reported or 0) - (channel.incremental or 0)
         for label, channel in claiming.items()

@@ -1,4 +1,4 @@
-"""The team's Markdown as passages of plain, bold and italic text. No markup, picture or live link comes through."""
+"""This module turns the team's Markdown into plain, bold and italic text. No markup, picture or link comes through."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -21,7 +21,7 @@ def comment(markdown: str | None) -> Comment | None:
 
 
 def summary(markdown: str | None) -> tuple[Comment | None, Comment | None]:
-    """The part that page 1 has room for, and the rest."""
+    """Return the part of the team's summary that page 1 has room for, and then the rest."""
     every = passages(markdown) if markdown else []
     letters = 0
     for at, passage in enumerate(every):
@@ -75,7 +75,7 @@ def _as_one_line(cells: list[Passage]) -> Passage:
 
 
 def _runs(inline: "Token", is_heading: bool) -> Iterator[Run]:
-    """A link's address is printed after its words, and a picture leaves only its description."""
+    """Yield a paragraph's runs of text. A link's address follows its words, and a picture leaves its description."""
     bold = int(is_heading)
     italic = 0
     address = ""

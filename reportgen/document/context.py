@@ -1,4 +1,4 @@
-"""What every part of the document is built from."""
+"""Every part of the document is built from one context, which holds the figures and the means to word them."""
 
 from collections.abc import Callable
 from datetime import date
@@ -28,6 +28,7 @@ class Context:
         self.printed = Printed(figures)
         self.colours = channel_colours(list(figures.channels))
         self.is_clear = figures.period.evidence != "unclear"
+        self.has_claims = any(channel.reported is not None for channel in figures.channels.values())
         self.grain = figures.about.grain or "row"
         self.period_name = self._period_name()
         noun = self.fmt.noun
@@ -70,7 +71,7 @@ class Context:
         return self.is_clear and (not sizes["unclear"] or sum(sizes["unclear"]) < sum(sizes["clear"]))
 
     def words(self, prefix: str) -> Say:
-        """The sentences under one key of the catalogue."""
+        """Return a function that gives the sentences under `prefix`, with the brief's shared values filled in."""
         return lambda key, /, **values: say(f"{prefix}.{key}", **self._shared | values)
 
     def common(self, key: str, /, **values: object) -> str:
@@ -92,9 +93,11 @@ class Context:
     def rate_cell(self, value: float | None, interval: Interval | None, is_unclear: bool = False) -> Cell:
         if value is None or interval is None:
             return Cell(UNKNOWN)
-        if is_unclear:
-            return Cell(self.printed.rate_range(interval))
-        return Cell(self.printed.rate(value, interval), self.printed.rate_range(interval))
+        return Cell.estimate(self.printed.rate(value, interval), self.printed.rate_range(interval), not is_unclear)
+
+    def amount_cell(self, value: float | None, interval: Interval | None, is_clear: bool) -> Cell:
+        printed = self.printed
+        return Cell.estimate(printed.amount(printed.rounded(value or 0)), printed.amount_range(interval), is_clear)
 
     def per_unit(self, margin: str) -> str:
         return margin if self.fmt.is_money else self.common("margin.per_unit", amount=margin)

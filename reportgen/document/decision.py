@@ -127,7 +127,7 @@ def _foot(context: Context) -> Paragraph | None:
         *_sources_of_returns(context),
         say("unclear") if context.printed.has_unclear and context.is_clear else None,
         say("set_aside") if figures.plan.set_aside else None,
-        say("beyond") if any(move.beyond_observed for move in figures.plan.channels.values()) else None,
+        say("beyond") if options.is_beyond(figures.plan) else None,
         *_ledger(context),
         role="foot",
     )

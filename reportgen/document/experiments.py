@@ -21,22 +21,28 @@ REGIONS_NAMED = 8
 REGIONS_TO_PAUSE = 120
 
 
-def tests_topic(context: Context) -> Topic | None:
-    say = context.words("tests.run")
-    tests = context.figures.experiments
-    if not tests:
+def experiments_topic(context: Context) -> Topic | None:
+    say = context.words("experiments.run")
+    experiments = context.figures.experiments
+    if not experiments:
         return None
     lifts = (context.in_units(say(key)) for key in ("found", "without", "with"))
-    table = Table.of([say("test"), say("spend"), *lifts], [_row(context, test) for test in tests])
-    measured = [(at, test) for at, test in enumerate(tests) if test.measured_to]
+    table = Table.of([say("test"), say("spend"), *lifts], [_row(context, experiment) for experiment in experiments])
+    measured = [(at, experiment) for at, experiment in enumerate(experiments) if experiment.measured_to]
     foot = paragraph(
         say("how"),
-        say("given") if len(measured) < len(tests) else None,
-        say("once") if any(test.regions for test in tests) else None,
-        say("hidden") if any(test.spend and test.model_without is None for test in tests) else None,
+        say("given") if len(measured) < len(experiments) else None,
+        say("once") if any(experiment.regions for experiment in experiments) else None,
+        say("hidden")
+        if any(experiment.spend and experiment.model_without is None for experiment in experiments)
+        else None,
         role="foot",
     )
-    regional = [block for at, test in measured[:MOST_DRAWN] for block in (_method(context, test), _course(context, at))]
+    regional = [
+        block
+        for at, experiment in measured[:MOST_DRAWN]
+        for block in (_method(context, experiment), _course(context, at))
+    ]
     return Topic.of("tests", _heading(context), paragraph(*_changes(context)), table, foot, *regional)
 
 
@@ -44,7 +50,7 @@ def _changes(context: Context) -> list[str]:
     """What the tests did to the period's returns."""
     printed = context.printed
     return [
-        context.words("tests.run")(
+        context.words("experiments.run")(
             "change",
             name=label,
             now=context.fmt.quantity(printed.rate_range(channel.return_interval)),
@@ -56,69 +62,76 @@ def _changes(context: Context) -> list[str]:
 
 
 def _heading(context: Context) -> str:
-    say = context.words("tests.run")
-    tests = context.figures.experiments
-    if len(tests) > 1 and any(test.spend for test in tests):
+    say = context.words("experiments.run")
+    experiments = context.figures.experiments
+    if len(experiments) > 1 and any(experiment.spend for experiment in experiments):
         disputed = [each.channel or "" for each in context.figures.findings if each.code == "test_disagrees"]
-        names = listing(dict.fromkeys(disputed or (test.channel for test in tests if test.spend)), 3)
+        names = listing(
+            dict.fromkeys(disputed or (experiment.channel for experiment in experiments if experiment.spend)), 3
+        )
         return say("heading_disputed" if disputed else "heading_several", names=names)
-    test = tests[0]
-    if test.lift_interval[0] <= 0 or not test.spend:
-        return say("heading_unclear", name=test.channel)
-    lift = context.fmt.quantity(_cells(context, test)[0].text)
-    return say("heading", name=test.channel, spend=context.fmt.estimate(test.spend, "money"), lift=lift)
+    experiment = experiments[0]
+    if experiment.lift_interval[0] <= 0 or not experiment.spend:
+        return say("heading_unclear", name=experiment.channel)
+    lift = context.fmt.quantity(_cells(context, experiment)[0].text)
+    return say("heading", name=experiment.channel, spend=context.fmt.estimate(experiment.spend, "money"), lift=lift)
 
 
-def _cells(context: Context, test: ExperimentResult) -> list[Cell]:
+def _cells(context: Context, experiment: ExperimentResult) -> list[Cell]:
     """The test, the model without it and the model with it, in one unit."""
-    intervals = (test.lift_interval, test.model_without_interval, test.model_with_interval)
-    unit = estimate_unit([max(abs(end) for interval in intervals for end in interval or ()), abs(test.lift)])
+    intervals = (experiment.lift_interval, experiment.model_without_interval, experiment.model_with_interval)
+    unit = estimate_unit([max(abs(end) for interval in intervals for end in interval or ()), abs(experiment.lift)])
 
     def cell(estimate: float | None, interval: Interval | None, evidence: Clarity | None) -> Cell:
         if interval is None:
             return Cell(UNKNOWN)
         low, high = (context.fmt.amount(end, "outcome", unit) for end in interval)
-        reach = context.common("range", low=low, high=high)
-        return Cell(context.fmt.amount(estimate, "outcome", unit), reach) if evidence == "clear" else Cell(reach)
+        value = context.fmt.amount(estimate, "outcome", unit)
+        return Cell.estimate(value, context.common("range", low=low, high=high), evidence == "clear")
 
     return [
-        cell(test.lift, test.lift_interval, "clear"),
-        cell(test.model_without, test.model_without_interval, test.evidence_without),
-        cell(test.model_with, test.model_with_interval, test.evidence_with),
+        cell(experiment.lift, experiment.lift_interval, "clear"),
+        cell(experiment.model_without, experiment.model_without_interval, experiment.evidence_without),
+        cell(experiment.model_with, experiment.model_with_interval, experiment.evidence_with),
     ]
 
 
-def _row(context: Context, test: ExperimentResult) -> Row:
-    kind = "pause" if test.regions and test.change == "holdout" else test.change
-    name = Cell(test.channel, context.fmt.days(test.first, test.last), context.colour(test.channel))
-    spend = Cell(context.fmt.estimate(test.spend, "money"), context.words("tests.kind")(kind))
-    return Row.of(name, spend, *_cells(context, test))
+def _row(context: Context, experiment: ExperimentResult) -> Row:
+    kind = "pause" if experiment.regions and experiment.change == "holdout" else experiment.change
+    name = Cell(
+        experiment.channel, context.fmt.days(experiment.first, experiment.last), context.colour(experiment.channel)
+    )
+    spend = Cell(context.fmt.estimate(experiment.spend, "money"), context.words("experiments.kind")(kind))
+    return Row.of(name, spend, *_cells(context, experiment))
 
 
-def _method(context: Context, test: ExperimentResult) -> Paragraph | None:
-    say = context.words("tests.regional")
-    assert test.measured_to
+def _method(context: Context, experiment: ExperimentResult) -> Paragraph | None:
+    say = context.words("experiments.regional")
+    assert experiment.measured_to
     return paragraph(
-        say(test.change, name=test.channel, regions=listing(test.regions, REGIONS_NAMED)),
-        say("wake" if test.measured_to > test.last else "no_wake", last=context.fmt.day(test.measured_to)),
+        say(experiment.change, name=experiment.channel, regions=listing(experiment.regions, REGIONS_NAMED)),
+        say(
+            "wake" if experiment.measured_to > experiment.last else "no_wake",
+            last=context.fmt.day(experiment.measured_to),
+        ),
     )
 
 
 def _course(context: Context, at: int) -> Figure:
-    say = context.words("tests.regional")
-    test = context.figures.experiments[at]
-    caption = say("caption", name=test.channel)
+    say = context.words("experiments.regional")
+    experiment = context.figures.experiments[at]
+    caption = say("caption", name=experiment.channel)
     course = context.detail.courses[at] if context.detail else None
     if not course:
         return Figure(caption, caption, None)
     days = np.array([day.toordinal() for day in course.dates], float)
-    shown = days >= test.first.toordinal() - DAYS_SHOWN_BEFORE
-    colour = context.colour(test.channel)
+    shown = days >= experiment.first.toordinal() - DAYS_SHOWN_BEFORE
+    colour = context.colour(experiment.channel)
     series = (
         Series("dashed", days[shown], course.expected[shown], SOFT, say("expected")),
         Series("line", days[shown], course.actual[shown], colour, say("actual")),
     )
-    ends = np.clip([test.first.toordinal(), test.last.toordinal()], None, days[-1])
+    ends = np.clip([experiment.first.toordinal(), experiment.last.toordinal()], None, days[-1])
     marks = (
         Mark(ends[0], None, say("starts")),
         Mark(ends[1], None, say("ends") if ends[1] - ends[0] > ROOM_FOR_LABELS else ""),
@@ -129,40 +142,41 @@ def _course(context: Context, at: int) -> Figure:
     return Figure(caption, caption, Panels((both, replace(both, series=(gap,), marks=unlabelled, title=say("gap")))))
 
 
-def next_test_topic(context: Context) -> Topic | None:
-    say = context.words("tests.next")
+def next_experiment_topic(context: Context) -> Topic | None:
+    say = context.words("experiments.next")
     figures = context.figures
     name = figures.plan.channel_to_test
-    test = figures.next_test
+    experiment = figures.next_test
     if not name:
         return None
     if not figures.about.grain:
         return Topic.of("test", say("heading_undated", name=name), paragraph(say("undated", name=name)))
-    if not test:
+    if not experiment:
         heading = say("heading_known" if figures.channels[name].evidence == "clear" else "heading_none", name=name)
         return Topic.of("test", heading, paragraph(say("why", name=name), say("none")))
-    narrows_by = context.fmt.percent(np.floor(test.narrows_by * 20) / 20)
-    heading = say("heading" if test.settles else "heading_partly", name=name, narrows_by=narrows_by)
-    text = paragraph(say("why_this", name=name), _design(context, test), *_cost(context, test))
-    return Topic.of("test", heading, text, paragraph(say("matched" if test.regions else "assumed"), role="foot"))
+    narrows_by = context.fmt.percent(np.floor(experiment.narrows_by * 20) / 20)
+    heading = say("heading" if experiment.settles else "heading_partly", name=name, narrows_by=narrows_by)
+    text = paragraph(say("why_this", name=name), _design(context, experiment), *_cost(context, experiment))
+    return Topic.of("test", heading, text, paragraph(say("matched" if experiment.regions else "assumed"), role="foot"))
 
 
-def _design(context: Context, test: NextTest) -> str:
-    return context.words("tests.next")(
-        "in_regions" if test.regions else "at_random",
-        name=test.channel,
-        weeks=counted(test.weeks, "week"),
-        when=context.planned_name or context.words("tests.next")("soon"),
-        share=context.fmt.percent(test.share),
-        regions=listing(test.regions, REGIONS_TO_PAUSE),
+def _design(context: Context, experiment: NextTest) -> str:
+    say = context.words("experiments.next")
+    return say(
+        "in_regions" if experiment.regions else "at_random",
+        name=experiment.channel,
+        weeks=counted(experiment.weeks, "week"),
+        when=context.planned_name or say("soon"),
+        share=context.fmt.percent(experiment.share),
+        regions=listing(experiment.regions, REGIONS_TO_PAUSE),
     )
 
 
-def _cost(context: Context, test: NextTest) -> list[str]:
-    say = context.words("tests.next")
+def _cost(context: Context, experiment: NextTest) -> list[str]:
+    say = context.words("experiments.next")
     fmt = context.fmt
-    stake = fmt.quantity(fmt.range(test.at_stake_interval, "outcome"))
-    sentences = [say("cost", spend=fmt.estimate(test.spend, "money"), stake=stake)]
-    if test.profit_interval:
-        sentences.append(say("profit", range=fmt.range(test.profit_interval, "money", signed=True)))
+    stake = fmt.quantity(fmt.range(experiment.at_stake_interval, "outcome"))
+    sentences = [say("cost", spend=fmt.estimate(experiment.spend, "money"), stake=stake)]
+    if experiment.profit_interval:
+        sentences.append(say("profit", range=fmt.range(experiment.profit_interval, "money", signed=True)))
     return sentences

@@ -140,7 +140,7 @@ def _scores(context: Context, fitted: dict[str, Line]) -> Topic:
         line = fitted[label]
         row = Row.of(
             context.name(label),
-            Cell(fmt.intercept(line.intercept), fmt.range(line.intercept_interval, "outcome")),
+            Cell.estimate(fmt.intercept(line.intercept), fmt.range(line.intercept_interval, "outcome")),
             context.rate_cell(line.slope, line.slope_interval),
             fmt.number(line.correlation, 3),
             *errors(line.r2, line.mse, line.rmse),

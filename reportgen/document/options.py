@@ -51,7 +51,7 @@ def _scenario(context: Context, kind: str) -> Scenario | None:
     return next((each for each in context.figures.plan.scenarios if each.kind == kind), None)
 
 
-def _is_beyond(result: Result) -> bool:
+def is_beyond(result: Result) -> bool:
     return any(move.beyond_observed for move in result.channels.values())
 
 
@@ -82,7 +82,7 @@ def _table(context: Context, options: list[Option], in_full: bool) -> Table:
         outcome, gain, profit = _changes(context, result, in_full)
         unspent = say("unspent", amount=printed.money(result.unspent)) if result.unspent and in_full else ""
         row = Row.of(
-            option.name + BEYOND * (in_full and _is_beyond(result)),
+            option.name + BEYOND * (in_full and is_beyond(result)),
             Cell(printed.placed_in(result), unspent),
             outcome if has_outcome else None,
             gain,
@@ -123,13 +123,9 @@ def options_note(context: Context) -> Paragraph | None:
     return paragraph(
         _cost_of_a_cut(context),
         say("smaller_pays" if smaller_pays else "as_given") if is_shown and best else None,
-        say("best_beyond") if is_shown and best and best.result and _is_beyond(best.result) else None,
+        say("best_beyond") if is_shown and best and best.result and is_beyond(best.result) else None,
         say("edge") if is_shown and best and best.at_edge else None,
     )
-
-
-def _has_later_gain(context: Context) -> bool:
-    return context.is_clear and any(option.result.gain_later for option in _options(context))
 
 
 def _cost_of_a_cut(context: Context) -> str | None:
@@ -171,7 +167,7 @@ def all_options(context: Context) -> Topic | None:
     has_ranges_only = not all(context.has_estimate(option.result) for option in options)
     foot = paragraph(
         say("in_proportion" if plan.hold_reason else "reallocated"),
-        say("carry_over") if _has_later_gain(context) else None,
+        say("carry_over") if context.is_clear and any(each.result.gain_later for each in options) else None,
         say("ranges_only") if context.is_clear and has_ranges_only else None,
         say("set_aside") if plan.set_aside else None,
         say("beyond", names=listing(beyond, 4)) if beyond else None,

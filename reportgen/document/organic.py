@@ -1,22 +1,19 @@
 """What unpaid activity is estimated to have brought."""
 
-from reportgen.document.blocks import Cell, Field, Row, Table, Topic, paragraph
+from reportgen.document.blocks import Field, Row, Table, Topic, paragraph
 from reportgen.document.context import Context
 from reportgen.formats import UNKNOWN, listing
 
 
 def organic_topic(context: Context) -> Topic | None:
     say = context.words("channels.organic")
-    printed = context.printed
     lines = context.figures.organic
     if not lines:
         return None
     rows = []
     for name, line in lines.items():
-        brought = Cell(printed.amount_range(line.incremental_interval) if line else UNKNOWN)
-        if line and line.evidence == "clear":
-            brought = Cell(printed.amount(printed.rounded(line.incremental)), brought.text)
-        rows.append(Row.of(name, brought, context.common(f"evidence.{line.evidence if line else 'none'}")))
+        cell = line and context.amount_cell(line.incremental, line.incremental_interval, line.evidence == "clear")
+        rows.append(Row.of(name, cell or UNKNOWN, context.common(f"evidence.{line.evidence if line else 'none'}")))
     table = Table.of([say("line"), context.in_units(say("brought")), Field(say("evidence"), "words")], rows)
     clear = [name for name, line in lines.items() if line and line.evidence == "clear"]
     heading = say("heading", names=listing(clear, 3)) if clear else say("heading_unclear")

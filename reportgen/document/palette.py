@@ -1,4 +1,4 @@
-"""One colour per channel, from Okabe and Ito's and Tol's sets for colour-blind readers. Labels are always direct."""
+"""Each channel has one colour, taken from Okabe and Ito's and Tol's sets for colour-blind readers."""
 
 from itertools import cycle
 
@@ -28,10 +28,10 @@ def channel_colours(labels: list[str]) -> dict[str, str]:
 
 
 def tint(colour: str, strength: float) -> str:
-    """The colour mixed with white, so that no drawing needs transparency."""
+    """Return the colour mixed with white, so that no drawing needs transparency."""
     return "#" + bytes(round(255 - strength * (255 - part)) for part in bytes.fromhex(colour[1:])).hex()
 
 
 def six_digits(colour: str) -> str:
-    """Office files do not take CSS's short form, #abc."""
+    """Return the colour as #aabbcc, because Office files do not take CSS's short form, #abc."""
     return colour if len(colour) == 7 else "#" + "".join(2 * digit for digit in colour[1:])

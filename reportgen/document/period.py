@@ -3,7 +3,7 @@
 import numpy as np
 
 from reportgen.document.blocks import Beside, Cell, Comment, Figure, Row, Section, Table, Topic, paragraph
-from reportgen.document.chart_specs import Bar, Plot, Series, Waterfall
+from reportgen.document.chart_specs import Bar, Plot, Series, Waterfall, described
 from reportgen.document.context import Context, capitalised
 from reportgen.document.palette import BASE, INK, SEVERAL
 from reportgen.document.previous import previous_topics
@@ -139,19 +139,11 @@ def _bridges(context: Context) -> Topic | None:
     if not figures.comparisons:
         return None
     charts = [bridge(context, then) for then in figures.comparisons]
-    drawn = [
-        Figure(
-            say(
-                "caption",
-                then=then.label,
-                before=context.printed.amount(then.account.outcome),
-                now=context.printed.outcome,
-            ),
-            say("alt", then=then.label, parts="; ".join(f"{step.name} {step.text}" for step in chart.steps)),
-            chart,
-        )
-        for then, chart in zip(figures.comparisons, charts, strict=True)
-    ]
+    drawn = []
+    for then, chart in zip(figures.comparisons, charts, strict=True):
+        before = context.printed.amount(then.account.outcome)
+        caption = say("caption", then=then.label, before=before, now=context.printed.outcome)
+        drawn.append(Figure(caption, say("alt", then=then.label, parts=described(chart.steps)), chart))
     largest = max(charts[0].steps, key=lambda step: abs(step.value))
     heading = say("heading", then=figures.comparisons[0].label, name=largest.name, amount=largest.text)
     foot = paragraph(
@@ -191,7 +183,7 @@ def _base(context: Context) -> Topic | None:
     if smaller := printed.rounded(sum(amount for name, amount in moves.items() if name not in shown)):
         bars.append(bar(context, say("smaller"), smaller, BASE, signed=True))
     total = bar(context, say("together"), sum(each.value for each in bars), context.figures.about.colour, signed=True)
-    alt = say("alt", parts="; ".join(f"{each.name} {each.text}" for each in bars))
+    alt = say("alt", parts=described(bars))
     figure = Figure(say("caption"), alt, _waterfall(tuple(bars), total))
     level = printed.amount(printed.base_value - total.value)
     text = paragraph(

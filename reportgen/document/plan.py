@@ -2,10 +2,10 @@
 
 from reportgen.document.blocks import Field, Figure, Row, Section, Table, Topic, paragraph
 from reportgen.document.calendar import calendar_topics
-from reportgen.document.chart_specs import Ranges, Span
+from reportgen.document.chart_specs import Ranges, Span, described
 from reportgen.document.context import BEYOND, Context
 from reportgen.document.forecast import forecast_topic
-from reportgen.document.options import all_options, named_splits
+from reportgen.document.options import all_options, is_beyond, named_splits
 from reportgen.document.request import usual_basis
 from reportgen.formats import UNKNOWN, listing
 from reportgen.schema.plan import Move
@@ -61,7 +61,7 @@ def _next_unit(context: Context) -> Topic | None:
     pays = say("pays", rate=context.printed.rate(1 / margin)) if margin else ""
     has_unclear = any(span.estimate is None for span in spans)
     caption = context.in_units(say("caption_unclear" if has_unclear else "caption"))
-    alt = say("alt", parts="; ".join(f"{span.name} {span.text}" for span in spans))
+    alt = say("alt", parts=described(spans))
     return Topic.of("next", heading, Figure(caption, alt, Ranges(tuple(spans), threshold, pays, context.outcome_tick)))
 
 
@@ -105,7 +105,7 @@ def _moves(context: Context) -> Topic:
         say("year_before", amount=printed.money(plan.year_before)) if plan.year_before else None,
         say("shares") if printed.placed != printed.usual else None,
         say("rounded") if plan.chance is not None else None,
-        say("beyond") if any(move.beyond_observed for move in plan.channels.values()) else None,
+        say("beyond") if is_beyond(plan) else None,
         role="foot",
     )
     below_cost = _raised_below_cost(context)

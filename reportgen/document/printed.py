@@ -1,4 +1,4 @@
-"""Figures as they are printed: each rounded once, so that it has one value everywhere and columns add up."""
+"""This module rounds each figure once for printing, so that it has one value everywhere and columns add up."""
 
 from dataclasses import dataclass
 
@@ -8,6 +8,7 @@ from reportgen.document.rounding import estimate_unit, outcome_unit
 from reportgen.formats import UNKNOWN, Unit
 from reportgen.schema.brief import formats_for
 from reportgen.schema.figures import Account, ChannelFigures, Combined, Figures
+from reportgen.schema.groups import channel_groups, group_name
 from reportgen.schema.plan import Result
 from reportgen.wording import say
 
@@ -16,7 +17,7 @@ SMALL_BESIDE = 0.03  # of the total; a part this small earns its column another 
 
 @dataclass(frozen=True)
 class PrintedEffect:
-    """A channel, or channels that were estimated as one."""
+    """An effect belongs to one channel, or to a group of channels that could only be estimated as one."""
 
     name: str
     labels: tuple[str, ...]
@@ -33,12 +34,11 @@ class PrintedEffect:
 
 
 def _effects(figures: Figures) -> list[PrintedEffect]:
-    groups = {label: group for group in figures.combined for label in group.channels}
-    effects = {}
-    for label, channel in figures.channels.items():
-        labels = groups[label].channels if label in groups else (label,)
-        effects[labels] = PrintedEffect(" + ".join(labels), labels, groups.get(label, channel))
-    return list(effects.values())
+    combined = {group.channels: group for group in figures.combined}
+    return [
+        PrintedEffect(group_name(labels), labels, combined.get(labels, figures.channels[labels[0]]))
+        for labels in channel_groups(figures)
+    ]
 
 
 class Printed:
@@ -79,7 +79,6 @@ class Printed:
         self.profit_gain_unit = _gain_unit([result.profit_gain_interval for result in results])
 
     def money(self, value: float, signed: bool = False) -> str:
-        """An amount of spend."""
         return self._fmt.amount(value, "money", self.budgets.unit, signed)
 
     def spend_of(self, *labels: str) -> str:
@@ -98,11 +97,11 @@ class Printed:
         return self.money(self.budgets.total_of(result))
 
     def rounded(self, estimate: float) -> float:
-        """An estimate of the outcome, at the precision of the period's split."""
+        """Round an estimate of the outcome to the precision of page 1's split chart."""
         return self.estimates_unit.round(estimate)
 
     def amount(self, value: float | None, signed: bool = False) -> str:
-        """An amount of the outcome, in the unit of the period's split."""
+        """Write an amount of the outcome in the unit of page 1's split chart."""
         return self._fmt.amount(value, "outcome", self.sales_unit, signed)
 
     def amount_range(self, interval: Interval | None) -> str:
@@ -113,7 +112,7 @@ class Printed:
         return _range(self.amount(low), self.amount(high or self.estimates_unit.step * (interval[1] > 0)))
 
     def credits(self, books: Account) -> dict[str, float]:
-        """What each effect is credited with in another period, rounded as this one's are."""
+        """Return each effect's incremental outcome in another period, rounded as this period's is."""
         return {
             effect.name: self.rounded(sum(books.incremental.get(label) or 0 for label in effect.labels))
             for effect in self.effects
@@ -138,7 +137,7 @@ class Printed:
         return _range(*map(self.profit_gain, result.profit_gain_interval)) if result.profit_gain_interval else ""
 
     def rate(self, value: float | None, interval: Interval | None = None) -> str:
-        """A return, for each `per` of spend."""
+        """Write a return on spend as the outcome for each `per` of spend."""
         if value is None:
             return UNKNOWN
         per = self._figures.about.rate_per
@@ -148,13 +147,13 @@ class Printed:
         return _range(*(self.rate(end, interval) for end in interval)) if interval else ""
 
     def margin(self, value: float | None) -> str:
-        """A share of revenue, or money per unit of the outcome."""
+        """Write a margin as a share of revenue or, where the outcome is a count, as money for each one."""
         if not self._fmt.is_money:
             return self._fmt.estimate(value, "money")
         return say("common.margin.over_all") if value and value > 1 else self._fmt.percent(value)
 
     def break_even(self, channel: ChannelFigures) -> tuple[str, str]:
-        """The margin and its range. An unclear channel has only the least that it could need."""
+        """Return the break-even margin and its range. An unclear channel gets only the least that it could need."""
         if not channel.break_even_interval:
             return UNKNOWN, ""
         low, high = channel.break_even_interval
@@ -173,7 +172,7 @@ def _size(interval: Interval | None) -> float:
 
 
 def _gain_unit(intervals: list[Interval | None]) -> Unit:
-    """The first is the proposal's, which keeps three digits beside a far larger scenario."""
+    """Return the unit for gains. The first range is the proposal's, which keeps its digits beside larger ones."""
     return estimate_unit([_size(intervals[0]), max(map(_size, intervals))])
 
 

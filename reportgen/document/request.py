@@ -58,7 +58,7 @@ def lede(context: Context) -> Paragraph | None:
     return paragraph(
         _promise(context) if moves else None,
         _chance(context),
-        why_hold(context) if plan.hold_reason or not moves else None,
+        _why_hold(context) if plan.hold_reason or not moves else None,
         unspent if plan.unspent else None,
         usual_basis(context) if context.planned_name else None,
         role="lede",
@@ -88,7 +88,7 @@ def _chance(context: Context) -> str | None:
     return say("chance_about", chance=context.fmt.percent(round(min(plan.chance, SURE), 2)))
 
 
-def why_hold(context: Context) -> str:
+def _why_hold(context: Context) -> str:
     reason = "only_channel" if len(context.figures.channels) == 1 else context.figures.plan.hold_reason or "no_better"
     return context.words("decision.hold")(reason)
 

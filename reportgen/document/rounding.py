@@ -1,4 +1,4 @@
-"""Which unit a column of amounts gets, and how its parts are rounded so that they add up."""
+"""This module chooses the unit for a column of amounts, and rounds its parts so that they add up."""
 
 from collections.abc import Iterable, Sequence
 from itertools import cycle, islice
@@ -10,14 +10,14 @@ CENTS_BELOW = 2_000
 
 
 def apportion(values: Sequence[float], total: float, unit: Unit) -> list[float]:
-    """Round each value so that they sum to the rounded total. The nearest to a half give way, and zero stays zero."""
+    """Round the values so that they sum to the rounded total, by the largest remainder method. Zero stays zero."""
     rounded = [unit.round(value) for value in values]
     places_to_change = [at for at, value in enumerate(values) if value] or list(range(len(values)))
     return settle(rounded, values, total, unit, places_to_change)
 
 
 def settle(rounded: list[float], exact: Sequence[float], total: float, unit: Unit, free: list[int]) -> list[float]:
-    """Move the `free` parts by a step each, until all the parts sum to the rounded total."""
+    """Move the parts at the `free` positions by one step each, until all the parts sum to the rounded total."""
     missing = round((unit.round(total) - sum(rounded)) / unit.step)
     order = sorted(free, key=lambda at: (rounded[at] - exact[at]) * missing)
     settled = list(rounded)
@@ -35,12 +35,12 @@ def budget_unit(total: float, parts: Iterable[float]) -> Unit:
 
 
 def outcome_unit(total: float, parts: Iterable[float]) -> Unit:
-    """Four digits of the total, or five where the smallest part would be left with one."""
+    """Return a unit that keeps four digits of the total, or five where a part would be left with one."""
     return Unit(_decimals(total, parts, most_added=1), _large_power(total))
 
 
 def estimate_unit(values: Iterable[float]) -> Unit:
-    """Three digits of the largest, or four where the smallest would be left with fewer."""
+    """Return a unit that keeps three digits of the largest value, or four where the smallest would be left with fewer."""
     sizes = [abs(value) for value in values]
     largest = max(sizes, default=0)
     is_uneven = any(places(size) > places(largest) for size in sizes if size)
@@ -54,5 +54,5 @@ def _decimals(total: float, parts: Iterable[float], most_added: int) -> int:
 
 
 def _large_power(total: float) -> int:
-    """Millions serve up to ten billion, so that the parts of 1,171m are not fractions."""
+    """Return the power of ten to write a total in. Millions serve up to ten billion, so that parts stay above 1."""
     return max(power_for(total / 10), MILLION) if power_for(total) else 0

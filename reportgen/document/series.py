@@ -1,4 +1,4 @@
-"""Rows as series over time, light enough to draw."""
+"""This module turns rows of data into series over time. A long run of days is averaged by week."""
 
 import numpy as np
 
@@ -27,7 +27,7 @@ class Timeline:
         return by_row[first : self._shown].reshape(-1, self._together).mean(axis=1)
 
     def where_known(self, by_row: Array) -> Array:
-        """Averaged over the rows that have a value, as a price has only on days with spend."""
+        """Return the series averaged over only the rows that have a value, such as a price on days with spend."""
         known = self.of(~np.isnan(by_row))
         return self.of(np.nan_to_num(by_row)) / np.where(known > 0, known, np.nan)
 

@@ -1,7 +1,7 @@
 """Where the period's outcome came from."""
 
 from reportgen.document.blocks import Beside, Block, Figure, Paragraph
-from reportgen.document.chart_specs import Bar, Waterfall
+from reportgen.document.chart_specs import Bar, Waterfall, described
 from reportgen.document.context import Context
 from reportgen.document.palette import BASE, ORGANIC, SEVERAL, UNEXPLAINED
 
@@ -64,9 +64,8 @@ def split_figure(context: Context) -> Figure | None:
         steps = bar(context, say("least_base"), outcome - most, BASE), bar(context, say("most"), most, UNEXPLAINED)
     total = bar(context, say("actual"), outcome, context.figures.about.colour)
     chart = Waterfall(steps, total, min(WIDEST_PITCH, HEIGHT / (len(steps) + 1)))
-    parts = "; ".join(f"{step.name} {step.text}" for step in steps)
     caption = say("caption" if context.is_clear else "caption_unclear")
-    return Figure(caption, say("alt", total=total.text, parts=parts), chart)
+    return Figure(caption, say("alt", total=total.text, parts=described(steps)), chart)
 
 
 def _fact(context: Context) -> Paragraph:

@@ -6,7 +6,7 @@ from reportgen.document.blocks import Bullets, Cell, Field, Paragraph, Row, Sect
 from reportgen.document.claims import claims_topic
 from reportgen.document.context import Context
 from reportgen.document.decision import evidence
-from reportgen.document.experiments import next_test_topic, tests_topic
+from reportgen.document.experiments import experiments_topic, next_experiment_topic
 from reportgen.document.rounding import estimate_unit
 from reportgen.formats import UNKNOWN, counted, listing
 from reportgen.schema.figures import Errors
@@ -17,7 +17,7 @@ MORE_THAN_A_LINE = 1.02
 
 
 def trust_section(context: Context) -> Section:
-    topics = (_estimates, tests_topic, claims_topic, _assumptions, _backtest, _findings, next_test_topic)
+    topics = (_estimates, experiments_topic, claims_topic, _assumptions, _backtest, _findings, next_experiment_topic)
     return Section.of(context.words("trust")("label"), *(topic(context) for topic in topics))
 
 
@@ -46,21 +46,19 @@ def _estimates(context: Context) -> Topic:
         say("bayesian") if context.figures.assumptions else None,
         say("with_tests") if context.figures.experiments else None,
     )
-    foot = paragraph(*_credits(context), None if _has_claims(context) else say("platforms"), role="foot")
+    foot = paragraph(*_credits(context), None if context.has_claims else say("platforms"), role="foot")
     return Topic.of("estimates", _heading(context), text, _estimates_table(context), foot)
 
 
-def _has_claims(context: Context) -> bool:
-    return any(channel.reported is not None for channel in context.figures.channels.values())
-
-
-def _latest_test(context: Context, label: str) -> Cell:
-    tests = [test for test in context.figures.experiments if test.channel == label and test.spend]
-    if not tests:
+def _latest_experiment(context: Context, label: str) -> Cell:
+    experiments = [
+        experiment for experiment in context.figures.experiments if experiment.channel == label and experiment.spend
+    ]
+    if not experiments:
         return Cell(UNKNOWN)
-    test = max(tests, key=lambda test: test.last)
-    low, high = test.lift_interval
-    return context.rate_cell(test.lift / test.spend, (low / test.spend, high / test.spend))
+    experiment = max(experiments, key=lambda experiment: experiment.last)
+    low, high = experiment.lift_interval
+    return context.rate_cell(experiment.lift / experiment.spend, (low / experiment.spend, high / experiment.spend))
 
 
 def _estimates_table(context: Context) -> Table:
@@ -78,14 +76,14 @@ def _estimates_table(context: Context) -> Table:
             context.rate_cell(line.slope if line else None, line.slope_interval if line else None),
             context.rate_cell(figures.together.slopes[label], figures.together.slope_intervals[label]),
             context.rate_cell(data.return_ if data else None, data.return_interval if data else None, is_unclear),
-            _latest_test(context, label) if figures.experiments else None,
-            context.printed.rate(claim) if _has_claims(context) else None,
+            _latest_experiment(context, label) if figures.experiments else None,
+            context.printed.rate(claim) if context.has_claims else None,
             context.rate_cell(channel.return_, channel.return_interval, is_unclear),
             evidence(context, effects[label]),
         )
         rows.append(row)
     ways: list[str | None] = [say(key) for key in ("own_line", "one_line", "data_alone")]
-    ways += [say("test") if figures.experiments else None, say("platform") if _has_claims(context) else None]
+    ways += [say("test") if figures.experiments else None, say("platform") if context.has_claims else None]
     ways.append(say("model"))
     return Table.of([context.common("channel"), *ways, Field(say("evidence"), "words")], rows)
 

@@ -1,4 +1,4 @@
-"""Every sentence of a brief, by key. `plan.moves.heading` is `heading` under `[moves]` in en/plan.toml."""
+"""This package holds every sentence of a brief. `plan.moves.heading` is under `[moves]` in en/plan.toml."""
 
 import tomllib
 from functools import cache
@@ -14,7 +14,7 @@ def _catalogue(name: str) -> dict[str, Any]:
 
 
 def entry(key: str) -> Any:
-    """A sentence, its forms for `one` and `other`, or a table of more. None if there is no such key."""
+    """Return the sentence or table of sentences under this key, or None if there is no such key."""
     name, *path = key.split(".")
     found: Any = _catalogue(name)
     for part in path:
@@ -23,7 +23,7 @@ def entry(key: str) -> Any:
 
 
 def say(key: str, /, **values: object) -> str:
-    """The sentence with its values put in. Where it has two forms, `count` chooses."""
+    """Return the sentence with its values put in. If it has forms for `one` and `other`, `count` chooses."""
     sentence = entry(key)
     if sentence is None:
         raise KeyError(key)

@@ -12,6 +12,12 @@ def html(**more):
     return reportgen.build(config | more, table).save("out", "html")[0].read_text("utf-8")
 
 
+def problem_with_templates():
+    with pytest.raises(reportgen.ConfigError) as caught:
+        html(templates="mine")
+    return caught.value.problems[0]
+
+
 def test_a_template_replaces_the_built_in_one_and_escapes_text():
     write("mine/caveats.html", "<p>Ours: {{ about.title }}</p>")
     page = html(templates="mine", title="<i>")
@@ -25,8 +31,8 @@ def test_a_template_replaces_the_built_in_one_and_escapes_text():
 )
 def test_a_template_mistake_or_escape_is_a_config_error(text):
     write("mine/caveats.html", f"\n{text}")
-    with pytest.raises(reportgen.ConfigError, match=r"line 2.*caveats\.html"):
-        html(templates="mine")
+    problem = problem_with_templates()
+    assert (problem.code, problem.place.line, problem.values["names"]) == ("template_failed", 2, ["caveats.html"])
 
 
 def test_a_template_sees_the_figures_the_document_and_the_helpers():
@@ -41,18 +47,19 @@ def test_a_template_sees_the_figures_the_document_and_the_helpers():
 
 
 @pytest.mark.parametrize(
-    ("files", "expected"),
+    ("files", "code", "value"),
     [
-        ({"caveats.html": "", "apendix.html": ""}, "No page uses 'apendix.html'.*Did you mean 'appendix.html'"),
-        ({"caveats.html": "", "decision.html": ""}, "No page uses 'caveats.html'"),
-        ({"macros.html": "{% set title = 1 %}"}, "macros.html.*older release"),
+        ({"caveats.html": "", "apendix.html": ""}, "template_unused", "apendix.html"),
+        ({"caveats.html": "", "decision.html": ""}, "template_unused", "caveats.html"),
+        ({"macros.html": "{% set title = 1 %}"}, "template_failed", ["macros.html"]),
     ],
 )
-def test_a_file_that_cannot_serve_is_never_ignored(files, expected):
+def test_a_file_that_cannot_serve_is_never_ignored(files, code, value):
     for name, text in files.items():
         write(f"mine/{name}", text)
-    with pytest.raises(reportgen.ConfigError, match=expected):
-        html(templates="mine")
+    problem = problem_with_templates()
+    assert problem.code == code
+    assert value in problem.values.values()
 
 
 def test_the_sliders_are_only_in_the_browsers_page(quarterly):

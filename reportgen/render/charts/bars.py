@@ -1,4 +1,4 @@
-"""Charts with a line for each name: waterfalls, splits and ranges."""
+"""This module draws the charts that have one row for each name: waterfalls, splits and ranges."""
 
 from itertools import pairwise
 
@@ -15,7 +15,7 @@ FOOT = 15
 
 
 def waterfall(chart: Waterfall, width: float) -> Canvas:
-    """The values form a column that can be added up."""
+    """Draw the steps end to end, with their values in a column at the right that a reader can add up."""
     bars = (*chart.steps, chart.total)
     pitch = chart.pitch
     canvas = Canvas(width, round(pitch * len(bars) + 4))
@@ -85,9 +85,8 @@ def ranges(chart: Ranges, width: float) -> Canvas:
     if chart.threshold:
         x = scale(chart.threshold)
         canvas.lines([[(x, FOOT), (x, top + 1)]], INK, 0.9)
-        canvas.text(
-            min(x, width - width_of(chart.threshold_text) / 2 - 2), top + 7, chart.threshold_text, "center", INK
-        )
+        middle = min(x, width - width_of(chart.threshold_text) / 2 - 2)
+        canvas.text(middle, top + 7, chart.threshold_text, "center", INK)
     for at, span in enumerate(spans):
         y = top - 1 - pitch * (at + 0.5)
         canvas.text(0, y, fit(span.name, left - 8), colour=INK)

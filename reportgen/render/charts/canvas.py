@@ -1,4 +1,4 @@
-"""A thin drawing surface over matplotlib that gives small SVG with real text.
+"""This module is a thin drawing surface over matplotlib that gives small SVG with real text.
 
 Paths and text go straight to the SVG renderer, in points. A small scatter took 8 times as long through Axes and savefig
 (12 ms against 1.5), which over the 30 charts of a dated brief would make a batch 30% slower.
@@ -57,7 +57,7 @@ def _letter_width(letter: str) -> float:
     if ord(letter) >= 0x2E80:  # CJK and emoji come from a system font, and are about square
         return SIZE * 1.1
     with warnings.catch_warnings(action="ignore"):
-        # Between bars, since a space alone has no ink to measure.
+        # The letter is measured between two bars, since a space alone has no ink.
         framed, frame = (
             text_to_path.get_text_width_height_descent(t, _font(False), False)[0] for t in (f"|{letter}|", "||")
         )
@@ -69,7 +69,7 @@ def width_of(text: str) -> float:
 
 
 def fit(text: str, room: float) -> str:
-    """Shorten in the middle, since long names tend to differ at their ends."""
+    """Return the text cut to `room` points. It is cut in the middle, since long names tend to differ at their ends."""
     shown, keep = text, len(text) // 2
     while width_of(shown) > room and keep > 1:
         keep -= 1
@@ -79,7 +79,7 @@ def fit(text: str, room: float) -> str:
 
 @dataclass(frozen=True)
 class Scale:
-    """From data to points."""
+    """A scale maps data from `low` to `high` onto points from `start` to `end`."""
 
     low: float
     high: float
@@ -87,13 +87,12 @@ class Scale:
     end: float
 
     def __call__(self, values: Any) -> Any:
-        return self.start + (np.asarray(values, float) - self.low) / ((self.high - self.low) or 1) * (
-            self.end - self.start
-        )
+        share = (np.asarray(values, float) - self.low) / ((self.high - self.low) or 1)
+        return self.start + share * (self.end - self.start)
 
 
 def ticks_for(values: Array, count: int) -> list[float]:
-    """Round values that span the data."""
+    """Return about `count` round values that span the data."""
     low, high = float(np.nanmin(values)), float(np.nanmax(values))
     locator = MaxNLocator(count, steps=[1, 2, 2.5, 5, 10], min_n_ticks=2)
     ticks = locator.tick_values(low, high if high > low else low + max(abs(low), 1))
@@ -101,7 +100,7 @@ def ticks_for(values: Array, count: int) -> list[float]:
 
 
 class Canvas:
-    """The origin is the bottom left corner."""
+    """A canvas collects strokes, measured in points from its bottom left corner, and writes them as SVG."""
 
     def __init__(self, width: float, height: float) -> None:
         self.width = width
@@ -109,7 +108,7 @@ class Canvas:
         self._strokes: list[Callable[[RendererSVG], None]] = []
 
     def text(self, x: float, y: float, text: str, align: str = "left", colour: str = SOFT, bold: bool = False) -> None:
-        """`y` is the middle of the line."""
+        """Write one line of text, centred vertically on `y`."""
         baseline = y - 0.32 * SIZE
 
         def draw(renderer: RendererSVG) -> None:
@@ -125,7 +124,7 @@ class Canvas:
     def _path(
         self, pieces: Sequence[Any] | Array, colour: str, width: float, dashed: bool = False, cap: Any = "butt"
     ) -> None:
-        """With no `width`, it is filled."""
+        """Draw each piece, an array of points by (x, y), as a line. With a `width` of zero it is filled instead."""
         vertices = np.round(np.concatenate(pieces), 1)
         codes = np.full(len(vertices), Path.LINETO)
         codes[np.cumsum([0, *map(len, pieces[:-1])])] = Path.MOVETO
@@ -153,7 +152,7 @@ class Canvas:
         self.areas([[(left, bottom), (right, bottom), (right, top), (left, top)]], colour)
 
     def dots(self, x: Any, y: Any, colour: str, size: float = 2.6) -> None:
-        """One round-capped path. Dots that would hide each other are drawn once, so a long table stays light."""
+        """Draw dots as one round-capped path. Overlapping dots are drawn once, which keeps the file small."""
         points, cell = np.column_stack([np.ravel(x), np.ravel(y)]), 0.2
         while True:
             cells = np.round(points / cell)
@@ -165,7 +164,7 @@ class Canvas:
         self._path(np.stack([shown, np.add(shown, (0.1, 0))], axis=1), colour, size, cap="round")
 
     def svg(self) -> str:
-        """The drawing's elements alone: ids and shared styles would clash between charts on one page."""
+        """Return the paths and text alone, because ids and shared styles would clash between charts on one page."""
         markup = io.StringIO()
         with matplotlib.rc_context(SETTINGS):
             renderer = RendererSVG(
@@ -174,12 +173,8 @@ class Canvas:
             for draw in self._strokes:
                 draw(renderer)
             renderer.finalize()
-        elements = [
-            node
-            for node in ElementTree.fromstring(markup.getvalue()).iter()
-            if node.tag in (f"{SVG}path", f"{SVG}text")
-        ]
-        return "".join(map(_lean, elements))
+        nodes = ElementTree.fromstring(markup.getvalue()).iter()
+        return "".join(_lean(node) for node in nodes if node.tag in (f"{SVG}path", f"{SVG}text"))
 
 
 @cache
@@ -188,7 +183,7 @@ def _anchor(align: str) -> Text:
 
 
 def _lean(node: ElementTree.Element) -> str:
-    """Styles become attributes, which WeasyPrint reads much faster."""
+    """Return the element's markup with its styles as attributes, which WeasyPrint reads much faster."""
     style = dict(rule.strip().split(": ", 1) for rule in node.attrib.pop("style", "").split(";") if rule.strip())
     node.attrib.pop("transform", None)
     node.attrib |= {name: value for name, value in style.items() if name not in ("font-family", "font-size")}

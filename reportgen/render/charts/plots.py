@@ -1,4 +1,4 @@
-"""Charts with two axes."""
+"""This module draws the charts that have two axes."""
 
 from datetime import date
 
@@ -20,7 +20,7 @@ MONTH_STEPS = (1, 2, 3, 6, 12, 24, 60, 120, 600)
 
 
 def panels(plots: tuple[Plot, ...], width: float) -> Canvas:
-    """The plots share the lowest one's x axis."""
+    """Draw the plots one above the other, sharing the lowest one's x axis."""
     canvas = Canvas(width, round(sum(plot.height for plot in plots)))
     pitch = (canvas.height - FOOT) / len(plots)
     y_ticks = [ticks_for(_heights(plot), 2 if pitch < 65 else 4) for plot in plots]
@@ -86,7 +86,7 @@ def _mark(canvas: Canvas, mark: Mark, x: Scale, y: Scale) -> None:
 
 
 def _labels(canvas: Canvas, named: list[Series], x: Scale, y: Scale) -> None:
-    """Each name beside its series' end, moved apart where they would collide."""
+    """Write each series' name beside its end, and move the names apart where they would collide."""
 
     def end_of(series: Series) -> float:
         last = series.y[~np.isnan(series.y)][-1:].sum()

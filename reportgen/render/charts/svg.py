@@ -1,4 +1,4 @@
-"""The document's charts as SVG, each drawn once and placed by the templates."""
+"""This module turns the document's charts into SVG. Each is drawn once, however often a template places it."""
 
 import base64
 
@@ -33,7 +33,7 @@ class Charts:
         self._drawn: dict[tuple[int, int], tuple[int, str]] = {}
 
     def place(self, for_pdf: bool, chart: Chart | Gauge | None, alt: str, width: float) -> Markup:
-        """Inline for a browser, where only that can use the page's font. In the PDF an image is tagged, and quicker."""
+        """Return inline SVG for a browser, which then uses the page's font, or an image, which the PDF can tag."""
         if chart is None:
             return Markup("")
         width = round(width)

@@ -1,4 +1,4 @@
-"""The document as HTML, from the templates, in Jinja's sandbox."""
+"""This module fills the templates with the document, in Jinja's sandbox, to give the brief's HTML."""
 
 import base64
 import re
@@ -15,8 +15,8 @@ from reportgen.config.models import Brand
 from reportgen.document.context import Context
 from reportgen.document.document import make_document
 from reportgen.document.trust import country_name
-from reportgen.errors import ConfigError, Problem, quote, suggest
 from reportgen.formats import Formats, counted, listing
+from reportgen.problems import ConfigError, Place, Problem, suggest
 from reportgen.render.charts.canvas import Canvas, width_of
 from reportgen.render.charts.svg import Charts
 from reportgen.render.html.room import column_shares, is_short, lines_of
@@ -54,20 +54,20 @@ def environment(overrides: tuple[tuple[str, str], ...]) -> ImmutableSandboxedEnv
 
 
 def _unbroken(text: str) -> Markup:
-    """A line may otherwise break between a minus sign and its currency symbol."""
+    """Return the text escaped, and marked up so that no line breaks between a minus sign and its currency symbol."""
     return Markup(SIGNED_MONEY.sub(r'<span class="whole">\g<0></span>', str(escape(text))))
 
 
 @cache
 def web_fonts() -> Markup:
-    """The fonts as data URLs, so that the page makes no request."""
+    """Return CSS that embeds the fonts as data URLs, so that the page makes no request."""
     rule = '@font-face {{ font-family: "Source Sans 3"; font-weight: {}; src: url(data:font/woff2;base64,{}); }}'
     files = {weight: (shipped("templates") / "fonts" / f"{name}.woff2").read_bytes() for weight, name in FONTS.items()}
     return Markup("\n".join(rule.format(weight, base64.b64encode(file).decode()) for weight, file in files.items()))
 
 
 def prepare() -> None:
-    """Do the work that needs no brief."""
+    """Fill the caches that do not depend on a brief, so that the first page is not slower than the rest."""
     jinja = environment(())
     for name in jinja.list_templates(["html", "css"]):
         jinja.get_template(name)
@@ -88,21 +88,19 @@ def render_template(name: str, overrides: Mapping[str, str], context: Mapping[st
         lines = [frame.lineno for frame in frames if frame.filename in ("<template>", "<unknown>")]
         if not overrides or not (lines or isinstance(error, TemplateError)):
             raise
-        where = getattr(error, "name", None) or "your templates"
-        found = f"There is no template {error}" if isinstance(error, TemplateNotFound) else str(error).rstrip(".")
-        names = listing(overrides, joiner="or")
-        fix = f"Check {names} under `templates`. A copy of an older release's template must be made anew."
-        raise ConfigError(Problem(f"{where}, line {lines[-1]}" if lines else where, f"{found}.", fix)) from None
+        place = Place(getattr(error, "name", None) or "your templates", lines[-1] if lines else None)
+        code = "template_failed.missing" if isinstance(error, TemplateNotFound) else "template_failed"
+        reason = str(error).rstrip(".")
+        raise ConfigError(Problem(code, place, name=place.file, reason=reason, names=list(overrides))) from None
     if unused:
         built_in = environment(()).list_templates(["html", "css"])
-        fix = "Include it from another template, or remove it."
         hint = "" if unused[0] in built_in else suggest(unused[0], built_in, "built-in templates")
-        raise ConfigError(Problem("templates", f"No page uses {quote(unused[0])}.", f"{fix} {hint}"))
+        raise ConfigError(Problem("template_unused", Place(key=("templates",)), name=unused[0], suggestion=hint))
     return text
 
 
 def _unused(jinja: ImmutableSandboxedEnvironment, overrides: Mapping[str, str]) -> list[str]:
-    """The team's files that nothing includes. A name that a template works out could be any of them."""
+    """Return the team's files that no template includes, or none if some template computes the name to include."""
     assert jinja.loader
     known = jinja.list_templates()
     reached = list(ROOTS)
@@ -121,7 +119,7 @@ def stylesheet(about: About | Brand, overrides: Mapping[str, str]) -> str:
 
 
 def _with_boxes(page: str, letters: Collection[str]) -> str:
-    """In the charts and an SVG logo too."""
+    """Return the page with a box in place of each of these letters, which no font has, in its SVG pictures too."""
 
     def in_picture(encoded: re.Match[str]) -> str:
         svg = base64.b64decode(encoded[0])
@@ -133,10 +131,10 @@ def _with_boxes(page: str, letters: Collection[str]) -> str:
 
 
 class Pages:
-    """One brief's HTML. The browser's and the PDF's differ only in how charts, fonts and styles are included."""
+    """This class writes one brief's HTML, for a browser or a PDF. The two differ in how they include charts and CSS."""
 
     def __init__(self, figures: Figures, fingerprint: str, look: Look, brief: Brief | None = None) -> None:
-        """Without the whole `brief`, as when a PDF is verified, what needs its rows is left out."""
+        """Without `brief`, as when a PDF is verified, the charts that need rows of data are left out."""
         context = Context(figures, brief.detail if brief else None)
         self._brief = brief
         self._document = make_document(context, fingerprint)
@@ -164,7 +162,7 @@ class Pages:
         return stylesheet(self._about, self._overrides)
 
     def likely_squeeze(self) -> int:
-        """Each wrong guess costs a whole layout, so the search starts from the lines that page 1 must hold."""
+        """Return a first guess at how tightly page 1 must be set to fit. Each wrong guess costs a whole layout."""
         page = self._document.decision
         texts = [
             each for each in (page.notice, page.options_note, *(page.summary.passages if page.summary else ())) if each
@@ -176,7 +174,7 @@ class Pages:
     def html(
         self, for_pdf: bool = False, squeeze: int = 0, inline_charts: bool = False, boxed: Collection[str] = ()
     ) -> str:
-        """`squeeze` sets page 1 tighter, by steps. The letters in `boxed` print as a box."""
+        """Return the page. Each step of `squeeze` sets page 1 tighter, and the letters in `boxed` print as a box."""
         placing = {
             "draw": partial(self._charts.place, for_pdf and not inline_charts),
             "style": "" if for_pdf else web_fonts() + Markup(self.stylesheet()),
@@ -189,7 +187,7 @@ class Pages:
         page = re.sub(r"\n\s+", "\n", render_template("brief.html", self._overrides, self._names | placing))
         if boxed:
             page = _with_boxes(page, boxed)
-        # Put in afterwards, since the script must keep the very spacing that its hash was taken of.
+        # The sliders go in last, because their script must keep the spacing that its hash was taken of.
         if for_pdf or not self._brief:
             return page
         return page.replace(WHAT_IF, what_if_section(self._brief, self._printed))

@@ -1,4 +1,4 @@
-"""The room that tables and topics need. Set widths spare the PDF from measuring every cell twice."""
+"""This module estimates the room that blocks need. Fixed column widths save the PDF engine from measuring cells."""
 
 from reportgen.document.blocks import Beside, Bullets, Comment, Paragraph, Passage, Table, Topic
 
@@ -16,7 +16,7 @@ LETTERS_A_LINE = 110
 
 
 def column_letters(table: Table) -> list[float]:
-    """Titles, and then long names, stay on one line as far as the table has room for that."""
+    """Return each column's width in letters. Titles, and then long names, stay on one line if there is room."""
     places = range(len(table.fields))
     widths = [_letters(table, at, LONGEST_NAME) for at in places]
     if sum(widths) > ROOMY:
@@ -45,7 +45,7 @@ def column_shares(table: Table) -> list[float]:
 
 
 def is_short(topic: Topic) -> bool:
-    """Whether it can be kept on one page without leaving much of the page before it empty."""
+    """Return whether the topic can be kept on one page without leaving much of the page before it empty."""
     lines = 0.0
     for block in topic.blocks:
         if isinstance(block, Table):
