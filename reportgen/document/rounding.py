@@ -40,7 +40,7 @@ def outcome_unit(total: float, parts: Iterable[float]) -> Unit:
 
 
 def estimate_unit(values: Iterable[float]) -> Unit:
-    """Return a unit that keeps three digits of the largest value, or four where the smallest would be left with fewer."""
+    """Return a unit that keeps three digits of the largest value, or four where another would have fewer."""
     sizes = [abs(value) for value in values]
     largest = max(sizes, default=0)
     is_uneven = any(places(size) > places(largest) for size in sizes if size)
