@@ -35,18 +35,18 @@ class Calendar:
         return (day - self.origin).days // int(DAYS_PER_ROW[self.grain])
 
     def row_holding(self, day: date) -> int:
-        """The row whose days include this one."""
+        """Return the row whose days include this day."""
         return self.row_on_or_before(day + (self.date_of(0) - self.days_of(0)[0]))
 
     def days_of(self, row: int) -> tuple[date, date]:
         return self.covers(range(row, row + 1))
 
     def rows_in(self, period: "Period") -> range:
-        """A row belongs to the period that its date falls in."""
+        """Return the rows whose dates fall in the period."""
         return range(self.row_on_or_before(period.first - DAY) + 1, self.row_on_or_before(period.last) + 1)
 
     def covers(self, rows: range) -> tuple[date, date]:
-        """The first and last day that the rows stand for."""
+        """Return the first and last day that the rows stand for."""
         shift = 6 * DAY * (self.grain == "week" and self.week_ending)
         return self.date_of(rows.start) - shift, self.date_of(rows.stop) - DAY - shift
 
@@ -60,7 +60,7 @@ class Period:
 
     @classmethod
     def named(cls, name: str, fiscal_year_start: int) -> "Period":
-        """A fiscal year is named for the calendar year in which it starts."""
+        """Return a month, quarter or year by its name. A fiscal year is named for the year in which it starts."""
         parts = PERIOD_NAME.fullmatch(name)
         assert parts, "the config has checked the name"
         year_start = date(int(parts["year"]), fiscal_year_start, 1)

@@ -1,4 +1,4 @@
-"""The files that a brief's PDF carries, read back."""
+"""Read back the files that are attached to a brief's PDF."""
 
 import threading
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from reportgen.errors import DataError, Problem
+from reportgen.problems import DataError, Place, Problem
 
 FIGURES = "brief.json"
 SETTINGS = "settings.json"
@@ -19,7 +19,7 @@ _PDFIUM = threading.RLock()
 
 
 def figures_in(path: Path) -> bytes:
-    """The figures of a brief.json, or those attached to a brief.pdf."""
+    """Return the figures of a brief.json, or those attached to a brief.pdf."""
     content = _read(path)
     if not content.startswith(b"%PDF"):
         return content
@@ -35,14 +35,12 @@ def open_pdf(path: Path) -> Iterator[Any]:
         with opened(_read(path)) as pdf:
             yield pdf
     except pypdfium2.PdfiumError:
-        raise DataError(
-            Problem(str(path), "It cannot be read as a PDF.", "Use the brief.pdf as it was built.")
-        ) from None
+        raise DataError(Problem("brief_not_a_pdf", Place(str(path)))) from None
 
 
 @contextmanager
 def opened(content: bytes) -> Iterator[Any]:
-    """PDFium is not safe in two threads, and a batch reads last period's PDFs while it prints the new ones."""
+    """Open a PDF under a lock: PDFium is not thread-safe, and a batch reads old PDFs while it prints new ones."""
     import pypdfium2
 
     with _PDFIUM, pypdfium2.PdfDocument(content) as pdf:
@@ -58,7 +56,7 @@ def attachments_of(pdf: Any) -> dict[str, bytes]:
 def _read(path: Path) -> bytes:
     try:
         if path.stat().st_size > MOST_BYTES:
-            raise DataError(Problem(str(path), f"It is over {MOST_BYTES // 10**6} MB.", "No brief is that large."))
+            raise DataError(Problem("brief_too_large", Place(str(path)), megabytes=MOST_BYTES // 10**6))
         return path.read_bytes()
     except OSError as error:
-        raise DataError(Problem(str(path), f"It cannot be opened ({error.strerror}).", "Check the name.")) from None
+        raise DataError(Problem("brief_unopenable", Place(str(path)), reason=error.strerror)) from None

@@ -8,10 +8,10 @@ from reportgen.archive.attachments import figures_in
 from reportgen.config.load import Settings
 from reportgen.config.names import fold
 from reportgen.config.values import means_money
-from reportgen.errors import ConfigError, Problem, quote
 from reportgen.folder_names import folder_name
 from reportgen.ingest.table import CleanTable
 from reportgen.periods import DAY, DAYS_PER_ROW, Period
+from reportgen.problems import ConfigError, Problem
 from reportgen.schema.brief import sha256
 from reportgen.schema.figures import Account, Figures, Published
 from reportgen.schema.plan import Forecast
@@ -22,7 +22,7 @@ MOST_GROWTH = 4  # times, where the data does not reach back to those dates
 
 
 def load_previous(settings: Settings) -> Published | None:
-    """None if `previous` is unset, or is a folder with no brief for this group, which may be new."""
+    """Return the previous brief's figures, or None if `previous` is unset or has no brief for this (new) group."""
     config = settings.config
     if not config.previous:
         return None
@@ -33,10 +33,7 @@ def load_previous(settings: Settings) -> Published | None:
         if settings.group is None or fold(settings.group) == fold(figures.about.group or ""):
             return _published(figures, sha256(content), settings)
     if not any(path.glob("*/brief.*")):
-        fix = "Name the folder that holds last period's index.html."
-        raise ConfigError(
-            Problem(settings.where("previous"), f"{quote(config.previous)} holds no groups' briefs.", fix)
-        )
+        raise ConfigError(Problem("previous_has_no_groups", settings.where("previous"), folder=config.previous))
     return None
 
 
@@ -52,19 +49,15 @@ def check_same_business(published: Published, table: CleanTable, settings: Setti
     is_covered = len(same) > len(rows) / 2
     nearest = same if is_covered else values.dropna().iloc[: max(len(rows), 1)]
     ours = nearest.mean() * (published.end - published.start + DAY).days / DAYS_PER_ROW[calendar.grain]
-    smaller, larger = sorted((ours, published.account.outcome))
+    theirs = published.account.outcome
+    smaller, larger = sorted((ours, theirs))
     if smaller > 0 and larger / smaller > (MOST_RESTATED if is_covered else MOST_GROWTH):
-        found = (
-            f"That brief's outcome for {published.label} is {published.account.outcome:,.0f}, "
-            f"but this data has about {ours:,.0f} for {'those dates' if is_covered else 'as many days'}."
-        )
-        raise ConfigError(
-            Problem(settings.where("previous"), found, "Name this business's own brief, in the same units.")
-        )
+        code = "previous_other_business" if is_covered else "previous_other_business.other_dates"
+        raise ConfigError(Problem(code, settings.where("previous"), period=published.label, theirs=theirs, ours=ours))
 
 
 def _files_of(folder: Path, group: str) -> list[Path]:
-    """The group may have been spelled in another case, so its folder's digest may differ."""
+    """Return the briefs that may be this group's. Spelled in another case, its folder ends in another digest."""
 
     def without_digest(name: str) -> str:
         return fold(re.sub(r"-[0-9a-f]{8}$", "", name))
@@ -82,13 +75,13 @@ def _unit(typed: str) -> str:
 
 def _published(figures: Figures, fingerprint: str, settings: Settings) -> Published:
     config, about, period = settings.config, figures.about, figures.period
-    where, fix = settings.where("previous"), "Name last period's brief for the same data."
+    place = settings.where("previous")
     if not period.start or not period.end:
-        raise ConfigError(Problem(where, "That brief has no dates.", fix))
+        raise ConfigError(Problem("previous_undated", place))
     if about.currency and config.currency and about.currency != config.currency:
-        raise ConfigError(Problem(where, f"That brief is in {about.currency}, and this one in {config.currency}.", fix))
+        raise ConfigError(Problem("previous_other_currency", place, theirs=about.currency, ours=config.currency))
     if about.unit and config.outcome.unit and _unit(about.unit) != _unit(config.outcome.unit):
-        raise ConfigError(Problem(where, f"That brief counts {about.unit}, and this one {config.outcome.unit}.", fix))
+        raise ConfigError(Problem("previous_other_unit", place, theirs=about.unit, ours=config.outcome.unit))
     # A channel that is now spelled in another case is the same channel.
     labels = {fold(label): label for label in config.channels if label not in figures.channels}
     names = {label: label if label in config.channels else labels.pop(fold(label), label) for label in figures.channels}
@@ -102,7 +95,7 @@ def _published(figures: Figures, fingerprint: str, settings: Settings) -> Publis
 
 
 def _forecast(figures: Figures, names: dict[str, str]) -> Forecast | None:
-    """Under today's names for the channels."""
+    """Return the brief's forecast, with today's names for its channels."""
     forecast = figures.forecast
     if not forecast:
         return None

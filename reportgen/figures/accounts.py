@@ -1,4 +1,4 @@
-"""A window's spend and credit by channel."""
+"""An account holds a period's outcome, and each channel's spend and incremental outcome."""
 
 import numpy as np
 
@@ -8,9 +8,9 @@ from reportgen.schema.figures import Account
 
 
 def account(analysis: Analysis, attribution: Attribution) -> Account:
-    """Channels estimated as one share their credit in proportion to spend, so that the totals add up.
+    """Return the account. Channels estimated as one share their credit by spend, so that the totals add up.
 
-    One that cannot be measured has None, and a cost that follows the outcome is credited with nothing.
+    A channel that cannot be measured has None, and a cost that follows the outcome is credited with nothing.
     """
     dataset, spend = analysis.dataset, attribution.window.cost
     incremental: list[float | None] = [None if each.any() else 0.0 for each in np.nan_to_num(dataset.cost.T)]

@@ -1,4 +1,4 @@
-"""From a table to a frozen brief: fits, plan, figures, findings."""
+"""Turn a clean table into a frozen brief: fit the models, plan, and gather the figures and findings."""
 
 import json
 from collections.abc import Iterator
@@ -19,7 +19,6 @@ from reportgen.config.commentary import names_a_file
 from reportgen.config.load import Settings
 from reportgen.config.names import printable
 from reportgen.dataset.dataset import Dataset
-from reportgen.errors import ConfigError, Problem
 from reportgen.figures import channel_figures, experiment_figures, line_figures, model_figures, over_time, plan_figures
 from reportgen.figures.detail import make_detail
 from reportgen.figures.platform_figures import with_platform_figures
@@ -29,20 +28,18 @@ from reportgen.findings.experiments import evidence_findings
 from reportgen.findings.model import model_findings
 from reportgen.ingest.table import CleanTable
 from reportgen.model.spec import ModelSpec
+from reportgen.problems import ConfigError, Problem
 from reportgen.schema.brief import Brief, Look, formats_for, sha256
 from reportgen.schema.figures import FORMAT, About, Figures, PeriodTotals, Published, Record, Rows
 from reportgen.version import VERSION
 from reportgen.wording import say
 
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
+_thread_pools = cache(ThreadpoolController)
 
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """Quicker on matrices this small, and it gives the same digits on any number of cores."""
+    """Keep BLAS to one thread, which is quicker on matrices this small and gives the same digits on any machine."""
     with _thread_pools().limit(limits=1, user_api="blas"):
         yield
 
@@ -62,8 +59,7 @@ def report(analysis: Analysis, table: CleanTable, settings: Settings, look: Look
     now = attribute(analysis.model, analysis.evidence, dataset.reported)
     period = channel_figures.period_totals(analysis, now, config.margin)
     if published and period.end and published.end >= period.end:
-        found = f"That brief runs to {published.end}, so it is not earlier than this one."
-        raise ConfigError(Problem(settings.where("previous"), found, "Name last period's brief, or set `period`."))
+        raise ConfigError(Problem("previous_not_earlier", settings.where("previous"), end=published.end))
     planned = plan_figures.planned(analysis, settings)
     alone = line_figures.alone(dataset, config.budgets)
     together, credited = line_figures.together(dataset, analysis.screening)
@@ -123,11 +119,10 @@ def report(analysis: Analysis, table: CleanTable, settings: Settings, look: Look
 
 def _about(settings: Settings, dataset: Dataset, period: PeriodTotals) -> About:
     config = settings.config
-    # Per 1,000, unless that is much of a channel's budget or buys too little to print.
-    rate_per = 1.0 if period.spend < 2_000 * len(dataset.labels) else 1_000.0
-    while 0 < abs(period.outcome_per_spend or 0) * rate_per < 0.5 and period.spend > 20 * rate_per * len(
-        dataset.labels
-    ):
+    # Rates are printed per 1,000 of spend, unless that is much of a channel's budget or buys too little to print.
+    channel_spend = period.spend / len(dataset.labels)
+    rate_per = 1.0 if channel_spend < 2_000 else 1_000.0
+    while 0 < abs(period.outcome_per_spend or 0) * rate_per < 0.5 and channel_spend > 20 * rate_per:
         rate_per *= 10
     return About(
         title=config.title,
@@ -158,7 +153,7 @@ def _notes(table: CleanTable, dataset: Dataset, settings: Settings, published: P
 
 
 def _settings_used(settings: Settings, dataset: Dataset) -> bytes:
-    """A config that rebuilds this brief: period and country are spelled out, and paths are cut to file names."""
+    """Return a config that rebuilds this brief, with its period and country spelled out and no folder names."""
     used: dict[str, Any] = settings.config.model_dump(mode="json", by_alias=True, exclude_none=True, exclude={"groups"})
     holders = [(used, "data"), (used, "previous"), (used, "templates"), (used["brand"], "logo")]
     holders += [(source, "file") for source in used["data"]] if settings.config.sources else []

@@ -1,7 +1,6 @@
-"""What the planning model says of the period, in total and by channel."""
+"""Turn the model's attribution of the reported period into figures, in total and by channel."""
 
 from dataclasses import replace
-from typing import Literal
 
 import numpy as np
 
@@ -12,16 +11,11 @@ from reportgen.arrays import Interval
 from reportgen.figures.accounts import account
 from reportgen.figures.plan_figures import Planned
 from reportgen.plan.response import Response
-from reportgen.schema.figures import Bend, ChannelFigures, Combined, DataAloneReturn, PeriodTotals
+from reportgen.schema.figures import Bend, ChannelFigures, Combined, DataAloneReturn, PeriodKind, PeriodTotals
 
 NEAR_ZERO = 0.2  # of a channel's typical spend
 ROUNDING = 1e-9  # of the outcome
-KINDS: dict[int | None, Literal["month", "quarter", "year", "period"]] = {
-    1: "month",
-    3: "quarter",
-    12: "year",
-    None: "period",
-}
+KINDS: dict[int | None, PeriodKind] = {1: "month", 3: "quarter", 12: "year", None: "period"}  # by length in months
 
 
 def period_totals(analysis: Analysis, attribution: Attribution, margin: float | None) -> PeriodTotals:
@@ -66,10 +60,7 @@ def period_totals(analysis: Analysis, attribution: Attribution, margin: float | 
 
 
 def channels(
-    analysis: Analysis,
-    attribution: Attribution,
-    planned: Planned,
-    margin: float | None,
+    analysis: Analysis, attribution: Attribution, planned: Planned, margin: float | None
 ) -> dict[str, ChannelFigures]:
     dataset, figures = analysis.dataset, {}
     books, moves, responses = account(analysis, attribution), planned.plan.channels, planned.responses
@@ -92,6 +83,7 @@ def channels(
 def _estimated(
     channel: ChannelFigures, response: Response, analysis: Analysis, attribution: Attribution, margin: float | None
 ) -> ChannelFigures:
+    """Add the figures that only a channel with an estimate of its own has."""
     effect, model, spend = response.effect, analysis.model, channel.spend
     credit, is_clear = attribution.credits[effect.channels], analysis.evidence.clear[effect.channels]
     incremental, (low, high) = credit.estimate, credit.interval
@@ -119,11 +111,11 @@ def _estimated(
         break_even_margin=spend / incremental if incremental > 0 else None,
         break_even_interval=(spend / high if high > 0 else None, spend / low if low > 0 else None),
         data_alone=_data_alone(analysis, attribution, effect.channels),
-        interval_without_tests=_without_tests(analysis, effect.channels, spend) if channel.tested else None,
+        interval_without_tests=_without_experiments(analysis, effect.channels, spend) if channel.tested else None,
     )
 
 
-def _without_tests(analysis: Analysis, unit: tuple[int, ...], spend: float) -> Interval | None:
+def _without_experiments(analysis: Analysis, unit: tuple[int, ...], spend: float) -> Interval | None:
     if not analysis.without_tests or unit in analysis.model.hidden:
         return None
     low, high = analysis.without_tests.credits[unit].interval
@@ -131,7 +123,7 @@ def _without_tests(analysis: Analysis, unit: tuple[int, ...], spend: float) -> I
 
 
 def _data_alone(analysis: Analysis, attribution: Attribution, unit: tuple[int, ...]) -> DataAloneReturn | None:
-    """As a return on the period's spend, like the estimate that it stands beside."""
+    """Return the estimate with no prior, as a return on the period's spend like the one that it stands beside."""
     alone, spend = analysis.evidence.data_alone, float(attribution.window.cost[list(unit)].sum())
     if not alone or spend <= 0 or unit in analysis.model.hidden:
         return None

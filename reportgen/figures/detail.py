@@ -1,4 +1,4 @@
-"""The row-level figures behind the charts and the workbook."""
+"""Gather the row-level figures behind the charts and the workbook."""
 
 from datetime import date
 
@@ -99,7 +99,7 @@ def _refit(analysis: Analysis, now: Attribution, order: Array) -> Refit | None:
 
 
 def _curve(response: Response, evidence: Evidence, figures: Figures, label: str) -> ResponseCurve:
-    """The usual and proposed amounts are points of the curve, so the workbook's interpolation is exact there."""
+    """Return the curve on a grid that includes the usual and proposed amounts, so the workbook is exact at those."""
     move, effect = figures.plan.channels[label], response.effect
     top = max(2 * response.reference, 1.15 * move.proposed)
     grid = top * np.linspace(0, 1, CURVE_POINTS) ** 1.5

@@ -1,4 +1,4 @@
-"""Each channel's own line, and all of them in one plain fit."""
+"""Fit the least-squares lines of outcome on spend: one for each channel alone, and one for all together."""
 
 import numpy as np
 
@@ -45,7 +45,7 @@ def _line(fit: Lines, spend: Array, budgets: list[float] | None, rank: int) -> L
 
 
 def round_budgets(lowest: float, highest: float) -> list[float]:
-    """Four round amounts inside the range, on the coarsest step that has room for them."""
+    """Return four round amounts inside the range, on the coarsest step that has room for them."""
     power = 10 ** np.ceil(np.log10(highest - lowest))
     steps = (power * multiple / 10**digits for digits in range(3) for multiple in (1, 0.5, 0.25, 0.2))
     for step in steps:
@@ -56,7 +56,7 @@ def round_budgets(lowest: float, highest: float) -> list[float]:
 
 
 def together(dataset: Dataset, screening: Screening) -> tuple[Together, float]:
-    """The fit, and what it credits to the channels over the period."""
+    """Return the joint fit, and the outcome that it credits to the channels over the period."""
     columns = np.zeros((len(dataset), len(screening.units)))
     for at, unit in enumerate(screening.units):
         columns[:, at] = dataset.exposure(unit)

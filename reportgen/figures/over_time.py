@@ -1,4 +1,4 @@
-"""The period against earlier ones, the previous brief and the backtest."""
+"""Set the reported period against earlier periods and the previous brief, and score the backtest."""
 
 from datetime import date
 from typing import Literal
@@ -63,6 +63,7 @@ def _compare(
 
 
 def previous(analysis: Analysis, published: Published) -> Previous:
+    """Restate the previous brief's period, and score its forecast and its plan against what happened."""
     restated = _on_the_same_days(analysis, Period(published.start, published.end))
     promised = published.forecast
     happened = _on_the_same_days(analysis, Period(promised.start, promised.end), whole=True) if promised else None
@@ -85,13 +86,14 @@ def previous(analysis: Analysis, published: Published) -> Previous:
 
 
 def _along(curve: tuple[tuple[float, float], ...], amount: float) -> float:
-    """Past its last point, a curve goes on straight."""
+    """Read a stored response curve at this amount. Past its last point it goes on straight."""
     amounts, bought = np.transpose(curve)
     last_slope = (bought[-1] - bought[-2]) / (amounts[-1] - amounts[-2])
     return float(np.interp(amount, amounts, bought) + last_slope * max(amount - amounts[-1], 0))
 
 
 def _on_the_same_days(analysis: Analysis, days: Period, whole: bool = False) -> Account | None:
+    """Return the account of exactly these days, or None if the data does not cover them."""
     window = analysis.dataset.window(days)
     if (window.start, window.end) != (days.first, days.last) or (whole and not window.is_whole):
         return None

@@ -1,4 +1,4 @@
-"""The planner's splits and the forecast, as figures."""
+"""Run the planner, and turn its splits and forecast into figures."""
 
 from dataclasses import dataclass, replace
 
@@ -7,14 +7,17 @@ import numpy as np
 from reportgen.analysis.analyse import Analysis
 from reportgen.arrays import Array
 from reportgen.config.load import Settings
+from reportgen.dataset.dataset import Dataset
 from reportgen.figures.experiment_figures import next_test
 from reportgen.periods import DAY, Period
+from reportgen.plan.budget_lines import BudgetLine, total_of
 from reportgen.plan.calendar import by_quarter, by_slot, to_the_cent
 from reportgen.plan.next_experiment import choose_test
 from reportgen.plan.outlook import PlannedPeriod
 from reportgen.plan.period import stated_controls
 from reportgen.plan.planner import Planner, Split
 from reportgen.plan.response import Response
+from reportgen.plan.totals import least_for, most_profitable
 from reportgen.schema.experiments import NextTest
 from reportgen.schema.plan import Forecast, Move, Plan, Quarter, Result, Scenario, Slot, Stop
 
@@ -35,12 +38,12 @@ class Planned:
 def planned(analysis: Analysis, settings: Settings) -> Planned:
     planner, config = Planner(analysis, settings), settings.config
     proposal, outlook = planner.proposal(), planner.outlook
-    changed = bool(np.any(proposal.amounts != planner.usual))
+    amounts = np.array([proposal.amounts[label] for label in analysis.dataset.labels])
     in_doubt, design = choose_test(planner, analysis.model)
-    to_test = None if in_doubt is None else planner.labels[in_doubt]
+    to_test = None if in_doubt is None else analysis.dataset.labels[in_doubt]
     plan = Plan(
         **vars(_result(planner, proposal)),
-        chance=float(np.mean(proposal.gain_draws > 0)) if changed else None,
+        chance=float(np.mean(proposal.gain_draws > 0)) if np.any(amounts != outlook.usual) else None,
         hold_reason=planner.hold_reason,
         channel_to_test=to_test,
         max_change=config.plan.max_change,
@@ -52,26 +55,26 @@ def planned(analysis: Analysis, settings: Settings) -> Planned:
     )
     forecast: Forecast | None
     if isinstance(outlook, PlannedPeriod):
-        plan = _dated(plan, outlook, proposal.amounts, settings)
-        forecast = _forecast(outlook, proposal.amounts)
+        plan = _dated(plan, outlook, amounts, settings)
+        forecast = _forecast(outlook, amounts)
     else:
-        forecast = _quarter_at_the_same_rate(analysis, proposal.amounts, settings)
+        forecast = _quarter_at_the_same_rate(analysis, amounts, settings)
     test = next_test(to_test, design, config.margin) if to_test and design else None
-    return Planned(plan, forecast, planner.responses, outlook.delivery, test)
+    return Planned(plan, forecast, outlook.responses, outlook.delivery, test)
 
 
 def _scenarios(planner: Planner, proposal: Split) -> list[Scenario]:
     config, scenarios = planner.settings.config, []
     priced = [proposal]
-    if planner.responses and planner.total > 0:
+    if planner.outlook.responses and planner.total > 0:
         less, more = (planner.split(planner.total * (1 + step)) for step in (-STEP, STEP))
         scenarios += [Scenario("less", _optional(planner, less)), Scenario("more", _optional(planner, more))]
         priced += filter(None, (less, more))
     is_clear = planner.evidence.whole_is_clear  # otherwise the best budget would be the prior's
-    if config.margin and is_clear and (best := planner.most_profitable(config.margin, priced)):
+    if config.margin and is_clear and (best := most_profitable(planner, config.margin, priced)):
         scenarios.append(Scenario("most_profitable", _result(planner, best[0]), at_edge=best[1]))
     if config.plan.target is not None:
-        least = planner.least_for(config.plan.target) if is_clear else None
+        least = least_for(planner, config.plan.target) if is_clear else None
         scenarios.append(Scenario("target", _optional(planner, least)))
     if scenarios or config.plan.scenarios:
         scenarios.insert(0, Scenario("usual", _result(planner, planner.given({}))))
@@ -81,9 +84,10 @@ def _scenarios(planner: Planner, proposal: Split) -> list[Scenario]:
 
 
 def _dated(plan: Plan, coming: PlannedPeriod, amounts: Array, settings: Settings) -> Plan:
+    """Return the plan with its dates, its calendar and what it takes as known of the period."""
     model = coming.model
     labels = model.dataset.labels
-    by_row = coming.rhythm[: len(coming.rows)] * coming.shares[:, None] * amounts
+    by_row = coming.flighting[: len(coming.rows)] * coming.shares[:, None] * amounts
     slots = by_slot(coming, by_row)
     quarters = by_quarter(coming, by_row, settings.config.fiscal_year_start)
     weekly, quarterly = (
@@ -102,8 +106,8 @@ def _dated(plan: Plan, coming: PlannedPeriod, amounts: Array, settings: Settings
         start=coming.start,
         end=coming.end,
         year_before=float(last_year.cost.sum()) if last_year.is_whole and len(last_year.rows) else None,
-        usual_basis=coming.habit.basis,
-        usual_changes={labels[at]: change for at, change in coming.habit.changes.items()},
+        usual_basis=coming.usual_spend.basis,
+        usual_changes={labels[at]: change for at, change in coming.usual_spend.changes.items()},
         controls=stated_controls(model, settings),
         unmeasured_events=tuple(
             event.name
@@ -148,7 +152,7 @@ def _forecast(coming: PlannedPeriod, amounts: Array) -> Forecast:
 
 
 def _quarter_at_the_same_rate(analysis: Analysis, amounts: Array, settings: Settings) -> Forecast | None:
-    """After `period: all`, whose plan is for a period as long as all the data."""
+    """Forecast one quarter at the plan's rate of spend. With `period: all`, the plan is as long as all the data."""
     dataset = analysis.dataset
     if not dataset.calendar or dataset.period:
         return None
@@ -164,7 +168,7 @@ def _optional(planner: Planner, split: Split | None) -> Result | None:
 
 def _result(planner: Planner, split: Split) -> Result:
     margin = planner.settings.config.margin
-    spent = float(split.amounts.sum()) + split.set_aside
+    spent = total_of(split.amounts) + split.set_aside
     extra, (low, high) = spent - planner.usual_total, split.gain_interval
     return Result(
         total=split.total,
@@ -176,37 +180,40 @@ def _result(planner: Planner, split: Split) -> Result:
         outcome_interval=split.outcome_interval,
         profit_gain=margin * split.gain - extra if margin else None,
         profit_gain_interval=(margin * low - extra, margin * high - extra) if margin else None,
-        channels={label: _move(planner, split, at) for at, label in enumerate(planner.labels)},
+        channels={line.name: _move(planner.outlook.model.dataset, split, line) for line in split.lines},
     )
 
 
-def _move(planner: Planner, split: Split, at: int) -> Move:
+def _move(dataset: Dataset, split: Split, line: BudgetLine) -> Move:
+    at, amount = dataset.labels.index(line.channel), split.amounts[line.name]
+    current, highest = float(dataset.reported.cost[at]), float(dataset.cost[dataset.fitted, at].max())
+    busiest = amount * line.response.peak if line.response else 0.0
     return Move(
-        current=float(planner.current[at]),
-        usual=float(planner.usual[at]),
-        proposed=float(split.amounts[at]),
-        low=float(split.bounds.low[at]),
-        high=float(split.bounds.high[at]),
-        gain=float(split.channel_gains[at]),
-        stopped_by=_stopped_by(planner, split, at),
-        beyond_observed=bool(split.beyond_observed[at]),
+        current=current,
+        usual=line.usual,
+        proposed=amount,
+        low=line.low,
+        high=line.high,
+        gain=split.gains[line.name],
+        stopped_by=_stopped_by(split, line),
+        beyond_observed=amount > min(line.usual, current) and busiest > highest * 1.001,
     )
 
 
-def _stopped_by(planner: Planner, split: Split, at: int) -> Stop | None:
-    if at not in planner.responses:
+def _stopped_by(split: Split, line: BudgetLine) -> Stop | None:
+    """Return what kept the line from moving further, if anything did."""
+    if not line.response:
         return "unknown_effect"
     if split.unrounded is None:
         return None
-    low, high = split.bounds.low[at], split.bounds.high[at]
-    has_min, has_max = split.bounds.stated[:, at]
-    wanted, near = split.unrounded[at], 1e-6 * abs(split.total)
-    if low == high and (has_min or has_max):
+    has_min, has_max = line.limit.min is not None, line.limit.max is not None
+    wanted, near = split.unrounded[line.name], 1e-6 * abs(split.total)
+    if line.low == line.high and (has_min or has_max):
         return "locked" if has_min and has_max else "min" if has_min else "max"
-    if planner.usual[at] <= 0 and not has_max:
+    if line.usual <= 0 and not has_max:
         return "no_spend"
-    if wanted >= high - near:
-        return "few_rows" if planner.on_few_rows[at] else "max" if has_max else "max_change"
-    if wanted <= low + near:
-        return "max_change" if not has_min else "min" if low else None
+    if wanted >= line.high - near:
+        return "few_rows" if line.rests_on_few_rows else "max" if has_max else "max_change"
+    if wanted <= line.low + near:
+        return "max_change" if not has_min else "min" if line.low else None
     return None

@@ -1,4 +1,4 @@
-"""What the ad platforms' exports add: their own claims, and the price of impressions."""
+"""Add the figures that come from the ad platforms: their own claims, and the price of impressions."""
 
 from dataclasses import replace
 
@@ -44,14 +44,14 @@ def _with_claim(channel: ChannelFigures, claim: float) -> ChannelFigures:
 
 
 def _total(column: str, table: CleanTable, dataset: Dataset) -> float:
-    """Over the very days or rows that the period's spend is summed from."""
+    """Return the column's sum over the same days or rows that the period's spend is summed from."""
     if dataset.days and dataset.period and table.days is not None:
         return float(table.days[column].iloc[dataset.days.between(dataset.period)].sum())
     return float(table.frame[column].iloc[dataset.reported.rows].sum())
 
 
 def prices(dataset: Dataset) -> dict[str, Array]:
-    """By row, the cost of a thousand impressions. NaN where nothing was bought."""
+    """Return each channel's cost of a thousand impressions by row, with NaN where nothing was bought."""
     found = {}
     for at, impressions in dataset.impressions.items():
         cost = dataset.cost[:, at]

@@ -1,4 +1,4 @@
-"""The data's totals against finance's."""
+"""Check the totals that page 1 prints against those in finance's ledger."""
 
 from typing import Literal
 
@@ -14,7 +14,6 @@ MOST_ROUNDING = 5e-4  # of a ledger figure, however many zeros it ends in
 
 
 def tie_out(table: CleanTable, dataset: Dataset, config: Config) -> tuple[Tie, ...]:
-    """The data's side is the very total that page 1 prints."""
     if not config.ledger:
         return ()
     window, ties = dataset.reported, []
@@ -40,6 +39,7 @@ def _tie(channel: str | None, ledger: float, data: float, dataset: Dataset, timi
 
 
 def _timing(table: CleanTable, dataset: Dataset, column: str, scale: float) -> tuple[float, float]:
+    """Return the largest excess and shortfall that rows straddling the period's ends could explain."""
     if dataset.days and column not in table.shared_by_days:
         return 0.0, 0.0
     added, missed = _straddling(table, dataset, column)
@@ -49,7 +49,7 @@ def _timing(table: CleanTable, dataset: Dataset, column: str, scale: float) -> t
 
 
 def _straddling(table: CleanTable, dataset: Dataset, column: str) -> tuple[float, float]:
-    """Pro rata, the amounts on days that the period's rows add to it, and on days of it that they miss."""
+    """Return, pro rata, what the period's rows hold of days outside it, and what other rows hold of days inside it."""
     period, calendar = dataset.period, table.calendar
     if not period or not calendar:
         return 0.0, 0.0
@@ -58,8 +58,7 @@ def _straddling(table: CleanTable, dataset: Dataset, column: str) -> tuple[float
     for row in {rows.start - 1, rows.start, rows.stop - 1, rows.stop}:
         first, last = calendar.days_of(row)
         inside = max((min(last, period.last) - max(first, period.first) + DAY) / (last - first + DAY), 0)
-        value = float(
-            values[np.clip(row, 0, min(len(dataset), len(values)) - 1)]
-        )  # the nearest row stands in for a later one
+        nearest = np.clip(row, 0, min(len(dataset), len(values)) - 1)  # it stands in for a row outside the data
+        value = float(values[nearest])
         added, missed = (added + value * (1 - inside), missed) if row in rows else (added, missed + value * inside)
     return added, missed

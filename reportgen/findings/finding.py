@@ -14,7 +14,7 @@ SUBJECTS = ("data", "model", "experiment")
 def finding(
     code: str, severity: Severity, channel: str | None = None, cases: Mapping[str, object] | None = None, **values: str
 ) -> Finding:
-    """Each case that is true replaces sentences of the code's, or adds `more` to its message."""
+    """Return the finding with its sentences filled in. Each case that is true replaces some of them, or adds `more`."""
     holding = tuple(case for case, holds in (cases or {}).items() if holds)
     sentences = dict(next(filter(None, (entry(f"{subject}_findings.{code}") for subject in SUBJECTS))))
     for case in holding:

@@ -1,4 +1,4 @@
-"""A planned period's amounts, laid out by week or month, and by quarter."""
+"""Lay out a planned period's amounts by week or month, and by quarter."""
 
 from collections import defaultdict
 from datetime import date
@@ -11,7 +11,7 @@ from reportgen.plan.outlook import PlannedPeriod
 
 
 def by_slot(coming: PlannedPeriod, by_row: Array) -> dict[date, Array]:
-    """Keyed by each week's or month's first day in the period. Days are summed to weeks from Monday."""
+    """Return the amounts by the first day of each week or month. Daily rows are summed to weeks from Monday."""
     calendar = coming.model.dataset.calendar
     assert calendar
     slots: dict[date, Array] = defaultdict(lambda: np.zeros(by_row.shape[1:]))
@@ -23,25 +23,22 @@ def by_slot(coming: PlannedPeriod, by_row: Array) -> dict[date, Array]:
 
 
 def by_quarter(coming: PlannedPeriod, by_row: Array, fiscal_year_start: int) -> dict[str, Array]:
-    """A row goes where its date falls or, where periods are summed from days, is shared by its days."""
+    """Return the amounts by quarter. A row goes where its date falls or, if the data has days, is shared by them."""
     dataset = coming.model.dataset
     assert dataset.calendar
     quarters: dict[str, Array] = defaultdict(lambda: np.zeros(by_row.shape[1:]))
     for row, values in zip(coming.rows.tolist(), by_row, strict=True):
         first, last = dataset.calendar.days_of(row)
         first, last = max(first, coming.start), min(last, coming.end)
-        days = (
-            [first + n * DAY for n in range((last - first).days + 1)]
-            if dataset.days
-            else [dataset.calendar.date_of(row)]
-        )
+        own_days = [first + n * DAY for n in range((last - first).days + 1)]
+        days = own_days if dataset.days else [dataset.calendar.date_of(row)]
         for day in days:
             quarters[Period.quarter_of(day, fiscal_year_start).label] += values / len(days)
     return dict(quarters)
 
 
 def to_the_cent(parts: Array, total: float) -> list[float]:
-    """Rounded so that they still add up, with what is left on the largest."""
+    """Round the parts so that they still add up to the total. The largest takes the remainder."""
     rounded = np.round(parts, 2)
     rounded[np.argmax(np.abs(parts))] += total - rounded.sum()
     return np.round(rounded, 9).tolist()

@@ -1,4 +1,7 @@
-"""The period that is planned, as one prediction. The plan, its scenarios, the target and the forecast all read it."""
+"""An outlook is the one prediction of the planned period, which the plan, its scenarios and the forecast all read.
+
+Both kinds give each channel's `usual` spend and `responses`, by the channel's position in the dataset.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,7 +15,7 @@ from reportgen.model.effect import Model
 from reportgen.model.predict import Prediction, predict
 from reportgen.periods import Period
 from reportgen.plan.response import Response
-from reportgen.plan.usual import UsualSpend, usual_spend
+from reportgen.plan.usual import usual_spend
 
 USUAL_DIGITS = 3  # it is an estimate, and a request for $864,086 would claim otherwise
 
@@ -81,32 +84,32 @@ class PlannedPeriod:
         self._inside = np.r_[self.shares, np.zeros(lags - 1)]
         # The week that straddles the last period's end is partly history, and partly to be planned.
         first_coming = min(self.rows[0], len(dataset))
-        self.habit: UsualSpend = usual_spend(dataset, first_coming, self._reach[-1] + 1)
-        self._before = self.habit.spend[: self.rows[0] - first_coming]
-        self._habit = self.habit.spend[self.rows[0] - first_coming :]
+        self.usual_spend = usual_spend(dataset, first_coming, self._reach[-1] + 1)
+        self._before = self.usual_spend.spend[: self.rows[0] - first_coming]
+        self._usual_by_row = self.usual_spend.spend[self.rows[0] - first_coming :]
 
     @cached_property
     def usual(self) -> Array:
-        dataset, amounts = self.model.dataset, self._inside @ self._habit
-        if self.habit.basis == "season":
+        dataset, amounts = self.model.dataset, self._inside @ self._usual_by_row
+        if self.usual_spend.basis == "season":
             return np.array([float(f"{amount:.{USUAL_DIGITS}g}") for amount in amounts])
-        # The last period's own totals, for as many periods as are planned.
+        # With under a year of history, the last period's totals are repeated for as many periods as are planned.
         window, last = dataset.reported, dataset.period
         repeats = self.shares.sum() / (window.shares.sum() if dataset.days else len(window.rows))
         if last and last.months and self.period.months and window.is_whole:
             repeats = self.period.months / last.months
-        is_plain = np.array([at not in self.habit.changes for at in range(len(amounts))])
+        is_plain = np.array([at not in self.usual_spend.changes for at in range(len(amounts))])
         return np.where(is_plain, np.maximum(dataset.usual_reported_cost, 0) * repeats, amounts)
 
     @cached_property
-    def rhythm(self) -> Array:
-        """Row by channel, the rate of spend that uses up an amount of 1. A channel with no habit spends evenly."""
-        habit = np.where(self._inside @ self._habit > 0, self._habit, 1.0)
-        return habit / (self._inside @ habit)
+    def flighting(self) -> Array:
+        """Return the flighting, as (rows, channels): how an amount of 1 is spread. With no usual spend it is even."""
+        usual = np.where(self._inside @ self._usual_by_row > 0, self._usual_by_row, 1.0)
+        return usual / (self._inside @ usual)
 
     @cached_property
     def delivery(self) -> Array:
-        """By channel, what 1 of spend is likely to deliver: as lately, moved as prices moved a year before."""
+        """Return what 1 of each channel's spend should deliver: at recent prices, moved as they moved a year before."""
         dataset = self.model.dataset
         lately = dataset.rows[-dataset.rows_a_quarter :]
         then, lately_then = (rows - dataset.rows_a_year for rows in (self.rows, lately))
@@ -116,11 +119,12 @@ class PlannedPeriod:
         return dataset.delivery(lately) * dataset.delivery(then) / dataset.delivery(lately_then)
 
     def _predict(self, amounts: Array, rows: Array) -> Prediction:
+        """Predict these rows with the amounts spent in the period, and usual spend before and after it."""
         dataset, inside = self.model.dataset, self._inside[:, None]
-        elsewhere = self._habit * self.delivery
+        elsewhere = self._usual_by_row * self.delivery
         if self.rows[0] < len(dataset):
             elsewhere[0] = np.nan_to_num(dataset.delivered[self.rows[0]])
-        planned = self.rhythm * amounts * self.delivery
+        planned = self.flighting * amounts * self.delivery
         coming = np.vstack([self._before * self.delivery, inside * planned + (1 - inside) * elsewhere])
         paths = {
             effect.channels: np.r_[effect.transform.exposure[: self.rows[0]], coming[:, effect.channels].sum(axis=1)]
@@ -142,7 +146,7 @@ class PlannedPeriod:
                 effect=spending.effect,
                 usual=float(self.usual[channel]),
                 reference=float(references[channel]),
-                peak=float(self.rhythm[: len(self.rows), channel].max()),
+                peak=float(self.flighting[: len(self.rows), channel].max()),
                 columns=spending.columns,
                 idle_stocks=resting.columns.stocks,
                 shares=np.array([np.ones(len(self._inside)), self._inside]),
@@ -157,15 +161,15 @@ class PlannedPeriod:
         return self._predict(self.usual, self.rows)
 
     @cached_property
-    def _doubt(self) -> ForecastUncertainty:
+    def _uncertainty(self) -> ForecastUncertainty:
         return ForecastUncertainty(self._at_usual, self.shares)
 
     def outcome(self, gain: float, gain_draws: Array) -> tuple[float, Interval]:
-        """The forecast and its range, given the gain within the period over usual spend, and its draws."""
-        return self._doubt.around(float(self._at_usual.outcome @ self.shares) + gain, gain_draws)
+        """Return the forecast and its range for a split that gains this much within the period over usual spend."""
+        return self._uncertainty.around(float(self._at_usual.outcome @ self.shares) + gain, gain_draws)
 
     def by_row(self, amounts: Array) -> Array:
-        """The forecast for each row's days in the period. A channel with no return of its own counts as usual."""
+        """Return the forecast for each row's days in the period. A channel with no estimate spends as usual."""
         known = np.isin(np.arange(len(amounts)), list(self.responses))
         return self._predict(np.where(known, amounts, self.usual), self.rows).outcome * self.shares
 

@@ -1,18 +1,19 @@
-"""Which period is planned and what is known of it, from the config."""
+"""Read from the config which period is planned and what the team knows of it."""
 
 from reportgen.config.dates import as_period
 from reportgen.config.load import Settings
 from reportgen.config.names import fold
-from reportgen.errors import ConfigError, Problem, quote, suggest
 from reportgen.model.controls import Control
 from reportgen.model.effect import Model
 from reportgen.periods import Period
 from reportgen.plan.outlook import Outlook, PlannedPeriod, Repeat
+from reportgen.problems import ConfigError, Place, Problem, suggest
 
 MOST_DAYS = 371  # 53 weeks
 MOST_DAYS_AHEAD = 731
-FAR_RANGES = 2  # a stated control this many observed ranges away, and
-FAR_TIMES = 2  # this many times too large or small, is more likely in another unit
+# A stated control is taken to be in another unit if it is both this many observed ranges away and this many times off.
+FAR_RANGES = 2
+FAR_TIMES = 2
 
 
 def outlook_for(model: Model, settings: Settings) -> Outlook:
@@ -27,23 +28,22 @@ def _planned_period(model: Model, settings: Settings) -> Period | None:
         return following if following and len(dataset.span(following)[0]) else None
     period = as_period(config.plan.period, config.fiscal_year_start)
 
-    where, end = settings.where("plan", "period"), dataset.reported.end
+    end = dataset.reported.end
     rows, _, start, _ = dataset.span(period)
     assert end, "the config has checked that there are dates"
-    if (period.last - period.first).days >= MOST_DAYS:
-        raise ConfigError(Problem(where, f"{period.label} is longer than a year.", "Plan a year at most."))
-    if not len(rows):
-        raise ConfigError(Problem(where, f"No row would be dated in {period.label}.", "Plan a longer period."))
-    if start <= end:
-        found = f"{period.label} starts before the reported period ends, on {end}."
-        raise ConfigError(Problem(where, found, "Plan a later period, or report an earlier one with `period`."))
-    if (period.last - end).days > MOST_DAYS_AHEAD:
-        found = f"{period.label} ends over two years after the reported period."
-        raise ConfigError(Problem(where, found, "Plan a nearer period."))
+    faults = {
+        "plan_period_too_long": (period.last - period.first).days >= MOST_DAYS,
+        "plan_period_has_no_rows": not len(rows),
+        "plan_period_too_early": start <= end,
+        "plan_period_too_late": (period.last - end).days > MOST_DAYS_AHEAD,
+    }
+    if code := next(filter(faults.get, faults), None):
+        raise ConfigError(Problem(code, settings.where("plan", "period"), period=period.label, end=end))
     return period
 
 
 def stated_controls(model: Model, settings: Settings) -> dict[str, float | str]:
+    """Return the values under `plan.controls`, checked against the history and spelled as the data spells them."""
     controls = {fold(control.name): control for control in model.baseline.controls}
     stated = {}
     for name, value in settings.config.plan.controls.items():
@@ -52,20 +52,21 @@ def stated_controls(model: Model, settings: Settings) -> dict[str, float | str]:
     return stated
 
 
-def _checked(control: Control, value: float | str, where: str) -> float | str:
+def _checked(control: Control, value: float | str, place: Place) -> float | str:
     seen = control.dataset.controls[control.name][control.dataset.fitted]
     if seen.dtype.kind != "f":
         categories = {fold(category): category for category in seen}
         typed = f"{value:g}" if isinstance(value, float) else value
         if fold(typed) not in categories:
-            found = f"{quote(control.name)} has never been {quote(typed)}, so its effect is unknown."
-            raise ConfigError(Problem(where, found, suggest(typed, categories.values(), "categories")))
+            hint = suggest(typed, categories.values(), "categories")
+            raise ConfigError(
+                Problem("control_category_unseen", place, name=control.name, value=typed, suggestion=hint)
+            )
         return str(categories[fold(typed)])
     if isinstance(value, str):
-        raise ConfigError(Problem(where, f"{quote(control.name)} is {quote(value)}.", "Write a number."))
+        raise ConfigError(Problem("control_not_a_number", place, name=control.name, value=value))
     low, high = float(seen.min()), float(seen.max())
     is_near = low - FAR_RANGES * (high - low) <= value <= high + FAR_RANGES * (high - low)
     if not (low / FAR_TIMES <= value <= high * FAR_TIMES or (is_near and (value > 0 or not control.in_logs))):
-        found = f"{quote(control.name)} is {value:g}, but has only been between {low:g} and {high:g}."
-        raise ConfigError(Problem(where, found, "Give it in the data's own unit, as its average for one row."))
+        raise ConfigError(Problem("control_out_of_range", place, name=control.name, value=value, low=low, high=high))
     return value

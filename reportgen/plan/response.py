@@ -1,4 +1,4 @@
-"""What a channel would buy at any amount in the planned period."""
+"""A response curve gives what a channel would buy at any amount of spend in the planned period."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,9 +15,26 @@ NUDGE = 1e-4  # of an amount, to find the slope there
 FIRST_STEP = 0.25  # of typical spend, for a channel that usually spends nothing: some curves are vertical at zero
 
 
+class MonotoneCurve:
+    """A smooth curve through known points and slopes. It stays level past its last point."""
+
+    def __init__(self, amounts: Array, values: Array, slopes: Array) -> None:
+        # Fritsch and Carlson's bound on the slopes keeps each piece monotone.
+        secants = np.abs(np.diff(values) / np.diff(amounts))
+        steepest = 3 * np.minimum(np.r_[secants[0], secants], np.r_[secants, secants[-1]])
+        self._spline = CubicHermiteSpline(amounts, values, np.clip(slopes, -steepest, steepest))
+
+    def at(self, amounts: Array | float, derivative: int = 0) -> Array:
+        return self._spline(np.clip(amounts, 0, self._spline.x[-1]), derivative)
+
+
 @dataclass(frozen=True)
 class Response:
-    """Any amount is spread over the period in the channel's usual rhythm, and other dates keep their usual spend."""
+    """One channel's response. An amount is spread over the period as usual spend is, and other dates stay as usual.
+
+    A shape is one of the model's candidates for carry-over and saturation. Results by shape are for a return of 1,
+    and `effect.estimate` or `effect.draws` turns them into outcomes.
+    """
 
     effect: MediaEffect
     usual: float
@@ -25,37 +42,37 @@ class Response:
     peak: float  # the busiest row's spend, over the amount
     columns: MediaColumns
     idle_stocks: Array  # the columns' adstock with nothing spent in the period
-    shares: Array  # two lines of row weights: for all that the spend buys, and for the period itself
+    shares: Array  # (2, rows): weights that count all that the spend buys, and only what comes within the period
 
     def totals(self, amounts: Array) -> Array:
-        """Amount by shape, what a return of 1 would buy: first with what carries over, then within the period."""
+        """Return what each amount buys, as (2, amounts, shapes): with later carry-over, and within the period."""
         multiples = np.r_[0, np.maximum(amounts, 0) / self.reference]
         totals = self.columns.totals_along(self.idle_stocks, multiples, self.shares)
         return totals[:, 1:] - totals[:, :1]
 
     def change(self, amount: float) -> Array:
-        """From usual to this amount, by shape: with what carries over, and within the period."""
+        """Return the gain from usual spend to this amount, as (2, shapes) like `totals`."""
         totals = self.totals(np.array([self.usual, amount]))
         return totals[:, 1] - totals[:, 0]
 
     def slope(self, below: float = 0, above: float = 0.005) -> Array:
-        """By shape, the outcome per extra unit of spend, between shares of the usual amount below and above it."""
+        """Return the marginal return by shape, between these fractions below and above usual spend."""
         if self.usual <= 0:
             below, above = 0, FIRST_STEP
         low, high = self.totals(max(self.usual, 0) + self.reference * np.array([-below, above]))[0]
         return (high - low) / (self.reference * (below + above))
 
     @cached_property
-    def curves(self) -> list[CubicHermiteSpline]:
-        """The estimate as smooth functions, which are quick enough to optimise: with carry-over, and within."""
+    def curve(self) -> MonotoneCurve:
+        """Return the estimated response with its later carry-over, in a form that is quick enough to optimise."""
+        return self._smoothed(within=False)
+
+    @cached_property
+    def curve_within(self) -> MonotoneCurve:
+        return self._smoothed(within=True)
+
+    def _smoothed(self, within: bool) -> MonotoneCurve:
         amounts = MULTIPLES * self.reference
         nudge = NUDGE * np.maximum(amounts, amounts[1])
-        both = self.effect.estimate(self.totals(np.r_[amounts, amounts + nudge])).reshape(2, 2, -1)
-        return [_monotone(amounts, values, (nudged - values) / nudge) for values, nudged in both]
-
-
-def _monotone(amounts: Array, values: Array, slopes: Array) -> CubicHermiteSpline:
-    """Fritsch and Carlson's bound on the slopes keeps each piece monotone."""
-    secants = np.abs(np.diff(values) / np.diff(amounts))
-    steepest = 3 * np.minimum(np.r_[secants[0], secants], np.r_[secants, secants[-1]])
-    return CubicHermiteSpline(amounts, values, np.clip(slopes, -steepest, steepest))
+        values, nudged = self.effect.estimate(self.totals(np.r_[amounts, amounts + nudge]))[int(within)].reshape(2, -1)
+        return MonotoneCurve(amounts, values, (nudged - values) / nudge)

@@ -1,4 +1,4 @@
-"""Usual spend: what this business spends at a time of year, at its present level."""
+"""Usual spend is what this business spends at a given time of year, at its present level."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -17,21 +17,21 @@ LEAST_OVERLAP_DAYS = 56  # for a level to be set against a year before
 DAYS_A_BUDGET = 28  # spend is set about monthly, so its noise lasts that long
 MOST_LEVEL_CHANGE = 4  # times; an older year that is further from today says nothing of it
 
-Change = Literal["launched", "stopped", "dark"]
+SpendChange = Literal["launched", "stopped", "dark"]
 
 
 @dataclass(frozen=True)
 class UsualSpend:
     spend: Array  # row by channel
     basis: Literal["season", "last_period"]
-    changes: dict[int, Change]  # by channel, where the last year does not speak for it
+    changes: dict[int, SpendChange]  # by channel, where the last year does not speak for it
 
 
 def usual_spend(dataset: Dataset, first: int, stop: int) -> UsualSpend:
-    """For the rows from `first` up to `stop`, judged on those before `first`."""
+    """Return usual spend for the rows from `first` up to `stop`, judged on the rows before `first`."""
     history = np.maximum(dataset.usual_cost - dataset.regional_changes, 0)[:first]
     rows_ahead = stop - first
-    changes: dict[int, Change] = {}
+    changes: dict[int, SpendChange] = {}
     for channel in range(history.shape[1]):
         history[:, channel], change = _representative(dataset, history[:, channel])
         changes |= {channel: change} if change else {}
@@ -50,14 +50,14 @@ def usual_spend(dataset: Dataset, first: int, stop: int) -> UsualSpend:
     return UsualSpend(spend, "season", changes)
 
 
-def _representative(dataset: Dataset, spend: Array) -> tuple[Array, Change | None]:
-    """Spend with NaN before a launch and in a dark spell that is not seasonal; or all zero, for a stopped channel."""
+def _representative(dataset: Dataset, spend: Array) -> tuple[Array, SpendChange | None]:
+    """Return the spend with NaN before a launch and in a long unseasonal pause, or zeros if the channel has stopped."""
     edges = np.flatnonzero(np.diff(np.r_[False, ~(spend > 0), False]))
     spells = list(zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True))
     if not np.any(spend > 0):
         return np.zeros(len(spend)), None
     kept, year = spend.copy(), dataset.rows_a_year
-    change: Change | None = None
+    change: SpendChange | None = None
     for start, stop in spells:
         if stop - start < dataset.rows_in(DARK_DAYS):
             continue
@@ -71,7 +71,7 @@ def _representative(dataset: Dataset, spend: Array) -> tuple[Array, Change | Non
 
 
 def _has_stopped(dataset: Dataset, spells: list[tuple[int, int]]) -> bool:
-    """The last spell is far longer than any before. A wait before the launch counts, as part of a year at most."""
+    """Return whether the last spell without spend is far longer than the others, but for a long wait to launch."""
     *earlier, last = (stop - start for start, stop in spells)
     if earlier and spells[0][0] == 0 and earlier[0] >= dataset.rows_a_year:
         earlier = earlier[1:]
@@ -79,7 +79,7 @@ def _has_stopped(dataset: Dataset, spells: list[tuple[int, int]]) -> bool:
 
 
 def _is_seasonal(spend: Array, spell: Array, year: int) -> bool:
-    """Whether the channel was as good as dark on the same dates of another year."""
+    """Return whether the channel spent next to nothing on the same dates of another year."""
     if len(spell) >= year:
         return False
     for same_dates in (spell - year, spell + year):
@@ -96,7 +96,7 @@ def _repeated(dataset: Dataset, history: Array, rows_ahead: int) -> Array:
 
 
 def _as_in_past_years(dataset: Dataset, spend: Array, rows_ahead: int) -> Array:
-    """The same rows of earlier years, each moved to today's level. NaN where there are none."""
+    """Return the mean of the same rows of earlier years, each scaled to today's level, or NaN where there are none."""
     year, coming = dataset.rows_a_year, len(spend) + np.arange(rows_ahead)
     levelled, unlevelled = [], []
     for back in range(1, MOST_YEARS_BACK + rows_ahead // year + 1):
@@ -117,13 +117,13 @@ def _as_in_past_years(dataset: Dataset, spend: Array, rows_ahead: int) -> Array:
 
 
 def _known_mean(values: Array) -> Array:
-    """Down the first axis; NaN where nothing is known."""
+    """Return the mean of the known values down the first axis, as `nanmean` does but without its warning."""
     counts = np.sum(~np.isnan(values), axis=0)
     return np.where(counts, np.nansum(values, axis=0) / np.maximum(counts, 1), np.nan)
 
 
 def _level_change(dataset: Dataset, spend: Array, years: int) -> float | None:
-    """Spend lately over spend on the same dates that many years before, with the latest counting most."""
+    """Return the ratio of recent spend to spend on the same dates that many years before, if they overlap enough."""
     shift = years * dataset.rows_a_year
     rows = np.arange(max(len(spend) - dataset.rows_a_year, shift), len(spend))
     rows = rows[~np.isnan(spend[rows] + spend[rows - shift])]

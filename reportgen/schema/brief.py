@@ -20,13 +20,13 @@ class ResponseCurve:
     observed_up_to: float
     within: Array  # of `outcome`, what comes in the period itself
     by_shape: Array  # shape by amount, for a return of 1; only the shapes that were drawn
-    drawn_shapes: Array  # by draw, a line of `by_shape`
+    drawn_shapes: Array  # by draw, the position of its shape in `by_shape`
     drawn_returns: Array
 
 
 @dataclass(frozen=True)
 class Refit:
-    """The fit of the data alone. Arrays are by effect, in the order of `Detail.contributions`."""
+    """The fit with no prior, for the workbook to repeat. Its effects are in the order of `Detail.contributions`."""
 
     rows: Array
     values: Array  # by row: the outcome, then each effect's column, with the baseline taken out
@@ -39,7 +39,7 @@ class Refit:
 
 @dataclass(frozen=True)
 class RegionalCourse:
-    """The outcome per row in a test's regions, and what the other regions lead one to expect."""
+    """The outcome per row in an experiment's regions, and what the other regions lead one to expect."""
 
     dates: tuple[date, ...]
     actual: Array
@@ -76,7 +76,7 @@ class Detail:
 
 @dataclass(frozen=True)
 class Look:
-    """What the team adds to the pages."""
+    """The logo, templates and commentary that the team adds to the pages."""
 
     logo: str | None  # a data URL
     templates: dict[str, str]

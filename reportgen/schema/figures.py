@@ -14,6 +14,7 @@ from reportgen.schema.plan import Forecast, Plan
 
 FORMAT = 2  # what it adds to format 1 has defaults, so that format 1 opens as it is
 Severity = Literal["note", "warning"]
+PeriodKind = Literal["month", "quarter", "year", "period", "all"]
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ class Rows:
 
 @dataclass(frozen=True)
 class Budget:
+    """A line's split into base and incremental outcome at one amount of spend per row."""
+
     budget: float
     base: float
     incremental: float
@@ -90,7 +93,7 @@ class PeriodTotals:
     label: str
     start: date | None
     end: date | None
-    kind: Literal["month", "quarter", "year", "period", "all"]
+    kind: PeriodKind
     rows: int
     outcome: float
     base: float
@@ -120,6 +123,8 @@ class DataAloneReturn:
 
 @dataclass(frozen=True)
 class Bend:
+    """The hypothesis test for whether a channel's response departs from a straight line."""
+
     found: bool
     p: float
     flattens: bool
@@ -150,11 +155,11 @@ class ChannelFigures:
     never_near_zero: bool
     data_alone: DataAloneReturn | None = None
     tested: bool = False  # its estimate draws on an experiment
-    interval_without_tests: Interval | None = None  # of its return, if it is tested and past spend can show it
+    interval_without_tests: Interval | None = None  # its return's range, had there been no experiment
     reported: float | None = None  # the outcome that its platform claims for the period
-    reported_is: Literal["above", "within", "below"] | None = None  # the range of what it bought
-    reported_times: float | None = None  # what it bought
-    cost_per_thousand: float | None = None  # impressions, in the period
+    reported_is: Literal["above", "within", "below"] | None = None  # the claim, against the range of the estimate
+    reported_times: float | None = None  # the claim, as a multiple of the estimate
+    cost_per_thousand: float | None = None  # of impressions, in the reported period
     planned_cost_per_thousand: float | None = None  # the likely price, at which the plan is made
 
 
@@ -218,6 +223,8 @@ class Published:
 
 @dataclass(frozen=True)
 class Score:
+    """The previous brief's forecast, set against the outcome and spend that happened."""
+
     outcome: float
     spend: float
     error: float | None  # the forecast's excess, as a share of what happened
@@ -242,7 +249,7 @@ class Previous:
 
 @dataclass(frozen=True)
 class Errors:
-    """Absolute errors by row, summed, as a share of the outcome."""
+    """Each method's absolute forecast errors, summed over the rows, as a share of the outcome (WAPE)."""
 
     start: date
     end: date
@@ -294,7 +301,7 @@ class Assumptions:
     yearly_change: float | None  # by this much, in logs
     chasing: float | None  # the elasticity of spend to demand that nothing in the model explains
     expected: dict[str, Interval] = field(default_factory=dict)  # the team's own 90% ranges for the return
-    transfer: float | None = None  # the relative doubt in carrying a test's result to other dates
+    transfer: float | None = None  # the relative doubt in carrying an experiment's result to other dates
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""`brief.json`, written and read back."""
+"""Write `brief.json`, and read it back."""
 
 import json
 from functools import cache
@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from reportgen.errors import DataError, Problem
+from reportgen.problems import DataError, Place, Problem
 from reportgen.schema.figures import FORMAT, Figures
 
 
@@ -19,26 +19,21 @@ def dump_figures(figures: Figures) -> bytes:
     return adapter().dump_json(figures, by_alias=True, indent=2) + b"\n"
 
 
-def parse_json(content: bytes, where: str) -> dict[str, Any]:
+def parse_json(content: bytes, file: str) -> dict[str, Any]:
     try:
         parsed = json.loads(content)
     except (ValueError, RecursionError):
         parsed = None
     if not isinstance(parsed, dict):
-        raise _not_a_brief(where)
+        raise DataError(Problem("not_a_brief", Place(file)))
     return parsed
 
 
-def load_figures(content: bytes, where: str) -> Figures:
-    stated = parse_json(content, where).get("format")
+def load_figures(content: bytes, file: str) -> Figures:
+    stated = parse_json(content, file).get("format")
     if isinstance(stated, int) and stated > FORMAT:
-        raise DataError(Problem(where, f"It is in format {stated}, from a later reportgen.", "Upgrade reportgen."))
+        raise DataError(Problem("brief_from_later_version", Place(file), format=stated))
     try:
         return adapter().validate_json(content)
     except ValidationError:
-        raise _not_a_brief(where) from None
-
-
-def _not_a_brief(where: str) -> DataError:
-    fix = "Use the brief.pdf or brief.json as it was built: printing to PDF drops the attachments."
-    return DataError(Problem(where, "It does not hold the figures of a reportgen brief.", fix))
+        raise DataError(Problem("not_a_brief", Place(file))) from None

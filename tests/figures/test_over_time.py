@@ -2,7 +2,7 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 import reportgen
-from helpers import build, market, pdf_pages, refusal
+from helpers import build, codes, market, pdf_pages, problems
 
 
 def test_the_bridges_put_the_change_where_it_came_from():
@@ -54,10 +54,10 @@ def test_the_previous_brief_is_scored_and_restated(file):
 def test_a_previous_brief_that_does_not_fit_is_refused():
     table, config = market()
     reportgen.build(config | {"currency": "EUR"}, table).save("old", "json")
-    assert "not earlier" in refusal(table, previous="old/brief.json", **config)
-    assert "in EUR" in refusal(table, previous="old/brief.json", currency="USD", **config)
+    assert codes(table, previous="old/brief.json", **config) == ["previous_not_earlier"]
+    assert codes(table, previous="old/brief.json", currency="USD", **config) == ["previous_other_currency"]
 
 
-def test_a_period_with_no_rows_says_what_the_data_covers():
+def test_a_period_with_no_rows_is_refused():
     table, config = market()
-    assert "to 2026-10-04" in refusal(table, period="2031-Q1", **config)
+    assert [problem.place.key for problem in problems(table, period="2031-Q1", **config)] == [("period",)]

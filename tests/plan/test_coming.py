@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pytest import approx  # noqa: PT013
 
 import reportgen
-from helpers import QUARTERLY, ROOT, build, market, refusal, write
+from helpers import QUARTERLY, ROOT, build, market, problems, write
 
 
 def seasonal(rows=156, **spend):
@@ -154,23 +154,37 @@ def test_money_set_aside_claims_no_return():
 
 
 @pytest.mark.parametrize(
-    ("plan", "expected"),
+    ("plan", "code", "key"),
     [
-        ({"period": "2026-Q3"}, "starts before the reported period ends"),
-        ({"period": "all"}, "period to plan"),
-        ({"period": {"from": "2026-11-01", "to": "2028-01-01"}}, "longer than a year"),
-        ({"period": "2030"}, "over two years"),
-        ({"controls": {"prize": 1}}, "Did you mean 'price'"),
-        ({"controls": {"price": 4200}}, "has only been between"),
-        ({"controls": {"price": "high"}}, "Write a number"),
-        ({"scenarios": {"A": {"TV": 1}}}, "Did you mean 'tv'"),
-        ({"set_aside": {"tv": 1}}, "already a channel"),
-        ({"set_aside": {"Podcast": 1e6}}, "over the total"),
+        ({"period": "2026-Q3"}, "plan_period_too_early", ("period",)),
+        ({"period": {"from": "2026-11-01", "to": "2028-01-01"}}, "plan_period_too_long", ("period",)),
+        ({"period": {"from": "2026-11-03", "to": "2026-11-04"}}, "plan_period_has_no_rows", ("period",)),
+        ({"period": "2030"}, "plan_period_too_late", ("period",)),
+        ({"controls": {"price": 4200}}, "control_out_of_range", ("controls", "price")),
+        ({"controls": {"price": "high"}}, "control_not_a_number", ("controls", "price")),
+        ({"controls": {"shelf": "top"}}, "control_category_unseen", ("controls", "shelf")),
+        ({"set_aside": {"Podcast": 1e6}}, "set_aside_over_total", ("set_aside",)),
     ],
 )
-def test_mistakes_are_named(plan, expected):
+def test_a_plan_that_the_data_rules_out_is_refused(plan, code, key):
     table, config = market(30)
-    assert expected in refusal(table.assign(price=40 + table.index % 3), controls=["price"], plan=plan, **config)
+    table = table.assign(price=40 + table.index % 3, shelf=np.where(table.index % 4, "back", "front"))
+    (problem,) = problems(table, controls=["price", "shelf"], plan=plan, **config)
+    assert (problem.code, problem.place.key) == (code, ("plan", *key))
+
+
+@pytest.mark.parametrize(
+    ("plan", "key"),
+    [
+        ({"period": "all"}, ("period",)),
+        ({"controls": {"prize": 1}}, ("controls", "prize")),
+        ({"scenarios": {"A": {"TV": 1}}}, ("scenarios", "A", "TV")),
+        ({"set_aside": {"tv": 1}}, ("set_aside", "tv")),
+    ],
+)
+def test_a_mistake_in_the_plan_is_placed_at_its_key(plan, key):
+    table, config = market(30)
+    assert [problem.place.key for problem in problems(table, plan=plan, **config)] == [("plan", *key)]
 
 
 def test_the_last_plan_is_set_against_what_was_spent_and_its_forecast_scored_at_that():

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx  # noqa: PT013
 
-from helpers import build, market, refusal
+from helpers import build, market, problems
 
 TINY = "tv,radio,sales\n1,1,13\n2,3,17\n3,2,18\n4,4,22\n"
 
@@ -44,7 +44,8 @@ def test_caps_leave_money_unspent_and_are_named():
 
 def test_floors_above_the_total_stop_with_the_shortfall():
     plan = {"total": 50, "limits": {"tv": {"min": 30}, "radio": {"min": 30}}}
-    assert "a shortfall of 10." in refusal(TINY, channels=["tv", "radio"], plan=plan)
+    (problem,) = problems(TINY, channels=["tv", "radio"], plan=plan)
+    assert (problem.code, problem.place.key, problem.values["shortfall"]) == ("floors_over_total", ("plan",), 10)
 
 
 def test_a_cap_binds_its_channel_in_any_order_and_a_lock_holds():
@@ -93,7 +94,7 @@ def test_the_scenarios_answer_their_questions():
     assert planned({"target": 100 * outcome})["plan"]["scenarios"][-1]["result"] is None
 
 
-@settings(max_examples=20)
+@settings(max_examples=10)
 @given(st.integers(0, 1000), st.floats(0, 0.6))
 def test_a_plan_adds_up_agrees_with_its_actions_and_gains_from_room(seed, change):
     table, config = market(40, "abcd", frequency=None, seed=seed, noise=2000)

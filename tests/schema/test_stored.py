@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from helpers import QUARTERLY, ROOT, refusal, write
+from helpers import QUARTERLY, ROOT, codes, write
 from reportgen.config.load import load_settings
 from reportgen.schema.stored import dump_figures, load_figures
 
@@ -32,7 +32,7 @@ def test_stored_settings_are_a_config(file):
 
 @pytest.mark.parametrize(
     ("content", "expected"),
-    [({"format": 99}, "later reportgen"), ({"format": 1}, "does not hold"), ("[", "does not hold")],
+    [({"format": 99}, "brief_from_later_version"), ({"format": 1}, "not_a_brief"), ("[", "not_a_brief")],
 )
 def test_other_files_are_refused(content, expected):
-    assert expected in refusal("", date="day", previous=write("old.json", content))
+    assert codes("", date="day", previous=write("old.json", content)) == [expected]
