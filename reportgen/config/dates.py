@@ -16,7 +16,7 @@ class Dates(ConfigSection):
     @model_validator(mode="after")
     def _in_order(self) -> Self:
         if self.last < self.first:
-            refuse("'to' is before 'from': swap them.")
+            refuse("ends_swapped.dates")
         return self
 
 
@@ -29,7 +29,7 @@ def as_period(setting: str | Dates, fiscal_year_start: int) -> Period:
 def _period_name(value: Any) -> str:
     name = str(value).strip()
     if name.casefold() != "all" and not PERIOD_NAME.fullmatch(name):
-        refuse("Write 2026-Q3, 2026-09, 2026, all, or {from: 2026-07-01, to: 2026-09-30}.")
+        refuse("not_a_period")
     return "all" if name.casefold() == "all" else name
 
 

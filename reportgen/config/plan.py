@@ -6,7 +6,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, Valida
 
 from reportgen.config.dates import Dates, PeriodSetting
 from reportgen.config.section import ConfigSection
-from reportgen.config.values import Amount, Change, Name, Ratio, refuse
+from reportgen.config.values import Amount, Name, Proportion, Ratio, refuse
 
 MOST_SCENARIOS = 8
 MOST_SET_ASIDE = 20
@@ -21,13 +21,13 @@ class Limit(ConfigSection):
     @model_validator(mode="after")
     def _in_order(self) -> Self:
         if self.max is not None and self.max < (self.min or 0):
-            refuse("'max' is below 'min': swap them.")
+            refuse("limits_swapped")
         return self
 
 
 def _coming(period: str | Dates) -> str | Dates:
     if period == "all":
-        refuse("Write the period to plan, such as 2026-Q4 or 2027, or leave it out.")
+        refuse("plan_period_is_all")
     return period
 
 
@@ -38,7 +38,7 @@ def _number_or_category(value: Any) -> float | str:
         return TypeAdapter[float](Ratio).validate_python(value)
     except ValidationError:
         if not isinstance(value, str):
-            refuse("Write one number, or one of the control's categories.")
+            refuse("control_not_one_value")
         return value
 
 
@@ -47,7 +47,7 @@ class PlanSettings(ConfigSection):
     """The period to plan, of up to a year. Unset: the one after the reported period."""
     total: Annotated[Amount, Field(gt=0)] | None = None
     """The budget to split. Unset: what is usually spent in the planned period."""
-    max_change: Change = 0.3
+    max_change: Proportion = 0.3
     """How far a channel may move from its usual share of the total."""
     limits: dict[Name, Limit] = {}
     """Amounts that replace max_change for a channel. min = max locks it."""

@@ -67,6 +67,8 @@ class Planner:
             )
             for at, label in enumerate(analysis.dataset.labels)
         }
+        # These stay in the model's order, so that no sum depends on the order of the config's channels.
+        self._responses = {analysis.dataset.labels[at]: each for at, each in self.outlook.responses.items()}
         self.usual_total = float(self.outlook.usual.sum())
         self.total = plan.total or self.usual_total
         self.set_aside = sum(plan.set_aside.values())
@@ -79,7 +81,7 @@ class Planner:
 
     def _hold_reason(self, has_drift: bool) -> HoldReason | None:
         """Return why no money should move, if so. The limits play no part, so that wider limits never do worse."""
-        responses = [line.response for line in self.lines.values() if line.response]
+        responses = self._responses.values()
         if len(responses) < 2:
             return "one_channel"
         clear = [self.evidence.clear[response.effect.channels] for response in responses]
@@ -135,11 +137,11 @@ class Planner:
     ) -> Split:
         gains, gains_within = dict.fromkeys(amounts, 0.0), dict.fromkeys(amounts, 0.0)
         draws = np.zeros((2, self._draws))  # of the whole gain, and of the gain within the period
-        for line in lines:
-            if line.response and amounts[line.name] != line.usual:
-                change = line.response.change(amounts[line.name])
-                gains[line.name], gains_within[line.name] = line.response.effect.estimate(change).tolist()
-                draws += [line.response.effect.draws(each) for each in change]
+        for name, response in self._responses.items():
+            if amounts[name] != response.usual:
+                change = response.change(amounts[name])
+                gains[name], gains_within[name] = response.effect.estimate(change).tolist()
+                draws += [response.effect.draws(each) for each in change]
         gain, within = total_of(gains), total_of(gains_within)
         interval_of = highest_density_interval if self.evidence.whole_is_clear else interval_from_zero
         interval = interval_of(draws[0], gain)
