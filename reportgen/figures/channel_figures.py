@@ -98,7 +98,7 @@ def _estimated(
         profit=profit,
         profit_interval=profit_interval,
         evidence="clear" if is_clear else "unclear",
-        tested=any(each.channel in effect.channels for each in analysis.dataset.experiments),
+        tested=any(set(each.channels) & set(effect.channels) for each in analysis.dataset.experiments),
         bend=Bend(found=is_clear and bend.p < SIGNIFICANT, **vars(bend)) if bend else None,
         delay_days=effect.transform.shapes.delay(effect.weights) * days if days and model.prior else None,
     )

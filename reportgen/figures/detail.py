@@ -8,7 +8,7 @@ from reportgen.analysis.analyse import Analysis
 from reportgen.analysis.attribution import Attribution
 from reportgen.arrays import Array
 from reportgen.dataset.dataset import Dataset
-from reportgen.experiments.geo_lift import GeoComparison
+from reportgen.experiments.measure import GeoComparison
 from reportgen.figures.plan_figures import Planned
 from reportgen.figures.platform_figures import prices
 from reportgen.model.evidence import Evidence

@@ -12,7 +12,7 @@ from reportgen.figures.experiment_figures import next_test
 from reportgen.periods import DAY, Period
 from reportgen.plan.budget_lines import BudgetLine, total_of
 from reportgen.plan.calendar import by_quarter, by_slot, to_the_cent
-from reportgen.plan.next_experiment import choose_test
+from reportgen.plan.next_experiment import choose_experiment
 from reportgen.plan.outlook import PlannedPeriod
 from reportgen.plan.period import stated_controls
 from reportgen.plan.planner import Planner, Split
@@ -39,7 +39,7 @@ def planned(analysis: Analysis, settings: Settings) -> Planned:
     planner, config = Planner(analysis, settings), settings.config
     proposal, outlook = planner.proposal(), planner.outlook
     amounts = np.array([proposal.amounts[label] for label in analysis.dataset.labels])
-    in_doubt, design = choose_test(planner, analysis.model)
+    in_doubt, design = choose_experiment(planner, analysis.model)
     to_test = None if in_doubt is None else analysis.dataset.labels[in_doubt]
     plan = Plan(
         **vars(_result(planner, proposal)),
