@@ -10,9 +10,9 @@ from reportgen.analysis.diagnostics import Diagnosis, diagnose
 from reportgen.analysis.screening import Screening, screen
 from reportgen.dataset.dataset import Dataset
 from reportgen.experiments.calibrate import ExperimentComparison, calibrate
-from reportgen.model.effect import Model
 from reportgen.model.evidence import Evidence, weigh_evidence
 from reportgen.model.fit import fit_model
+from reportgen.model.interface import Model
 from reportgen.model.spec import ModelSpec
 
 
@@ -24,25 +24,28 @@ class Analysis:
     evidence: Evidence
     diagnosis: Diagnosis
     backtest: list[Fold]
-    readings: tuple[ExperimentComparison, ...]
-    without_tests: Attribution | None  # of the reported period, where there are tests
+    comparisons: tuple[ExperimentComparison, ...]
+    without_experiments: Attribution | None  # of the reported period; None where there are no experiments
+
+    readings = property(lambda self: self.comparisons)  # OLD
+    without_tests = property(lambda self: self.without_experiments)  # OLD
 
 
 def analyse(dataset: Dataset, spec: ModelSpec) -> Analysis:
     screening = screen(dataset)
-    model = fit_model(dataset, screening.measurable, spec, screening.by_tests_only)
+    model = fit_model(dataset, screening.measurable, spec, screening.experiment_only)
     evidence = weigh_evidence(model)
     # Where the other rows contradict a burst, something else happened in it, so it should set no return.
-    if misleading := [burst.with_wake for burst in evidence.bursts.values() if burst.contradicted]:
+    if misleading := [burst.with_carry_over for burst in evidence.bursts.values() if burst.contradicted]:
         rest = replace(dataset, fitted=np.setdiff1d(dataset.fitted, np.concatenate(misleading)))
         if set(screen(rest).measurable) == set(screening.measurable):
-            model = fit_model(rest, screening.measurable, spec, screening.by_tests_only)
+            model = fit_model(rest, screening.measurable, spec, screening.experiment_only)
             evidence = weigh_evidence(model, evidence.bursts)
-    without_tests = attribute(model, evidence, dataset.reported) if dataset.experiments else None
-    model, evidence, readings = calibrate(model, evidence)
+    without_experiments = attribute(model, evidence, dataset.reported) if dataset.experiments else None
+    model, evidence, comparisons = calibrate(model, evidence)
     diagnosis = diagnose(model, evidence)
-    if len(model.seen) < len(model.dataset.fitted):
+    if len(model.training_rows) < len(model.dataset.fitted):
         # A regional test's rows set no return, but the base must still follow them.
-        model = model.seeing(model.dataset.fitted)
+        model = model.trained_on(model.dataset.fitted)
     folds = backtest(dataset, spec) if model.effects else []
-    return Analysis(dataset, screening, model, evidence, diagnosis, folds, readings, without_tests)
+    return Analysis(dataset, screening, model, evidence, diagnosis, folds, comparisons, without_experiments)

@@ -7,10 +7,11 @@ import numpy as np
 from scipy.special import stdtrit
 
 from reportgen.arrays import Array, Interval
+from reportgen.dataset.axes import ChannelGroup
 from reportgen.dataset.dataset import Window
-from reportgen.model.effect import Model, highest_density_interval
-from reportgen.model.evidence import Evidence, interval_from_zero
-from reportgen.model.predict import Prediction, predict
+from reportgen.model.evidence import Evidence
+from reportgen.model.interface import Model, Prediction
+from reportgen.model.intervals import highest_density_interval, interval_from_zero
 
 OWN_PARTS = ("level", "season", "holidays")
 
@@ -25,7 +26,7 @@ class Incremental:
 @dataclass(frozen=True)
 class Attribution:
     window: Window
-    credits: dict[tuple[int, ...], Incremental]  # by each effect's channels
+    credits: dict[ChannelGroup, Incremental]  # by each effect's channels
     total: float
     interval: Interval
     cap: float  # the factor that keeps the total within what was sold; nearly always 1
@@ -37,8 +38,8 @@ class Attribution:
 
 
 def attribute(model: Model, evidence: Evidence, window: Window) -> Attribution:
-    prediction = predict(model, window.rows)
-    by_shape = [contribution.by_shape(window.shares) for contribution in prediction.contributions]
+    prediction = model.predict(window.rows)
+    by_shape = [effect.by_shape(window.rows, window.shares) for effect in model.effects]
     pairs = list(zip(model.effects, by_shape, strict=True))
     uncapped = sum(float(effect.estimate(each)) for effect, each in pairs)
     # Nothing buys more than was sold.
@@ -52,7 +53,7 @@ def attribute(model: Model, evidence: Evidence, window: Window) -> Attribution:
     for effect, each in pairs:
         estimate = min(cap * float(effect.estimate(each)), most)
         interval = capped(evidence.interval(effect, each), estimate)
-        credits[effect.channels] = Incremental(estimate, interval, float(each @ effect.weights))
+        credits[effect.group] = Incremental(estimate, interval, float(each @ effect.weights))
     total = sum(credit.estimate for credit in credits.values())
     if len(pairs) > 1:
         draws = np.sum([effect.draws(each) for effect, each in pairs], axis=0)
@@ -65,7 +66,7 @@ def attribute(model: Model, evidence: Evidence, window: Window) -> Attribution:
 
     by_term = prediction.base_by_term(window.shares)
     parts, holidays = _base_parts(model, by_term)
-    controls = float(by_term[[term.kind == "control" for term in model.baseline.terms]].sum())
+    controls = float(by_term[[term.kind == "control" for term in model.base.terms]].sum())
     organic = _organic(prediction, window.shares)
     return Attribution(window, credits, total, interval, cap, float(by_term.sum()), parts, holidays, controls, organic)
 
@@ -73,12 +74,12 @@ def attribute(model: Model, evidence: Evidence, window: Window) -> Attribution:
 def _organic(prediction: Prediction, shares: Array) -> dict[str, Incremental]:
     """Each line's range takes the channels' estimates as known."""
     model = prediction.model
-    owners = [term.name if term.kind == "organic" else None for term in model.baseline.terms for _ in term.titles]
+    owners = [term.name if term.kind == "organic" else None for term in model.base.terms for _ in term.titles]
     credits = {}
     for label in filter(None, dict.fromkeys(owners)):
         combination = shares @ prediction.base_columns * [owner == label for owner in owners]
-        estimate = float(combination @ model.coefficients)
-        error = np.sqrt(model.noise_variance * model.ridge.variance_of(combination))
+        estimate = float(combination @ model.base_coefficients)
+        error = np.sqrt(model.base_variance(combination))
         margin = float(stdtrit(max(model.degrees_of_freedom, 1), 0.975) * error)
         credits[label] = Incremental(estimate, (estimate - margin, estimate + margin), per_return=0.0)
     return credits
@@ -95,7 +96,7 @@ def _base_parts(model: Model, by_term: Array) -> tuple[dict[str, float], dict[st
     own = OWN_PARTS if dataset.calendar else OWN_PARTS[:1]
     parts = dict.fromkeys((*own, *names.values()), 0.0)
     holidays: dict[str, float] = defaultdict(float)
-    for term, amount in zip(model.baseline.terms, by_term.tolist(), strict=True):
+    for term, amount in zip(model.base.terms, by_term.tolist(), strict=True):
         parts[names.get((term.kind, term.name), term.kind if term.kind in OWN_PARTS else "level")] += amount
         if term.kind == "holidays" and amount:
             holidays[term.name] += amount

@@ -8,7 +8,6 @@ from reportgen.analysis.screening import screen
 from reportgen.arrays import Array
 from reportgen.dataset.dataset import Dataset
 from reportgen.model.fit import fit_model
-from reportgen.model.predict import predict
 from reportgen.model.spec import QUICK, ModelSpec
 
 MOST_FOLDS = 4
@@ -38,13 +37,13 @@ def backtest(dataset: Dataset, spec: ModelSpec) -> list[Fold]:
     if not np.ptp(early.outcome[early.fitted]):
         return []
     quick = replace(spec, effort=QUICK)
-    models = [fit_model(early, units, quick) for units in (screen(early).measurable, ())]
+    models = [fit_model(early, groups, quick) for groups in (screen(early).measurable, ())]
     last_year = np.r_[np.full(dataset.rows_a_year, np.nan), dataset.outcome]
     folds = []
     for start in starts:
         held = fitted[(fitted >= start) & (fitted < start + length)]
         if len(held):
-            with_media, without = (predict(model.seeing(fitted[fitted < start]), held).outcome for model in models)
+            with_media, without = (model.trained_on(fitted[fitted < start]).predict(held).outcome for model in models)
             rows = range(start, start + length)
             folds.append(Fold(rows, dataset.outcome[held], with_media, without, last_year[held]))
     return folds

@@ -7,6 +7,7 @@ moves as much as the outcome does, whatever moved that.
 import numpy as np
 
 from reportgen.arrays import Array
+from reportgen.dataset.axes import ChannelGroup
 from reportgen.dataset.dataset import Dataset
 
 FEWEST_CHANGES = 10
@@ -17,9 +18,9 @@ CLOSE = 0.7  # rank correlation of the changes, for a small cost whose rate vari
 STEADY_RATE = 0.85  # for such a cost, the most that its rate may change beside the outcome
 
 
-def follows_outcome(dataset: Dataset, channels: tuple[int, ...]) -> bool:
+def follows_outcome(dataset: Dataset, group: ChannelGroup) -> bool:
     """In the same row, or paid a row later."""
-    cost = dataset.cost[:, channels].sum(axis=1)
+    cost = dataset.cost[:, group.indices].sum(axis=1)
     outcome = np.full(len(dataset), np.nan)
     outcome[dataset.fitted] = dataset.outcome[dataset.fitted]
     if _follows(cost, outcome, dataset):

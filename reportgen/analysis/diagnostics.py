@@ -9,8 +9,8 @@ from statsmodels.stats.outliers_influence import OLSInfluence
 
 from reportgen.arrays import Array
 from reportgen.model.data_alone import DataAloneFit, regress
-from reportgen.model.effect import Model
 from reportgen.model.evidence import Evidence
+from reportgen.model.interface import Model
 
 SIGNIFICANT = 0.01
 MOST_PAIRED = 8  # only the largest clear channels are tested in pairs
@@ -43,9 +43,9 @@ def diagnose(model: Model, evidence: Evidence) -> Diagnosis:
     alone = evidence.data_alone
     if not alone:
         return Diagnosis()
-    stocks = np.array([effect.transform.stock(model.seen, effect.weights) for effect in model.effects])
-    stocks *= model.shown
-    clear = [at for at, effect in enumerate(model.effects) if evidence.clear[effect.channels]]
+    stocks = np.array([effect.relative_adstock(model.training_rows) for effect in model.effects])
+    stocks *= model.is_observable[:, None]
+    clear = [at for at, effect in enumerate(model.effects) if evidence.clear[effect.group]]
     return Diagnosis(
         bends=_bends(model, alone, stocks),
         synergies=_synergies(model, alone, stocks, list(combinations(clear[:MOST_PAIRED], 2))),
@@ -71,8 +71,8 @@ def _added(alone: DataAloneFit, present: Array, extras: Array) -> list[tuple[flo
 
 def _bends(model: Model, alone: DataAloneFit, stocks: Array) -> list[BendTest | None]:
     """Per effect, a squared term beside straight lines for all."""
-    sizes = model.effects[0].transform.size(model.seen)
-    tests = _added(alone, model.without_baseline(stocks * sizes), model.without_baseline(stocks**2 * sizes))
+    sizes = model.effects[0].typical_exposure(model.training_rows)
+    tests = _added(alone, model.net_of_base(stocks * sizes), model.net_of_base(stocks**2 * sizes))
     bends: list[BendTest | None] = []
     for effect, stock, test in zip(model.effects, stocks, tests, strict=True):
         if not test:
@@ -82,7 +82,7 @@ def _bends(model: Model, alone: DataAloneFit, stocks: Array) -> list[BendTest | 
         slope, intercept = np.polyfit(stock, stock**2, 1)
         crossing = slope / 2 + np.sqrt(max(slope**2 / 4 + intercept, 0))
         excess = -curvature * (stock.max() ** 2 - slope * stock.max() - intercept) * sizes[-1]
-        typical = effect.transform.typical * sizes[-1]
+        typical = effect.typical_exposure(model.training_rows)[-1]
         bends.append(BendTest(p, curvature < 0, crossing * typical, stock.max() * typical, excess))
     return bends
 
@@ -92,7 +92,7 @@ def _synergies(model: Model, alone: DataAloneFit, stocks: Array, pairs: list[tup
         return []
     centred = stocks - stocks.mean(axis=1, keepdims=True)
     products = np.array([centred[first] * centred[second] for first, second in pairs])
-    tests = _added(alone, alone.columns, model.without_baseline(products))
+    tests = _added(alone, alone.columns, model.net_of_base(products))
     threshold = SIGNIFICANT / len(pairs)
     return [pair for pair, test in zip(pairs, tests, strict=True) if test and test[0] > 0 and test[1] < threshold]
 
@@ -116,5 +116,5 @@ def _influential_rows(model: Model, alone: DataAloneFit) -> list[int]:
         )
     badness = np.nan_to_num(np.maximum(cook, beyond**2), posinf=0)
     worst = np.argsort(-badness)[:MOST_ROWS_NAMED]
-    swaying = model.seen[worst[badness[worst] > 1]].tolist()
-    return list(dict.fromkeys([*model.hyperparameters.outliers, *swaying]))[:MOST_ROWS_NAMED]
+    swaying = model.training_rows[worst[badness[worst] > 1]].tolist()
+    return list(dict.fromkeys([*model.base.outliers, *swaying]))[:MOST_ROWS_NAMED]

@@ -7,69 +7,72 @@ from scipy.sparse.csgraph import connected_components
 
 from reportgen.analysis.commissions import follows_outcome
 from reportgen.arrays import Array
+from reportgen.dataset.axes import ChannelGroup
 from reportgen.dataset.dataset import Dataset
 
 IN_STEP = 0.999  # correlation above which two channels are multiples, give or take rounding
 REDUNDANT = 2e-5  # eigenvalue of the correlations below which some channels are a mix of others
 
-Unit = tuple[int, ...]  # a channel alone, or several that can only be estimated together
-
 
 @dataclass(frozen=True)
 class Screening:
-    flat: tuple[int, ...]
-    units: tuple[Unit, ...]
-    too_few_rows: bool  # for a coefficient each, so all are one unit
-    shadowed: dict[int, str] = field(default_factory=dict)  # channels that move in step with a control, and its name
-    followers: tuple[int, ...] = ()  # channels whose cost follows the outcome
-    by_tests_only: tuple[Unit, ...] = ()  # would be among those above, had they not been tested
-    tested: frozenset[int] = frozenset()  # a test tells these from the channels that they move with
+    """This class says which channels can be estimated, and why the others cannot. A channel is its position."""
 
-    @property
-    def measurable(self) -> tuple[Unit, ...]:
-        """The units that the planning model can estimate."""
-        unusable = {*self.shadowed, *self.followers, *(at for unit in self.by_tests_only for at in unit)}
-        by_rows = [unit for unit in self.units if not set(unit) <= unusable]
-        apart = [(at,) for unit in by_rows for at in unit if len(unit) > 1 and at in self.tested]
-        rest = [tuple(at for at in unit if (at,) not in apart) for unit in by_rows]
-        return (*filter(None, rest), *apart, *self.by_tests_only)
+    constant: tuple[int, ...]  # channels whose spend never varies, or whose sum never does
+    groups: tuple[ChannelGroup, ...]  # the others, the largest first; those that move in step share a group
+    too_few_rows: bool  # there are too few rows for a coefficient each, so all the channels are one group
+    collinear_controls: dict[int, str] = field(default_factory=dict)  # by channel, a control that moves in step with it
+    commissions: tuple[int, ...] = ()  # channels whose cost follows the outcome
+    experiment_only: tuple[ChannelGroup, ...] = ()  # channels that only their experiments can measure
+    measurable: tuple[ChannelGroup, ...] = ()  # the groups that the planning model estimates
+
+    units = property(lambda self: self.groups)  # OLD
+    followers = property(lambda self: self.commissions)  # OLD
 
 
-def never_varies(spend: Array) -> Array:
+def never_varies(spend: Array, tolerance: float = 1e-9) -> Array:
     """For one channel's spend, or for each column of several."""
-    return np.ptp(spend, axis=0) <= 1e-9 * np.abs(spend).max(axis=0)
+    return np.ptp(spend, axis=0) <= tolerance * np.abs(spend).max(axis=0)
 
 
 def screen(dataset: Dataset) -> Screening:
-    screening = _by_rows(replace(dataset, fitted=dataset.untested) if dataset.experiments else dataset)
+    """Return what the rows can measure, together with the channels that an experiment makes measurable."""
+    observed = replace(dataset, fitted=dataset.observational_rows) if dataset.experiments else dataset
+    screening = _among_channels(observed)
+    collinear = _collinear_controls(observed, screening.groups)
+    commissions = [at for group in screening.groups if follows_outcome(observed, group) for at in group.indices]
+    unusable = {*screening.constant, *collinear, *commissions}
     has_spend = dataset.cost[dataset.fitted].max(axis=0) > 0
     tested = {each.channel for each in dataset.experiments if has_spend[each.channel]}
-    if not tested:
-        return screening
-    unusable = {*screening.flat, *screening.shadowed, *screening.followers}
+    experiment_only = tuple(dataset.panel.group([at]) for at in sorted(tested & unusable))
+
+    # An experiment tells its channel apart from those that it moves in step with.
+    usable = [group.indices for group in screening.groups if not set(group.indices) <= unusable]
+    apart = [at for indices in usable for at in indices if len(indices) > 1 and at in tested]
+    if screening.too_few_rows:
+        apart = []
+    parts = [[at for at in indices if at not in apart] for indices in usable] + [[at] for at in apart]
     return replace(
         screening,
-        flat=tuple(at for at in screening.flat if at not in tested),
-        shadowed={at: name for at, name in screening.shadowed.items() if at not in tested},
-        followers=tuple(at for at in screening.followers if at not in tested),
-        by_tests_only=tuple((at,) for at in sorted(tested & unusable)),
-        tested=frozenset(() if screening.too_few_rows else tested),
+        constant=tuple(at for at in screening.constant if at not in tested),
+        collinear_controls={at: name for at, name in collinear.items() if at not in tested},
+        commissions=tuple(at for at in commissions if at not in tested),
+        experiment_only=experiment_only,
+        measurable=(*(dataset.panel.group(part) for part in parts if part), *experiment_only),
     )
 
 
-def _by_rows(dataset: Dataset) -> Screening:
-    screening, fitted = _among_channels(dataset), dataset.fitted
-    numbers = dataset.controls | dataset.organic
-    controls = {name: values[fitted] for name, values in numbers.items() if values.dtype.kind == "f"}
-    shadowed = {
+def _collinear_controls(dataset: Dataset, groups: tuple[ChannelGroup, ...]) -> dict[int, str]:
+    """Return, for each channel that moves in step with a control or an organic line, the name of that column."""
+    fitted, columns = dataset.fitted, dataset.controls | dataset.organic
+    numeric = {name: values[fitted] for name, values in columns.items() if values.dtype.kind == "f"}
+    return {
         at: name
-        for unit in screening.units
-        for name, values in controls.items()
-        if np.ptp(values) and abs(np.corrcoef(dataset.exposure(unit)[fitted], values)[0, 1]) > IN_STEP
-        for at in unit
+        for group in groups
+        for name, values in numeric.items()
+        if np.ptp(values) and abs(np.corrcoef(dataset.exposure(group)[fitted], values)[0, 1]) > IN_STEP
+        for at in group.indices
     }
-    followers = tuple(at for unit in screening.units if follows_outcome(dataset, unit) for at in unit)
-    return replace(screening, shadowed=shadowed, followers=followers)
 
 
 def _among_channels(dataset: Dataset) -> Screening:
@@ -80,7 +83,7 @@ def _among_channels(dataset: Dataset) -> Screening:
     varying = sorted(np.flatnonzero(~is_flat).tolist(), key=lambda at: (-round(totals[at], 10), dataset.labels[at]))
     flat = tuple(np.flatnonzero(is_flat).tolist())
     if len(varying) < 2:
-        return Screening(flat, tuple((at,) for at in varying), too_few_rows=False)
+        return Screening(flat, tuple(dataset.panel.group([at]) for at in varying), too_few_rows=False)
 
     correlations = np.corrcoef(spend[:, varying].T)
     linked = np.abs(correlations) > IN_STEP
@@ -88,10 +91,11 @@ def _among_channels(dataset: Dataset) -> Screening:
         sizes, directions = np.linalg.eigh(correlations)
         redundant = directions[:, sizes < REDUNDANT]
         linked |= np.abs(redundant @ redundant.T) > 1e-3
-    count, unit_of = connected_components(linked)
-    units = tuple(tuple(np.array(varying)[unit_of == unit].tolist()) for unit in range(count))
-    if len(spend) < len(units) + 2:
-        return Screening(flat, (tuple(varying),), too_few_rows=True)
+    count, component_of = connected_components(linked)
+    groups = [dataset.panel.group(np.array(varying)[component_of == each].tolist()) for each in range(count)]
+    if len(spend) < len(groups) + 2:
+        return Screening(flat, (dataset.panel.group(varying),), too_few_rows=True)
     # Channels that only ever swap a fixed budget between them have no effect that the data can show.
-    fixed = [unit for unit in units if np.ptp(total := spend[:, unit].sum(axis=1)) <= 1e-6 * np.abs(total).max()]
-    return Screening(flat + sum(fixed, ()), tuple(unit for unit in units if unit not in fixed), too_few_rows=False)
+    fixed = [group for group in groups if never_varies(spend[:, group.indices].sum(axis=1), tolerance=1e-6)]
+    constant = flat + tuple(at for group in fixed for at in group.indices)
+    return Screening(constant, tuple(group for group in groups if group not in fixed), too_few_rows=False)

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.arrays import Array, Interval
+from reportgen.dataset.axes import ChannelGroup, Panel
 from reportgen.dataset.experiment import Experiment
 from reportgen.ingest.table import Regions
 from reportgen.periods import DAY, DAYS_PER_ROW, Calendar, Period
@@ -67,10 +68,8 @@ class OddValue:
 class Dataset:
     """Scales are applied. Rows are numbered from 0, and numbers past the last row are the time to come."""
 
-    labels: tuple[str, ...]
-    outcome: Array  # NaN in a gap or a row left out
+    panel: Panel
     is_money: bool
-    cost: Array  # row by channel; NaN where unknown
     controls: dict[str, Array]
     fitted: Array  # the numbers of the rows in the fit
     calendar: Calendar | None = None
@@ -83,12 +82,28 @@ class Dataset:
     odd_values: tuple[OddValue, ...] = ()
     organic: dict[str, Array] = field(default_factory=dict)
     expected_returns: dict[int, Interval] = field(default_factory=dict)  # the team's own 90% ranges, by channel
-    regions: Regions | None = None
+    regions: Regions | None = None  # OLD
     experiments: tuple[Experiment, ...] = ()
     empty_tests: tuple[Experiment, ...] = ()  # these changed no spend, so they are reported and are in no fit
 
     def __len__(self) -> int:
         return len(self.outcome)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.panel.channels
+
+    @property
+    def outcome(self) -> Array:
+        """Return the whole market's outcome by row. It is NaN in a gap, and in a row that was left out."""
+        return self.panel.total_outcome
+
+    @property
+    def cost(self) -> Array:
+        """Return the whole market's cost as (row, channel). It is NaN where it is unknown."""
+        return self.panel.total_cost
+
+    untested = property(lambda self: self.observational_rows)  # OLD
 
     @property
     def rows(self) -> Array:
@@ -144,7 +159,7 @@ class Dataset:
         return changes
 
     @cached_property
-    def untested(self) -> Array:
+    def observational_rows(self) -> Array:
         """The fitted rows that no regional test is measured on, since those must not count as evidence twice."""
         measured = [row for each in self.experiments if each.contrast for row in each.contrast.during.tolist()]
         return np.setdiff1d(self.fitted, measured)
@@ -180,12 +195,12 @@ class Dataset:
         delivered, cost = (np.nansum(values[rows], axis=0) for values in (self.delivered, self.usual_cost))
         return np.divide(delivered, cost, out=np.ones(len(cost)), where=(cost > 0) & (delivered > 0))
 
-    def exposure(self, channels: tuple[int, ...]) -> Array:
+    def exposure(self, group: ChannelGroup) -> Array:
         """What drives these channels' effect, row by row.
 
         A gap takes the average of the half year around it, so that carry-over keeps its timing.
         """
-        exposure = self.delivered[:, channels].sum(axis=1)
+        exposure = self.delivered[:, group.indices].sum(axis=1)
         known = np.flatnonzero(~np.isnan(exposure))
         reach = self.rows_a_quarter
         for row in np.flatnonzero(np.isnan(exposure)) if self.calendar else ():

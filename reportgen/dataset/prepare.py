@@ -10,6 +10,7 @@ from reportgen.arrays import Array
 from reportgen.config.load import Settings
 from reportgen.config.models import Config
 from reportgen.config.names import fold
+from reportgen.dataset.axes import Panel
 from reportgen.dataset.dataset import Dataset, Days, Event
 from reportgen.dataset.holidays import country_of
 from reportgen.dataset.oddities import odd_values, short_share
@@ -33,6 +34,7 @@ def make_dataset(table: CleanTable, settings: Settings) -> Dataset:
     period = choose_period(table, settings)
     frame, part_rows = _rows_up_to(period, table, config)
     outcome = frame[config.outcome.column].to_numpy(float) * config.outcome.scale
+    cost = frame[list(config.spend_columns.values())].to_numpy(float) * config.spend_scale
     known = ~np.isnan(outcome)
     if calendar and period:
         first_row = calendar.rows_in(period).start if table.days is None else calendar.row_holding(period.first)
@@ -50,10 +52,8 @@ def make_dataset(table: CleanTable, settings: Settings) -> Dataset:
     if calendar:
         in_fit &= ~_excluded(config, calendar, len(frame))
     dataset = Dataset(
-        labels=tuple(config.channels),
-        outcome=outcome,
+        panel=_panel(table, config, outcome, cost),
         is_money=config.outcome.is_money,
-        cost=frame[list(config.spend_columns.values())].to_numpy(float) * config.spend_scale,
         controls={name: frame[name].to_numpy() for name in sorted(config.controls)},
         fitted=np.flatnonzero(in_fit),
         calendar=calendar,
@@ -77,7 +77,22 @@ def make_dataset(table: CleanTable, settings: Settings) -> Dataset:
     return dataset
 
 
-def _regions(table: CleanTable, config: Config) -> Regions | None:
+def _panel(table: CleanTable, config: Config, outcome: Array, cost: Array) -> Panel:
+    """Return the panel that has these totals. A last part week that the table lacks is NaN in every region."""
+    labels, regions = tuple(config.channels), table.regions
+    if not regions:
+        return Panel.of_whole_market(labels, outcome, cost)
+    rows = min(len(outcome), regions.outcome.shape[1])
+    regional_outcome = np.full((len(regions.names), len(outcome)), np.nan)
+    regional_outcome[:, :rows] = regions.outcome[:, :rows] * config.outcome.scale
+    regional_cost = np.full((len(regions.names), *cost.shape), np.nan)
+    for label, spend in regions.spend.items():
+        regional_cost[:, :rows, labels.index(label)] = spend[:, :rows] * config.spend_scale
+    national = frozenset(at for at, label in enumerate(labels) if label not in regions.spend)
+    return Panel(regions.names, labels, regional_outcome, regional_cost, national, outcome, cost)
+
+
+def _regions(table: CleanTable, config: Config) -> Regions | None:  # OLD
     regions = table.regions
     if not regions:
         return None

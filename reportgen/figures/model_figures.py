@@ -1,44 +1,42 @@
 """What the planning model allowed for, what it assumed, and how its sampler fared."""
 
+import numpy as np
+
 from reportgen.analysis.analyse import Analysis
 from reportgen.analysis.diagnostics import SIGNIFICANT
-from reportgen.model.adstock import LONGEST_DAYS
-from reportgen.model.effect import Model
-from reportgen.model.prior import prior_range
-from reportgen.schema.figures import Assumptions, ModelTerms, Sampling
+from reportgen.model.engine.adstock import LONGEST_DAYS
+from reportgen.model.engine.prior import prior_range
+from reportgen.model.interface import Model
+from reportgen.schema.figures import Assumptions, ModelTerms
 
 NAMED_TERMS = ("trend", "drift", "season", "holidays", "weekday")
 
 
 def terms(analysis: Analysis) -> ModelTerms:
     model, dataset = analysis.model, analysis.dataset
-    baseline, calendar = model.baseline, dataset.calendar
-    allowed_for = [kind for kind in NAMED_TERMS if baseline.has(kind)]
-    sampling = None
-    if model.prior:
+    base, calendar = model.base, dataset.calendar
+    allowed_for = [kind for kind in NAMED_TERMS if base.has(kind)]
+    if model.sampling:
         allowed_for += ["carry-over", "bends"] if calendar else ["bends"]
-        r_hat = max(effect.r_hat for effect in model.effects)
-        draws = len(model.effects[0].drawn_returns)
-        sampling = Sampling(model.spec.effort.chains, draws, r_hat, r_hat <= model.spec.effort.most_r_hat)
     return ModelTerms(
         start=calendar.days_of(0)[0] if calendar else None,
         allowed_for=tuple(allowed_for),
         bend_level=SIGNIFICANT,
-        left_out=baseline.left_out + baseline.controls_left_out,
-        controls=tuple(name for name in dataset.controls if name not in baseline.controls_left_out),
+        left_out=base.left_out + base.controls_left_out,
+        controls=tuple(name for name in dataset.controls if name not in base.controls_left_out),
         country=dataset.country,
-        events=tuple(term.name for term in baseline.terms if term.kind == "event"),
-        steps=tuple(calendar.days_of(row)[0] for row in sorted(baseline.steps) if calendar),
-        sampling=sampling,
+        events=tuple(term.name for term in base.terms if term.kind == "event"),
+        steps=tuple(calendar.days_of(row)[0] for row in sorted(base.steps) if calendar),
+        sampling=model.sampling,
     )
 
 
 def assumptions(model: Model) -> Assumptions | None:
-    if not model.prior:
+    if not model.sampling:
         return None
     spec, dataset = model.spec, model.dataset
     idle, working = spec.returns.no_effect
-    may_change = len(model.effects[0].transform.shapes.changes) > 1
+    may_change = np.ptp(dataset.years(dataset.fitted)) >= spec.media.years_for_change
     return Assumptions(
         basis="return" if dataset.is_money else "share",
         typical=spec.returns.typical_return if dataset.is_money else spec.returns.typical_share,
@@ -49,7 +47,7 @@ def assumptions(model: Model) -> Assumptions | None:
         longest_carry_over_days=LONGEST_DAYS if dataset.calendar else None,
         change_chance=spec.media.change_chance if may_change else None,
         yearly_change=spec.media.yearly_change if may_change else None,
-        chasing=spec.baseline.chasing if model.baseline.has("chasing") else None,
+        chasing=spec.baseline.endogeneity if model.base.has("endogeneity") else None,
         expected={dataset.labels[at]: ends for at, ends in dataset.expected_returns.items()},
         transfer=spec.media.transfer if dataset.experiments else None,
     )

@@ -7,7 +7,7 @@ from reportgen.analysis.diagnostics import Diagnosis
 from reportgen.analysis.screening import Screening, never_varies
 from reportgen.findings.finding import finding, name_rows
 from reportgen.formats import Formats, counted, listing
-from reportgen.model.effect import Model
+from reportgen.model.interface import Model
 from reportgen.schema.figures import Figures, Finding
 from reportgen.wording import say
 
@@ -30,11 +30,11 @@ def model_findings(figures: Figures, analysis: Analysis, fmt: Formats) -> Iterat
 
 def _not_estimated(figures: Figures, model: Model, screening: Screening, fmt: Formats) -> Iterator[Finding]:
     labels = model.dataset.labels
-    for label in (labels[at] for at in sorted(screening.flat)):
+    for label in (labels[at] for at in sorted(screening.constant)):
         channel = figures.channels[label]
         swaps = figures.alone[label] is not None
-        if swaps and never_varies(model.dataset.cost[model.dataset.untested, labels.index(label)]):
-            yield finding("no_variation", "warning", label, {"during_test": True})
+        if swaps and never_varies(model.dataset.cost[model.dataset.observational_rows, labels.index(label)]):
+            yield finding("no_variation", "warning", label, {"during_experiment": True})
             continue
         yield finding(
             "collinear" if swaps else "no_variation",
@@ -43,7 +43,7 @@ def _not_estimated(figures: Figures, model: Model, screening: Screening, fmt: Fo
             {"swaps": swaps, "nothing": not swaps and not channel.highest_spend},
             amount=fmt.exact(channel.highest_spend),
         )
-    for at, control in sorted(screening.shadowed.items()):
+    for at, control in sorted(screening.collinear_controls.items()):
         yield finding("collinear", "warning", labels[at], {"control": True}, control=control)
     for group in figures.combined:
         yield finding(
@@ -58,17 +58,16 @@ def _not_estimated(figures: Figures, model: Model, screening: Screening, fmt: Fo
 
 def _not_causes(figures: Figures, analysis: Analysis, fmt: Formats) -> Iterator[Finding]:
     dataset = analysis.dataset
-    for at in sorted(analysis.screening.followers):
+    for at in sorted(analysis.screening.commissions):
         yield finding("follows_sales", "warning", dataset.labels[at], noun=fmt.noun)
-    for unit, burst in analysis.evidence.bursts.items():
-        name = " + ".join(dataset.labels[at] for at in sorted(unit))
-        left_out = burst.rows[0] not in analysis.model.seen
+    for group, burst in analysis.evidence.bursts.items():
+        left_out = burst.rows[0] not in analysis.model.training_rows
         yield finding(
             "few_rows",
             "warning",
-            name if len(unit) == 1 else None,
+            group.name if group.is_single else None,
             {"contradicted": burst.contradicted, "left_out": left_out, "undated": not dataset.calendar},
-            name=name,
+            name=group.name,
             counted=counted(len(burst.rows), figures.about.grain or "row"),
             rows=name_rows(dataset, burst.rows),
         )
@@ -81,8 +80,7 @@ def _convergence(figures: Figures, fmt: Formats) -> Iterator[Finding]:
 
 
 def _little_data(figures: Figures, model: Model) -> Iterator[Finding]:
-    baseline = model.baseline
-    missing = [*(say(f"common.term.{term}") for term in baseline.left_out), *baseline.controls_left_out]
+    missing = [*(say(f"common.term.{term}") for term in model.base.left_out), *model.base.controls_left_out]
     if missing or figures.rows.used < ROWS_PER_CHANNEL * len(model.effects):
         yield finding(
             "little_data",
@@ -146,7 +144,7 @@ def _channels(figures: Figures, fmt: Formats) -> Iterator[Finding]:
 
 def _diagnosed(model: Model, diagnosis: Diagnosis, fmt: Formats) -> Iterator[Finding]:
     dataset = model.dataset
-    names = [" + ".join(dataset.labels[at] for at in effect.channels) for effect in model.effects]
+    names = [effect.group.name for effect in model.effects]
     for first, second in diagnosis.synergies[:MOST_PAIRS]:
         yield finding("synergy", "note", first=names[first], second=names[second])
     for first, second, correlation in diagnosis.overlaps[:MOST_PAIRS]:

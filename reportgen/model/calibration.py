@@ -11,7 +11,7 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.dataset.experiment import Experiment, Lift
-from reportgen.model.media import MediaTransform
+from reportgen.model.engine.media import MediaTransform
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from statsmodels.regression.linear_model import OLS
 from statsmodels.tools.sm_exceptions import ModelWarning
 
 from reportgen.arrays import Array, Interval
-from reportgen.model.effect import Model
+from reportgen.model.interface import Model
 
 MISS_RATE = 0.05
 NOTHING_NEW = 1e-10  # of a column's sum of squares
@@ -67,25 +67,23 @@ def regress(outcome: Array, columns: Array, degrees_of_freedom: int) -> Regressi
 
 
 def fit_data_alone(model: Model) -> DataAloneFit:
-    cleaned = model.without_baseline(np.vstack([model.target, model.media_columns * model.shown]))
-    outcome, columns = cleaned[0], cleaned[1:]
+    outcome, columns = model.partial_regression()
     degrees_of_freedom = max(model.degrees_of_freedom, 1)
     fit = regress(outcome, columns, degrees_of_freedom)
     # Shapes were learned from these same rows, and with many channels one looks good by chance (Bonferroni).
-    miss_rate = MISS_RATE / (SHAPES_TRIED + len(columns)) if model.prior else MISS_RATE
+    miss_rate = MISS_RATE / (SHAPES_TRIED + len(columns)) if model.sampling else MISS_RATE
     pooled = regress(outcome, columns.sum(axis=0, keepdims=True), degrees_of_freedom + len(columns) - 1)
     low, high = pooled.intervals(miss_rate)[0].tolist()
     return DataAloneFit(
-        model.seen, outcome, columns, degrees_of_freedom, fit, miss_rate, fit.intervals(miss_rate), (low, high)
+        model.training_rows, outcome, columns, degrees_of_freedom, fit, miss_rate, fit.intervals(miss_rate), (low, high)
     )
 
 
 def interval_on(model: Model, at: int, rows: Array, miss_rate: float) -> Interval:
     """One effect's range from these rows only, where the others may no longer be told apart."""
-    partial = model.seeing(rows)
-    outcome, *columns = partial.without_baseline(np.vstack([partial.target, partial.media_columns * model.shown]))
-    own = columns.pop(at)
-    others = np.reshape(columns, (len(columns), len(rows))).T
+    partial = model.trained_on(rows)
+    outcome, columns = partial.partial_regression()
+    own, others = columns[at], np.delete(columns, at, axis=0).T
     outcome, novel = (series - others @ np.linalg.lstsq(others, series)[0] for series in (outcome, own))
     if partial.degrees_of_freedom < 2 or novel @ novel <= NOTHING_NEW * (own @ own):
         return -np.inf, np.inf

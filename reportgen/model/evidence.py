@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.arrays import Array
+from reportgen.dataset.axes import ChannelGroup
 from reportgen.model.data_alone import DataAloneFit, fit_data_alone, interval_on
-from reportgen.model.effect import MediaEffect, Model, Units, highest_density_interval
+from reportgen.model.interface import MediaEffect, Model
+from reportgen.model.intervals import highest_density_interval, interval_from_zero
 
 BURST = 6  # a row this many median deviations above a channel's median exposure
 BURSTS_HOLD = 0.5  # of the squared deviations, before an effect may rest on them
@@ -20,17 +22,19 @@ class Burst:
     """A few rows of very high exposure, without which an effect cannot be told from zero."""
 
     rows: Array
-    with_wake: Array  # also the week after each, which holds its carry-over and any sales that it borrowed
+    with_carry_over: Array  # also the week after each, which holds its carry-over and any sales that it borrowed
     contradicted: bool  # the other rows rule out so large a return
 
 
 @dataclass(frozen=True)
 class Evidence:
     data_alone: DataAloneFit | None
-    clear: dict[tuple[int, ...], bool]  # by each effect's channels
-    bursts: dict[tuple[int, ...], Burst]
+    clear: dict[ChannelGroup, bool]  # by each effect's channels
+    bursts: dict[ChannelGroup, Burst]
     whole_is_clear: bool
-    shown_by_tests: Units = ()
+    proven: tuple[ChannelGroup, ...] = ()  # the effects that experiments have shown to be above zero
+
+    shown_by_tests = property(lambda self: self.proven)  # OLD
 
     def interval(self, effect: MediaEffect, by_shape: Array) -> tuple[float, float]:
         """The 95% range of what the effect gives. Unless it is clear, that starts at zero."""
@@ -39,76 +43,72 @@ class Evidence:
             margin = effect.exact_margin * abs(float(by_shape[0]))
             return estimate - margin, estimate + margin
         draws = effect.draws(by_shape)
-        if self.clear[effect.channels] and effect.coefficient > 0:
+        if self.clear[effect.group] and effect.coefficient > 0:
             return highest_density_interval(draws, estimate)
         return interval_from_zero(draws, estimate)
 
 
-def interval_from_zero(draws: Array, estimate: float) -> tuple[float, float]:
-    """A range that holds 95% of the draws and reaches zero. If all the draws are on one side, it is one-sided."""
-    tails = (0, 0.95) if draws.min() >= 0 else (0.05, 1) if draws.max() <= 0 else (0.025, 0.975)
-    low, high = np.quantile(draws, tails).tolist()
-    return min(low, estimate, 0.0) + 0.0, max(high, estimate, 0.0)
-
-
-def weigh_evidence(model: Model, known_bursts: dict[tuple[int, ...], Burst] | None = None) -> Evidence:
+def weigh_evidence(model: Model, known_bursts: dict[ChannelGroup, Burst] | None = None) -> Evidence:
     """`known_bursts` are those of an earlier fit, whose rows this one may lack."""
     if not model.effects:
         return Evidence(None, {}, {}, whole_is_clear=False)
     alone = fit_data_alone(model)
     bursts, clear = dict(known_bursts or {}), {}
     for at, effect in enumerate(model.effects):
-        if effect.channels not in bursts and model.prior and (burst := _burst(model, at, alone)):
-            bursts[effect.channels] = burst
+        if effect.group not in bursts and model.sampling and (burst := _burst(model, at, alone)):
+            bursts[effect.group] = burst
         low, high = alone.intervals[at]
         # Only a plain line can slope down.
-        shown = low > 0 and effect.coefficient > 0 if model.prior else low > 0 or high < 0
-        clear[effect.channels] = bool(shown) and effect.channels not in (*bursts, *model.hidden)
+        excludes_zero = low > 0 and effect.coefficient > 0 if model.sampling else low > 0 or high < 0
+        clear[effect.group] = bool(excludes_zero) and effect.group not in (*bursts, *model.experiment_only)
     return Evidence(alone, clear, bursts, _whole_is_clear(model, alone, clear, is_in_doubt=bool(bursts)))
 
 
-def with_verdicts(evidence: Evidence, model: Model, verdicts: dict[tuple[int, ...], bool]) -> Evidence:
+def with_verdicts(evidence: Evidence, model: Model, verdicts: dict[ChannelGroup, bool]) -> Evidence:
     """`verdicts` say, where tests settle it, whether an effect is clear."""
     assert evidence.data_alone
-    idle = [effect.channels for effect in model.effects if effect.coefficient <= 0]
-    verdicts = {unit: is_clear and unit not in idle for unit, is_clear in verdicts.items()}
+    idle = [effect.group for effect in model.effects if effect.coefficient <= 0]
+    verdicts = {group: is_clear and group not in idle for group, is_clear in verdicts.items()}
     clear = evidence.clear | verdicts
-    shown = tuple(unit for unit, is_clear in verdicts.items() if is_clear)
-    bursts = {unit: burst for unit, burst in evidence.bursts.items() if unit not in shown or burst.contradicted}
+    proven = tuple(group for group, is_clear in verdicts.items() if is_clear)
+    bursts = {group: burst for group, burst in evidence.bursts.items() if group not in proven or burst.contradicted}
     is_in_doubt = bool(bursts) or not all(verdicts.values())
     whole_is_clear = _whole_is_clear(model, evidence.data_alone, clear, is_in_doubt)
-    return replace(evidence, clear=clear, bursts=bursts, whole_is_clear=whole_is_clear, shown_by_tests=shown)
+    return replace(evidence, clear=clear, bursts=bursts, whole_is_clear=whole_is_clear, proven=proven)
 
 
-def _whole_is_clear(model: Model, alone: DataAloneFit, clear: dict[tuple[int, ...], bool], is_in_doubt: bool) -> bool:
-    if not model.prior and len(model.effects) > 1:  # one line may slope down by more than another slopes up
-        totals = np.sum([effect.drawn_returns * effect.transform.cost for effect in model.effects], axis=0)
+def _whole_is_clear(model: Model, alone: DataAloneFit, clear: dict[ChannelGroup, bool], is_in_doubt: bool) -> bool:
+    if not model.sampling and len(model.effects) > 1:  # one line may slope down by more than another slopes up
+        totals = np.sum(
+            [effect.drawn_returns * effect.exposure[model.dataset.fitted].clip(0).sum() for effect in model.effects],
+            axis=0,
+        )
         return bool(np.quantile(totals, 0.025) > 0)
     helping = [effect for effect in model.effects if effect.coefficient > 0]
-    if any(clear[effect.channels] for effect in helping):
+    if any(clear[effect.group] for effect in helping):
         return True
     return bool(helping) and alone.pooled_interval[0] > 0 and not is_in_doubt
 
 
 def _burst(model: Model, at: int, alone: DataAloneFit) -> Burst | None:
-    dataset, seen = model.dataset, model.seen
-    exposure = model.effects[at].transform.exposure[seen] / model.baseline.growth.trend(seen)
+    dataset, rows = model.dataset, model.training_rows
+    exposure = model.effects[at].exposure[rows] / np.exp(model.base.yearly_growth * dataset.years(rows))
     deviations = exposure - np.median(exposure)
     is_burst = deviations > BURST * np.median(np.abs(deviations))
-    if not 0 < is_burst.sum() <= max(MOST_BURST_SHARE * len(seen), FEW_ROWS[0]):
+    if not 0 < is_burst.sum() <= max(MOST_BURST_SHARE * len(rows), FEW_ROWS[0]):
         return None
     if np.sum(deviations[is_burst] ** 2) < BURSTS_HOLD * np.sum(deviations**2):
         return None
 
     few = dataset.rows_in(FEW_DAYS) if dataset.calendar else FEW_ROWS[1]
     are_few = is_burst.sum() <= max(few, FEW_ROWS[0])
-    wake = np.arange(dataset.rows_in(7) + 1 if dataset.days_per_row in (1, 7) else 1)
-    with_wake = np.unique(seen[is_burst, None] + wake)
-    others = ~np.isin(seen, with_wake)
+    lags = np.arange(dataset.rows_in(7) + 1 if dataset.days_per_row in (1, 7) else 1)
+    with_carry_over = np.unique(rows[is_burst, None] + lags)
+    others = ~np.isin(rows, with_carry_over)
     low, high = -np.inf, np.inf
     if others.sum() > len(model.effects) and np.ptp(exposure[others]) > 0:
-        low, high = interval_on(model, at, seen[others], alone.miss_rate)
+        low, high = interval_on(model, at, rows[others], alone.miss_rate)
     contradicted = high < alone.returns[at]
     if low > 0 or not (contradicted or (are_few and alone.intervals[at, 0] > 0)):
         return None
-    return Burst(seen[is_burst], with_wake, bool(contradicted))
+    return Burst(rows[is_burst], with_carry_over, bool(contradicted))

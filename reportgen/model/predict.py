@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.model.effect import MediaEffect, Model
-from reportgen.model.media import MediaColumns
+from reportgen.model.engine.media import MediaColumns
 
 
 @dataclass(frozen=True)

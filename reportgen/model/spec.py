@@ -42,8 +42,9 @@ class BaselinePrior:
     step_threshold: float = 3.6  # in standard errors
     most_steps: int = 3
     outlier_threshold: float = 2.5  # in standard errors; rows further out count for less
-    chasing: float = 0.3  # mean elasticity of spend to demand that nothing in the model explains
-    chasing_spread: float = 0.8
+    endogeneity: float = 0.3  # mean elasticity of spend to demand that nothing in the model explains
+    endogeneity_spread: float = 0.8
+    forecast_widening: float = 1.2  # taking hyperparameters as known left simulated forecasts this much too sure
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class MediaPrior:
     growth_share: float = 0.5  # the power of the business's size that a channel's curve grows with
     yearly_change: float = 0.35  # in log effectiveness, for a channel that is getting better or worse
     change_chance: float = 0.2
+    years_for_change: float = 1.5  # the history that is needed before effectiveness may change
     negligible: float = 0.25  # of the typical return: the widest spread of one that counts as no effect
     shape_error: float = 0.055  # relative doubt added to every return, since no candidate is the true shape
     transfer: float = 0.1  # relative doubt in carrying a test's result to other dates

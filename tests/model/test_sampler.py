@@ -12,8 +12,8 @@ from scipy.special import beta
 from helpers import build, findings, market
 from reportgen.figures import assemble
 from reportgen.model.calibration import LiftLikelihood
-from reportgen.model.prior import Prior
-from reportgen.model.sampler import Likelihood, sample, split_r_hat
+from reportgen.model.engine.prior import Prior
+from reportgen.model.engine.sampler import Likelihood, sample, split_r_hat
 from reportgen.model.spec import ModelSpec, ReturnPrior, SamplerSettings
 
 SPEC = ReturnPrior(no_effect=(1, 3))

@@ -4,8 +4,8 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.dataset.dataset import Dataset
-from reportgen.model.adstock import ORGANIC_KERNELS, adstock, kernels_for
-from reportgen.model.terms import FREE, Term
+from reportgen.model.engine.adstock import ORGANIC_KERNELS, adstock, kernels_for
+from reportgen.model.engine.terms import FREE, Term
 
 
 def organic_term(label: str, dataset: Dataset, trend: Array, carries_over: bool) -> Term | None:

@@ -9,6 +9,8 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.dataset.dataset import DAYS_A_YEAR, Dataset, Event
 from reportgen.dataset.holidays import Occasion, occasions
+from reportgen.dataset.spans import shares_in_spans
+from reportgen.model.interface import BaseTerm
 from reportgen.periods import Calendar
 
 FREE = "free"  # the group of columns with no prior
@@ -22,10 +24,7 @@ WEEKDAYS = ("Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
 @dataclass(frozen=True)
-class Term:
-    kind: str  # level, trend, weekday, drift, step, chasing, season, holidays, event, control or organic
-    name: str
-    titles: tuple[str, ...]  # of its columns
+class Term(BaseTerm):
     groups: tuple[str, ...]  # by column, the group whose prior it shares
     at: Callable[[Array], Array]  # from row numbers to values, row by column
 
@@ -90,34 +89,11 @@ def season(calendar: Calendar, days_per_row: float) -> Term:
     return Term("season", "season", titles, groups * 2, at)
 
 
-def _row_days(calendar: Calendar, rows: Array) -> tuple[Array, Array]:
-    """As ordinals, each row's first day and the day after its last."""
-    if calendar.grain == "month":
-        bounds = [[calendar.date_of(row + later).toordinal() for row in rows.tolist()] for later in (0, 1)]
-        return np.array(bounds[0], int), np.array(bounds[1], int)
-    first, last = (day.toordinal() for day in calendar.days_of(0))
-    length = last - first + 1
-    return first + rows * length, first + (rows + 1) * length
-
-
-def _share_of_days(calendar: Calendar, rows: Array, firsts: Array, lasts: Array) -> Array:
-    """Row by column, the share of the row's days that fall in any of the column's spans (column by span)."""
-    starts, ends = _row_days(calendar, rows)
-    origin, days = starts.min(), ends.max() - starts.min()
-    opened = np.zeros((days + 1, len(firsts)))
-    columns = np.arange(len(firsts))[:, None]
-    np.add.at(opened, (np.clip(firsts - origin, 0, days), columns), 1)
-    np.add.at(opened, (np.clip(lasts + 1 - origin, 0, days), columns), -1)
-    inside = opened.cumsum(axis=0) > 0
-    so_far = inside.cumsum(axis=0) - inside
-    return (so_far[ends - origin] - so_far[starts - origin]) / (ends - starts)[:, None]
-
-
 def event(calendar: Calendar, happening: Event) -> Term:
     firsts = np.array([[first.toordinal() for first, _ in happening.spans]])
     lasts = np.array([[(last or date.max).toordinal() for _, last in happening.spans]])
     name = happening.name
-    return Term("event", name, (name,), (WIDE,), lambda rows: _share_of_days(calendar, rows, firsts, lasts))
+    return Term("event", name, (name,), (WIDE,), lambda rows: shares_in_spans(calendar, rows, firsts, lasts))
 
 
 def holidays(calendar: Calendar, country: str | None, rows: int) -> list[Term]:
@@ -136,7 +112,7 @@ def _occasion(calendar: Calendar, occasion: Occasion) -> Term:
     firsts, lasts = np.array(spans).T[..., None] + days
     titles = tuple(f"{occasion.name}, days {first} to {last}" for first, last in spans)
     return Term(
-        "holidays", occasion.name, titles, tuple(groups), lambda rows: _share_of_days(calendar, rows, firsts, lasts)
+        "holidays", occasion.name, titles, tuple(groups), lambda rows: shares_in_spans(calendar, rows, firsts, lasts)
     )
 
 

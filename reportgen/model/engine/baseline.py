@@ -15,10 +15,10 @@ from scipy.ndimage import uniform_filter1d
 
 from reportgen.arrays import Array
 from reportgen.dataset.dataset import Dataset
-from reportgen.model import terms
-from reportgen.model.controls import Control
-from reportgen.model.organic import organic_term
-from reportgen.model.terms import FREE, Term
+from reportgen.model.engine import terms
+from reportgen.model.engine.controls import Control
+from reportgen.model.engine.organic import organic_term
+from reportgen.model.engine.terms import FREE, Term
 
 LEVEL_KINDS = ("level", "trend", "weekday", "drift", "step")
 SHAPE_TERMS = ("carry-over", "bends")

@@ -13,7 +13,7 @@ from scipy.special import log_ndtr, ndtri_exp
 
 from reportgen.arrays import Array
 from reportgen.model.calibration import LiftLikelihood
-from reportgen.model.prior import Prior
+from reportgen.model.engine.prior import Prior
 from reportgen.model.spec import SamplerSettings
 
 PROPOSAL_WIDTHS = np.array([0.8, 0.8, 2.0, 20.0])  # of the normal stand-in for a return's prior, in levels

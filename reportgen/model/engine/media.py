@@ -12,13 +12,13 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.arrays import Array
+from reportgen.dataset.axes import ChannelGroup
 from reportgen.dataset.dataset import Dataset
 from reportgen.dataset.experiment import Experiment
-from reportgen.model.adstock import adstock, kernels_for
-from reportgen.model.saturation import CURVES, saturate
+from reportgen.model.engine.adstock import adstock, kernels_for
+from reportgen.model.engine.saturation import CURVES, saturate
 from reportgen.model.spec import MediaPrior
 
-YEARS_FOR_CHANGE = 1.5  # of history, before a channel may be getting better or worse
 POOLED_ROWS = 32
 LEAST_REACH = 1e-3
 
@@ -38,7 +38,7 @@ class Shapes:
     def for_dataset(cls, dataset: Dataset, media: MediaPrior) -> "Shapes":
         kernels, kernel_prior = kernels_for(dataset.days_per_row)
         changes, change_prior = np.zeros(1), [1.0]
-        if np.ptp(dataset.years(dataset.fitted)) >= YEARS_FOR_CHANGE:
+        if np.ptp(dataset.years(dataset.fitted)) >= media.years_for_change:
             changes = media.yearly_change * np.array([0, -1, 1])
             change_prior = [1 - media.change_chance, media.change_chance / 2, media.change_chance / 2]
         prior = np.einsum("i,j,k", change_prior, kernel_prior, [weight for _, weight in CURVES]).ravel()
@@ -48,7 +48,7 @@ class Shapes:
     def lags(self) -> int:
         return int(self.kernels.shape[1])
 
-    def delay(self, weights: Array) -> float:
+    def mean_lag(self, weights: Array) -> float:
         """The mean lag in rows, under these weights over shapes."""
         return float(self.by_kernel(weights) @ self.kernels @ np.arange(self.lags))
 
@@ -82,7 +82,7 @@ class MediaColumns:
         by_change = self.saturated @ (self.gains[:, None, :] * series).transpose(0, 2, 1)
         return (by_change * self.scales[..., None]).reshape(-1, len(series))
 
-    def totals_along(self, idle_stocks: Array, multiples: Array, shares: Array) -> Array:
+    def totals_along(self, idle_stocks: Array, shares: Array, multiples: Array) -> Array:
         """The columns' sums as adstock moves from `idle_stocks` (multiple 0) through these stocks (multiple 1).
 
         The result is by line of `shares`, which weigh the rows, then by multiple, then by shape.
@@ -107,11 +107,12 @@ class MediaColumns:
 class MediaTransform:
     """One channel's shapes, with the constants that the fitted rows give them."""
 
-    def __init__(self, dataset: Dataset, channels: tuple[int, ...], shapes: Shapes, growth: float) -> None:
+    def __init__(self, dataset: Dataset, group: ChannelGroup, shapes: Shapes, growth: float) -> None:
         """`growth` is the yearly log growth of the channel's curve."""
-        self.channels = channels
+        self.group = group
+        self.channels = group.indices  # OLD
         self.shapes = shapes
-        self.exposure = dataset.exposure(channels)
+        self.exposure = dataset.exposure(group)
         self._dataset = dataset
         self._growth = growth
         self._reach = self._reach_by_row()
@@ -149,10 +150,6 @@ class MediaTransform:
 
     def size(self, rows: Array) -> Array:
         return np.exp(self._growth * self._dataset.years(rows))
-
-    def stock(self, rows: Array, weights: Array) -> Array:
-        """Adstock under these weights over shapes, in multiples of typical exposure."""
-        return self.shapes.by_kernel(weights) @ self.columns(rows).stocks
 
     def columns(self, rows: Array, exposure: Array | None = None) -> MediaColumns:
         """`exposure` stands in for the real one, evenly over the market. It ends at the last of `rows`, and may start

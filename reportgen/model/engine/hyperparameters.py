@@ -10,11 +10,11 @@ import numpy as np
 from scipy.linalg import lapack
 
 from reportgen.arrays import Array
-from reportgen.model import terms
-from reportgen.model.baseline import SMALLEST_SIZE, Baseline
-from reportgen.model.noise import Noise, Ridge
+from reportgen.model.engine import terms
+from reportgen.model.engine.baseline import SMALLEST_SIZE, Baseline
+from reportgen.model.engine.noise import Noise, Ridge
+from reportgen.model.engine.terms import FREE, WIDE
 from reportgen.model.spec import BaselinePrior
-from reportgen.model.terms import FREE, WIDE
 
 HEAVY_TAILED = ("holidays", "control", "organic")
 ROUNDS = 5
@@ -199,16 +199,16 @@ class _Learner:
         precisions = self._precisions(baseline.groups)
         means = np.zeros(len(precisions))
         if baseline.has("drift") and baseline.growth.proportional and self.channels.exposure.size:
-            chasing = self._chasing()
-            baseline = replace(baseline, terms=(*baseline.terms, chasing))
-            precision = self.noise_variance / self.prior.chasing_spread**2
-            precisions = np.r_[precisions, np.full(len(chasing.titles), max(precision, NO_PRIOR))]
-            means = np.r_[means, np.full(len(chasing.titles), self.prior.chasing)]
+            endogeneity = self._endogeneity()
+            baseline = replace(baseline, terms=(*baseline.terms, endogeneity))
+            precision = self.noise_variance / self.prior.endogeneity_spread**2
+            precisions = np.r_[precisions, np.full(len(endogeneity.titles), max(precision, NO_PRIOR))]
+            means = np.r_[means, np.full(len(endogeneity.titles), self.prior.endogeneity)]
         outliers = self.rows[np.argsort(-self.distances)[: np.sum(self.distances > FAR_OUT)]]
         drift = self.variances["drift"] if baseline.has("drift") else 0.0
         return Hyperparameters(baseline, self.noise, precisions, means, drift, tuple(outliers.tolist()))
 
-    def _chasing(self) -> terms.Term:
+    def _endogeneity(self) -> terms.Term:
         """For each channel, the demand that its spend would reveal if it followed the swing with elasticity 1.
 
         If log spend is a plan plus c times the swing, the swing's regression on it has slope c var(swing) / var(log
@@ -223,7 +223,7 @@ class _Learner:
         swing = self.noise_variance * self.noise.swing
         values = surprises * swing / (surprises[self.rows].var(axis=0) + swing + 1e-300)
         titles = tuple(f"demand followed by spend {number + 1}" for number in range(values.shape[1]))
-        return terms.tabulated("chasing", "chasing", titles, "chasing", values)
+        return terms.tabulated("endogeneity", "endogeneity", titles, "endogeneity", values)
 
 
 def _weighted_mean(grid: Array, log_likelihoods: list[float]) -> float:

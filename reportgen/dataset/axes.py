@@ -1,0 +1,58 @@
+"""The dataset's labelled axes, which are region, time and channel."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.arrays import Array
+from reportgen.schema.groups import group_name
+
+WHOLE_MARKET = "all"  # the name of the only region, where the data is not split
+
+
+class ChannelGroup(tuple[int, ...]):  # OLD: a dataclass once no caller treats it as a tuple
+    indices: tuple[int, ...]
+    labels: tuple[str, ...]
+
+    def __new__(cls, indices: tuple[int, ...], labels: tuple[str, ...] = ()) -> "ChannelGroup":
+        self = super().__new__(cls, indices)
+        self.indices, self.labels = tuple(indices), labels
+        return self
+
+    @property
+    def name(self) -> str:
+        return group_name(self.labels)
+
+    @property
+    def is_single(self) -> bool:
+        return len(self.indices) == 1
+
+
+@dataclass(frozen=True)
+class Panel:
+    """This class holds the outcome and the cost by region, row and channel. Ordinary data has one region.
+
+    The totals are stored as they were read, because a sum over regions could differ from them in the last digit.
+    """
+
+    regions: tuple[str, ...]
+    channels: tuple[str, ...]
+    outcome: Array  # (region, row)
+    cost: Array  # (region, row, channel); NaN for a national channel
+    national_channels: frozenset[int]  # the channels whose files do not split the cost by region
+    total_outcome: Array  # (row,)
+    total_cost: Array  # (row, channel)
+
+    @classmethod
+    def of_whole_market(cls, channels: tuple[str, ...], outcome: Array, cost: Array) -> "Panel":
+        return cls((WHOLE_MARKET,), channels, outcome[np.newaxis], cost[np.newaxis], frozenset(), outcome, cost)
+
+    def regional_cost(self, channel: int) -> Array | None:
+        """Return a channel's cost as (region, row), or None if it is a national channel."""
+        return None if channel in self.national_channels else self.cost[..., channel]
+
+    def group(self, channels: Iterable[int]) -> ChannelGroup:
+        """Return the channels at these positions as one group."""
+        indices = tuple(sorted(channels))
+        return ChannelGroup(indices, tuple(self.channels[index] for index in indices))

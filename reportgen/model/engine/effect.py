@@ -1,0 +1,57 @@
+"""The national engine's implementation of `MediaEffect`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from reportgen.arrays import Array
+from reportgen.dataset.experiment import Experiment
+from reportgen.model.calibration import response_to
+from reportgen.model.engine.media import MediaTransform
+from reportgen.model.interface import MediaEffect
+
+
+@dataclass(frozen=True)
+class NationalEffect(MediaEffect):
+    transform: MediaTransform
+
+    @classmethod
+    def of(
+        cls,
+        transform: MediaTransform,
+        coefficient: float,
+        weights: Array,
+        draws: tuple[Array, Array],
+        exact_margin: float | None = None,
+    ) -> "NationalEffect":
+        """Return the effect of the transform's channels. `draws` holds the drawn shapes and the drawn returns."""
+        timing = transform.shapes.lags, transform.shapes.mean_lag(weights)
+        return cls(transform.group, transform.exposure, *timing, coefficient, weights, *draws, exact_margin, transform)
+
+    def column(self, rows: Array, exposure: Array | None = None) -> Array:
+        return self.transform.columns(rows, exposure).mixed(self.weights)
+
+    def by_shape(self, rows: Array, shares: Array, exposure: Array | None = None) -> Array:
+        totals = self.transform.columns(rows, exposure).products(np.atleast_2d(shares)).T
+        return totals if shares.ndim > 1 else totals[0]
+
+    def lift_by_shape(self, experiment: Experiment) -> Array:
+        return response_to(experiment, self.transform)
+
+    def response_curve(
+        self, rows: Array, exposure: Array, idle_exposure: Array | None = None, inside: Array | None = None
+    ) -> Callable[[Array], Array]:
+        columns = self.transform.columns(rows, exposure)
+        if idle_exposure is None:
+            columns = columns.pooled()
+            return partial(columns.totals_along, np.zeros_like(columns.stocks), np.ones((2, columns.stocks.shape[1])))
+        idle = self.transform.columns(rows, idle_exposure)
+        return partial(columns.totals_along, idle.stocks, np.array([np.ones(len(rows)), inside]))
+
+    def typical_exposure(self, rows: Array) -> Array:
+        return self.transform.typical * self.transform.size(rows)
+
+    def relative_adstock(self, rows: Array) -> Array:
+        return self.transform.shapes.by_kernel(self.weights) @ self.transform.columns(rows).stocks
