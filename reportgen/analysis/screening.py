@@ -43,7 +43,7 @@ def screen(dataset: Dataset) -> Screening:
     commissions = [at for group in screening.groups if follows_outcome(observed, group) for at in group.indices]
     unusable = {*screening.constant, *collinear, *commissions}
     has_spend = dataset.cost[dataset.fitted].max(axis=0) > 0
-    tested = {each.channel for each in dataset.experiments if has_spend[each.channel]}
+    tested = {at for each in dataset.experiments for at in each.channels if has_spend[at]}
     experiment_only = tuple(dataset.panel.group([at]) for at in sorted(tested & unusable))
 
     # An experiment tells its channel apart from those that it moves in step with.

@@ -153,10 +153,7 @@ class Dataset:
     @cached_property
     def regional_changes(self) -> Array:
         """Row by channel, how far tests in some regions moved the cost from what is usual."""
-        changes = np.zeros(self.cost.shape)
-        for experiment in self.experiments:
-            changes[:, experiment.channel] += experiment.change if experiment.regions else 0
-        return changes
+        return sum((each.changes for each in self.experiments if each.regions), np.zeros(self.cost.shape))
 
     @cached_property
     def observational_rows(self) -> Array:

@@ -12,7 +12,6 @@ from reportgen.experiments.measure import GeoComparison
 from reportgen.figures.plan_figures import Planned
 from reportgen.figures.platform_figures import prices
 from reportgen.model.evidence import Evidence
-from reportgen.model.predict import predict
 from reportgen.periods import DAY, Period
 from reportgen.plan.response import Response
 from reportgen.schema.brief import Detail, Refit, RegionalCourse, ResponseCurve
@@ -29,9 +28,9 @@ def make_detail(
     dates = tuple(map(dataset.calendar.date_of, range(len(dataset)))) if dataset.calendar else None
     spend = dict(zip(labels, dataset.cost.T, strict=True))
     responses = planned.responses
-    prediction = predict(model, dataset.rows)
-    order = np.argsort([min(effect.channels) for effect in model.effects]).astype(int)
-    contributions = [prediction.contributions[at] for at in order]
+    prediction = model.predict(dataset.rows)
+    order = np.argsort([effect.group.indices[0] for effect in model.effects]).astype(int)
+    effects, contributions = [model.effects[at] for at in order], prediction.contributions
     return Detail(
         dates=dates,
         outcome=dataset.outcome,
@@ -49,20 +48,17 @@ def make_detail(
             if line
         },
         base=prediction.base * dataset.coverage,
-        contributions={
-            tuple(labels[at] for at in sorted(each.effect.channels)): each.by_row * dataset.coverage
-            for each in contributions
-        },
+        contributions={effect.group.labels: contributions[effect.group] * dataset.coverage for effect in effects},
         cap=now.cap,
         curves={labels[at]: _curve(responses[at], analysis.evidence, figures, labels[at]) for at in sorted(responses)},
-        column_names=tuple(title for term in model.baseline.terms for title in term.titles),
-        columns=np.column_stack([prediction.base_columns, *(each.column for each in contributions)])
+        column_names=tuple(title for term in model.base.terms for title in term.titles),
+        columns=np.column_stack([prediction.base_columns, *(prediction.media_columns[at] for at in order)])
         * dataset.coverage[:, None],
-        coefficients=np.r_[model.coefficients, [each.effect.coefficient for each in contributions]],
+        coefficients=np.r_[model.base_coefficients, [effect.coefficient for effect in effects]],
         refit=_refit(analysis, now, order),
         prices=prices(dataset),
         organic=dataset.organic,
-        courses=tuple(_course(reading.comparison, dataset) for reading in analysis.readings),
+        courses=tuple(_course(reading.comparison, dataset) for reading in analysis.comparisons),
     )
 
 
@@ -94,7 +90,7 @@ def _refit(analysis: Analysis, now: Attribution, order: Array) -> Refit | None:
         miss_rate=alone.miss_rate,
         coefficients=alone.returns[order],
         margins=(alone.intervals[:, 1] - alone.returns)[order],
-        to_period=np.array([now.credits[model.effects[at].channels].per_return for at in order]),
+        to_period=np.array([now.credits[model.effects[at].group].per_return for at in order]),
     )
 
 

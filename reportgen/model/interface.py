@@ -8,10 +8,10 @@ shape. So a question about spend is first answered "by shape", with what a retur
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -19,9 +19,11 @@ from reportgen.arrays import Array
 from reportgen.dataset.axes import ChannelGroup
 from reportgen.dataset.dataset import Dataset
 from reportgen.dataset.experiment import Experiment
-from reportgen.model.calibration import LiftObservation
 from reportgen.model.spec import ModelSpec
 from reportgen.schema.figures import Sampling
+
+if TYPE_CHECKING:  # OLD
+    from reportgen.model.calibration import LiftObservation
 
 StatedControls = Mapping[str, float | str]
 
@@ -152,7 +154,10 @@ class Model(ABC):
 
     @abstractmethod
     def with_experiments(
-        self, lifts: Sequence[LiftObservation], overruled: Collection[ChannelGroup], proven: Collection[ChannelGroup]
+        self,
+        lifts: "tuple[LiftObservation, ...]",
+        overruled: Collection[ChannelGroup],
+        proven: Collection[ChannelGroup],
     ) -> Self:
         """Return the model sampled again, with the lifts as further observations.
 

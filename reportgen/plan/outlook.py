@@ -11,8 +11,8 @@ import numpy as np
 
 from reportgen.analysis.forecast import ForecastUncertainty
 from reportgen.arrays import Array, Interval
-from reportgen.model.effect import Model
-from reportgen.model.predict import Prediction, predict
+from reportgen.dataset.axes import ChannelGroup
+from reportgen.model.interface import MediaEffect, Model, Prediction
 from reportgen.periods import Period
 from reportgen.plan.response import Response
 from reportgen.plan.usual import usual_spend
@@ -42,28 +42,19 @@ class Repeat:
     def responses(self) -> dict[int, Response]:
         window = self.model.dataset.reported
         rows = np.arange(window.rows[-1] - len(window.rows), window.rows[-1]) + 1
-        patterns, paths = {}, {}
-        for effect in self.model.effects:
-            transform = effect.transform
-            pattern = np.maximum(transform.exposure[window.rows], 0)
-            if self.usual[list(effect.channels)].sum() <= 0 or not pattern.any():
-                pattern = transform.typical * transform.size(rows)
-            patterns[effect.channels] = pattern
-            paths[effect.channels] = np.resize(pattern[::-1], len(rows) + transform.shapes.lags)[::-1]
         responses = {}
-        for contribution in predict(self.model, rows, paths).contributions:
-            channel, *others = contribution.effect.channels
-            if not others:
-                pattern, columns = patterns[channel,], contribution.columns.pooled()
-                responses[channel] = Response(
-                    effect=contribution.effect,
-                    usual=float(self.usual[channel]),
-                    reference=float(pattern.sum() / self.delivery[channel]),
-                    peak=float(pattern.max() / pattern.sum()),
-                    columns=columns,
-                    idle_stocks=np.zeros_like(columns.stocks),
-                    shares=np.ones((2, columns.stocks.shape[1])),
-                )
+        for channel, effect in _single_effects(self.model).items():
+            pattern = np.maximum(effect.exposure[window.rows], 0)
+            if self.usual[channel] <= 0 or not pattern.any():
+                pattern = effect.typical_exposure(rows)
+            repeated = np.resize(pattern[::-1], len(rows) + effect.lags)[::-1]
+            responses[channel] = Response(
+                effect=effect,
+                usual=float(self.usual[channel]),
+                reference=float(pattern.sum() / self.delivery[channel]),
+                peak=float(pattern.max() / pattern.sum()),
+                by_multiple=effect.response_curve(rows, repeated),
+            )
         return responses
 
     def outcome(self, gain: float, gain_draws: Array) -> tuple[float, Interval | None]:
@@ -79,7 +70,7 @@ class PlannedPeriod:
         self.period = period
         self._controls = controls
         self.rows, self.shares, self.start, self.end = dataset.span(period)
-        lags = max((effect.transform.shapes.lags for effect in model.effects), default=1)
+        lags = max((effect.lags for effect in model.effects), default=1)
         self._reach = np.arange(self.rows[0], self.rows[-1] + lags)  # as far as its spend carries over
         self._inside = np.r_[self.shares, np.zeros(lags - 1)]
         # The week that straddles the last period's end is partly history, and partly to be planned.
@@ -118,8 +109,8 @@ class PlannedPeriod:
             return dataset.delivery(lately)
         return dataset.delivery(lately) * dataset.delivery(then) / dataset.delivery(lately_then)
 
-    def _predict(self, amounts: Array, rows: Array) -> Prediction:
-        """Predict these rows with the amounts spent in the period, and usual spend before and after it."""
+    def _exposure(self, amounts: Array, last_row: int) -> dict[ChannelGroup, Array]:
+        """Return each effect's exposure up to a row, with the amounts spent in the period and usual spend around it."""
         dataset, inside = self.model.dataset, self._inside[:, None]
         elsewhere = self._usual_by_row * self.delivery
         if self.rows[0] < len(dataset):
@@ -127,38 +118,35 @@ class PlannedPeriod:
         planned = self.flighting * amounts * self.delivery
         coming = np.vstack([self._before * self.delivery, inside * planned + (1 - inside) * elsewhere])
         paths = {
-            effect.channels: np.r_[effect.transform.exposure[: self.rows[0]], coming[:, effect.channels].sum(axis=1)]
+            effect.group: np.r_[effect.exposure[: self.rows[0]], coming[:, effect.group.indices].sum(axis=1)]
             for effect in self.model.effects
         }
-        return predict(self.model, rows, {unit: path[: rows[-1] + 1] for unit, path in paths.items()}, self._controls)
+        return {group: path[: last_row + 1] for group, path in paths.items()}
+
+    def _predict(self, amounts: Array) -> Prediction:
+        return self.model.predict(self.rows, self._exposure(amounts, self.rows[-1]), self._controls)
 
     @cached_property
     def responses(self) -> dict[int, Response]:
-        references = self.usual.copy()
-        for effect in self.model.effects:
-            if len(effect.channels) == 1 and references[effect.channels[0]] <= 0:
-                references[effect.channels[0]] = (
-                    effect.transform.typical * effect.transform.size(self.rows) @ self.shares
-                )
-        idle, active = (self._predict(amounts, self._reach).contributions for amounts in (0 * references, references))
+        effects, references = _single_effects(self.model), self.usual.copy()
+        for channel, effect in effects.items():
+            if references[channel] <= 0:
+                references[channel] = effect.typical_exposure(self.rows) @ self.shares
+        idle, active = (self._exposure(amounts, self._reach[-1]) for amounts in (0 * references, references))
         return {
             channel: Response(
-                effect=spending.effect,
+                effect=effect,
                 usual=float(self.usual[channel]),
                 reference=float(references[channel]),
                 peak=float(self.flighting[: len(self.rows), channel].max()),
-                columns=spending.columns,
-                idle_stocks=resting.columns.stocks,
-                shares=np.array([np.ones(len(self._inside)), self._inside]),
+                by_multiple=effect.response_curve(self._reach, active[effect.group], idle[effect.group], self._inside),
             )
-            for resting, spending in zip(idle, active, strict=True)
-            for channel in spending.effect.channels
-            if len(spending.effect.channels) == 1
+            for channel, effect in effects.items()
         }
 
     @cached_property
     def _at_usual(self) -> Prediction:
-        return self._predict(self.usual, self.rows)
+        return self._predict(self.usual)
 
     @cached_property
     def _uncertainty(self) -> ForecastUncertainty:
@@ -171,7 +159,12 @@ class PlannedPeriod:
     def by_row(self, amounts: Array) -> Array:
         """Return the forecast for each row's days in the period. A channel with no estimate spends as usual."""
         known = np.isin(np.arange(len(amounts)), list(self.responses))
-        return self._predict(np.where(known, amounts, self.usual), self.rows).outcome * self.shares
+        return self._predict(np.where(known, amounts, self.usual)).outcome * self.shares
+
+
+def _single_effects(model: Model) -> dict[int, MediaEffect]:
+    """Return the effects of the channels that have one of their own, by the channel's position."""
+    return {effect.group.indices[0]: effect for effect in model.effects if effect.group.is_single}
 
 
 Outlook = Repeat | PlannedPeriod

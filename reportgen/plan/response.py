@@ -1,5 +1,6 @@
 """A response curve gives what a channel would buy at any amount of spend in the planned period."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,8 +8,7 @@ import numpy as np
 from scipy.interpolate import CubicHermiteSpline
 
 from reportgen.arrays import Array
-from reportgen.model.effect import MediaEffect
-from reportgen.model.media import MediaColumns
+from reportgen.model.interface import MediaEffect
 
 MULTIPLES = np.r_[0, 0.01, 0.04, 0.1, 0.2, 0.35, 0.5, 0.7, 0.85, 1, 1.15, 1.3, 1.6, 2, 2.7, 4, 7, 15, 50, 300, 1e4, 1e7]
 NUDGE = 1e-4  # of an amount, to find the slope there
@@ -38,16 +38,14 @@ class Response:
 
     effect: MediaEffect
     usual: float
-    reference: float  # the amount that `columns` is for: usual, or if that is nothing, typical spend in every row
+    reference: float  # the amount that multiple 1 stands for: usual, or if that is nothing, typical spend in every row
     peak: float  # the busiest row's spend, over the amount
-    columns: MediaColumns
-    idle_stocks: Array  # the columns' adstock with nothing spent in the period
-    shares: Array  # (2, rows): weights that count all that the spend buys, and only what comes within the period
+    by_multiple: Callable[[Array], Array]  # see `MediaEffect.response_curve`
 
     def totals(self, amounts: Array) -> Array:
         """Return what each amount buys, as (2, amounts, shapes): with later carry-over, and within the period."""
         multiples = np.r_[0, np.maximum(amounts, 0) / self.reference]
-        totals = self.columns.totals_along(self.idle_stocks, multiples, self.shares)
+        totals = self.by_multiple(multiples)
         return totals[:, 1:] - totals[:, :1]
 
     def change(self, amount: float) -> Array:

@@ -73,7 +73,7 @@ def test_draws_match_it_with_a_lift_test_and_an_expectation():
     returns, posterior = exact(columns, outcome, prior, expected=(0.3, 0.2 / stats.norm.ppf(0.95)))
     posterior *= stats.norm.pdf(lift, np.outer(response, returns), error)[:, None, :, None]
     tests = LiftLikelihood(np.outer([1, 0], response**2) / error**2, np.outer([1, 0], response) * lift / error**2)
-    observed = replace(likelihood(columns, outcome), tests=tests)
+    observed = replace(likelihood(columns, outcome), lifts=tests)
     drawn = sample(observed, prior.expecting({1: np.array([0.1, 0.5])}), SamplerSettings(400, 60, 600), seed=0)
     assert_alike(drawn, returns, posterior / posterior.sum())
 

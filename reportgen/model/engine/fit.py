@@ -29,7 +29,7 @@ Groups = tuple[ChannelGroup, ...]
 
 
 def fit_national(dataset: Dataset, groups: Groups, spec: ModelSpec, experiment_only: Groups) -> NationalModel:
-    """Each of `groups` is a channel, or channels to estimate as one. The rows say nothing of those that are `experiment_only`."""
+    """Return the Bayesian model, or plain least squares where the rows are too few or straight lines fit exactly."""
     baseline = make_baseline(dataset, len(groups))
     if not groups:
         return NationalModel(

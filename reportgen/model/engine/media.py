@@ -48,6 +48,8 @@ class Shapes:
     def lags(self) -> int:
         return int(self.kernels.shape[1])
 
+    delay = property(lambda self: self.mean_lag)  # OLD
+
     def mean_lag(self, weights: Array) -> float:
         """The mean lag in rows, under these weights over shapes."""
         return float(self.by_kernel(weights) @ self.kernels @ np.arange(self.lags))
@@ -124,11 +126,13 @@ class MediaTransform:
         sums = self.columns(fitted).products(np.ones((1, len(fitted))))
         self._scales = self.cost / np.maximum(sums.reshape(self._scales.shape), 1e-9)
 
-    def test_paths(self, experiment: Experiment) -> tuple[Array, Array]:
+    test_paths = property(lambda self: self.experiment_paths)  # OLD
+
+    def experiment_paths(self, experiment: Experiment) -> tuple[Array, Array]:
         """Exposure had the whole market gone without the test's change, and had it all been treated."""
-        delivery = self._dataset.delivery(np.flatnonzero(experiment.spend))[experiment.channel]
-        untreated = self.exposure - delivery * experiment.change
-        treated = untreated + delivery * experiment.change / experiment.share
+        change = (experiment.changes * self._dataset.delivery(experiment.rows))[:, self.group.indices].sum(axis=1)
+        untreated = self.exposure - change
+        treated = untreated + change / experiment.share
         return np.maximum(untreated, 0), np.maximum(treated, 0)
 
     def _reach_by_row(self) -> Array:
@@ -140,9 +144,9 @@ class MediaTransform:
         reach = np.ones(len(self._dataset))
         kernel = self.shapes.by_kernel(self.shapes.prior) @ self.shapes.kernels
         for experiment in self._dataset.experiments:
-            if experiment.channel not in self.channels or not experiment.regions:
+            if not experiment.regions or set(experiment.channels).isdisjoint(self.group.indices):
                 continue
-            stocks = np.array([np.convolve(path, kernel)[: len(path)] for path in self.test_paths(experiment)])
+            stocks = np.array([np.convolve(path, kernel)[: len(path)] for path in self.experiment_paths(experiment)])
             shares = np.array([1 - experiment.share, experiment.share])
             squares = shares @ stocks**2
             reach *= np.divide((shares @ stocks) ** 2, squares, out=np.ones(len(squares)), where=squares > 0)

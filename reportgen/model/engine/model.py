@@ -1,6 +1,6 @@
 """The national engine's implementation of `Model`."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -104,7 +104,7 @@ class NationalModel(Model):
         return net[0], net[1:]
 
     def with_experiments(
-        self, lifts: Sequence[LiftObservation], overruled: Collection[ChannelGroup], proven: Collection[ChannelGroup]
+        self, lifts: tuple[LiftObservation, ...], overruled: Collection[ChannelGroup], proven: Collection[ChannelGroup]
     ) -> Self:
         assert self.likelihood
         assert self.prior
@@ -114,7 +114,7 @@ class NationalModel(Model):
             likelihood = likelihood.free_of(place, self.effects[place].weights)
         transforms = [effect.transform for effect in self.effects]
         unit = unit_return(self.dataset, transforms)
-        likelihood = replace(likelihood, tests=LiftLikelihood.of(lifts, transforms, self.spec.media.transfer, unit))
+        likelihood = replace(likelihood, lifts=LiftLikelihood.of(lifts, transforms, self.spec.media.transfer, unit))
         rng = np.random.default_rng(self.spec.seed)
         effects, sampling = sample_effects(self.dataset, transforms, likelihood, prior, self.spec, rng)
         return replace(self, effects=effects, sampling=sampling, prior=prior, likelihood=likelihood)

@@ -33,7 +33,7 @@ class Likelihood:
     cross: Array  # channel by direction, with the outcome
     outcome_squares: float
     degrees_of_freedom: int
-    tests: LiftLikelihood | None = None
+    lifts: LiftLikelihood | None = None
 
     @classmethod
     def of(cls, coordinates: Array, products: Array, degrees_of_freedom: int) -> "Likelihood":
@@ -122,8 +122,8 @@ class _Chains:
     @property
     def resolution(self) -> Array:
         precisions = self.squared_norms / self.variance.mean()
-        if self.likelihood.tests:
-            precisions = precisions + self.likelihood.tests.precision
+        if self.likelihood.lifts:
+            precisions = precisions + self.likelihood.lifts.precision
         return (precisions @ self.prior.shapes + 1e-300) ** -0.5
 
     def _multiply_out(self) -> None:
@@ -195,9 +195,9 @@ class _Chains:
         deviations += spread[:, None] ** -2
         scores = (left / self.variance[:, None]) @ likelihood.coordinates[channel].T
         scores += (centre / spread**2)[:, None]
-        if likelihood.tests:
-            deviations += likelihood.tests.precision[channel]
-            scores += likelihood.tests.cross[channel]
+        if likelihood.lifts:
+            deviations += likelihood.lifts.precision[channel]
+            scores += likelihood.lifts.cross_given(channel, self.returns, self.shapes)
         np.reciprocal(np.sqrt(deviations, out=deviations), out=deviations)
         scores *= deviations
         return scores, deviations
@@ -227,11 +227,11 @@ class _Chains:
     def _move_together(self) -> None:
         """Move all returns and their level at once, which one-at-a-time steps do slowly when channels overlap."""
         rng, prior, works = self.rng, self.prior, self.returns > 0
-        tested_precision, tested_cross = self._tested()
+        lift_precision, lift_cross = self._lift_equations()
 
         def log_posterior(returns: Array, level: Array) -> Array:
             density = np.where(works, prior.log_returns(returns, level), 0).sum(axis=1)
-            density += np.sum(returns * (tested_cross - returns * tested_precision / 2), axis=1)
+            density += np.sum(returns * (lift_cross - np.einsum("rcd,rd->rc", lift_precision, returns) / 2), axis=1)
             density += prior.log_level(level) + prior.log_total(returns @ prior.cost_shares)
             return density + self._explained(returns) / (2 * self.variance)
 
@@ -244,9 +244,10 @@ class _Chains:
 
         current = log_posterior(self.returns, self.level)
         width = len(self.channels)
-        precision = self.gram / self.variance[:, None, None] * (works[:, :, None] & works[:, None, :])
+        precision = self.gram / self.variance[:, None, None] + lift_precision
+        precision *= works[:, :, None] & works[:, None, :]
         precision[:, self.channels, self.channels] *= 1 + 1e-9
-        precision[:, self.channels, self.channels] += self.level[:, None] ** -2 + tested_precision
+        precision[:, self.channels, self.channels] += self.level[:, None] ** -2
         for channel, (_, spread) in prior.expected.items():
             precision[:, channel, channel] += spread**-2
         root = np.linalg.cholesky(precision).transpose(0, 2, 1)
@@ -257,12 +258,10 @@ class _Chains:
             stretch = np.exp(rng.normal(0, size * prior.level_spread, self.count))
             step(self.returns * stretch[:, None], self.level * stretch, works.sum(axis=1) * np.log(stretch))
 
-    def _tested(self) -> tuple[Array, Array]:
-        """Chain by channel, the tests' precision and cross term under the present shapes."""
-        tests = self.likelihood.tests
-        if not tests:
-            return np.zeros(self.returns.shape), np.zeros(self.returns.shape)
-        return tests.precision[self.channels, self.shapes], tests.cross[self.channels, self.shapes]
+    def _lift_equations(self) -> tuple[Array, Array]:
+        """Return the experiments' precision (chain, channel, channel) and cross term under the present shapes."""
+        lifts = self.likelihood.lifts
+        return lifts.normal_equations(self.shapes) if lifts else (np.zeros_like(self.gram), np.zeros_like(self.cross))
 
     def _accept(self, log_ratio: Array) -> Array:
         return -self.rng.exponential(size=self.count) < log_ratio
