@@ -71,7 +71,7 @@ def _added(alone: DataAloneFit, present: Array, extras: Array) -> list[tuple[flo
 
 def _bends(model: Model, alone: DataAloneFit, stocks: Array) -> list[BendTest | None]:
     """Per effect, a squared term beside straight lines for all."""
-    sizes = model.effects[0].typical_exposure(model.training_rows)
+    sizes = model.effects[0].size(model.training_rows)
     tests = _added(alone, model.net_of_base(stocks * sizes), model.net_of_base(stocks**2 * sizes))
     bends: list[BendTest | None] = []
     for effect, stock, test in zip(model.effects, stocks, tests, strict=True):
@@ -82,7 +82,7 @@ def _bends(model: Model, alone: DataAloneFit, stocks: Array) -> list[BendTest | 
         slope, intercept = np.polyfit(stock, stock**2, 1)
         crossing = slope / 2 + np.sqrt(max(slope**2 / 4 + intercept, 0))
         excess = -curvature * (stock.max() ** 2 - slope * stock.max() - intercept) * sizes[-1]
-        typical = effect.typical_exposure(model.training_rows)[-1]
+        typical = effect.typical * sizes[-1]
         bends.append(BendTest(p, curvature < 0, crossing * typical, stock.max() * typical, excess))
     return bends
 

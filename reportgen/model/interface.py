@@ -37,6 +37,7 @@ class MediaEffect(ABC):
 
     group: ChannelGroup
     exposure: Array  # (row,): the spend, or the impressions at their average price
+    typical: float  # the average exposure while the channel is on, at a `size` of 1
     lags: int  # the most rows that exposure can work for, counting its own
     mean_lag: float  # in rows
     coefficient: float  # the estimated return over the fitted rows
@@ -76,12 +77,12 @@ class MediaEffect(ABC):
         """
 
     @abstractmethod
-    def typical_exposure(self, rows: Array) -> Array:
-        """Return the channel's average exposure while it is on, at the size that the business has in each row."""
+    def size(self, rows: Array) -> Array:
+        """Return how far the saturation curve has grown with the business in each row. It is 1 in mid-history."""
 
     @abstractmethod
     def relative_adstock(self, rows: Array) -> Array:
-        """Return the estimated adstock in each row, in multiples of typical exposure."""
+        """Return the estimated adstock in each row, in multiples of `typical` × `size`."""
 
     channels = property(lambda self: self.group)  # OLD
 
@@ -114,7 +115,8 @@ class BaseSummary:
 class NoiseSummary:
     """This class describes a row's error, which is an AR(1) process plus white noise."""
 
-    deviation: float  # the standard deviation in the latest quarter, in the outcome's units
+    scale: float  # errors are in proportion to this size, which is the latest quarter's
+    variance: float  # of an error over that size
     persistent_share: float  # the AR(1) part's share of the variance
     autocorrelation: float  # of that part, from one row to the next
 

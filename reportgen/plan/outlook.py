@@ -46,7 +46,7 @@ class Repeat:
         for channel, effect in _single_effects(self.model).items():
             pattern = np.maximum(effect.exposure[window.rows], 0)
             if self.usual[channel] <= 0 or not pattern.any():
-                pattern = effect.typical_exposure(rows)
+                pattern = effect.typical * effect.size(rows)
             repeated = np.resize(pattern[::-1], len(rows) + effect.lags)[::-1]
             responses[channel] = Response(
                 effect=effect,
@@ -131,7 +131,7 @@ class PlannedPeriod:
         effects, references = _single_effects(self.model), self.usual.copy()
         for channel, effect in effects.items():
             if references[channel] <= 0:
-                references[channel] = effect.typical_exposure(self.rows) @ self.shares
+                references[channel] = effect.typical * effect.size(self.rows) @ self.shares
         idle, active = (self._exposure(amounts, self._reach[-1]) for amounts in (0 * references, references))
         return {
             channel: Response(

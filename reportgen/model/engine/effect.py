@@ -27,8 +27,8 @@ class NationalEffect(MediaEffect):
         exact_margin: float | None = None,
     ) -> "NationalEffect":
         """Return the effect of the transform's channels. `draws` holds the drawn shapes and the drawn returns."""
-        timing = transform.shapes.lags, transform.shapes.mean_lag(weights)
-        return cls(transform.group, transform.exposure, *timing, coefficient, weights, *draws, exact_margin, transform)
+        history = transform.exposure, transform.typical, transform.shapes.lags, transform.shapes.mean_lag(weights)
+        return cls(transform.group, *history, coefficient, weights, *draws, exact_margin, transform)
 
     def column(self, rows: Array, exposure: Array | None = None) -> Array:
         return self.transform.columns(rows, exposure).mixed(self.weights)
@@ -50,8 +50,8 @@ class NationalEffect(MediaEffect):
         idle = self.transform.columns(rows, idle_exposure)
         return partial(columns.totals_along, idle.stocks, np.array([np.ones(len(rows)), inside]))
 
-    def typical_exposure(self, rows: Array) -> Array:
-        return self.transform.typical * self.transform.size(rows)
+    def size(self, rows: Array) -> Array:
+        return self.transform.size(rows)
 
     def relative_adstock(self, rows: Array) -> Array:
         return self.transform.shapes.by_kernel(self.weights) @ self.transform.columns(rows).stocks

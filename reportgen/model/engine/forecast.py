@@ -6,20 +6,22 @@ from reportgen.arrays import Array, ar1_sum_variance
 from reportgen.model.engine.baseline import Baseline
 from reportgen.model.engine.controls import trial_origins
 from reportgen.model.engine.hyperparameters import NOISE_FLOOR, Hyperparameters
+from reportgen.model.engine.noise import Ridge
 from reportgen.model.interface import Prediction
 
 
-def noise_and_drift_variance(hyperparameters: Hyperparameters, prediction: Prediction, shares: Array) -> float:
-    """Return the variance of the rows' own errors and of the drift still to come, in units of the noise variance."""
+def baseline_variance(hyperparameters: Hyperparameters, ridge: Ridge, prediction: Prediction, shares: Array) -> float:
+    """Return the variance from the coefficients, the rows' errors and coming drift, in units of the noise variance."""
     rows, dataset = prediction.rows, prediction.model.dataset
     noise, growth = hyperparameters.noise, hyperparameters.baseline.growth
     sizes = growth.at(rows) * shares
     scales = np.maximum(prediction.base, NOISE_FLOOR * prediction.outcome) * shares if growth.proportional else sizes
-    summed = (1 - noise.swing) * len(rows) + noise.swing * ar1_sum_variance(len(rows), noise.persistence)
+    errors = np.mean(scales**2) * ar1_sum_variance(len(rows), noise.persistence, noise.swing)
     # Each row's step of the random walk moves that row and all the later ones.
     moved = np.cumsum(sizes[::-1])
     steps = np.sum(moved**2) + max(rows[0] - len(dataset), 0) * moved[-1] ** 2
-    return float(np.mean(scales**2) * summed + hyperparameters.drift_variance * steps / dataset.rows_a_year)
+    drift = hyperparameters.drift_variance * steps / dataset.rows_a_year
+    return float(ridge.variance_of(shares @ prediction.base_columns) + errors + drift)
 
 
 def holiday_variance(prediction: Prediction, shares: Array) -> float:

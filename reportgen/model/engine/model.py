@@ -51,7 +51,7 @@ class NationalModel(Model):
     def noise(self) -> NoiseSummary:
         noise, dataset = self.hyperparameters.noise, self.dataset
         scale = float(noise.scales[dataset.fitted[-dataset.rows_a_quarter :]].mean())
-        return NoiseSummary(scale * self.noise_variance**0.5, noise.swing, noise.persistence)
+        return NoiseSummary(scale, self.noise_variance, noise.swing, noise.persistence)
 
     @property
     def degrees_of_freedom(self) -> int:
@@ -91,10 +91,9 @@ class NationalModel(Model):
         return self.noise_variance * self.ridge.variance_of(combination)
 
     def forecast_variance(self, prediction: Prediction, shares: Array) -> float:
-        variance = self.base_variance(shares @ prediction.base_columns)
-        variance += self.noise_variance * forecast.noise_and_drift_variance(self.hyperparameters, prediction, shares)
-        variance += forecast.holiday_variance(prediction, shares)
-        return variance + forecast.control_variance(self.baseline, prediction, shares)
+        own = self.noise_variance * forecast.baseline_variance(self.hyperparameters, self.ridge, prediction, shares)
+        holidays = forecast.holiday_variance(prediction, shares)
+        return own + (holidays + forecast.control_variance(self.baseline, prediction, shares))
 
     def net_of_base(self, series: Array) -> Array:
         return self.ridge.residuals(series) * self.hyperparameters.noise.scales[self.training_rows].mean()

@@ -244,10 +244,10 @@ class _Chains:
 
         current = log_posterior(self.returns, self.level)
         width = len(self.channels)
-        precision = self.gram / self.variance[:, None, None] + lift_precision
-        precision *= works[:, :, None] & works[:, None, :]
+        both_work = works[:, :, None] & works[:, None, :]
+        precision = self.gram / self.variance[:, None, None] * both_work
         precision[:, self.channels, self.channels] *= 1 + 1e-9
-        precision[:, self.channels, self.channels] += self.level[:, None] ** -2
+        precision += lift_precision * both_work + np.eye(width) * self.level[:, None, None] ** -2
         for channel, (_, spread) in prior.expected.items():
             precision[:, channel, channel] += spread**-2
         root = np.linalg.cholesky(precision).transpose(0, 2, 1)
