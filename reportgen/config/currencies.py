@@ -28,5 +28,5 @@ def sign_in_heading(heading: str) -> str | None:
 
 
 def meanings(sign: str) -> set[str]:
-    """The codes that a sign could stand for."""
+    """Return the currency codes that a sign could stand for."""
     return set(SIGNS.get(sign, sign).split())

@@ -4,7 +4,7 @@ DETECTED_BYTES = 16_000_000
 
 
 def encoding_of(sample: bytes, locale: str | None = None) -> str:
-    """A table of figures has too few letters to tell code pages apart, so only the locale's is considered."""
+    """Return a text's encoding. Only the locale's code page is tried, since figures have too few letters to tell."""
     if sample.isascii() and b"\0" not in sample:
         return "utf-8"
     import chardet  # a tenth of a second, which plain ASCII is spared

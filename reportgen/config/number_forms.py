@@ -54,7 +54,7 @@ def form_of(nines: str) -> NumberForm:
 
 
 def readings(text: str) -> dict[str, float]:
-    """What one plain number is worth under each decimal mark that it could have."""
+    """Return what one number is worth under each decimal mark that it could have."""
     form = form_of(text.encode(errors="replace").translate(TO_NINES).decode())
     if form.kind != "number":
         return {}

@@ -1,4 +1,4 @@
-"""What a reader should know about the data itself."""
+"""These findings tell the reader about the data itself, such as gaps, odd values and differences from the ledger."""
 
 from collections.abc import Iterator
 from datetime import date
@@ -106,7 +106,7 @@ def _oddities(dataset: Dataset, fmt: Formats) -> Iterator[Finding]:
 def _rows_left_out(table: CleanTable, dataset: Dataset, config: Config, fmt: Formats) -> Iterator[Finding]:
     last = dataset.period.last if dataset.period else None
     if blanks := [row for row in table.left_out if not (last and row.day and row.day > last)]:
-        places = "; ".join(row.where for row in blanks[:MOST_PLACES])
+        places = "; ".join(str(row.where) for row in blanks[:MOST_PLACES])
         if len(blanks) > MOST_PLACES:
             places = say("data_findings.phrase.and_more", places=places)
         yield finding("rows_left_out", "warning", counted=counted(len(blanks), "row"), places=places)
@@ -135,6 +135,7 @@ def _rows_left_out(table: CleanTable, dataset: Dataset, config: Config, fmt: For
 
 
 def _gaps(table: CleanTable, dataset: Dataset) -> Iterator[Finding]:
+    """Yield a finding about the rows that are missing, which is a warning if any of them is in the reported period."""
     calendar = dataset.calendar
     if not calendar:
         return

@@ -1,4 +1,4 @@
-"""From the config's files to one clean table, or one for each group."""
+"""This module reads the config's files into one clean table, or into one for each group."""
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -9,30 +9,31 @@ import pandas as pd
 from reportgen.arrays import Array
 from reportgen.config.load import Settings
 from reportgen.config.names import fold
-from reportgen.errors import DataError, Problem, quote, suggest
 from reportgen.ingest.exports.tallies import days_of
-from reportgen.ingest.join import Joined, Part, join
+from reportgen.ingest.joining.balances import balances, unclaimed
+from reportgen.ingest.joining.join import Joined, Part, join
+from reportgen.ingest.joining.merge import Merged
+from reportgen.ingest.joining.regions import by_region, lacking_regions
 from reportgen.ingest.readers.sheet import Progress
-from reportgen.ingest.regions import by_region, lacking_regions
-from reportgen.ingest.sources.accounts import balances, unclaimed
 from reportgen.ingest.sources.coverage import stale_sources
-from reportgen.ingest.sources.merge import Merged
 from reportgen.ingest.sources.money import Money
 from reportgen.ingest.sources.money_checks import money_problems
 from reportgen.ingest.sources.read_source import Files, find_files, read_source
 from reportgen.ingest.sources.source_rows import SourceRows, is_counted, with_fate
 from reportgen.ingest.table import CleanTable
 from reportgen.periods import Calendar
+from reportgen.problems import DataError, Place, Problem, quote, suggest
 from reportgen.schema.ledger import Balance, Fate, FileRecord
+from reportgen.wording import say
 
 MOST_GROUPS = 2_000
 NAMES_SHOWN = 12
 
 
 class SourceSet:
-    """Every source, read once. `given` replaces every source's files, by its place in the config.
+    """Every source of a config, read once. `given` replaces the files of each source, by its position in the config.
 
-    `inspecting` is for the files' owner and never for a brief: its ledger covers whole files, other clients and all.
+    With `inspecting`, the ledger covers whole files, other clients' rows included, so it must never feed a brief.
     """
 
     def __init__(
@@ -51,7 +52,7 @@ class SourceSet:
             try:
                 files = find_files(settings, place, source.file) if given is None else given.get(place)
                 if not files:
-                    raise DataError(Problem(source.file, "This source's file was not given.", "Give it with --data."))
+                    raise DataError(Problem("file_not_given", Place(source.file)))
                 self.sources.append(read_source(settings, place, source, files, progress))
             except DataError as error:
                 problems += error.problems
@@ -62,19 +63,16 @@ class SourceSet:
         if problems := [*money_problems(self.money, settings), *([] if inspecting else self.stale)]:
             raise DataError(*problems)
 
-    def _unclear_columns(self) -> list[Problem]:
+    def _unclear_columns(self) -> Iterator[Problem]:
         config = self.settings.config
-        problems = []
+        place = self.settings.where("data")
         for name in (*config.read_amounts, *config.controls):
             holders = [source.name for source in self.sources if name in source.columns]
             if not holders:
-                fix = suggest(name, self._on_offer(), "columns")
-                problems.append(Problem(self.settings.where("data"), f"No source gives a column {quote(name)}.", fix))
+                suggestion = suggest(name, self._on_offer(), "columns")
+                yield Problem("no_column.source", place, heading=name, suggestion=suggestion)
             elif len(holders) > 1:
-                found = f"Both {holders[0]} and {holders[1]} give a column {quote(name)}."
-                fix = "Give each its own name under `columns`. To add them, list both names under one channel."
-                problems.append(Problem(self.settings.where("data"), found, fix))
-        return problems
+                yield Problem("column_in_two_sources", place, first=holders[0], second=holders[1], name=name)
 
     def _on_offer(self) -> Iterator[str]:
         for source in self.sources:
@@ -88,17 +86,22 @@ class SourceSet:
         return [source.tallies.groupby("group").indices for source in self.sources]
 
     def groups(self) -> list[str]:
-        """Names that differ only in case or spacing are one group, under its commonest spelling."""
+        """Return the groups' names. Names that differ only in case or spacing are one, under the commonest spelling."""
         settings = self.settings
         rows = pd.concat(each.tallies.loc[is_counted(each.tallies), ["spelling", "rows"]] for each in self.sources)
         uses = rows.groupby("spelling")["rows"].sum().sort_values(ascending=False, kind="stable")
         spellings = {fold(name): name for name in reversed(uses.index)}
         if len(spellings) > MOST_GROUPS:
-            found = f"{quote(settings.config.by)} has {len(spellings):,} different values."
-            raise DataError(Problem(settings.where("by"), found, f"The limit is {MOST_GROUPS:,} groups."))
+            limit = {"count": len(spellings), "most": MOST_GROUPS, "noun": "groups"}
+            raise DataError(Problem("too_many_values", settings.where("by"), (), heading=settings.config.by, **limit))
         names = sorted(spellings.values())
         problems = [
-            Problem(settings.where("groups", name), f"No row is in {quote(name)}.", suggest(name, names, "groups"))
+            Problem(
+                "group_without_rows",
+                settings.where("groups", name),
+                group=name,
+                suggestion=suggest(name, names, "groups"),
+            )
             for name in settings.config.groups
             if fold(name) not in spellings
         ]
@@ -126,8 +129,7 @@ class SourceSet:
         known = np.flatnonzero(has_outcome)
         left_out = tuple(merged.left_out[row] for row in sorted(merged.left_out))
         if not len(known):
-            where = left_out[0].where if left_out else self.sources[0].name
-            raise DataError(Problem(where, "Every row has a blank cell like this one.", "Fill in the blanks."))
+            raise DataError(Problem("blank_cell.every_row", left_out[0].where if left_out else self.sources[0].place))
         ledger = tuple(self._ledger(joined, frame, has_outcome, key))
         calendar = merged.calendar
         rows = slice(int(known[0]), int(known[-1]) + 1)
@@ -160,12 +162,11 @@ class SourceSet:
         return Joined(merged, [(tallies, places)], None)
 
     def _part(self, money: Money, tallies: pd.DataFrame, group: str | None) -> Part:
-        """A group's outcome starts when the group does. Its spend is zero where the file has no row for it."""
+        """Return a group's part of a source. Its outcome starts when the group does, but its spend spans the file."""
         source = money.source
         has_outcome = self.settings.config.outcome.column in source.columns
         if not len(tallies) and (has_outcome or not source.keys.outside):
-            fix = "Spell the group the same way in every source. If it spent nothing here, set `outside: zero`."
-            raise DataError(Problem(source.name, f"It has no rows for {quote(group)}.", fix))
+            raise DataError(Problem("group_without_rows.source", source.place, group=group))
         if not has_outcome:
             return Part(money, tallies, *source.whole_span)
         is_ours = tallies["fate"] != Fate.FILTERED
@@ -188,7 +189,7 @@ class SourceSet:
             if mine.any():
                 yield FileRecord(
                     name=file.name,
-                    source=source.place,
+                    source=source.position,
                     sha256=None if self._inspecting else file.sha256,  # it costs another pass over the file
                     rows=int(rows[mine].sum()),
                     filtered=int(rows[mine & not_asked_for].sum()),
@@ -203,8 +204,8 @@ def _notes(money: Money, tallies: pd.DataFrame) -> Iterator[str]:
         yield from source.files[at].notes
     yield from money.notes()
     if "name" in tallies and (unused := sorted(tallies["name"][fates == Fate.UNCLAIMED].unique())):
-        yield f"{source.name}: rows for {', '.join(map(quote, unused[:NAMES_SHOWN]))} are not used."
+        yield say("ledger.note.unused_names", source=source.name, names=", ".join(map(quote, unused[:NAMES_SHOWN])))
     if len(to_come := tallies[fates == Fate.NO_OUTCOME_YET]):
-        yield f"{source.name}: rows from {days_of(to_come).min()} have no outcome yet, and are left out."
+        yield say("ledger.note.no_outcome_yet", source=source.name, first=days_of(to_come).min())
     for at, rows in tallies[fates == Fate.SUPERSEDED].groupby("file") if len(source.files) > 1 else ():
-        yield f"{source.files[at].name}: a later download replaces its rows from {days_of(rows).min()}."
+        yield say("ledger.note.superseded", source=source.files[at].name, first=days_of(rows).min())

@@ -12,6 +12,7 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.config.models import Config
 from reportgen.periods import Calendar
+from reportgen.problems import Place
 from reportgen.schema.ledger import Balance, FileRecord, Unclaimed
 
 if TYPE_CHECKING:
@@ -22,14 +23,14 @@ FORMULA_START = r"[=+\-@\t\r]"
 
 @dataclass(frozen=True)
 class LeftOut:
-    where: str
+    where: Place
     column: str
     day: date | None
 
 
 @dataclass(frozen=True)
 class Regions:
-    """Arrays are region by row of the table."""
+    """Each region's amounts. Every array is region by row of the table."""
 
     names: tuple[str, ...]
     outcome: Array
@@ -57,7 +58,7 @@ class CleanTable:
     regions: Regions | None = None
 
     def to_csv(self, config: Config, rows: int | None = None, group: str | None = None) -> str:
-        """The config reads this back, so a channel's parts are written beside their sum."""
+        """Return the table as CSV that the config can read back, with each channel's parts beside their sum."""
         frame = (self.frame if self.parts is None else self.frame.join(self.parts)).iloc[:rows]
         frame = frame[frame[config.amount_columns].notna().any(axis=1)]
         columns = {name: [_cell(value) for value in values.tolist()] for name, values in frame.items()}
@@ -76,7 +77,7 @@ class CleanTable:
         )
 
     def regions_to_csv(self, rows: int) -> str:
-        """A line for each region and amount, with a figure for each row of the table."""
+        """Return CSV with a line for each region and amount, and a figure in it for each row of the table."""
         assert self.regions
         amounts = {"outcome": self.regions.outcome} | {
             f"spend:{label}": each for label, each in self.regions.spend.items()
@@ -90,7 +91,7 @@ class CleanTable:
         return text.getvalue()
 
     def with_regions(self, content: bytes) -> "CleanTable":
-        """With the regions that `regions_to_csv` wrote."""
+        """Return the table with the regions that `regions_to_csv` wrote."""
         _, *lines = csv.reader(io.StringIO(content.decode()))
         amounts: dict[str, list[list[str]]] = {}
         for _, amount, *by_row in lines:
@@ -101,7 +102,7 @@ class CleanTable:
         return replace(self, regions=Regions(names, outcome, spend))
 
     def with_days(self, content: bytes, config: Config) -> "CleanTable":
-        """With the days that `days_to_csv` wrote."""
+        """Return the table with the days that `days_to_csv` wrote."""
         import pandas as pd
 
         days = pd.read_csv(io.BytesIO(content), index_col=0, engine="pyarrow")

@@ -1,8 +1,10 @@
-"""Where each unit of money in the files went."""
+"""The ledger records where each unit of money in the files went."""
 
 from dataclasses import dataclass
 from datetime import date
 from enum import IntEnum, auto
+
+from reportgen.wording import say
 
 
 class Fate(IntEnum):
@@ -26,32 +28,14 @@ class Fate(IntEnum):
         return self.name.lower()
 
 
-WORDING = {
-    "total": "totals and subtotals",
-    "duplicate": "repeated rows",
-    "filtered": "rows that `where` removes",
-    "other_group": "other groups",
-    "blank_filter": "rows with a blank under `where`",
-    "unclaimed": "names that no channel claims",
-    "superseded": "days that a later download replaces",
-    "no_outcome_yet": "dates with no outcome yet",
-    "outside_dates": "dates that another source lacks",
-    "part_period": "part weeks or months at the ends (not fitted, but in a period's totals)",
-    "left_out": "rows with a blank or a gap",
-    "scale": "scale",
-    "rate": "exchange rates",
-    "fee": "fee",
-}
-
-
 @dataclass(frozen=True)
 class Entry:
-    kind: str  # a key of WORDING
+    kind: str  # a fate's kind, or scale, rate or fee
     amount: float
 
     @property
     def label(self) -> str:
-        return WORDING[self.kind]
+        return say(f"ledger.entry.{self.kind}")
 
 
 @dataclass(frozen=True)
@@ -96,8 +80,10 @@ class SetAside:
     lines: tuple[int, ...]  # the first few
 
     def __str__(self) -> str:
-        more = f" and {self.count - len(self.lines):,} more" * (self.count > len(self.lines))
-        return f"{self.kind} (line{'s' * (self.count > 1)} {', '.join(map(str, self.lines))}{more})"
+        lines = ", ".join(map(str, self.lines))
+        if more := self.count - len(self.lines):
+            lines = say("ledger.lines.counted_more", lines=lines, count=more)
+        return say("ledger.lines.set_aside", kind=self.kind, count=self.count, lines=lines)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The number columns of one file: one decimal mark each, settled by evidence and never guessed."""
+"""This module reads a file's columns of numbers. Each column has one decimal mark, which evidence must settle."""
 
 from dataclasses import dataclass
 
@@ -7,10 +7,11 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from reportgen.config.number_forms import LARGEST
-from reportgen.errors import DataError, Problem, quote
 from reportgen.ingest.exports.layout import Layout
 from reportgen.ingest.exports.numbers import NumberTexts, plain_values
+from reportgen.ingest.questions import answers
 from reportgen.ingest.readers.sheet import RowBlock, text_bytes
+from reportgen.problems import DataError, Problem
 
 FIRST_LOOK = 1_000  # rows; they nearly always show the decimal mark
 
@@ -31,7 +32,7 @@ class NumberReader:
         self.dashes = 0
 
     def read(self, batch: RowBlock, at: int, is_control: bool, kept: NDArray[np.bool_]) -> Numbers:
-        """A control may be a percentage, and its dashes are blanks. An amount's dashes are zeros."""
+        """Return a column's numbers. A dash is zero in an amount, but blank in a control, which may be a percentage."""
         column = batch.columns[at]
         if pa.types.is_floating(column.type):
             values = column.to_numpy(zero_copy_only=False)
@@ -66,6 +67,7 @@ class NumberReader:
         return mark or "."
 
     def _settle(self, batch: RowBlock, at: int, row: int) -> str:
+        """Return the decimal mark of an ambiguous column, from the other columns, the separator or the locale."""
         others = [
             c for place, c in enumerate(batch.columns) if place != self.layout.date and pa.types.is_string(c.type)
         ]
@@ -82,13 +84,12 @@ class NumberReader:
             return "," if get_decimal_symbol(self.locale) == "," else "."
         if comma_separated and "," in text:
             return "."
-        found = f"{quote(text)} could be thousands or decimals, and nothing else in the file says which."
-        fix = "Set `locale`: en_US reads 1,234 as thousands, and de_DE reads 1.234 as thousands."
-        raise DataError(Problem(self.layout.cell(int(batch.lines[row]), at), found, fix))
+        choices = answers("ambiguous_number", ("locale",), "en_US", "de_DE")
+        raise DataError(Problem("ambiguous_number", self.layout.cell(int(batch.lines[row]), at), choices, text=text))
 
 
 def _percent_unit(values: NDArray[np.float64], percentages: NDArray[np.bool_]) -> float:
-    """49.57% is 0.4957, unless the column's bare numbers are written like 49.57."""
+    """Return 100, so that 49.57% is 0.4957, or 1 if the column's bare numbers are written like 49.57."""
     sizes = np.abs(np.nan_to_num(values))
     bare = sizes[~percentages & (sizes > 0)]
     signed = sizes[percentages & (sizes > 0)]
@@ -97,7 +98,7 @@ def _percent_unit(values: NDArray[np.float64], percentages: NDArray[np.bool_]) -
 
 
 def holds_numbers(column: pa.Array) -> bool:
-    """Whether a control is numbers with perhaps a few mistakes, rather than categories."""
+    """Return whether a control holds numbers, with perhaps a few mistakes, rather than categories."""
     if pa.types.is_floating(column.type):
         return True
     figures = NumberTexts(column)

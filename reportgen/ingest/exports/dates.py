@@ -1,4 +1,4 @@
-"""Dates as people write them, and the spacing that a column of them has."""
+"""This module reads dates as people write them, and tells whether they are daily, weekly or monthly."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -28,7 +28,7 @@ Readings = dict[str, date]  # by order of day, month and year
 
 @lru_cache(maxsize=50_000)
 def readings_of(text: str, locale: str | None) -> Readings:
-    """Every date that the text could be. An unambiguous one is the same under all orders."""
+    """Return the date that the text means under each order of day, month and year in which it can be read."""
     text = re.sub(TIME_OF_DAY, "", text.strip()).casefold()
     if len(text) > 80:
         return {}
@@ -68,20 +68,20 @@ def readings_of(text: str, locale: str | None) -> Readings:
 
 
 def range_in(text: str, locale: str | None) -> tuple[str, str] | None:
-    """The first and last date of a cell such as 2025-01-01 - 2025-01-31."""
+    """Return the first and last date of a cell such as 2025-01-01 - 2025-01-31, or None if it is no range."""
     ends = RANGE_MARK.split(text)
     return (ends[0], ends[1]) if len(ends) == 2 and all(readings_of(end, locale) for end in ends) else None
 
 
 def names_a_month(text: str, day: date) -> bool:
-    """Whether a text that was read as this day has no day in it."""
+    """Return whether the text, which was read as `day`, names a whole month, as Jan 2026 does."""
     has_word = bool(re.search(r"[^\W\d]{3}", text))
     numbers = re.findall(r"\d+", re.sub(TIME_OF_DAY, "", text))
     return day.day == 1 and len(numbers) == (1 if has_word else 2) and "w" not in text.lower()
 
 
 def local_midnights(texts: list[str]) -> list[str]:
-    """The times in a column that are midnight east of Greenwich written in UTC, and so belong to the next day.
+    """Return the UTC times in a column that are midnight east of Greenwich, and so belong to the next day.
 
     Such a column has one time, or two an hour apart for summer time. Noon alone is a way to write any day.
     """
@@ -112,7 +112,7 @@ def _date(year: str, month: str | int, day: str) -> date | None:
 
 
 def _month_named(words: list[str], locale: str | None) -> int | None:
-    """The month that the words name, 0 if they name only a weekday, or None if they are no part of a date."""
+    """Return the month that the words name, 0 if they name only a weekday, or None if they are no part of a date."""
     if not words:
         return 0
     for language in (locale or "en", *LANGUAGES):
@@ -137,7 +137,7 @@ def _date_words(language: str) -> dict[str, int]:
 
 
 def spacing_of(days: Collection[date]) -> Grain:
-    """The coarsest calendar that the dates all sit on."""
+    """Return the coarsest grain (month, week or day) on which all the dates sit."""
     if len(set(days)) > 1:
         month_ends = all((day + timedelta(1)).day == 1 for day in days)
         if month_ends or len({day.day for day in days}) == 1:
@@ -148,11 +148,15 @@ def spacing_of(days: Collection[date]) -> Grain:
 
 
 def _regularity(days: set[date]) -> float:
+    """Return the share of the days, weeks or months between the first date and the last that have a date."""
     return len(days) / (1 + round((max(days) - min(days)).days / DAYS_PER_ROW[spacing_of(days)]))
 
 
 def likely_orders(readings: Iterable[Readings], locale: str | None) -> list[str]:
-    """The orders left once the column itself, its regularity and the locale have had their say."""
+    """Return the orders of day, month and year that could fit a column. More than one means that it is ambiguous.
+
+    The order that reads the most cells wins, then the one that gives regular dates, and then the locale's own.
+    """
     distinct = list(readings)
     by_order = {order: [reading.get(order) for reading in distinct] for order in ORDERS}
     readable = {order: np.count_nonzero([day is not None for day in days]) for order, days in by_order.items()}

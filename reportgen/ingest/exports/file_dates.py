@@ -1,21 +1,25 @@
-"""The dates of one file's tallies, all read in one order of day, month and year."""
+"""This module turns the date texts of a file's tallies into dates, all read in one order of day, month and year."""
 
 from datetime import date
 
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import Problem, quote
 from reportgen.ingest.exports.dates import YEAR_WEEK, likely_orders, names_a_month, range_in, readings_of
 from reportgen.ingest.exports.layout import Layout
+from reportgen.ingest.questions import answers
 from reportgen.periods import DAY, month_start
+from reportgen.problems import Place, Problem
 from reportgen.schema.ledger import Fate
 
 MOST_PROBLEMS = 20
 
 
 def with_dates(tallies: pd.DataFrame, layout: Layout, locale: str | None, problems: list[Problem]) -> pd.DataFrame:
-    """`until` is a row's last day where it is to be spread, and `ends` what a column that looks like one says."""
+    """Return the tallies with real dates, and add to `problems` the cells that cannot be read.
+
+    A row's last day goes in `until` if the row is to be spread, or in `ends` if a column merely looks like an end date.
+    """
     assert layout.date is not None
     starts = _Texts(tallies, "date", layout, layout.date)
     ends = _Texts(tallies, "until", layout, layout.until) if layout.until is not None else None
@@ -31,15 +35,11 @@ def with_dates(tallies: pd.DataFrame, layout: Layout, locale: str | None, proble
         options = " or ".join(
             f"{day.day} {day:%B %Y}" for each in (order, *others) if (day := readings[text].get(each))
         )
-        found = f"{quote(text)} could be {options}, and nothing else in the file says which."
-        problems.append(
-            Problem(starts.cell(text), found, "Set `locale`: en_GB puts the day first, and en_US the month.")
-        )
+        choices = answers("ambiguous_date", ("locale",), "en_GB", "en_US")
+        problems.append(Problem("ambiguous_date", starts.cell(text), choices, text=text, readings=options))
     for text in [text for text, days in readings.items() if order not in days][:MOST_PROBLEMS]:
         is_mixed = set(readings[text]) != {YEAR_WEEK} and order != YEAR_WEEK
-        fault = "has its day and month in another order than" if is_mixed else "is not a date like those in"
-        found = f"{quote(text)} {fault} the rest of the column."
-        problems.append(Problem(starts.cell(text), found, "Write all the dates one way."))
+        problems.append(Problem("mixed_dates.order" if is_mixed else "mixed_dates.form", starts.cell(text), text=text))
 
     def last_day(text: str) -> date | None:
         day = readings_of(text, locale).get(order)
@@ -51,8 +51,8 @@ def with_dates(tallies: pd.DataFrame, layout: Layout, locale: str | None, proble
         dated["until"] = ends.as_days([last_day(text) for text in ends.texts])
         unread = tallies["until"][dated["until"].isna() & (tallies["fate"] == Fate.COUNTED)]
         for text in unread.unique()[:MOST_PROBLEMS]:
-            found = f"{quote(text)} is not a date." if text else "This cell is blank."
-            problems.append(Problem(ends.cell(text), found, "Give the row's last day, such as 2026-03-17."))
+            code = "not_a_date.last_day" if text else "blank_cell.last_day"
+            problems.append(Problem(code, ends.cell(text), text=text))
     elif ranges:
         dated["until"] = starts.as_days([last_day(ranges.get(text, text)) for text in starts.texts])
     elif ends:
@@ -63,7 +63,7 @@ def with_dates(tallies: pd.DataFrame, layout: Layout, locale: str | None, proble
 
 
 class _Texts:
-    """The distinct texts of a column of dates."""
+    """The distinct texts of a column of dates, each of which is parsed only once."""
 
     def __init__(self, tallies: pd.DataFrame, key: str, layout: Layout, column: int) -> None:
         self._codes, distinct = pd.factorize(tallies[key])
@@ -72,7 +72,7 @@ class _Texts:
         self._layout = layout
         self._column = column
 
-    def cell(self, text: str) -> str:
+    def cell(self, text: str) -> Place:
         return self._layout.cell(self._lines[self._codes == self.texts.index(text)].min(), self._column)
 
     def as_days(self, days: list[date | None]) -> np.ndarray:

@@ -1,6 +1,7 @@
-"""One file's data rows, with their dates settled and their columns under the config's names."""
+"""This module reads one file into tallies, with real dates and under the config's names for its columns."""
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,18 +11,20 @@ import pandas as pd
 
 from reportgen.arrays import Array
 from reportgen.config.names import fold
-from reportgen.errors import DataError, Problem, quote
 from reportgen.ingest.exports.file_dates import with_dates
 from reportgen.ingest.exports.layout import Layout, Request, find_layout
 from reportgen.ingest.exports.scan import Scan
 from reportgen.ingest.exports.subtotals import remove_subtotals
 from reportgen.ingest.exports.tallies import PIVOT_VALUES, field
 from reportgen.ingest.exports.totals import Sorted, sort_rows
+from reportgen.ingest.questions import answers
 from reportgen.ingest.readers.across import AMOUNTS, DATES, SUMMARY, turned
 from reportgen.ingest.readers.frames import FrameSheet
 from reportgen.ingest.readers.opening import open_sheets
 from reportgen.ingest.readers.sheet import Progress, Sheet
+from reportgen.problems import DataError, Place, Problem, quote
 from reportgen.schema.ledger import Fate, SetAside
+from reportgen.wording import say
 
 LINES_SHOWN = 12
 
@@ -47,7 +50,7 @@ class FileRows:
     def name(self) -> str:
         return self.layout.sheet.name
 
-    def cell(self, line: int, name: str) -> str:
+    def cell(self, line: int, name: str) -> Place:
         places = self.layout.amounts | self.layout.controls
         return self.layout.cell(line, places.get(name, places.get(PIVOT_VALUES, 0)))
 
@@ -61,8 +64,7 @@ def read_file(file: Path | pd.DataFrame, sheet: str | None, request: Request, pr
     scan, duplicates = _scan_once_each(layout, request, progress)
     rows = sort_rows(scan, request)
     if not len(rows.data):
-        no_data = Problem(layout.sheet.name, "It has a header but no data.", "Export it again.")
-        raise DataError(*rows.problems or [no_data])
+        raise DataError(*rows.problems or [Problem("empty_file.header", layout.sheet.file)])
     if layout.date is not None:
         rows.data = with_dates(rows.data, layout, request.locale, rows.problems)
         if not rows.problems and not request.is_clean:
@@ -82,7 +84,7 @@ def read_file(file: Path | pd.DataFrame, sheet: str | None, request: Request, pr
         signs=scan.numbers.currencies,
         filter_values={headings[at]: values for at, values in scan.keys.seen.items()},
         matched={(headings[at], pattern) for at, pattern in scan.keys.matched},
-        notes=_notes(scan, request),
+        notes=tuple(_notes(scan, request)),
     )
 
 
@@ -92,7 +94,7 @@ def fingerprint(path: Path) -> str:
 
 
 def _scan_once_each(layout: Layout, request: Request, progress: Progress | None) -> tuple[Scan, Array]:
-    """The file without its repeated blocks, and their lines."""
+    """Return a scan of the file without its repeated rows, and the lines of those rows."""
     scan = Scan(layout, request.locale, progress)
     if request.duplicates == "keep" or request.is_clean or not len(scan.tallies) or not layout.amounts:
         return scan, np.empty(0, int)
@@ -103,10 +105,10 @@ def _scan_once_each(layout: Layout, request: Request, progress: Progress | None)
         return scan, lines
     if request.duplicates == "drop":
         return Scan(layout, request.locale, progress, duplicates=lines), lines
-    found = f"This row is the same as {layout.sheet.line_word} {layout.sheet.row_of(originals[0])}"
-    found += f", and {len(lines):,} rows in all repeat earlier ones." if len(lines) > 1 else "."
-    fix = "If they were pasted twice, delete them or set `duplicates: drop`. If each is real, set `duplicates: keep`."
-    raise DataError(Problem(layout.sheet.place(lines[0]), found, fix))
+    code = "repeated_rows.several" if len(lines) > 1 else "repeated_rows"
+    choices = answers("repeated_rows", (*request.key, "duplicates"), "drop", "keep")
+    original = f"{layout.sheet.line_word} {layout.sheet.row_of(originals[0])}"
+    raise DataError(Problem(code, layout.sheet.place(lines[0]), choices, original=original, count=len(lines)))
 
 
 def _repeats(scan: Scan) -> tuple[Array, Array]:
@@ -125,9 +127,7 @@ def _unnamed(tallies: pd.DataFrame, layout: Layout) -> list[Problem]:
     if layout.pivot is None:
         return []
     lines = tallies["line"][(tallies["name"] == "") & (tallies["fate"] == Fate.COUNTED)][:LINES_SHOWN]
-    return [
-        Problem(layout.cell(at, layout.pivot), "This cell is blank.", "Fill it in, or delete the row.") for at in lines
-    ]
+    return [Problem("blank_cell", layout.cell(at, layout.pivot)) for at in lines]
 
 
 def _set_aside(rows: Sorted, layout: Layout) -> tuple[SetAside, ...]:
@@ -139,13 +139,12 @@ def _set_aside(rows: Sorted, layout: Layout) -> tuple[SetAside, ...]:
     return tuple(SetAside(kind, len(lines), tuple(lines[:LINES_SHOWN])) for kind, lines in by_kind.items() if lines)
 
 
-def _notes(scan: Scan, request: Request) -> tuple[str, ...]:
-    notes = []
+def _notes(scan: Scan, request: Request) -> Iterator[str]:
+    source = scan.layout.sheet.name
     if scan.numbers.dashes:
-        notes.append("a dash in place of an amount was read as zero.")
+        yield say("ledger.note.dashes", source=source)
     if scan.further_lines:
-        notes.append("a blank amount on an order's further lines adds nothing.")
+        yield say("ledger.note.order_lines", source=source)
     headings = [heading for heading in scan.layout.headings if heading not in (DATES, AMOUNTS, request.across)]
     if request.across and (summaries := list(filter(SUMMARY.search, headings))):
-        notes.append(f"columns with no date are set aside ({', '.join(map(quote, summaries[:LINES_SHOWN]))}).")
-    return tuple(f"{scan.layout.sheet.name}: {note}" for note in notes)
+        yield say("ledger.note.undated_columns", source=source, headings=", ".join(map(quote, summaries[:LINES_SHOWN])))

@@ -1,4 +1,4 @@
-"""Which row is the header, and which of its columns hold what the config asks for."""
+"""This module finds a file's header row, and the columns in it that the config asks for."""
 
 import re
 from dataclasses import dataclass, field
@@ -6,16 +6,17 @@ from functools import cached_property
 
 from reportgen.config.headings import says
 from reportgen.config.names import fold
-from reportgen.errors import DataError, Problem, quote, suggest
 from reportgen.ingest.exports.dates import readings_of
 from reportgen.ingest.readers.sheet import Sheet
+from reportgen.problems import Change, Choice, DataError, KeyPath, Place, Problem, suggest
 
 
 @dataclass(frozen=True)
 class Request:
-    """What to take from a file, as headings."""
+    """What the config asks of a file. Columns are named by their headings."""
 
-    origin: str  # where the config asks for it
+    origin: str  # where the config asks for it, in words
+    key: KeyPath  # the path to the source's keys in the config
     amounts: dict[str, str]  # by the name that the config uses
     controls: dict[str, str] = field(default_factory=dict)
     date: list[str] = field(default_factory=list)
@@ -61,7 +62,7 @@ class Layout:
 
     @cached_property
     def order_columns(self) -> list[int]:
-        """The columns that could name an order."""
+        """Return the columns that could hold an order number."""
         unused = (at for at in range(len(self.headings)) if at not in self.used)
         return [at for at in unused if not says(self.headings[at], "date", "end")]
 
@@ -74,12 +75,12 @@ class Layout:
         keys = [at for at in (*self.date_parts, self.group, self.region, self.pivot, *self.where) if at is not None]
         return [*keys, *self.amounts.values(), *self.controls.values()]
 
-    def cell(self, line: int, column: int) -> str:
+    def cell(self, line: int, column: int) -> Place:
         return self.sheet.cell(line, column, self.headings[column])
 
 
 def find_layout(sheets: list[Sheet], request: Request, file_name: str) -> Layout:
-    """The header is the first row that holds the most of the headings asked for."""
+    """Return the layout of the sheet whose header holds the most of the headings that are asked for."""
     wanted = {fold(heading) for heading in request.headings}
     best = []
     for sheet in sheets:
@@ -91,21 +92,15 @@ def find_layout(sheets: list[Sheet], request: Request, file_name: str) -> Layout
             )
             best.append((found, sheet, header))
     if not best:
-        raise DataError(Problem(file_name, "It is empty.", "Export it again, with a header row and data."))
+        raise DataError(Problem("empty_file", Place(file_name)))
     most = max(found for found, _, _ in best)
     (sheet, header), *others = [(sheet, header) for found, sheet, header in best if found == most]
     if not most and not any(re.fullmatch(r"\W*[\d.,' ]+\W*", cell) for row in sheet.head for cell in row):
-        fix = "If the report is empty because nothing was spent, remove it from the config."
-        raise DataError(
-            Problem(
-                sheet.name,
-                f"It holds no table with {quote(request.headings[0])} in its header.",
-                fix + sheet.column_hint,
-            )
-        )
+        raise sheet.refuse("no_header", heading=request.headings[0], hint=sheet.column_hint)
     if others and most == len(wanted) and not sheet.separator:
-        twin = f"The same columns are in {others[0][0].name}."
-        raise DataError(Problem(sheet.name, twin, "Say which to read with `sheet`."))
+        tabs = [sheet.tab, *(other.tab for other, _ in others)]
+        choices = [Choice.of("which_sheet.read", Change("set", (*request.key, "sheet"), t), sheet=t) for t in tabs]
+        raise sheet.refuse("which_sheet", choices=choices, other=others[0][0].name)
     return _match(sheet, header, request)
 
 
@@ -118,11 +113,11 @@ def _match(sheet: Sheet, header: int, request: Request) -> Layout:
         if len(places) > 1:
             places = [at for at in places if headings[at] == name] or places
         if not places:
-            found = f"It has no column {quote(name)} (asked for in {request.origin})."
-            problems.append(Problem(sheet.name, found, suggest(name, headings, "columns") + sheet.column_hint))
+            values = {"origin": request.origin, "suggestion": suggest(name, headings, "columns")}
+            problems.append(Problem("no_column", sheet.file, (), heading=name, hint=sheet.column_hint, **values))
         elif len(places) > 1:
-            found = f"Columns {places[0] + 1} and {places[1] + 1} are both called {quote(name)}."
-            problems.append(Problem(sheet.name, found, "Rename or remove the one that is not meant."))
+            first, second = places[0] + 1, places[1] + 1
+            problems.append(Problem("repeated_heading", sheet.file, heading=name, first=first, second=second))
         return places[0] if places else -1
 
     def places(names: dict[str, str]) -> dict[str, int]:
@@ -147,15 +142,14 @@ def _match(sheet: Sheet, header: int, request: Request) -> Layout:
         currency=next((at for at in unused if says(headings[at], "currency")), None),
     )
     if not layout.amounts and not layout.controls:
-        found = f"It has none of the config's columns (asked for in {request.origin})."
-        problems.append(Problem(sheet.name, found, "Name them under `columns`, such as {search: Cost}."))
+        problems.append(Problem("no_column.any", sheet.file, origin=request.origin))
     if problems:
         raise DataError(*problems)
     return layout
 
 
 def _has_dates(sheet: Sheet, column: int, request: Request) -> bool:
-    """A typed table shows only its headings before it is read."""
+    """Return whether the column starts with dates. A typed table shows only headings at first, so it passes."""
     cells = (row[column] for row in sheet.head if column < len(row))
     return len(sheet.head) == 1 or any(readings_of(cell, request.locale) for cell in cells)
 

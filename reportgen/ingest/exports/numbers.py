@@ -1,4 +1,4 @@
-"""Amounts read a whole column at a time. A column has few distinct forms, and each is understood once."""
+"""This module parses a whole column of numbers at once. A column has few forms, so each form is analysed once."""
 
 from contextlib import suppress
 from functools import cached_property
@@ -15,7 +15,7 @@ FULL_WIDTH_LEAD = 0xEF  # the first byte of a digit typed on a Japanese or Chine
 
 
 class NumberTexts:
-    """One batch of a text column, before its decimal mark is known."""
+    """One block of a text column, before its decimal mark is known."""
 
     def __init__(self, column: pa.Array) -> None:
         if FULL_WIDTH_LEAD in text_bytes(column)[1]:
@@ -30,13 +30,13 @@ class NumberTexts:
         return np.array([form.kind in kinds for form in self.forms])[self._codes]
 
     def currencies(self, rows: NDArray[np.bool_]) -> set[str]:
-        """The signs and codes in these rows."""
+        """Return the currency signs and codes that stand in these rows."""
         present = np.flatnonzero(np.bincount(self._codes[rows]))
         return {sign for code in present if (sign := self.forms[code].currency)}
 
     @cached_property
     def _whole(self) -> NDArray[np.float64]:
-        """Each cell's digits as one whole number."""
+        """Return each cell's digits as one whole number, so that $1,234.50 gives 123450."""
         data = self._bytes
         is_digit = data - ord("0") < 10
         starts = np.r_[0, np.cumsum(is_digit, dtype=np.int32)].astype(np.int32)[self._starts]
@@ -48,6 +48,7 @@ class NumberTexts:
 
     @cached_property
     def _decimals(self) -> NDArray[np.float64]:
+        """Return the decimal places under each mark, as cell by mark, with NaN where the mark cannot be meant."""
         decimals = np.array([form.decimals for form in self.forms], float)[self._codes]
         # 0.125 has the form of 1.234, but no thousands start with a zero.
         smallest = np.array([10.0 ** (form.digits - 1) for form in self.forms])[self._codes]
@@ -55,7 +56,7 @@ class NumberTexts:
         return decimals
 
     def evident_mark(self) -> str | None:
-        """The mark that most of the cells with only one reading use."""
+        """Return the decimal mark that most of the unambiguous cells use, or None if there are none."""
         possible = ~np.isnan(self._decimals)
         votes = (possible & ~possible[:, ::-1]).sum(axis=0)
         return MARKS[votes.argmax()] if votes.any() else None
@@ -64,7 +65,7 @@ class NumberTexts:
         return np.flatnonzero(np.abs(self._decimals[:, 0] - self._decimals[:, 1]) > 0)
 
     def values(self, mark: str) -> NDArray[np.float64]:
-        """NaN for anything that is not a number under this mark."""
+        """Return the cells as numbers, with NaN for any that is not a number under this decimal mark."""
         signs = np.array([form.sign for form in self.forms])[self._codes]
         values = signs * self._whole / 10.0 ** self._decimals[:, MARKS.index(mark)]
         exponents = self.of_kind("exponent")
@@ -73,7 +74,7 @@ class NumberTexts:
 
 
 def plain_values(column: pa.Array) -> NDArray[np.float64] | None:
-    """The quick way, for a column with nothing but bare numbers."""
+    """Return a column of bare numbers by Arrow's own fast cast, or None if it holds anything else."""
     with suppress(pa.ArrowInvalid):
         values = column.cast(pa.float64()).to_numpy(zero_copy_only=False)
         if values.min() >= -LARGEST and values.max() <= LARGEST:

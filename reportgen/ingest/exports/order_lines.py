@@ -19,7 +19,7 @@ class OrderLines:
         self._earlier: list[tuple[RowBlock, Array]] = []  # an order may start in the batch before
 
     def further(self, batch: RowBlock, blank: Array) -> Array:
-        """The blank rows that share their date, and a cell that no other order has, with a row that has an amount."""
+        """Return which of the `blank` rows share their date and order number with a row that has an amount."""
         seen = [*self._earlier, (batch, blank)]
         self._earlier = seen[-1:]
         further = np.zeros(len(blank), bool)

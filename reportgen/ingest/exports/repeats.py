@@ -1,4 +1,4 @@
-"""Rows that stand twice in a file. A block of them was pasted again; a few here and there are equal orders."""
+"""This module finds rows that stand twice in a file. A block of them is a paste, but a few are just equal orders."""
 
 import math
 
@@ -18,7 +18,7 @@ MIXER = np.uint64(0x9E3779B97F4A7C15)  # Knuth's multiplicative hash
 
 
 class RowPrints:
-    """A fingerprint of each row with money in it. A sample is chosen by amount, so it has all of a row's copies."""
+    """A hash of each row that holds money. A long file is sampled by amount, so a sample has all of a row's copies."""
 
     def __init__(self, columns: list[int], sample: bool) -> None:
         self._columns = columns
@@ -41,9 +41,10 @@ class RowPrints:
         self._lines.append(batch.lines[rows])
 
     def repeats(self, is_dated: bool, entries: int) -> tuple[Array, Array]:
-        """The lines that are extra copies, and the line that each repeats.
+        """Return the lines that are extra copies, and the line that each of them repeats.
 
-        `entries` counts the file's dates. Where each has just one row, the file is no list of orders.
+        `entries` counts the file's dates. If each date has one distinct row, the file is a report, and any repeat is a
+        copy.
         """
         lines = np.concatenate(self._lines)
         codes, _ = pd.factorize(np.concatenate(self._prints))
@@ -58,7 +59,10 @@ class RowPrints:
 
 
 def _copies_in_blocks(counts: Array, is_dated: bool) -> Array:
-    """For each distinct row, in order, how many times its block was pasted. Sorting afterwards changes nothing."""
+    """Return how many times each distinct row was pasted, given how often each occurs, in order of first occurrence.
+
+    A run of rows that all occur twice counts as a paste if it is too long to arise from equal orders by chance.
+    """
     runs = {times: run_lengths(counts % times == 0 if is_dated else counts == times) for times in COPIES}
     lone = (counts > 1) & (np.maximum(*runs.values()) <= 1)
     chance = min(BUSY_DAY * lone.mean(), 0.5)
@@ -75,6 +79,6 @@ def _copies_in_blocks(counts: Array, is_dated: bool) -> Array:
 
 
 def run_lengths(flags: Array) -> Array:
-    """For each true flag, the length of its run of true flags. Zero for the others."""
+    """Return the length of the run of true flags that each flag is in, or zero for a false flag."""
     runs = np.cumsum(~flags)
     return np.bincount(runs, flags).astype(int)[runs] * flags

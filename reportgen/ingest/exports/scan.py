@@ -82,11 +82,11 @@ class Scan:
 
     @property
     def amounts(self) -> list[str]:
-        """The columns by which totals and repeats are told."""
+        """Return the names of the columns by which totals and repeats are recognised."""
         return list(self.layout.amounts) or list(self.numeric)
 
     def _read(self, batch: RowBlock) -> tuple[RowBlock, Array, dict[str, Numbers]]:
-        """The batch, what `where` makes of its rows, and its numbers."""
+        """Return the block, the fate that the filters give each of its rows, and its numbers by name."""
         layout = self.layout
         if self._is_first:
             controls = {name: at for name, at in layout.controls.items() if holds_numbers(batch.columns[at])}
@@ -135,7 +135,7 @@ class Scan:
         self._store(self._labelled(Tallies.of_rows(keys, lines, values), texts))
 
     def _ordinary(self, batch: RowBlock, values: dict[str, Array], faults: dict[Fault, Array], kept: Array) -> Array:
-        """Which rows are data. The odd ones are kept, and those that add nothing are passed over."""
+        """Return which rows are data. Odd rows are saved to be explained later, and empty ones are passed over."""
         blank = {name: np.isnan(column) for name, column in values.items()}
         no_figures = reduce(np.logical_and, blank.values(), np.ones_like(kept))
         empty = self._empty(batch, no_figures)
@@ -189,11 +189,9 @@ class Scan:
         if sum(map(len, self._parts[1:])) > MERGE_EVERY + len(self._parts[0]):
             self._parts = [self._merged(Tallies.joined(self._parts))]
         if self.layout.date is None and sum(map(len, self._parts)) > MOST_UNDATED_ROWS:
-            found = f"It has over {MOST_UNDATED_ROWS:,} rows."
-            raise self.layout.sheet.refuse(found, "Set `date` and `grain` to sum them.")
+            raise self.layout.sheet.refuse("file_too_large.undated", most=MOST_UNDATED_ROWS)
         if len(self._parts[0]) > 2 * MOST_TALLIES:  # each mix keeps its largest row apart
-            found = f"It has over {MOST_TALLIES:,} different mixes of date, group and category."
-            raise self.layout.sheet.refuse(found, "Check that no ID column is named in `controls` or `by`.")
+            raise self.layout.sheet.refuse("file_too_large.tallies", most=MOST_TALLIES)
 
     def _merged(self, tallies: Tallies) -> Tallies:
         return tallies.merged(self.amounts) if self._merges else tallies

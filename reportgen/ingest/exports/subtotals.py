@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from reportgen.arrays import Array
-from reportgen.errors import Problem
 from reportgen.ingest.exports.layout import Layout, Request
 from reportgen.ingest.exports.repeats import run_lengths
 from reportgen.ingest.exports.tallies import field
 from reportgen.ingest.exports.totals import ACCOUNT_TOLERANCE, MANY_ROWS, TOLERANCE, Sorted, named_outright, near
+from reportgen.problems import Problem
 from reportgen.schema.ledger import Fate
 
 PERIODS = ("day", "week from Monday", "week from Sunday", "month", "quarter")
@@ -52,8 +52,7 @@ def remove_subtotals(result: Sorted, layout: Layout, request: Request) -> None:
         result.remove_totals(np.isin(np.arange(len(rows)), dropped), names)
         doubtful = rows.iloc[found.doubtful]
         if len(lines := doubtful["line"][doubtful["fate"] == Fate.COUNTED]) and request.duplicates != "drop":
-            fix = "Set `duplicates` to drop such rows, or to keep them."
-            problem = Problem(layout.sheet.place(lines.min()), found.doubt.format(period=period), fix)
+            problem = Problem(found.doubt, layout.sheet.place(lines.min()), period=period)
             result.problems += [] if request.duplicates else [problem]
             return
     if (result.data["rows"] == 1).all():
@@ -127,14 +126,12 @@ def _equal_to_the_rest(rows: pd.DataFrame, buckets: Array, may_be: Array, names:
     if not is_every_time and _has_few_amounts(sizes):
         return Subtotals(nothing, nothing)
     if others[matches].max() < MANY_ROWS and _is_split(rows, sizes, found, runner_up[matches]):
-        doubt = "This row equals the rest of its {period}, as do others, so it is a subtotal or half of a split."
-        return Subtotals(nothing, found, doubt)
+        return Subtotals(nothing, found, "possible_total.split")
     if share < NEARLY_ALL:
         return Subtotals(found, nothing)
     matches |= tested & (near(own, rest, ACCOUNT_TOLERANCE) | (own == 0)).all(axis=1)
     is_large = np.abs(own.sum(axis=1)) >= NEARLY_ALL * np.abs(rest.sum(axis=1))
-    doubt = "Nearly every {period} has a subtotal. This row is large enough to be one, but is not the sum of the rest."
-    return Subtotals(candidate[matches], candidate[tested & ~matches & is_large], doubt)
+    return Subtotals(candidate[matches], candidate[tested & ~matches & is_large], "possible_total.stale")
 
 
 def _has_few_amounts(sizes: Array) -> bool:

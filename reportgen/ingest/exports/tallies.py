@@ -1,4 +1,4 @@
-"""Rows with the same date, group and labels, summed into one tally as a file streams by."""
+"""A tally is the sum of the rows that share a date, group and labels. Tallies keep a long file small in memory."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -53,7 +53,7 @@ class Tallies:
         return np.broadcast_to(self.figures[name], len(self))
 
     def merged(self, amounts: list[str]) -> "Tallies":
-        """Rows that may turn out to be totals stay apart: the first, the last, and the largest of each tally."""
+        """Return one tally for each mix of keys. Possible totals (the first, last and largest rows) stay apart."""
         if not len(self):
             return self
         codes, size = self._codes()
@@ -74,7 +74,7 @@ class Tallies:
         return Tallies({name: column.take(firsts) for name, column in self.keys.items()}, figures)
 
     def _codes(self) -> tuple[Array, int]:
-        """A small number for each distinct mix of keys, and a bound on those numbers."""
+        """Return a small number for each tally that is equal where the keys are, and a bound on those numbers."""
         codes = np.zeros(len(self), np.intp)
         size = 1
         for column in self.keys.values():
@@ -103,7 +103,7 @@ class Tallies:
 
 
 def field(tallies: pd.DataFrame, kind: str, names: list[str]) -> Array:
-    """One figure of several columns, as tally by name."""
+    """Return one kind of figure, such as the sum, for several columns, as an array of tally by name."""
     return tallies[[f"{kind}:{name}" for name in names]].to_numpy()
 
 
@@ -112,7 +112,7 @@ def days_of(tallies: pd.DataFrame, key: str = "date") -> Array:
 
 
 def spread(tallies: pd.DataFrame, first_days: Array, lengths: Array) -> pd.DataFrame:
-    """A tally for each day, with an even share of the amounts. The first day keeps the count of rows."""
+    """Return a tally for each day of each tally, with an even share of its amounts. The first day keeps its rows."""
     owners = np.repeat(np.arange(len(tallies)), lengths)
     offsets = np.arange(len(owners)) - (np.cumsum(lengths) - lengths)[owners]
     days = tallies.iloc[owners].reset_index(drop=True)

@@ -9,11 +9,11 @@ import pandas as pd
 from reportgen.arrays import Array
 from reportgen.config.currencies import SIGNS
 from reportgen.config.names import fold
-from reportgen.errors import Problem, quote
 from reportgen.ingest.exports.layout import Request
 from reportgen.ingest.exports.scan import MOST_ODD_ROWS, OddRow, Scan
 from reportgen.ingest.exports.tallies import field
 from reportgen.ingest.exports.total_words import IS_TOTAL, MENTIONS_TOTAL
+from reportgen.problems import Problem
 from reportgen.schema.ledger import Fate
 
 TOLERANCE = 1e-3  # totals are often summed before their rows are rounded
@@ -57,8 +57,7 @@ def sort_rows(scan: Scan, request: Request) -> Sorted:
     elif not len(scan.tallies):
         result.problems += [problem for row in scan.odd[:5] for problem in _problems(row, scan)]
     if len(scan.odd) >= MOST_ODD_ROWS and not result.problems:
-        found = f"Over {MOST_ODD_ROWS:,} rows are not data."
-        result.problems.append(Problem(scan.layout.sheet.name, found, "Export it without subtotals."))
+        result.problems.append(Problem("file_too_large.odd_rows", scan.layout.sheet.file, most=MOST_ODD_ROWS))
     return result
 
 
@@ -119,8 +118,7 @@ def _unlabelled_totals(result: Sorted, scan: Scan, names: list[str]) -> None:
         if beyond_chance or (stands_out and (equal == filled).all() and spread.max() >= 3):
             result.remove_totals(this, names)
         elif stands_out and (near(values, rest, NEARLY) & (spread >= 3 * MANY_ROWS))[filled].all():
-            found = "This row is about as large as all the others together, but is not their sum."
-            result.problems.append(Problem(scan.layout.sheet.place(line), found, "If it is a total, delete it."))
+            result.problems.append(Problem("possible_total.near", scan.layout.sheet.place(line)))
 
 
 def _odd_rows(result: Sorted, scan: Scan, names: list[str]) -> None:
@@ -199,22 +197,15 @@ def _is_note(row: OddRow) -> bool:
 def _problems(row: OddRow, scan: Scan) -> list[Problem]:
     layout, problems = scan.layout, []
     if (None, "overflow") in row.faults:
-        fix = "Put quotes round any value that has the separator in it, such as 1,000."
-        return [Problem(layout.sheet.place(row.line), "This row has more cells than the header.", fix)]
+        return [Problem("extra_cells", layout.sheet.place(row.line))]
     for at, kind in row.faults:
         assert at is not None
         text = row.cells[at]
         if kind == "name" or not text:
-            found, fix = "This cell is blank.", "Fill it in, or delete the row."
+            code = "blank_cell"
         elif kind == "date":
-            found, fix = (
-                f"{quote(text)} is not a date.",
-                "Write it with its year, such as 2026-03-17, or delete the row.",
-            )
-        elif text.startswith("="):
-            found, fix = f"The formula {quote(text)} has no saved result.", "Open the file in Excel and save it."
+            code = "not_a_date"
         else:
-            mark = {".": "1234.50", ",": "1234,50"}[scan.numbers.marks.get(at, ".")]
-            found, fix = f"{quote(text)} is not a number.", f"Write it like the rest of the column, such as {mark}."
-        problems.append(Problem(layout.cell(row.line, at), found, fix))
+            code = "not_a_number.formula" if text.startswith("=") else "not_a_number"
+        problems.append(Problem(code, layout.cell(row.line, at), text=text, mark=scan.numbers.marks.get(at, ".")))
     return problems

@@ -1,4 +1,4 @@
-"""A table with dates across its headings, turned into one row for each cell."""
+"""A table that has dates across its headings is unpivoted, so that each of its cells becomes a row."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.config.names import fold
-from reportgen.errors import DataError, Problem, quote, suggest
 from reportgen.ingest.exports.dates import readings_of
 from reportgen.ingest.readers.sheet import MOST_COLUMNS, RowBlock, Sheet, as_text
+from reportgen.problems import Place, suggest
 
 DATES = "the dates"
 AMOUNTS = "the amounts"
@@ -18,6 +18,7 @@ SUMMARY = re.compile(r"\b(ytd|fy|[qht][1-4]|total|sum|gesamt)", re.I)
 
 
 def turned(sheets: list[Sheet], names: str, locale: str | None) -> list[Sheet]:
+    """Return the sheets that have the heading `names` beside dates, unpivoted."""
     found: list[Sheet] = []
     for sheet in sheets:
         for header, row in enumerate(sheet.head):
@@ -27,10 +28,8 @@ def turned(sheets: list[Sheet], names: str, locale: str | None) -> list[Sheet]:
     if not found:
         headers = (row for sheet in sheets for row in sheet.head if dated_columns(row, locale))
         if others := [heading for heading in next(headers, []) if not readings_of(heading, locale)]:
-            text = f"It has no column {quote(names)} beside its dates."
-            raise DataError(Problem(sheets[0].name, text, suggest(names, others, "columns")))
-        text = f"No row has {quote(names)} and dates beside it, as `across` says."
-        raise DataError(Problem(sheets[0].name, text, "Write each date with its year, such as Jan 2026 or 2026-01-05."))
+            raise sheets[0].refuse("no_column.across", heading=names, suggestion=suggest(names, others, "columns"))
+        raise sheets[0].refuse("no_header.across", heading=names)
     return found
 
 
@@ -40,7 +39,7 @@ def dated_columns(headings: list[str], locale: str | None) -> list[int]:
 
 
 class AcrossSheet(Sheet):
-    """A cell's line is its row and column in one number."""
+    """An unpivoted sheet. The line number of each of its rows encodes the row and column of the original cell."""
 
     def __init__(self, sheet: Sheet, header: int, dated: list[int]) -> None:
         self._sheet = sheet
@@ -48,18 +47,18 @@ class AcrossSheet(Sheet):
         self._dated = dated
         self._headings = [heading.strip() for heading in sheet.head[header]]
         self._others = [at for at in range(len(self._headings)) if at not in dated]
-        self.name = sheet.name
+        self.name, self.file, self.tab = sheet.name, sheet.file, sheet.tab
         self.separator = sheet.separator
         self.head = [[*(self._headings[at] for at in self._others), DATES, AMOUNTS]]
 
     def row_of(self, line: int) -> int:
         return line // MOST_COLUMNS
 
-    def place(self, line: int) -> str:
+    def place(self, line: int) -> Place:
         row, column = divmod(int(line), MOST_COLUMNS)
         return self._sheet.cell(row, column, self._headings[column])
 
-    def cell(self, line: int, column: int, heading: str) -> str:
+    def cell(self, line: int, column: int, heading: str) -> Place:
         is_turned = column >= len(self._others)
         return self.place(line) if is_turned else self._sheet.cell(self.row_of(line), self._others[column], heading)
 
@@ -82,16 +81,15 @@ class AcrossSheet(Sheet):
 
     @staticmethod
     def _exact_text(column: pa.Array) -> pa.Array:
-        """A typed 1.234 gets an exponent, so that it can never be taken for thousands."""
+        """Return the column as text. A typed 1.234 gets an exponent, so that it is never taken for thousands."""
         if pa.types.is_string(column.type):
             return column
         return pc.replace_substring_regex(as_text(column), r"^(-?\d+\.\d+)$", r"\1e0")
 
     def _check_headings(self) -> None:
-        """A mistyped date would otherwise be set aside with its money."""
+        """Refuse a heading that looks like a mistyped date, which would otherwise be set aside with its money."""
         for at in self._others:
             heading = self._headings[at]
             is_among_dates = self._dated[0] < at < self._dated[-1]
             if heading and not SUMMARY.search(heading) and (is_among_dates or re.search(r"\d+\D+\d+\D+\d", heading)):
-                found = f"The heading {quote(heading)} is among the dates, but is not a date."
-                raise self.refuse(found, "Correct it, or start it with Total if it is one.")
+                raise self.refuse("not_a_date.heading", text=heading)

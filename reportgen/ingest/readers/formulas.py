@@ -1,4 +1,4 @@
-"""The formulas that a workbook holds without their results, which calamine reads as blank cells."""
+"""This module finds formulas that were saved without a result, which calamine would read as blank cells."""
 
 import zipfile
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from xlsxwriter.utility import xl_cell_to_rowcol
 
 
 def uncalculated(path: Path, tab: str) -> Iterator[tuple[tuple[int, int], str]]:
-    """Each one's row and column, from zero, and its text. Any namespace matches, so Strict Open XML is read too."""
+    """Yield the row and column (from zero) and the text of each such formula, in any XML namespace."""
     if not zipfile.is_zipfile(path):  # an older workbook under a newer name
         return
     with zipfile.ZipFile(path) as archive, archive.open(_part_of(archive, tab)) as part:
@@ -29,6 +29,7 @@ def uncalculated(path: Path, tab: str) -> Iterator[tuple[tuple[int, int], str]]:
 
 
 def _part_of(archive: zipfile.ZipFile, tab: str) -> str:
+    """Return the name of the archive's member that holds this sheet."""
     parts = {name.replace("\\", "/").lower(): name for name in archive.namelist()}
 
     def ending(suffix: str) -> str:

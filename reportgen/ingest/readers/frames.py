@@ -1,4 +1,4 @@
-"""Tables that type their own columns: Parquet files and DataFrames."""
+"""These sheets read Parquet files and DataFrames, whose columns have types of their own."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -9,11 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.ingest.readers.sheet import BATCH_ROWS, RowBlock, Sheet, as_text, cell_text
+from reportgen.problems import Place
 
 UTC = ("UTC", "Etc/UTC", "+00:00")
 
 
 def _cells(column: pa.Array) -> pa.Array:
+    """Return a typed column as floats if it holds fractions, and as text otherwise."""
     kind = column.type
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
         return column.cast(pa.float64())
@@ -35,11 +37,11 @@ class ParquetSheet(Sheet):
     def __init__(self, path: Path) -> None:
         import pyarrow.parquet
 
-        self.name = path.name
+        self.name, self.file = path.name, Place(path.name, sheet="")
         try:
             self._file = pyarrow.parquet.ParquetFile(path)
         except pa.ArrowException:
-            raise self.refuse("It cannot be read as Parquet.", "Export it again.") from None
+            raise self.refuse("unreadable_file.parquet") from None
         self.head = [self._file.schema_arrow.names]
         self.check_width(len(self.head[0]))
 
@@ -53,6 +55,7 @@ class ParquetSheet(Sheet):
 
 class FrameSheet(Sheet):
     name = "the DataFrame"
+    file = Place(name, sheet="")
     line_word = "row"
 
     def __init__(self, frame: pd.DataFrame) -> None:

@@ -1,20 +1,19 @@
-"""Which reader a file needs."""
+"""This module opens a file with the reader that its suffix calls for."""
 
 from pathlib import Path
 
-from reportgen.errors import DataError, Problem
 from reportgen.ingest.readers.sheet import Sheet
+from reportgen.problems import DataError, Place, Problem
 
 MOST_FILE_BYTES = 4_000_000_000
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
 def open_sheets(path: Path, sheet: str | None, locale: str | None) -> list[Sheet]:
-    """The tables that the file might mean: one for each sheet, or for each separator."""
+    """Return the tables that the file might mean: one for each sheet of a workbook, or each separator of a text."""
     try:
         if path.stat().st_size > MOST_FILE_BYTES:
-            found = f"It is over {MOST_FILE_BYTES // 10**9} GB."
-            raise DataError(Problem(path.name, found, "Export fewer columns, or one file a year."))
+            raise DataError(Problem("file_too_large.bytes", Place(path.name), gigabytes=MOST_FILE_BYTES // 10**9))
         if path.suffix.lower() in WORKBOOKS:
             from reportgen.ingest.readers.workbook import open_workbook
 
@@ -27,5 +26,4 @@ def open_sheets(path: Path, sheet: str | None, locale: str | None) -> list[Sheet
 
         return open_text(path, locale)
     except OSError as error:
-        found = f"It cannot be opened ({error.strerror or error})."
-        raise DataError(Problem(str(path), found, "Check the name, and close any program that has it open.")) from None
+        raise DataError(Problem("unreadable_file", Place(str(path)), reason=str(error.strerror or error))) from None

@@ -1,8 +1,8 @@
-"""What every kind of file is turned into: rows of cells, in batches, that know where they came from."""
+"""Every kind of file is read as a sheet, which yields blocks of rows that know their line numbers."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from numbers import Real
 from typing import Any
@@ -12,13 +12,13 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from reportgen.errors import DataError, Problem, quote
+from reportgen.problems import DataError, Place, Problem
 
 HEAD_ROWS = 100  # the header is looked for in these
 MOST_COLUMNS = 2_000
 BATCH_ROWS = 100_000
 
-Progress = Callable[[str, float], None]  # a file's name, and the share of it read
+Progress = Callable[[str, float], None]  # called with a file's name and the share of it that has been read
 
 
 @dataclass(frozen=True)
@@ -34,36 +34,38 @@ class RowBlock:
 
 
 class Sheet(ABC):
-    name: str
+    file: Place
+    name: str  # as the brief prints it
     head: list[list[str]]
     separator: str | None = None
     line_word = "line"
+    tab: str | None = None  # the sheet's name, in a workbook
     column_hint = ""  # why a heading that is in the file may not be found
 
     @abstractmethod
     def batches(self, header: int, used: Sequence[int]) -> Iterator[RowBlock]:
-        """The rows below row `header` of the head. `used` are the columns whose cells matter."""
+        """Yield the rows below row `header` of the head. `used` lists the columns whose cells matter."""
 
     def row_of(self, line: int) -> int:
-        """The number that a user sees for a batch's line."""
+        """Return the row number that a user sees for a line of a block."""
         return line
 
-    def place(self, line: int) -> str:
-        return f"{self.name}, {self.line_word} {line}"
+    def place(self, line: int) -> Place:
+        return replace(self.file, line=int(line))
 
-    def cell(self, line: int, column: int, heading: str) -> str:
-        return f"{self.place(line)}, column {quote(heading)}"
+    def cell(self, line: int, column: int, heading: str) -> Place:
+        return replace(self.place(line), column=heading)
 
-    def refuse(self, found: str, fix: str) -> DataError:
-        return DataError(Problem(self.name, found, fix))
+    def refuse(self, code: str, **values: Any) -> DataError:
+        return DataError(Problem(code, self.file, **values))
 
     def check_width(self, columns: int) -> None:
         if columns > MOST_COLUMNS:
-            raise self.refuse(f"It has over {MOST_COLUMNS:,} columns.", "Export only the columns that you need.")
+            raise self.refuse("file_too_large.columns", most=MOST_COLUMNS)
 
 
 def cell_text(value: Any) -> str:
-    """A typed cell as text. Fractions get an exponent, so that 1.234 can never be taken for thousands."""
+    """Return a typed cell as text. A fraction gets an exponent, so that 1.234 is never taken for thousands."""
     if isinstance(value, str):
         return value
     if pd.isna(value) is True:
@@ -87,7 +89,7 @@ def as_text(column: pa.Array) -> pa.Array:
 
 
 def text_bytes(column: pa.Array) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
-    """Where each cell of a text column starts, and all their bytes."""
+    """Return the offset at which each cell of a text column starts, and the bytes of all the cells."""
     _, offsets, data = column.buffers()
     starts = np.frombuffer(offsets, np.int32, len(column) + 1, 4 * column.offset)
     return starts - starts[0] if starts[0] else starts, np.frombuffer(data, np.uint8)[starts[0] : starts[-1]]

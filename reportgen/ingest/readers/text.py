@@ -1,4 +1,4 @@
-"""CSV and TSV files, streamed."""
+"""This module streams CSV and TSV files."""
 
 import csv
 import io
@@ -15,8 +15,8 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from reportgen.config.encoding import DETECTED_BYTES, encoding_of
-from reportgen.errors import DataError, Problem
 from reportgen.ingest.readers.sheet import HEAD_ROWS, RowBlock, Sheet, text_bytes, text_columns
+from reportgen.problems import DataError, Place, Problem
 
 BLOCK_BYTES = 2 << 20
 SAMPLE_BYTES = 1 << 18
@@ -25,15 +25,13 @@ SEPARATORS = ",;\t|"
 
 
 def open_text(path: Path, locale: str | None) -> list[Sheet]:
-    """The file as split by each separator that it holds. The one under which its header is found gets used."""
+    """Return the file as split by each separator that it holds. The caller uses the one that shows the header."""
     with path.open("rb") as raw:
         encoding = encoding_of(raw.read(DETECTED_BYTES + 1), locale)
     with path.open(encoding=encoding, errors="replace", newline="") as file:
         sample = file.read(SAMPLE_BYTES)
     if "\0" in sample:
-        raise DataError(
-            Problem(path.name, "It is not a table of text.", "Save it as CSV, an Excel workbook or Parquet.")
-        )
+        raise DataError(Problem("unreadable_file.binary", Place(path.name)))
     separators = sorted((mark for mark in SEPARATORS if mark in sample), key=sample.count, reverse=True)
     return [TextSheet(path, encoding, separator, sample) for separator in separators or ","]
 
@@ -41,7 +39,7 @@ def open_text(path: Path, locale: str | None) -> list[Sheet]:
 class TextSheet(Sheet):
     def __init__(self, path: Path, encoding: str, separator: str, sample: str) -> None:
         self.path = path
-        self.name = path.name
+        self.name, self.file = path.name, Place(path.name)
         self.encoding = encoding
         self.separator = separator
         if not encoding.lower().startswith("utf"):
@@ -61,11 +59,10 @@ class TextSheet(Sheet):
         try:
             yield from self._stream(self.head[header], self._last_lines[header], mode(widths or [1]))
         except (pa.ArrowInvalid, UnicodeError):
-            found = f"Part of it is not {self.encoding} text, or one cell runs on for pages."
-            fix = "Save it again as CSV in UTF-8, and look for a quotation mark that is not closed."
-            raise self.refuse(found, fix) from None
+            raise self.refuse("unreadable_file.text", encoding=self.encoding) from None
 
     def _stream(self, headings: list[str], skipped: int, width: int) -> Iterator[RowBlock]:
+        """Yield the blocks that Arrow parses, with the rows that it skipped for their width put back in place."""
         ragged: deque[tuple[int, str]] = deque()
 
         def keep_ragged(row: pyarrow.csv.InvalidRow) -> str:
@@ -108,7 +105,7 @@ class TextSheet(Sheet):
                 yield RowBlock(lines, columns, by_line, min(1, count * BLOCK_BYTES / size))
 
     def _lines(self, columns: list[pa.Array], first: int) -> tuple[np.ndarray, int]:
-        """The line on which each row starts, and the one after them, since a cell may hold line breaks."""
+        """Return the line on which each row starts, and the next free line. A cell may hold line breaks."""
         starts = np.arange(first, first + len(columns[0]) + 1)
         # A line inside a cell that has a full row's separators, and a digit, is a row that a quote has swallowed.
         full_row = rf"\n([^\n]*[{self.separator}]){{{min(max(len(columns) - 1, 1), 50)}}}"
@@ -117,13 +114,12 @@ class TextSheet(Sheet):
                 starts[1:] += np.cumsum(pc.count_substring(column, "\n").to_numpy())
                 signs = (pc.match_substring_regex(column, pattern) for pattern in (full_row, r"\n[^\n]*\d"))
                 if (row := pc.index(pc.and_(*signs), True).as_py()) >= 0:
-                    found = "A quotation mark opens here and swallows the rows below."
-                    raise DataError(Problem(self.place(starts[row]), found, "Remove it."))
+                    raise DataError(Problem("stray_quote", self.place(starts[row])))
         return starts[:-1], int(starts[-1])
 
 
 def _then_empty(reader: pyarrow.csv.CSVStreamingReader) -> Iterator[pa.RecordBatch]:
-    """One more batch, with no rows, collects the ragged rows at the end of the file."""
+    """Yield the reader's batches and then an empty one, which collects the ragged rows at the end of the file."""
     yield from reader
     yield pa.RecordBatch.from_pylist([], reader.schema)
 
@@ -131,7 +127,7 @@ def _then_empty(reader: pyarrow.csv.CSVStreamingReader) -> Iterator[pa.RecordBat
 def _square(
     columns: list[pa.Array], strays: dict[int, list[str]], headings: list[str]
 ) -> tuple[list[pa.Array], dict[int, list[str]]]:
-    """Put ragged rows back in their places, at the header's width. Also returns, by row, the cells that do not fit."""
+    """Return the columns at the header's width with the ragged rows put back, and the cells that overflow, by row."""
     width, regular = len(headings), len(columns[0])
     if not strays and len(columns) == width:
         return columns, {}

@@ -1,8 +1,9 @@
-"""The sheets of an Excel workbook."""
+"""This module reads the sheets of an Excel or OpenDocument workbook."""
 
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,16 +11,16 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTyp
 from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
 
 from reportgen.config.names import fold
-from reportgen.errors import DataError, Problem, quote, suggest
 from reportgen.ingest.readers.formulas import uncalculated
 from reportgen.ingest.readers.sheet import BATCH_ROWS, HEAD_ROWS, RowBlock, Sheet, cell_text, text_columns
+from reportgen.problems import DataError, Place, Problem, quote, suggest
 
 MOST_UNPACKED_BYTES = 500_000_000
 MOST_CELLS = 20_000_000
 
 
 def open_workbook(path: Path, sheet: str | None) -> list[Sheet]:
-    """The named sheet, or else every visible one."""
+    """Return the named sheet, or every visible sheet if none is named."""
     try:
         _check_size(path)
         with path.open("rb") as file:
@@ -29,12 +30,11 @@ def open_workbook(path: Path, sheet: str | None) -> list[Sheet]:
             t.name for t in tabs if (fold(t.name) == fold(sheet) if sheet else t.visible == SheetVisibleEnum.Visible)
         ]
         if sheet and not names:
-            fix = suggest(sheet, book.sheet_names, "sheets")
-            raise DataError(Problem(path.name, f"It has no sheet {quote(sheet)}.", fix))
+            suggestion = suggest(sheet, book.sheet_names, "sheets")
+            raise DataError(Problem("no_sheet", Place(path.name), sheet=sheet, suggestion=suggestion))
         return [WorkbookSheet(path, book, name) for name in names]
     except (CalamineError, zipfile.BadZipFile) as error:
-        fix = "Open it in Excel and save it again as .xlsx, without a password."
-        raise DataError(Problem(path.name, f"It cannot be read as a workbook ({error}).", fix)) from None
+        raise DataError(Problem("unreadable_file.workbook", Place(path.name), reason=str(error))) from None
 
 
 def _check_size(path: Path) -> None:
@@ -42,29 +42,29 @@ def _check_size(path: Path) -> None:
         return
     with zipfile.ZipFile(path) as archive:
         if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED_BYTES:
-            found = f"Unpacked, it is over {MOST_UNPACKED_BYTES // 10**6} MB."
-            raise DataError(Problem(path.name, found, "Save the sheet as CSV."))
+            megabytes = MOST_UNPACKED_BYTES // 10**6
+            raise DataError(Problem("file_too_large.unpacked", Place(path.name), megabytes=megabytes))
         for name in archive.namelist():
             with archive.open(name) as part:
                 corner = re.search(rb'<dimension ref="\w+:([A-Z]{1,3}\d+)"', part.read(4096))
             if corner and np.prod(np.add(xl_cell_to_rowcol(corner[1].decode()), 1)) > MOST_CELLS:
-                found = f"A sheet reaches to cell {corner[1].decode()}, which is over {MOST_CELLS:,} cells."
-                raise DataError(Problem(path.name, found, "Delete the rows and columns beyond the table."))
+                values = {"corner": corner[1].decode(), "most": MOST_CELLS}
+                raise DataError(Problem("file_too_large.cells", Place(path.name), (), **values))
 
 
 class WorkbookSheet(Sheet):
     line_word = "row"
 
     def __init__(self, path: Path, book: CalamineWorkbook, tab: str) -> None:
-        self.path, self.tab = path, tab
+        self.path, self.tab, self.file = path, tab, Place(path.name, sheet=tab)
         self.name = path.name if len(book.sheet_names) == 1 else f"{path.name}, sheet {quote(tab)}"
         has_merges = path.suffix.lower() != ".ods"
         self._sheet = book.get_sheet_by_name(tab, load_merged_cells=has_merges)
         self._merged = self._sheet.merged_cell_ranges if has_merges else []
         self.head = self._rows(HEAD_ROWS)
 
-    def cell(self, line: int, column: int, heading: str) -> str:
-        return f"{self.name}, cell {xl_rowcol_to_cell(line - 1, column)} (row {line}, column {quote(heading)})"
+    def cell(self, line: int, column: int, heading: str) -> Place:
+        return replace(super().cell(line, column, heading), cell=xl_rowcol_to_cell(line - 1, column))
 
     def _rows(self, count: int | None) -> list[list[str]]:
         rows = self._sheet.to_python(skip_empty_area=False, nrows=count, preserve_errors=True)
@@ -89,6 +89,6 @@ class WorkbookSheet(Sheet):
         """A formula saved without its result reads as blank. Show the formula, so that it stops the run instead."""
         if all(row[column] or not any(row) for row in rows[header + 1 :] for column in used):
             return
-        for (at, column), formula in uncalculated(self.path, self.tab):
+        for (at, column), formula in uncalculated(self.path, self._sheet.name):
             if header < at < len(rows) and column in used and not rows[at][column]:
                 rows[at][column] = f"={formula}"

@@ -1,19 +1,21 @@
-"""The dates that a source really covers: strays, gaps, rows still to come, and a download that is out of date."""
+"""This module checks the dates that a source covers, for mistyped dates, gaps and downloads that are out of date."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from reportgen.arrays import ONE_DAY, ONE_MONTH
 from reportgen.config.models import Config
-from reportgen.errors import Problem
 from reportgen.ingest.exports.repeats import run_lengths
 from reportgen.ingest.exports.tallies import days_of
+from reportgen.ingest.questions import answers
 from reportgen.ingest.sources.source_rows import SourceRows, is_counted, with_fate
 from reportgen.periods import DAY, DAYS_PER_ROW, Period
+from reportgen.problems import Change, Choice, Problem
 from reportgen.schema.ledger import Fate
 
 MOST_YEARS = 40
@@ -26,37 +28,34 @@ Span = tuple[date, date]
 
 
 def stray_dates(source: SourceRows) -> Iterator[Problem]:
-    """A mistyped date can be a real one, off the others' weekday or in a far year."""
+    """Yield a problem for each date that looks mistyped, because it is off the others' weekday or in a far year."""
     days = source.dates.tolist()
     steps = np.diff(source.dates).astype(int)
     if not len(steps):
         return
 
-    def stray(day: date, found: str, fix: str = "Correct the date.") -> Problem:
+    def stray(kind: str, day: date, **values: Any) -> Problem:
         rows = source.tallies[source.tallies["date"] == pd.Timestamp(day)]
-        return Problem(source.place_of(rows), f"{day} {found}", fix)
+        return Problem(f"stray_date.{kind}", source.place_of(rows), day=day, **values)
 
     widest = int(np.argmax(steps))
     usual = np.median(steps)
     if usual > COARSEST_STEP and len(steps) > 1 and not source.keys.outside:
-        found = f"Its dates are about {usual:.0f} days apart, but rows must be days, weeks or months."
-        yield Problem(source.name, found, "Use finer data, or remove `date` to treat the rows as undated.")
+        yield Problem("rows_too_coarse", source.place, step=float(usual))
     elif steps[widest] > FAR and len(steps) > 5 and widest in (0, len(steps) - 1):
-        yield stray(days[0 if widest == 0 else -1], f"is {steps[widest]:,} days from any other date.")
+        yield stray("far", days[0 if widest == 0 else -1], distance=int(steps[widest]))
     elif steps.sum() > 366 * MOST_YEARS:
-        yield Problem(source.name, f"Its dates run from {days[0]} to {days[-1]}.", f"The limit is {MOST_YEARS} years.")
+        yield Problem("too_many_years", source.place, first=days[0], last=days[-1], most=MOST_YEARS)
     elif source.spacing == "day" and usual == 7 and not source.is_spread:
         weekday = np.bincount([day.weekday() for day in days]).argmax()
-        for day in [day for day in days if day.weekday() != weekday][:MOST_PROBLEMS]:
-            yield stray(day, f"is a {day:%A}, unlike the other weekly dates.")
+        yield from [stray("weekday", day) for day in days if day.weekday() != weekday][:MOST_PROBLEMS]
     elif source.spacing == "day" and 28 <= usual <= 31 and len(steps) > 2 and not source.is_spread:
         day_of_month = np.bincount([day.day for day in days]).argmax()
-        for day in [day for day in days if day.day != day_of_month][:MOST_PROBLEMS]:
-            yield stray(day, "is not on the same day of the month as the others.", "Date each month on its first day.")
+        yield from [stray("month", day) for day in days if day.day != day_of_month][:MOST_PROBLEMS]
 
 
 def long_gaps(source: SourceRows) -> list[Span]:
-    """The runs of a week or more for which the files have no row at all."""
+    """Return the runs of a week or more for which the source has no row at all."""
     if source.spacing == "month":
         starts = source.dates.astype("datetime64[M]")
     else:
@@ -75,7 +74,7 @@ def has_rows_on_most_days(source: SourceRows) -> bool:
 
 
 def with_outcome_so_far(source: SourceRows, config: Config) -> SourceRows:
-    """Last dates with no outcome are still to come, unless the outcome has been zero for as long before."""
+    """Mark the last dates as still to come if their outcome is zero for longer than it has ever been before."""
     outcome = config.outcome.column
     if outcome not in source.columns:
         return source
@@ -97,12 +96,12 @@ def with_outcome_so_far(source: SourceRows, config: Config) -> SourceRows:
 
 
 def stale_sources(sources: list[SourceRows], config: Config) -> Iterator[Problem]:
-    """With no `period`, a file that was not downloaded again would quietly give an older quarter."""
+    """Yield a problem for each source that ends a quarter early, which would quietly give an older brief."""
     bounding = [source for source in sources if not source.keys.outside]
     if config.period or len(bounding) < 2:
         return
     start = max(source.whole_span[0] for source in bounding)
-    quarters = {source.place: _last_quarter(source, config) for source in bounding}
+
     for source in bounding:
         holds_outcome = config.outcome.column in source.columns
         others = [
@@ -113,14 +112,13 @@ def stale_sources(sources: list[SourceRows], config: Config) -> Iterator[Problem
         if not others:
             continue
         # A plan may run into the future, so the outcome is stale only if every other source has the later quarter.
-        other = min(others, key=lambda other: quarters[other.place].last)
-        own = quarters[source.place]
-        later = quarters[other.place]
+        other = min(others, key=lambda other: _last_quarter(other, config).last)
+        own, later = _last_quarter(source, config), _last_quarter(other, config)
         if later.last > own.last and (own if holds_outcome else later).first >= start:
-            found = f"It ends on {source.whole_span[1]}, but {other.name} has all of {later.label}."
-            fix = "Download it again, or set `period` to report an earlier one."
-            fix += "" if holds_outcome else " If nothing was spent since, give it `outside: zero`."
-            yield Problem(source.name, found, fix)
+            choices = [] if holds_outcome else answers("stale_file", (*source.key, "outside"), "zero")
+            choices.append(Choice.of("stale_file.earlier", Change("set", ("period",), own.label), quarter=own.label))
+            code = "stale_file" if holds_outcome else "stale_file.spend"
+            yield Problem(code, source.place, choices, last=source.whole_span[1], other=other.name, quarter=later.label)
 
 
 def _last_quarter(source: SourceRows, config: Config) -> Period:

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from reportgen.arrays import Array
-from reportgen.errors import DataError, Problem
+from reportgen.ingest.questions import answers
 from reportgen.ingest.sources.source_rows import SourceRows, is_counted, with_fate
 from reportgen.periods import DAY
+from reportgen.problems import DataError, Problem
 from reportgen.schema.ledger import Fate
 
 RESTATED = 0.01  # a day agrees with its earlier download to within this share
@@ -38,17 +39,17 @@ def _superseded(source: SourceRows, rows: pd.DataFrame, problems: list[Problem])
     for at in earlier_files:
         start = spans[later][0]
         first, last = spans[at]
-        name = source.files[at].name
+        name, place = source.files[at].name, source.files[later].layout.sheet.file
         shared = files[at]["date"] >= taken["date"].min()
         if last + DAY < start and not source.keys.absent and not source.is_spread:
-            found = f"There is a hole between it and {name}, from {last + DAY} to {start - DAY}."
-            problems.append(Problem(source.files[later].name, found, "Download those days too, or set `absent`."))
+            choices = answers("missing_dates", (*source.key, "absent"), "zero", "unknown")
+            code = "missing_dates.between_files"
+            problems.append(Problem(code, place, choices, other=name, first=last + DAY, last=start - DAY))
         elif shared.any() and _mostly_agree(files[at], taken):
             superseded.append(files[at].index[shared].to_numpy())
         elif shared.any() and source.keys.duplicates != "keep" and not source.is_spread:
-            found = f"Its dates overlap those of {name}, from {max(first, start)} to {last}, and most of them differ."
-            fix = "Remove those days from one file. If they are different accounts, set `duplicates: keep` to add them."
-            problems.append(Problem(source.files[later].name, found, fix))
+            choices = answers("repeated_rows", (*source.key, "duplicates"), "keep")
+            problems.append(Problem("downloads_differ", place, choices, other=name, first=max(first, start), last=last))
         taken = pd.concat([files[at][~shared], taken])
         later = at if first < start else later
     return np.concatenate(superseded)

@@ -1,6 +1,7 @@
-"""A source's amounts in the brief's own money: scaled, converted, and with the fee."""
+"""This module turns a source's amounts into the brief's own money, by its scale, exchange rates and fee."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -10,11 +11,12 @@ from reportgen.arrays import Array
 from reportgen.config.currencies import meanings, sign_in_heading
 from reportgen.config.headings import says
 from reportgen.config.models import Config
-from reportgen.errors import DataError, Problem, quote
 from reportgen.ingest.exports.files import FileRows
 from reportgen.ingest.exports.tallies import PIVOT_VALUES, days_of
 from reportgen.ingest.sources.source_rows import SourceRows, is_counted
+from reportgen.problems import DataError, Place, Problem, quote
 from reportgen.schema.ledger import Fate
+from reportgen.wording import say
 
 MICROS = 1e-6
 SMALLEST_MICROS = 10_000  # a cent
@@ -34,7 +36,7 @@ class Money:
         self._micros = {name for name in self.columns if self._is_micros(name)}
 
     def factors(self, tallies: pd.DataFrame, name: str) -> dict[str, Array | float]:
-        """What each step multiplies a column's tallies by. A pivot's unclaimed amounts go as its spend does."""
+        """Return the factor by which each step multiplies a column. A pivot's unclaimed rows go as its spend does."""
         if name == PIVOT_VALUES and self.spend:
             name = self.spend[0]
         if name not in self.columns:
@@ -50,7 +52,7 @@ class Money:
         }
 
     def converted(self, tallies: pd.DataFrame, name: str) -> Array:
-        """NaN in a month that has no rate."""
+        """Return each tally's amount in the brief's money, with NaN in a month that has no rate."""
         values = tallies[f"sum:{name}"].to_numpy()
         converted = values
         for factor in self.factors(tallies, name).values():
@@ -60,14 +62,14 @@ class Money:
     def notes(self) -> Iterator[str]:
         source = self.source
         for heading in sorted({source.headings[source.amount_of(name)] for name in self._micros}):
-            yield f"{source.name}: {quote(heading)} is in micros, so it was divided by 1,000,000."
+            yield say("ledger.note.micros", source=source.name, heading=quote(heading))
         if source.keys.scale:
-            yield f"{source.name}: its money was multiplied by {source.keys.scale:,.12g}."
+            yield say("ledger.note.scale", source=source.name, scale=source.keys.scale)
         if source.keys.fee:
-            yield f"{source.name}: a fee of {100 * source.keys.fee:.6g}% was added to its spend."
+            yield say("ledger.note.fee", source=source.name, percent=100 * source.keys.fee)
 
     def _is_micros(self, name: str) -> bool:
-        """A column that someone has divided already keeps its heading, so the values must bear it out."""
+        """Return whether heading and values both say micros. A column that someone has divided keeps its heading."""
         config = self._config
         scale = (self.source.keys.scale or 1) * (config.spend_scale if name in self.spend else config.outcome.scale)
         if abs(scale) < OWN_SCALE or not says(self.source.headings[self.source.amount_of(name)], "micros"):
@@ -78,7 +80,7 @@ class Money:
 
     @cached_property
     def stated(self) -> dict[tuple[int, str, str], set[str]]:
-        """By file, amount and cell of the currency column, the signs and codes that are stated for it."""
+        """Return the currency signs and codes that are stated, by file, amount and cell of the currency column."""
         tallies = self.source.tallies
         ours = tallies[is_counted(tallies)]
         stated: dict[tuple[int, str, str], set[str]] = {}
@@ -94,12 +96,12 @@ class Money:
                     stated[at, amount, ""] = shared.union(*codes.values())
         return stated
 
-    def place_of(self, file: FileRows, amount: str) -> str:
-        return f"{file.name}, column {quote(file.layout.headings[file.layout.amounts[amount]])}"
+    def place_of(self, file: FileRows, amount: str) -> Place:
+        return replace(file.layout.sheet.file, column=file.layout.headings[file.layout.amounts[amount]])
 
     @cached_property
     def foreign(self) -> dict[tuple[int, str, str], str]:
-        """The currency to convert from, wherever it is not the brief's."""
+        """Return the currency to convert from, under the keys of `stated`, wherever it is not the brief's own."""
         config = self._config
         foreign = {}
         for (at, amount, cell), signs in self.stated.items():
@@ -107,16 +109,13 @@ class Money:
             codes = set.intersection(*map(meanings, signs)) if signs else {config.currency or ""}
             shown = " and ".join(sorted(signs))
             if not codes:
-                fix = "Give each row's currency in a column called Currency, or convert the amounts."
-                raise DataError(Problem(where, f"It states more than one currency: {shown}.", fix))
+                raise DataError(Problem("mixed_currencies", where, signs=shown))
             if config.currency in codes or not config.currency:
                 continue
             if len(rated := codes & config.rates.keys()) != 1:
-                fix = f"Add its rate, such as rates: {{{min(codes, key=lambda code: code != 'USD')}: 1.25}}."
-                fix += " Name it in the source's `currency`." if len(codes) > 1 else ""
-                raise DataError(
-                    Problem(where, f"The currency here is {shown}, but the brief's is {config.currency}.", fix)
-                )
+                name = "no_rate.ambiguous" if len(codes) > 1 else "no_rate"
+                likeliest = "USD" if "USD" in codes else min(codes)
+                raise DataError(Problem(name, where, signs=shown, own=config.currency, code=likeliest))
             foreign[at, amount, cell] = rated.pop()
         return foreign
 
@@ -138,7 +137,7 @@ class Money:
             unrated = np.isnan(self.converted(tallies, name)) & (tallies["fate"] == Fate.COUNTED).to_numpy()
             if unrated.any():
                 months = ", ".join(np.unique(_months(tallies[unrated]))[:12])
-                yield Problem(self.source.name, f"`rates` has no rate for its money in {months}.", "Add each month's.")
+                yield Problem("no_rate.months", self.source.place, months=months)
 
 
 def _months(tallies: pd.DataFrame) -> Array:

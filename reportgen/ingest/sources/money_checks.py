@@ -1,4 +1,4 @@
-"""Amounts that are not the money that the config takes them for."""
+"""These checks find amounts that are not the money that the config takes them for."""
 
 from collections.abc import Iterator
 
@@ -7,10 +7,10 @@ import numpy as np
 from reportgen.config.currencies import meanings
 from reportgen.config.headings import says
 from reportgen.config.load import Settings
-from reportgen.errors import Problem, quote
 from reportgen.ingest.exports.tallies import PIVOT_VALUES
 from reportgen.ingest.sources.money import Money
 from reportgen.ingest.sources.source_rows import is_counted
+from reportgen.problems import Change, Choice, Place, Problem
 
 FEWEST_NEGATIVE = 4  # fewer may be refunds
 
@@ -20,13 +20,12 @@ def money_problems(sources: list[Money], settings: Settings) -> Iterator[Problem
         yield from _not_spend(money)
         yield from _negative(money)
         if money.source.keys.fee and not money.spend:
-            yield Problem(money.source.name, "`fee` is added to spend, but this source has none.", "Use `scale`.")
+            yield Problem("fee_without_spend", money.source.place)
     converted = [money for money in sources if money.foreign]
     if not settings.config.currency:
         yield from _mixed_currencies(sources)
     elif settings.config.rates and not converted and _has_unclear_currency(sources):
-        found = "No file says that it is in a currency of `rates`, so nothing would be converted."
-        yield Problem(settings.where("rates"), found, "Give the source that is in one a `currency`, or remove `rates`.")
+        yield Problem("unused_rates", settings.where("rates"))
     yield from _margin_of_a_count(sources, settings)
 
 
@@ -41,9 +40,7 @@ def _not_spend(money: Money) -> Iterator[Problem]:
         is_count = says(heading, "impressions") or (says(heading, "activity") and is_whole)
         signs = source.files[0].signs.get(source.files[0].layout.amounts[amount])
         if is_count and not (says(heading, "spend", "budget", "commission") or signs or source.keys.currency):
-            fix = f"Name the channel's cost. Impressions go beside it, as {{spend: its cost, impressions: {name}}}."
-            fix += " If it is money after all, put Cost in its heading."
-            yield Problem(source.name, f"{quote(heading)} is a count, not money, so it cannot be spend.", fix)
+            yield Problem("spend_is_a_count", source.place, heading=heading, name=name)
 
 
 def _negative(money: Money) -> Iterator[Problem]:
@@ -52,21 +49,21 @@ def _negative(money: Money) -> Iterator[Problem]:
     for name in money.spend if source.spacing else ():
         values = np.nan_to_num(money.converted(rows, name))
         if values.sum() < 0 and (values < 0).sum() >= FEWEST_NEGATIVE:
-            found = f"The spend for {quote(name)} is negative in all."
-            fix = "For a billing export, set `scale: -1`, and leave out the payments with `where`."
-            yield Problem(source.name, found, "Check the sign of `scale`." if (source.keys.scale or 1) < 0 else fix)
+            scale = source.keys.scale or 1
+            reverse = Choice.of("negative_total_spend.reverse", Change("set", (*source.key, "scale"), -scale))
+            code = "negative_total_spend.scaled" if scale < 0 else "negative_total_spend"
+            yield Problem(code, source.place, [reverse], name=name)
 
 
 def _mixed_currencies(sources: list[Money]) -> Iterator[Problem]:
-    places: dict[str, str] = {}
+    places: dict[str, Place] = {}
     for money in sources:
         for (at, amount, _), signs in money.stated.items():
             for sign in sorted(signs):
                 places.setdefault(sign, money.place_of(money.source.files[at], amount))
     for sign, place in places.items():
         if other := next((other for other in places if not meanings(sign) & meanings(other)), None):
-            found = f"The currency here is {other}, but it is {sign} in {place}."
-            yield Problem(places[other], found, "Name the brief's own in `currency`, and give the others' `rates`.")
+            yield Problem("mixed_currencies.sources", places[other], sign=other, other_sign=sign, other=str(place))
             return
 
 
@@ -76,7 +73,7 @@ def _has_unclear_currency(sources: list[Money]) -> bool:
 
 
 def _margin_of_a_count(sources: list[Money], settings: Settings) -> Iterator[Problem]:
-    """Whole numbers that come to less than the spend are hardly revenue, so a share of them is no profit."""
+    """Yield a problem if the outcome is whole numbers that come to less than the spend, which is hardly revenue."""
     config = settings.config
     outcome = config.outcome.column
     holder = next((money for money in sources if outcome in money.columns), None)
@@ -89,6 +86,4 @@ def _margin_of_a_count(sources: list[Money], settings: Settings) -> Iterator[Pro
     spend = sum(total(money, name) for money in sources for name in money.spend) * config.spend_scale
     is_whole = (holder.source.tallies[f"sum:{outcome}"] % 1 == 0).all()
     if is_whole and total(holder, outcome) * config.outcome.scale < spend:
-        found = f"The margin reads as a share of revenue, but {quote(outcome)} looks like a count."
-        fix = "Set `outcome.unit` to what is counted and give the profit on each, such as 12.50, or set it to money."
-        yield Problem(settings.where("margin"), found, fix)
+        yield Problem("margin_of_whole_numbers", settings.where("margin"), outcome=outcome)

@@ -1,14 +1,14 @@
-"""Long format: the names in one column become columns of their own."""
+"""This module pivots a table in long format, so that the names in one column become columns of their own."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from reportgen.config.models import Config
 from reportgen.config.names import fold, matches
-from reportgen.errors import DataError, Problem, quote, suggest
 from reportgen.ingest.exports.tallies import NO_LINE, PIVOT_VALUES
 from reportgen.ingest.exports.total_words import IS_TOTAL
 from reportgen.ingest.sources.source_rows import SourceRows, is_counted, with_fate
+from reportgen.problems import DataError, Place, Problem, suggest
 from reportgen.schema.ledger import Fate
 
 
@@ -20,7 +20,7 @@ def with_pivot_columns(source: SourceRows, config: Config) -> SourceRows:
     into = source.keys.pivot.into if source.keys.pivot else {}
     into = into or {new: [old] for new, old in source.keys.columns.items() if new not in config.splits}
     targets = {name: _target(name, into) for name in names}
-    if problems := list(_unmatched(source.name, into, targets)):
+    if problems := list(_unmatched(source.place, into, targets)):
         raise DataError(*problems)
 
     columns = {}
@@ -40,12 +40,11 @@ def _target(name: str, into: dict[str, list[str]]) -> str:
     return next((target for target, patterns in into.items() if any(matches(name, each) for each in patterns)), name)
 
 
-def _unmatched(where: str, into: dict[str, list[str]], targets: dict[str, str]) -> Iterator[Problem]:
+def _unmatched(place: Place, into: dict[str, list[str]], targets: dict[str, str]) -> Iterator[Problem]:
     for target, patterns in into.items():
         unmatched = [pattern for pattern in patterns if not any(matches(name, pattern) for name in targets)]
         for pattern in unmatched:
-            found = f"No name matches {quote(pattern)}, which is to go into {quote(target)}."
-            yield Problem(where, found, suggest(pattern, targets, "names"))
+            suggestion = suggest(pattern, targets, "names")
+            yield Problem("unmatched_pattern", place, pattern=pattern, target=target, suggestion=suggestion)
         if not unmatched and target not in targets.values():
-            found = f"Every name that matches {quote(target)} is taken by an earlier pattern of `into`."
-            yield Problem(where, found, "The first match wins, so put the narrowest pattern first.")
+            yield Problem("unmatched_pattern.taken", place, target=target)

@@ -1,4 +1,4 @@
-"""Rows that stand for a range of days, such as a flight with a start and an end."""
+"""This module handles rows that cover a range of days, such as a flight with a start and an end."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from reportgen.arrays import ONE_DAY, ONE_MONTH
-from reportgen.errors import DataError, Problem, quote
 from reportgen.ingest.exports.scan import MOST_TALLIES
 from reportgen.ingest.exports.tallies import days_of, spread
+from reportgen.ingest.questions import answers
 from reportgen.ingest.sources.source_rows import SourceRows, is_counted
+from reportgen.problems import Change, Choice, DataError, Problem
 
 LONGEST_RANGE = 1_100  # days
 LONGEST_ROW = {"day": 1, "week": 7, "month": 31}  # days to the end, which some exports give as the next row's start
@@ -23,7 +24,7 @@ class EndsIgnored(DataError):
 
 
 def with_ranges_spread(source: SourceRows) -> SourceRows:
-    """Cells that each give a whole month or week are simply that month or week."""
+    """Return the source with each range spread over its days. Whole months or weeks just set its spacing."""
     tallies = source.tallies
     first = days_of(tallies)
     last = days_of(tallies, "until")
@@ -38,15 +39,17 @@ def with_ranges_spread(source: SourceRows) -> SourceRows:
     is_possible = (lengths > 0) & (lengths <= LONGEST_RANGE)
     problems = [
         Problem(
+            "impossible_range",
             source.place_of(tallies.iloc[[at]]),
-            f"This row runs from {first[at]} to {last[at]}.",
-            f"Correct the dates: a row may last from 1 to {LONGEST_RANGE:,} days.",
+            first=first[at].item(),
+            last=last[at].item(),
+            most=LONGEST_RANGE,
         )
         for at in np.flatnonzero(~is_possible & is_counted(tallies))[:MOST_PROBLEMS]
     ]
     lengths = np.where(is_possible, lengths, 1)
     if lengths.sum() > MOST_TALLIES:
-        problems.append(Problem(source.name, f"Its rows last over {MOST_TALLIES:,} days in all.", "Export it by day."))
+        problems.append(Problem("file_too_large.days", source.place, most=MOST_TALLIES))
     if source.keys.duplicates != "keep":
         problems += _overlaps(source)
     if problems:
@@ -63,15 +66,14 @@ def _overlaps(source: SourceRows) -> Iterator[Problem]:
     items = rows["item"].where(rows["item"].str.strip() != "", rows["date"].astype(str))
     earlier = rows.groupby([rows["file"], items])[["until", "line"]].shift()
     for at in rows.index[rows["date"] <= earlier["until"]][:MOST_PROBLEMS]:
-        found = (
-            f"Its days overlap those of line {earlier['line'][at]:.0f}, for the same item, "
-            f"from {rows['date'][at].date()} to {min(rows['until'][at], earlier['until'][at]).date()}."
-        )
-        yield Problem(source.place_of(rows.loc[[at]]), found, "Remove one. If both were spent, set `duplicates: keep`.")
+        choices = answers("repeated_rows", (*source.key, "duplicates"), "keep")
+        days = {"first": rows["date"][at].date(), "last": min(rows["until"][at], earlier["until"][at]).date()}
+        other = int(earlier["line"][at])
+        yield Problem("overlapping_ranges", source.place_of(rows.loc[[at]]), choices, other=other, **days)
 
 
 def check_no_end_is_ignored(source: SourceRows) -> None:
-    """Without `until`, all of a flight's spend would land on its first day."""
+    """Refuse flights whose end date the config does not name, since all their spend would land on the first day."""
     if "ends" not in source.tallies or source.is_spread:
         return
     rows = source.tallies[is_counted(source.tallies)].dropna(subset="ends").drop_duplicates(["date", "ends"])
@@ -79,6 +81,8 @@ def check_no_end_is_ignored(source: SourceRows) -> None:
     if len(longer) and longer["ends"].nunique() > OWN_END_SHARE * len(longer):
         layout = source.files[longer["file"].iloc[0]].layout
         heading = layout.headings[layout.until or 0]
-        found = f"This row runs to {longer['ends'].iloc[0].date()}, but all of it would count on its first day."
-        fix = f"Set `until` to {quote(heading)} to spread each row over its days, or to the date column to leave it."
-        raise EndsIgnored(Problem(source.place_of(longer), found, fix))
+        columns = {"spread": heading, "leave": source.keys.date_parts[0]}
+        key = (*source.key, "until")
+        choices = [Choice.of(f"end_ignored.{name}", Change("set", key, column)) for name, column in columns.items()]
+        last = longer["ends"].iloc[0].date()
+        raise EndsIgnored(Problem("end_ignored", source.place_of(longer), choices, heading=heading, last=last))

@@ -14,7 +14,6 @@ from reportgen.config.load import Settings
 from reportgen.config.models import Config
 from reportgen.config.names import fold
 from reportgen.config.sources import Source
-from reportgen.errors import DataError, Problem, quote, suggest
 from reportgen.ingest.exports.dates import spacing_of
 from reportgen.ingest.exports.files import FileRows, read_file
 from reportgen.ingest.exports.layout import Request
@@ -26,6 +25,7 @@ from reportgen.ingest.sources.downloads import with_latest_downloads
 from reportgen.ingest.sources.pivots import with_pivot_columns
 from reportgen.ingest.sources.ranges import check_no_end_is_ignored, with_ranges_spread
 from reportgen.ingest.sources.source_rows import SourceRows, is_counted
+from reportgen.problems import DataError, Problem, suggest
 
 Files = list[Path] | list[pd.DataFrame]
 
@@ -39,8 +39,8 @@ def find_files(settings: Settings, place: int, name: str) -> list[Path]:
     if files := [file for file in files if file.is_file() and not file.name.startswith("~$")]:
         return files
     neighbours = sorted(os.listdir(path.parent)) if os.path.isdir(path.parent) else []
-    fix = f"Paths are relative to the config. {suggest(path.name, neighbours, 'files there')}"
-    raise DataError(Problem(settings.where("data", place), f"There is no file {quote(name)}.", fix))
+    suggestion = suggest(path.name, neighbours, "files there")
+    raise DataError(Problem("no_file", settings.where("data", place), name=name, suggestion=suggestion))
 
 
 def read_source(settings: Settings, place: int, keys: Source, files: Files, progress: Progress | None) -> SourceRows:
@@ -48,7 +48,7 @@ def read_source(settings: Settings, place: int, keys: Source, files: Files, prog
     request = _request(settings, place, keys)
     read = [read_file(file, keys.sheet, request, progress) for file in files]
     name = read[0].name if len(read) == 1 else Path(keys.file).name
-    source = SourceRows(name, place, keys, read, _in_one_run(read))
+    source = SourceRows(name, place, request.key, keys, read, _in_one_run(read))
     _stop_for(_unmatched_filters(source))
     if request.pivot:
         source = with_pivot_columns(source, config)
@@ -83,7 +83,8 @@ def _request(settings: Settings, place: int, source: Source) -> Request:
     group = config.by and headings.pop(fold(config.by), config.by)
     region = config.regions and headings.pop(fold(config.regions), config.regions)
     request = Request(
-        origin=settings.where("data", place) if config.sources else settings.origin,
+        origin=str(settings.where("data", place)) if config.sources else settings.origin,
+        key=settings.source_key(place),
         amounts={},
         date=source.date_parts,
         until=source.until,
@@ -113,13 +114,14 @@ def _headings_of(config: Config, headings: dict[str, str]) -> Iterator[dict[str,
 
 
 def _in_one_run(files: list[FileRows]) -> pd.DataFrame:
+    """Return the tallies of all the files in one frame, with a `file` column that says whose each is."""
+
     def columns(file: FileRows) -> set[str]:
         return {key for key in file.tallies.columns if ":" in key or key in ("until", "region")}
 
     for file in files:
         if differing := columns(file) ^ columns(files[0]):
-            found = f"Its column {quote(min(differing).split(':', 1)[-1])} is not like that in {files[0].name}."
-            raise DataError(Problem(file.name, found, "Export every file of a source the same way."))
+            raise file.layout.sheet.refuse("files_differ", name=min(differing).split(":", 1)[-1], other=files[0].name)
     tallies = pd.concat([file.tallies for file in files], ignore_index=True).copy()  # in one block, for pandas' sake
     tallies["file"] = np.repeat(np.arange(len(files)), [len(file.tallies) for file in files])
     if "group" in tallies:
@@ -134,7 +136,7 @@ def _unmatched_filters(source: SourceRows) -> Iterator[Problem]:
     unmatched = [(heading, value) for heading, value in wanted if (fold(heading), value) not in matched]
     for heading, value in unmatched:
         seen = sorted({text for file in source.files for text in file.filter_values[fold(heading)]})
-        found = f"No row has {quote(value)} under {quote(heading)}, so `where` matches nothing."
-        yield Problem(source.name, found, suggest(value, seen, "values"))
+        suggestion = suggest(value, seen, "values")
+        yield Problem("unmatched_filter", source.place, heading=heading, value=value, suggestion=suggestion)
     if not unmatched and not is_counted(source.tallies).any():
-        yield Problem(source.name, "No row has all that `where` asks for.", "Remove one of its columns.")
+        yield Problem("unmatched_filter.together", source.place)

@@ -1,4 +1,4 @@
-"""A source: the files that one entry of `data` names, as one run of rows."""
+"""A source is the files that one entry of `data` names, held as one table of tallies."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -12,19 +12,25 @@ from reportgen.config.sources import Source
 from reportgen.ingest.exports.files import FileRows
 from reportgen.ingest.exports.tallies import PIVOT_VALUES, days_of
 from reportgen.periods import Calendar, Grain
+from reportgen.problems import KeyPath, Place
 from reportgen.schema.ledger import Fate
 
 
 @dataclass(frozen=True)
 class SourceRows:
     name: str
-    place: int
+    position: int  # in the config's list of sources
+    key: KeyPath  # the path to its keys in the config
     keys: Source
     files: list[FileRows]
     tallies: pd.DataFrame  # every file's, with `file` saying whose. No step drops a tally: it sets its `fate`
     spacing: Grain | None = None  # None if undated
     week_ending: bool = False
     is_spread: bool = False  # its days come from ranges
+
+    @property
+    def place(self) -> Place:
+        return self.files[0].layout.sheet.file if len(self.files) == 1 else Place(self.name)
 
     @cached_property
     def columns(self) -> list[str]:
@@ -33,12 +39,12 @@ class SourceRows:
 
     @cached_property
     def headings(self) -> dict[str, str]:
-        """By the name that each amount is tallied under, its heading in the file."""
+        """Return each amount's heading in the file, by the name that it is tallied under."""
         layout = self.files[0].layout
         return {name: layout.headings[at] for name, at in layout.amounts.items()}
 
     def amount_of(self, name: str) -> str:
-        """The amount in the file that one of the config's columns comes from."""
+        """Return the name of the tallied amount that one of the config's columns comes from."""
         return name if name in self.headings else PIVOT_VALUES
 
     @cached_property
@@ -54,14 +60,15 @@ class SourceRows:
         return self.tallies.groupby("group")[[f"sum:{amount}" for amount in self.headings]].sum()
 
     def span(self, tallies: pd.DataFrame) -> tuple[date, date]:
-        """The first and last day that these rows stand for."""
+        """Return the first and last day that these tallies cover."""
         days = days_of(tallies)
         calendar = Calendar(self.spacing or "day", days.min().item(), self.week_ending)
         has_outcome = tallies["fate"].to_numpy() != Fate.NO_OUTCOME_YET
         last = days[has_outcome].max(initial=days.min()).item()
         return calendar.covers(range(calendar.row_on_or_before(last) + 1))
 
-    def place_of(self, tallies: pd.DataFrame) -> str:
+    def place_of(self, tallies: pd.DataFrame) -> Place:
+        """Return the place of the first of these tallies."""
         return self.files[tallies["file"].iloc[0]].layout.sheet.place(tallies["line"].iloc[0])
 
 

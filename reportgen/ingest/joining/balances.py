@@ -1,4 +1,4 @@
-"""Draw up the ledger from the fate of each tally."""
+"""This module draws up the ledger from the fate of each tally."""
 
 from collections.abc import Iterator, Mapping
 from datetime import date
@@ -21,9 +21,10 @@ DIGITS = 13  # so that the order of the rows leaves no trace in the last digit
 def balances(
     money: Money, tallies: pd.DataFrame, counted: Mapping[str, float], group: str | None, whole_files: bool
 ) -> Iterator[Balance]:
-    """`tallies` are the group's, with their last fates, and `counted` has the table's own totals.
+    """Yield a balance for each amount of a source, from one group's tallies and the table's `counted` totals.
 
-    Without `whole_files`, nothing is said of other groups or of what `where` removes. Total rows hold both.
+    Without `whole_files`, a balance says nothing of other groups, of filtered rows, or of total rows, which include
+    both.
     """
     source = money.source
     fates = tallies["fate"].to_numpy()
@@ -56,6 +57,7 @@ def balances(
 
 
 def _added(money: Money, tallies: pd.DataFrame, columns: list[str]) -> dict[str, float]:
+    """Return how much the scale, the exchange rates and the fee each added to the counted money."""
     added: dict[str, float] = {}
     for name in columns:
         values: Array = tallies[f"sum:{name}"].to_numpy() * is_counted(tallies)
@@ -74,6 +76,7 @@ def tidy(value: float) -> float:
 
 
 def unclaimed(money: Money, tallies: pd.DataFrame) -> Iterator[Unclaimed]:
+    """Yield the spend that may be the business's own but is in no channel, by name and date."""
     source = money.source
     fates = tallies["fate"].to_numpy()
     if not money.spend or not np.isin(fates, (Fate.BLANK_FILTER, Fate.UNCLAIMED)).any():

@@ -1,4 +1,4 @@
-"""Dated sources on one calendar."""
+"""This module joins dated sources on one calendar."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,24 +9,24 @@ import pandas as pd
 
 from reportgen.arrays import ONE_DAY, Array
 from reportgen.config.models import Config
-from reportgen.errors import DataError, Problem, quote
 from reportgen.ingest.exports.repeats import run_lengths
 from reportgen.ingest.exports.tallies import NO_LINE, days_of, spread
-from reportgen.ingest.regions import regional_gaps
+from reportgen.ingest.joining.merge import Merged, with_channel_sums
+from reportgen.ingest.joining.regions import regional_gaps
+from reportgen.ingest.questions import answers
 from reportgen.ingest.sources.coverage import LONG_GAP, Span, has_rows_on_most_days, long_gaps
-from reportgen.ingest.sources.merge import Merged, with_channel_sums
 from reportgen.ingest.sources.money import Money
 from reportgen.ingest.sources.read_source import is_week_ending
 from reportgen.ingest.sources.source_rows import SourceRows, is_counted, with_fate
 from reportgen.periods import DAY, DAYS_PER_ROW, Calendar, Grain, Period, month_start
+from reportgen.problems import Change, Choice, DataError, Problem, quote
 from reportgen.schema.ledger import Fate
-
-ADJECTIVES = {"day": "daily", "week": "weekly", "month": "monthly"}
+from reportgen.wording import say
 
 
 @dataclass(frozen=True)
 class Part:
-    """One group's rows of a source."""
+    """One group's tallies from one source, and the first and last day that they cover."""
 
     money: Money
     tallies: pd.DataFrame
@@ -77,6 +77,7 @@ def join(parts: list[Part], config: Config) -> Joined:
 
 
 def _bounding(parts: list[Part]) -> list[Part]:
+    """Return the parts that limit the table's dates, which are those without `outside: zero`."""
     return [part for part in parts if not part.source.keys.outside] or parts
 
 
@@ -85,6 +86,7 @@ def _shared_span(parts: list[Part]) -> Span:
 
 
 def _placed(part: Part, calendar: Calendar, rows: int, shared: Span) -> tuple[pd.DataFrame, Array]:
+    """Return the part's tallies, with those outside the table marked as such, and the table row of each."""
     tallies = part.tallies
     if part.source.spacing == "week" and calendar.grain == "month":
         # Counted whole, a fifth week would lift a month's spend and sales together, and pass for an effect.
@@ -100,7 +102,7 @@ def _placed(part: Part, calendar: Calendar, rows: int, shared: Span) -> tuple[pd
 
 
 def _by_single_days(tallies: pd.DataFrame, source: SourceRows) -> pd.DataFrame:
-    """A week or a month is shared evenly between its days."""
+    """Return the tallies with each week or month shared evenly between its days."""
     if source.spacing == "week":
         return spread(tallies, days_of(tallies) - 6 * ONE_DAY * source.week_ending, np.full(len(tallies), 7))
     if source.spacing == "month":
@@ -111,12 +113,12 @@ def _by_single_days(tallies: pd.DataFrame, source: SourceRows) -> pd.DataFrame:
 
 
 def _calendar(parts: list[Part], grain: Grain, config: Config) -> tuple[Calendar, int, list[str]]:
-    """The whole rows that every source covers."""
+    """Return the calendar of the whole rows that every source covers, their number, and notes on what is cut off."""
     for part in parts:
         spacing = part.source.spacing or "day"
         if DAYS_PER_ROW[spacing] > DAYS_PER_ROW[grain]:
-            found = f"It is {ADJECTIVES[spacing]}, which cannot be split into {grain}s."
-            raise DataError(Problem(part.source.name, found, f"Set `grain: {spacing}`, or export it by {grain}."))
+            choices = answers("coarser_than_grain", ("grain",), spacing)
+            raise DataError(Problem("coarser_than_grain", part.source.place, choices, spacing=spacing, grain=grain))
     latest = max(_bounding(parts), key=lambda part: part.first)
     earliest = min(_bounding(parts), key=lambda part: part.last)
     first, last = _shared_span(parts)
@@ -126,29 +128,25 @@ def _calendar(parts: list[Part], grain: Grain, config: Config) -> tuple[Calendar
     if grain == "week":
         weekly = [part for part in parts if part.source.spacing == "week"]
         if other := next((part for part in weekly if part.first.weekday() != weekly[0].first.weekday()), None):
-            found = (
-                f"Its weeks start on {other.first:%A}, but those of {weekly[0].source.name} on {weekly[0].first:%A}."
-            )
-            raise DataError(
-                Problem(other.source.name, found, "If one is dated by its last day, give it `week: ending`.")
-            )
+            starts = {"first": other.first, "other_first": weekly[0].first}
+            raise DataError(Problem("weeks_differ", other.source.place, (), other=weekly[0].source.name, **starts))
         anchor = (weekly[0].first if weekly else first - first.weekday() * DAY) + 6 * DAY * ending
     grid = Calendar(grain, anchor, ending)
     touched = grid.rows_in(Period(first + 6 * DAY * ending, last))
     whole = range(touched.start, touched.stop - (grid.covers(touched)[1] > last))
     if not whole:
-        found = f"It starts on {first}, and {earliest.source.name} ends on {last}, which leaves no whole {grain}."
-        raise DataError(Problem(latest.source.name, found, "Export the same dates from every source."))
+        place, name = latest.source.place, earliest.source.name
+        raise DataError(Problem("no_shared_dates", place, first=first, other=name, last=last, grain=grain))
 
     start, end = grid.covers(whole)
     notes = []
     if first > min(part.first for part in parts):
-        notes.append(f"Dates before {first} are left out, since {latest.source.name} starts then.")
+        notes.append(say("ledger.note.starts_late", first=first, source=latest.source.name))
     if last < max(part.last for part in parts):
-        notes.append(f"Dates after {last} are left out, since {earliest.source.name} ends then.")
+        notes.append(say("ledger.note.ends_early", last=last, source=earliest.source.name))
     for cut_from, cut_to in ((first, start - DAY), (end + DAY, last)):
         if cut_from <= cut_to:
-            notes.append(f"The part {grain} from {cut_from} to {cut_to} is not fitted.")
+            notes.append(say("ledger.note.part_row", grain=grain, first=cut_from, last=cut_to))
     return Calendar(grain, grid.date_of(whole.start), ending), len(whole), notes
 
 
@@ -165,16 +163,15 @@ def _repeated_dates(source: SourceRows, tallies: pd.DataFrame) -> list[Problem]:
     steps = {"rows": "sum", "line": "min", "last_line": "max", "file": "first"}
     by_date = tallies.groupby(keys, as_index=False).agg(steps)
     repeated = by_date[by_date["rows"] > 1].head(3)
-    fix = "Delete one. If each holds only part of that date, set `grain` or `regions` to add them, "
-    fix += "or `by` for a brief per group."
+    choices = [Choice.of("repeated_date.add", Change("set", ("grain",), source.spacing), grain=source.spacing)]
     return [
-        Problem(source.place_of(repeated.loc[[at]]), f"{row['date'].date()} is also on line {row['last_line']}.", fix)
+        Problem("repeated_date", source.place_of(repeated.loc[[at]]), choices, day=row.date.date(), other=row.last_line)
         for at, row in repeated.iterrows()
     ]
 
 
 def _absences(merged: Merged, part: Part, places: Array, config: Config, summing: bool) -> list[Span]:
-    """An absent day is zero, since platforms write no row for it. Returns the dates whose amounts are unknown."""
+    """Mark the rows that a source's missing dates make unknown, and return those dates. Other missing days are zero."""
     source = part.source
     calendar = merged.calendar
     assert calendar
@@ -196,20 +193,20 @@ def _absences(merged: Merged, part: Part, places: Array, config: Config, summing
     gaps += regional_gaps(source, part.tallies) if holds_outcome else ()
     for region, first, last in gaps:
         rows = _places(np.array([first, last], "datetime64[D]"), calendar)
-        lacking = f"no rows for {quote(region)}" if region else "no rows"
         if source.keys.absent == "unknown":
             unknown[max(rows[0], 0) : max(rows[1] + 1, 0)] = True
             spans.append((first, last))
-            merged.notes.append(f"{source.name}: {first} to {last} has {lacking}, and is left out as unknown.")
+            note = "ledger.note.unknown_in_region" if region else "ledger.note.unknown"
+            merged.notes.append(say(note, source=source.name, first=first, last=last, region=quote(region)))
         elif (
             first <= end
             and last >= start
             and not source.keys.absent
             and (region or (not is_plain_gap and has_rows_on_most_days(source)))
         ):
-            found = f"It has {lacking} from {first} to {last}, though it has them for most dates."
-            fix = "Download those days, or set `absent` to zero (there was none) or unknown (leave them out)."
-            merged.problems.append(Problem(source.name, found, fix))
+            choices = answers("missing_dates", (*source.key, "absent"), "zero", "unknown")
+            code = "missing_dates.region" if region else "missing_dates"
+            merged.problems.append(Problem(code, source.place, choices, first=first, last=last, region=region))
     for name in amounts:
         merged.columns[name][unknown] = np.nan
     merged.unknown.update(np.flatnonzero(unknown).tolist())
@@ -218,7 +215,7 @@ def _absences(merged: Merged, part: Part, places: Array, config: Config, summing
 
 
 def _filled(part: Part, calendar: Calendar, unknown: Array, summing: bool) -> Iterator[str]:
-    """Notes on the amounts that no row of the source gives."""
+    """Yield notes on the amounts that no row of the source gives."""
     source = part.source
     start, end = calendar.covers(range(len(unknown)))
     own = Calendar(source.spacing or "day", max(start, part.first))
@@ -228,18 +225,18 @@ def _filled(part: Part, calendar: Calendar, unknown: Array, summing: bool) -> It
     in_known_rows = np.count_nonzero(~unknown[_places(dates, calendar)])
     absent = expected - in_known_rows - round(unknown.sum() * DAYS_PER_ROW[calendar.grain] / DAYS_PER_ROW[own.grain])
     if source.is_spread:
-        yield f"{source.name}: each row is spread evenly over its days."
+        yield say("ledger.note.spread", source=source.name)
     elif (summing or source.keys.absent == "zero") and absent > 0:
-        count = f"1 {own.grain} has" if absent == 1 else f"{absent:,} {own.grain}s have"
-        yield f"{source.name}: {count} no row, and counted as zero."
+        yield say("ledger.note.absent", source=source.name, count=absent, grain=own.grain)
     for fill_from, fill_to in ((start, min(part.first - DAY, end)), (max(part.last + DAY, start), end)):
         if fill_from <= fill_to:
-            yield f"{source.name}: {fill_from} to {fill_to} is outside the file, and counted as zero."
+            yield say("ledger.note.outside", source=source.name, first=fill_from, last=fill_to)
     if source.spacing == "week" and calendar.grain == "month":
-        yield f"{source.name}: a week that straddles two months is shared between them by days."
+        yield say("ledger.note.straddling_weeks", source=source.name)
 
 
 def _by_day(part: Part, index: pd.DatetimeIndex, unknown: list[Span], config: Config) -> dict[str, pd.Series]:
+    """Return each of the part's amounts by calendar day, with NaN on the days for which it is unknown."""
     days = index.to_numpy().astype("datetime64[D]")
     tallies = _by_single_days(part.tallies[is_counted(part.tallies)], part.source)
     places = (days_of(tallies) - days[0]).astype(int)

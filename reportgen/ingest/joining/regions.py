@@ -1,4 +1,4 @@
-"""The amounts of each region, where the rows were summed over regions."""
+"""This module keeps each region's own amounts, beside the table in which the regions are summed."""
 
 from collections.abc import Iterator
 from datetime import date
@@ -10,13 +10,13 @@ from reportgen.arrays import Array
 from reportgen.config.experiments import MOST_REGIONS
 from reportgen.config.load import Settings
 from reportgen.config.names import fold, printable
-from reportgen.errors import DataError, Problem, quote, suggest
 from reportgen.ingest.exports.tallies import days_of
 from reportgen.ingest.sources.coverage import LONG_GAP
 from reportgen.ingest.sources.money import Money
 from reportgen.ingest.sources.source_rows import SourceRows, is_counted
 from reportgen.ingest.table import Regions
 from reportgen.periods import DAYS_PER_ROW, Calendar
+from reportgen.problems import DataError, Problem, suggest
 
 REGULAR = 0.9  # of the file's dates; a region with fewer may well sell nothing for a week
 
@@ -24,16 +24,17 @@ Placed = tuple[Money, pd.DataFrame, Array]  # a source's tallies, and the table 
 
 
 def lacking_regions(sources: list[SourceRows], settings: Settings) -> Iterator[Problem]:
-    """The outcome's source must have them."""
+    """Yield a problem if the outcome's source has no column of regions."""
     config = settings.config
     for source in sources if config.regions and not config.is_clean else ():
         if config.outcome.column in source.columns and "region" not in source.tallies:
-            fix = suggest(config.regions or "", source.files[0].layout.headings, "columns")
-            yield Problem(settings.where("regions"), f"{source.name} has no column {quote(config.regions)}.", fix)
+            suggestion = suggest(config.regions or "", source.files[0].layout.headings, "columns")
+            place = settings.where("regions")
+            yield Problem("no_column.regions", place, source=source.name, heading=config.regions, suggestion=suggestion)
 
 
 def by_region(sources: list[Placed], rows: slice, settings: Settings) -> Regions | None:
-    """The outcome, and the spend of each channel whose files have regions."""
+    """Return each region's outcome, and its spend on each channel whose files have regions."""
     config = settings.config
     if not config.regions or config.is_clean:
         return None
@@ -42,8 +43,8 @@ def by_region(sources: list[Placed], rows: slice, settings: Settings) -> Regions
     spellings = tallies["region"][is_counted(tallies)].value_counts().sort_index().sort_values(kind="stable").index
     names = sorted({fold(name): printable(name) for name in spellings if fold(name)}.values())
     if len(names) > MOST_REGIONS:
-        found = f"{quote(config.regions)} has {len(names):,} different values."
-        raise DataError(Problem(settings.where("regions"), found, f"The limit is {MOST_REGIONS:,} regions."))
+        limit = {"count": len(names), "most": MOST_REGIONS, "noun": "regions"}
+        raise DataError(Problem("too_many_values", settings.where("regions"), (), heading=config.regions, **limit))
 
     spend = {
         label: np.sum([_summed(holders[part], part, names, rows) for part in channel.spend], axis=0)
@@ -54,7 +55,7 @@ def by_region(sources: list[Placed], rows: slice, settings: Settings) -> Regions
 
 
 def _summed(placed: Placed, column: str, names: list[str], rows: slice) -> Array:
-    """Region by row. An amount under another name, or none, is in no region."""
+    """Return a column's amounts as region by table row. An amount under another name, or none, is in no region."""
     money, tallies, places = placed
     numbers = {fold(name): at for at, name in enumerate(names)}
     codes, spellings = pd.factorize(tallies["region"], use_na_sentinel=False)
@@ -66,7 +67,7 @@ def _summed(placed: Placed, column: str, names: list[str], rows: slice) -> Array
 
 
 def regional_gaps(source: SourceRows, tallies: pd.DataFrame) -> Iterator[tuple[str, date, date]]:
-    """A week or more that the file has for other regions, and lacks for one that it has on nearly all later dates."""
+    """Yield each run of a week or more in which a region lacks rows, though it has them on nearly all other dates."""
     if "region" not in tallies or source.is_spread:
         return
     counted = tallies[is_counted(tallies)]

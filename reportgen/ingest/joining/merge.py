@@ -1,4 +1,4 @@
-"""Tallies to values: amounts summed, numeric controls averaged, categories by the commonest."""
+"""This module merges tallies into table rows: it sums amounts, averages controls and takes the commonest category."""
 
 from dataclasses import dataclass, field
 
@@ -7,18 +7,20 @@ import pandas as pd
 
 from reportgen.config.models import Config
 from reportgen.config.names import fold
-from reportgen.errors import Problem, quote
 from reportgen.ingest.exports.tallies import NO_LINE
-from reportgen.ingest.sources.accounts import tidy
+from reportgen.ingest.joining.balances import tidy
+from reportgen.ingest.questions import answers
 from reportgen.ingest.sources.money import Money
 from reportgen.ingest.sources.source_rows import SourceRows
 from reportgen.ingest.table import LeftOut
 from reportgen.periods import Calendar
+from reportgen.problems import Problem, quote
+from reportgen.wording import say
 
 
 @dataclass
 class Merged:
-    """Columns for every row of the table, filled in source by source."""
+    """The table's columns while they are being filled in, source by source."""
 
     rows: int
     calendar: Calendar | None
@@ -29,7 +31,7 @@ class Merged:
     problems: list[Problem] = field(default_factory=list)
 
     def add(self, money: Money, tallies: pd.DataFrame, places: np.ndarray, config: Config) -> None:
-        """`places` gives the table row of each tally."""
+        """Add the columns of one source. `places` gives the table row of each tally."""
         source = money.source
         used = [name for name in (*config.read_amounts, *config.controls) if name in source.columns]
         for name in used:
@@ -69,15 +71,16 @@ class Merged:
             elif config.blank_spend == "zero":
                 zeroed.add(source.files[files[at]].layout.sheet.row_of(int(lines[at])))
             else:
-                fix = "Fill it in, or set `blank_spend` to zero (there was none) or skip (leave the row out)."
+                choices = answers("blank_amount", ("blank_spend",), "zero", "skip")
                 kind = "spend" if name in config.spend_parts else "count"
-                self.problems.append(Problem(cell, f"This {kind} is blank, which could mean nothing or unknown.", fix))
+                self.problems.append(Problem("blank_amount", cell, choices, kind=kind))
         if zeroed:
-            shown = ", ".join(map(str, sorted(zeroed)[:8])) + (" and more" if len(zeroed) > 8 else "")
-            self.notes.append(f"{source.name}: blank spend for {quote(name)} was read as zero (line {shown}).")
+            shown = ", ".join(map(str, sorted(zeroed)[:8]))
+            shown = say("ledger.lines.more", lines=shown) if len(zeroed) > 8 else shown
+            self.notes.append(say("ledger.note.blank_spend", source=source.name, name=quote(name), lines=shown))
 
     def frame(self, config: Config) -> pd.DataFrame:
-        """Every column that was read, and the sum of those that make one channel."""
+        """Return every column that was read, and the sum of the columns that make up each channel."""
         self.columns[config.outcome.column][[*self.left_out, *self.unknown]] = np.nan
         return with_channel_sums(pd.DataFrame(self.columns), config)
 
