@@ -12,7 +12,8 @@ import pyarrow.parquet
 import pytest
 
 import reportgen
-from helpers import QUARTERLY, market, read, refusal, write
+from helpers import QUARTERLY, market, read, write
+from ingest.stops import facts, stop
 from reportgen.archive.previous import check_same_business, load_previous
 from reportgen.config.load import load_settings
 from reportgen.ingest.read import SourceSet
@@ -121,7 +122,7 @@ def test_previous_from_a_business_of_another_size_stops(rows, size, is_same):
 def test_a_share_of_a_count_is_no_margin():
     table, config = market()
     table["sales"] = (table.sales / 100).round()
-    assert "looks like a count" in refusal(table, **config | {"outcome": "sales", "margin": "40%"})
+    assert stop(table, **config | {"outcome": "sales", "margin": "40%"}).code == "margin_of_whole_numbers"
 
 
 def test_parquet_may_have_columns_of_bytes():
@@ -167,7 +168,7 @@ def test_an_odd_workbook_with_a_blank_is_read_and_hides_no_formula(quirk):
         return {"data": "odd.xlsx", "blank_spend": "zero"}
 
     assert read(**saved(None)).frame["spend"].tolist() == [1, 0, 3]
-    assert "'=1+1' has no saved result" in refusal(**saved("=1+1"))
+    assert facts(stop(**saved("=1+1")), "text") == ("not_a_number", "=1+1")
 
 
 @pytest.mark.parametrize(
@@ -187,4 +188,4 @@ def test_the_locale_gives_the_right_letters(locale, encoding, heading):
     file = write("x.csv", f"spend,{heading}\n1,12\n2,14\n", encoding)
     assert read(data=file, outcome=heading, locale=locale).frame[heading].tolist() == [12, 14]
     if encoding != "cp1252":
-        assert "UTF-8" in refusal(data=file, outcome=heading)
+        assert "UTF-8" in stop(data=file, outcome=heading).values["hint"]

@@ -12,7 +12,8 @@ from ruamel.yaml import YAML
 
 import reportgen
 from helpers import ROOT, pdf_pages, read, refusal, run, write
-from reportgen.api.init import start
+from ingest.stops import facts, stop
+from reportgen.api.init import init
 from reportgen.config.load import load_settings
 from reportgen.ingest.read import SourceSet
 from reportgen.verification.verdict import verify
@@ -28,7 +29,7 @@ def case(name):
 
 
 def guessed():
-    assert start(Path("guess.yaml"), sorted(Path().glob("*.csv"))).problems == []
+    assert not init(sorted(Path().glob("*.csv")), "guess.yaml").problems
     return SourceSet(load_settings("guess.yaml")).table()
 
 
@@ -61,21 +62,21 @@ def test_a_flight_is_spread_over_its_days_and_init_sees_it():
     config = case("flight-end-ignored")
     assert read(**config).frame["flights"].tolist() == guessed().frame["flights"].tolist() == FLIGHT_WEEKS
     del config["data"][1]["until"]
-    assert "Set `until` to 'End Date'" in refusal(**config)
+    assert facts(stop(**config), "heading") == ("end_ignored", "End Date")
 
 
 def test_overlapping_ranges_of_one_item_stop():
     config = case("flight-end-ignored")
     write("flights.csv", Path("flights.csv").read_text().replace("B,", "A,"))
-    assert "line 3: Its days overlap those of line 2" in refusal(**config)
+    assert facts(stop(**config), "line", "other") == ("overlapping_ranges", 3, 2)
     assert read(**config, duplicates="keep").frame["flights"].tolist() == FLIGHT_WEEKS
 
 
 def test_negative_costs_name_the_file_and_the_key():
     config = case("billing-negative-costs")
     del config["data"][1]["scale"]
-    assert refusal(**config).startswith("billing.csv")
-    assert "`scale: -1`" in refusal(**config)
+    assert facts(stop(**config), "file") == ("negative_total_spend", "billing.csv")
+    assert stop(**config).choices[0].edit[0].value == -1
 
 
 @pytest.mark.parametrize("keys", [{}, {"spend_scale": 1e-6}])
@@ -86,7 +87,7 @@ def test_micros_are_divided_once_and_the_record_says_so(keys):
 
 
 def test_impressions_are_not_money():
-    assert "{spend: its cost, impressions: meta_impressions}" in refusal(**case("impressions-as-money"))
+    assert facts(stop(**case("impressions-as-money")), "name") == ("spend_is_a_count", "meta_impressions")
 
 
 def test_days_hold_the_whole_calendar_quarter():
@@ -99,7 +100,7 @@ def test_days_hold_the_whole_calendar_quarter():
 
 def test_a_stale_file_stops_a_build_unless_the_period_is_set():
     config = case("one-file-is-stale")
-    assert refusal(**config).startswith("ads.csv: It ends on 2026-04-12, but sales.csv has all of 2026-Q2.")
+    assert facts(stop(**config), "file", "last", "quarter") == ("stale_file", "ads.csv", date(2026, 4, 12), "2026-Q2")
     assert reportgen.build(config, period="2026-Q1").to_dict()["period"]["label"] == "2026-Q1"
     shown = run("check", "brief.yaml")
     assert (shown.returncode, "A build would stop. ads.csv" in shown.stderr) == (0, True)
@@ -153,7 +154,8 @@ def test_missing_weeks_are_zero_or_unknown_as_told():
 )
 def test_a_brief_verifies_from_its_files_and_from_its_table(name):
     (pdf,) = reportgen.build(case(name) | {"attach_data": True}).save("out", "pdf")
-    assert verify(pdf, []).differences == verify(pdf, sorted(Path().glob("*.csv"))).differences == []
+    assert verify(pdf, []).passed
+    assert verify(pdf, sorted(Path().glob("*.csv"))).passed
 
 
 def test_check_prints_the_ledger():

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx  # noqa: PT013
 
-from helpers import market, read, refusal, write
+from helpers import market, read, write
+from ingest.stops import facts, stop
 from reportgen.ingest.exports import repeats, subtotals
 from reportgen.ingest.readers import text
 
@@ -50,7 +51,7 @@ PASTES = {
 @pytest.mark.parametrize("paste", PASTES)
 def test_a_pasted_block_stops_until_it_is_dropped(paste):
     rows = PASTES[paste](ads())
-    assert "`duplicates: drop`" in refusal(**sources(rows))
+    assert stop(**sources(rows)).code == "repeated_rows"
     assert total(rows, duplicates="drop") == approx(ads().spend.sum())
 
 
@@ -63,8 +64,7 @@ def test_a_block_is_found_from_a_sample_of_a_long_file_and_dropped_whole(monkeyp
 def test_one_repeated_week_is_never_added_up(keys):
     table, config = market(30)
     twice = pd.concat([table, table[7:8]])
-    assert "`duplicates: drop`" in refusal(twice, **config, **keys)
-    assert "`grain`" not in refusal(twice, **config, **keys)
+    assert stop(twice, **config, **keys).code == "repeated_rows"
     assert read(twice, **config, **keys, duplicates="drop").frame["tv"].tolist() == table.tv.tolist()
 
 
@@ -126,7 +126,7 @@ def test_subtotals_are_the_data_when_they_alone_are_asked_for(label):
 def test_a_budget_split_in_half_is_never_dropped_silently():
     rows = ads()
     rows["spend"] = np.repeat(np.arange(100, 940, 10), 3) * np.tile([0.5, 0.3, 0.2], 84)
-    assert "`duplicates`" in refusal(**sources(rows))
+    assert stop(**sources(rows)).code == "possible_total"
     assert total(rows, duplicates="keep") == approx(rows.spend.sum())
     config = sources(rows, pivot={"names": "campaign", "values": "spend"})
     assert read(**config, channels={"All": ["Brand", "Shoes", "Hats"]}).frame["All"].sum() == approx(rows.spend.sum())
@@ -138,7 +138,7 @@ def test_a_new_download_replaces_the_restated_days_of_an_old_one():
     ads()[90:].to_csv("part1.csv", index=False)
     assert read(**config).frame["spend"].sum() == approx(ads().spend.sum())
     old.assign(spend=old.spend * 2).to_csv("part2.csv", index=False)
-    assert "most of them differ" in refusal(**config)
+    assert stop(**config).code == "downloads_differ"
 
 
 def test_subtotals_go_beside_refunds_and_rounding():
@@ -151,7 +151,7 @@ def test_subtotals_go_beside_refunds_and_rounding():
 def test_a_subtotal_that_no_longer_adds_up_stops():
     rows = with_subtotals(ads(), "day", campaign="x").reset_index(drop=True)
     rows.loc[43, "spend"] *= 1.1
-    assert "line 45: Nearly every day has a subtotal" in refusal(**sources(rows))
+    assert facts(stop(**sources(rows)), "line") == ("possible_total", 45)
     assert total(rows, duplicates="drop") == approx(ads().spend.sum())
 
 

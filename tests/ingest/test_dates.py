@@ -5,7 +5,8 @@ from babel.dates import format_date
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helpers import read, refusal
+from helpers import read
+from ingest.stops import facts, stop
 
 PATTERNS = [
     *("yyyy-MM-dd", "yyyy/M/d", "yyyyMMdd", "dd/MM/yyyy", "M/d/yyyy", "dd.MM.yy", "d-MMM-yy", "EEE, d MMM yyyy"),
@@ -53,9 +54,8 @@ def test_two_regular_readings_need_the_locale():
     cells = ["01/01/2026", "01/02/2026", "01/03/2026"]
     assert calendar(cells, locale="en_GB")[0] == "month"
     assert calendar(cells, locale="en_US")[0] == "day"
-    message = refusal(table(cells), date="day")
-    assert "line 3, column 'day': '01/02/2026' could be 1 February 2026 or 2 January 2026" in message
-    assert "`locale`" in message
+    found = facts(stop(table(cells), date="day"), "line", "column", "readings")
+    assert found == ("ambiguous_date", 3, "day", "1 February 2026 or 2 January 2026")
 
 
 @pytest.mark.parametrize("typo", ["TBC", "2026-02-30", "2026-02-03", "2062-02-02", "2 Feb", ""])
@@ -63,4 +63,4 @@ def test_two_regular_readings_need_the_locale():
 def test_a_mistyped_date_stops_at_its_line(typo, row):
     cells = [str(date(2026, 1, 5) + timedelta(weeks=week)) for week in range(9)]
     cells[row] = typo
-    assert f"line {row + 2}" in refusal(table(cells), date="day")
+    assert stop(table(cells), date="day").place.line == row + 2

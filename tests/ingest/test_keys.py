@@ -9,7 +9,8 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 import reportgen
-from helpers import build, market, read, refusal, write
+from helpers import build, market, read, write
+from ingest.stops import facts, stop
 from reportgen.verification.verdict import verify
 
 DAYS = pd.date_range("2026-01-05", "2026-03-01").strftime("%Y-%m-%d")
@@ -42,7 +43,8 @@ def test_a_single_file_takes_the_keys_and_verifies_without_applying_them_twice()
         figures["channels"]["TV"]["spend"]
     )
     (pdf,) = report.save("out", "pdf")
-    assert verify(pdf, []).differences == verify(pdf, [Path("x.csv")]).differences == []
+    assert verify(pdf, []).passed
+    assert verify(pdf, [Path("x.csv")]).passed
 
 
 def test_each_row_is_converted_at_its_own_currency_and_month():
@@ -52,13 +54,13 @@ def test_each_row_is_converted_at_its_own_currency_and_month():
     assert table.frame["spend"].sum() == approx(27 * 12 + 28 * 13 + 14 + 56 * 15)
     assert table.days["spend"]["2026-02-01"] == approx(28)
     del rates["GBP"]["2026-02"]
-    assert "no rate for its money in 2026-02" in refusal(**config, rates=rates)
-    assert "rates: {EUR:" in refusal(**config, rates={"GBP": 1.2})
+    assert facts(stop(**config, rates=rates), "months") == ("no_rate", "2026-02")
+    assert facts(stop(**config, rates={"GBP": 1.2}), "code") == ("no_rate", "EUR")
 
 
 def test_a_rate_that_nothing_uses_stops_until_a_source_names_its_currency():
     keys = {"currency": "AUD", "rates": {"USD": 1.5}}
-    assert "nothing would be converted" in refusal(**sources("spend", "$10"), **keys)
+    assert stop(**sources("spend", "$10"), **keys).code == "unused_rates"
     assert read(**sources("spend", "$10", currency="USD"), **keys).frame["spend"].sum() == 56 * 15
 
 
@@ -76,8 +78,8 @@ def test_patterns_match_in_any_case_and_the_first_wins():
 
     table = read(**config({"a": "* brand", "b": ["[us]*", "*nonbrand"], "c": "*"}))
     assert table.frame.iloc[0].tolist()[1:] == [7, 7 * 320, 7 * 4000]
-    assert "No name matches '*brnad*'" in refusal(**config({"a": ["Hats", "*brnad*"]}))
-    assert "taken by an earlier pattern" in refusal(**config({"c": "*", "a": "*brand*"}))
+    assert facts(stop(**config({"a": ["Hats", "*brnad*"]})), "pattern") == ("unmatched_pattern", "*brnad*")
+    assert facts(stop(**config({"c": "*", "a": "*brand*"})), "target") == ("unmatched_pattern", "a")
 
 
 def test_a_filter_value_need_only_be_in_one_file_of_a_pattern():
@@ -137,10 +139,10 @@ def test_a_single_workbook_may_have_its_dates_across():
     assert table.unclaimed == ()
     book.active["C4"] = "TBC"
     book.save("plan.xlsx")
-    assert "cell C4" in refusal(**config)
+    assert facts(stop(**config), "sheet", "cell") == ("not_a_number", "Sheet", "C4")
     book.active["C2"] = "Febuary 2026"
     book.save("plan.xlsx")
-    assert "'Febuary 2026' is among the dates" in refusal(**config)
+    assert facts(stop(**config), "text") == ("not_a_date", "Febuary 2026")
 
 
 def test_a_blank_order_is_still_unknown_beside_further_lines():
@@ -160,7 +162,7 @@ def test_a_source_of_categories_alone_still_names_a_bad_date():
     config["data"].append({"file": write("weather.csv", "day,sky\n" + "".join(f"{day},grey\n" for day in DAYS))})
     assert read(**config, controls=["sky"]).frame["sky"].tolist() == ["grey"] * 8
     write("weather.csv", Path("weather.csv").read_text().replace("02-03", "02-30"))
-    assert "'2026-02-30' is not a date" in refusal(**config, controls=["sky"])
+    assert facts(stop(**config, controls=["sky"]), "text") == ("not_a_date", "2026-02-30")
 
 
 def test_many_unclaimed_names_are_all_accounted_for_with_the_fee():

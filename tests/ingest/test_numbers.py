@@ -3,7 +3,8 @@ from babel.numbers import format_currency, format_decimal
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helpers import read, refusal
+from helpers import read
+from ingest.stops import facts, stop
 
 LOCALES = ["en_US", "de_DE", "fr_FR", "en_IN", "nl_NL", "sv_SE", "pt_BR"]
 
@@ -56,12 +57,12 @@ def test_an_ambiguous_column_is_settled_by_the_file_then_the_locale():
 
 
 def test_an_ambiguous_column_stops_with_the_cell_and_the_key():
-    message = refusal("spend;sales\n900;5\n1.234;7\n2.500;9\n")
-    assert "line 3, column 'spend'" in message
-    assert "`locale`" in message
+    problem = stop("spend;sales\n900;5\n1.234;7\n2.500;9\n")
+    assert facts(problem, "line", "column") == ("ambiguous_number", 3, "spend")
+    assert problem.choices[0].edit[0].key == ("locale",)
 
 
 @pytest.mark.parametrize("cell", ["n/a yet", "inf", "#REF!", "12%", "1.2k", "1,50", "1.2.3", "1e99"])
 def test_a_cell_that_is_not_a_number_is_named(cell):
-    message = refusal(f"spend;sales\n1.5;12\n2.5;14\n{cell};15\n4;14\n")
-    assert f"line 4, column 'spend': '{cell}' is not a number" in message
+    problem = stop(f"spend;sales\n1.5;12\n2.5;14\n{cell};15\n4;14\n")
+    assert facts(problem, "line", "column", "text") == ("not_a_number", 4, "spend", cell)

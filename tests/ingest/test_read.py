@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 import reportgen
-from helpers import SHOP, D, build, findings, read, refusal, write
+from helpers import SHOP, D, build, findings, read, write
+from ingest.stops import facts, stop
 
 
 def days(name, first, last, value=1, step="D", heading="cost"):
@@ -33,8 +34,7 @@ def test_a_blank_sale_leaves_the_row_out_for_all_channels():
 
 def test_a_blank_spend_stops_until_its_meaning_is_given():
     blank = D.replace("3,15", ",15")
-    assert "line 4, column 'spend'" in refusal(blank)
-    assert "`blank_spend`" in refusal(blank)
+    assert facts(stop(blank), "line", "column") == ("blank_amount", 4, "spend")
     assert build(blank, blank_spend="skip")["rows"]["used"] == 4
     zeroed = read(blank, blank_spend="zero")
     assert zeroed.frame["spend"].tolist() == [1, 2, 0, 4, 5]
@@ -42,8 +42,8 @@ def test_a_blank_spend_stops_until_its_meaning_is_given():
 
 
 def test_a_date_twice_stops_naming_both_lines_and_both_keys():
-    message = refusal("day,spend,sales\n2026-01-05,1,2\n2026-01-12,1,3\n2026-01-05,7,4\n2026-01-19,2,9\n", date="day")
-    assert all(part in message for part in ("line 2", "line 4", "`grain`", "`by`"))
+    problem = stop("day,spend,sales\n2026-01-05,1,2\n2026-01-12,1,3\n2026-01-05,7,4\n2026-01-19,2,9\n", date="day")
+    assert facts(problem, "line", "other") == ("repeated_date", 2, 4)
 
 
 def test_merged_rows_sum_amounts_average_numbers_and_take_the_commonest_category():
@@ -70,7 +70,7 @@ def test_an_absent_day_is_zero_but_an_absent_week_must_be_explained():
     source, spend = sales(), days("spend.csv", "2026-01-01", "2026-03-31")
     table = pd.read_csv("sales.csv")
     table[~table.day.between("2026-01-11", "2026-01-18") & (table.day != "2026-01-28")].to_csv("sales.csv", index=False)
-    assert "no rows from 2026-01-11 to 2026-01-18" in refusal(data=[source, spend])
+    assert facts(stop(data=[source, spend]), "first", "last") == ("missing_dates", date(2026, 1, 11), date(2026, 1, 18))
     table = read(data=[source | {"absent": "unknown"}, spend])
     assert (table.calendar.origin, table.frame["sales"].tolist()[:3]) == (date(2026, 1, 19), [70, 60, 70])
     assert "sales.csv: 1 day has no row, and counted as zero." in table.notes
@@ -85,34 +85,31 @@ def test_weeks_start_on_the_day_that_a_weekly_source_uses():
 
 
 def test_a_source_coarser_than_the_grain_stops():
-    assert "It is monthly" in refusal(data=[sales(), days("spend.csv", "2026-01-01", "2026-03-01", step="MS")])
+    assert stop(data=[sales(), days("spend.csv", "2026-01-01", "2026-03-01", step="MS")]).code == "coarser_than_grain"
 
 
-@pytest.mark.parametrize(
-    ("start", "expected"), [("01-30", "overlap those of spend1.csv, from 2026-01-30 to 2026-01-31"), ("02-04", "hole")]
-)
+@pytest.mark.parametrize(("start", "expected"), [("01-30", "downloads_differ"), ("02-04", "missing_dates")])
 def test_the_files_of_a_pattern_must_meet_or_agree(start, expected):
     pattern = days("spend1.csv", "2026-01-01", "2026-01-31") | {"file": "spend*.csv"}
     days("spend2.csv", "2026-02-01", "2026-03-31")
     assert read(data=[sales(), pattern]).frame["spend"].eq(7).all()
     days("spend2.csv", f"2026-{start}", "2026-03-31", 2)
-    assert expected in refusal(data=[sales(), pattern])
+    assert stop(data=[sales(), pattern]).code == expected
 
 
 def test_different_currencies_stop():
     euros = days("spend.csv", "2026-01-01", "2026-03-31", heading="Amount spent (EUR)")
-    assert "currency" in refusal(data=[days("sales.csv", "2026-01-01", "2026-03-31", "$5.00"), euros])
-    assert "EUR" in refusal(data=[sales(), euros], currency="GBP")
+    assert stop(data=[days("sales.csv", "2026-01-01", "2026-03-31", "$5.00"), euros]).code == "mixed_currencies"
+    assert facts(stop(data=[sales(), euros], currency="GBP"), "code") == ("no_rate", "EUR")
 
 
 def test_a_filter_or_column_that_matches_nothing_stops():
     write("ads.csv", "day,type,cost\n2026-01-05,Search,1\n2026-01-12,Video,2\n")
     ads = {"file": "ads.csv", "date": "day"}
-    assert "Did you mean 'Search'?" in refusal(
-        data=[sales(), ads | {"columns": {"spend": "cost"}, "where": {"type": "Serch"}}]
-    )
+    problem = stop(data=[sales(), ads | {"columns": {"spend": "cost"}, "where": {"type": "Serch"}}])
+    assert facts(problem, "suggestion") == ("unmatched_filter", "Did you mean 'Search'?")
     pivot = ads | {"pivot": {"names": "type", "values": "cost"}}
-    assert "Did you mean 'Video'?" in refusal(data=[sales(), pivot], channels=["search", "Vidoe"])
+    assert "Video" in stop(data=[sales(), pivot], channels=["search", "Vidoe"]).values["suggestion"]
 
 
 def test_weeks_are_shared_between_months_by_days():

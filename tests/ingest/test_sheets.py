@@ -5,7 +5,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from helpers import D, read, refusal, write
+from helpers import D, read, write
+from ingest.stops import facts, stop
 from reportgen.ingest.readers import text, workbook
 
 
@@ -39,7 +40,7 @@ def test_lines_are_counted_through_blocks_ragged_rows_and_line_breaks(monkeypatc
     rows = ['1,2,"two\nlines"', "3,4", "", "5,6,x,"] * 100
     content = "spend,sales,note\n" + "\n".join(rows)
     assert read(content).frame["spend"].tolist() == [1, 3, 5] * 100
-    assert "line 502, column 'spend'" in refusal(content + "\nbad,7,x\n1,2,x\n")
+    assert facts(stop(content + "\nbad,7,x\n1,2,x\n"), "line", "column") == ("not_a_number", 502, "spend")
 
 
 def test_a_trailing_separator_shifts_nothing():
@@ -47,22 +48,22 @@ def test_a_trailing_separator_shifts_nothing():
 
 
 def test_a_stray_quote_does_not_swallow_rows():
-    assert "line 3: A quotation mark" in refusal('spend,sales,note\n1,2,a\n2,3,"b\n3,4,c\n4,5,d"\n5,7,e\n')
+    assert facts(stop('spend,sales,note\n1,2,a\n2,3,"b\n3,4,c\n4,5,d"\n5,7,e\n'), "line") == ("stray_quote", 3)
 
 
 def test_a_mistyped_or_repeated_column_stops():
-    assert "no column 'spnd' (asked for in config). Did you mean 'spend'?" in refusal(D, channels=["spnd"])
-    assert "Columns 1 and 3 are both called 'spend'" in refusal("spend,sales,spend\n1,2,3\n")
+    assert facts(stop(D, channels=["spnd"]), "suggestion") == ("no_column", "Did you mean 'spend'?")
+    assert facts(stop("spend,sales,spend\n1,2,3\n"), "first", "second") == ("repeated_heading", 1, 3)
     assert len(read("spend,sales,x,x\n1,2,3,4\n2,3,4,5\n").frame) == 2
 
 
 def test_files_with_no_table_say_so():
-    assert "empty" in refusal("")
-    assert "no data" in refusal("spend,sales\n")
-    assert "holds no table" in refusal('Campaign Performance Report\n"Report Start: June 30, 2025"\n')
-    assert "cannot be read as a workbook" in refusal(data=write("x.xlsx", D))
-    assert "cannot be read as Parquet" in refusal(data=write("x.parquet", D))
-    assert "Did you mean 'x.xlsx'?" in refusal(data="x.xls")
+    assert stop("").code == "empty_file"
+    assert stop("spend,sales\n").code == "empty_file"
+    assert stop('Campaign Performance Report\n"Report Start: June 30, 2025"\n').code == "no_header"
+    assert stop(data=write("x.xlsx", D)).code == "unreadable_file"
+    assert stop(data=write("x.parquet", D)).code == "unreadable_file"
+    assert facts(stop(data="x.xls"), "suggestion") == ("no_file", "Did you mean 'x.xlsx'?")
 
 
 def test_typed_cells_are_never_ambiguous_beside_text():
@@ -70,12 +71,10 @@ def test_typed_cells_are_never_ambiguous_beside_text():
     assert read(data="book.xlsx").frame["spend"].tolist() == [1.234, 1234.5, -500]
 
 
-@pytest.mark.parametrize(("cell", "expected"), [("#REF!", "'#REF!' is not a number"), ("=1+1", "has no saved result")])
-def test_an_error_or_uncalculated_formula_is_not_a_blank(cell, expected):
+@pytest.mark.parametrize("cell", ["#REF!", "=1+1"])
+def test_an_error_or_uncalculated_formula_is_not_a_blank(cell):
     book([["spend", "sales"], [1, 5], [cell, 6], [3, 7]])
-    message = refusal(data="book.xlsx", blank_spend="zero")
-    assert "cell A3" in message
-    assert expected in message
+    assert facts(stop(data="book.xlsx", blank_spend="zero"), "cell", "text") == ("not_a_number", "A3", cell)
 
 
 def test_the_sheet_is_the_one_with_the_columns_unless_two_have_them():
@@ -83,7 +82,7 @@ def test_the_sheet_is_the_one_with_the_columns_unless_two_have_them():
     book([["Read me"]], rows)
     assert len(read(data="book.xlsx").frame) == 2
     book(rows, [*rows, [9, 9]])
-    assert "`sheet`" in refusal(data="book.xlsx")
+    assert stop(data="book.xlsx").code == "which_sheet"
     assert len(read(data="book.xlsx", sheet="tab 2").frame) == 3
 
 
@@ -98,11 +97,11 @@ def test_oversized_workbooks_are_refused_before_they_are_read(monkeypatch):
     file = book([["spend", "sales"]])
     file.active["XFD9000"] = 1
     file.save("book.xlsx")
-    assert "reaches to cell XFD9000" in refusal(data="book.xlsx")
+    assert facts(stop(data="book.xlsx"), "corner") == ("file_too_large", "XFD9000")
     monkeypatch.setattr(workbook, "MOST_UNPACKED_BYTES", 1000)
     with zipfile.ZipFile("bomb.xlsx", "w", zipfile.ZIP_DEFLATED) as bomb:
         bomb.writestr("xl/sharedStrings.xml", " " * 2000)
-    assert "Unpacked, it is over" in refusal(data="bomb.xlsx")
+    assert stop(data="bomb.xlsx").code == "file_too_large"
 
 
 def test_parquet_and_dataframes_read_like_text():

@@ -1,6 +1,7 @@
 import pytest
 
-from helpers import D, read, refusal
+from helpers import D, read
+from ingest.stops import facts, stop
 
 DAYS = "".join(f"2026-01-{day:02},Brand,{day},{3 * day}\n" for day in range(5, 19))
 HEADER = "day,campaign,spend,sales\n"
@@ -51,9 +52,9 @@ def test_a_row_that_equals_the_rest_of_its_day_stays():
 
 def test_a_near_total_with_a_date_stops():
     rows = DAYS + DAYS.replace("Brand", "Generic")
-    assert "line 2: This row is about as large" in refusal(f"{HEADER}2026-01-05,,330,990\n{rows}", **DATED)
+    assert facts(stop(f"{HEADER}2026-01-05,,330,990\n{rows}", **DATED), "line") == ("possible_total", 2)
 
 
 def test_a_row_that_is_neither_data_nor_explained_stops():
-    assert "line 7, column 'spend': 'TBC'" in refusal(f"{D}TBC,TBC\n")
-    assert "line 3: This row has more cells than the header" in refusal("spend,sales\n900,12\n1,000,14\n800,15\n")
+    assert facts(stop(f"{D}TBC,TBC\n"), "line", "text") == ("not_a_number", 7, "TBC")
+    assert facts(stop("spend,sales\n900,12\n1,000,14\n800,15\n"), "line") == ("extra_cells", 3)
