@@ -14,11 +14,11 @@ def account(analysis: Analysis, attribution: Attribution) -> Account:
     """
     dataset, spend = analysis.dataset, attribution.window.cost
     incremental: list[float | None] = [None if each.any() else 0.0 for each in np.nan_to_num(dataset.cost.T)]
-    for at in analysis.screening.followers:
+    for at in analysis.screening.commissions:
         incremental[at] = 0.0
-    for channels, credit in attribution.credits.items():
-        shares = np.maximum(spend[list(channels)], 0) + 1e-300
-        for at, share in zip(channels, shares / shares.sum(), strict=True):
+    for group, credit in attribution.credits.items():
+        shares = np.maximum(spend[list(group.indices)], 0) + 1e-300
+        for at, share in zip(group.indices, shares / shares.sum(), strict=True):
             incremental[at] = float(credit.estimate * share)
     return Account(
         attribution.window.outcome,

@@ -8,6 +8,7 @@ from reportgen.analysis.analyse import Analysis
 from reportgen.analysis.attribution import Attribution
 from reportgen.analysis.diagnostics import SIGNIFICANT
 from reportgen.arrays import Interval
+from reportgen.dataset.axes import ChannelGroup
 from reportgen.figures.accounts import account
 from reportgen.figures.plan_figures import Planned
 from reportgen.plan.response import Response
@@ -85,10 +86,10 @@ def _estimated(
 ) -> ChannelFigures:
     """Add the figures that only a channel with an estimate of its own has."""
     effect, model, spend = response.effect, analysis.model, channel.spend
-    credit, is_clear = attribution.credits[effect.channels], analysis.evidence.clear[effect.channels]
+    credit, is_clear = attribution.credits[effect.group], analysis.evidence.clear[effect.group]
     incremental, (low, high) = credit.estimate, credit.interval
     profit, profit_interval = _profit(incremental, credit.interval, spend, margin)
-    slope, bend = response.slope(), analysis.diagnosis.bends[model.place_of(effect.channels)]
+    slope, bend = response.slope(), analysis.diagnosis.bends[model.place_of(effect.group)]
     days = model.dataset.days_per_row
     channel = replace(
         channel,
@@ -98,9 +99,9 @@ def _estimated(
         profit=profit,
         profit_interval=profit_interval,
         evidence="clear" if is_clear else "unclear",
-        tested=any(set(each.channels) & set(effect.channels) for each in analysis.dataset.experiments),
+        tested=any(effect.group.indices[0] in each.channels for each in analysis.dataset.experiments),
         bend=Bend(found=is_clear and bend.p < SIGNIFICANT, **vars(bend)) if bend else None,
-        delay_days=effect.transform.shapes.delay(effect.weights) * days if days and model.prior else None,
+        delay_days=effect.mean_lag * days if days and model.sampling else None,
     )
     if spend <= 0:
         return channel
@@ -110,38 +111,38 @@ def _estimated(
         return_interval=(low / spend, high / spend),
         break_even_margin=spend / incremental if incremental > 0 else None,
         break_even_interval=(spend / high if high > 0 else None, spend / low if low > 0 else None),
-        data_alone=_data_alone(analysis, attribution, effect.channels),
-        interval_without_tests=_without_experiments(analysis, effect.channels, spend) if channel.tested else None,
+        data_alone=_data_alone(analysis, attribution, effect.group),
+        interval_without_tests=_without_experiments(analysis, effect.group, spend) if channel.tested else None,
     )
 
 
-def _without_experiments(analysis: Analysis, unit: tuple[int, ...], spend: float) -> Interval | None:
-    if not analysis.without_tests or unit in analysis.model.hidden:
+def _without_experiments(analysis: Analysis, group: ChannelGroup, spend: float) -> Interval | None:
+    if not analysis.without_experiments or group in analysis.model.experiment_only:
         return None
-    low, high = analysis.without_tests.credits[unit].interval
+    low, high = analysis.without_experiments.credits[group].interval
     return low / spend, high / spend
 
 
-def _data_alone(analysis: Analysis, attribution: Attribution, unit: tuple[int, ...]) -> DataAloneReturn | None:
+def _data_alone(analysis: Analysis, attribution: Attribution, group: ChannelGroup) -> DataAloneReturn | None:
     """Return the estimate with no prior, as a return on the period's spend like the one that it stands beside."""
-    alone, spend = analysis.evidence.data_alone, float(attribution.window.cost[list(unit)].sum())
-    if not alone or spend <= 0 or unit in analysis.model.hidden:
+    alone, spend = analysis.evidence.data_alone, float(attribution.window.cost[list(group.indices)].sum())
+    if not alone or spend <= 0 or group in analysis.model.experiment_only:
         return None
-    at, factor = analysis.model.place_of(unit), attribution.credits[unit].per_return / spend
+    at, factor = analysis.model.place_of(group), attribution.credits[group].per_return / spend
     low, high = (alone.intervals[at] * factor).tolist()
     return DataAloneReturn(float(alone.returns[at] * factor), (low, high))
 
 
 def combined(analysis: Analysis, attribution: Attribution, margin: float | None) -> tuple[Combined, ...]:
     groups = []
-    for unit, credit in attribution.credits.items():
-        if len(unit) == 1:
+    for group, credit in attribution.credits.items():
+        if group.is_single:
             continue
-        spend = float(attribution.window.cost[list(unit)].sum())
+        spend = float(attribution.window.cost[list(group.indices)].sum())
         profit, profit_interval = _profit(credit.estimate, credit.interval, spend, margin)
         groups.append(
             Combined(
-                channels=tuple(analysis.dataset.labels[at] for at in sorted(unit)),
+                channels=group.labels,
                 spend=spend,
                 incremental=credit.estimate,
                 incremental_interval=credit.interval,
@@ -149,8 +150,8 @@ def combined(analysis: Analysis, attribution: Attribution, margin: float | None)
                 profit=profit,
                 profit_interval=profit_interval,
                 break_even_margin=spend / credit.estimate if min(spend, credit.estimate) > 0 else None,
-                evidence="clear" if analysis.evidence.clear[unit] else "unclear",
-                data_alone=_data_alone(analysis, attribution, unit),
+                evidence="clear" if analysis.evidence.clear[group] else "unclear",
+                data_alone=_data_alone(analysis, attribution, group),
             )
         )
     return tuple(groups)

@@ -59,6 +59,11 @@ def make_detail(
         prices=prices(dataset),
         organic=dataset.organic,
         courses=tuple(_course(reading.comparison, dataset) for reading in analysis.comparisons),
+        profit_gains={
+            label: figures.about.margin * move.gain - (move.proposed - (move.usual or 0))
+            for label, move in figures.plan.channels.items()
+            if figures.about.margin
+        },
     )
 
 

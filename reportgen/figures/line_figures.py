@@ -57,11 +57,11 @@ def round_budgets(lowest: float, highest: float) -> list[float]:
 
 def together(dataset: Dataset, screening: Screening) -> tuple[Together, float]:
     """Return the joint fit, and the outcome that it credits to the channels over the period."""
-    columns = np.zeros((len(dataset), len(screening.units)))
-    for at, unit in enumerate(screening.units):
-        columns[:, at] = dataset.exposure(unit)
+    columns = np.zeros((len(dataset), len(screening.groups)))
+    for at, group in enumerate(screening.groups):
+        columns[:, at] = dataset.exposure(group)
     fit = fit_lines(dataset.outcome[dataset.fitted], columns[dataset.fitted])
-    own = {dataset.labels[unit[0]]: at for at, unit in enumerate(screening.units, start=1) if len(unit) == 1}
+    own = {group.name: at for at, group in enumerate(screening.groups, start=1) if group.is_single}
     figures = Together(
         intercept=float(fit.coefficients[0]),
         intercept_interval=_pair(fit.intervals[0]),
@@ -72,7 +72,7 @@ def together(dataset: Dataset, screening: Screening) -> tuple[Together, float]:
         rmse=fit.mse**0.5,
     )
     cost = dataset.reported.cost
-    spend = [cost[list(unit)].sum() for unit in screening.units]
+    spend = [cost[list(group.indices)].sum() for group in screening.groups]
     return figures, float(np.dot(spend, fit.coefficients[1:]))
 
 

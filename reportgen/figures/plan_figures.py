@@ -99,7 +99,7 @@ def _dated(plan: Plan, coming: PlannedPeriod, amounts: Array, settings: Settings
     )
     is_long = (coming.end - coming.start).days > LONGEST_QUARTER_DAYS
     last_year = model.dataset.window(coming.period.a_year_earlier())
-    measured = {term.name for term in model.baseline.terms if term.kind == "event"}
+    measured = {term.name for term in model.base.terms if term.kind == "event"}
     return replace(
         plan,
         label=coming.period.label,

@@ -6,8 +6,8 @@ import numpy as np
 
 from reportgen.config.models import Config
 from reportgen.dataset.dataset import Dataset
+from reportgen.dataset.spans import share_in_span
 from reportgen.ingest.table import CleanTable
-from reportgen.periods import DAY
 from reportgen.schema.figures import Tie
 
 MOST_ROUNDING = 5e-4  # of a ledger figure, however many zeros it ends in
@@ -55,9 +55,10 @@ def _straddling(table: CleanTable, dataset: Dataset, column: str) -> tuple[float
         return 0.0, 0.0
     rows, values = calendar.rows_in(period), np.abs(np.nan_to_num(table.frame[column].to_numpy()))
     added = missed = 0.0
-    for row in {rows.start - 1, rows.start, rows.stop - 1, rows.stop}:
-        first, last = calendar.days_of(row)
-        inside = max((min(last, period.last) - max(first, period.first) + DAY) / (last - first + DAY), 0)
+    edges = list({rows.start - 1, rows.start, rows.stop - 1, rows.stop})
+    for row, inside in zip(
+        edges, share_in_span(calendar, np.array(edges), period.first, period.last).tolist(), strict=True
+    ):
         nearest = np.clip(row, 0, min(len(dataset), len(values)) - 1)  # it stands in for a row outside the data
         value = float(values[nearest])
         added, missed = (added + value * (1 - inside), missed) if row in rows else (added, missed + value * inside)

@@ -3,8 +3,7 @@
 from reportgen.config.dates import as_period
 from reportgen.config.load import Settings
 from reportgen.config.names import fold
-from reportgen.model.controls import Control
-from reportgen.model.effect import Model
+from reportgen.model.interface import Model
 from reportgen.periods import Period
 from reportgen.plan.outlook import Outlook, PlannedPeriod, Repeat
 from reportgen.problems import ConfigError, Place, Problem, suggest
@@ -44,29 +43,30 @@ def _planned_period(model: Model, settings: Settings) -> Period | None:
 
 def stated_controls(model: Model, settings: Settings) -> dict[str, float | str]:
     """Return the values under `plan.controls`, checked against the history and spelled as the data spells them."""
-    controls = {fold(control.name): control for control in model.baseline.controls}
+    controls = {fold(name): name for name in model.dataset.controls}
     stated = {}
     for name, value in settings.config.plan.controls.items():
         control = controls[fold(name)]
-        stated[control.name] = _checked(control, value, settings.where("plan", "controls", name))
+        stated[control] = _checked(model, control, value, settings.where("plan", "controls", name))
     return stated
 
 
-def _checked(control: Control, value: float | str, place: Place) -> float | str:
-    seen = control.dataset.controls[control.name][control.dataset.fitted]
+def _checked(model: Model, name: str, value: float | str, place: Place) -> float | str:
+    seen = model.dataset.controls[name][model.dataset.fitted]
     if seen.dtype.kind != "f":
         categories = {fold(category): category for category in seen}
         typed = f"{value:g}" if isinstance(value, float) else value
         if fold(typed) not in categories:
             hint = suggest(typed, categories.values(), "categories")
-            raise ConfigError(
-                Problem("control_category_unseen", place, name=control.name, value=typed, suggestion=hint)
-            )
+            raise ConfigError(Problem("control_category_unseen", place, name=name, value=typed, suggestion=hint))
         return str(categories[fold(typed)])
     if isinstance(value, str):
-        raise ConfigError(Problem("control_not_a_number", place, name=control.name, value=value))
+        raise ConfigError(Problem("control_not_a_number", place, name=name, value=value))
     low, high = float(seen.min()), float(seen.max())
     is_near = low - FAR_RANGES * (high - low) <= value <= high + FAR_RANGES * (high - low)
-    if not (low / FAR_TIMES <= value <= high * FAR_TIMES or (is_near and (value > 0 or not control.in_logs))):
-        raise ConfigError(Problem("control_out_of_range", place, name=control.name, value=value, low=low, high=high))
+    if not (
+        low / FAR_TIMES <= value <= high * FAR_TIMES
+        or (is_near and (value > 0 or name not in model.base.logged_controls))
+    ):
+        raise ConfigError(Problem("control_out_of_range", place, name=name, value=value, low=low, high=high))
     return value

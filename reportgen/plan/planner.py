@@ -11,8 +11,7 @@ from reportgen.analysis.analyse import Analysis
 from reportgen.arrays import Array, Interval
 from reportgen.config.load import Settings
 from reportgen.config.plan import Limit
-from reportgen.model.effect import highest_density_interval
-from reportgen.model.evidence import interval_from_zero
+from reportgen.model.intervals import highest_density_interval, interval_from_zero
 from reportgen.plan.allocate import Allocator
 from reportgen.plan.budget_lines import Amounts, BudgetLine, shortfall, total_of, with_bounds
 from reportgen.plan.period import outlook_for
@@ -63,7 +62,7 @@ class Planner:
                 usual=float(self.outlook.usual[at]),
                 response=self.outlook.responses.get(at),
                 limit=plan.limits.get(label, Limit()),
-                rests_on_few_rows=(at,) in self.evidence.bursts,
+                rests_on_few_rows=analysis.dataset.panel.group([at]) in self.evidence.bursts,
             )
             for at, label in enumerate(analysis.dataset.labels)
         }
@@ -73,7 +72,7 @@ class Planner:
         self.total = plan.total or self.usual_total
         self.set_aside = sum(plan.set_aside.values())
         self._draws = max((len(effect.drawn_returns) for effect in analysis.model.effects), default=FEWEST_DRAWS)
-        self.hold_reason = self._hold_reason(has_drift="drift" not in analysis.model.baseline.left_out)
+        self.hold_reason = self._hold_reason(has_drift="drift" not in analysis.model.base.left_out)
 
     def lines_for(self, budget: float) -> list[BudgetLine]:
         """Return the lines with their bounds for this budget."""
@@ -84,7 +83,7 @@ class Planner:
         responses = self._responses.values()
         if len(responses) < 2:
             return "one_channel"
-        clear = [self.evidence.clear[response.effect.channels] for response in responses]
+        clear = [self.evidence.clear[response.effect.group] for response in responses]
         if not has_drift and not all(clear):
             return "short_history"
         if not any(clear):
@@ -95,7 +94,7 @@ class Planner:
         ]
         chances = (np.mean(raised > cut * (1 + 1e-6)) for (raised, _), (_, cut) in permutations(slopes, 2))
         alone = self.evidence.data_alone
-        has_support = self.evidence.shown_by_tests or (alone and alone.pooled_interval[0] > 0)
+        has_support = self.evidence.proven or (alone and alone.pooled_interval[0] > 0)
         needed = TELLS_APART_ALONE if sum(clear) == 1 and not has_support else TELLS_APART
         return None if any(chance >= needed for chance in chances) else "too_alike"
 

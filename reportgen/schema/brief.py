@@ -72,6 +72,7 @@ class Detail:
     prices: dict[str, Array]  # of a thousand impressions
     organic: dict[str, Array]
     courses: tuple[RegionalCourse | None, ...]  # by experiment
+    profit_gains: dict[str, float]  # by channel, the plan's change in profit; empty with no margin
 
 
 @dataclass(frozen=True)
