@@ -22,5 +22,8 @@ class Problem:
     def at(self, place: Place) -> "Problem":
         return Problem(place, self.found, self.fix)
 
+    def in_group(self, group: str | None) -> "Problem":
+        return Problem(f"Group {quote(group)}: {self.where}", self.found, self.fix) if group else self
+
     def __str__(self) -> str:
         return f"{self.where}: {self.found} {self.fix}".strip()

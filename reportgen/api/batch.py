@@ -1,4 +1,4 @@
-"""One brief for each group, on all cores, from one reading of the files."""
+"""Build a brief for each group, on all cores, from one reading of the files."""
 
 import gc
 import re
@@ -12,17 +12,17 @@ from urllib.parse import unquote
 
 import pandas as pd
 
+from reportgen.api.inputs import Progress
 from reportgen.api.look import load_commentary, load_look
 from reportgen.api.single import default_folder
 from reportgen.archive.previous import load_previous
 from reportgen.config.load import Settings
 from reportgen.dataset.reported_period import choose_period
-from reportgen.errors import OutputError, Problem, ReportError, quote
 from reportgen.figures.assemble import assemble
 from reportgen.folder_names import folder_names
 from reportgen.ingest.read import SourceSet
-from reportgen.ingest.readers.sheet import Progress
 from reportgen.ingest.table import CleanTable
+from reportgen.problems import OutputError, Problem, ReportError
 from reportgen.render.outputs import Outputs, render
 from reportgen.runtime.interrupts import uninterrupted
 from reportgen.runtime.machine import machine_failures_explained
@@ -33,6 +33,7 @@ from reportgen.schema.brief import Look
 from reportgen.schema.figures import Figures, Published
 
 INDEX = "index.html"
+STAGE = "Briefs"
 
 
 class GroupRun:
@@ -42,7 +43,8 @@ class GroupRun:
         self.look = load_look(settings)
         reading = SourceSet(settings, None if data is None else {0: [data]}, progress)
         self.groups = reading.groups()
-        self.failures: dict[str, str] = {}
+        self.failures: dict[str, ReportError] = {}
+        self._progress = progress or (lambda stage, share: None)
         self._tables: dict[str, CleanTable] = {}
         for group in self.groups:
             if table := self.attempt(group, partial(reading.table, group)):
@@ -54,16 +56,18 @@ class GroupRun:
         self.settings = settings
 
     def attempt(self, group: str, step: Callable[[], Any]) -> Any:
-        """The step's result. Whatever goes wrong is kept against the group, so that the others still finish."""
+        """Return the step's result. An error is recorded against the group, so that the other groups still finish."""
         try:
             with machine_failures_explained():
                 return step()
+        except ReportError as error:
+            self.failures[group] = error
         except Exception as error:
-            self.failures[group] = str(error) if isinstance(error, ReportError) else f"Internal error: {error!r}"
-            return None
+            self.failures[group] = OutputError(Problem("internal_error", error=repr(error)))
+        return None
 
     def run(self, pool: Executor, work: Callable[..., Any]) -> Iterator[tuple[str, Any]]:
-        """Each group's result, as it finishes. `work` takes the arguments of `assemble`."""
+        """Yield each group's result as it finishes. `work` takes the arguments of `assemble`."""
 
         def submit(group: str) -> Future[Any]:
             settings = self.settings.for_group(group)
@@ -75,8 +79,12 @@ class GroupRun:
                 group = pending.pop(future)
                 if result := self.attempt(group, future.result):
                     yield group, result
+                finished.add(group)
+                self._progress(STAGE, len(finished | self.failures.keys()) / len(self.groups))
 
         pending: dict[Future[Any], str] = {}
+        finished: set[str] = set()
+        self._progress(STAGE, 0)
         for group in self._tables:
             if future := self.attempt(group, partial(submit, group)):
                 pending[future] = group
@@ -84,7 +92,10 @@ class GroupRun:
         yield from results(as_completed(pending))
 
     def problems(self) -> list[Problem]:
-        return [Problem(f"Group {quote(group)}", self.failures[group], "") for group in sorted(self.failures)]
+        return [each.in_group(group) for group in sorted(self.failures) for each in self.failures[group].problems]
+
+    def reasons(self) -> dict[str, str]:
+        return {group: str(self.failures[group]) for group in sorted(self.failures)}
 
 
 @dataclass
@@ -105,22 +116,18 @@ def write_batch(
         written = BatchWritten(out or default_folder(settings, batch.period))
         with reserved(written.folder) as destination:  # throughout, or two builds could each leave some groups
             destination.check_room_for(INDEX)
-            _write_groups(written, batch, pool, formats, progress)
+            _write_groups(written, batch, pool, formats)
             if written.briefs:
                 _retire_other_groups(written)
-                failures = dict(sorted(batch.failures.items()))
                 by = settings.config.by or ""
-                page = render_index(written.briefs, failures, by, f"brief.{formats[0]}", batch.look.templates)
+                page = render_index(written.briefs, batch.reasons(), by, f"brief.{formats[0]}", batch.look.templates)
                 destination.put({INDEX: page}, Origin())
     return written
 
 
-def _write_groups(
-    written: BatchWritten, batch: GroupRun, pool: Executor, formats: list[str], progress: Progress
-) -> None:
+def _write_groups(written: BatchWritten, batch: GroupRun, pool: Executor, formats: list[str]) -> None:
     folders = folder_names(batch.groups)
     finished: dict[str, Figures] = {}
-    progress("Briefs", 0)
     for group, (figures, origin, outputs) in batch.run(pool, partial(_build_files, formats)):
         if outputs.files:
             with uninterrupted():  # or Ctrl-C could leave the group an empty folder
@@ -129,7 +136,6 @@ def _write_groups(
                 finished[group] = figures
         written.notices += outputs.notices
         written.problems += outputs.missing
-        progress("Briefs", (len(finished) + len(batch.failures)) / len(batch.groups))
     written.briefs = {folder: finished[group] for group, folder in folders.items() if group in finished}
     written.problems += batch.problems()
 
@@ -137,13 +143,13 @@ def _write_groups(
 def _build_files(
     formats: list[str], table: CleanTable, settings: Settings, look: Look, published: Published | None
 ) -> tuple[Figures, Origin, Outputs]:
-    gc.collect(0)  # the last group's pages, now that all of them are garbage
+    gc.collect(0)  # this frees the last group's pages
     brief = assemble(table, settings, look, published)
     return brief.figures, Origin.of(brief), render(brief, formats)
 
 
 def _retire_other_groups(written: BatchWritten) -> None:
-    """A group of the earlier build that this one lacks must not pass for part of it."""
+    """Move aside the briefs of groups that only the earlier build had, so that they do not pass for current."""
     index = written.folder / INDEX
     linked = re.findall(r'href="([^"/.]+)/brief\.', index.read_text("utf-8", "replace")) if index.is_file() else []
     for name in sorted(set(map(unquote, linked)) - written.briefs.keys()):

@@ -1,26 +1,115 @@
-"""`reportgen check`: the clean tables, with no fit."""
+"""Read a config's files and report what they hold, without fitting anything."""
 
+from dataclasses import dataclass, field
+from datetime import date
+from typing import TYPE_CHECKING
+
+from reportgen.api.inputs import DataLike, Progress, settings_and_table
+from reportgen.config.load import ConfigLike, Settings
 from reportgen.config.models import Config
-from reportgen.errors import DataError, Problem, ReportError, quote
-from reportgen.ingest.read import SourceSet
-from reportgen.ingest.table import CleanTable
+from reportgen.problems import DataError, Problem, ReportError
+from reportgen.schema.ledger import Balance, FileRecord
 
-Tables = dict[str | None, CleanTable]  # by group
+if TYPE_CHECKING:
+    from reportgen.ingest.table import CleanTable, LeftOut
 
 
-def read_tables(reading: SourceSet) -> Tables:
-    tables = Tables()
+@dataclass(frozen=True)
+class ColumnSummary:
+    """An amount has a total, a control has a mean, and a column of text has a number of categories."""
+
+    total: float | None = None
+    scale: float = 1
+    mean: float | None = None
+    categories: int | None = None
+
+
+@dataclass(frozen=True)
+class TableSummary:
+    """What went into one clean table. The last five fields are empty for data that has no dates."""
+
+    files: tuple[FileRecord, ...]
+    ledger: tuple[Balance, ...]
+    left_out: tuple["LeftOut", ...]
+    notes: tuple[str, ...]
+    rows_read: int
+    rows_usable: int
+    columns: dict[str, ColumnSummary]
+    grain: str | None
+    first: date | None
+    last: date | None
+    period: str | None  # the one that a build would report
+    gaps: tuple[date, ...]  # the dates of rows that have no outcome
+
+
+@dataclass(frozen=True)
+class Checked:
+    """`tables` is keyed by group, or by None without `by`. `problems` would stop a build of those tables."""
+
+    tables: dict[str | None, TableSummary]
+    problems: tuple[Problem, ...]
+    _clean: dict[str | None, "CleanTable"] = field(repr=False)
+    _settings: Settings = field(repr=False)
+
+    def to_csv(self) -> str:
+        """Return the clean table, with the groups one below another."""
+        first, *rest = (table.to_csv(self._settings.config, group=group) for group, table in self._clean.items())
+        return first + "".join(text.split("\n", 1)[1] for text in rest)
+
+
+def check(config: ConfigLike, data: DataLike = None, *, progress: Progress | None = None) -> Checked:
+    """Return what was read, set aside and totalled. A file that cannot be read raises an error, as in `build`."""
+    settings, frame = settings_and_table(config, data)
+    from reportgen.analysis.readiness import obstacles
+    from reportgen.ingest.read import SourceSet
+
+    sources = SourceSet(settings, None if frame is None else {0: [frame]}, progress, inspecting=True)
+    tables: dict[str | None, CleanTable] = {}
     problems: list[Problem] = []
-    for group in reading.groups() if reading.settings.config.by else [None]:
+    for group in sources.groups() if settings.config.by else [None]:
         try:
-            tables[group] = reading.table(group)
+            tables[group] = sources.table(group)
         except ReportError as error:
-            problems += [Problem(f"Group {quote(group)}", str(error), "")] if group else error.problems
+            problems += [problem.in_group(group) for problem in error.problems]
     if problems:
         raise DataError(*problems)
-    return tables
+    summaries = {group: _summary(table, settings) for group, table in tables.items()}
+    return Checked(summaries, tuple(obstacles(tables, sources)), tables, settings)
 
 
-def as_csv(tables: Tables, config: Config) -> str:
-    first, *rest = (table.to_csv(config, group=group) for group, table in tables.items())
-    return first + "".join(text.split("\n", 1)[1] for text in rest)
+def _summary(table: "CleanTable", settings: Settings) -> TableSummary:
+    from reportgen.dataset.reported_period import choose_period
+
+    calendar = table.calendar
+    has_outcome = table.frame[settings.config.outcome.column].notna()
+    first, last = calendar.covers(range(len(has_outcome))) if calendar else (None, None)
+    period = choose_period(table, settings)
+    return TableSummary(
+        files=table.files,
+        ledger=table.ledger,
+        left_out=table.left_out,
+        notes=table.notes,
+        rows_read=table.rows_read,
+        rows_usable=int(has_outcome.sum()),
+        columns=_columns(table, settings.config),
+        grain=calendar.grain if calendar else None,
+        first=first,
+        last=last,
+        period=period.label if period else None,
+        gaps=tuple(calendar.date_of(row) for row in has_outcome.index[~has_outcome]) if calendar else (),
+    )
+
+
+def _columns(table: "CleanTable", config: Config) -> dict[str, ColumnSummary]:
+    scales = dict.fromkeys(config.amount_columns, 1.0)
+    scales |= dict.fromkeys(config.spend_columns.values(), config.spend_scale)
+    scales[config.outcome.column] = config.outcome.scale
+    columns = {}
+    for name, values in table.frame.dropna(subset=config.outcome.column).items():
+        if name in scales:
+            columns[name] = ColumnSummary(total=float(values.sum()), scale=scales[name])
+        elif values.dtype.kind == "f":
+            columns[name] = ColumnSummary(mean=float(values.mean()))
+        else:
+            columns[name] = ColumnSummary(categories=int(values.nunique()))
+    return columns

@@ -1,4 +1,4 @@
-"""The logo, the team's own templates and its commentary, read once so that rendering opens no file of theirs."""
+"""Read the team's logo, templates and commentary, so that rendering opens no file of theirs."""
 
 import base64
 import codecs
@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 from reportgen.config.commentary import MOST_LETTERS, SUMMARY, names_a_file
 from reportgen.config.load import Settings
-from reportgen.errors import ConfigError, Problem, quote, suggest
+from reportgen.problems import ConfigError, Place, Problem, suggest
 from reportgen.resources import shipped
 from reportgen.schema.brief import Look
 from reportgen.schema.figures import Commentary
@@ -43,24 +43,22 @@ def _markdown(settings: Settings, key: str) -> str:
     if names_a_file(text):
         path = settings.path(text.strip())
         if not os.path.isfile(path):
-            fix = "Paths are relative to the config. If this is the comment itself, end it with a full stop."
-            raise ConfigError(Problem(where, f"There is no file {quote(text)}.", fix))
+            raise ConfigError(Problem("no_commentary_file", where, name=text))
         text = _decoded(_read(path, where), path.name, where)
     if len(text) > MOST_LETTERS:
-        found = f"The commentary under {quote(key)} has {len(text):,} characters."
-        raise ConfigError(Problem(where, found, f"Shorten it to {MOST_LETTERS:,}."))
+        raise ConfigError(Problem("commentary_too_long", where, key=key, length=len(text), limit=MOST_LETTERS))
     return UNPRINTABLE.sub("", "\n".join(text.splitlines())).strip()
 
 
-def _decoded(content: bytes, name: str, where: str) -> str:
+def _decoded(content: bytes, name: str, where: Place) -> str:
     is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         return content.decode("utf-16" if is_wide else "utf-8-sig")
     except UnicodeDecodeError:
-        raise ConfigError(Problem(where, f"{quote(name)} is not UTF-8 text.", "Save it as UTF-8.")) from None
+        raise ConfigError(Problem("commentary_not_utf8", where, name=name)) from None
 
 
-def _logo(path: Path, where: str) -> str:
+def _logo(path: Path, where: Place) -> str:
     from PIL import Image
 
     content = _read(path, where)
@@ -77,12 +75,12 @@ def _logo(path: Path, where: str) -> str:
     except (OSError, SyntaxError, Image.DecompressionBombError):
         kind = None
     if not kind:
-        raise ConfigError(Problem(where, f"{quote(path.name)} cannot be drawn.", "Use a PNG, JPEG or SVG file."))
+        raise ConfigError(Problem("logo_not_drawable", where, name=path.name))
     return f"data:{kind};base64,{base64.b64encode(content).decode()}"
 
 
 def _in_rgb(image: "Image.Image") -> bytes:
-    """As a PNG. The PDF's colours are sRGB, and PDF/A allows no inks beside them."""
+    """Return the image as an sRGB PNG, because PDF/A allows no CMYK colours in an sRGB document."""
     from PIL import ImageCms, ImageOps
 
     upright = ImageOps.exif_transpose(image)
@@ -96,21 +94,19 @@ def _in_rgb(image: "Image.Image") -> bytes:
     return file.getvalue()
 
 
-def _templates(folder: Path, where: str) -> dict[str, str]:
+def _templates(folder: Path, where: Place) -> dict[str, str]:
     files = sorted(file for file in folder.iterdir() if file.suffix in TEMPLATE_SUFFIXES and file.is_file())
     built_in = sorted(file.name for file in shipped("templates").iterdir() if file.suffix in TEMPLATE_SUFFIXES)
     if not any(file.name in built_in for file in files):
-        fix = suggest(files[0].name if files else "", built_in, "built-in templates")
-        raise ConfigError(Problem(where, "No file in that folder has the name of a built-in template.", fix))
+        suggestion = suggest(files[0].name if files else "", built_in, "built-in templates")
+        raise ConfigError(Problem("no_known_template", where, suggestion=suggestion))
     return {file.name: _read(file, where).decode("utf-8-sig", errors="replace") for file in files}
 
 
-def _read(path: Path, where: str) -> bytes:
+def _read(path: Path, where: Place) -> bytes:
     try:
         if path.stat().st_size > MOST_BYTES:
-            raise ConfigError(
-                Problem(where, f"{quote(path.name)} is over {MOST_BYTES // 10**6} MB.", "Use a smaller file.")
-            )
+            raise ConfigError(Problem("asset_too_large", where, name=path.name, megabytes=MOST_BYTES // 10**6))
         return path.read_bytes()
     except OSError as error:
-        raise ConfigError(Problem(where, f"{quote(path.name)} cannot be opened ({error.strerror}).", "")) from None
+        raise ConfigError(Problem("asset_unreadable", where, name=path.name, reason=error.strerror)) from None

@@ -1,17 +1,17 @@
-"""The Python interface."""
+"""Build briefs from Python, and hold each as a Report."""
 
 import html
 import json
 import os
 import warnings
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from reportgen.api.inputs import DataLike, PeriodLike, Progress, settings_and_table
 from reportgen.api.single import make_brief
-from reportgen.config.load import ConfigLike, Settings, load_settings
-from reportgen.errors import ConfigError, OutputError, Problem
+from reportgen.config.load import ConfigLike
+from reportgen.problems import ConfigError, OutputError, Problem
 from reportgen.render.outputs import USUAL_FORMATS, parse_formats, render
 from reportgen.runtime.garbage_collection import rare_garbage_collection
 from reportgen.runtime.machine import machine_failures_explained
@@ -24,8 +24,6 @@ if TYPE_CHECKING:
 
     from reportgen.schema.brief import Brief
 
-PeriodLike = str | Mapping[str, Any] | None
-
 
 class Report:
     """A finished brief. Nothing is written until `save`."""
@@ -34,7 +32,7 @@ class Report:
         self._brief = brief
 
     def to_dict(self) -> dict[str, Any]:
-        """What brief.json holds."""
+        """Return what brief.json holds."""
         return json.loads(self._brief.json)
 
     def save(self, folder: str | os.PathLike[str], formats: str | Iterable[str] = USUAL_FORMATS) -> list[Path]:
@@ -51,7 +49,7 @@ class Report:
 
     @property
     def tables(self) -> dict[str, "pd.DataFrame"]:
-        """channels, plan, alone, findings and contributions, as DataFrames."""
+        """Return the channels, plan, alone, findings and contributions as DataFrames."""
         import pandas as pd
 
         figures, detail = self.to_dict(), self._brief.detail
@@ -86,52 +84,38 @@ class GroupsFailed(OutputError):
 
 @rare_garbage_collection()
 def build(
-    config: ConfigLike, data: "pd.DataFrame | str | os.PathLike[str] | None" = None, *, period: PeriodLike = None
+    config: ConfigLike, data: DataLike = None, *, period: PeriodLike = None, progress: Progress | None = None
 ) -> Report:
     """Build one brief from a YAML file or a mapping. `data` and `period` replace the config's."""
-    settings, frame = _settings(config, data, period)
+    settings, frame = settings_and_table(config, data, period)
     if settings.config.by:
-        raise ConfigError(
-            Problem(settings.where("by"), "`by` asks for a brief per group.", "Call reportgen.build_all.")
-        )
-    return Report(make_brief(settings, frame))
+        raise ConfigError(Problem("needs_build_all", settings.where("by")))
+    return Report(make_brief(settings, frame, progress))
 
 
 @rare_garbage_collection()
 def build_all(
     config: ConfigLike,
-    data: "pd.DataFrame | str | os.PathLike[str] | None" = None,
+    data: DataLike = None,
     *,
     period: PeriodLike = None,
     jobs: int | None = None,
+    progress: Progress | None = None,
 ) -> dict[str, Report]:
     """Build a brief for each value of the config's `by`. If any fail, the rest finish and GroupsFailed is raised."""
-    settings, frame = _settings(config, data, period)
+    settings, frame = settings_and_table(config, data, period)
     if not settings.config.by:
-        raise ConfigError(Problem(settings.origin, "`by` is missing.", "Add it, or call reportgen.build."))
+        raise ConfigError(Problem("needs_by", settings.where()))
     from reportgen.api.batch import GroupRun
     from reportgen.figures.assemble import assemble
 
     # Where processes cannot fork they run the caller's script again, so there they must be asked for.
     jobs = jobs or (cores() if CAN_FORK else 1)
     with workers(jobs if jobs > 1 else 0, []) as pool:
-        batch = GroupRun(settings, frame)
+        batch = GroupRun(settings, frame, progress)
         briefs = {group: Report(brief) for group, brief in sorted(batch.run(pool, assemble))}
     if batch.failures:
         error = GroupsFailed(*batch.problems())
-        error.briefs, error.failures = briefs, batch.failures
+        error.briefs, error.failures = briefs, batch.reasons()
         raise error
     return briefs
-
-
-def _settings(config: ConfigLike, data: object, period: PeriodLike) -> tuple[Settings, "pd.DataFrame | None"]:
-    if data is None or isinstance(data, str | os.PathLike):
-        return load_settings(config, data_file=None if data is None else Path(data), period=period), None
-    import pandas as pd
-
-    if not isinstance(data, pd.DataFrame):
-        raise ConfigError(
-            Problem("data", f"It is a {type(data).__name__}.", "Pass a pandas DataFrame or a file's path.")
-        )
-    settings = load_settings(config, has_table=True, period=period)
-    return replace(settings, config=settings.config.for_frame()), data

@@ -1,9 +1,10 @@
-"""One brief, from settings to files."""
+"""Take one brief from its settings to its files."""
 
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from reportgen.api.inputs import Progress
 from reportgen.config.load import Settings
 from reportgen.render.outputs import PAGED, Outputs, render
 from reportgen.runtime.own_files import Origin
@@ -13,9 +14,10 @@ from reportgen.runtime.workers import workers
 if TYPE_CHECKING:
     import pandas as pd
 
-    from reportgen.ingest.readers.sheet import Progress
     from reportgen.schema.brief import Brief
     from reportgen.schema.figures import Figures
+
+FITTING = "Fitting the model"
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Written:
     earlier: Path | None
 
 
-def make_brief(settings: Settings, data: "pd.DataFrame | None" = None, progress: "Progress | None" = None) -> "Brief":
+def make_brief(settings: Settings, data: "pd.DataFrame | None" = None, progress: Progress | None = None) -> "Brief":
     from reportgen.api.look import load_look
     from reportgen.archive.previous import load_previous
     from reportgen.ingest.read import SourceSet
@@ -36,10 +38,15 @@ def make_brief(settings: Settings, data: "pd.DataFrame | None" = None, progress:
     table = SourceSet(settings, None if data is None else {0: [data]}, progress).table()
     from reportgen.figures.assemble import assemble  # after the reading, so that a mistake in the data shows sooner
 
-    return assemble(table, settings, look, published)
+    if progress:
+        progress(FITTING, 0)
+    brief = assemble(table, settings, look, published)
+    if progress:
+        progress(FITTING, 1)
+    return brief
 
 
-def write_brief(settings: Settings, out: Path | None, formats: list[str], jobs: int, progress: "Progress") -> Written:
+def write_brief(settings: Settings, out: Path | None, formats: list[str], jobs: int, progress: Progress) -> Written:
     """Given a second core, the page libraries load and render there while this process fits and writes the rest."""
     elsewhere = [name for name in formats if name in PAGED and jobs > 1]
     with workers(int(bool(elsewhere)), elsewhere) as helper:
@@ -48,7 +55,7 @@ def write_brief(settings: Settings, out: Path | None, formats: list[str], jobs: 
         rest = render(brief, [name for name in formats if name not in elsewhere])
         from reportgen.document.request import headline
 
-        # These two while the pages are still being made.
+        # This work is done here because the other process is still making the pages.
         request = headline(brief.figures)
         origin = Origin.of(brief)
         outputs = pages.result() | rest

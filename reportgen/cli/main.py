@@ -10,8 +10,9 @@ from typing import Annotated, Any
 
 import typer
 
+import reportgen
 from reportgen.cli.ctrl_c import quiet_ctrl_c
-from reportgen.errors import ConfigError, DataError, OutputError, Problem, ReportError
+from reportgen.problems import DataError, OutputError, ReportError
 from reportgen.runtime.garbage_collection import RARE_COLLECTION
 from reportgen.runtime.machine import machine_failures_explained
 from reportgen.version import VERSION
@@ -98,10 +99,10 @@ def init(
     config: Annotated[Path, typer.Option(metavar="PATH", help="Where to write the config.")] = Path("brief.yaml"),
 ) -> None:
     """Write a commented config for your files, and say what was guessed."""
-    from reportgen.api.init import start
     from reportgen.cli import screen
 
-    started = start(config, data or [])
+    with screen.progress() as progress:
+        started = reportgen.init(data or [], config, progress=progress)
     screen.show_started(started)
     if started.problems:
         raise DataError(*started.problems)
@@ -115,21 +116,14 @@ def check(
 ) -> None:
     """Show what was read, set aside and totalled, without fitting."""
     from reportgen.cli import screen
-    from reportgen.config.load import load_settings
-
-    settings = load_settings(config, data_file=data)
-    from reportgen.analysis.readiness import obstacles
-    from reportgen.api.check import as_csv, read_tables
-    from reportgen.ingest.read import SourceSet
 
     with screen.progress() as progress:
-        reading = SourceSet(settings, progress=progress, inspecting=True)
-    tables = read_tables(reading)
+        checked = reportgen.check(config, data, progress=progress)
     if csv:
-        sys.stdout.buffer.write(as_csv(tables, settings.config).encode())
+        sys.stdout.buffer.write(checked.to_csv().encode())
     else:
-        screen.show_tables(tables, settings)
-    screen.show_notices(f"A build would stop. {problem}" for problem in obstacles(tables, reading))
+        screen.show_checked(checked)
+    screen.show_notices(f"A build would stop. {problem}" for problem in checked.problems)
 
 
 @app.command(epilog="Example: reportgen verify brief.pdf --data shopify.csv google.csv")
@@ -141,15 +135,11 @@ def verify(
     ] = None,
 ) -> None:
     """Check a PDF against its stored figures and the data."""
+    from reportgen.cli import screen
     from reportgen.cli.verdict import show_verdict
-    from reportgen.verification.verdict import verify
 
-    files = [*(data or []), *(more_data or [])]
-    if missing := [
-        Problem(str(path), "There is no such file.", "Check the name.") for path in files if not path.is_file()
-    ]:
-        raise ConfigError(*missing)
-    verdict = verify(pdf, files)
+    with screen.progress() as progress:
+        verdict = reportgen.verify(pdf, [*(data or []), *(more_data or [])], progress=progress)
     show_verdict(verdict)
     if not verdict.passed:
         raise typer.Exit(1)
@@ -168,7 +158,7 @@ def run() -> None:
         print(error, file=sys.stderr)
         sys.exit(error.exit_status)
     finally:
-        gc.freeze()  # or Python spends a tenth of a second sweeping on the way out
+        gc.freeze()  # or Python spends a tenth of a second collecting garbage on the way out
 
 
 def _keep_every_letter(stream: Any) -> None:

@@ -18,7 +18,7 @@ def next_command(*arguments: str) -> str:
 
 
 def for_windows(words: list[str]) -> str:
-    """One line for cmd and PowerShell alike, or where there is none, a second for PowerShell."""
+    """Return a line that both cmd and PowerShell accept or, where there is none, a line for each."""
     line = " ".join(word if BARE_ON_WINDOWS.fullmatch(word) else f'"{word}"' for word in words)
     if BARE_ON_WINDOWS.fullmatch(words[0]) and not EXPANDED_BY_POWERSHELL.search(line):
         return line
@@ -27,7 +27,7 @@ def for_windows(words: list[str]) -> str:
 
 
 def _program() -> list[str]:
-    """The bare name works only while the environment is active."""
+    """Return the words that start this program. Its bare name works only while its environment is active."""
     started = Path(sys.argv[0])
     if started.stem != NAME:
         return [_short(Path(sys.executable)), "-m", NAME]

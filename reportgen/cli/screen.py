@@ -11,11 +11,9 @@ from reportgen.config.names import printable
 
 if TYPE_CHECKING:
     from reportgen.api.batch import BatchWritten
-    from reportgen.api.check import Tables
-    from reportgen.api.init import Started
+    from reportgen.api.check import Checked, TableSummary
+    from reportgen.api.init import Initialised
     from reportgen.api.single import Written
-    from reportgen.config.load import Settings
-    from reportgen.ingest.table import CleanTable
 
 QUIET_SECONDS = 0.5  # quicker work shows no bar
 
@@ -84,14 +82,14 @@ def show_notices(notices: Iterable[str]) -> None:
         print(notice, file=sys.stderr)
 
 
-def show_started(started: "Started") -> None:
-    for line in started.guesses:
-        say(line)
-    for line in started.doubts:
-        say(f"Doubt: {line}")
+def show_started(started: "Initialised") -> None:
+    for guess in started.guesses:
+        say(str(guess))
+    for doubt in started.doubts:
+        say(f"Doubt: {doubt}")
     say()
     say(f"Wrote {' and '.join(map(str, started.files))}.")
-    config = str(started.files[0])
+    config = str(started.config)
     if started.problems:
         next_step = "Before it builds, settle this:"
     elif started.doubts:
@@ -102,16 +100,16 @@ def show_started(started: "Started") -> None:
         say(line)
 
 
-def show_tables(tables: "Tables", settings: "Settings") -> None:
-    for group, table in tables.items():
+def show_checked(checked: "Checked") -> None:
+    for group, table in checked.tables.items():
         if group:
             say(f"== {group}")
         _show_sources(table)
         _show_ledger(table)
-        _show_totals(table, settings)
+        _show_totals(table)
 
 
-def _show_sources(table: "CleanTable") -> None:
+def _show_sources(table: "TableSummary") -> None:
     for file in table.files:
         say(
             f"{file.name}: {file.rows:,} data rows"
@@ -126,7 +124,7 @@ def _show_sources(table: "CleanTable") -> None:
     say()
 
 
-def _show_ledger(table: "CleanTable") -> None:
+def _show_ledger(table: "TableSummary") -> None:
     for balance in table.ledger:
         lines = [("in the file", balance.total)]
         lines += [(f"less {entry.label}", -entry.amount) for entry in balance.set_aside]
@@ -137,24 +135,16 @@ def _show_ledger(table: "CleanTable") -> None:
     say()
 
 
-def _show_totals(table: "CleanTable", settings: "Settings") -> None:
-    from reportgen.dataset.reported_period import choose_period
-
-    config, known = settings.config, table.frame[settings.config.outcome.column].notna()
-    say(f"{table.rows_read:,} rows read, {known.sum():,} usable")
-    if calendar := table.calendar:
-        first, last = calendar.covers(range(len(known)))
-        period = choose_period(table, settings)
-        say(f"By {calendar.grain}, {first} to {last}. Period to report: {period.label if period else 'all'}")
-        if gaps := [str(calendar.date_of(row)) for row in known.index[~known]]:
-            say(f"No outcome for: {', '.join(gaps[:12])}{' and more' if gaps[12:] else ''}")
-    scales = dict.fromkeys(config.spend_columns.values(), config.spend_scale) | {
-        config.outcome.column: config.outcome.scale
-    }
-    width = max(map(len, table.frame.columns))
-    for name, values in table.frame[known].items():
-        if name in scales:
-            summary = f"total {values.sum():>20,.2f}" + (f"  × {scales[name]:,.12g}" if scales[name] != 1 else "")
+def _show_totals(table: "TableSummary") -> None:
+    say(f"{table.rows_read:,} rows read, {table.rows_usable:,} usable")
+    if table.grain:
+        say(f"By {table.grain}, {table.first} to {table.last}. Period to report: {table.period or 'all'}")
+    if gaps := [str(day) for day in table.gaps]:
+        say(f"No outcome for: {', '.join(gaps[:12])}{' and more' if gaps[12:] else ''}")
+    width = max(map(len, table.columns))
+    for name, column in table.columns.items():
+        if column.total is not None:
+            summary = f"total {column.total:>20,.2f}" + (f"  × {column.scale:,.12g}" if column.scale != 1 else "")
         else:
-            summary = f"mean  {values.mean():>20,.2f}" if values.dtype.kind == "f" else f"{values.nunique()} categories"
+            summary = f"{column.categories} categories" if column.mean is None else f"mean  {column.mean:>20,.2f}"
         say(f"{name:<{width}}  {summary}", 2)

@@ -1,7 +1,7 @@
 """What `verify` prints."""
 
 from reportgen.cli.screen import say
-from reportgen.errors import quote
+from reportgen.problems import quote
 from reportgen.verification.outcome import Verdict
 from reportgen.version import VERSION
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from reportgen.problems.edits import Change, Edit, KeyPath
@@ -68,6 +68,9 @@ class Problem:
         moved = copy(self)
         vars(moved)["place"] = place
         return moved
+
+    def in_group(self, group: str | None) -> "Problem":
+        return self.at(replace(self.place, group=group)) if group else self
 
     def __str__(self) -> str:
         return f"{self.place}: {self.message}" if str(self.place) else self.message

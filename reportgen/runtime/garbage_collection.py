@@ -1,4 +1,4 @@
-"""Imports and page layout make millions of objects that stay alive, so the usual sweeps for garbage are wasted."""
+"""Imports and page layout make millions of objects that stay alive, so frequent garbage collection is wasted."""
 
 import gc
 import threading
@@ -11,7 +11,7 @@ _changing = threading.Lock()
 
 @contextmanager
 def rare_garbage_collection() -> Iterator[None]:
-    """The caller's thresholds are put back. Of several threads, only the one that found them changes them."""
+    """Raise the collector's thresholds for the block, and then restore them. Only the first thread in does so."""
     with _changing:
         found = gc.get_threshold()
         is_frequent = 0 < found[0] < RARE_COLLECTION[0]

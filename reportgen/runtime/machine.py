@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 
-from reportgen.errors import OutputError, Problem
+from reportgen.problems import OutputError, Place, Problem
 
-WHERE = "reportgen"
+PROGRAM = Place("reportgen")
 NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
+# The loader and the thread library give no error number, so their text is the only sign that memory ran out.
 SIGNS_OF_NO_MEMORY = ("failed to map segment", "paging file is too small", "can't start new thread")
-USE_LESS_MEMORY = "Close other programs, or try --jobs 1."
 
 
 @contextmanager
@@ -27,11 +27,9 @@ def machine_failures_explained() -> Iterator[None]:
 
 def _problem(error: Exception) -> Problem:
     if isinstance(error, BrokenExecutor):
-        return Problem(WHERE, "A worker process was stopped, most likely for want of memory.", USE_LESS_MEMORY)
+        return Problem("no_memory.worker", PROGRAM)
     if not isinstance(error, OSError) or error.errno == errno.ENOMEM:
-        return Problem(WHERE, "There is not enough memory.", USE_LESS_MEMORY)
-    where = str(error.filename or WHERE)
-    if error.errno in NO_ROOM:
-        fix = "Free some space on the disk, and in the folder for temporary files."
-        return Problem(where, f"A file could not be written ({error.strerror}).", fix)
-    return Problem(where, f"The system refused a step ({error.strerror or error}).", "")
+        return Problem("no_memory", PROGRAM)
+    place = Place(str(error.filename)) if error.filename else PROGRAM
+    code = "no_disk_space" if error.errno in NO_ROOM else "system_refused"
+    return Problem(code, place, reason=error.strerror or str(error))

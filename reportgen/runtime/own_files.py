@@ -10,7 +10,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from reportgen.errors import DataError
+from reportgen.problems import DataError
 
 if TYPE_CHECKING:
     from reportgen.schema.brief import Brief
@@ -26,7 +26,7 @@ FIGURES_KEYS = {"format", "version", "about", "channels", "record"}
 
 @dataclass(frozen=True)
 class Origin:
-    """What a build's files were made from."""
+    """The fingerprints of a build's figures and inputs, by which its files are recognised."""
 
     fingerprint: str = ""
     inputs: frozenset[str] = frozenset()  # the SHA-256 of each data file and template
@@ -41,7 +41,7 @@ class Origin:
         return sha256(content).hexdigest() in self.inputs
 
     def made(self, name: str, content: bytes) -> bool:
-        """Each format carries the fingerprint of its figures."""
+        """Return whether this build wrote the file, judging by the fingerprint that every format carries."""
         suffix = Path(name).suffix
         if not self.fingerprint:
             return False
@@ -53,14 +53,14 @@ class Origin:
 
 
 def marked(name: str, content: bytes) -> bytes:
-    """A team's own templates may leave out everything that a page is known by."""
+    """Return the content, with a mark added to any page whose custom templates left out our own."""
     if name.endswith(".html") and not _is_our_page(content):
         return content + ADDED_MARK
     return content
 
 
 def is_ours(path: Path, content: bytes) -> bool:
-    """A workbook or deck stays ours when it is edited, since Office keeps a file's properties."""
+    """Return whether reportgen wrote the file. An edited workbook or deck counts, as Office keeps its properties."""
     if path.suffix in FINGERPRINT_PLACES:
         return bool(_office_fingerprint(path.suffix, content))
     if path.suffix == ".html":

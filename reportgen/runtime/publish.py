@@ -8,7 +8,7 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from reportgen.errors import OutputError, Problem
+from reportgen.problems import OutputError, Place, Problem
 from reportgen.render.outputs import FORMATS
 from reportgen.runtime.folder_lock import locked
 from reportgen.runtime.interrupts import uninterrupted
@@ -20,14 +20,14 @@ STAGING = ".reportgen-staging-"
 
 
 def publish(folder: Path, files: Mapping[str, bytes], origin: Origin) -> Path | None:
-    """Returns where an earlier, different build was moved to. With no `files`, the earlier build is only moved."""
+    """Write the files, and return where an earlier, different build was moved to. With no files, it is only moved."""
     with reserved(folder) as destination:
         return destination.put(files, origin)
 
 
 @contextmanager
 def reserved(folder: Path) -> Iterator["Destination"]:
-    """The folder, for this build alone. Another build waits until the block ends."""
+    """Lock the folder for this build. Another build waits until the block ends."""
     with ExitStack() as stack:
         with _explained(folder):
             stack.enter_context(locked(folder))
@@ -35,7 +35,7 @@ def reserved(folder: Path) -> Iterator["Destination"]:
 
 
 class Destination:
-    """A folder whose lock is held."""
+    """An output folder that this build has locked."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -57,7 +57,7 @@ class Destination:
             return self._swap(list(old), files)
 
     def _own_files(self, files: Mapping[str, bytes], origin: Origin) -> dict[str, bytes]:
-        """What an earlier build left. Any other file is left alone, and stops this build if it is in the way."""
+        """Return the files of an earlier build. Any other file stays, and stops this build if it is in the way."""
         own: dict[str, bytes] = {}
         in_the_way: list[Problem] = []
         for name in dict.fromkeys((*BRIEF_FILES, *files)):
@@ -66,20 +66,20 @@ class Destination:
                 continue
             content = path.read_bytes() if path.is_file() else b""
             if origin.has_input(content):
-                found = "This brief is built from it, so it was left alone and nothing was written."
+                code = "input_in_the_way"
             elif content and (content == files.get(name) or is_ours(path, content)):
                 own[name] = content
                 continue
             else:
-                found = "reportgen did not write it, so it was left alone and nothing was written."
+                code = "file_in_the_way"
             if name in files:
-                in_the_way.append(Problem(str(path), found, "Rename it, or choose another folder with --out."))
+                in_the_way.append(Problem(code, Place(str(path))))
         if in_the_way:
             raise OutputError(*in_the_way)
         return own
 
     def _swap(self, old: list[str], new: Mapping[str, bytes]) -> Path | None:
-        """A copy of the old files appears whole, in one rename, before any of them goes. So a kill loses nothing."""
+        """Replace the old files by the new. They are first copied to `earlier/`, so a killed process loses nothing."""
         folder = self._folder
         with uninterrupted(), self._staging() as staging:
             renames: list[tuple[Path, Path]] = []
@@ -106,7 +106,7 @@ class Destination:
 
     @contextmanager
     def _staging(self) -> Iterator[Path]:
-        """Not a TemporaryDirectory: on Windows its files would keep its owner-only rights."""
+        """Yield a scratch folder. Files from a TemporaryDirectory would keep its owner-only rights on Windows."""
         staging = self._folder / f"{STAGING}{secrets.token_hex(4)}"
         staging.mkdir()
         try:
@@ -124,7 +124,7 @@ class Destination:
 
 
 def _rename_all_or_none(renames: list[tuple[Path, Path]]) -> None:
-    """The first rename is undone last, and only if all the others were."""
+    """Rename the files in order. If one fails, undo the earlier ones in reverse order."""
     for done, (source, target) in enumerate(renames):
         try:
             source.replace(target)
@@ -145,7 +145,5 @@ def _explained(folder: Path) -> Iterator[None]:
 def _problem(folder: Path, error: OSError) -> Problem:
     path = Path(str(error.filename))
     if isinstance(error, PermissionError) and path.parent == folder and path.name in BRIEF_FILES:
-        found = "It is open in another program, or protected, so nothing was written."
-        return Problem(str(path), found, "Close it and build again, or choose another folder with --out.")
-    found = f"It cannot be written to ({error.strerror or error})."
-    return Problem(str(folder), found, "Check its free space and your rights, or choose another folder with --out.")
+        return Problem("file_in_use", Place(str(path)))
+    return Problem("not_writable", Place(str(folder)), reason=error.strerror or str(error))

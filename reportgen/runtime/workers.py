@@ -34,7 +34,7 @@ def allowed(count: int) -> int:
 
 @contextmanager
 def workers(count: int, formats: list[str]) -> Iterator[Executor]:
-    """`count` processes that are ready to render `formats`, or with 0, this process."""
+    """Yield a pool of `count` processes that are ready to render `formats`. With 0, this process does the work."""
     if not count:
         yield _ThisProcess()
         return
@@ -48,7 +48,7 @@ def workers(count: int, formats: list[str]) -> Iterator[Executor]:
 
 
 class _ThisProcess(Executor):
-    """Works at once, in the caller's thread, which is the only one that Ctrl-C can stop."""
+    """An executor that works at once in the caller's thread, which is the only one that Ctrl-C can stop."""
 
     def submit(self, work: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
         future: Future[Any] = Future()
@@ -60,7 +60,7 @@ class _ThisProcess(Executor):
 
 
 class _Processes(ProcessPoolExecutor):
-    """They write only in `scratch`, so nothing is lost or left by killing them."""
+    """A pool whose processes write only in `scratch`, so that killing them loses nothing and leaves nothing."""
 
     def __init__(self, count: int, formats: list[str], scratch: str) -> None:
         self._scratch = scratch

@@ -67,3 +67,22 @@ print(os.environ["MPLBACKEND"], matplotlib.get_backend(auto_select=False))
     environment = os.environ | {"MPLBACKEND": backend}
     done = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True)
     assert done.stdout.startswith(f"{backend} {kept}"), done.stderr
+
+
+def test_check_returns_totals_and_prints_nothing(capfd):
+    table, config = market(30)
+    checked = reportgen.check(config, table)
+    (summary,) = checked.tables.values()
+    assert summary.columns["tv"].total == pytest.approx(table.tv.sum())
+    assert (summary.rows_usable, summary.grain, summary.period, checked.problems) == (30, "week", "2026-Q3", ())
+    assert tuple(capfd.readouterr()) == ("", "")
+
+
+def test_init_build_and_verify_return_records_and_report_progress(capfd):
+    stages = []
+    started = reportgen.init([])
+    report = reportgen.build(started.config, progress=lambda stage, share: stages.append((stage, share)))
+    (pdf,) = report.save("out", "pdf")
+    assert stages[-1] == ("Fitting the model", 1)
+    assert reportgen.verify(pdf, data="sample.csv").passed
+    assert tuple(capfd.readouterr()) == ("", "")

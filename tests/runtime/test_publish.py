@@ -70,8 +70,9 @@ def test_files_of_earlier_releases_and_of_a_teams_own_templates_are_ours():
 @pytest.mark.parametrize("name", FORMATS)
 def test_a_users_own_file_stops_the_build_only_if_it_is_in_the_way(name):
     write(f"brief.{name}", '{"mine": true}')
-    with pytest.raises(reportgen.OutputError, match=f"brief.{name}: reportgen did not write it"):
+    with pytest.raises(reportgen.OutputError) as caught:
         report().save(".", name)
+    assert [(each.code, each.place.file) for each in caught.value.problems] == [("file_in_the_way", f"brief.{name}")]
     assert set(os.listdir()) == {"d.csv", f"brief.{name}"}
     report().save(".", "html" if name == "json" else "json")
     assert Path(f"brief.{name}").read_text() == '{"mine": true}'
@@ -146,8 +147,9 @@ def test_an_open_file_is_named_and_nothing_changes(name, monkeypatch):
 
     for change in ("replace", "rename", "unlink"):
         monkeypatch.setattr(os, change, as_on_windows(getattr(os, change)))
-    with pytest.raises(reportgen.OutputError, match=f"{name}: It is open in another program"):
+    with pytest.raises(reportgen.OutputError) as caught:
         second.save("out", "html,xlsx,json")
+    assert [(each.code, Path(each.place.file).name) for each in caught.value.problems] == [("file_in_use", name)]
     assert contents("out") == first
     assert set(os.listdir("out")) == set(first)
 
