@@ -17,6 +17,18 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--refresh", action="store_true", help="rewrite tests/snapshots from this run")
+    parser.addoption("--subset", action="store_true", help="run only a few tests of each file")
+
+
+def pytest_collection_modifyitems(config, items):
+    """The subset has the first case of every fifth test function in each file, so it touches every package."""
+    if not config.getoption("subset"):
+        return
+    by_file = {}
+    for item in items:
+        if not item.get_closest_marker("once"):
+            by_file.setdefault(item.path, {}).setdefault(item.originalname, item)
+    items[:] = [item for functions in by_file.values() for item in list(functions.values())[::5]]
 
 
 def missing(reason):

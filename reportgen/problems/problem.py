@@ -16,7 +16,7 @@ class Place:
     file: str = ""
     line: int | None = None
     key: KeyPath = ()
-    sheet: str | None = None
+    sheet: str | None = None  # empty for a table that has rows but no sheets, such as a DataFrame
     cell: str | None = None  # in a workbook, such as B7
     column: str | None = None
     group: str | None = None  # with `by`, the group whose brief it stops
@@ -26,7 +26,7 @@ class Place:
             self.group and f"Group {quote(self.group)}",
             self.file,
             self.sheet and f"sheet {quote(self.sheet)}",
-            f"cell {self.cell}" if self.cell else self.line and f"{'row' if self.sheet else 'line'} {self.line}",
+            f"cell {self.cell}" if self.cell else self.line and f"{'line' if self.sheet is None else 'row'} {self.line}",
             self.column and f"column {quote(self.column)}",
             None if self.line else ".".join(map(str, self.key)),
         ]
