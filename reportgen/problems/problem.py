@@ -16,17 +16,18 @@ class Place:
     file: str = ""
     line: int | None = None
     key: KeyPath = ()
-    sheet: str | None = None  # empty for a table that has rows but no sheets, such as a DataFrame
+    sheet: str | None = None
     cell: str | None = None  # in a workbook, such as B7
     column: str | None = None
     group: str | None = None  # with `by`, the group whose brief it stops
 
     def __str__(self) -> str:
+        line_word = "line" if self.sheet is None else "row"
         parts = [
             self.group and f"Group {quote(self.group)}",
             self.file,
             self.sheet and f"sheet {quote(self.sheet)}",
-            f"cell {self.cell}" if self.cell else self.line and f"{'line' if self.sheet is None else 'row'} {self.line}",
+            f"cell {self.cell}" if self.cell else self.line and f"{line_word} {self.line}",
             self.column and f"column {quote(self.column)}",
             None if self.line else ".".join(map(str, self.key)),
         ]
