@@ -65,10 +65,8 @@ class Experiment:
         """Return the spend in the data less what it would have been without the experiment, by row and channel."""
         return -self.spend_by_channel if self.is_withheld else self.spend_by_channel
 
-    @property
-    def channel(self) -> int:
-        return self.channels[0]
 
-    @property
-    def change(self) -> Array:
-        return self.changes[:, self.channel]
+@dataclass(frozen=True)
+class LiftObservation:
+    experiment: Experiment
+    lift: Lift

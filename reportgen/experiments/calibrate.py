@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.arrays import Interval
+from reportgen.dataset.axes import ChannelGroup
 from reportgen.dataset.dataset import Dataset
-from reportgen.dataset.experiment import MARGIN_95, Experiment, Lift
+from reportgen.dataset.experiment import MARGIN_95, Experiment, Lift, LiftObservation
 from reportgen.experiments.measure import GeoComparison, compare_regions
-from reportgen.model.calibration import LiftObservation, response_to
-from reportgen.model.effect import Model
 from reportgen.model.evidence import Evidence, weigh_evidence, with_verdicts
-from reportgen.model.fit import with_tests
+from reportgen.model.interface import Model
 
 
 @dataclass(frozen=True)
@@ -42,19 +41,19 @@ def calibrate(model: Model, evidence: Evidence) -> tuple[Model, Evidence, tuple[
     An experiment that conflicts with the rows overrules them, since past spend can follow demand.
     """
     results = [_measured(experiment, model.dataset) for experiment in model.dataset.experiments]
-    by_effect: dict[tuple[int, ...], list[ExperimentComparison]] = {}
+    by_effect: dict[ChannelGroup, list[ExperimentComparison]] = {}
     for at, result in enumerate(results):
-        channels = _effect_of(result.experiment, model)
-        if channels and channels not in model.hidden:
+        effect = model.effect_of(result.experiment.channels[0])
+        if effect and effect.group not in model.experiment_only:
             results[at] = replace(result, uncalibrated=_modelled(result.experiment, model, evidence))
-        if channels:
-            by_effect.setdefault(channels, []).append(results[at])
+        if effect:
+            by_effect.setdefault(effect.group, []).append(results[at])
     if by_effect:
         overruled = tuple(key for key, own in by_effect.items() if any(r.conflicts_with(r.uncalibrated) for r in own))
-        shown = tuple(key for key, own in by_effect.items() if _show_an_effect(own))
+        proven = tuple(key for key, own in by_effect.items() if _show_an_effect(own))
         observations = tuple(LiftObservation(result.experiment, result.lift) for result in results)
-        model = with_tests(model, observations, overruled, shown)
-        verdicts = dict.fromkeys(overruled, False) | dict.fromkeys(shown, True)
+        model = model.with_experiments(observations, overruled, proven)
+        verdicts = dict.fromkeys(overruled, False) | dict.fromkeys(proven, True)
         evidence = with_verdicts(weigh_evidence(model, evidence.bursts), model, verdicts)
     results = [replace(result, calibrated=_modelled(result.experiment, model, evidence)) for result in results]
     return model, evidence, (*results, *(_measured(each, model.dataset) for each in model.dataset.empty_tests))
@@ -70,18 +69,12 @@ def _measured(experiment: Experiment, dataset: Dataset) -> ExperimentComparison:
     return ExperimentComparison(experiment, Lift(sign * comparison.gap, (low, high)), comparison)
 
 
-def _effect_of(experiment: Experiment, model: Model) -> tuple[int, ...] | None:
-    """Return the channels of the model's effect that holds the tested channel."""
-    return next((effect.channels for effect in model.effects if experiment.channel in effect.channels), None)
-
-
 def _modelled(experiment: Experiment, model: Model, evidence: Evidence) -> ModelledLift | None:
-    channels = _effect_of(experiment, model)
-    if not channels:
+    effect = model.effect_of(experiment.channels[0])
+    if not effect:
         return None
-    effect = model.effects[model.place_of(channels)]
-    response = response_to(experiment, effect.transform)
-    return ModelledLift(float(effect.estimate(response)), evidence.interval(effect, response), evidence.clear[channels])
+    lift = effect.lift_by_shape(experiment)
+    return ModelledLift(float(effect.estimate(lift)), evidence.interval(effect, lift), evidence.clear[effect.group])
 
 
 def _show_an_effect(results: list[ExperimentComparison]) -> bool:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.arrays import Array
+from reportgen.arrays import Array, ar1_sum_variance
 from reportgen.dataset.experiment import Contrast, Lift
 from reportgen.experiments import measure
-from reportgen.model.effect import Model
+from reportgen.model.interface import Model
 
 WEEKS = (4, 8, 12)
 WEEKS_IF_MONTHLY = (9, 13)
@@ -38,38 +38,36 @@ def pauses(model: Model, channel: int) -> list[Pause]:
 
 def _assumed_error(model: Model, weeks: int, share: float) -> float:
     """Return a pause's standard error without regional rows, taking national noise as the sum of regions' own."""
-    dataset, noise = model.dataset, model.hyperparameters.noise
+    dataset, noise = model.dataset, model.noise
     count = dataset.rows_in(7 * weeks + measure.COOLDOWN_DAYS)
-    lags = np.arange(1, count)
-    swing = count + 2 * (count - lags) @ noise.persistence**lags
-    variance = (1 - noise.swing) * count + LOCAL_SWING * noise.swing * swing
+    swing = ar1_sum_variance(count, noise.autocorrelation)
+    variance = (1 - noise.persistent_share) * count + LOCAL_SWING * noise.persistent_share * swing
     # The regions' usual ratio is itself estimated, from the rows before.
     variance *= 1 + count / min(len(dataset.fitted), measure.YEARS_BEFORE * dataset.rows_a_year)
-    scale = noise.scales[dataset.fitted[-dataset.rows_a_quarter :]].mean()
-    return float(scale * np.sqrt(model.noise_variance * variance * share / (1 - share)))
+    return float(noise.scale * np.sqrt(noise.variance * variance * share / (1 - share)))
 
 
 def _in_matched_regions(model: Model, channel: int, lengths: tuple[int, ...]) -> Iterator[Pause]:
     """Yield pauses in well-matched regions, each with the error that it would have had in the latest rows."""
     dataset = model.dataset
-    regions = dataset.regions
-    if not regions or len(regions.names) < 2:
+    panel = dataset.panel
+    if len(panel.regions) < 2:
         return
-    rows = dataset.untested[-(measure.YEARS_BEFORE * dataset.rows_a_year + dataset.rows_a_quarter) :]
-    is_steady = measure.steady(measure.relative_sizes(regions.outcome, rows, dataset)).all(axis=1)
-    spend = regions.spend.get(dataset.labels[channel], regions.outcome)
+    rows = dataset.observational_rows[-(measure.YEARS_BEFORE * dataset.rows_a_year + dataset.rows_a_quarter) :]
+    is_steady = measure.steady(measure.relative_sizes(panel.outcome, rows, dataset)).all(axis=1)
+    spend = panel.outcome if channel in panel.national_channels else panel.cost[..., channel]
     lately = np.maximum(spend[:, rows[-dataset.rows_a_year :]].sum(axis=1), 0)
     if not lately.any() or is_steady.sum() < 2:
         return
     sizes = lately[is_steady] / lately.sum()
-    outcome = regions.outcome[is_steady]
+    outcome = panel.outcome[is_steady]
     for share in SHARES:
         treated = _matched(outcome[:, rows], sizes, share, np.random.default_rng(model.spec.seed))
         if treated is None:
             continue
         own = outcome[treated].sum(axis=0)
         rest = outcome[~treated].sum(axis=0)
-        names = tuple(np.array(regions.names)[is_steady][treated].tolist())
+        names = tuple(np.array(panel.regions)[is_steady][treated].tolist())
         for weeks in lengths:
             before, during = np.split(rows, [-dataset.rows_in(7 * weeks + measure.COOLDOWN_DAYS)])
             if len(before) >= measure.FEWEST_BEFORE * dataset.rows_in(7):

@@ -9,7 +9,7 @@ from reportgen.schema.experiments import Clarity, ExperimentResult, NextTest, Or
 
 
 def experiments(analysis: Analysis) -> tuple[ExperimentResult, ...]:
-    return tuple(_experiment(result, analysis.dataset) for result in analysis.readings)
+    return tuple(_experiment(result, analysis.dataset) for result in analysis.comparisons)
 
 
 def _experiment(result: ExperimentComparison, dataset: Dataset) -> ExperimentResult:
@@ -20,7 +20,7 @@ def _experiment(result: ExperimentComparison, dataset: Dataset) -> ExperimentRes
     if result.comparison and experiment.contrast and dataset.calendar:
         measured_to = dataset.calendar.days_of(int(experiment.contrast.during[-1]))[1]
     return ExperimentResult(
-        channel=dataset.labels[experiment.channel],
+        channel=dataset.labels[experiment.channels[0]],
         first=experiment.first,
         last=experiment.last,
         change="added" if experiment.is_added else "holdout",

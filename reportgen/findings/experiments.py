@@ -14,7 +14,7 @@ def evidence_findings(figures: Figures, analysis: Analysis, fmt: Formats) -> Ite
 
 
 def _experiments(figures: Figures, analysis: Analysis, fmt: Formats) -> Iterator[Finding]:
-    for shown, result in zip(figures.experiments, analysis.readings, strict=True):
+    for shown, result in zip(figures.experiments, analysis.comparisons, strict=True):
         dates = fmt.days(shown.first, shown.last)
         if not shown.spend:
             yield finding("empty_test", "warning", shown.channel, dates=dates)
@@ -35,6 +35,6 @@ def _expectations(figures: Figures, analysis: Analysis) -> Iterator[Finding]:
         label = analysis.dataset.labels[channel]
         if not alone or not figures.channels[label].data_alone:
             continue
-        least, most = alone.intervals[model.place_of((channel,))].tolist()
+        least, most = alone.intervals[model.place_of(analysis.dataset.panel.group([channel]))].tolist()
         if least > high or most < low:
             yield finding("expect_disagrees", "warning", label)

@@ -10,8 +10,8 @@ from reportgen.arrays import Array, Interval
 from reportgen.experiments.design import Pause, pauses
 from reportgen.experiments.measure import COOLDOWN_DAYS
 from reportgen.formats import significant
-from reportgen.model.effect import Model
-from reportgen.model.evidence import interval_from_zero
+from reportgen.model.interface import Model
+from reportgen.model.intervals import interval_from_zero
 from reportgen.model.spec import MediaPrior
 from reportgen.plan.planner import Planner
 from reportgen.plan.response import Response
@@ -50,7 +50,8 @@ class PausedReturns:
 
 def choose_experiment(planner: Planner, model: Model) -> tuple[int | None, ExperimentDesign | None]:
     """Return the channel whose experiment would remove most doubt, and its design if one is worth running."""
-    doubts = {at: usual * _doubt(planner, model, at) for at, usual in enumerate(planner.usual) if usual > 0}
+    lines = list(planner.lines.values())
+    doubts = {at: line.usual * _doubt(line.response, model) for at, line in enumerate(lines) if line.usual > 0}
     ranked = sorted(doubts, key=lambda at: -doubts[at])[:CHANNELS_TRIED]
     designs = {at: _affordable(planner, model, at) for at in ranked if model.dataset.calendar}
     removed = {at: doubts[at] * max(design.narrows_by for design in each) for at, each in designs.items() if each}
@@ -62,9 +63,8 @@ def choose_experiment(planner: Planner, model: Model) -> tuple[int | None, Exper
     return channel, max(designs[channel], key=lambda design: design.narrows_by)
 
 
-def _doubt(planner: Planner, model: Model, channel: int) -> float:
+def _doubt(response: Response | None, model: Model) -> float:
     """Return the mean of the standard deviations of the channel's marginal and average returns."""
-    response = planner.responses.get(channel)
     if not response:
         return float(_prior_draws(model).std())
     return float(response.effect.draws(response.slope()).std() + _average_draws(response).std()) / 2
@@ -77,7 +77,7 @@ def _average_draws(response: Response) -> Array:
 def _affordable(planner: Planner, model: Model, channel: int) -> list[ExperimentDesign]:
     """Return the channel's pauses that put little enough at stake, and narrow its range enough to be worth it."""
     dataset = model.dataset
-    spend_a_row = float(planner.usual[channel] / planner.outlook.shares.sum())
+    spend_a_row = float(planner.lines[dataset.labels[channel]].usual / planner.outlook.shares.sum())
     returns_for = cache(partial(_returns, planner, model, channel, spend_a_row))
     designs = []
     for pause in pauses(model, channel):
@@ -117,20 +117,18 @@ def _hdi_widths(ordered: Array, weights: Array) -> Array:
 
 def _returns(planner: Planner, model: Model, channel: int, spend_a_row: float, paused_rows: int) -> PausedReturns:
     """A short pause leaves much of a slow channel's adstock at work, so it measures less than the average return."""
-    response = planner.responses.get(channel)
+    response = planner.lines[model.dataset.labels[channel]].response
     if not response:
         draws = _prior_draws(model)
         return PausedReturns(draws, draws, float(np.median(draws)), interval_from_zero(draws, 0))
     effect, dataset = response.effect, model.dataset
-    lags = effect.transform.shapes.lags
+    lags = effect.lags
     since_start = np.arange(paused_rows + lags)
     steady = np.full(lags + len(since_start), spend_a_row * planner.outlook.delivery[channel])
     paused = steady * np.r_[np.ones(lags), since_start >= paused_rows]
     counted = np.array([since_start < paused_rows + dataset.rows_in(COOLDOWN_DAYS), since_start >= 0], float)
-    kept, left = (
-        effect.transform.columns(len(dataset) + since_start, path).products(counted) for path in (steady, paused)
-    )
-    measured, lost = (kept - left).T / (spend_a_row * paused_rows)
+    kept, left = (effect.by_shape(len(dataset) + since_start, counted, path) for path in (steady, paused))
+    measured, lost = (kept - left) / (spend_a_row * paused_rows)
     average = _average_draws(response)
     return PausedReturns(
         average, effect.draws(measured), float(effect.estimate(lost)), planner.evidence.interval(effect, lost)
@@ -147,6 +145,3 @@ def _prior_draws(model: Model) -> Array:
     if working := [effect.coefficient for effect in model.effects if effect.coefficient > 0]:
         typical = float(np.median(working))
     return typical * np.random.default_rng(model.spec.seed).lognormal(0, prior.channel_spread, PRIOR_DRAWS)
-
-
-choose_test = choose_experiment

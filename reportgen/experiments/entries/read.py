@@ -64,10 +64,9 @@ def _experiment(entry: ExperimentEntry, others: list[ExperimentEntry], dataset: 
     if not entry.regions:
         spend[:, channel] = tested.everywhere()
         return experiment
-    assert dataset.regions
-    groups = RegionGroups(entry, others, dataset.regions.spend.get(dataset.labels[channel]), dataset, place)
+    groups = RegionGroups(entry, others, dataset.panel.regional_cost(channel), dataset, place)
     spend[:, channel], share = tested.in_regions(groups)
-    named, unnamed = (tuple(compress(dataset.regions.names, chosen)) for chosen in (groups.treated, groups.also_paused))
+    named, unnamed = (tuple(compress(dataset.panel.regions, chosen)) for chosen in (groups.treated, groups.also_paused))
     return replace(experiment, regions=named, share=share, contrast=groups.contrast(), also_paused=unnamed)
 
 

@@ -22,11 +22,10 @@ class RegionGroups:
         self, entry: ExperimentEntry, others: list[ExperimentEntry], spend: Array | None, dataset: Dataset, place: Place
     ) -> None:
         """`others` are the other geo experiments. `spend` is the channel's, region by row, if the data has that."""
-        assert dataset.regions, "the config has checked that there is a column of regions"
         self._entry = entry
         self._others = others
         self._dataset = dataset
-        self._regions = dataset.regions
+        self._panel = dataset.panel
         self._place = place
         self._check_the_names()
         self.treated = self._named_in(entry)
@@ -40,13 +39,13 @@ class RegionGroups:
             self.also_paused = footprint.also_paused
             self.during = self.during[np.cumprod(~footprint.goes_on(self.during), dtype=bool)]
             undisturbed &= ~self.also_paused
-        sizes = relative_sizes(self._regions.outcome, np.r_[before, self.during], dataset)
+        sizes = relative_sizes(self._panel.outcome, np.r_[before, self.during], dataset)
         is_steady = steady(sizes).all(axis=1)
         self.control = undisturbed & is_steady if (undisturbed & is_steady).any() else undisturbed
         self.before = self._without_outliers(before, sizes)
 
     def contrast(self) -> Contrast:
-        return Contrast(*self.totals(self._regions.outcome), self.before, self.during)
+        return Contrast(*self.totals(self._panel.outcome), self.before, self.during)
 
     def totals(self, by_region: Array) -> tuple[Array, Array]:
         """Return the treated and the control regions' totals by row. A last part week is left at zero."""
@@ -56,18 +55,18 @@ class RegionGroups:
         return treated, control
 
     def _named_in(self, entry: ExperimentEntry) -> Array:
-        return np.isin([fold(name) for name in self._regions.names], [fold(name) for name in entry.regions])
+        return np.isin([fold(name) for name in self._panel.regions], [fold(name) for name in entry.regions])
 
     def _check_the_names(self) -> None:
-        known = set(map(fold, self._regions.names))
+        known = set(map(fold, self._panel.regions))
         for name in self._entry.regions:
             if fold(name) not in known:
-                suggestion = suggest(name, self._regions.names, "regions")
+                suggestion = suggest(name, self._panel.regions, "regions")
                 raise ConfigError(Problem("unknown_tested_region", self._place, region=name, suggestion=suggestion))
 
     def _check_the_footprint(self, footprint: Footprint) -> None:
         if footprint.not_paused.any():
-            region = self._regions.names[footprint.not_paused.argmax()]
+            region = self._panel.regions[footprint.not_paused.argmax()]
             raise ConfigError(Problem("region_not_paused", self._place, region=region))
         if footprint.began_earlier(self._dataset.rows_in(7)):
             raise ConfigError(Problem("change_began_earlier", self._place, start=self._entry.first))
@@ -115,8 +114,8 @@ class RegionGroups:
 
     def _without_outliers(self, before: Array, sizes: Array) -> Array:
         """Return `before` without the weeks in which a treated region was far off its usual size, or not yet open."""
-        treated, control = self.totals(self._regions.outcome)
-        amounts = self._regions.outcome[:, np.r_[before, self.during]].sum(axis=1)
+        treated, control = self.totals(self._panel.outcome)
+        amounts = self._panel.outcome[:, np.r_[before, self.during]].sum(axis=1)
         material = self.treated & (amounts > MATERIAL * amounts[self.treated].sum())
         is_usable = steady(sizes[material, : len(before)]).all(axis=0) & (treated[before] > 0) & (control[before] > 0)
         count = is_usable.sum() // self._dataset.rows_in(7)
@@ -127,6 +126,6 @@ class RegionGroups:
         during = sizes[:, len(before) :]
         is_outlier = material & ((during <= 0) | (during > FAR_OFF)).any(axis=1)
         if is_outlier.any() and not self._entry.range:
-            region = self._regions.names[is_outlier.argmax()]
+            region = self._panel.regions[is_outlier.argmax()]
             raise ConfigError(Problem("outlier_in_experiment", self._place, region=region))
         return before[is_usable]

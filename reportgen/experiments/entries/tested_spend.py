@@ -5,6 +5,7 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.config.experiments import ExperimentEntry
 from reportgen.dataset.dataset import Dataset
+from reportgen.dataset.spans import share_in_span
 from reportgen.experiments.entries.region_groups import RegionGroups
 from reportgen.periods import Period
 from reportgen.problems import ConfigError, Place, Problem
@@ -22,7 +23,8 @@ class TestedSpend:
         self._dataset = dataset
         self._place = place
         self._cost = np.maximum(np.nan_to_num(dataset.cost[:, channel]), 0)
-        self._inside = _shares_inside(entry, dataset)
+        assert dataset.calendar
+        self._inside = share_in_span(dataset.calendar, dataset.rows, entry.first, entry.last)
 
     def everywhere(self) -> Array:
         """Return the entry's spend by row, spread over its dates as the channel's own spend was."""
@@ -38,11 +40,10 @@ class TestedSpend:
 
     def in_regions(self, groups: RegionGroups) -> tuple[Array, float]:
         """Return the spend that was withheld or added, by row, and the treated regions' share of the market."""
-        regions = self._dataset.regions
-        assert regions
-        before = regions.outcome[:, groups.before].sum(axis=1)
+        panel = self._dataset.panel
+        before = panel.outcome[:, groups.before].sum(axis=1)
         outcome_share = float(before[groups.treated].sum() / before.sum())
-        by_region = regions.spend.get(self._dataset.labels[self._channel])
+        by_region = panel.regional_cost(self._channel)
         if by_region is not None:
             treated, control = groups.totals(by_region)
             spend = self._measured(treated, control, groups.before)
@@ -80,14 +81,3 @@ class TestedSpend:
             raise ConfigError(Problem("tested_spend_above_data.added", self._place, **values))
         pattern = self._cost * self._inside if self._cost @ self._inside else self._inside
         return pattern * entry.spend / pattern.sum()
-
-
-def _shares_inside(entry: ExperimentEntry, dataset: Dataset) -> Array:
-    calendar = dataset.calendar
-    assert calendar
-    shares = np.zeros(len(dataset))
-    stop = min(calendar.row_holding(entry.last) + 1, len(dataset))
-    for row in range(max(calendar.row_holding(entry.first), 0), stop):
-        first, last = calendar.days_of(row)
-        shares[row] = ((min(last, entry.last) - max(first, entry.first)).days + 1) / ((last - first).days + 1)
-    return shares

@@ -1,3 +1,0 @@
-from reportgen.experiments.measure import GeoComparison
-
-__all__ = ["GeoComparison"]
