@@ -13,7 +13,7 @@ def folder_names(groups: list[str]) -> dict[str, str]:
 
 
 def folder_name(group: str) -> str:
-    """A name that had to change gets a digest of itself added. No two groups differ only in case."""
+    """Return the group's name if it is safe for a folder, or else a safe form with a digest that keeps it unique."""
     name = re.sub(r"[^\w -]+", "-", unicodedata.normalize("NFC", group))[:LONGEST].strip("- ")
     if name == group and not RESERVED.fullmatch(name):
         return name

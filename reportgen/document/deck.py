@@ -64,7 +64,7 @@ def make_deck(context: Context, document: Document) -> list[Slide]:
 
 
 def _without_gauges(table: Table) -> Table:
-    """A drawing cannot stand in a slide's table, so its range is written. The estimate is in the cell before it."""
+    """Return the table with each gauge's range written out, because a slide's table cannot hold a drawing."""
     rows = []
     for row in table.rows:
         cells = list(row.cells)

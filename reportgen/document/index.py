@@ -14,7 +14,7 @@ class Index:
 
 
 def make_index(groups: Mapping[str, Context], failures: Mapping[str, str], by: str) -> Index:
-    """`groups` are keyed by the address of each one's brief."""
+    """Return the content of the index page. `groups` are keyed by the address of each one's brief."""
     first = next(iter(groups.values()))
     say = first.words("index")
     titles = (say(key) for key in ("group", "period", "actual", "base", "spent", "usual", "proposed", "gain"))
@@ -49,7 +49,7 @@ def _plan(context: Context, link: str) -> Row:
 
 
 def _returns(context: Context, first: Context) -> Row:
-    """Every group's returns are for the same amount of spend as the first's."""
+    """Return a group's row of returns, quoted for the same amount of spend as the first group's to compare them."""
     cells = []
     for label, channel in context.figures.channels.items():
         cell = first.rate_cell(channel.return_, channel.return_interval, channel.evidence == "unclear")

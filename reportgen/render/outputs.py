@@ -1,10 +1,10 @@
-"""A brief's files, in memory. Each writer is imported only when its format is asked for."""
+"""Make a brief's files in memory. Each writer is imported only when its format is asked for."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from reportgen.errors import ConfigError, Problem, quote, suggest
+from reportgen.problems import ConfigError, Place, Problem, suggest
 
 if TYPE_CHECKING:
     from reportgen.schema.brief import Brief
@@ -18,7 +18,7 @@ PAGED = ("html", "pdf")
 class Outputs:
     files: dict[str, bytes] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
-    missing: list[Problem] = field(default_factory=list)  # asked for, but this machine cannot make it
+    missing: list[Problem] = field(default_factory=list)  # why this machine could not make a file
 
     def __or__(self, other: "Outputs") -> "Outputs":
         return Outputs(self.files | other.files, self.notices + other.notices, self.missing + other.missing)
@@ -26,14 +26,10 @@ class Outputs:
 
 def parse_formats(formats: str | Iterable[str]) -> list[str]:
     names = [name.strip(" .").lower() for name in (formats.split(",") if isinstance(formats, str) else formats)]
-    unknown = [name for name in names or [""] if name not in FORMATS]
-    if unknown:
-        raise ConfigError(
-            *(
-                Problem("format", f"{quote(name)} is not a format.", suggest(name, FORMATS, "formats"))
-                for name in unknown
-            )
-        )
+    for name in names or [""]:
+        if name not in FORMATS:
+            suggestion = suggest(name, FORMATS, "formats")
+            raise ConfigError(Problem("unknown_format", Place(key=("format",)), name=name, suggestion=suggestion))
     return [name for name in FORMATS if name in names]
 
 
@@ -53,13 +49,13 @@ def render(brief: "Brief", formats: list[str]) -> Outputs:
             except NoEngine as error:
                 outputs.missing += error.problems
     if "xlsx" in formats:
-        from reportgen.render.xlsx.workbook import render_workbook
+        from reportgen.render.xlsx import render_workbook
 
         outputs.files["brief.xlsx"] = render_workbook(brief)
     if "json" in formats:
         outputs.files["brief.json"] = brief.json
     if "pptx" in formats:
-        from reportgen.render.slides import render_slides
+        from reportgen.render.slides.deck_file import render_slides
 
         outputs.files["brief.pptx"], notices = render_slides(brief)
         outputs.notices += notices

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reportgen.archive import attachments
+from reportgen.problems import Problem
 from reportgen.render.pdf.printed_text import texts_of
 from reportgen.schema import stored
 from reportgen.schema.brief import sha256
@@ -20,7 +21,7 @@ FORMATS_BEFORE_WORDING = {"0.1.0": 1, "0.2.0": 2}  # every other release attache
 class PdfContents:
     name: str
     pages: list[str]
-    overlays: list[str]
+    overlays: list[Problem]
     attached: dict[str, bytes]
 
     @classmethod
@@ -43,7 +44,7 @@ class PdfContents:
             return False
 
     def stored_figures(self) -> dict[str, object]:
-        """As they were written, without the defaults of later fields."""
+        """Return the figures as they were written, without the defaults of fields that were added later."""
         return stored.parse_json(self.file(attachments.FIGURES), self.name)
 
 

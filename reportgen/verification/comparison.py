@@ -1,10 +1,10 @@
-"""Where a brief's stored figures differ from those that are recomputed."""
+"""Find where a brief's stored figures differ from those that are recomputed."""
 
 import math
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from reportgen.errors import quote
+from reportgen.problems import Problem
 
 TOLERANCE = 1e-6
 Stored = dict[str, Any]  # brief.json, parsed
@@ -17,13 +17,13 @@ LINE_FACTS = (*FIT_FACTS, "slope", "slope_interval", "correlation", "sse", "flat
 TOGETHER_FACTS = (*FIT_FACTS, "slopes", "slope_intervals")
 
 
-def all_differences(was: Stored, now: Stored, ignored: Collection[str]) -> list[str]:
+def all_differences(was: Stored, now: Stored, ignored: Collection[str]) -> list[Problem]:
     keys = [key for key in dict.fromkeys((*TOLD_FIRST, *was)) if key not in {*NOT_RECOMPUTED, *ignored}]
     return [difference for key in keys for difference in _differences(was[key], now.get(key), key)]
 
 
-def fact_differences(was: Stored, now: Stored) -> list[str]:
-    """In what no planning model can change: the totals, and the least-squares lines."""
+def fact_differences(was: Stored, now: Stored) -> list[Problem]:
+    """Return the differences in what no planning model can change: the totals, and the least-squares lines."""
     facts = [_facts(was), _facts(now)]
     if _left_out(was) != _left_out(now):  # which channels can be told apart is the model's judgement
         for each in facts:
@@ -32,7 +32,7 @@ def fact_differences(was: Stored, now: Stored) -> list[str]:
 
 
 def without_later_keys(now: Any, was: Any) -> Any:
-    """`now`, less the fields that were added since `was` was stored."""
+    """Return `now` without the fields that were added since `was` was stored."""
     if isinstance(was, dict) and isinstance(now, dict):
         return {key: without_later_keys(now[key], was[key]) for key in was if key in now}
     if isinstance(was, list) and isinstance(now, list) and len(was) == len(now):
@@ -57,7 +57,7 @@ def _left_out(figures: Stored) -> set[str]:
     return {label for label, slope in figures["together"]["slopes"].items() if slope is None}
 
 
-def _differences(was: Any, now: Any, path: str) -> Iterator[str]:
+def _differences(was: Any, now: Any, path: str) -> Iterator[Problem]:
     if isinstance(was, dict) and isinstance(now, dict) and was.keys() == now.keys():
         for key in was:
             yield from _differences(was[key], now[key], f"{path}.{key}")
@@ -66,6 +66,6 @@ def _differences(was: Any, now: Any, path: str) -> Iterator[str]:
             yield from _differences(stored, recomputed, f"{path}[{at}]")
     elif isinstance(was, float) and isinstance(now, float):
         if not math.isclose(was, now, rel_tol=TOLERANCE, abs_tol=TOLERANCE):
-            yield f"{path} is {was:.10g} in the brief, and {now:.10g} when recomputed."
+            yield Problem("figure_differs.number", path=path, stored=was, recomputed=now)
     elif was != now:
-        yield f"{path} is {quote(was)} in the brief, and {quote(now)} when recomputed."
+        yield Problem("figure_differs", path=path, stored=was, recomputed=now)

@@ -7,27 +7,25 @@ from pathlib import Path
 from reportgen.archive import attachments
 from reportgen.config.load import Settings
 from reportgen.config.models import Config
-from reportgen.errors import DataError, Problem, ReportError
 from reportgen.ingest.table import CleanTable
+from reportgen.problems import DataError, Place, Problem, ReportError
 from reportgen.schema import stored
 from reportgen.schema.brief import Brief, Look
 from reportgen.schema.figures import Figures
 from reportgen.verification import comparison
 from reportgen.verification.carried import PdfContents
-from reportgen.verification.outcome import Verdict
+from reportgen.verification.outcome import Checklist
 from reportgen.verification.source_files import match_files
 
 NOT_IN_THE_TABLE = ("tie_out", "rows", "about")
 
 
-def check_against_data(verdict: Verdict, contents: PdfContents, figures: Figures, data: list[Path]) -> Brief | None:
-    """Returns the brief as recomputed, if it is the same."""
+def check_against_data(checks: Checklist, contents: PdfContents, figures: Figures, data: list[Path]) -> Brief | None:
+    """Recompute the figures and record how they compare. Return the recomputed brief if it is the same."""
     if not data and not figures.record.data_attached:
-        verdict.not_checked.append(
-            "That the figures follow from the data: no table is attached. Give the files with --data."
-        )
+        checks.not_checked.append(Problem("no_data_to_recompute"))
         return None
-    given = match_files(data, figures, verdict) if data else {}
+    given = match_files(data, figures, checks) if data else {}
     if data and not given:
         return None
     try:
@@ -37,50 +35,45 @@ def check_against_data(verdict: Verdict, contents: PdfContents, figures: Figures
         else:
             again = _recompute_attached(contents, figures, settings)
     except ReportError as error:
-        if verdict.other_version:
-            verdict.obstacles.append(f"This version refuses what {figures.version} accepted. {error}")
+        if checks.other_version:
+            checks.obstacles.append(Problem("refused_by_this_version", version=figures.version, reason=str(error)))
         else:
-            verdict.differences.append(f"The figures cannot be recomputed. {error}")
+            checks.differences.append(Problem("cannot_recompute", reason=str(error)))
         return None
-    source = "the files given" if data else "the attached table"
+    source = "files" if data else "attached"
     ignored = () if data else NOT_IN_THE_TABLE
     now = stored.parse_json(again.json, contents.name)
-    if verdict.other_version:
-        _compare_across_versions(verdict, contents.stored_figures(), now, source, ignored)
+    if checks.other_version:
+        _compare_across_versions(checks, contents.stored_figures(), now, source, ignored)
         return None
     was = stored.parse_json(stored.dump_figures(figures), contents.name)
     differences = comparison.all_differences(was, now, ignored)
-    verdict.record(f"The figures recompute from {source}.", differences)
+    checks.record(f"figures_recompute.{source}", differences)
     return None if differences else again
 
 
 def _compare_across_versions(
-    verdict: Verdict, was: comparison.Stored, now: comparison.Stored, source: str, ignored: tuple[str, ...]
+    checks: Checklist, was: comparison.Stored, now: comparison.Stored, source: str, ignored: tuple[str, ...]
 ) -> None:
-    version = was["version"]
+    """Require the facts to agree. The estimates may differ, since the planning model changes between versions."""
     differences = comparison.fact_differences(was, now)
-    verdict.record(f"Spend, the outcome's total and the lines recompute from {source}.", differences)
+    checks.record(f"facts_recompute.{source}", differences)
     if differences:
         if was["format"] == 1:
-            verdict.notes.append(
-                f"Some files are read otherwise than in {version}, as the changelog of 0.2.0 lists. "
-                f"If yours are such files, only {version} can recompute this brief."
-            )
+            checks.notes.append(Problem("read_otherwise", version=was["version"]))
     elif comparison.all_differences(was, comparison.without_later_keys(now, was), ignored):
-        verdict.not_checked.append(
-            f"The estimates and the plan: the planning model has changed since {version}, which alone can redo them."
-        )
+        checks.not_checked.append(Problem("model_changed", version=was["version"]))
     else:
-        verdict.checked.append("The estimates and the plan recompute too.")
+        checks.checked.append(Problem("estimates_recompute"))
 
 
 def _settings(contents: PdfContents, figures: Figures) -> Settings:
-    """No path in these is ever opened: every source is given, and no logo, template or commentary is loaded."""
+    """Return the attached settings. No path in them is opened: the sources are given, and no logo is loaded."""
     try:
         config = Config.model_validate_json(contents.file(attachments.SETTINGS))
     except ValueError:
-        raise DataError(Problem(attachments.SETTINGS, "It is not a config that this version takes.", "")) from None
-    if figures.format == 1 and figures.about.grain == "week":  # it took no hint from the date's heading
+        raise DataError(Problem("unreadable_settings", Place(attachments.SETTINGS))) from None
+    if figures.format == 1 and figures.about.grain == "week":  # 0.1.0 did not guess this from the date's heading
         config = config.model_copy(update={"week": "ending" if figures.about.week_ending else "starting"})
     return Settings(config, f"the settings in {contents.name}", group=figures.about.group)
 
@@ -109,6 +102,6 @@ def _recompute_attached(contents: PdfContents, figures: Figures, settings: Setti
 def _recompute(figures: Figures, settings: Settings, table: CleanTable) -> Brief:
     from reportgen.figures.assemble import assemble
 
-    if figures.format == 1:  # its periods were whole rows, even with a daily outcome
+    if figures.format == 1:  # the periods of 0.1.0 were whole rows, even with a daily outcome
         table = replace(table, days=None)
     return assemble(table, settings, Look(None, {}), figures.previous.published if figures.previous else None)

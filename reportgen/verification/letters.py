@@ -14,7 +14,7 @@ LONG_PASSAGE = 1000  # letters, above which it may run over the end of a page
 
 
 def words_of(text: str) -> list[str]:
-    """Only what survives a trip through a PDF."""
+    """Return the text's words, with only the characters that come out of a PDF as they went in."""
     return UNRELIABLE.sub("", unicodedata.normalize("NFD", text).translate(SAME_SHAPE)).split()
 
 
@@ -23,12 +23,12 @@ def squash(text: str) -> str:
 
 
 def is_right_to_left(text: str) -> bool:
-    """Such text comes out of a PDF in another order."""
+    """Return whether the text has Hebrew or Arabic letters, which come out of a PDF in another order."""
     return any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text)
 
 
 class Letters:
-    """The pages' letters. Each can be taken once, so what is left at the end was not accounted for."""
+    """This class crosses expected passages off the pages' text, so that what is left at the end was not expected."""
 
     def __init__(self, pages: list[str]) -> None:
         words = [words_of(page) for page in pages]
@@ -36,7 +36,7 @@ class Letters:
         self._word_edges = [{0, *accumulate(map(len, page))} for page in words]
 
     def take(self, text: str) -> int | None:
-        """The index of the page that had it, as whole words. Where the spaces fall inside it does not count."""
+        """Cross the text off, as whole words with any spacing. Return its page's index, or None if it is absent."""
         words = words_of(text)
         page = self._take("".join(words))
         if page is not None or len(text) < LONG_PASSAGE:
@@ -66,7 +66,7 @@ class Letters:
         return None
 
     def left(self) -> Iterator[tuple[int, str]]:
-        """Each stretch that was not taken, with the index of its page."""
+        """Yield each stretch of text that was not crossed off, with the index of its page."""
         for number, (page, edges) in enumerate(zip(self._pages, self._word_edges, strict=True)):
             spaced = "".join(f" {letter}" if at in edges else letter for at, letter in enumerate(page))
             yield from ((number, stretch.strip()) for stretch in spaced.split(TAKEN) if stretch.strip())

@@ -5,82 +5,75 @@ from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from typing import Any
 
-from reportgen.errors import quote
+from reportgen.archive.attachments import FIGURES
+from reportgen.problems import Problem
 from reportgen.schema.figures import Figures
 from reportgen.verification.letters import is_right_to_left, squash
 
-PAGE_COUNT = re.compile(r"^Page 1 of (\d+)$", re.MULTILINE)  # as every release's first footer reads
+PAGE_COUNT = re.compile(r"^\w+ 1 \w+ (\d+)$", re.MULTILINE)  # the first footer, such as "Page 1 of 7"
 NUMBER = re.compile(r"\d[\d,.]*\d")
 SIGNS = re.compile(r"[0-9]+|\S")
-IMPRINT = re.compile(r"Figures[0-9a-f]{64}")
-WORDS_BEFORE = 4
+FINGERPRINT = re.compile(r"[0-9a-f]{64}")  # only the figures' fingerprint is printed in full
+WORDS_AROUND = 4
 
 
-def changed_pages(pages: list[str], built: list[str]) -> Iterator[str]:
-    """Every character counts but spaces, which a reader of PDFs only guesses at."""
+def changed_pages(pages: list[str], built: list[str]) -> Iterator[Problem]:
+    """Yield the first change on each page. Spaces do not count, because a PDF reader only guesses at them."""
     if len(pages) != len(built):
-        yield f"It has {len(pages)} pages, and was built with {len(built)}."
+        yield Problem("page_count_changed", count=len(pages), built=len(built))
     for number, (now, was) in enumerate(zip(pages, built, strict=False), start=1):
         if _characters(now) != _characters(was):
-            yield f"Page {number} {_first_change(was.split(), now.split())}."
+            yield _first_change(number, was.split(), now.split())
 
 
 def _characters(page: str) -> list[str]:
-    """PDFium's releases order a line in different ways if any of it reads from right to left."""
+    """Return a page's characters. A right-to-left line is sorted, since PDFium's releases order it differently."""
     lines = (" ".join(sorted(SIGNS.findall(line))) if is_right_to_left(line) else line for line in page.splitlines())
     return [letter for line in lines for letter in line if not letter.isspace()]
 
 
-def _first_change(was: list[str], now: list[str]) -> str:
-    steps = SequenceMatcher(None, was, now, autojunk=False).get_opcodes()
-    changes = [step for step in steps if step[0] != "equal"]
-    if not changes:
-        return "has its lines in another order"
-    _, was_start, was_end, now_start, now_end = changes[0]
-    removed = quote(" ".join(was[was_start:was_end]))
-    added = quote(" ".join(now[now_start:now_end]))
-    before = " ".join(was[max(was_start - WORDS_BEFORE, 0) : was_start])
-    place = f"after {quote(before)}" if before else "at its start"
-    if was_start == was_end:
-        return f"has {added} added {place}"
-    if now_start == now_end:
-        return f"lacks {removed} {place}"
-    return f"reads {added} {place}, and was built with {removed}"
+def _first_change(page: int, was: list[str], now: list[str]) -> Problem:
+    for kind, was_start, was_end, start, end in SequenceMatcher(None, was, now, autojunk=False).get_opcodes():
+        if kind != "equal":
+            removed, added = " ".join(was[was_start:was_end]), " ".join(now[start:end])
+            around = " ".join(now[max(start - WORDS_AROUND, 0) : end + WORDS_AROUND])
+            return Problem(f"page_changed.{kind}", page=page, added=added, removed=removed, around=around)
+    return Problem("page_changed.order", page=page)
 
 
-def wrong_page_count(pages: list[str]) -> Iterator[str]:
-    """For a brief that carries no wording."""
+def wrong_page_count(pages: list[str]) -> Iterator[Problem]:
+    """Compare the number of pages with the first footer, for a brief that carries no wording."""
     counts = PAGE_COUNT.findall("".join(pages[:1]))
     if counts and int(counts[-1]) != len(pages):
-        yield f"It has {len(pages)} pages, and was built with {counts[-1]}."
+        yield Problem("page_count_changed", count=len(pages), built=int(counts[-1]))
 
 
-def absent_passages(pages: list[str], passages: Iterable[str]) -> Iterator[str]:
+def absent_passages(pages: list[str], passages: Iterable[str]) -> Iterator[Problem]:
     text = squash(" ".join(pages))
     for passage in passages:
         wanted = NUMBER.findall(passage) if is_right_to_left(passage) else [squash(passage)]
         if not all(each in text for each in wanted):
-            yield f"A page should read, and does not: {passage}"
+            yield Problem("passage_missing", text=passage)
 
 
 def imprint(version: str) -> str:
-    """How the pages name the version that built them, squashed."""
+    """Return how the pages name the version that built them, without spaces."""
     return squash(f"reportgen {version}.")
 
 
-def wrong_imprint(pages: list[str], figures: Figures, fingerprint: str) -> Iterator[str]:
-    """The last page names the figures that were printed, and the version that printed them."""
+def wrong_imprint(pages: list[str], figures: Figures, fingerprint: str) -> Iterator[Problem]:
+    """Yield a problem unless the pages print the attached figures' fingerprint and version."""
     text = squash(" ".join(pages))
-    if figures.record.own_templates and not IMPRINT.search(text):
-        return  # they may leave it out
+    if figures.record.own_templates and not FINGERPRINT.search(text):
+        return  # a team's own templates may leave it out
     if fingerprint not in text:
-        yield "The attachment brief.json has been changed: the pages print another fingerprint for it."
+        yield Problem("attachment_changed.fingerprint", name=FIGURES)
     if not figures.record.own_templates and imprint(figures.version) not in text:
-        yield f"The pages do not name the version that brief.json does, {quote(figures.version)}."
+        yield Problem("version_not_printed", version=figures.version)
 
 
-def overlays(pdf: Any) -> Iterator[str]:
-    """Annotations that could cover a figure or add one. Links, highlights and sticky notes are a reader's own."""
+def overlays(pdf: Any) -> Iterator[Problem]:
+    """Yield a problem for each annotation that could cover or add a figure. Highlights and notes are harmless."""
     from pypdfium2 import raw
 
     harmless = {
@@ -98,4 +91,4 @@ def overlays(pdf: Any) -> Iterator[str]:
             kind = raw.FPDFAnnot_GetSubtype(annotation)
             raw.FPDFPage_CloseAnnot(annotation)
             if kind not in harmless:
-                yield f"Page {number} has a text box, stamp or drawing laid over it."
+                yield Problem("page_overlaid", page=number)

@@ -3,12 +3,10 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 
-from reportgen.errors import quote
+from reportgen.problems import Problem
 from reportgen.render.html.page_text import Piece, pieces_of
 from reportgen.render.html.pages import Pages
-from reportgen.render.pdf.locale_forms import CarriedLocale, LocaleForms, as_name, forms_of
 from reportgen.schema.brief import Brief, Look
 from reportgen.schema.figures import Figures
 from reportgen.verification.letters import Letters, is_right_to_left, squash
@@ -19,31 +17,31 @@ MEANINGFUL = ("L", "N", "Sc")  # Unicode's letters, numbers and currency signs
 
 
 class Reprint:
-    """`recomputed` lends its rows to the charts that are drawn from them."""
+    """This class holds the text that the figures should print as. Charts of rows need the `recomputed` brief."""
 
-    def __init__(self, figures: Figures, fingerprint: str, forms: LocaleForms, recomputed: Brief | None) -> None:
-        self._pieces = _print(figures, fingerprint, forms, None)
+    def __init__(self, figures: Figures, fingerprint: str, recomputed: Brief | None) -> None:
+        self._pieces = _print(figures, fingerprint, None)
         self._row_labels: str | None = None
         if recomputed:
-            whole = _print(figures, fingerprint, forms, recomputed)
+            whole = _print(figures, fingerprint, recomputed)
             row_charts = Counter(piece for piece in whole if piece.kind == "chart") - Counter(self._pieces)
             self._row_labels = " ".join(piece.text for piece in row_charts.elements())
         self._is_ordered = not any(is_right_to_left(piece.text) for piece in self._pieces)
 
     @property
     def accounts_for_all(self) -> bool:
-        """Whether text that was added anywhere would be found."""
+        """Return whether text that was added anywhere would be found."""
         return self._is_ordered and self._row_labels is not None
 
-    def differences(self, pages: list[str], has_svg_logo: bool) -> list[str]:
-        """An SVG logo may put one stretch of text, in any script, on page 1."""
+    def differences(self, pages: list[str], has_svg_logo: bool) -> list[Problem]:
+        """Return what the pages lack or add. An SVG logo is allowed one stretch of text, in any script, on page 1."""
         if not self._is_ordered:
             return list(absent_passages(pages, (piece.text for piece in self._pieces if piece.kind != "running")))
         letters = Letters(pages)
         absent, charted = self._take_pieces(letters, len(pages))
         if absent:
             absent.sort(key=lambda piece: piece.part)
-            return [f"{_place(piece)} should read, and does not: {piece.text}" for piece in absent]
+            return [Problem(f"passage_missing.{piece.part}", text=piece.text) for piece in absent]
         left = list(letters.left())
         if has_svg_logo:
             left = left[1:] if left and left[0][0] == 0 else left
@@ -56,7 +54,7 @@ class Reprint:
         return [text for page, text in letters.left() if page == 0]
 
     def _take_pieces(self, letters: Letters, page_count: int) -> tuple[list[Piece], set[int]]:
-        """Returns those that are absent, and the pages that have a chart drawn from rows."""
+        """Cross off every expected piece. Return those that are absent, and the pages with a chart drawn from rows."""
         charted: set[int] = set()
         absent = []
         tables_left = Counter(squash(piece.text) for piece in self._pieces if piece.kind == "titles")
@@ -74,50 +72,36 @@ class Reprint:
         return absent, charted
 
     def _with_margins(self, count: int) -> Iterator[Piece]:
+        """Yield the pieces, with the running headers and page numbers that this many pages have."""
         for piece in self._pieces:
             yield from [piece] * (count - 1 if piece.kind == "running" else 1)
         for number in range(1, count + 1):
             yield Piece(f"{say('common.page')} {number} {say('common.page_of')} {count}", "text", "rest")
 
-    def _additions(self, left: list[tuple[int, str]], charted: set[int]) -> Iterator[str]:
-        """A chart's labels can come out in any order, so those of the charts drawn from rows are only counted."""
+    def _additions(self, left: list[tuple[int, str]], charted: set[int]) -> Iterator[Problem]:
+        """Yield the leftover text. Labels of charts of rows come in any order, so their letters are counted."""
         spare = Counter(squash(self._row_labels or ""))
         for page, text in left:
             if page not in charted:
-                yield f"Page {page + 1} has text that the stored figures do not give: {quote(text)}"
+                yield Problem("text_added", page=page + 1, text=text)
             else:
                 spare.subtract(squash(text))
         if self._row_labels is not None and -spare:
             numbers = ", ".join(str(page + 1) for page in sorted(charted))
-            yield f"A page with charts ({numbers}) has text that the figures and the data do not give."
+            yield Problem("text_added.charts", page=numbers)
 
-    def _strange_letters(self, pages: list[str]) -> Iterator[str]:
-        """Letters beyond Latin are not matched in place, but none may be new."""
+    def _strange_letters(self, pages: list[str]) -> Iterator[Problem]:
+        """Yield any non-Latin letters that the figures never print. Such letters cannot be matched in place."""
         if self._row_labels is None:
             pages = pages[:1]
         known = _meaningful(" ".join([*(piece.text for piece in self._with_margins(1)), self._row_labels or ""]))
         for number, page in enumerate(pages, start=1):
             if strange := sorted(letter for letter in _meaningful(page) - known if not squash(letter)):
-                yield f"Page {number} has letters that the stored figures do not give: {quote(''.join(strange))}"
+                yield Problem("text_added.letters", page=number, text="".join(strange))
 
 
-def _print(figures: Figures, fingerprint: str, forms: LocaleForms, recomputed: Brief | None) -> list[Piece]:
-    installed = forms_of(figures)
-    about = figures.about
-    if is_right_to_left(forms.model_dump_json()) and not is_right_to_left(installed.model_dump_json()):
-        forms = installed  # or an edit to the forms would be enough to get the weaker check
-    if about.locale and forms != installed:
-        figures = replace(figures, about=replace(about, locale=as_name(CarriedLocale(about, forms))))
-    pieces = pieces_of(Pages(figures, fingerprint, Look(None, {}), recomputed).html(for_pdf=True))
-    if not installed.country or forms.country == installed.country:
-        return pieces
-    return [
-        replace(piece, text=piece.text.replace(f": {installed.country}.", f": {forms.country}.")) for piece in pieces
-    ]
-
-
-def _place(piece: Piece) -> str:
-    return "Page 1" if piece.part == "decision" else "A later page"
+def _print(figures: Figures, fingerprint: str, recomputed: Brief | None) -> list[Piece]:
+    return pieces_of(Pages(figures, fingerprint, Look(None, {}), recomputed).html(for_pdf=True))
 
 
 def _meaningful(text: str) -> set[str]:

@@ -1,13 +1,14 @@
-"""Match the files on the command line with those that a brief was built from."""
+"""Match the files that the user gives with those that a brief was built from."""
 
 from pathlib import Path
 
+from reportgen.problems import Problem
 from reportgen.schema.figures import Figures
-from reportgen.verification.outcome import Verdict
+from reportgen.verification.outcome import Checklist
 
 
-def match_files(data: list[Path], figures: Figures, verdict: Verdict) -> dict[int, list[Path]]:
-    """The files of each source, known by fingerprint, else by name, else by being the only one left."""
+def match_files(data: list[Path], figures: Figures, checks: Checklist) -> dict[int, list[Path]]:
+    """Return each source's files, matched by fingerprint, name or being the last one. If any is lacking, return {}."""
     from reportgen.ingest.exports.files import fingerprint
 
     records = figures.record.files
@@ -16,7 +17,7 @@ def match_files(data: list[Path], figures: Figures, verdict: Verdict) -> dict[in
     found = {}
     for at, record in enumerate(records):
         same = [path for path in prints if prints[path] == record.sha256]
-        named = [path for path in prints if record.name.split(", sheet ")[0] == path.name]
+        named = [path for path in prints if f"{record.name},".startswith(f"{path.name},")]  # a sheet may follow
         if match := next(iter(same or named), None):
             found[at] = match
             unclaimed.pop(match, None)
@@ -28,8 +29,8 @@ def match_files(data: list[Path], figures: Figures, verdict: Verdict) -> dict[in
     for at, path in sorted(found.items()):
         given.setdefault(records[at].source, []).append(path)
         if records[at].sha256 not in (None, prints[path]):
-            differences.append(f"{path.name} is not the file that the brief was built from ({records[at].name}).")
-    differences += [f"The brief was also built from {records[at].name}: give it with --data." for at in lacking]
+            differences.append(Problem("other_source_file", given=path.name, name=records[at].name))
+    differences += [Problem("source_file_not_given", name=records[at].name) for at in lacking]
     if any(record.sha256 for record in records) or differences:
-        verdict.record("The files match their fingerprints.", differences)
+        checks.record("files_match", differences)
     return {} if lacking else given

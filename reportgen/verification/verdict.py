@@ -1,48 +1,53 @@
 """Check a PDF's pages against the wording and figures that it carries, and those against the data."""
 
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from reportgen.archive import attachments
-from reportgen.errors import ReportError
+from reportgen.problems import Problem, ReportError
 from reportgen.schema import stored
 from reportgen.schema.brief import sha256
 from reportgen.schema.figures import Figures
 from reportgen.verification.carried import PdfContents, is_later
 from reportgen.verification.data_check import check_against_data
 from reportgen.verification.letters import squash
-from reportgen.verification.outcome import Verdict
+from reportgen.verification.outcome import Checklist, Verdict
 from reportgen.verification.page_check import imprint
 from reportgen.verification.text_check import check_pages, check_wording
 from reportgen.version import VERSION
 
-UPGRADE = "It is from a later version. Upgrade reportgen."
 
+def verify(pdf: Path, files: Iterable[Path] = (), progress: Callable[[str, float], None] | None = None) -> Verdict:
+    """Return the verdict on a PDF, whose figures are recomputed from `files` or else from the table that it carries.
 
-def verify(pdf_path: Path, data: list[Path]) -> Verdict:
-    contents = PdfContents.read(pdf_path)
+    `progress` is called as each stage begins, with the stage's name and the share of the work that is done.
+    """
+    data = list(files)
+    report = progress or (lambda stage, share: None)
+    report("read", 0.0)
+    contents = PdfContents.read(pdf)
     try:
         version = str(contents.stored_figures().get("version"))
         # A version that the pages do not print is an edit, and is checked like any other.
         if is_later(version) and imprint(version) in squash(" ".join(contents.pages)):
-            return Verdict(obstacles=[UPGRADE], other_version=version)
+            return Verdict(obstacles=(Problem("later_version"),), other_version=version)
         figures = stored.load_figures(contents.file(attachments.FIGURES), contents.name)
     except ReportError as error:
-        return Verdict(differences=[str(error)])
+        return Verdict(differences=error.problems)
 
-    verdict = Verdict(other_version=None if version == VERSION else version)
+    checks = Checklist(other_version=None if version == VERSION else version)
     if is_later(version):
-        verdict.obstacles.append(UPGRADE)
-    wording = check_pages(verdict, contents, figures)
+        checks.obstacles.append(Problem("later_version"))
+    wording = check_pages(checks, contents, figures)
     changed = _changed_attachments(contents, figures)
-    verdict.record(
-        "The attachments match their fingerprints.",
-        (f"The attachment {name} has been changed or removed." for name in changed),
-    )
+    checks.record("attachments_match", (Problem("attachment_changed", name=name) for name in changed))
+    report("recompute", 0.2)
     can_recompute = attachments.SETTINGS not in changed if data else not changed
-    recomputed = check_against_data(verdict, contents, figures, data) if can_recompute else None
+    recomputed = check_against_data(checks, contents, figures, data) if can_recompute else None
+    report("reprint", 0.8)
     if wording:
-        check_wording(verdict, contents, figures, wording, recomputed)
-    return verdict
+        check_wording(checks, contents, figures, wording, recomputed)
+    return checks.verdict()
 
 
 def _changed_attachments(contents: PdfContents, figures: Figures) -> list[str]:

@@ -89,7 +89,7 @@ def test_it_has_the_same_pages_and_attachments_verifies_and_leaves_nothing(chrom
     attached, usually_attached = (dict(pypdf.PdfReader(file).attachments) for file in (ours, usual))
     assert attached | {"wording.json": None} == usually_attached | {"wording.json": None}
     verdict = verify(ours, [QUARTERLY.with_suffix(".csv")])
-    assert (verdict.differences, verdict.not_checked) == ([], [])
+    assert (verdict.differences, verdict.not_checked) == ((), ())
 
 
 @pytest.mark.once
@@ -160,17 +160,18 @@ def test_the_browser_cannot_connect_even_for_a_page_with_no_policy(chromium, ser
 @pytest.mark.parametrize(
     ("markup", "expected"),
     [
-        ('<img alt="x" src="{address}">', "asks for another file"),
-        ('<iframe src="{file}"></iframe>', "asks for another file"),
-        ('<img alt="x" src="data:image/png;base64,AAAA">', "could not be drawn"),
+        ('<img alt="x" src="{address}">', "outside_file"),
+        ('<iframe src="{file}"></iframe>', "outside_file"),
+        ('<img alt="x" src="data:image/png;base64,AAAA">', "broken_image"),
     ],
 )
 @pytest.mark.once
 def test_a_template_can_fetch_nothing_and_a_broken_image_fails_the_build(chromium, server, markup, expected):
     file = Path(write("private.txt", "private")).resolve().as_uri()
     write("mine/appendix.html", markup.format(file=file, address=f"http://127.0.0.1:{server.server_port}/"))
-    with pytest.raises(reportgen.OutputError, match=expected):
+    with pytest.raises(reportgen.OutputError) as caught:
         saved(*market(12, ["tv"], frequency=None), templates="mine")
+    assert [problem.code for problem in caught.value.problems] == [expected]
     assert server.connections == 0
 
 
@@ -197,8 +198,9 @@ def test_an_svg_logo_is_on_the_slides(chromium):
 def test_a_browser_that_hangs_is_stopped_with_its_children(monkeypatch, leftovers):
     monkeypatch.setenv(browser.CHOSEN, stand_in("hangs", "sleep 600 & wait"))
     monkeypatch.setattr(browser, "MOST_SECONDS", 1)
-    with pytest.raises(reportgen.OutputError, match="'hangs' printed nothing in 1 seconds"):
+    with pytest.raises(reportgen.OutputError) as caught:
         reportgen.build(*reversed(market(12, ["tv"], frequency=None))).save("out", "pdf,json")
+    assert [problem.code for problem in caught.value.problems] == ["no_pdf_engine", "browser_timed_out"]
     assert Path("out/brief.json").exists()
     assert eventually(lambda: not leftovers())
 

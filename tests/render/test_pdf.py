@@ -1,6 +1,5 @@
 import json
 import re
-import sys
 from decimal import Decimal
 from pathlib import Path
 
@@ -10,7 +9,6 @@ from PIL import Image
 
 import reportgen
 from helpers import AWKWARD_NAMES, QUARTERLY, market, pdf_pages, run, write
-from reportgen.render.pdf import engines
 
 CAVEATS = ("Sales are not profit", "The data bends, a line does not", "Base sales are not free")
 
@@ -118,5 +116,6 @@ def test_with_no_engine_the_other_files_are_written_and_the_fixes_are_given(with
     done = run("build", QUARTERLY, "--out", "out")
     assert (done.returncode, "banner" in done.stdout) == (1, False)
     assert "Install Edge or Chrome" in done.stderr
-    assert engines.INSTALL_PANGO[sys.platform] in done.stderr
+    assert "pango" in done.stderr
+    assert "no-such-browser" in done.stderr
     assert sorted(file.suffix for file in Path("out").iterdir()) == [".html", ".json", ".xlsx"]

@@ -1,19 +1,13 @@
-import io
 import subprocess
-import zipfile
 from pathlib import Path
 
-import numpy as np
 import openpyxl
 import pytest
-import xlsxwriter
 from pytest import approx  # noqa: PT013
 from python_calamine import CalamineWorkbook
 
 import reportgen
 from helpers import AWKWARD_NAMES, market
-from reportgen.render.xlsx.rows import ROWS_AT_ONCE, Formulas, LongRows
-from reportgen.render.xlsx.worksheet import CENTS, DAY, FIRST_ROW, Formula, Worksheet
 from worlds import make_world
 
 
@@ -95,37 +89,6 @@ def test_names_stay_text(name):
     found = [cell for cell in cells if str(cell.value).strip() in (name, "=2+2")]
     assert len(found) > 13
     assert {(cell.data_type, cell.hyperlink) for cell in found} == {("s", None)}
-
-
-def cells_of(file):
-    """Formulas and stored results, with each cell's place and format."""
-    books = [openpyxl.load_workbook(io.BytesIO(file), data_only=stored) for stored in (False, True)]
-    return [(cell.coordinate, cell.value, cell.number_format) for book in books for row in book.active for cell in row]
-
-
-@pytest.mark.parametrize("count", [1, ROWS_AT_ONCE + 3])
-def test_long_rows_are_what_xlsxwriter_would_write(count):
-    days = np.datetime64("2024-02-27") + np.arange(count).astype("timedelta64[D]")
-    numbers = np.resize([1 / 3, np.nan, -2e-30, 1e22, np.inf, 0.0], count)
-    texts = np.resize(np.array(["a < b & c", " Łódź ", None, "=1+1", "</row>", np.nan], object), count)
-    results = np.arange(count) / 7
-    text = '=IF(B{row}<B{below},"&",1)'
-
-    def written(fill):
-        file, long_rows = io.BytesIO(), LongRows()
-        with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
-            fill(
-                Worksheet(book, long_rows, "Rows", "", [("a", DAY), ("b", CENTS), ("c", "@"), ("d", CENTS)], "#000000")
-            )
-        return long_rows.filled_in(file)
-
-    def by_cell(sheet):
-        for row, (*cells, result) in enumerate(zip(days.tolist(), numbers, texts, results, strict=True), FIRST_ROW):
-            sheet.add([*cells, Formula(text.format(row=row, below=row + 1), float(result))])
-
-    by_column = written(lambda sheet: sheet.end_with([days, numbers, texts, Formulas(text, results)]))
-    assert cells_of(by_column) == cells_of(written(by_cell))
-    assert {part.date_time[0] for part in zipfile.ZipFile(io.BytesIO(by_column)).infolist()} == {1980}
 
 
 def test_categories_that_xml_cannot_hold_as_they_are_come_back_whole():

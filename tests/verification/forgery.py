@@ -51,3 +51,12 @@ def with_wording_edited(source, **changes):
 
 def with_wording_to_match(source):
     return with_wording_edited(source, pages=page_texts(source.read_bytes()))
+
+
+def codes_of(entries):
+    return [entry.code for entry in entries]
+
+
+def values_of(entries, code, name):
+    """Return one value of each entry that has the code."""
+    return [entry.values[name] for entry in entries if entry.code == code]

@@ -1,19 +1,24 @@
 """The text that a PDF carries, and what ties it to the pages and the figures."""
 
 import json
-from dataclasses import replace
 
 import pypdf
 import pytest
-from babel import Locale, localedata
+from babel import Locale
 from pypdf.annotations import Highlight, PolyLine
 from pypdf.generic import ArrayObject, FloatObject
 
 import reportgen
-from forgery import EDITED, with_text_added, with_wording_edited, with_wording_to_match, without_attachment
+from forgery import (
+    EDITED,
+    codes_of,
+    values_of,
+    with_text_added,
+    with_wording_edited,
+    with_wording_to_match,
+    without_attachment,
+)
 from helpers import QUARTERLY, market, write
-from reportgen.render.pdf.locale_forms import LocaleForms, forms_of
-from reportgen.schema.stored import load_figures
 from reportgen.verification.letters import Letters
 from reportgen.verification.page_check import changed_pages
 from reportgen.verification.verdict import verify
@@ -24,13 +29,13 @@ SAMPLE = QUARTERLY.with_suffix(".csv")
 @pytest.mark.parametrize("page", [0, 1, -1])
 def test_words_added_to_any_page_fail(quarterly, page):
     (difference,) = verify(with_text_added(quarterly / "brief.pdf", page, "Approved by finance"), []).differences
-    assert "'Approved by finance' added" in difference
+    assert (difference.code, difference.values["added"]) == ("page_changed", "Approved by finance")
 
 
 def test_words_added_beside_a_chart_and_to_the_wording_fail_given_the_data(quarterly):
     forged = with_wording_to_match(with_text_added(quarterly / "brief.pdf", 1, "Approved"))
-    assert "has text that the figures and the data do not give" in verify(forged, [SAMPLE]).differences[0]
-    assert any("no text was added" in line for line in verify(forged, []).not_checked)
+    assert codes_of(verify(forged, [SAMPLE]).differences) == ["text_added"]
+    assert "additions_unchecked" in codes_of(verify(forged, []).not_checked)
 
 
 @pytest.mark.parametrize(
@@ -50,7 +55,7 @@ def test_a_long_passage_may_run_over_a_page_but_must_be_whole():
 
 def test_a_pdf_stripped_of_its_wording_fails(quarterly):
     verdict = verify(without_attachment(quarterly / "brief.pdf", "wording.json"), [])
-    assert verdict.differences == ["The attachment wording.json has been changed or removed."]
+    assert values_of(verdict.differences, "attachment_changed", "name") == ["wording.json"]
 
 
 def test_a_wording_in_the_form_of_an_older_version_fails(quarterly):
@@ -67,12 +72,12 @@ def test_the_text_in_an_svg_logo_is_quoted_and_hides_no_other(request, engine):
     config |= {"title": "A title that wraps " * 6, "brand": {"name": "Acme", "logo": write("logo.svg", logo)}}
     (file,) = reportgen.build(config, table).save("out", "pdf")
     verdict = verify(file, [])
-    assert verdict.differences == []
-    assert "Any text in the logo, taken to be 'Acme 24'." in verdict.not_checked
+    assert verdict.differences == ()
+    assert values_of(verdict.not_checked, "logo_text", "text") == ["Acme 24"]
     added = with_text_added(file, 0, "Approved")
     assert not verify(added, []).passed
     forged = verify(with_wording_to_match(added), [])
-    assert "Approved" in " ".join([*forged.differences, *forged.not_checked])
+    assert "Approved" in " ".join(map(str, [*forged.differences, *forged.not_checked]))
 
 
 def test_a_highlight_passes_and_a_drawing_does_not(quarterly):
@@ -81,10 +86,10 @@ def test_a_highlight_passes_and_a_drawing_does_not(quarterly):
     writer.add_annotation(0, Highlight(rect=(50, 500, 90, 510), quad_points=corners))
     writer.add_annotation(1, PolyLine(vertices=[(50, 500), (60, 520)]))
     writer.write(EDITED)
-    assert verify(EDITED, []).differences == ["Page 2 has a text box, stamp or drawing laid over it."]
+    assert values_of(verify(EDITED, []).differences, "page_overlaid", "page") == [2]
 
 
-@pytest.mark.parametrize("locale", ["en_AU", "de_CH", "fr_CH"])
+@pytest.mark.parametrize("locale", ["de_CH", "fr_CH"])
 def test_a_brief_verifies_under_other_locale_data(monkeypatch, locale):
     """Babel's releases differ in just these ways."""
     table, config = market(30, ["tv"])
@@ -98,12 +103,6 @@ def test_a_brief_verifies_under_other_locale_data(monkeypatch, locale):
     first_page = json.loads(pypdf.PdfReader(file).attachments["wording.json"][0])["pages"][0]
     assert "Fr." in first_page
     verdict = verify(file, [])
-    assert verdict.differences == []
-    assert "Its group mark, currency symbol and months: Babel has others" in verdict.not_checked[0]
-
-
-def test_every_locales_forms_can_be_read_back(quarterly):
-    figures = load_figures((quarterly / "brief.json").read_bytes(), "")
-    for locale in localedata.locale_identifiers():
-        forms = forms_of(replace(figures, about=replace(figures.about, locale=locale)))
-        assert LocaleForms.model_validate_json(forms.model_dump_json()).model_dump() == forms.model_dump()
+    assert verdict.differences == ()
+    assert codes_of(verdict.not_checked) == ["not_reprinted"]
+    assert "key_amounts_match" in codes_of(verdict.checked)

@@ -1,4 +1,5 @@
 import json
+from dataclasses import FrozenInstanceError
 from pathlib import Path
 
 import pandas as pd
@@ -7,7 +8,7 @@ import pytest
 from pypdf.annotations import FreeText
 
 import reportgen
-from forgery import with_attachment_edited, with_text_added
+from forgery import codes_of, values_of, with_attachment_edited, with_text_added
 from helpers import AWKWARD_NAMES, QUARTERLY, SHOP, market, run, write
 from reportgen.render.html.pages import Pages
 from reportgen.verification.verdict import verify
@@ -15,12 +16,20 @@ from reportgen.verification.verdict import verify
 SAMPLE = QUARTERLY.with_suffix(".csv")
 
 
+@pytest.fixture(scope="module")
+def example():
+    return reportgen.build(QUARTERLY)
+
+
 def test_a_true_brief_verifies_and_says_what_was_not_done(quarterly):
-    alone, with_data = run("verify", quarterly / "brief.pdf"), run("verify", quarterly / "brief.pdf", "--data", SAMPLE)
-    assert (alone.returncode, with_data.returncode) == (0, 0)
-    assert "Not checked: That the figures follow from the data" in alone.stdout
-    assert "recompute from the files given" in with_data.stdout
-    assert "no signature" in with_data.stdout
+    assert "no_data_to_recompute" in codes_of(verify(quarterly / "brief.pdf", []).not_checked)
+    stages = []
+    verdict = verify(quarterly / "brief.pdf", [SAMPLE], lambda stage, share: stages.append((share, stage)))
+    assert (verdict.passed, verdict.not_checked) == (True, ())
+    assert {"figures_recompute", "pages_match_figures", "files_match"} <= set(codes_of(verdict.checked))
+    assert [stage for _, stage in sorted(stages)] == ["read", "recompute", "reprint"]
+    with pytest.raises(FrozenInstanceError):
+        verdict.differences = ()
 
 
 @pytest.mark.parametrize(
@@ -37,12 +46,12 @@ def test_a_true_brief_verifies_and_says_what_was_not_done(quarterly):
         ("</body>", "<p>Approved by finance</p></body>"),
     ],
 )
-def test_a_page_and_its_wording_that_were_edited_alike_fail(monkeypatch, old, new):
+def test_a_page_and_its_wording_that_were_edited_alike_fail(example, monkeypatch, old, new):
     honest = Pages.html
     with monkeypatch.context() as patch:
         patch.setattr(Pages, "html", lambda *args, **options: honest(*args, **options).replace(old, new, 1))
-        file = reportgen.build(QUARTERLY).save("out", "pdf")[0]
-    assert "page" in verify(file, []).differences[0].lower()
+        file = example.save("out", "pdf")[0]
+    assert verify(file, []).differences[0].code in ("passage_missing", "text_added")
 
 
 @pytest.mark.parametrize(
@@ -55,7 +64,6 @@ def test_a_page_and_its_wording_that_were_edited_alike_fail(monkeypatch, old, ne
         ("brief.json", b'"version": "', b'"version": "9'),
         ("brief.json", b'"own_templates": false', b'"own_templates": true'),
         ("wording.json", b"Base sales are not free", b"Base sales are free"),
-        ("wording.json", b'"currency_symbol": "$"', b'"currency_symbol": "$9"'),
     ],
 )
 def test_an_edited_attachment_fails(quarterly, name, old, new):
@@ -90,18 +98,18 @@ def test_an_attached_table_recomputes_and_an_edit_to_it_fails():
         file = reportgen.build(config, table.drop(30)).save("out", "pdf")[0]
     Path("q2/brief.json").unlink()
     verdict = verify(file, [])
-    assert verdict.differences == []
-    assert "The figures recompute from the attached table." in verdict.checked
+    assert verdict.differences == ()
+    assert "figures_recompute" in codes_of(verdict.checked)
     edited = with_attachment_edited(file, "table.csv", lambda data: data.replace(b"2026-09-28,", b"2026-09-28,1"))
-    assert "table.csv has been changed" in verify(edited, []).differences[0]
+    assert values_of(verify(edited, []).differences, "attachment_changed", "name") == ["table.csv"]
 
 
 def test_several_sources_recompute_from_the_files_or_the_attached_table():
     config = (SHOP / "shop.yaml").read_text().replace("file: ", f"file: {SHOP.as_posix()}/") + "attach_data: true\n"
     file = reportgen.build(write("shop.yaml", config)).save("out", "pdf")[0]
     files = [path for path in SHOP.iterdir() if path.suffix in (".csv", ".xlsx")]
-    assert verify(file, files).differences == verify(file, []).differences == []
-    assert "give it with --data" in verify(file, files[1:]).differences[0]
+    assert verify(file, files).differences == verify(file, []).differences == ()
+    assert codes_of(verify(file, files[1:]).differences) == ["source_file_not_given"]
     assert SHOP.as_posix() not in json.dumps([data[0].decode() for data in pypdf.PdfReader(file).attachments.values()])
 
 
@@ -111,9 +119,9 @@ def test_a_brief_from_own_templates_verifies_without_running_them():
     file = reportgen.build(config | {"templates": "mine"}, table).save("out", "pdf")[0]
     Path("mine/caveats.html").unlink()
     verdict = verify(file, [])
-    assert verdict.differences == []
-    assert any("own templates" in line for line in verdict.not_checked)
-    assert "'Approved' added" in verify(with_text_added(file, 1, "Approved"), []).differences[0]
+    assert verdict.differences == ()
+    assert "own_templates" in codes_of(verdict.not_checked)
+    assert codes_of(verify(with_text_added(file, 1, "Approved"), []).differences) == ["page_changed"]
 
 
 def test_a_text_box_over_a_page_or_an_extra_page_fails(quarterly):
@@ -121,9 +129,7 @@ def test_a_text_box_over_a_page_or_an_extra_page_fails(quarterly):
     writer.add_annotation(0, FreeText(text="$999", rect=(100, 500, 160, 520)))
     writer.add_blank_page()
     writer.write("edited.pdf")
-    text_box, extra_page = verify(Path("edited.pdf"), []).differences
-    assert "was built with" in extra_page
-    assert "Page 1 has a text box" in text_box
+    assert codes_of(verify(Path("edited.pdf"), []).differences) == ["page_overlaid", "page_count_changed"]
 
 
 def test_a_regional_test_recomputes_from_the_attached_regions_and_an_edit_to_them_fails():
@@ -136,6 +142,6 @@ def test_a_regional_test_recomputes_from_the_attached_regions_and_an_edit_to_the
     config = parts[0][1] | {"regions": "region", "experiments": [test], "attach_data": True}
     (file,) = reportgen.build(config, table).save("out", "pdf")
     verdict = verify(file, [])
-    assert (verdict.differences, verdict.not_checked) == ([], [])
+    assert (verdict.differences, verdict.not_checked) == ((), ())
     edited = with_attachment_edited(file, "regions.csv", lambda data: data.replace(b"R0,outcome,", b"R0,outcome,x"))
-    assert verify(edited, []).differences == ["The attachment regions.csv has been changed or removed."]
+    assert values_of(verify(edited, []).differences, "attachment_changed", "name") == ["regions.csv"]

@@ -9,6 +9,8 @@ import pytest
 
 import reportgen
 from forgery import (
+    codes_of,
+    values_of,
     with_attachment_edited,
     with_text_added,
     with_wording_edited,
@@ -26,7 +28,6 @@ from reportgen.version import VERSION
 STORED = ROOT / "tests" / "stored"
 SAMPLE = STORED / "sample.csv"
 RELEASED = pytest.mark.parametrize("file", sorted(STORED.glob("brief-*.pdf")), ids=lambda file: file.stem)
-MODEL_CHANGED = "the planning model has changed since"
 WEEKS_AFTER = pd.date_range("2026-10-05", periods=13, freq="7D")
 
 
@@ -44,8 +45,8 @@ def upgrade(monkeypatch):
 @pytest.mark.parametrize("data", [[], [SAMPLE]], ids=["attached", "files"])
 def test_every_released_version_verifies(file, data):
     found = verify(file, data)
-    assert (found.differences, found.obstacles) == ([], [])
-    assert any("the lines recompute" in line for line in found.checked)
+    assert (found.differences, found.obstacles) == ((), ())
+    assert "facts_recompute" in codes_of(found.checked)
 
 
 def test_the_command_says_what_it_did_not_check_in_an_old_pdf():
@@ -53,7 +54,7 @@ def test_the_command_says_what_it_did_not_check_in_an_old_pdf():
     assert done.returncode == 0
     assert "Verified, as far as" in done.stdout
     assert "Not checked: The rest of the text" in done.stdout
-    assert f"{MODEL_CHANGED} 0.1.0" in done.stdout
+    assert "has changed since 0.1.0" in done.stdout
 
 
 @RELEASED
@@ -63,15 +64,14 @@ def test_the_command_says_what_it_did_not_check_in_an_old_pdf():
 )
 def test_an_old_pdf_with_an_edited_attachment_fails(file, name, old, new):
     edited = with_attachment_edited(file, name, lambda data: data.replace(old, new, 1))
-    assert f"{name} has been changed" in verify(edited, []).differences[0]
+    assert name in values_of(verify(edited, []).differences, "attachment_changed", "name")
 
 
 @RELEASED
 def test_an_old_pdf_fails_against_other_data(file):
     *rows, last = SAMPLE.read_text().splitlines()
     found = verify(file, [Path(write("sample.csv", "\n".join([*rows, last.replace(",", ",1", 1)])))])
-    assert any(line.startswith("period.outcome is") for line in found.differences)
-    assert any(line.startswith("alone.TV.slope is") for line in found.differences)
+    assert {"period.outcome", "alone.TV.slope"} <= set(values_of(found.differences, "figure_differs", "path"))
 
 
 @RELEASED
@@ -79,12 +79,12 @@ def test_an_old_pdf_with_a_page_added_fails(file):
     writer = pypdf.PdfWriter(clone_from=file)
     writer.add_blank_page()
     writer.write("edited.pdf")
-    assert "was built with" in verify(Path("edited.pdf"), []).differences[0]
+    assert codes_of(verify(Path("edited.pdf"), []).differences) == ["page_count_changed"]
 
 
 def test_words_added_to_page_one_of_a_pdf_with_no_wording_are_shown():
     found = verify(with_text_added(STORED / "brief-0.2.0.pdf", 0, "Approved"), [])
-    assert any("'Approved'" in line for line in found.not_checked)
+    assert "Approved" in values_of(found.not_checked, "reworded", "text")
 
 
 @RELEASED
@@ -98,12 +98,12 @@ def test_an_old_pdf_serves_as_previous(file):
 def test_a_later_release_checks_the_text_and_says_if_the_model_has_changed(monkeypatch):
     file = built()
     upgrade(monkeypatch)
-    assert "The estimates and the plan recompute too." in verify(file, []).checked
+    assert "estimates_recompute" in codes_of(verify(file, []).checked)
     monkeypatch.setattr(assemble, "ModelSpec", lambda: ModelSpec(returns=ReturnPrior(typical_return=5)))
     found = verify(file, [])
     assert found.passed
-    assert any(MODEL_CHANGED in line for line in found.not_checked)
-    assert "'Approved' added" in verify(with_text_added(file, 1, "Approved"), []).differences[0]
+    assert "model_changed" in codes_of(found.not_checked)
+    assert codes_of(verify(with_text_added(file, 1, "Approved"), []).differences) == ["page_changed"]
     assert not verify(without_attachment(file, "wording.json"), []).passed
 
 
@@ -116,7 +116,7 @@ def test_a_later_release_finds_a_budget_that_was_edited_in_page_and_wording_alik
     (file,) = report.save("out", "pdf")
     upgrade(monkeypatch)
     (difference,) = verify(file, []).differences
-    assert "should give 'tv' a spend of" in difference
+    assert (difference.code, difference.values["channel"]) == ("key_amount_missing", "tv")
 
 
 @pytest.mark.parametrize("claimed", ["0.1.0", "0.2.0", "0.2.5", "99.0.0"])
@@ -128,14 +128,14 @@ def test_claiming_another_version_in_the_attachments_fails(quarterly, claimed, k
         file = with_wording_edited(file, figures_sha256=sha256(figures))
     else:
         file = without_attachment(file, "wording.json")
-    assert any("do not name the version" in line for line in verify(file, []).differences)
+    assert "version_not_printed" in codes_of(verify(file, []).differences)
 
 
 def test_claiming_own_templates_in_the_attachments_fails(quarterly):
     figures = (quarterly / "brief.json").read_bytes().replace(b'"own_templates": false', b'"own_templates": true')
     file = with_attachment_edited(quarterly / "brief.pdf", "brief.json", lambda _: figures)
     (difference,) = verify(with_wording_edited(file, figures_sha256=sha256(figures)), []).differences
-    assert "another fingerprint" in difference
+    assert (difference.code, difference.values["name"]) == ("attachment_changed", "brief.json")
 
 
 def test_a_pdf_from_a_later_version_is_neither_passed_nor_accused(monkeypatch):

@@ -14,7 +14,7 @@ from reportgen.schema.figures import Figures
 def render_index(
     briefs: Mapping[str, Figures], failures: Mapping[str, str], by: str, file: str, templates: Mapping[str, str]
 ) -> bytes:
-    """`briefs` are keyed by folder, and each row links to `file` in its folder."""
+    """Return index.html. `briefs` are keyed by folder, and each row links to `file` in its folder."""
     contexts = {folder: Context(figures) for folder, figures in briefs.items()}
     first = next(iter(contexts.values()))
     names = {

@@ -1,4 +1,4 @@
-"""The text of a brief's HTML, piece by piece, for comparing with a PDF."""
+"""Split the text of a brief's HTML into pieces that can be looked for in its PDF."""
 
 import base64
 from collections.abc import Iterator
@@ -12,27 +12,20 @@ HEADINGS = {"h1", "h2", "h3"}
 PIECES = {"p", "li", "tr", "figcaption", *HEADINGS}
 SVG_DATA = "data:image/svg+xml;base64,"
 
+# `titles` is a table's first row, `undrawn` is the caption of a chart that is left out, and `running` is the header.
 Kind = Literal["text", "heading", "titles", "chart", "undrawn", "running"]
 
 
 @dataclass(frozen=True)
 class Piece:
-    """`titles` is a table's first row, `undrawn` the caption of a chart that is left out, `running` the header."""
-
     text: str
     kind: Kind
-    part: str  # decision or rest
+    part: str  # "decision" for page 1, and otherwise "rest"
 
 
 def pieces_of(html: str) -> list[Piece]:
-    """Each paragraph, heading, table row and chart, in order."""
+    """Return each paragraph, heading, table row and chart, in order."""
     return list(_walk(tinyhtml5.parse(html, namespace_html_elements=False), "text", "rest"))
-
-
-def wording_of(html: str) -> dict[str, list[str]]:
-    """The pieces of the decision, and the rest."""
-    pieces = [piece for piece in pieces_of(html) if piece.kind != "running"]
-    return {part: [piece.text for piece in pieces if piece.part == part] for part in ("decision", "rest")}
 
 
 def headings_of(html: str) -> list[str]:

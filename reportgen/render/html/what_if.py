@@ -39,7 +39,7 @@ def _template() -> Template:
 
 
 def what_if_section(brief: Brief, printed: Printed) -> Markup:
-    """It stays hidden unless its script runs. Empty if no channel has a return of its own."""
+    """Return the sliders, which stay hidden unless their script runs. Without a response curve there are none."""
     figures, curves = brief.figures, brief.detail.curves
     if not curves:
         return Markup("")
@@ -79,7 +79,7 @@ def _words(period: str | None, noun: str) -> dict[str, str]:
 
 
 def _units(figures: Figures, printed: Printed, fmt: Formats) -> dict[str, dict[str, Any]]:
-    """How the script writes each kind of amount. `around` is a 1 with its currency symbol."""
+    """Return how the script writes each kind of amount. It puts the digits in place of the 1 in `around`, as in $1."""
 
     def unit(rounding: Unit, written: Unit, around: str) -> dict[str, Any]:
         decimals = max(written.decimals + written.power, 0)

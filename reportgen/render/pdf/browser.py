@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from reportgen.errors import OutputError, Problem, quote
+from reportgen.problems import OutputError, Problem
 from reportgen.render.pdf import browser_keeper
 
 CHOSEN = "REPORTGEN_BROWSER"
@@ -39,10 +39,12 @@ UNATTENDED = (
     "--disable-breakpad",
     "--password-store=basic",
     "--use-mock-keychain",
-    "--font-render-hinting=none",  # or letters are spaced for a screen's pixels
+    "--edge-skip-compat-layer-relaunch",  # without these two, a browser on Windows may relaunch itself out of reach
+    "--do-not-de-elevate",
+    "--font-render-hinting=none",  # otherwise letters are spaced for a screen's pixels
 )
 OFFLINE = (
-    "--host-resolver-rules=MAP * ~NOTFOUND",  # addresses too, so whatever the others miss cannot connect
+    "--host-resolver-rules=MAP * ~NOTFOUND",  # this blocks IP addresses too, so nothing can connect
     "--no-proxy-server",
     "--disable-background-networking",
     "--disable-component-update",
@@ -58,7 +60,7 @@ class BrowserFailed(OutputError):
 
 
 def installed() -> list[str]:
-    """In the order in which they are tried."""
+    """Return the paths of this machine's browsers, in the order in which they are tried."""
     chosen = os.environ.get(CHOSEN)
     names = [chosen] if chosen else [*_usual_places(), *ON_PATH]
     found = (os.path.abspath(path) for path in map(shutil.which, names) if path)
@@ -77,28 +79,27 @@ def _usual_places() -> list[str]:
 
 def command(program: str) -> list[str]:
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    sandbox = ["--no-sandbox"] if is_root else []  # it will not start as root with one
+    sandbox = ["--no-sandbox"] if is_root else []  # Chromium refuses to start its sandbox as root
     return [program, *PRINTING, *UNATTENDED, *OFFLINE, *sandbox]
 
 
 def print_page(html: str) -> bytes:
-    """The PDF, from the first browser that gives one."""
+    """Return the page as a PDF, from the first browser that manages to print it."""
     failures = []
     for program in installed():
         status, pdf = _run_keeper({"command": command(program), "html": html, "seconds": MOST_SECONDS})
         if not status:
             return pdf
-        is_late = status == browser_keeper.TIMED_OUT
-        failure = f"printed nothing in {MOST_SECONDS} seconds" if is_late else "stopped without printing"
-        failures.append(f"{quote(Path(program).name)} {failure}")
+        code = "browser_timed_out" if status == browser_keeper.TIMED_OUT else "browser_failed"
+        failures.append(Problem(code, program=Path(program).name, seconds=MOST_SECONDS))
+    if failures:
+        raise BrowserFailed(*failures)
     chosen = os.environ.get(CHOSEN)
-    lacking = f"{CHOSEN} names no program ({quote(chosen)})" if chosen else "no Edge, Chrome or Chromium was found"
-    found = f"It was not written: the Pango library is missing, and {', and '.join(failures) or lacking}."
-    raise BrowserFailed(Problem("brief.pdf", found, f"Install Edge or Chrome, or set {CHOSEN} to the path of one."))
+    raise BrowserFailed(Problem("no_browser.chosen" if chosen else "no_browser", chosen=chosen))
 
 
 def _run_keeper(job: dict[str, object]) -> tuple[int, bytes]:
-    # It is in a group of its own, so that Ctrl-C reaches it only as the end of its input.
+    # The keeper has its own process group, so Ctrl-C does not kill it: it sees its input close, and cleans up.
     with subprocess.Popen(
         [sys.executable, "-I", "-S", browser_keeper.__file__],
         stdin=subprocess.PIPE,

@@ -1,4 +1,4 @@
-"""A program that has a browser print one page, and then leaves no process or folder behind.
+"""This program has a browser print one page, and then leaves no process or folder behind.
 
 It runs apart from the build, since a build's workers are killed outright and could not clean up. Its first line of
 input is the job. If the input closes, the build has gone, and it stops. It imports only the standard library.
@@ -63,7 +63,7 @@ def _print(command: list[str], html: str, seconds: float, folder: Path, abandone
     )
     deadline = time.monotonic() + seconds
     try:
-        # The file is awaited, and not the exit, since some browsers linger.
+        # Some browsers keep running after they print, so this waits for the file and not for the exit.
         while not _is_whole(pdf):
             if _has_stopped(browser) and not _is_whole(pdf):
                 raise ChildProcessError
@@ -75,7 +75,7 @@ def _print(command: list[str], html: str, seconds: float, folder: Path, abandone
 
 
 def _has_stopped(browser: subprocess.Popen[bytes]) -> bool:
-    """On Windows it may hand over to another process, and leave with no error."""
+    """Return whether the browser has given up. On Windows, a clean exit may only be a hand-over to a new process."""
     status = browser.poll()
     return bool(status) if sys.platform == "win32" else status is not None
 
@@ -88,7 +88,7 @@ def _is_whole(pdf: Path) -> bool:
 
 
 def _end(browser: subprocess.Popen[bytes]) -> None:
-    """With every process that it started."""
+    """Kill the browser and every process that it started."""
     if sys.platform == "win32":
         taskkill = Path(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
         subprocess.run([taskkill, "/F", "/T", "/PID", str(browser.pid)], capture_output=True)
@@ -99,7 +99,7 @@ def _end(browser: subprocess.Popen[bytes]) -> None:
 
 
 def _remove(folder: Path) -> None:
-    """A process that is ending may still hold or write a file."""
+    """Delete the folder. This takes several tries while a dying process still holds or writes a file in it."""
     for _ in range(REMOVAL_TRIES):
         shutil.rmtree(folder, ignore_errors=True)
         if not folder.exists():
@@ -108,4 +108,4 @@ def _remove(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    os._exit(main())  # without waiting on the thread that reads the input
+    os._exit(main())  # a normal exit would wait for the thread that reads the input

@@ -1,28 +1,28 @@
-"""The brief as a browser prints it: the same pages and attachments, tagged, but not PDF/A."""
+"""Print the brief with a browser. The PDF has the usual pages, tags and attachments, but is not PDF/A."""
 
 import base64
 import hashlib
 import io
 import re
+from functools import partial
 
 from pypdf import PdfReader, PdfWriter
 from pypdf.generic import NameObject, TextStringObject
 
+from reportgen.problems import OutputError, Place, Problem
 from reportgen.render.html.page_text import headings_of
-from reportgen.render.html.pages import DECISION_END, RUNS_ON, Pages, web_fonts
+from reportgen.render.html.pages import DECISION_END, Pages, web_fonts
 from reportgen.render.pdf import browser
 from reportgen.render.pdf.browser_tags import renumber_tags
 from reportgen.render.pdf.enclosures import enclosures
-from reportgen.render.pdf.faults import asks_for_a_file, cannot_be_drawn
+from reportgen.render.pdf.page_fitting import fit_page_one
 from reportgen.render.pdf.printed_text import make_wording, page_texts
 from reportgen.schema.brief import Brief
 
-NOT_ARCHIVAL = (
-    "A browser printed the PDF, because the Pango library is missing. It verifies like any other, but is not PDF/A."
-)
 ASKED = "reportgen-asked-for:"
 BROKEN = "reportgen-broken-image"
-# The title is the one thing that a page can hand back through its PDF. A browser has no string-set, hence the header.
+# This script reports failures in the title, which is all that a page can hand back through its PDF. It also sets the
+# running header, because browsers lack CSS's string-set.
 SCRIPT = f"""
 addEventListener("securitypolicyviolation", (event) => {{
   if (event.blockedURI != "inline") document.title = "{ASKED}" + event.blockedURI;
@@ -48,55 +48,53 @@ HTTP_EQUIV = re.compile("(http)-(equiv)", re.IGNORECASE)
 
 
 def render(brief: Brief, pages: Pages) -> tuple[bytes, list[str]]:
-    html, pdf = _lay_out(pages)
+    pdf = fit_page_one(pages, partial(_lay_out, pages), _overflows)
     printed = PdfReader(io.BytesIO(pdf))
-    _check_whole(printed)
+    title = (printed.metadata and printed.metadata.title) or ""
+    _check_whole(title)
     writer = PdfWriter(clone_from=printed, keep_initial_header=True)
-    # This replaces the browser's own, which has the time.
+    # The browser's own metadata holds the time, which would make two runs differ.
     writer.metadata = {
-        "/Title": _title(printed),
+        "/Title": title,
         "/Author": brief.figures.about.brand or "",
         "/Creator": "reportgen",
         "/Fingerprint": brief.fingerprint,
     }
-    _mend_bookmarks(writer, html)
+    _mend_bookmarks(writer, pages.html(for_pdf=True))
     renumber_tags(writer)
-    texts = page_texts(pdf)
-    for enclosure in enclosures(brief, make_wording(brief, texts)):
+    for enclosure in enclosures(brief, make_wording(brief, page_texts(pdf))):
         attached = writer.add_attachment(enclosure.name, enclosure.content)
         attached.description = TextStringObject(enclosure.description)
         attached.associated_file_relationship = NameObject(f"/{enclosure.relationship}")
     file = io.BytesIO()
     writer.write(file)
-    return file.getvalue(), [NOT_ARCHIVAL]
+    return file.getvalue(), [Problem("not_archival").message]
 
 
 def print_markup(html: str, style: str = "") -> bytes:
-    """The policy comes before anything that a template wrote, so no template can lift it."""
+    """Return the HTML as a PDF. The security policy comes first on the page, so that no template can lift it."""
     opening = (
         f'<!doctype html><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{POLICY}">'
         f"<script>{SCRIPT}</script><style>{web_fonts()}{STYLE}{style}</style>"
     )
-    # No policy stops a refresh from opening a file. Spelled so, the word still prints, but names no attribute.
+    # No policy stops a <meta> refresh from opening a file. With its hyphen escaped, http-equiv is only text.
     return browser.print_page(opening + HTTP_EQUIV.sub(r"\1&#45;\2", html))
 
 
-def _lay_out(pages: Pages) -> tuple[str, bytes]:
-    """Page 1 is set tighter until the decision fits on it. If it never does, it runs on."""
+def _lay_out(pages: Pages, squeeze: int) -> bytes:
     link = f'<a hidden href="#{DECISION_END}"></a>'  # a browser records only the places that are linked to
-    for squeeze in range(pages.likely_squeeze(), RUNS_ON + 1):
-        # A chart that is an image cannot use the page's fonts.
-        html = pages.html(for_pdf=True, squeeze=squeeze, inline_charts=True)
-        pdf = print_markup(html + link, pages.stylesheet())
-        printed = PdfReader(io.BytesIO(pdf))
-        end = printed.named_destinations.get(f"/{DECISION_END}")
-        if end is None or not printed.get_destination_page_number(end):
-            break
-    return html, pdf
+    # The charts are inline, because an SVG image cannot use the page's fonts.
+    return print_markup(pages.html(for_pdf=True, squeeze=squeeze, inline_charts=True) + link, pages.stylesheet())
+
+
+def _overflows(pdf: bytes) -> bool:
+    printed = PdfReader(io.BytesIO(pdf))
+    end = printed.named_destinations.get(f"/{DECISION_END}")
+    return end is not None and bool(printed.get_destination_page_number(end))
 
 
 def _mend_bookmarks(writer: PdfWriter, html: str) -> None:
-    """A browser drops the space where a heading wraps, and doubles a heading that opens a page."""
+    """Restore each bookmark's title. A browser drops the space where one wraps, and doubles one that opens a page."""
     headings = {"".join(heading.split()) * times: heading for heading in headings_of(html) for times in (2, 1)}
     outline = writer.root_object.get("/Outlines")
     waiting = [outline] if outline else []
@@ -107,13 +105,9 @@ def _mend_bookmarks(writer: PdfWriter, html: str) -> None:
             bookmark[NameObject("/Title")] = TextStringObject(heading)
 
 
-def _title(printed: PdfReader) -> str:
-    return (printed.metadata and printed.metadata.title) or ""
-
-
-def _check_whole(printed: PdfReader) -> None:
-    title = _title(printed)
+def _check_whole(title: str) -> None:
+    """Raise an error if the script reported, through the title, that something on the page failed to load."""
     if title.startswith(ASKED):
-        raise asks_for_a_file(title.removeprefix(ASKED))
+        raise OutputError(Problem("outside_file", Place("brief.pdf"), detail=title.removeprefix(ASKED)))
     if title == BROKEN:
-        raise cannot_be_drawn("an image is broken")
+        raise OutputError(Problem("broken_image", Place("brief.pdf")))

@@ -6,11 +6,11 @@ from typing import Any
 from pypdf import PdfWriter
 from pypdf.generic import NameObject, TextStringObject
 
-LEADING_DOWN = ("/K", "/A", "/IDTree", "/Kids")
+CHILD_KEYS = ("/K", "/A", "/IDTree", "/Kids")
 
 
 def renumber_tags(writer: PdfWriter) -> None:
-    """From 0, in the same order, so that the tree of names stays sorted."""
+    """Number the tags from 0, so that two runs give the same bytes. Their order is kept, as the ID tree is sorted."""
     places = list(_places_of_ids(writer.root_object.get("/StructTreeRoot")))
     ids = sorted({str(holder[key]) for holder, key in places})
     ranks = {name: rank for rank, name in enumerate(ids)}
@@ -19,13 +19,14 @@ def renumber_tags(writer: PdfWriter) -> None:
 
 
 def _places_of_ids(root: Any) -> Iterator[tuple[Any, Any]]:
+    """Yield the container and the key of every mention of a tag's ID in the PDF's structure tree."""
     waiting = [root] if root else []
     while waiting:
         node = waiting.pop().get_object()
         if isinstance(node, list):
             waiting += node
         elif isinstance(node, dict):
-            waiting += [node[key] for key in LEADING_DOWN if key in node]
+            waiting += [node[key] for key in CHILD_KEYS if key in node]
             if "/ID" in node:
                 yield node, NameObject("/ID")
             for key, step in (("/Headers", 1), ("/Limits", 1), ("/Names", 2)):

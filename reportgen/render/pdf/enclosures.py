@@ -16,7 +16,7 @@ class Enclosure:
 
 
 def enclosures(brief: Brief, wording: bytes) -> list[Enclosure]:
-    """By name, as a PDF must list them."""
+    """Return the files to attach, sorted by name as the PDF format requires."""
     possible = (
         Enclosure(attachments.FIGURES, brief.json, "Every figure in this brief", "Data"),
         Enclosure(attachments.SETTINGS, brief.settings_json, "The settings that it was built with", "Source"),

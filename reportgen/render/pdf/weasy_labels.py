@@ -1,4 +1,4 @@
-"""A chart's labels, set by WeasyPrint a whole line at a time.
+"""Have WeasyPrint set a chart's labels a whole line at a time.
 
 It sets SVG's own <text> letter by letter, which leaves Arabic and Indic letters unjoined and takes a tenth of a brief's
 time. So the charts use an element of their own, and any other SVG is drawn as before.
@@ -17,7 +17,7 @@ from weasyprint.text.line_break import split_first_line
 
 from reportgen.render.charts.svg import LABEL
 
-ANCHORS = {"start": 0, "middle": 0.5, "end": 1}  # of the width
+ANCHORS = {"start": 0, "middle": 0.5, "end": 1}  # the share of a label's width that lies left of its x
 
 
 def register() -> None:

@@ -1,4 +1,4 @@
-"""The brief as WeasyPrint prints it: PDF/A-3a and PDF/UA-1."""
+"""Print the brief with WeasyPrint, as PDF/A-3a and PDF/UA-1."""
 
 import contextlib
 import copy
@@ -17,11 +17,12 @@ from typing import Any
 
 from reportgen.archive import attachments
 from reportgen.config.models import Brand
+from reportgen.problems import OutputError, Place, Problem
 from reportgen.render.charts.canvas import FONT, Canvas
 from reportgen.render.charts.svg import as_image
-from reportgen.render.html.pages import DECISION_END, FONTS, RUNS_ON, Pages, stylesheet
+from reportgen.render.html.pages import DECISION_END, FONTS, Pages, stylesheet
 from reportgen.render.pdf.enclosures import Enclosure, enclosures
-from reportgen.render.pdf.faults import asks_for_a_file, cannot_be_drawn, missing_letters_notices
+from reportgen.render.pdf.page_fitting import fit_page_one
 from reportgen.render.pdf.printed_text import make_wording, page_texts
 from reportgen.resources import shipped
 from reportgen.schema.brief import Brief
@@ -29,7 +30,7 @@ from reportgen.schema.brief import Brief
 VARIANT = "pdf/a-3a"
 ATTACHED_AT = datetime(2000, 1, 1, tzinfo=UTC)  # fixed, so that the same input gives the same bytes
 MISSING_LETTER = re.compile(r"\.notdef glyph .*\(U\+(\w+)\)$", re.DOTALL)
-# WeasyPrint declares one standard. PDF/A asks that the property which declares another be described.
+# WeasyPrint declares only PDF/A. This metadata declares PDF/UA too, and describes that property as PDF/A requires.
 UA_IDENTIFIER = b"""<rdf:Description rdf:about="" xmlns:pdfuaid="http://www.aiim.org/pdfua/ns/id/" pdfuaid:part="1"/>
 <rdf:Description rdf:about="" xmlns:pdfaExtension="http://www.aiim.org/pdfa/ns/extension/"
  xmlns:pdfaSchema="http://www.aiim.org/pdfa/ns/schema#" xmlns:pdfaProperty="http://www.aiim.org/pdfa/ns/property#">
@@ -47,11 +48,12 @@ UA_IDENTIFIER = b"""<rdf:Description rdf:about="" xmlns:pdfuaid="http://www.aiim
 </rdf:Description>"""
 SPECIMEN = "<title>a</title><h2>a</h2><p>a <b>b</b></p><ul><li>a</ul><table><thead><th>a<tbody><td>b</table>"
 END_OF_RDF = b"</rdf:RDF>"
+MOST_LETTERS_NAMED = 8
 
 
 @cache
 def _weasyprint() -> Any:
-    """None without Pango."""
+    """Return the weasyprint module, or None if the Pango library is missing."""
     try:
         with contextlib.redirect_stdout(io.StringIO()):  # it prints a banner before it fails
             import weasyprint
@@ -74,7 +76,7 @@ def _fetcher() -> Any:
 
 @cache
 def _fonts() -> Any:
-    """The bundled fonts, loaded once a process. This fixed stylesheet is the only one that may open a file."""
+    """Return the bundled fonts, loaded once a process. This fixed stylesheet is the only one that may open a file."""
     weasyprint = _weasyprint()
     fonts = weasyprint.text.fonts.FontConfiguration()
     rule = '@font-face {{ font-family: "{}"; font-weight: {}; src: url("{}"); }}'
@@ -92,7 +94,7 @@ def _stylesheet(text: str) -> Any:
 
 
 def prepare() -> None:
-    """Do the work that needs no brief. Much of WeasyPrint loads only when it is first used."""
+    """Print a specimen page ahead of time, because much of WeasyPrint loads only when it is first used."""
     canvas = Canvas(9, 9)
     canvas.text(1, 1, "a")
     canvas.lines([[(0, 0), (9, 9)]], "#000000", dashed=True)
@@ -104,11 +106,14 @@ def prepare() -> None:
 
 
 def render(brief: Brief, pages: Pages) -> tuple[bytes, list[str]]:
-    """The file, and a notice about characters that no font has."""
+    """Return the PDF, and a notice if it has letters that no font here can draw."""
     pdf, missing = _print(brief, pages, frozenset())
-    if missing:  # PDF/A forbids a font's own sign for these, and they come to light only in printing
-        pdf, _ = _print(brief, pages, missing)
-    return pdf, missing_letters_notices(missing)
+    if not missing:
+        return pdf, []
+    # PDF/A forbids a font's own sign for a missing letter, so the brief is printed again with boxes in their place.
+    pdf, _ = _print(brief, pages, missing)
+    letters = ", ".join(f"U+{ord(letter):04X}" for letter in sorted(missing)[:MOST_LETTERS_NAMED])
+    return pdf, [Problem("missing_letters", letters=letters).message]
 
 
 def print_markup(html: str) -> bytes:
@@ -117,28 +122,27 @@ def print_markup(html: str) -> bytes:
 
 
 def _print(brief: Brief, pages: Pages, boxed: frozenset[str]) -> tuple[bytes, frozenset[str]]:
+    """Return the PDF with the `boxed` letters printed as boxes, and any other letters that no font has."""
     with _log() as records:
-        pdf = _lay_out(pages, boxed).write_pdf(
+        pdf = fit_page_one(pages, partial(_lay_out, pages, boxed), _overflows).write_pdf(
             pdf_variant=VARIANT,
             pdf_identifier=brief.fingerprint.encode(),
             attachments=[_attachment(each) for each in enclosures(brief, wording=b"{}")],
             finisher=partial(_finish, brief),
         )
     if errors := [record for record in records if record.levelno >= logging.ERROR]:
-        raise cannot_be_drawn(errors[0].getMessage())
+        raise OutputError(Problem("cannot_be_drawn", Place("brief.pdf"), detail=errors[0].getMessage()))
     matches = (MISSING_LETTER.match(record.getMessage()) for record in records)
     return pdf, frozenset(chr(int(match[1], 16)) for match in matches if match)
 
 
-def _lay_out(pages: Pages, boxed: frozenset[str]) -> Any:
-    """Page 1 is set tighter until the decision fits on it. If it never does, it runs on."""
-    style = _stylesheet(pages.stylesheet())
-    for squeeze in range(pages.likely_squeeze(), RUNS_ON + 1):
-        html = pages.html(for_pdf=True, squeeze=squeeze, boxed=boxed)
-        document = _weasyprint().HTML(string=html, url_fetcher=_fetcher()).render(_fonts(), stylesheets=[style])
-        if not any(DECISION_END in page.anchors for page in document.pages[1:]):
-            break
-    return document
+def _lay_out(pages: Pages, boxed: frozenset[str], squeeze: int) -> Any:
+    page = _weasyprint().HTML(string=pages.html(for_pdf=True, squeeze=squeeze, boxed=boxed), url_fetcher=_fetcher())
+    return page.render(_fonts(), stylesheets=[_stylesheet(pages.stylesheet())])
+
+
+def _overflows(document: Any) -> bool:
+    return any(DECISION_END in page.anchors for page in document.pages[1:])
 
 
 def _attachment(enclosure: Enclosure) -> Any:
@@ -154,7 +158,7 @@ def _attachment(enclosure: Enclosure) -> Any:
 
 
 def _finish(brief: Brief, _document: Any, pdf: Any) -> None:
-    """`pdf` is pydyf's, drawn but not yet written."""
+    """Attach the pages' own text and meet the two standards. `pdf` is a pydyf document that is yet to be written."""
     _compress_once(pdf)
     _fill_wording(pdf, make_wording(brief, page_texts(_draft(pdf))))
     for each in pdf.objects:  # PDF/A forbids asking a reader to smooth a picture, even one inside an SVG
@@ -164,7 +168,7 @@ def _finish(brief: Brief, _document: Any, pdf: Any) -> None:
 
 
 def _compress_once(pdf: Any) -> None:
-    """pydyf would do it for the draft, for the file, and again for the file's identifier."""
+    """Compress each stream now. pydyf would do so three times: for the draft, the file and the file's identifier."""
     for each in pdf.objects:
         if getattr(each, "compress", False) and each.extra.get("Type") not in ("/Metadata", "/EmbeddedFile"):
             each.compress = False
@@ -174,7 +178,7 @@ def _compress_once(pdf: Any) -> None:
 
 
 def _draft(pdf: Any) -> bytes:
-    """Written from a copy, since writing adds objects and moves the position."""
+    """Return the PDF as it stands. A copy is written, because writing changes a pydyf document."""
     draft = copy.copy(pdf)
     draft.objects = list(pdf.objects)
     file = io.BytesIO()
@@ -183,6 +187,7 @@ def _draft(pdf: Any) -> bytes:
 
 
 def _fill_wording(pdf: Any, wording: bytes) -> None:
+    """Replace the placeholder that was attached as wording.json, now that the text of the pages is known."""
     specifications = [each for each in pdf.objects if isinstance(each, dict) and each.get("Type") == "/Filespec"]
     named = [each for each in specifications if each["UF"].string == attachments.WORDING]
     file = _referred_to(pdf, named[-1]["EF"]["F"])
@@ -197,18 +202,18 @@ def _referred_to(pdf: Any, reference: bytes) -> Any:
 
 @contextlib.contextmanager
 def _log() -> Iterator[list[logging.LogRecord]]:
-    """WeasyPrint only logs an image that it cannot draw. A file that it was refused raises no ordinary exception."""
+    """Collect WeasyPrint's log, where alone it reports a broken image, and turn a refused fetch into our own error."""
     logger = logging.getLogger("weasyprint")
     handler = BufferingHandler(sys.maxsize)
     level = logger.level
     epoch = os.environ.get("SOURCE_DATE_EPOCH")
     logger.addHandler(handler)
     logger.setLevel(logging.WARNING)
-    os.environ["SOURCE_DATE_EPOCH"] = epoch or "946684800"  # or fontTools stamps each font with the time
+    os.environ["SOURCE_DATE_EPOCH"] = epoch or "946684800"  # otherwise fontTools stamps each font with the time
     try:
         yield handler.buffer
     except _weasyprint().urls.FatalURLFetchingError as error:
-        raise asks_for_a_file(str(error)) from None
+        raise OutputError(Problem("outside_file", Place("brief.pdf"), detail=str(error))) from None
     finally:
         logger.removeHandler(handler)
         logger.setLevel(level)

@@ -29,7 +29,7 @@ WHOLE_TICKS = 20  # an axis that reaches this many thousands needs no fraction o
 class ChartData(CategoryChartData):
     @property
     def xlsx_blob(self) -> bytes:
-        """python-pptx's own workbook is stamped with the time, and takes a name such as =1+1 for a formula."""
+        """Return the chart's workbook. python-pptx's own has a time stamp, and takes the name =1+1 for a formula."""
         content = io.BytesIO()
         options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
         with xlsxwriter.Workbook(content, options | {"default_date_format": "yyyy-mm-dd"}) as book:
@@ -87,7 +87,7 @@ def _add(slide: Any, kind: XL_CHART_TYPE, categories: Sequence[Any], series: lis
 
 
 def _tick_format(largest: float) -> str:
-    """In a number format, each comma at the end divides by a thousand."""
+    """Return the axis's number format, in which each comma at the end divides by a thousand."""
     power = power_for(largest / WHOLE_TICKS, least=3)
     if not power:
         return "#,##0" if largest >= WHOLE_TICKS else "General"
@@ -117,7 +117,7 @@ def _named(name: str, text: str) -> str:
 
 
 def _floating(slide: Any, names: list[str], spans: list[Interval], colours: list[str], box: Box) -> Any:
-    """Bars that stand on an unseen offset. A stacked bar cannot cross zero, so each side is a series."""
+    """Add bars that float on an invisible offset. A stacked bar cannot cross zero, so each side is a series."""
     low, high = np.sort(spans).T
     series = [
         (say("slides.offset"), np.maximum(low, 0) + np.minimum(high, 0)),
@@ -166,7 +166,7 @@ def _columns(slide: Any, chart: StackedColumns, box: Box) -> Any:
 
 
 def _lines(slide: Any, chart: Plot, box: Box) -> Any:
-    """A plot over time. The top of an area is drawn as a line."""
+    """Add a line chart over time. The top of an area is drawn as a line."""
     days = np.unique(np.concatenate([series.x for series in chart.series]))
     columns = []
     for series in chart.series:

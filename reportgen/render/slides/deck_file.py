@@ -19,7 +19,7 @@ from reportgen.document.context import Context
 from reportgen.document.deck import make_deck
 from reportgen.document.document import make_document
 from reportgen.document.palette import SOFT
-from reportgen.errors import OutputError
+from reportgen.problems import OutputError, Problem
 from reportgen.render.slides.flow import paginate, place
 from reportgen.render.slides.style import BODY, FONT, FOOTER, HEIGHT, LOGO, MADE_AT, NUMBER, TITLE, WIDTH, rgb
 from reportgen.render.slides.text import add_run, text_frame
@@ -34,7 +34,7 @@ LONGEST_PROPERTY = 255
 
 
 def render_slides(brief: Brief) -> tuple[bytes, list[str]]:
-    """The file, and a notice if the logo had to be left out."""
+    """Return the PowerPoint file, and a notice if the logo had to be left out."""
     context = Context(brief.figures, brief.detail)
     document = make_document(context, brief.fingerprint)
     about = brief.figures.about
@@ -61,7 +61,7 @@ def render_slides(brief: Brief) -> tuple[bytes, list[str]]:
 
 
 def _only_layout(presentation: Any, colour: str) -> Any:
-    """python-pptx starts from a 4:3 master. The title is styled there, so that a slide added later matches."""
+    """Make python-pptx's master 16:9, style its title so that slides added later match, and return its one layout."""
     presentation.slide_width = Pt(WIDTH)
     presentation.slide_height = Pt(HEIGHT)
     presentation.element.sldSz.attrib.pop("type", None)
@@ -91,7 +91,7 @@ def _title(slide: Any, title: str) -> None:
 
 
 def _number(slide: Any) -> None:
-    """A slide shows its number only if it has its own copy of the layout's field."""
+    """Number the slide. It shows a number only if it has its own copy of the layout's field."""
     for shape in slide.slide_layout.placeholders:
         if shape.placeholder_format.type == PP_PLACEHOLDER.SLIDE_NUMBER:
             copy = deepcopy(shape.element)
@@ -109,7 +109,7 @@ def _logo(url: str | None) -> tuple[bytes | None, list[str]]:
     try:
         return as_png(url), []
     except OutputError:
-        return None, ["The slides have no logo, because its SVG cannot be drawn here. Use a PNG or JPEG file."]
+        return None, [Problem("slides_without_logo").message]
 
 
 def _add_logo(slide: Any, logo: bytes, alt: str) -> None:
@@ -121,7 +121,7 @@ def _add_logo(slide: Any, logo: bytes, alt: str) -> None:
 
 
 def _saved(presentation: Any) -> bytes:
-    """Zipped again, since each entry is stamped with the time."""
+    """Return the file, zipped again without time stamps so that two runs give the same bytes."""
     stamped = io.BytesIO()
     presentation.save(stamped)
     fixed = io.BytesIO()

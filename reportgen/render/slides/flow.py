@@ -1,4 +1,4 @@
-"""Blocks down a slide, and on to the next where they do not fit."""
+"""Lay blocks out down a slide, and carry on to another slide where they do not fit."""
 
 from dataclasses import replace
 from typing import Any
@@ -10,7 +10,7 @@ from reportgen.render.slides.style import BODY, GAP, GUTTER, Box
 
 LEAST_CHART = 220
 MOST_STRETCH = 0.6
-LEAST_ROOM = 120  # for a block to be divided and not moved whole
+LEAST_ROOM = 120  # with less room than this, a block moves whole to the next slide
 
 
 def _widths(block: Beside, width: float) -> list[float]:
@@ -60,7 +60,7 @@ def paginate(blocks: tuple[Block, ...]) -> list[list[Block]]:
 
 
 def place(slide: Any, blocks: list[Block], box: Box, brand: str) -> None:
-    """Charts take whatever height the rest leaves. Where there are none, tables take some of it."""
+    """Stack the blocks in the box. Charts take up any spare height, and without charts the tables take some of it."""
     heights = [_height(block, box.width) for block in blocks]
     spare = max(box.height - sum(heights) - GAP * (len(blocks) - 1), 0)
     charts = [at for at, block in enumerate(blocks) if isinstance(block, Figure | Beside)]

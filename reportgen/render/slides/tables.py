@@ -34,7 +34,7 @@ def _all_rows(table: Table) -> list[Row]:
 
 
 def row_heights(table: Table, width: float) -> list[float]:
-    """The heading's first."""
+    """Return the height of each row in points, starting with the row of titles."""
     size = _size(table, width)
     widths = [max(share * width - 2 * SIDE, 1) for share in column_shares(table)]
     heights = []
@@ -46,7 +46,7 @@ def row_heights(table: Table, width: float) -> list[float]:
 
 
 def divide(table: Table, width: float, room: float) -> tuple[Table, Table] | None:
-    """The rows that fit the room, and the rest. None if no row does."""
+    """Return a table of the rows that fit in the room and a table of the rest, or None if no row fits."""
     for count in range(len(table.rows) - 1 - (len(table.rows) > 2), 0, -1):
         first = replace(table, rows=table.rows[:count])
         if sum(row_heights(first, width)) <= room:
@@ -68,14 +68,7 @@ def add_table(slide: Any, table: Table, box: Box, brand: str) -> None:
             target = grid.cell(at, place)
             target.fill.solid()
             target.fill.fore_color.rgb = rgb(BANDS.get(row.role, PAPER[at % 2]) if at else PAPER[0])
-            _write(
-                target,
-                cell,
-                field,
-                size,
-                not at or bool(row.role),
-                INK if at else brand,
-            )
+            _write(target, cell, field, size, is_bold=not at or bool(row.role), colour=INK if at else brand)
 
 
 def _write(target: Any, cell: Cell, field: Field, size: float, is_bold: bool, colour: str) -> None:

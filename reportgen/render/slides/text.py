@@ -31,7 +31,7 @@ def height_of(words: Words, width: float) -> float:
 
 
 def _lines(words: Words) -> list[tuple[list[Run], float, str, int]]:
-    """Each paragraph's runs, size, colour and depth."""
+    """Return each paragraph's runs of text, font size, colour and depth of indent."""
     if isinstance(words, Bullets):
         return [line for item in words.items for line in _lines(item)]
     if isinstance(words, Comment):

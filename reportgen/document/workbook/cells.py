@@ -1,0 +1,79 @@
+"""What a sheet of the workbook is made of, and how one sheet's formulas refer to another's cells."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from xlsxwriter.utility import quote_sheetname, xl_col_to_name
+
+from reportgen.wording import say
+
+FIRST_ROW = 5  # as Excel counts; above it are the title, a note, a gap and the headings
+WHOLE = "#,##0;-#,##0"
+CENTS = "#,##0.00;-#,##0.00"
+FINE = "#,##0.0000##"
+SHARE = "0.0%"
+DAY = "yyyy-mm-dd"
+TEXT = "@"
+
+
+@dataclass(frozen=True)
+class Formula:
+    text: str
+    result: float | None  # stored for programs that read the file without recalculating it
+
+
+@dataclass(frozen=True)
+class InputCell:
+    value: float | None
+    number_format: str
+
+
+SheetCell = Formula | InputCell | float | str | date | None
+RowRole = Literal["", "total", "lead", "last_lead"]  # lead rows hold results that stand above a sheet's data
+
+
+class Worksheet:
+    """This class collects one sheet's rows. Its words stand under `key` in the wording's workbook.toml."""
+
+    def __init__(self, key: str, /, **values: object) -> None:
+        self._key = key
+        self._values = values
+        self.name = self.words("name")
+        self.note = self.words("note")
+        self.columns: list[tuple[str, str]] = []  # each has a heading and a number format
+        self.rows: list[tuple[list[SheetCell], RowRole]] = []
+        self.named_cells: dict[str, str] = {}
+
+    def words(self, key: str, /, **values: object) -> str:
+        return say(f"workbook.{self._key}.{key}", **self._values | values)
+
+    def add_columns(self, **number_formats: str) -> None:
+        """Add a column for each keyword, which is the key of its heading in the wording."""
+        self.columns += [(self.words(key), code) for key, code in number_formats.items()]
+
+    @property
+    def next_row(self) -> int:
+        return FIRST_ROW + len(self.rows)
+
+    def add(self, cells: Iterable[SheetCell], role: RowRole = "") -> None:
+        self.rows.append((list(cells), role))
+
+    def above(self, column: int) -> str:
+        """Return the range of the cells that a column has so far, such as B5:B9."""
+        return f"{letter(column)}{FIRST_ROW}:{letter(column)}{self.next_row - 1}"
+
+
+def letter(column: int) -> str:
+    return xl_col_to_name(column)
+
+
+def on(key: str) -> str:
+    """Return the prefix by which a formula refers to another sheet, such as `Model!`."""
+    return quote_sheetname(say(f"workbook.{key}.name")) + "!"
+
+
+def span(key: str, column: int, rows: int, first: int = FIRST_ROW) -> str:
+    """Return the fixed range of a column on another sheet, such as Table!$C$5:$C$160."""
+    return f"{on(key)}${letter(column)}${first}:${letter(column)}${first + rows - 1}"
