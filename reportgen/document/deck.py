@@ -131,11 +131,9 @@ def _coming(context: Context, document: Document) -> Slide | None:
 
 def _tests(document: Document) -> Slide | None:
     tests = _topic(document.trust, "tests")
-    return (
-        Slide(tests.heading, tuple(takewhile(lambda block: not isinstance(block, Figure), tests.blocks)))
-        if tests
-        else None
-    )
+    if not tests:
+        return None
+    return _slide(tests.heading, *takewhile(lambda block: not isinstance(block, Figure), tests.blocks))
 
 
 def _cautions(context: Context, document: Document) -> Slide:

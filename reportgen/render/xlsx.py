@@ -8,8 +8,9 @@ from typing import Any
 import xlsxwriter
 
 from reportgen.document.palette import SOFT, six_digits
-from reportgen.document.workbook.cells import DAY, FIRST_ROW, TEXT, Formula, InputCell, SheetCell, Worksheet
+from reportgen.document.workbook.cells import FIRST_ROW, Formula, InputCell, SheetCell, Worksheet
 from reportgen.document.workbook.contents import make_sheets
+from reportgen.document.workbook.number_formats import DAY, TEXT
 from reportgen.schema.brief import Brief
 
 CREATED = datetime(2000, 1, 1)  # fixed, so that the same input gives the same bytes
@@ -50,7 +51,7 @@ def _write_headings(book: Any, sheet: Any, content: Worksheet, colour: str) -> N
 
 
 def _write_rows(book: Any, sheet: Any, content: Worksheet) -> None:
-    by_column = [{"num_format": code, "align": "left" if code == DAY else None} for _, code in content.columns]
+    by_column = [{"num_format": code} | ({"align": "left"} if code == DAY else {}) for _, code in content.columns]
     formats = {role: [book.add_format(each | style) for each in by_column] for role, style in ROW_STYLES.items()}
     for row, (cells, role) in enumerate(content.rows, start=FIRST_ROW - 1):
         for column, (cell, look) in enumerate(zip(cells, formats[role], strict=False)):

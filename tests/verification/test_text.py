@@ -93,10 +93,10 @@ def test_a_highlight_passes_and_a_drawing_does_not(quarterly):
 def test_a_brief_verifies_under_other_locale_data(monkeypatch, locale):
     """Babel's releases differ in just these ways."""
     table, config = market(30, ["tv"])
-    config |= {"locale": locale, "currency": "CHF", "attach_data": True}
+    config |= {"locale": locale, "currency": "CHF", "country": "CH", "attach_data": True}
     data = Locale.parse(locale)
     with monkeypatch.context() as patch:
-        patch.setitem(data.number_symbols["latn"], "group", "·")
+        patch.setitem(data.number_symbols["latn"], "group", ",")
         patch.setitem(data.months["format"]["abbreviated"], 9, "Septbr")
         patch.setitem(data.currency_symbols, "CHF", "Fr.")
         (file,) = reportgen.build(config, table).save("out", "pdf")

@@ -10,12 +10,6 @@ from xlsxwriter.utility import quote_sheetname, xl_col_to_name
 from reportgen.wording import say
 
 FIRST_ROW = 5  # as Excel counts; above it are the title, a note, a gap and the headings
-WHOLE = "#,##0;-#,##0"
-CENTS = "#,##0.00;-#,##0.00"
-FINE = "#,##0.0000##"
-SHARE = "0.0%"
-DAY = "yyyy-mm-dd"
-TEXT = "@"
 
 
 @dataclass(frozen=True)

@@ -4,21 +4,9 @@ from itertools import zip_longest
 
 import numpy as np
 
-from reportgen.document.workbook.cells import (
-    CENTS,
-    DAY,
-    FINE,
-    FIRST_ROW,
-    SHARE,
-    TEXT,
-    Formula,
-    InputCell,
-    SheetCell,
-    Worksheet,
-    letter,
-    on,
-)
+from reportgen.document.workbook.cells import FIRST_ROW, Formula, InputCell, SheetCell, Worksheet, letter, on
 from reportgen.document.workbook.layout import BookLayout
+from reportgen.document.workbook.number_formats import CENTS, DAY, FINE, SHARE, TEXT
 from reportgen.schema.groups import channel_groups, group_name
 
 

@@ -3,19 +3,9 @@
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.document.workbook.cells import (
-    CENTS,
-    FINE,
-    FIRST_ROW,
-    TEXT,
-    Formula,
-    SheetCell,
-    Worksheet,
-    letter,
-    on,
-    span,
-)
+from reportgen.document.workbook.cells import FIRST_ROW, Formula, SheetCell, Worksheet, letter, on, span
 from reportgen.document.workbook.layout import FIRST_SPEND, OUTCOME, OUTCOME_IN_FIT, BookLayout
+from reportgen.document.workbook.number_formats import CENTS, FINE, TEXT
 from reportgen.schema.brief import Detail, Refit
 from reportgen.wording import say
 
@@ -83,14 +73,8 @@ def table_sheet(book: BookLayout) -> Worksheet:
     sheet.columns += [(name, "General") for name in (*detail.controls, *detail.organic)]
     shares = np.bincount(detail.reported, detail.shares, len(detail.outcome))
     in_fit = np.where(np.isin(np.arange(len(detail.outcome)), detail.fitted), detail.outcome, np.nan)
-    columns = [
-        shares,
-        detail.outcome,
-        in_fit,
-        *detail.spend.values(),
-        *detail.controls.values(),
-        *detail.organic.values(),
-    ]
+    others = [*detail.controls.values(), *detail.organic.values()]
+    columns = [shares, detail.outcome, in_fit, *detail.spend.values(), *others]
     for at, *cells in zip(book.rows, *(column[book.rows].tolist() for column in columns), strict=True):
         sheet.add([book.key_of(at), *cells])
     return sheet

@@ -4,7 +4,8 @@ from datetime import date
 
 import numpy as np
 
-from reportgen.document.workbook.cells import CENTS, DAY, FIRST_ROW, WHOLE, letter, on, span
+from reportgen.document.workbook.cells import FIRST_ROW, letter, on, span
+from reportgen.document.workbook.number_formats import CENTS, DAY, WHOLE
 from reportgen.schema.brief import Brief
 from reportgen.schema.groups import group_name
 from reportgen.wording import say
