@@ -32,6 +32,7 @@ class Analysis:
 
 
 def analyse(dataset: Dataset, spec: ModelSpec) -> Analysis:
+    """Fit the model, calibrate it with any experiments, and check it."""
     screening = screen(dataset)
     model = fit_model(dataset, screening.measurable, spec, screening.experiment_only)
     evidence = weigh_evidence(model)
@@ -45,7 +46,7 @@ def analyse(dataset: Dataset, spec: ModelSpec) -> Analysis:
     model, evidence, comparisons = calibrate(model, evidence)
     diagnosis = diagnose(model, evidence)
     if len(model.training_rows) < len(model.dataset.fitted):
-        # A regional test's rows set no return, but the base must still follow them.
+        # A geo experiment's rows set no return, but the base must still follow them.
         model = model.trained_on(model.dataset.fitted)
     folds = backtest(dataset, spec) if model.effects else []
     return Analysis(dataset, screening, model, evidence, diagnosis, folds, comparisons, without_experiments)

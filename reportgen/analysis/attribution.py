@@ -1,4 +1,4 @@
-"""What each channel bought in a window, and what its base holds."""
+"""Split the outcome of a window into what each channel bought and the parts of base."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from reportgen.dataset.dataset import Window
 from reportgen.model.evidence import Evidence
 from reportgen.model.interface import Model, Prediction
 from reportgen.model.intervals import highest_density_interval, interval_from_zero
+from reportgen.wording import say
 
 OWN_PARTS = ("level", "season", "holidays")
 
@@ -26,18 +27,19 @@ class Incremental:
 @dataclass(frozen=True)
 class Attribution:
     window: Window
-    credits: dict[ChannelGroup, Incremental]  # by each effect's channels
+    credits: dict[ChannelGroup, Incremental]
     total: float
     interval: Interval
     cap: float  # the factor that keeps the total within what was sold; nearly always 1
     base: float
     base_parts: dict[str, float]
     holiday_parts: dict[str, float]
-    controls: float  # their part of base
-    organic: dict[str, Incremental]  # also parts of base
+    controls: float  # the controls' part of base
+    organic: dict[str, Incremental]  # the organic lines, which are parts of base too
 
 
 def attribute(model: Model, evidence: Evidence, window: Window) -> Attribution:
+    """Return each effect's incremental outcome in the window, capped so that together they never exceed it."""
     prediction = model.predict(window.rows)
     by_shape = [effect.by_shape(window.rows, window.shares) for effect in model.effects]
     pairs = list(zip(model.effects, by_shape, strict=True))
@@ -72,7 +74,7 @@ def attribute(model: Model, evidence: Evidence, window: Window) -> Attribution:
 
 
 def _organic(prediction: Prediction, shares: Array) -> dict[str, Incremental]:
-    """Each line's range takes the channels' estimates as known."""
+    """Return what each organic line added. Its range takes the paid channels' estimates as known."""
     model = prediction.model
     owners = [term.name if term.kind == "organic" else None for term in model.base.terms for _ in term.titles]
     credits = {}
@@ -86,13 +88,15 @@ def _organic(prediction: Prediction, shares: Array) -> dict[str, Incremental]:
 
 
 def _base_parts(model: Model, by_term: Array) -> tuple[dict[str, float], dict[str, float]]:
-    """All of base by name, and the holidays' part of it by occasion."""
+    """Return the parts of base by name, and the holidays' part of it by occasion."""
     dataset = model.dataset
     names: dict[tuple[str, str], str] = {}
     events = [event.name for event in dataset.events]
     for kind, given in (("organic", list(dataset.organic)), ("event", events), ("control", list(dataset.controls))):
         for name in given:
-            names[kind, name] = f"{name} ({kind})" if name in (*OWN_PARTS, *names.values()) else name
+            names[kind, name] = (
+                say(f"model_terms.distinct.{kind}", name=name) if name in (*OWN_PARTS, *names.values()) else name
+            )
     own = OWN_PARTS if dataset.calendar else OWN_PARTS[:1]
     parts = dict.fromkeys((*own, *names.values()), 0.0)
     holidays: dict[str, float] = defaultdict(float)

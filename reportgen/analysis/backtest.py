@@ -1,4 +1,4 @@
-"""How well the model would have forecast quarters that it had not seen."""
+"""Measure how well the model would have forecast quarters that it had not seen."""
 
 from dataclasses import dataclass, replace
 
@@ -26,14 +26,17 @@ class Fold:
 
 
 def backtest(dataset: Dataset, spec: ModelSpec) -> list[Fold]:
-    """The channels and the noise are learned before the first fold. The baseline is fitted again before each."""
+    """Return a fold for each of the last quarters.
+
+    The channels and the noise are learned once, before the first fold. The base is fitted again before each.
+    """
     fitted, length = dataset.fitted, dataset.rows_a_quarter
     enough = max(FEWEST_TRAINING_ROWS, len(dataset.labels) + SPARE_TRAINING_ROWS, LEAST_TRAINING_SHARE * len(fitted))
     starts = [len(dataset) - length * back for back in range(MOST_FOLDS, 0, -1)]
     starts = [start for start in starts if np.sum(fitted < start) >= enough]
     if not dataset.calendar or not starts:
         return []
-    early = replace(dataset, fitted=fitted[fitted < starts[0]], experiments=())  # a test may be from later
+    early = replace(dataset, fitted=fitted[fitted < starts[0]], experiments=())  # an experiment may be later
     if not np.ptp(early.outcome[early.fitted]):
         return []
     quick = replace(spec, effort=QUICK)

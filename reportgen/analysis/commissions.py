@@ -19,7 +19,7 @@ STEADY_RATE = 0.85  # for such a cost, the most that its rate may change beside 
 
 
 def follows_outcome(dataset: Dataset, group: ChannelGroup) -> bool:
-    """In the same row, or paid a row later."""
+    """Return whether the group's cost follows the outcome, in the same row or paid a row later."""
     cost = dataset.cost[:, group.indices].sum(axis=1)
     outcome = np.full(len(dataset), np.nan)
     outcome[dataset.fitted] = dataset.outcome[dataset.fitted]
@@ -47,7 +47,7 @@ def _follows(cost: Array, outcome: Array, dataset: Dataset) -> bool:
 
 
 def _usual(changes: Array) -> float:
-    """The median size, so that a few holiday weeks do not decide."""
+    """Return the median size of the changes, so that a few holiday weeks do not decide."""
     return float(np.median(np.abs(changes)))
 
 

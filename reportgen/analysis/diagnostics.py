@@ -1,4 +1,4 @@
-"""Tests of the fitted model: bends, channels that lift or hide one another, and rows that sway it."""
+"""Hypothesis tests on the fitted model: for bends, for pairs of channels, and for rows that sway it."""
 
 from dataclasses import dataclass, field
 from itertools import combinations
@@ -14,9 +14,9 @@ from reportgen.model.interface import Model
 
 SIGNIFICANT = 0.01
 MOST_PAIRED = 8  # only the largest clear channels are tested in pairs
-OVERLAP = 0.9  # correlation, after the baseline is taken out
-NOTHING_LEFT = 1e-10  # of a sum of squares, below which a fit is exact or a column adds nothing
-FREEDOM_FOR_INFLUENCE = 8
+OVERLAP = 0.9  # two channels overlap above this correlation, net of the base
+NOTHING_LEFT = 1e-10  # a fit is exact, or a column adds nothing, if this share of a sum of squares is left
+FEWEST_DEGREES_OF_FREEDOM = 8  # with fewer, no row is called influential
 MOST_ROWS_NAMED = 5
 
 
@@ -31,7 +31,7 @@ class BendTest:
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """Effects are numbered as in the model."""
+    """This class holds the tests' results. An effect is its position in the model."""
 
     bends: list[BendTest | None] = field(default_factory=list)  # None where there are too few rows or levels
     synergies: list[tuple[int, int]] = field(default_factory=list)  # pairs that do more together than apart
@@ -55,7 +55,10 @@ def diagnose(model: Model, evidence: Evidence) -> Diagnosis:
 
 
 def _added(alone: DataAloneFit, present: Array, extras: Array) -> list[tuple[float, float] | None]:
-    """The coefficient and p value of each extra column, added alone to the present ones. None if it cannot be."""
+    """Return the coefficient and p value of each extra column, added alone to the present ones, or None if it cannot be.
+
+    Both `present` and `extras` are (column, row), and net of the base.
+    """
     basis = np.linalg.qr(present.T)[0]
     outcome, novel = (values - values @ basis @ basis.T for values in (alone.outcome, extras))
     testable = alone.degrees_of_freedom > 2 and outcome @ outcome > NOTHING_LEFT * (alone.outcome @ alone.outcome)
@@ -70,7 +73,7 @@ def _added(alone: DataAloneFit, present: Array, extras: Array) -> list[tuple[flo
 
 
 def _bends(model: Model, alone: DataAloneFit, stocks: Array) -> list[BendTest | None]:
-    """Per effect, a squared term beside straight lines for all."""
+    """Test each effect for curvature, by adding its squared adstock to straight lines for all the effects."""
     sizes = model.effects[0].size(model.training_rows)
     tests = _added(alone, model.net_of_base(stocks * sizes), model.net_of_base(stocks**2 * sizes))
     bends: list[BendTest | None] = []
@@ -88,6 +91,7 @@ def _bends(model: Model, alone: DataAloneFit, stocks: Array) -> list[BendTest | 
 
 
 def _synergies(model: Model, alone: DataAloneFit, stocks: Array, pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Return the pairs whose product of adstocks has a clearly positive effect, after a Bonferroni correction."""
     if not pairs:
         return []
     centred = stocks - stocks.mean(axis=1, keepdims=True)
@@ -104,9 +108,11 @@ def _overlaps(columns: Array) -> list[tuple[int, int, float]]:
 
 
 def _influential_rows(model: Model, alone: DataAloneFit) -> list[int]:
-    """Rows far beyond the usual noise, or with a Cook's distance above 1."""
+    """Return the rows that are far beyond the usual noise, or have a Cook's distance above 1."""
     results = alone.fit.results
-    if alone.degrees_of_freedom < FREEDOM_FOR_INFLUENCE or results.ssr < NOTHING_LEFT * (alone.outcome @ alone.outcome):
+    if alone.degrees_of_freedom < FEWEST_DEGREES_OF_FREEDOM or results.ssr < NOTHING_LEFT * (
+        alone.outcome @ alone.outcome
+    ):
         return []
     influence = OLSInfluence(results)
     with np.errstate(divide="ignore", invalid="ignore"):  # a row that alone sets a coefficient has no residual

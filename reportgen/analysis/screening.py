@@ -1,4 +1,4 @@
-"""Which channels the data can say anything about, checked before any fit."""
+"""Find out, before any fit, which channels the data can say anything about."""
 
 from dataclasses import dataclass, field, replace
 
@@ -31,7 +31,7 @@ class Screening:
 
 
 def never_varies(spend: Array, tolerance: float = 1e-9) -> Array:
-    """For one channel's spend, or for each column of several."""
+    """Return whether spend is constant, for one channel (row,) or for each of several (row, channel)."""
     return np.ptp(spend, axis=0) <= tolerance * np.abs(spend).max(axis=0)
 
 
@@ -76,6 +76,7 @@ def _collinear_controls(dataset: Dataset, groups: tuple[ChannelGroup, ...]) -> d
 
 
 def _among_channels(dataset: Dataset) -> Screening:
+    """Return the channels that are constant, and the others in groups that are collinear."""
     spend = dataset.cost[dataset.fitted]
     is_flat = never_varies(spend)
     # Largest first, so that neither the order of the channels nor the unit of money changes the seeded draws.

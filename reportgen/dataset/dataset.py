@@ -1,4 +1,4 @@
-"""Everything that the model may know, on one calendar: outcome, cost, exposure, controls, events and tests."""
+"""The dataset holds all that the model may know, on one calendar: outcome, cost, controls, events and experiments."""
 
 from dataclasses import dataclass, field
 from datetime import date
@@ -27,10 +27,10 @@ class Event:
 
 @dataclass(frozen=True)
 class Window:
-    """A stretch of the dataset that is reported on, with its exact totals."""
+    """This class is a stretch of the dataset that is reported on, with its exact totals."""
 
     rows: Array
-    shares: Array  # of each row's days, those inside the window
+    shares: Array  # the share of each row's days that are inside the window
     start: date | None
     end: date | None
     outcome: float
@@ -40,15 +40,15 @@ class Window:
 
 @dataclass(frozen=True)
 class Days:
-    """The amounts by calendar day, where the rows were summed from days. They stop at the period's end."""
+    """This class holds the amounts by day, where rows were summed from days. The days stop at the period's end."""
 
     first: date
     rows: Array  # by day, the row that holds it
     outcome: Array  # NaN where any amount is unknown
-    cost: Array  # day by channel
+    cost: Array  # (day, channel)
 
     def between(self, period: Period) -> Array:
-        """The places of the period's known days."""
+        """Return the positions of the period's days whose amounts are known."""
         first, last = ((day - self.first).days for day in (period.first, period.last))
         places = np.arange(max(first, 0), min(last + 1, len(self.outcome)))
         return places[~np.isnan(self.outcome[places])]
@@ -56,7 +56,7 @@ class Days:
 
 @dataclass(frozen=True)
 class OddValue:
-    """A cell so far above the others that it may be a slip. It stays in the totals, and is out of the fit."""
+    """This class is a cell so far above the others that it may be a typing error. It is kept out of the fit."""
 
     row: int
     channel: int | None  # None for the outcome
@@ -66,7 +66,7 @@ class OddValue:
 
 @dataclass(frozen=True)
 class Dataset:
-    """Scales are applied. Rows are numbered from 0, and numbers past the last row are the time to come."""
+    """Amounts are in whole units. Rows are numbered from 0, and numbers past the last row are the time to come."""
 
     panel: Panel
     is_money: bool
@@ -84,7 +84,8 @@ class Dataset:
     expected_returns: dict[int, Interval] = field(default_factory=dict)  # the team's own 90% ranges, by channel
     regions: Regions | None = None  # OLD
     experiments: tuple[Experiment, ...] = ()
-    empty_tests: tuple[Experiment, ...] = ()  # these changed no spend, so they are reported and are in no fit
+    empty_tests: tuple[Experiment, ...] = ()  # OLD
+    empty_experiments: tuple[Experiment, ...] = ()  # these changed no spend, so they are reported and are in no fit
 
     def __len__(self) -> int:
         return len(self.outcome)
@@ -111,7 +112,7 @@ class Dataset:
 
     @property
     def whole_rows(self) -> int:
-        """Those that the table has too: all but a week that the period's end cuts short."""
+        """Return the number of rows, without a last week that the period's end cuts short."""
         return len(self) - (len(self.part_rows) if self.days else 0)
 
     @property
@@ -127,23 +128,23 @@ class Dataset:
         return self.rows_in(364)  # whole weeks, so that weekdays line up
 
     def rows_in(self, days: float) -> int:
-        """How many rows make up this many days; at least one."""
+        """Return the number of rows that make up this many days, which is at least one."""
         return max(round(days / (self.days_per_row or days)), 1)
 
     def years(self, rows: Array) -> Array:
-        """Time since the middle of the fitted rows."""
+        """Return each row's time in years since the middle of the fitted rows."""
         return (rows - self.fitted.mean()) * (self.days_per_row or 0) / DAYS_A_YEAR
 
     @cached_property
     def coverage(self) -> Array:
-        """By row, the share of its days that its amounts hold."""
+        """Return the share of each row's days that its amounts hold."""
         coverage = np.ones(len(self))
         coverage[list(self.part_rows)] = list(self.part_rows.values())
         return coverage
 
     @cached_property
     def usual_cost(self) -> Array:
-        """Cost as it would have been in whole rows with no odd value."""
+        """Return the cost as (row, channel), with part rows scaled up to whole ones and odd values replaced."""
         cost = self.cost / self.coverage[:, None]
         for odd in self.odd_values:
             if odd.channel is not None:
@@ -152,18 +153,18 @@ class Dataset:
 
     @cached_property
     def regional_changes(self) -> Array:
-        """Row by channel, how far tests in some regions moved the cost from what is usual."""
+        """Return how far geo experiments moved the cost from what is usual, as (row, channel)."""
         return sum((each.changes for each in self.experiments if each.regions), np.zeros(self.cost.shape))
 
     @cached_property
     def observational_rows(self) -> Array:
-        """The fitted rows that no regional test is measured on, since those must not count as evidence twice."""
+        """Return the fitted rows that no geo experiment is measured on, so that no row counts as evidence twice."""
         measured = [row for each in self.experiments if each.contrast for row in each.contrast.during.tolist()]
         return np.setdiff1d(self.fitted, measured)
 
     @cached_property
     def usual_reported_cost(self) -> Array:
-        """By channel, the reported period's cost without its odd values or tests, and with its part rows made whole."""
+        """Return each channel's cost in the reported period, corrected for odd values, part rows and experiments."""
         window = self.reported
         return self._whole_cost(window) - window.shares @ self.regional_changes[window.rows]
 
@@ -177,23 +178,23 @@ class Dataset:
 
     @cached_property
     def delivered(self) -> Array:
-        """Row by channel, what the spend bought: impressions at their average price, or else the spend itself."""
+        """Return what the spend bought, as (row, channel): impressions at their average price, or else the spend."""
         delivered = self.usual_cost.copy()
         for channel, impressions in self.impressions.items():
             delivered[:, channel] = impressions / self.coverage * self.average_price(channel)
         return delivered
 
     def average_price(self, channel: int) -> float:
-        """Of one impression."""
+        """Return the average price of one of the channel's impressions."""
         return float(self.cost[self.fitted, channel].sum() / self.impressions[channel][self.fitted].sum())
 
     def delivery(self, rows: Array) -> Array:
-        """By channel, what 1 of spend delivered in these rows. It is 1 at the average price, or with no spend."""
+        """Return what 1 of each channel's spend delivered in these rows. It is 1 at the average price."""
         delivered, cost = (np.nansum(values[rows], axis=0) for values in (self.delivered, self.usual_cost))
         return np.divide(delivered, cost, out=np.ones(len(cost)), where=(cost > 0) & (delivered > 0))
 
     def exposure(self, group: ChannelGroup) -> Array:
-        """What drives these channels' effect, row by row.
+        """Return what the group delivered in each row, which is what drives its effect.
 
         A gap takes the average of the half year around it, so that carry-over keeps its timing.
         """
@@ -211,7 +212,7 @@ class Dataset:
         return self.window(self.period)
 
     def window(self, period: Period | None) -> Window:
-        """The period's own days if the data has days, else its rows that have an outcome. With None, all the rows."""
+        """Return the period's days if the data has days, or else its rows that have an outcome. None is all rows."""
         if self.days and period:
             return self._window_of_days(self.days, period)
         places = self.calendar.rows_in(period) if self.calendar and period else range(len(self))
@@ -225,7 +226,7 @@ class Dataset:
 
     def _window_of_days(self, days: Days, period: Period) -> Window:
         places = days.between(period)
-        # The first row stands in for the days of a part week before it.
+        # The days of a part week before the first row are counted with that row.
         rows, counts = np.unique(np.maximum(days.rows[places], 0), return_counts=True)
         start, end = (days.first + int(places[at]) * DAY if len(places) else None for at in (0, -1))
         outcome, cost = float(days.outcome[places].sum()), days.cost[places].sum(axis=0)
@@ -233,7 +234,7 @@ class Dataset:
         return Window(rows, counts / self._lengths(rows), start, end, outcome, cost, is_whole)
 
     def span(self, period: Period) -> tuple[Array, Array, date, date]:
-        """For a period past or coming, as `window` would take it: its rows, their shares, its first and last days."""
+        """Return a past or coming period's rows, the share of each that is inside it, and its first and last days."""
         assert self.calendar
         if not self.days:
             places = self.calendar.rows_in(period)

@@ -1,4 +1,4 @@
-"""Rows that would mislead the fit and the plan: one that holds only some of its days, and a cell that may be a slip."""
+"""Find the rows that would mislead the fit and the plan: part rows, and cells that may be typing errors."""
 
 from collections.abc import Iterator
 
@@ -9,17 +9,17 @@ from reportgen.dataset.dataset import Dataset, OddValue
 
 ROWS_TO_COMPARE = 4
 FEWEST_ROWS = 12
-SHORT = 0.78  # of the usual outcome and spend; five days of seven are 0.71
-BEYOND_CHANCE = 5  # the outcome's fall, in median changes from one row to the next
-ODD_SPEND = 6  # times the channel's high rows
-ODD_ANYWAY = 25  # even for the outcome, or for spend on a day when the outcome jumped too
-BUSY = 2  # times the outcome around it
+SHORT = 0.78  # a part row has under this share of the usual outcome and spend; five days of seven are 0.71
+BEYOND_CHANCE = 5  # its outcome must be down by this many median changes from one row to the next
+ODD_SPEND = 6  # a cell is odd at this many times the channel's next highest
+ODD_ANYWAY = 25  # the same for the outcome, and for spend in a row whose outcome jumped too
+BUSY = 2  # the outcome has jumped if it is this many times the rows around it
 MOST_ODD_CELLS = 3  # in one column; more are a pattern
 FEWEST_OTHERS = 8
 
 
 def short_share(dataset: Dataset, row: int) -> float | None:
-    """For the first or last row, about what share of its days it holds. None if it looks whole.
+    """Return roughly what share of its days the first or last row holds, or None if it looks whole.
 
     Sales and spend must both be well down. A holiday week that was as low a year before is whole.
     """
@@ -43,7 +43,7 @@ def short_share(dataset: Dataset, row: int) -> float | None:
 
 
 def _spend_is_short(cost: Array, around: Array) -> bool:
-    """Judged on the channels that are always on, if there are any, since flights come and go."""
+    """Return whether a row's cost is well below the rows around it, judged on always-on channels if there are any."""
     steady = np.all(around > 0, axis=0)
     channels = steady if steady.any() else ~steady
     return bool(cost[channels].sum() < SHORT * around[:, channels].sum(axis=1).mean())
@@ -61,7 +61,7 @@ def odd_values(dataset: Dataset) -> Iterator[OddValue]:
 
 
 def _far_above(values: Array, times: float) -> list[int]:
-    """The few rows that are this many times the highest of the rest."""
+    """Return the few rows, if any, that are this many times the highest of the rest."""
     positive = np.flatnonzero(values > 0)
     if len(positive) <= FEWEST_OTHERS + MOST_ODD_CELLS:
         return []
@@ -71,7 +71,7 @@ def _far_above(values: Array, times: float) -> list[int]:
 
 
 def _usual(dataset: Dataset, values: Array, row: int) -> float:
-    """The median of the other rows: for dated data, those of the half year around it."""
+    """Return the median of the other rows, which for dated data are those of the half year around this one."""
     reach = dataset.rows_a_quarter if dataset.calendar else len(values)
     around = np.r_[values[max(row - reach, 0) : row], values[row + 1 : row + reach + 1]]
     known = around[~np.isnan(around)]

@@ -1,6 +1,5 @@
-"""From the clean table and the config to a dataset: scaled, cut at the period's end, and checked."""
+"""Make the dataset from the clean table and the config: scale it, cut it at the period's end, and check it."""
 
-import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -11,22 +10,17 @@ from reportgen.config.load import Settings
 from reportgen.config.models import Config
 from reportgen.config.names import fold
 from reportgen.dataset.axes import Panel
+from reportgen.dataset.checks import check_dataset, lacks_impressions  # noqa: F401 OLD
 from reportgen.dataset.dataset import Dataset, Days, Event
 from reportgen.dataset.holidays import country_of
 from reportgen.dataset.oddities import odd_values, short_share
 from reportgen.dataset.reported_period import choose_period
-from reportgen.errors import ConfigError, DataError, Problem, quote
 from reportgen.ingest.table import CleanTable, Regions
 from reportgen.periods import DAY, Calendar, Period
+from reportgen.problems import ConfigError, DataError, Place, Problem
 
 if TYPE_CHECKING:
     import pandas as pd
-
-FEWEST_ROWS = 3
-MOST_CATEGORIES = 100
-ROUNDING = 2e-3  # of a channel's average, within which it equals the sum of others
-MOST_UNDELIVERED = 0.1  # of a channel's spend, in rows with no impressions
-ROWS_TO_FIND_PARTS = 5000
 
 
 def make_dataset(table: CleanTable, settings: Settings) -> Dataset:
@@ -40,14 +34,14 @@ def make_dataset(table: CleanTable, settings: Settings) -> Dataset:
         first_row = calendar.rows_in(period).start if table.days is None else calendar.row_holding(period.first)
         if not known[max(first_row, 0) :].any():
             first, last = calendar.covers(range(len(table.frame)))
-            found = f"No row is dated in {period.label}."
-            raise ConfigError(Problem(settings.where("period"), found, f"The data runs from {first} to {last}."))
+            raise ConfigError(
+                Problem("empty_period", settings.where("period"), period=period.label, first=first, last=last)
+            )
 
     has_control = frame[config.controls].notna()
     if mostly_blank := [name for name in config.controls if has_control[name][known].mean() < 0.5]:
-        fix = "Fill it in, with 0 where a blank means none, or remove it from `controls`."
         where = settings.where("controls")
-        raise DataError(*(Problem(where, f"{quote(name)} has no value in most rows.", fix) for name in mostly_blank))
+        raise DataError(*(Problem("mostly_blank_control", where, control=name) for name in mostly_blank))
     in_fit = known & has_control.all(axis=1).to_numpy()
     if calendar:
         in_fit &= ~_excluded(config, calendar, len(frame))
@@ -71,9 +65,7 @@ def make_dataset(table: CleanTable, settings: Settings) -> Dataset:
         regions=_regions(table, config),
     )
     dataset = _with_oddities(dataset, ends_the_table=len(frame) == len(table.frame))
-    if problems := _unusable(dataset, table.files[0].name, config.outcome.column):
-        raise DataError(*problems)
-    _refuse_totals(dataset, settings.where("channels"))
+    check_dataset(dataset, Place(table.files[0].name), settings)
     return dataset
 
 
@@ -101,7 +93,10 @@ def _regions(table: CleanTable, config: Config) -> Regions | None:  # OLD
 
 
 def _rows_up_to(period: Period | None, table: CleanTable, config: Config) -> tuple["pd.DataFrame", dict[int, float]]:
-    """With days, the week that straddles the period's end keeps only its days inside, so later days change nothing."""
+    """Return the rows up to the period's end and, by row number, the share of its days that a part row holds.
+
+    A week that straddles the end keeps only its days inside, so that later days change nothing.
+    """
     calendar = table.calendar
     if not calendar or not period:
         return table.frame, {}
@@ -141,7 +136,7 @@ def _with_oddities(dataset: Dataset, ends_the_table: bool) -> Dataset:
 
 
 def _excluded(config: Config, calendar: Calendar, rows: int) -> Array:
-    """A week is out of the fit if any of its days is, and likewise a month."""
+    """Return whether `exclude` names each row. A week or a month is excluded if any of its days is."""
     numbers = np.arange(rows)
     excluded = np.zeros(rows, bool)
     for dates in config.exclude:
@@ -150,62 +145,9 @@ def _excluded(config: Config, calendar: Calendar, rows: int) -> Array:
 
 
 def _events(config: Config) -> tuple[Event, ...]:
-    """Names that differ only in case or spacing are one event, under its first spelling."""
+    """Return the events. Names that differ only in case or spacing are one event, under its first spelling."""
     events: dict[str, Event] = {}
     for entry in config.events:
         so_far = events.get(fold(entry.name), Event(entry.name, ()))
         events[fold(entry.name)] = Event(so_far.name, (*so_far.spans, (entry.first, entry.last)))
     return tuple(events[name] for name in sorted(events))
-
-
-def _unusable(dataset: Dataset, source: str, outcome_name: str) -> list[Problem]:
-    rows = len(dataset.fitted)
-    if rows < FEWEST_ROWS:
-        fix = f"A line needs at least {FEWEST_ROWS}. Add rows, fill in blank cells or controls, or exclude less."
-        return [Problem(source, f"The number of rows that can be fitted is {rows}.", fix)]
-    problems = []
-    outcome = dataset.outcome[dataset.fitted]
-    if np.ptp(outcome) <= 1e-12 * np.abs(outcome).max():
-        found = f"{quote(outcome_name)} is the same in every row, so there is nothing to explain."
-        problems.append(Problem(source, found, "Check that `outcome` names the right column."))
-    for name, values in dataset.controls.items():
-        if values.dtype.kind != "f" and len(set(values[dataset.fitted])) > MOST_CATEGORIES:
-            found = f"The control {quote(name)} has over {MOST_CATEGORIES} different categories."
-            problems.append(Problem(source, found, "Group them, or remove it from `controls`."))
-    for label, spend in zip(dataset.labels, dataset.cost[dataset.fitted].T, strict=True):
-        if -spend[spend < 0].sum() > spend[spend > 0].sum() / 2:
-            found = f"Much of the spend on {quote(label)} is negative."
-            problems.append(Problem(source, found, "Write costs as positive amounts, and only refunds as negative."))
-    for channel, impressions in dataset.impressions.items():
-        if lacks_impressions(dataset.cost[dataset.fitted, channel], impressions[dataset.fitted]):
-            found = f"{quote(dataset.labels[channel])} has spend where its impressions are zero or negative."
-            problems.append(Problem(source, found, "Fill them in for all its dates, or remove `impressions`."))
-    return problems
-
-
-def lacks_impressions(spend: Array, impressions: Array) -> bool:
-    undelivered = spend[impressions == 0].sum()
-    return bool(impressions.min() < 0 or not impressions.any() or undelivered > MOST_UNDELIVERED * spend.sum())
-
-
-def _refuse_totals(dataset: Dataset, where: str) -> None:
-    """A total named as a channel beside its parts would count their spend twice."""
-    spend = dataset.cost[dataset.fitted]
-    for at, label in enumerate(dataset.labels):
-        called_total = bool(re.search(r"\b(total|sum|all)\b", label.replace("_", " "), re.I))
-        if parts := _parts_of(spend[:, at], np.delete(spend, at, axis=1), called_total):
-            names = ", ".join(quote(np.delete(dataset.labels, at)[part]) for part in parts)
-            found = f"{quote(label)} is a total that includes {names}, so their spend would count twice."
-            raise DataError(Problem(where, found, f"Remove {quote(label)} from `channels`."))
-
-
-def _parts_of(spend: Array, others: Array, called_total: bool) -> list[int]:
-    if others.shape[1] < 2 or not np.ptp(spend):
-        return []
-    tolerance = ROUNDING * np.abs(spend).mean()
-    if called_total and np.all(spend >= others.sum(axis=1) - tolerance):
-        return list(range(others.shape[1]))
-    weights = np.linalg.lstsq(others[:ROWS_TO_FIND_PARTS], spend[:ROWS_TO_FIND_PARTS])[0]
-    parts = np.flatnonzero(weights > 0.75)
-    adds_up = np.abs(others[:, parts].sum(axis=1) - spend).max() <= tolerance
-    return parts.tolist() if len(parts) > 1 and adds_up else []

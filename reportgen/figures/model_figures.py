@@ -4,9 +4,8 @@ import numpy as np
 
 from reportgen.analysis.analyse import Analysis
 from reportgen.analysis.diagnostics import SIGNIFICANT
-from reportgen.model.engine.adstock import LONGEST_DAYS
-from reportgen.model.engine.prior import prior_range
 from reportgen.model.interface import Model
+from reportgen.model.spec import LONGEST_DAYS, prior_range
 from reportgen.schema.figures import Assumptions, ModelTerms
 
 NAMED_TERMS = ("trend", "drift", "season", "holidays", "weekday")

@@ -29,12 +29,13 @@ def model_findings(figures: Figures, analysis: Analysis, fmt: Formats) -> Iterat
 
 
 def _not_estimated(figures: Figures, model: Model, screening: Screening, fmt: Formats) -> Iterator[Finding]:
+    """Yield a finding for each channel or group that has no return of its own."""
     labels = model.dataset.labels
     for label in (labels[at] for at in sorted(screening.constant)):
         channel = figures.channels[label]
         swaps = figures.alone[label] is not None
         if swaps and never_varies(model.dataset.cost[model.dataset.observational_rows, labels.index(label)]):
-            yield finding("no_variation", "warning", label, {"during_experiment": True})
+            yield finding("no_variation", "warning", label, {"during_test": True})
             continue
         yield finding(
             "collinear" if swaps else "no_variation",
@@ -57,6 +58,7 @@ def _not_estimated(figures: Figures, model: Model, screening: Screening, fmt: Fo
 
 
 def _not_causes(figures: Figures, analysis: Analysis, fmt: Formats) -> Iterator[Finding]:
+    """Yield a finding for each cost that follows the outcome, and for each effect that rests on a few rows."""
     dataset = analysis.dataset
     for at in sorted(analysis.screening.commissions):
         yield finding("follows_sales", "warning", dataset.labels[at], noun=fmt.noun)

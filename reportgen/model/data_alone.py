@@ -1,4 +1,4 @@
-"""What the data says with no prior on the returns: statsmodels OLS on the planning model's own columns."""
+"""What the data says with no prior on the returns. It is statsmodels OLS on the planning model's own columns."""
 
 import warnings
 from dataclasses import dataclass
@@ -12,13 +12,13 @@ from reportgen.arrays import Array, Interval
 from reportgen.model.interface import Model
 
 MISS_RATE = 0.05
-NOTHING_NEW = 1e-10  # of a column's sum of squares
+NOTHING_NEW = 1e-10  # a column adds nothing if the others leave this share of its sum of squares
 SHAPES_TRIED = 3  # about how many independent looks the choice of a column's shape amounts to
 
 
 @dataclass(frozen=True)
 class Regression:
-    """statsmodels' results, on columns that were scaled to length 1 to keep the most digits."""
+    """This class holds statsmodels' results, on columns that were scaled to length 1 to keep the most digits."""
 
     results: Any
     lengths: Array
@@ -38,14 +38,14 @@ class Regression:
 
 @dataclass(frozen=True)
 class DataAloneFit:
-    """The outcome and each effect's column have the baseline taken out, and are weighted for the noise."""
+    """This class holds the regression of the outcome on the effects' columns, both net of the base."""
 
     rows: Array
     outcome: Array
-    columns: Array  # effect by row
+    columns: Array  # (effect, row)
     degrees_of_freedom: int
     fit: Regression
-    miss_rate: float  # that each range is drawn at
+    miss_rate: float  # the significance level of each range
     intervals: Array
     pooled_interval: tuple[float, float]  # of one return for all the channels
 
@@ -55,13 +55,16 @@ class DataAloneFit:
 
 
 def regress(outcome: Array, columns: Array, degrees_of_freedom: int) -> Regression:
-    """With no intercept, since the baseline is out. `freedom` allows for what that used up."""
+    """Regress the outcome (row,) on the columns (column, row), with no intercept.
+
+    The base has been taken out of both, and `degrees_of_freedom` allows for what that used up.
+    """
     lengths = np.linalg.norm(columns, axis=1)
     lengths[lengths == 0] = 1
     regression = OLS(outcome, columns.T / lengths, hasconst=False)
     regression.df_resid = degrees_of_freedom
     with warnings.catch_warnings():
-        # A column of zeros holds the place of an effect that only a test can show.
+        # A column of zeros holds the place of an effect that only an experiment can show.
         warnings.simplefilter("ignore", ModelWarning)
         return Regression(regression.fit(), lengths)
 
@@ -80,7 +83,7 @@ def fit_data_alone(model: Model) -> DataAloneFit:
 
 
 def interval_on(model: Model, at: int, rows: Array, miss_rate: float) -> Interval:
-    """One effect's range from these rows only, where the others may no longer be told apart."""
+    """Return the range of the effect at position `at` from these rows alone. It is unbounded if they cannot tell."""
     partial = model.trained_on(rows)
     outcome, columns = partial.partial_regression()
     own, others = columns[at], np.delete(columns, at, axis=0).T

@@ -1,4 +1,4 @@
-"""Which effects the data or a test shows by itself, with no help from the prior."""
+"""Decide which effects are clear: those that the data or an experiment shows, with no help from the prior."""
 
 from dataclasses import dataclass, replace
 
@@ -10,16 +10,16 @@ from reportgen.model.data_alone import DataAloneFit, fit_data_alone, interval_on
 from reportgen.model.interface import MediaEffect, Model
 from reportgen.model.intervals import highest_density_interval, interval_from_zero
 
-BURST = 6  # a row this many median deviations above a channel's median exposure
-BURSTS_HOLD = 0.5  # of the squared deviations, before an effect may rest on them
+BURST = 6  # a burst is a row that is this many median deviations above a channel's median exposure
+BURSTS_HOLD = 0.5  # an effect may rest on its bursts if they hold this share of the squared deviations
 FEW_DAYS = 56
-FEW_ROWS = (3, 8)  # the least and most that a count of days comes to, for months and for undated rows
-MOST_BURST_SHARE = 0.12  # of the rows
+FEW_ROWS = (3, 8)  # what counts as few for monthly rows, and for undated rows
+MOST_BURST_SHARE = 0.12  # bursts in more of the rows than this are the channel's ordinary flights
 
 
 @dataclass(frozen=True)
 class Burst:
-    """A few rows of very high exposure, without which an effect cannot be told from zero."""
+    """This class holds a few rows of very high exposure, without which an effect cannot be told from zero."""
 
     rows: Array
     with_carry_over: Array  # also the week after each, which holds its carry-over and any sales that it borrowed
@@ -29,7 +29,7 @@ class Burst:
 @dataclass(frozen=True)
 class Evidence:
     data_alone: DataAloneFit | None
-    clear: dict[ChannelGroup, bool]  # by each effect's channels
+    clear: dict[ChannelGroup, bool]
     bursts: dict[ChannelGroup, Burst]
     whole_is_clear: bool
     proven: tuple[ChannelGroup, ...] = ()  # the effects that experiments have shown to be above zero
@@ -37,7 +37,7 @@ class Evidence:
     shown_by_tests = property(lambda self: self.proven)  # OLD
 
     def interval(self, effect: MediaEffect, by_shape: Array) -> tuple[float, float]:
-        """The 95% range of what the effect gives. Unless it is clear, that starts at zero."""
+        """Return the 95% range of an amount given by shape. The range starts at zero unless the effect is clear."""
         estimate = float(effect.estimate(by_shape))
         if effect.exact_margin is not None:
             margin = effect.exact_margin * abs(float(by_shape[0]))
@@ -49,7 +49,7 @@ class Evidence:
 
 
 def weigh_evidence(model: Model, known_bursts: dict[ChannelGroup, Burst] | None = None) -> Evidence:
-    """`known_bursts` are those of an earlier fit, whose rows this one may lack."""
+    """Return which effects the rows show. `known_bursts` come from an earlier fit, whose rows this one may lack."""
     if not model.effects:
         return Evidence(None, {}, {}, whole_is_clear=False)
     alone = fit_data_alone(model)
@@ -65,7 +65,7 @@ def weigh_evidence(model: Model, known_bursts: dict[ChannelGroup, Burst] | None 
 
 
 def with_verdicts(evidence: Evidence, model: Model, verdicts: dict[ChannelGroup, bool]) -> Evidence:
-    """`verdicts` say, where tests settle it, whether an effect is clear."""
+    """Return the evidence after experiments. `verdicts` says whether each effect that they settle is clear."""
     assert evidence.data_alone
     idle = [effect.group for effect in model.effects if effect.coefficient <= 0]
     verdicts = {group: is_clear and group not in idle for group, is_clear in verdicts.items()}
@@ -78,6 +78,7 @@ def with_verdicts(evidence: Evidence, model: Model, verdicts: dict[ChannelGroup,
 
 
 def _whole_is_clear(model: Model, alone: DataAloneFit, clear: dict[ChannelGroup, bool], is_in_doubt: bool) -> bool:
+    """Return whether marketing as a whole is shown to work, by one channel or by one return for all of them."""
     if not model.sampling and len(model.effects) > 1:  # one line may slope down by more than another slopes up
         totals = np.sum(
             [effect.drawn_returns * effect.exposure[model.dataset.fitted].clip(0).sum() for effect in model.effects],
@@ -91,6 +92,7 @@ def _whole_is_clear(model: Model, alone: DataAloneFit, clear: dict[ChannelGroup,
 
 
 def _burst(model: Model, at: int, alone: DataAloneFit) -> Burst | None:
+    """Return the bursts of the effect at position `at`, if it looks clear only because of them."""
     dataset, rows = model.dataset, model.training_rows
     exposure = model.effects[at].exposure[rows] / np.exp(model.base.yearly_growth * dataset.years(rows))
     deviations = exposure - np.median(exposure)

@@ -1,4 +1,4 @@
-"""Plain straight lines, by statsmodels OLS."""
+"""Fit plain straight lines with statsmodels OLS."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -30,12 +30,13 @@ class Lines:
 
 
 def least_squares(outcome: Array, columns: Array) -> tuple[Any, Array]:
-    """A fit on columns scaled to length 1, and those lengths. With QR, that keeps the most digits."""
+    """Return the OLS results on columns scaled to length 1, and those lengths. With QR, that keeps the most digits."""
     lengths = np.linalg.norm(columns, axis=0)
     return OLS(outcome, columns / lengths, hasconst=False).fit(method="qr"), lengths
 
 
 def fit_lines(outcome: Array, columns: Array) -> Lines:
+    """Regress the outcome (row,) on an intercept and the columns (row, column)."""
     fit, lengths = least_squares(outcome, np.column_stack([np.ones(len(outcome)), columns]))
     return Lines(
         coefficients=fit.params / lengths,

@@ -1,27 +1,88 @@
-"""What the planning model assumes, and how hard its sampler works. docs/method.md gives the reasons."""
+"""Every prior of the planning model, and how hard its sampler works. docs/method.md gives the reasons."""
 
 from dataclasses import dataclass, field
+from functools import cache
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy.special import stdtrit
+
+LONGEST_DAYS = 182  # no effect lasts longer
+QUANTILE_STEPS = 200
+
+
+class Kernel(NamedTuple):
+    """One candidate for how a day's exposure goes on working. `engine/adstock.py` has each family's formula."""
+
+    weight: float  # in the prior, beside the other kernels
+    family: Literal["geometric", "delayed", "power"]
+    days: float  # the time constant or, for a delayed kernel, the day of its peak
+    form: float = 0  # by family: the share that works at once, the peak's spread in days, or the exponent
+
+
+class Curve(NamedTuple):
+    """One candidate saturation curve. `engine/saturation.py` has each family's formula."""
+
+    weight: float  # in the prior, beside the other curves
+    family: Literal["power", "hill", "exponential"]
+    knee: float = 1  # in multiples of the channel's typical exposure
+    exponent: float = 1
+
+
+KERNELS = (
+    Kernel(0.7, "geometric", 1, 1),
+    Kernel(0.9, "geometric", 1.5),
+    Kernel(1.0, "geometric", 3.5),
+    Kernel(1.0, "geometric", 6.5),
+    Kernel(1.0, "geometric", 11),
+    Kernel(0.7, "geometric", 18),
+    Kernel(0.12, "geometric", 36),
+    Kernel(0.6, "geometric", 6, 0.55),
+    Kernel(0.6, "geometric", 8, 0.35),
+    Kernel(0.6, "geometric", 18, 0.2),
+    Kernel(0.3, "delayed", 7, 2.5),
+    Kernel(0.5, "delayed", 6, 7),
+    Kernel(0.12, "delayed", 16, 16),
+    Kernel(0.2, "power", 7, 1.6),
+)
+ORGANIC_KERNELS = [0, 3, 5]  # an organic line mixes these: at once, and fading over about a week and about three
+CURVES = (
+    Curve(2.4, "power"),  # the straight line, which must come first
+    Curve(0.6, "power", exponent=0.8),
+    Curve(1.6, "power", exponent=0.62),
+    Curve(0.25, "power", exponent=0.45),
+    Curve(0.1, "hill", 0.35),
+    Curve(0.8, "hill", 0.8),
+    Curve(1.6, "hill", 1.8),
+    Curve(0.4, "exponential", 0.65),
+    Curve(1.0, "exponential", 1.2),
+    Curve(1.2, "exponential", 2.3),
+    Curve(0.4, "hill", 0.65, 2),
+    Curve(0.9, "hill", 1.15, 2),
+    Curve(1.0, "hill", 2.0, 2),
+    Curve(0.25, "hill", 1.3, 3),
+)
 
 
 @dataclass(frozen=True)
 class ReturnPrior:
-    """Working channels' log returns are Student-t around a common level, whose log is Student-t too."""
+    """The log return of each channel that works is Student-t around a common level, whose log is Student-t too."""
 
-    typical_return: float = 2.0  # the level's median where the outcome is money
+    typical_return: float = 2.0  # the level's median, where the outcome is money
     return_spread: float = 0.33
     typical_share: float = 0.2  # otherwise, the median share of the outcome that all marketing buys
     share_spread: float = 1.1
-    level_tails: float = 4  # degrees of freedom: few, so that clear data overrules the level
+    level_tails: float = 4  # the degrees of freedom are few, so that clear data overrules the level
     channel_spread: float = 0.6
     channel_tails: float = 15
-    no_effect: tuple[float, float] = (1, 7)  # Beta prior on the share of channels that do nothing
-    unlikely_share: float = 0.8  # of the outcome, above which marketing's total is penalised
-    no_base_penalty: float = 10  # log odds against a base of zero
+    no_effect: tuple[float, float] = (1, 7)  # a Beta prior on the share of channels that do nothing
+    unlikely_share: float = 0.8  # marketing's total is penalised above this share of the outcome
+    no_base_penalty: float = 10  # the log odds against a base of zero
 
 
 @dataclass(frozen=True)
 class BaselinePrior:
-    # By group of columns, the first guess at a coefficient's variance over a week's noise variance.
+    # For each group of columns, this is the first guess at a coefficient's variance over a week's noise variance.
     variances: dict[str, float] = field(
         default_factory=lambda: {
             "drift": 0.5,
@@ -35,27 +96,31 @@ class BaselinePrior:
             "shape": 0.3,
         }
     )
-    guess_weight: float = 0.6  # in observations
-    tails: float = 4  # degrees of freedom, so that one large holiday or control is not shrunk like the rest
-    holiday_variation: float = 0.25  # of a holiday's effect, from one year to the next
-    event_spread: float = 0.5  # of the level: so wide that the data decides an event or a step
+    guess_weight: float = 0.6  # each guess counts as this many observations
+    tails: float = 4  # the degrees of freedom are few, so that one large holiday or control is not shrunk like the rest
+    holiday_variation: float = 0.25  # the share by which a holiday's effect differs from year to year
+    event_spread: float = 0.5  # as a share of the level, which is so wide that the data decides an event or a step
     step_threshold: float = 3.6  # in standard errors
     most_steps: int = 3
-    outlier_threshold: float = 2.5  # in standard errors; rows further out count for less
-    endogeneity: float = 0.3  # mean elasticity of spend to demand that nothing in the model explains
+    outlier_threshold: float = 2.5  # a row that is more standard errors out than this counts for less
+    weekly_autocorrelations: tuple[float, ...] = (0.2, 0.45, 0.65, 0.82)  # equally likely, for the errors' AR(1) part
+    persistent_shares: tuple[float, ...] = (0.05, 0.3, 0.6, 0.9)  # equally likely, for that part's share of variance
+    endogeneity: float = 0.3  # the mean elasticity of spend to demand that nothing in the model explains
     endogeneity_spread: float = 0.8
-    forecast_widening: float = 1.2  # taking hyperparameters as known left simulated forecasts this much too sure
+    forecast_widening: float = (
+        1.2  # with the hyperparameters taken as known, simulated ranges were this much too narrow
+    )
 
 
 @dataclass(frozen=True)
 class MediaPrior:
-    growth_share: float = 0.5  # the power of the business's size that a channel's curve grows with
+    growth_share: float = 0.5  # a channel's curve grows with this power of the business's size
     yearly_change: float = 0.35  # in log effectiveness, for a channel that is getting better or worse
     change_chance: float = 0.2
     years_for_change: float = 1.5  # the history that is needed before effectiveness may change
-    negligible: float = 0.25  # of the typical return: the widest spread of one that counts as no effect
-    shape_error: float = 0.055  # relative doubt added to every return, since no candidate is the true shape
-    transfer: float = 0.1  # relative doubt in carrying a test's result to other dates
+    negligible: float = 0.25  # a return that counts as no effect has a spread of at most this share of a typical one
+    shape_error: float = 0.055  # the relative error added to every return, since no candidate is the true shape
+    transfer: float = 0.1  # the relative error of carrying an experiment's result to other dates
 
 
 @dataclass(frozen=True)
@@ -63,7 +128,7 @@ class SamplerSettings:
     chains: int = 24
     warm_up: int = 12
     kept: int = 44
-    most_extensions: int = 2  # times that the run may double while its chains disagree
+    most_extensions: int = 2  # how often the run may double while its chains disagree
     most_r_hat: float = 1.1
 
 
@@ -77,3 +142,18 @@ class ModelSpec:
 
 
 QUICK = SamplerSettings(chains=8, warm_up=6, kept=8, most_extensions=0)
+
+
+@cache
+def prior_range(spec: ReturnPrior, is_money: bool) -> tuple[float, float]:
+    """Return the prior's middle 95% for a working channel's return or, if that is not money, for marketing's share."""
+    steps = (np.arange(QUANTILE_STEPS) + 0.5) / QUANTILE_STEPS
+    levels = stdtrit(spec.level_tails, steps)
+    if is_money:
+        channels = spec.channel_spread * stdtrit(spec.channel_tails, steps)
+        values = spec.typical_return * np.exp(np.add.outer(spec.return_spread * levels, channels))
+    else:
+        values = spec.typical_share * np.exp(spec.share_spread * levels)
+        values = values[values < 1]
+    low, high = np.quantile(values, [0.025, 0.975]).tolist()
+    return low, high

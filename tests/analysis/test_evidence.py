@@ -7,7 +7,7 @@ from pytest import approx  # noqa: PT013
 
 import reportgen
 import trading_accuracy
-from helpers import ROOT, build, findings, market, refusal
+from helpers import ROOT, build, codes, findings, market
 from reportgen.analysis.analyse import analyse
 from reportgen.config.load import load_settings
 from reportgen.dataset.prepare import make_dataset
@@ -130,4 +130,4 @@ def test_the_effect_follows_impressions_and_the_plan_their_coming_price(rows, fr
     with_fee = build(table, fee="25%", **config)
     assert with_fee["channels"]["radio"]["incremental"] == approx(brief["channels"]["radio"]["incremental"], rel=0.05)
     assert [balance["heading"] for balance in brief["record"]["ledger"]] == ["sales", "tv", "radio"]
-    assert "impressions are zero" in refusal(table.assign(views=table.views * (table.index > rows / 2)), **config)
+    assert codes(table.assign(views=table.views * (table.index > rows / 2)), **config) == ["missing_impressions"]

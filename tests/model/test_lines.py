@@ -3,7 +3,7 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 import reportgen
-from helpers import ROOT, D, build, findings, refusal
+from helpers import ROOT, D, build, codes, findings
 
 
 def test_five_points_worked_by_hand():
@@ -41,9 +41,9 @@ def test_a_line_that_starts_below_zero_has_no_share():
 
 
 def test_data_that_no_line_fits_is_refused():
-    assert "at least 3" in refusal("spend,sales\n1,2\n2,3\n")
-    assert "same in every row" in refusal("spend,sales\n1,2\n2,2\n4,2\n")
-    assert "negative" in refusal("spend,sales\n-1,2\n-2,3\n-4,9\n")
+    assert codes("spend,sales\n1,2\n2,3\n") == ["too_few_rows"]
+    assert codes("spend,sales\n1,2\n2,2\n4,2\n") == ["constant_outcome"]
+    assert codes("spend,sales\n-1,2\n-2,3\n-4,9\n") == ["mostly_negative_spend"]
 
 
 def test_advertising_matches_the_textbook(public_data):

@@ -7,7 +7,7 @@ from pytest import approx  # noqa: PT013
 
 import accuracy
 import reportgen
-from helpers import build, findings, market, numbers_in, refusal
+from helpers import build, findings, market, numbers_in, problems
 from worlds import make_world
 
 
@@ -121,9 +121,8 @@ def test_multiples_up_to_rounding_get_only_a_combined_effect():
 
 def test_a_total_beside_its_parts_is_refused_by_name():
     table, config = market()
-    assert "'Media' is a total that includes" in refusal(
-        table.assign(Media=table.tv + table.radio), **config | {"channels": ["tv", "radio", "Media"]}
-    )
+    (problem,) = problems(table.assign(Media=table.tv + table.radio), **config | {"channels": ["tv", "radio", "Media"]})
+    assert (problem.code, problem.values) == ("channel_is_total", {"channel": "Media", "parts": ["tv", "radio"]})
 
 
 def test_a_credit_note_stays_in_the_totals():

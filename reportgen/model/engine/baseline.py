@@ -22,19 +22,19 @@ from reportgen.model.engine.terms import FREE, Term
 
 LEVEL_KINDS = ("level", "trend", "weekday", "drift", "step")
 SHAPE_TERMS = ("carry-over", "bends")
-SPARE_ROWS = 6  # rows beyond the coefficients that a calendar term must leave
+SPARE_ROWS = 6  # a calendar term must leave this many rows beyond the coefficients
 ROWS_FOR_SHAPES = 10
 SPARE_FOR_SHAPES = 3
 ROWS_FOR_DRIFT = 20
 ROWS_FOR_WEEKDAYS = 28
 DAYS_FOR_SEASON = 360
-FASTEST_GROWTH = 1.1  # in logs a year: a tripling
-SMALLEST_SIZE = 0.1  # of the outcome's own trend, so that a base near zero cannot switch the other terms off
+FASTEST_GROWTH = 1.1  # in logs a year, which is a tripling
+SMALLEST_SIZE = 0.1  # as a share of the outcome's trend, so that a base near zero cannot switch the other terms off
 
 
 @dataclass(frozen=True)
 class Growth:
-    """The outcome's rough course, from the outcome alone. It only scales columns, so it need not be exact."""
+    """This class is the outcome's rough course, from the outcome alone. It only scales columns, so need not be exact."""
 
     dataset: Dataset
     yearly: float  # in logs
@@ -57,7 +57,7 @@ class Baseline:
     learns_shapes: bool
     left_out: tuple[str, ...]  # terms that the data was too short for
     controls_left_out: tuple[str, ...]
-    size: Array  # by row of the dataset, over `growth`; it keeps its last value afterwards
+    size: Array  # the level over `growth` in each row; coming rows keep the last value
     steps: tuple[int, ...] = ()
 
     def has(self, kind: str) -> bool:
@@ -76,7 +76,7 @@ class Baseline:
         return np.isin(self.kinds, LEVEL_KINDS)
 
     def columns(self, rows: Array, stated: Mapping[str, float | str] | None = None) -> Array:
-        """`stated` gives controls a value for all these rows."""
+        """Return the design matrix as (row, column). `stated` gives some controls one value for all these rows."""
         values = (
             np.hstack([self._values(term, rows, stated or {}) for term in self.terms]) * self.growth.at(rows)[:, None]
         )
@@ -95,7 +95,7 @@ class Baseline:
         return replace(self, terms=(*self.terms, added), steps=(*self.steps, first_row))
 
     def resized(self, coefficients: Array) -> "Baseline":
-        """With the size that these coefficients give the level."""
+        """Return the baseline with its `size` set to the level that these coefficients give."""
         if not self.growth.proportional or not self.has("drift"):
             return self
         rows = self.dataset.rows
@@ -109,7 +109,10 @@ class Baseline:
 
 
 def make_baseline(dataset: Dataset, effects: int, plain: bool = False) -> Baseline:
-    """`effects` is the number of channel coefficients to leave room for. A `plain` one has no prior and no scaling."""
+    """Return the terms that the rows have room for, beside this many `effects`.
+
+    A `plain` baseline is for least squares, so it has no term that needs a prior, and nothing in it scales.
+    """
     fitted, calendar = dataset.fitted, dataset.calendar
     growth = _growth(dataset, scales=not plain)
     chosen = [terms.level()]
@@ -155,10 +158,10 @@ def make_baseline(dataset: Dataset, effects: int, plain: bool = False) -> Baseli
             controls_left_out.append(label)
         elif line:
             offer(line, has_room=True)
-    seen = [term for term in (_tabulated(term, dataset) for term in chosen) if term.titles]
+    present = [term for term in (_tabulated(term, dataset) for term in chosen) if term.titles]
     return Baseline(
         dataset=dataset,
-        terms=tuple(seen),
+        terms=tuple(present),
         controls=tuple(controls),
         growth=growth,
         learns_shapes=learns_shapes,
@@ -169,13 +172,14 @@ def make_baseline(dataset: Dataset, effects: int, plain: bool = False) -> Baseli
 
 
 def _growth(dataset: Dataset, scales: bool) -> Growth:
+    """Return the outcome's yearly growth and weekday pattern, or a constant if the base is not to scale."""
     outcome, fitted = dataset.outcome, dataset.fitted
     mean = float(np.abs(outcome[fitted]).mean())
     is_positive = np.mean(outcome[fitted] > 0) >= 0.7 and np.mean(outcome[fitted] < 0) <= 0.02
     if not (scales and dataset.calendar and is_positive):
         return Growth(dataset, 0.0, np.full(7, mean), proportional=False)
 
-    # Each row against the same row a year before, so that the season cannot pass for growth.
+    # Each row is set against the same row a year before, so that the season cannot pass for growth.
     year = dataset.rows_a_year
     positive = fitted[outcome[fitted] > 0]
     later = positive[np.isin(positive - year, positive)]
@@ -194,13 +198,14 @@ def _growth(dataset: Dataset, scales: bool) -> Growth:
 
 
 def _strength(control: Control) -> float:
+    """Return the largest absolute correlation of one of the control's columns with the outcome."""
     fitted, outcome = control.dataset.fitted, control.dataset.outcome
     correlations = (abs(np.corrcoef(column[fitted], outcome[fitted])[0, 1]) for column in control.values.T)
     return round(max(correlations, default=0), 9)
 
 
 def _independent(offered: Term, taken: list[Term], fitted: Array) -> Term:
-    """Of free columns, those that add something: holiday flags often repeat one another."""
+    """Return the term without the unpenalised columns that repeat earlier ones, as holiday flags often do."""
     if FREE not in offered.groups:
         return offered
     free = np.hstack([term.at(fitted) for term in (*taken, offered) if FREE in term.groups])
@@ -209,8 +214,8 @@ def _independent(offered: Term, taken: list[Term], fitted: Array) -> Term:
 
 
 def _tabulated(term: Term, dataset: Dataset) -> Term:
-    """Without the columns that the dataset never shows, and with the dataset's own rows worked out once."""
+    """Return the term without columns that are always zero, and with the dataset's own rows computed once."""
     values = term.at(dataset.rows)
-    seen = np.asarray(values.any(axis=0))
-    known, term = values[:, seen], term.only(seen)
+    occurs = np.asarray(values.any(axis=0))
+    known, term = values[:, occurs], term.only(occurs)
     return replace(term, at=lambda rows: known[rows] if rows.max() < len(known) else term.at(rows))

@@ -1,4 +1,4 @@
-"""Controls as columns, and what to expect of them in the time to come."""
+"""Turn controls into columns, and project them into the time to come."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,69 +8,76 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.dataset.dataset import Dataset
 from reportgen.model.engine.terms import FREE, Term
+from reportgen.wording import say
 
-NEAR_ZERO = 0.2  # of a control's median; one that stays above this acts through its logarithm,
-CLEARLY_BETTER = 0.98  # unless the plain values leave less than this share of the squared errors
+NEAR_ZERO = 0.2  # a control that stays above this share of its median may act through its logarithm
+CLEARLY_BETTER = 0.98  # another form replaces the logarithm if it leaves less than this share of the squared errors
 PAST_TRIALS = 12
 LATELY_DAYS = 28
-# The rules are: as lately; as a year before; that, moved by the change since; and as on average. Each one's past
-# squared misses are multiplied by its handicap, so a level stays and a flag recurs, unless the data says otherwise.
+# A control is projected by one of four rules: its recent value, its value a year before, that value plus the change
+# since, or its average. The rule with the least past squared error wins, after that is multiplied by its handicap.
 LEVEL_HANDICAPS = np.array([1, np.inf, 1.5, np.inf])
 FLAG_HANDICAPS = np.array([1.3, 1, np.inf, 1.3])
 
 
 @dataclass(frozen=True)
 class Control:
-    """Columns are zero for a flag that is off, the commonest category, or a level at its average."""
+    """A control's columns are zero for a flag that is off, for the commonest category, and for an average level."""
 
     name: str
     dataset: Dataset
     in_logs: bool
-    growth: float = 0.0  # in logs a year, taken out of a volume that grows with the business, as searches do
+    growth: float = 0.0  # this yearly log growth is taken out of a volume that grows with the business
 
     @classmethod
     def of(cls, name: str, dataset: Dataset, relative_outcome: Array | None, growth: float) -> "Control":
-        """`relative_outcome` is over its own growth, on the fitted rows. None where the base does not scale."""
+        """Return the control in the form that fits best: in logs, as it is, or net of the yearly `growth`.
+
+        `relative_outcome` is the outcome over its own growth on the fitted rows, or None if the base does not scale.
+        """
         values = dataset.controls[name]
         if relative_outcome is None or values.dtype.kind != "f":
             return cls(name, dataset, in_logs=False)
-        seen = values[dataset.fitted]
-        if not np.nanmin(values) > NEAR_ZERO * np.median(seen) > 0:
+        observed = values[dataset.fitted]
+        if not np.nanmin(values) > NEAR_ZERO * np.median(observed) > 0:
             return cls(name, dataset, in_logs=False)
         forms = [cls(name, dataset, in_logs=True), cls(name, dataset, False), cls(name, dataset, False, growth)]
         squares = [
-            _squares_left(relative_outcome, form._numbers(seen, dataset.fitted)[name], dataset) for form in forms
+            _squares_left(relative_outcome, form._numbers(observed, dataset.fitted)[name], dataset) for form in forms
         ]
         return forms[int(np.argmin(squares * CLEARLY_BETTER ** -np.arange(len(forms))))]
 
     def _numbers(self, values: Array, rows: Array) -> dict[str, Array]:
-        """By column title; NaN where unknown."""
+        """Return the values as numeric columns by title, with one for each category but the commonest."""
         if values.dtype.kind == "f":
             return {
                 self.name: np.log(values) if self.in_logs else values / np.exp(self.growth * self.dataset.years(rows))
             }
-        seen = self.dataset.controls[self.name][self.dataset.fitted].astype(str)
-        categories, counts = np.unique(seen, return_counts=True)
+        observed = self.dataset.controls[self.name][self.dataset.fitted].astype(str)
+        categories, counts = np.unique(observed, return_counts=True)
         known = np.array([isinstance(value, str) for value in values])
         others = np.delete(categories, counts.argmax()).tolist()
-        return {f"{self.name}: {other}": np.where(known, values == other, np.nan) for other in others}
+        titles = {other: say("model_terms.category", name=self.name, category=other) for other in others}
+        return {title: np.where(known, values == other, np.nan) for other, title in titles.items()}
 
     @cached_property
-    def _seen(self) -> dict[str, Array]:
-        """Over the fitted rows, the columns that vary."""
+    def _fitted_columns(self) -> dict[str, Array]:
+        """Return the columns that vary over the fitted rows, by title."""
         numbers = self._numbers(self.dataset.controls[self.name][self.dataset.fitted], self.dataset.fitted)
         return {title: column for title, column in numbers.items() if np.ptp(column) > 1e-12 * np.abs(column).max()}
 
     @property
     def titles(self) -> tuple[str, ...]:
-        return tuple(self._seen)
+        return tuple(self._fitted_columns)
 
     def encoded(self, values: Array, rows: Array) -> Array:
-        """Row by column. A value that is unknown is taken as average."""
-        numbers, columns = self._numbers(values, rows), np.zeros((len(values), len(self._seen)))
-        for at, (title, seen) in enumerate(self._seen.items()):
-            origin = 0 if seen.min() == 0 and not self.in_logs else seen.mean()
-            columns[:, at] = (np.where(np.isnan(numbers[title]), seen.mean(), numbers[title]) - origin) / seen.std()
+        """Return the standardised values as (row, column). A value that is unknown is taken as average."""
+        numbers, columns = self._numbers(values, rows), np.zeros((len(values), len(self._fitted_columns)))
+        for at, (title, observed) in enumerate(self._fitted_columns.items()):
+            origin = 0 if observed.min() == 0 and not self.in_logs else observed.mean()
+            columns[:, at] = (
+                np.where(np.isnan(numbers[title]), observed.mean(), numbers[title]) - origin
+            ) / observed.std()
         return columns
 
     @cached_property
@@ -89,7 +96,7 @@ class Control:
         return values
 
     def _by_rule(self, known: int, rows: Array) -> Array:
-        """Rule by row by column, for later rows from the first `known`."""
+        """Return each rule's projection of later rows from the first `known` rows, as (rule, row, column)."""
         year, past = self.dataset.rows_a_year, self.values[:known]
         lately = np.tile(past[-self.dataset.rows_in(LATELY_DAYS) :].mean(axis=0), (len(rows), 1))
         average = np.tile(past.mean(axis=0), (len(rows), 1))
@@ -101,14 +108,16 @@ class Control:
 
     @cached_property
     def _misses(self) -> Array:
-        """Trial by rule by row by column."""
+        """Return the errors of projections that were tried on past quarters, as (trial, rule, row, column)."""
         quarters = [np.arange(known, known + self.dataset.rows_a_quarter) for known in trial_origins(self.dataset)]
         misses = [self._by_rule(rows[0], rows) - self.values[rows] for rows in quarters]
         return np.reshape(misses, (len(misses), len(FLAG_HANDICAPS), self.dataset.rows_a_quarter, len(self.titles)))
 
     @cached_property
     def _best_rule(self) -> int:
-        is_flag = np.mean(self.values == 0) > 0.5 or all(len(np.unique(seen)) <= 2 for seen in self._seen.values())
+        is_flag = np.mean(self.values == 0) > 0.5 or all(
+            len(np.unique(observed)) <= 2 for observed in self._fitted_columns.values()
+        )
         # Mostly the quarter's average counts, and a little whether the right rows are picked.
         misses = self._misses
         squares = (
@@ -118,11 +127,12 @@ class Control:
 
     @property
     def past_misses(self) -> Array:
-        """Trial by column, how far its rule was from a quarter's average."""
+        """Return the best rule's error in each past quarter's average, as (trial, column)."""
         return self._misses[:, self._best_rule].mean(axis=1)
 
 
 def _squares_left(outcome: Array, column: Array, dataset: Dataset) -> float:
+    """Return the residual sum of squares of the outcome on a constant, a trend and the column."""
     columns = np.column_stack(
         [np.ones(len(column)), dataset.years(dataset.fitted), column / (np.abs(column).max() or 1)]
     )
@@ -130,7 +140,7 @@ def _squares_left(outcome: Array, column: Array, dataset: Dataset) -> float:
 
 
 def trial_origins(dataset: Dataset) -> list[int]:
-    """Earlier rows from which a quarter's projection can be scored."""
+    """Return the past rows from which a quarter's projection can be tried and scored."""
     quarter, year = dataset.rows_a_quarter, dataset.rows_a_year
     last = len(dataset) - quarter
     first = year if last >= year + quarter else max(quarter // 2, 1)

@@ -1,4 +1,4 @@
-"""Fit the planning model: hyperparameters first, then the channels' posterior with the baseline integrated out."""
+"""Fit the national model: first the hyperparameters, then the channels' posterior with the base integrated out."""
 
 from dataclasses import replace
 
@@ -21,9 +21,9 @@ from reportgen.model.lines import fit_lines
 from reportgen.model.spec import ModelSpec
 
 DIRECTIONS = 40  # a channel's candidate columns are alike enough to lie almost wholly in this many
-SHAPE_COMPONENTS = 6  # per channel, the main ways its shapes differ, allowed for while the noise is learned
-MOST_ASSUMED_SHARE = 0.4  # of the outcome
-EXACT_FIT = 1e-12  # of the outcome's variance
+SHAPE_COMPONENTS = 6  # while the noise is learned, each channel's shapes may differ in this many ways
+MOST_ASSUMED_SHARE = 0.4  # while the noise is learned, marketing is expected to buy at most this share of the outcome
+EXACT_FIT = 1e-12  # straight lines fit exactly if they leave this share of the outcome's variance
 
 Groups = tuple[ChannelGroup, ...]
 
@@ -42,7 +42,7 @@ def fit_national(dataset: Dataset, groups: Groups, spec: ModelSpec, experiment_o
 
 
 def _fit_least_squares(dataset: Dataset, groups: Groups, spec: ModelSpec) -> NationalModel | None:
-    """Plain OLS, where there are too few rows to learn shapes or straight lines leave nothing to learn."""
+    """Return plain OLS if the rows are too few to learn shapes or straight lines fit exactly, and otherwise None."""
     baseline = make_baseline(dataset, len(groups), plain=True)
     fitted, count = dataset.fitted, len(groups)
     outcome = dataset.outcome[fitted]
@@ -109,7 +109,7 @@ def _no_channels(dataset: Dataset) -> MediaApproximation:
 
 
 def _compress(columns: MediaColumns, prior: Array, rng: np.random.Generator) -> tuple[Array, Array]:
-    """Every column's coordinates in a small orthonormal basis, and that basis.
+    """Return every shape's coordinates (shape, direction) in a small orthonormal basis, and that (direction, row).
 
     The basis spans random mixtures of the columns: Halko, Martinsson and Tropp, "Finding Structure with Randomness".
     """
@@ -121,7 +121,10 @@ def _compress(columns: MediaColumns, prior: Array, rng: np.random.Generator) -> 
 def _normal_approximation(
     coordinates: Array, bases: Array, prior: Prior, transforms: list[MediaTransform]
 ) -> MediaApproximation:
-    """Shapes are not yet known, so each channel enters as its average shape plus departures from it."""
+    """Return the channels as normal random effects, for use while the hyperparameters are learned.
+
+    Each channel enters as its average shape under the prior, plus the principal components of its shapes.
+    """
     level = min(prior.level, MOST_ASSUMED_SHARE)
     centres = prior.shapes @ coordinates
     averages = np.einsum("cd,cdn->nc", centres, bases)

@@ -1,7 +1,7 @@
-"""How much each part of the baseline moves, how long surprises last, where the level steps, and which rows are odd.
+"""Learn how much each part of the base moves, how errors persist, where the level steps, and which rows are odd.
 
-These are set once, by empirical Bayes, with a normal stand-in for the channels' prior. Group variances follow the
-fixed-point rule of MacKay, "Bayesian Interpolation" (1992), and the noise's shape is averaged over a small grid.
+These are set once, by empirical Bayes, with a normal approximation to the channels' prior. Group variances follow the
+fixed-point rule of MacKay, "Bayesian Interpolation" (1992), and the errors' AR(1) part is averaged over a small grid.
 """
 
 from dataclasses import dataclass, replace
@@ -15,14 +15,13 @@ from reportgen.model.engine.baseline import SMALLEST_SIZE, Baseline
 from reportgen.model.engine.noise import Noise, Ridge
 from reportgen.model.engine.terms import FREE, WIDE
 from reportgen.model.spec import BaselinePrior
+from reportgen.wording import say
 
 HEAVY_TAILED = ("holidays", "control", "organic")
 ROUNDS = 5
-NOISE_ROUNDS = (1, 3)  # those in which the noise's shape is learned again
+NOISE_ROUNDS = (1, 3)  # the rounds in which the errors' autocorrelation is learned
 UPDATES_A_ROUND = 2
-WEEKLY_PERSISTENCE = np.array([0.2, 0.45, 0.65, 0.82])
-SWING_SHARES = np.array([0.05, 0.3, 0.6, 0.9])
-FIRST_NOISE = 0.04  # of the outcome, in a week
+FIRST_NOISE = 0.04  # the first guess at a week's error, as a share of the outcome
 SMALLEST_NOISE = 1e-6
 NO_PRIOR = 1e-9  # a precision that only keeps a redundant column from breaking the solve
 DAYS_AFTER_A_STEP = 28  # a change nearer than this to either end is an odd week, not a step
@@ -30,12 +29,12 @@ ROWS_FOR_OUTLIERS = 12
 FAR_OUT = 4.5  # in standard errors
 NOISE_FLOOR = 0.4  # errors follow the base, or this share of the outcome if that is more
 MAD_TO_SD = 1.4826
-SPEND_FLOOR = 0.1  # of a channel's average, added before taking logs
+SPEND_FLOOR = 0.1  # this share of a channel's average is added before logs are taken
 
 
 @dataclass(frozen=True)
 class MediaApproximation:
-    """The channels as normal random effects, over the fitted rows."""
+    """This class holds the channels as normal random effects, over the fitted rows."""
 
     mean: Array  # by row
     returns: Array  # row by channel, scaled so that a coefficient's prior variance is 1
@@ -49,7 +48,7 @@ class Hyperparameters:
     noise: Noise
     precisions: Array  # of the baseline's coefficients
     prior_means: Array
-    drift_variance: float = 0.0  # a year, over the noise variance
+    drift_variance: float = 0.0  # of a year's drift, over the noise variance
     outliers: tuple[int, ...] = ()  # the worst first
 
     @classmethod
@@ -81,7 +80,7 @@ class _Learner:
         self.weeks_per_row = (dataset.days_per_row or 7) / 7
         self.guesses = {group: variance * min(self.weeks_per_row, 1) for group, variance in prior.variances.items()}
         self.variances = {group: 5 * guess for group, guess in self.guesses.items()}  # too loose is the safer start
-        self.own_factors = np.ones(len(baseline.groups))  # on a column's variance, for heavy tails
+        self.own_factors = np.ones(len(baseline.groups))  # each column's own factor gives heavy tails
         self.noise_variance = FIRST_NOISE**2 / self.weeks_per_row
         self.noise = Noise(baseline.growth.at(dataset.rows), np.ones(len(dataset)))
         if baseline.has("drift"):
@@ -94,6 +93,7 @@ class _Learner:
         return np.r_[self.baseline.groups, ["return"] * channels.returns.shape[1], ["shape"] * channels.shapes.shape[1]]
 
     def _precisions(self, groups: Array) -> Array:
+        """Return each column's prior precision, in units of the noise's precision."""
         known = {group: 1 / variance for group, variance in self.variances.items()}
         known |= {FREE: NO_PRIOR, WIDE: self.noise_variance / self.prior.event_spread**2, "return": self.noise_variance}
         precisions = np.array([known[group] for group in groups.tolist()])
@@ -101,6 +101,7 @@ class _Learner:
         return np.maximum(precisions, NO_PRIOR)
 
     def improve(self, learns_noise: bool, may_step: bool) -> None:
+        """Run one round: fit a ridge regression, and update the variances, the row weights and the steps from it."""
         channels, groups = self.channels, self._groups()
         target = self.baseline.dataset.outcome[self.rows] - channels.mean
         stacked = np.column_stack([self.baseline.columns(self.rows), channels.returns, channels.shapes, target])
@@ -122,6 +123,7 @@ class _Learner:
             self.own_factors = np.r_[self.own_factors, 1]
 
     def _learn_noise(self, stacked: Array, groups: Array) -> None:
+        """Set the AR(1) part's share and autocorrelation to their posterior means over the prior's grids."""
         penalty = np.diag(np.r_[self._precisions(groups), SMALLEST_NOISE**2])
         degrees_of_freedom = len(self.rows) - np.sum(groups == FREE)
 
@@ -134,14 +136,18 @@ class _Learner:
                 -1e300 if failed else float(-whiten.log_determinant - logs[:-1].sum() - degrees_of_freedom * logs[-1])
             )
 
-        swing = _weighted_mean(SWING_SHARES, [log_likelihood(replace(self.noise, swing=s)) for s in SWING_SHARES])
-        self.noise = replace(self.noise, swing=swing)
-        trials = [replace(self.noise, persistence=weekly**self.weeks_per_row) for weekly in WEEKLY_PERSISTENCE]
-        weekly = _weighted_mean(WEEKLY_PERSISTENCE, [log_likelihood(trial) for trial in trials])
+        shares, weeklies = self.prior.persistent_shares, self.prior.weekly_autocorrelations
+        share = _weighted_mean(shares, [log_likelihood(replace(self.noise, swing=each)) for each in shares])
+        self.noise = replace(self.noise, swing=share)
+        trials = [replace(self.noise, persistence=weekly**self.weeks_per_row) for weekly in weeklies]
+        weekly = _weighted_mean(weeklies, [log_likelihood(trial) for trial in trials])
         self.noise = replace(self.noise, persistence=weekly**self.weeks_per_row)
 
     def _learn_variances(self, gram: Array, groups: Array) -> tuple[Array, Array]:
-        """Returns the coefficients, and the inverse of the Cholesky root of their precision."""
+        """Update the groups' variances, and return the coefficients and the inverse Cholesky root of their precision.
+
+        `gram` holds the inner products of the whitened columns, with the outcome last.
+        """
         weight, tails = self.prior.guess_weight, self.prior.tails
         degrees_of_freedom = len(self.rows) - np.sum(groups == FREE)
         heavy = np.flatnonzero(np.isin(self.baseline.kinds, HEAVY_TAILED))
@@ -158,12 +164,12 @@ class _Learner:
             self.own_factors[heavy] = (own_variances + tails) / (determined[heavy] + tails)
             for group, variance in self.variances.items():
                 members = groups == group
-                seen = variance * squares[members].sum() + weight * self.guesses[group]
-                self.variances[group] = seen / (determined[members].sum() + weight)
+                squared_sum = variance * squares[members].sum() + weight * self.guesses[group]
+                self.variances[group] = squared_sum / (determined[members].sum() + weight)
         return coefficients, inverse_root
 
     def _best_step(self, residuals: Array, basis: Array) -> int | None:
-        """The row from which a lasting change would explain most, if that is beyond chance."""
+        """Return the row from which a lasting change of level would explain most, if that is beyond chance."""
         dataset = self.baseline.dataset
         margin = max(dataset.rows_in(DAYS_AFTER_A_STEP), 3)
         firsts = self.rows[margin : len(self.rows) - margin + 1 : dataset.rows_in(7)]
@@ -171,12 +177,12 @@ class _Learner:
             return None
         steps = (self.rows[:, None] >= firsts) * self.baseline.growth.at(self.rows)[:, None]
         white = self.noise.over(self.rows)(steps)
-        energy = np.sum(white**2, axis=0) - np.sum((basis @ white) ** 2, axis=0)
-        scores = np.abs(residuals @ white) / np.sqrt(self.noise_variance * np.maximum(energy, NO_PRIOR))
+        squared_norms = np.sum(white**2, axis=0) - np.sum((basis @ white) ** 2, axis=0)
+        scores = np.abs(residuals @ white) / np.sqrt(self.noise_variance * np.maximum(squared_norms, NO_PRIOR))
         return int(firsts[scores.argmax()]) if scores.max() > self.prior.step_threshold else None
 
     def _reweigh(self, coefficients: Array, misses: Array, leverage: Array) -> None:
-        """Errors grow with the base, a holiday differs from year to year, and a row far off counts for less."""
+        """Update the size of each row's error, which grows with the base and is larger for holidays and outliers."""
         baseline, rows = self.baseline, self.baseline.dataset.rows
         columns, scales = baseline.columns(rows), self.noise.scales
         if baseline.growth.proportional:
@@ -209,22 +215,22 @@ class _Learner:
         return Hyperparameters(baseline, self.noise, precisions, means, drift, tuple(outliers.tolist()))
 
     def _endogeneity(self) -> terms.Term:
-        """For each channel, the demand that its spend would reveal if it followed the swing with elasticity 1.
+        """Return a column for each channel, of the unexplained demand that its spend reveals at an elasticity of 1.
 
-        If log spend is a plan plus c times the swing, the swing's regression on it has slope c var(swing) / var(log
-        spend). So the columns matter only where demand swings much and spend varies little.
+        If log spend is a plan plus c times the errors' AR(1) part d, the regression of d on log spend has the slope
+        c var(d) / var(log spend). So the columns matter only where demand moves much and spend varies little.
         """
         dataset, baseline = self.baseline.dataset, self.baseline
         relative = np.maximum(self.channels.exposure, 0) / baseline.growth.trend(dataset.rows)[:, None]
         logs = np.log(relative + SPEND_FLOOR * relative[self.rows].mean(axis=0))
-        foreseen = np.hstack([term.at(dataset.rows) for term in baseline.terms])
-        foreseen = foreseen[:, np.isin(baseline.groups, (FREE, "control", "broad season"))]
-        surprises = logs - foreseen @ np.linalg.lstsq(foreseen[self.rows], logs[self.rows])[0]
+        predictable = np.hstack([term.at(dataset.rows) for term in baseline.terms])
+        predictable = predictable[:, np.isin(baseline.groups, (FREE, "control", "broad season"))]
+        surprises = logs - predictable @ np.linalg.lstsq(predictable[self.rows], logs[self.rows])[0]
         swing = self.noise_variance * self.noise.swing
         values = surprises * swing / (surprises[self.rows].var(axis=0) + swing + 1e-300)
-        titles = tuple(f"demand followed by spend {number + 1}" for number in range(values.shape[1]))
+        titles = tuple(say("model_terms.endogeneity", number=number + 1) for number in range(values.shape[1]))
         return terms.tabulated("endogeneity", "endogeneity", titles, "endogeneity", values)
 
 
-def _weighted_mean(grid: Array, log_likelihoods: list[float]) -> float:
+def _weighted_mean(grid: tuple[float, ...], log_likelihoods: list[float]) -> float:
     return float(np.average(grid, weights=np.exp(np.array(log_likelihoods) - max(log_likelihoods))))

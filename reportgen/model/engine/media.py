@@ -16,8 +16,8 @@ from reportgen.dataset.axes import ChannelGroup
 from reportgen.dataset.dataset import Dataset
 from reportgen.dataset.experiment import Experiment
 from reportgen.model.engine.adstock import adstock, kernels_for
-from reportgen.model.engine.saturation import CURVES, saturate
-from reportgen.model.spec import MediaPrior
+from reportgen.model.engine.saturation import saturate
+from reportgen.model.spec import CURVES, MediaPrior
 
 POOLED_ROWS = 32
 LEAST_REACH = 1e-3
@@ -25,6 +25,8 @@ LEAST_REACH = 1e-3
 
 @dataclass(frozen=True)
 class Shapes:
+    """This class holds the candidate shapes, and the prior probability of each."""
+
     changes: Array
     kernels: Array
     curves: int
@@ -41,7 +43,7 @@ class Shapes:
         if np.ptp(dataset.years(dataset.fitted)) >= media.years_for_change:
             changes = media.yearly_change * np.array([0, -1, 1])
             change_prior = [1 - media.change_chance, media.change_chance / 2, media.change_chance / 2]
-        prior = np.einsum("i,j,k", change_prior, kernel_prior, [weight for _, weight in CURVES]).ravel()
+        prior = np.einsum("i,j,k", change_prior, kernel_prior, [curve.weight for curve in CURVES]).ravel()
         return cls(changes, kernels, len(CURVES), prior / prior.sum())
 
     @property
@@ -51,17 +53,17 @@ class Shapes:
     delay = property(lambda self: self.mean_lag)  # OLD
 
     def mean_lag(self, weights: Array) -> float:
-        """The mean lag in rows, under these weights over shapes."""
+        """Return the mean lag in rows, under these weights over shapes."""
         return float(self.by_kernel(weights) @ self.kernels @ np.arange(self.lags))
 
     def by_kernel(self, weights: Array) -> Array:
-        """Weights over shapes, summed to weights over kernels."""
+        """Return weights over shapes, summed to weights over kernels."""
         return weights.reshape(len(self.changes), len(self.kernels), self.curves).sum(axis=(0, 2))
 
 
 @dataclass(frozen=True)
 class MediaColumns:
-    """One channel's column under every shape, for some rows. Kept as factors, since their product is large."""
+    """This class holds one channel's column under every shape. It keeps the factors, as their product is large."""
 
     stocks: Array  # kernel by row, in multiples of typical exposure
     gains: Array  # change by row
@@ -73,21 +75,21 @@ class MediaColumns:
         return saturate(self.stocks, self.curves)
 
     def mixed(self, weights: Array) -> Array:
-        """The columns' weighted sum, by row; or one such sum for each line of `weights`."""
+        """Return the columns' weighted sum: weights of (..., shape) give (..., row)."""
         scaled = weights.reshape(-1, *self.scales.shape) * self.scales
         by_change = scaled.reshape(-1, len(self.saturated)) @ self.saturated
         mixtures = (by_change.reshape(len(scaled), *self.gains.shape) * self.gains).sum(axis=1)
         return mixtures if weights.ndim > 1 else mixtures[0]
 
     def products(self, series: Array) -> Array:
-        """Shape by series, each column's inner product with each line of `series`."""
+        """Return each column's inner product with each series: (series, row) gives (shape, series)."""
         by_change = self.saturated @ (self.gains[:, None, :] * series).transpose(0, 2, 1)
         return (by_change * self.scales[..., None]).reshape(-1, len(series))
 
     def totals_along(self, idle_stocks: Array, shares: Array, multiples: Array) -> Array:
-        """The columns' sums as adstock moves from `idle_stocks` (multiple 0) through these stocks (multiple 1).
+        """Return the columns' sums as adstock moves from `idle_stocks` (multiple 0) through these stocks (multiple 1).
 
-        The result is by line of `shares`, which weigh the rows, then by multiple, then by shape.
+        `shares` is (sum, row) and weighs the rows. The result is (sum, multiple, shape).
         """
         stocks = idle_stocks[:, None] + (self.stocks - idle_stocks).clip(0)[:, None] * multiples[:, None]
         weights = (shares[:, None] * self.gains).reshape(-1, shares.shape[1])
@@ -96,7 +98,7 @@ class MediaColumns:
         return by_change.reshape(len(shares), -1, len(multiples)).transpose(0, 2, 1)
 
     def pooled(self) -> "MediaColumns":
-        """A long period's rows in groups of like adstock, which are much quicker to sum over."""
+        """Return a long period's rows merged into groups of similar adstock, which are much quicker to sum over."""
         rows = self.stocks.shape[1]
         if rows <= POOLED_ROWS:
             return self
@@ -107,7 +109,7 @@ class MediaColumns:
 
 
 class MediaTransform:
-    """One channel's shapes, with the constants that the fitted rows give them."""
+    """This class turns a group's exposure into columns, with the constants that the fitted rows give."""
 
     def __init__(self, dataset: Dataset, group: ChannelGroup, shapes: Shapes, growth: float) -> None:
         """`growth` is the yearly log growth of the channel's curve."""
@@ -119,9 +121,9 @@ class MediaTransform:
         self._growth = growth
         self._reach = self._reach_by_row()
         fitted = dataset.fitted
-        seen = np.maximum(self.exposure[fitted], 0)
-        self.cost = float(seen.sum())
-        self.typical = float((seen / self.size(fitted))[seen > 0].mean())
+        spent = np.maximum(self.exposure[fitted], 0)
+        self.cost = float(spent.sum())
+        self.typical = float((spent / self.size(fitted))[spent > 0].mean())
         self._scales = np.ones((len(shapes.changes), len(shapes.kernels) * shapes.curves))
         sums = self.columns(fitted).products(np.ones((1, len(fitted))))
         self._scales = self.cost / np.maximum(sums.reshape(self._scales.shape), 1e-9)
@@ -129,14 +131,14 @@ class MediaTransform:
     test_paths = property(lambda self: self.experiment_paths)  # OLD
 
     def experiment_paths(self, experiment: Experiment) -> tuple[Array, Array]:
-        """Exposure had the whole market gone without the test's change, and had it all been treated."""
+        """Return the exposure by row had no part of the market been treated, and had all of it been treated."""
         change = (experiment.changes * self._dataset.delivery(experiment.rows))[:, self.group.indices].sum(axis=1)
         untreated = self.exposure - change
         treated = untreated + change / experiment.share
         return np.maximum(untreated, 0), np.maximum(treated, 0)
 
     def _reach_by_row(self) -> Array:
-        """The share of the market that the exposure works on.
+        """Return the share of the market that each row's exposure works on.
 
         A pause in half the regions halves the effect, where the same cut everywhere would only move down the curve.
         Two unequal parts count as one even part of size (Σ share × stock)² / Σ share × stock², as in Kish's formula.
@@ -156,8 +158,10 @@ class MediaTransform:
         return np.exp(self._growth * self._dataset.years(rows))
 
     def columns(self, rows: Array, exposure: Array | None = None) -> MediaColumns:
-        """`exposure` stands in for the real one, evenly over the market. It ends at the last of `rows`, and may start
-        at any earlier row."""
+        """Return the columns for these rows, under the real exposure or under the one that is given.
+
+        A given `exposure` is spread evenly over the market. It ends at the last of `rows`, and may start at any row.
+        """
         first_row = 0 if exposure is None else rows.max() + 1 - len(exposure)
         path = self.exposure if exposure is None else exposure
         # Exposure before the path is taken to be like its first quarter.

@@ -4,15 +4,12 @@ There, the whole budget at a return of 1 would buy the whole outcome, so the uni
 """
 
 from dataclasses import dataclass, field, replace
-from functools import cache
 
 import numpy as np
-from scipy.special import betaln, ndtri, stdtrit
+from scipy.special import betaln, ndtri
 
 from reportgen.arrays import Array
 from reportgen.model.spec import ReturnPrior
-
-QUANTILE_STEPS = 200
 
 
 @dataclass(frozen=True)
@@ -22,45 +19,44 @@ class Prior:
     level_spread: float
     cost_shares: Array  # by channel
     shapes: Array  # each candidate shape's probability
-    expected: dict[int, tuple[float, float]] = field(
-        default_factory=dict
-    )  # the team's own: mean and spread, by channel
+    expected: dict[int, tuple[float, float]] = field(default_factory=dict)  # the team's own mean and spread
     working: frozenset[int] = frozenset()  # channels that are known to have some effect
 
     @classmethod
     def of(cls, spec: ReturnPrior, cost_over_outcome: float | None, cost_shares: Array, shapes: Array) -> "Prior":
-        """`cost_over_outcome` is None where the outcome is not money, so that no return can be called typical."""
+        """Return the prior. `cost_over_outcome` is None if the outcome is not money, as no return is typical then."""
         if cost_over_outcome is None:
             return cls(spec, spec.typical_share, spec.share_spread, cost_shares, shapes)
         return cls(spec, spec.typical_return * cost_over_outcome, spec.return_spread, cost_shares, shapes)
 
     def expecting(self, ranges: dict[int, Array]) -> "Prior":
-        """These channels work, and their returns are normal above zero, with these middle 90%."""
+        """Return the prior with the team's own 90% ranges, by channel. Each becomes a normal cut off at zero."""
         margin = float(ndtri(0.95))
         expected = {at: (ends.mean(), np.ptp(ends) / (2 * margin)) for at, ends in ranges.items()}
         return replace(self, expected=expected)
 
     def log_return_of(self, channel: int, returns: Array, level: Array) -> Array:
+        """Return the log density of one channel's returns, under the team's own range if it has one."""
         if channel not in self.expected:
             return self.log_return(returns, level)
         mean, spread = self.expected[channel]
         return np.where(returns > 0, -(((returns - mean) / spread) ** 2) / 2, -np.inf)
 
     def log_returns(self, returns: Array, level: Array) -> Array:
-        """Chain by channel."""
+        """Return the log density of each return. Both are (chain, channel), and `level` is (chain,)."""
         densities = self.log_return(returns, level[:, None])
         for channel in self.expected:
             densities[:, channel] = self.log_return_of(channel, returns[:, channel], level)
         return densities
 
     def log_return(self, returns: Array, level: Array) -> Array:
-        """Log density of a working channel's return; minus infinity unless it is positive."""
+        """Return the log density of a working channel's return, which is minus infinity unless that is positive."""
         logs = np.log(np.where(returns > 0, returns, 1.0))
         density = _log_student(logs - np.log(level), self.spec.channel_spread, self.spec.channel_tails) - logs
         return np.where(returns > 0, density, -np.inf)
 
     def log_odds_of_working(self, channel: int, returns: Array) -> Array:
-        """For one channel, whose return is zero in `returns`, given how many of the others work."""
+        """Return, by chain, the log odds that a channel works, given how many others do. Its own return must be 0."""
         if channel in self.expected or channel in self.working:
             return np.full(len(returns), np.inf)
         working = np.count_nonzero(returns, axis=1)
@@ -68,28 +64,13 @@ class Prior:
         return np.log((working_weight + working) / (idle_weight + returns.shape[1] - 1 - working))
 
     def log_level(self, level: Array) -> Array:
-        """Log density of the level's logarithm."""
+        """Return the log density of the level's logarithm."""
         return _log_student(np.log(level / self.level), self.level_spread, self.spec.level_tails)
 
     def log_total(self, share: Array) -> Array:
-        """Marketing is unlikely to buy nearly all of the outcome."""
+        """Return the log penalty on marketing's share of the outcome, which is unlikely to be nearly all of it."""
         overshoot = (share - self.spec.unlikely_share) / (1 - self.spec.unlikely_share)
         return -self.spec.no_base_penalty * np.maximum(overshoot, 0) ** 2
-
-
-@cache
-def prior_range(spec: ReturnPrior, is_money: bool) -> tuple[float, float]:
-    """The middle 95% of a working channel's return or, with no money value, of all marketing's share."""
-    steps = (np.arange(QUANTILE_STEPS) + 0.5) / QUANTILE_STEPS
-    levels = stdtrit(spec.level_tails, steps)
-    if is_money:
-        channels = spec.channel_spread * stdtrit(spec.channel_tails, steps)
-        values = spec.typical_return * np.exp(np.add.outer(spec.return_spread * levels, channels))
-    else:
-        values = spec.typical_share * np.exp(spec.share_spread * levels)
-        values = values[values < 1]
-    low, high = np.quantile(values, [0.025, 0.975]).tolist()
-    return low, high
 
 
 def _log_student(value: Array, spread: float, tails: float) -> Array:

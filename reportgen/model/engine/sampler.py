@@ -16,58 +16,61 @@ from reportgen.model.calibration import LiftLikelihood
 from reportgen.model.engine.prior import Prior
 from reportgen.model.spec import SamplerSettings
 
-PROPOSAL_WIDTHS = np.array([0.8, 0.8, 2.0, 20.0])  # of the normal stand-in for a return's prior, in levels
-LEANING_STRENGTHS = (0, 0.5, 1, 1)
-JUMP = 1.9  # of a joint step, in posterior standard deviations over the root of the number of channels
+PROPOSAL_WIDTHS = np.array([0.8, 0.8, 2.0, 20.0])  # the proposal prior's spreads, in multiples of the level
+TILT_STRENGTHS = (0, 0.5, 1, 1)
+JUMP = 1.9  # a joint step's size, in posterior standard deviations over the root of the number of channels
 LEVEL_JUMP = 0.5
-STRETCHES = (0.6, 1.6)  # of all returns and their level at once, in the level's prior spreads
+STRETCHES = (0.6, 1.6)  # the sizes of steps that scale all returns and their level, in the level's prior spreads
 LEAST_LOG_WEIGHT = -60  # below this, exp is slow and the weight is nothing
 
 
 @dataclass(frozen=True)
 class Likelihood:
-    """Inner products, which are all that the posterior depends on. Each channel's columns lie in its own basis."""
+    """This class holds the inner products that the posterior depends on. Each channel has its own small basis."""
 
-    coordinates: Array  # channel by shape by direction
-    gram: Array  # channel by direction by channel by direction
-    cross: Array  # channel by direction, with the outcome
+    coordinates: Array  # (channel, shape, direction)
+    gram: Array  # (channel, direction, channel, direction)
+    cross: Array  # (channel, direction): the inner products with the outcome
     outcome_squares: float
     degrees_of_freedom: int
     lifts: LiftLikelihood | None = None
 
     @classmethod
     def of(cls, coordinates: Array, products: Array, degrees_of_freedom: int) -> "Likelihood":
-        """`products` are between every channel's directions and then the outcome."""
+        """Return the likelihood, from the inner products between every channel's directions and then the outcome."""
         shape = coordinates.shape[::2]
         gram = products[:-1, :-1].reshape(*shape, *shape)
         return cls(coordinates, gram, products[-1, :-1].reshape(shape), float(products[-1, -1]), degrees_of_freedom)
 
     def free_of(self, channel: int, weights: Array) -> "Likelihood":
-        """With this mixture of a channel's columns as a free term in its place, so that the rows say nothing of it."""
+        """Return the likelihood in which the rows say nothing of a channel, as a free term has taken its place.
+
+        That term is the mix of the channel's columns that `weights` gives.
+        """
         column = weights @ self.coordinates[channel]
         overlaps = self.gram[:, :, channel] @ column
-        energy = column @ overlaps[channel]
-        if energy <= 0:
+        squared_norm = column @ overlaps[channel]
+        if squared_norm <= 0:
             return self
         explained = column @ self.cross[channel]
-        gram = self.gram - np.multiply.outer(overlaps, overlaps) / energy
-        cross = self.cross - overlaps * explained / energy
+        gram = self.gram - np.multiply.outer(overlaps, overlaps) / squared_norm
+        cross = self.cross - overlaps * explained / squared_norm
         gram[channel] = 0
         gram[:, :, channel] = 0
         cross[channel] = 0
-        return replace(self, gram=gram, cross=cross, outcome_squares=self.outcome_squares - explained**2 / energy)
+        return replace(self, gram=gram, cross=cross, outcome_squares=self.outcome_squares - explained**2 / squared_norm)
 
 
 @dataclass(frozen=True)
 class Posterior:
-    shapes: Array  # draw by channel: the number of the shape
-    returns: Array  # draw by channel
+    shapes: Array  # (draw, channel): the number of the shape
+    returns: Array  # (draw, channel)
     r_hat: Array  # by channel
     resolution: Array  # by channel, about the standard error of its return
 
 
 def sample(likelihood: Likelihood, prior: Prior, effort: SamplerSettings, seed: int) -> Posterior:
-    """While the chains disagree, the run doubles, and keeps the same share of its end."""
+    """Return the draws. While the chains disagree the run doubles, and the same share of its end is kept."""
     chains = _Chains(likelihood, prior, effort.chains, np.random.default_rng(seed))
     states: list[tuple[Array, Array]] = []
     for extension in range(effort.most_extensions + 1):
@@ -82,9 +85,9 @@ def sample(likelihood: Likelihood, prior: Prior, effort: SamplerSettings, seed: 
 
 
 def split_r_hat(draws: Array) -> Array:
-    """By channel, from draws by sweep, chain and channel. Ranks stand in for values, which have long tails.
+    """Return each channel's split R-hat, from draws of (sweep, chain, channel). It uses ranks, as tails are long.
 
-    Gelman and others, "Bayesian Data Analysis", third edition, section 11.4.
+    See Gelman and others, "Bayesian Data Analysis", third edition, section 11.4.
     """
     half = len(draws) // 2
     halves = np.concatenate([draws[:half], draws[-half:]], axis=1)
@@ -127,7 +130,7 @@ class _Chains:
         return (precisions @ self.prior.shapes + 1e-300) ** -0.5
 
     def _multiply_out(self) -> None:
-        """The inner products of each chain's present columns, with one another and with the outcome."""
+        """Compute the inner products of each chain's present columns, with one another and with the outcome."""
         likelihood = self.likelihood
         self.columns = likelihood.coordinates[self.channels, self.shapes]
         channels, directions = likelihood.cross.shape
@@ -136,10 +139,11 @@ class _Chains:
         self.cross = np.einsum("rcd,cd->rc", self.columns, likelihood.cross)
 
     def _explained(self, returns: Array) -> Array:
-        """The fall in the sum of squares that these returns give."""
+        """Return the fall in each chain's sum of squares that these returns (chain, channel) give."""
         return np.einsum("rc,rc->r", returns, 2 * self.cross - np.einsum("rcd,rd->rc", self.gram, returns))
 
     def sweep(self) -> None:
+        """Update the noise variance, then each channel in turn, and then all the returns together."""
         total, rng = self.likelihood.outcome_squares, self.rng
         squares = np.maximum(total - self._explained(self.returns), 1e-13 * total + 1e-24)
         self.variance = squares / rng.chisquare(self.likelihood.degrees_of_freedom, self.count)
@@ -149,7 +153,7 @@ class _Chains:
         self._move_together()
 
     def _redraw(self, channel: int) -> None:
-        """Propose a shape and return from their posterior under a normal stand-in prior, then correct for it."""
+        """Propose a channel's shape and return from their posterior under a normal prior, and correct for that prior."""
         rng, chains, share = self.rng, np.arange(self.count), self.prior.cost_shares[channel]
         present = self.returns[:, channel].copy()
         self.returns[:, channel] = 0
@@ -160,8 +164,8 @@ class _Chains:
             centre, spread = (np.full(self.count, each) for each in self.prior.expected[channel])
         scores, deviations = self._conditional(channel, centre, spread)
 
-        leaning = self._leaning(scores * deviations, others_share, share)
-        shape, log_weight = self._choose_shape(scores, deviations, leaning)
+        tilt = self._tilt(scores * deviations, others_share, share)
+        shape, log_weight = self._choose_shape(scores, deviations, tilt)
         log_weight -= np.log(spread) + (centre / spread) ** 2 / 2
         works = rng.logistic(size=self.count) < self.prior.log_odds_of_working(channel, self.returns) + log_weight
         shapes = np.array([shape, self.shapes[:, channel]])
@@ -171,11 +175,11 @@ class _Chains:
         proposed = works * np.maximum(above_zero, 0) * deviations[chains, shape]
 
         returns = np.array([proposed, present])
-        stand_in = -(((returns - centre) / spread) ** 2) / 2 - np.log(np.sqrt(2 * np.pi) * spread)
-        stand_in -= log_positive + np.minimum(score, 0) ** 2 / 2  # what the shapes' weights left out
-        if leaning is not None:
-            stand_in += leaning[chains, shapes]
-        corrections = np.where(returns == 0, 0, self.prior.log_return_of(channel, returns, self.level) - stand_in)
+        log_proposal = -(((returns - centre) / spread) ** 2) / 2 - np.log(np.sqrt(2 * np.pi) * spread)
+        log_proposal -= log_positive + np.minimum(score, 0) ** 2 / 2  # what the shapes' weights left out
+        if tilt is not None:
+            log_proposal += tilt[chains, shapes]
+        corrections = np.where(returns == 0, 0, self.prior.log_return_of(channel, returns, self.level) - log_proposal)
         corrections += self.prior.log_total(others_share + returns * share)
         accept = self._accept(corrections[0] - corrections[1])
 
@@ -186,8 +190,10 @@ class _Chains:
         self.columns[:, channel] = self.likelihood.coordinates[channel, self.shapes[:, channel]]
 
     def _conditional(self, channel: int, centre: Array, spread: Array) -> tuple[Array, Array]:
-        """By chain and shape, the return's normal posterior given the other channels: its mean in standard
-        deviations, and that deviation. The channel's own return must be set to zero first."""
+        """Return the z-score and the standard deviation of a channel's return given the others, as (chain, shape).
+
+        The prior is normal with this `centre` and `spread`. The channel's own return must be set to zero first.
+        """
         likelihood = self.likelihood
         others = (self.returns[..., None] * self.columns).reshape(self.count, -1)
         left = likelihood.cross[channel] - others @ likelihood.gram[channel].reshape(-1, others.shape[1]).T
@@ -202,20 +208,20 @@ class _Chains:
         scores *= deviations
         return scores, deviations
 
-    def _leaning(self, means: Array, others_share: Array, share: float) -> Array | None:
-        """By chain and shape, the prior's penalty on the total that the shape implies. None where there is none."""
+    def _tilt(self, means: Array, others_share: Array, share: float) -> Array | None:
+        """Return the prior's penalty on the total that each shape implies, as (chain, shape), or None if it is 0."""
         if np.max(others_share + means.max(axis=1) * share) <= self.prior.spec.unlikely_share:
             return None
-        # At a random strength, since a chain would stick in any state that the full penalty never proposes.
-        strength = self.rng.choice(LEANING_STRENGTHS, (self.count, 1))
+        # The strength is random, since a chain would stick in any state that the full penalty never proposes.
+        strength = self.rng.choice(TILT_STRENGTHS, (self.count, 1))
         return strength * self.prior.log_total(others_share[:, None] + means * share)
 
-    def _choose_shape(self, scores: Array, deviations: Array, leaning: Array | None) -> tuple[Array, Array]:
-        """A shape for each chain, with its return integrated out, and the log of all the shapes' total weight."""
+    def _choose_shape(self, scores: Array, deviations: Array, tilt: Array | None) -> tuple[Array, Array]:
+        """Return a shape for each chain, drawn with the return integrated out, and the log of the total weight."""
         weights = np.maximum(scores, 0)
         weights *= weights
         weights *= 0.5
-        weights += self.log_shape_prior if leaning is None else self.log_shape_prior + leaning
+        weights += self.log_shape_prior if tilt is None else self.log_shape_prior + tilt
         best = weights.max(axis=1)
         weights -= best[:, None]
         np.exp(np.maximum(weights, LEAST_LOG_WEIGHT, out=weights), out=weights)
@@ -225,7 +231,7 @@ class _Chains:
         return shape, best + np.log(running[:, -1])
 
     def _move_together(self) -> None:
-        """Move all returns and their level at once, which one-at-a-time steps do slowly when channels overlap."""
+        """Move all returns and their level at once, because single steps are slow when channels overlap."""
         rng, prior, works = self.rng, self.prior, self.returns > 0
         lift_precision, lift_cross = self._lift_equations()
 

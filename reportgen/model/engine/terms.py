@@ -12,26 +12,27 @@ from reportgen.dataset.holidays import Occasion, occasions
 from reportgen.dataset.spans import shares_in_spans
 from reportgen.model.interface import BaseTerm
 from reportgen.periods import Calendar
+from reportgen.wording import say
 
 FREE = "free"  # the group of columns with no prior
-WIDE = "wide"  # events and steps, whose prior is fixed and wide
+WIDE = "wide"  # the group of events and steps, whose prior is fixed and wide
 BROAD_HARMONICS = 3
 MOST_HARMONICS = 16
 MOST_DRIFT_KNOTS = 48
 DAYS_BETWEEN_TURNS = 182
 SINGLE_DAYS = range(-4, 6)  # around a major occasion, daily data gives each day its own effect too
-WEEKDAYS = ("Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
 @dataclass(frozen=True)
 class Term(BaseTerm):
-    groups: tuple[str, ...]  # by column, the group whose prior it shares
-    at: Callable[[Array], Array]  # from row numbers to values, row by column
+    groups: tuple[str, ...]  # for each column, the group whose prior variance it shares
+    at: Callable[[Array], Array]  # from row numbers to values, as (row, column)
 
     def in_group(self, group: str) -> "Term":
         return replace(self, groups=(group,) * len(self.groups))
 
     def only(self, kept: Array) -> "Term":
+        """Return the term with only the columns that the mask `kept` marks."""
         titles, groups = (tuple(np.array(each)[kept].tolist()) for each in (self.titles, self.groups))
         return Term(self.kind, self.name, titles, groups, lambda rows: self.at(rows)[:, kept])
 
@@ -41,22 +42,23 @@ def _one_column(kind: str, name: str, group: str, at: Callable[[Array], Array]) 
 
 
 def level() -> Term:
-    return _one_column("level", "level", FREE, lambda rows: np.ones(len(rows)))
+    return _one_column("level", say("model_terms.level"), FREE, lambda rows: np.ones(len(rows)))
 
 
 def trend(dataset: Dataset) -> Term:
-    return _one_column("trend", "trend", FREE, dataset.years)
+    return _one_column("trend", say("model_terms.trend"), FREE, dataset.years)
 
 
 def weekday(calendar: Calendar) -> Term:
     def at(rows: Array) -> Array:
         return ((rows[:, None] + calendar.origin.weekday()) % 7 == np.arange(1, 7)) - 1 / 7
 
-    return Term("weekday", "weekday", WEEKDAYS, (FREE,) * len(WEEKDAYS), at)
+    titles = tuple(say("model_terms.weekdays").split(", "))
+    return Term("weekday", "weekday", titles, (FREE,) * len(titles), at)
 
 
 def drift(dataset: Dataset) -> Term:
-    """A random walk, as ramps whose heights have a variance in proportion to time, and turns in the trend."""
+    """Return a random walk in the level, built from ramps, together with half-yearly changes in the trend's slope."""
     spacing = max(2, (dataset.fitted[-1] - dataset.fitted[0] + 1) // MOST_DRIFT_KNOTS)
     knots = np.arange(0, len(dataset), spacing)
     height = np.sqrt(spacing / dataset.rows_in(DAYS_A_YEAR))
@@ -68,15 +70,17 @@ def drift(dataset: Dataset) -> Term:
         hinges = np.maximum(dataset.years(rows)[:, None] - dataset.years(turns), 0)
         return np.hstack([ramps, hinges])
 
-    titles = [f"drift from row {knot + 1}" for knot in knots] + [f"turn at row {turn + 1}" for turn in turns]
+    titles = [say("model_terms.drift", row=knot + 1) for knot in knots]
+    titles += [say("model_terms.turn", row=turn + 1) for turn in turns]
     return Term("drift", "drift", tuple(titles), ("drift",) * len(knots) + ("turn",) * len(turns), at)
 
 
 def step(first_row: int) -> Term:
-    return _one_column("step", f"step at row {first_row + 1}", WIDE, lambda rows: 1.0 * (rows >= first_row))
+    return _one_column("step", say("model_terms.step", row=first_row + 1), WIDE, lambda rows: 1.0 * (rows >= first_row))
 
 
 def season(calendar: Calendar, days_per_row: float) -> Term:
+    """Return a yearly Fourier series, whose higher harmonics are scaled down."""
     harmonics = np.arange(1, min(MOST_HARMONICS, int(DAYS_A_YEAR / 2 / days_per_row)) + 1)
 
     def at(rows: Array) -> Array:
@@ -84,7 +88,7 @@ def season(calendar: Calendar, days_per_row: float) -> Term:
         angles = 2 * np.pi * np.outer(days, harmonics) / DAYS_A_YEAR
         return np.hstack([np.sin(angles) / harmonics, np.cos(angles) / harmonics])
 
-    titles = tuple(f"season {wave} {harmonic}" for wave in ("sin", "cos") for harmonic in harmonics)
+    titles = tuple(say("model_terms.season", wave=wave, harmonic=each) for wave in ("sin", "cos") for each in harmonics)
     groups = tuple("broad season" if harmonic <= BROAD_HARMONICS else "sharp season" for harmonic in harmonics)
     return Term("season", "season", titles, groups * 2, at)
 
@@ -97,7 +101,7 @@ def event(calendar: Calendar, happening: Event) -> Term:
 
 
 def holidays(calendar: Calendar, country: str | None, rows: int) -> list[Term]:
-    """One term for each occasion. They are known for some years past the data, as far as any plan can reach."""
+    """Return one term for each occasion. They run some years past the data, as far as any plan can reach."""
     years = range(calendar.origin.year - 1, calendar.date_of(2 * rows).year + 4)
     return [_occasion(calendar, occasion) for occasion in occasions(country, years)]
 
@@ -110,13 +114,13 @@ def _occasion(calendar: Calendar, occasion: Occasion) -> Term:
         groups += ["holiday day"] * len(SINGLE_DAYS)
     days = np.array([day.toordinal() for day in occasion.days])
     firsts, lasts = np.array(spans).T[..., None] + days
-    titles = tuple(f"{occasion.name}, days {first} to {last}" for first, last in spans)
+    titles = tuple(say("model_terms.holiday", name=occasion.name, first=first, last=last) for first, last in spans)
     return Term(
         "holidays", occasion.name, titles, tuple(groups), lambda rows: shares_in_spans(calendar, rows, firsts, lasts)
     )
 
 
 def tabulated(kind: str, name: str, titles: tuple[str, ...], group: str, values: Array) -> Term:
-    """Values known only for the dataset's rows, and zero afterwards."""
+    """Return a term that has these values (row, column) in the dataset's rows, and is zero afterwards."""
     padded = np.vstack([values, np.zeros(len(titles))])
     return Term(kind, name, titles, (group,) * len(titles), lambda rows: padded[np.minimum(rows, len(values))])
