@@ -27,9 +27,6 @@ class Analysis:
     comparisons: tuple[ExperimentComparison, ...]
     without_experiments: Attribution | None  # of the reported period; None where there are no experiments
 
-    readings = property(lambda self: self.comparisons)  # OLD
-    without_tests = property(lambda self: self.without_experiments)  # OLD
-
 
 def analyse(dataset: Dataset, spec: ModelSpec) -> Analysis:
     """Fit the model, calibrate it with any experiments, and check it."""

@@ -55,7 +55,7 @@ def diagnose(model: Model, evidence: Evidence) -> Diagnosis:
 
 
 def _added(alone: DataAloneFit, present: Array, extras: Array) -> list[tuple[float, float] | None]:
-    """Return the coefficient and p value of each extra column, added alone to the present ones, or None if it cannot be.
+    """Return the coefficient and p value of each extra column, added alone to the present ones, if it can be.
 
     Both `present` and `extras` are (column, row), and net of the base.
     """

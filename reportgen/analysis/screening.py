@@ -26,9 +26,6 @@ class Screening:
     experiment_only: tuple[ChannelGroup, ...] = ()  # channels that only their experiments can measure
     measurable: tuple[ChannelGroup, ...] = ()  # the groups that the planning model estimates
 
-    units = property(lambda self: self.groups)  # OLD
-    followers = property(lambda self: self.commissions)  # OLD
-
 
 def never_varies(spend: Array, tolerance: float = 1e-9) -> Array:
     """Return whether spend is constant, for one channel (row,) or for each of several (row, channel)."""

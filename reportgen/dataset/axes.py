@@ -11,14 +11,12 @@ from reportgen.schema.groups import group_name
 WHOLE_MARKET = "all"  # the name of the only region, where the data is not split
 
 
-class ChannelGroup(tuple[int, ...]):  # OLD: a dataclass once no caller treats it as a tuple
-    indices: tuple[int, ...]
-    labels: tuple[str, ...]
+@dataclass(frozen=True)
+class ChannelGroup:
+    """This class names one channel, or several that move in step and can only be estimated together."""
 
-    def __new__(cls, indices: tuple[int, ...], labels: tuple[str, ...] = ()) -> "ChannelGroup":
-        self = super().__new__(cls, indices)
-        self.indices, self.labels = tuple(indices), labels
-        return self
+    indices: tuple[int, ...]  # their positions on the channel axis, in order
+    labels: tuple[str, ...]
 
     @property
     def name(self) -> str:

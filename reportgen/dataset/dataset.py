@@ -9,7 +9,6 @@ import numpy as np
 from reportgen.arrays import Array, Interval
 from reportgen.dataset.axes import ChannelGroup, Panel
 from reportgen.dataset.experiment import Experiment
-from reportgen.ingest.table import Regions
 from reportgen.periods import DAY, DAYS_PER_ROW, Calendar, Period
 
 DAYS_A_QUARTER = 91
@@ -82,10 +81,13 @@ class Dataset:
     odd_values: tuple[OddValue, ...] = ()
     organic: dict[str, Array] = field(default_factory=dict)
     expected_returns: dict[int, Interval] = field(default_factory=dict)  # the team's own 90% ranges, by channel
-    regions: Regions | None = None  # OLD
     experiments: tuple[Experiment, ...] = ()
     empty_tests: tuple[Experiment, ...] = ()  # OLD
     empty_experiments: tuple[Experiment, ...] = ()  # these changed no spend, so they are reported and are in no fit
+
+    def __post_init__(self) -> None:  # OLD
+        empty = self.empty_tests or self.empty_experiments
+        vars(self).update(empty_tests=empty, empty_experiments=empty)
 
     def __len__(self) -> int:
         return len(self.outcome)
@@ -103,8 +105,6 @@ class Dataset:
     def cost(self) -> Array:
         """Return the whole market's cost as (row, channel). It is NaN where it is unknown."""
         return self.panel.total_cost
-
-    untested = property(lambda self: self.observational_rows)  # OLD
 
     @property
     def rows(self) -> Array:

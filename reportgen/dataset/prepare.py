@@ -15,7 +15,7 @@ from reportgen.dataset.dataset import Dataset, Days, Event
 from reportgen.dataset.holidays import country_of
 from reportgen.dataset.oddities import odd_values, short_share
 from reportgen.dataset.reported_period import choose_period
-from reportgen.ingest.table import CleanTable, Regions
+from reportgen.ingest.table import CleanTable
 from reportgen.periods import DAY, Calendar, Period
 from reportgen.problems import ConfigError, DataError, Place, Problem
 
@@ -62,7 +62,6 @@ def make_dataset(table: CleanTable, settings: Settings) -> Dataset:
         part_rows=part_rows,
         organic={label: frame[column].to_numpy(float) for label, column in config.organic.items()},
         expected_returns={at: each.expect for at, each in enumerate(config.channels.values()) if each.expect},
-        regions=_regions(table, config),
     )
     dataset = _with_oddities(dataset, ends_the_table=len(frame) == len(table.frame))
     check_dataset(dataset, Place(table.files[0].name), settings)
@@ -82,14 +81,6 @@ def _panel(table: CleanTable, config: Config, outcome: Array, cost: Array) -> Pa
         regional_cost[:, :rows, labels.index(label)] = spend[:, :rows] * config.spend_scale
     national = frozenset(at for at, label in enumerate(labels) if label not in regions.spend)
     return Panel(regions.names, labels, regional_outcome, regional_cost, national, outcome, cost)
-
-
-def _regions(table: CleanTable, config: Config) -> Regions | None:  # OLD
-    regions = table.regions
-    if not regions:
-        return None
-    spend = {label: values * config.spend_scale for label, values in regions.spend.items()}
-    return Regions(regions.names, regions.outcome * config.outcome.scale, spend)
 
 
 def _rows_up_to(period: Period | None, table: CleanTable, config: Config) -> tuple["pd.DataFrame", dict[int, float]]:

@@ -34,8 +34,6 @@ class Evidence:
     whole_is_clear: bool
     proven: tuple[ChannelGroup, ...] = ()  # the effects that experiments have shown to be above zero
 
-    shown_by_tests = property(lambda self: self.proven)  # OLD
-
     def interval(self, effect: MediaEffect, by_shape: Array) -> tuple[float, float]:
         """Return the 95% range of an amount given by shape. The range starts at zero unless the effect is clear."""
         estimate = float(effect.estimate(by_shape))

@@ -12,7 +12,3 @@ def fit_model(
 ) -> Model:
     """Return a model with one effect for each group. The rows do not inform those that are `experiment_only`."""
     return fit_national(dataset, groups, spec, experiment_only)
-
-
-def with_tests(model, tests, overruled, shown):  # OLD
-    return model.with_experiments(tests, overruled, shown)

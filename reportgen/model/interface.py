@@ -11,19 +11,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.dataset.axes import ChannelGroup
 from reportgen.dataset.dataset import Dataset
-from reportgen.dataset.experiment import Experiment
+from reportgen.dataset.experiment import Experiment, LiftObservation
 from reportgen.model.spec import ModelSpec
 from reportgen.schema.figures import Sampling
-
-if TYPE_CHECKING:  # OLD
-    from reportgen.model.calibration import LiftObservation
 
 StatedControls = Mapping[str, float | str]
 
@@ -83,8 +80,6 @@ class MediaEffect(ABC):
     @abstractmethod
     def relative_adstock(self, rows: Array) -> Array:
         """Return the estimated adstock in each row, in multiples of `typical` × `size`."""
-
-    channels = property(lambda self: self.group)  # OLD
 
 
 @dataclass(frozen=True)
@@ -157,7 +152,7 @@ class Model(ABC):
     @abstractmethod
     def with_experiments(
         self,
-        lifts: "tuple[LiftObservation, ...]",
+        lifts: tuple[LiftObservation, ...],
         overruled: Collection[ChannelGroup],
         proven: Collection[ChannelGroup],
     ) -> Self:
@@ -201,8 +196,6 @@ class Model(ABC):
     @abstractmethod
     def partial_regression(self) -> tuple[Array, Array]:
         """Return the outcome (row,) and the effects' columns (effect, row), both net of the base."""
-
-    hidden = property(lambda self: self.experiment_only)  # OLD
 
 
 @dataclass(frozen=True)

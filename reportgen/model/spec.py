@@ -107,9 +107,7 @@ class BaselinePrior:
     persistent_shares: tuple[float, ...] = (0.05, 0.3, 0.6, 0.9)  # equally likely, for that part's share of variance
     endogeneity: float = 0.3  # the mean elasticity of spend to demand that nothing in the model explains
     endogeneity_spread: float = 0.8
-    forecast_widening: float = (
-        1.2  # with the hyperparameters taken as known, simulated ranges were this much too narrow
-    )
+    forecast_widening: float = 1.2  # with hyperparameters taken as known, simulated ranges were this much too narrow
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,7 @@ def test_the_attached_days_recompute_and_stop_at_the_periods_end():
     file = reportgen.build(config | {"grain": "week", "attach_data": True}, table, period="2026-Q2").save("out", "pdf")[
         0
     ]
-    assert verify(file, []).differences == []
+    assert verify(file, []).passed
     attached = b"".join(data[0] for name, data in pypdf.PdfReader(file).attachments.items() if ".csv" in name)
     assert b"2026-06-30" in attached
     assert b"2026-07" not in attached

@@ -11,7 +11,7 @@ from scipy.special import beta
 
 from helpers import build, findings, market
 from reportgen.figures import assemble
-from reportgen.model.calibration import LiftLikelihood
+from reportgen.model.engine.calibration import LiftLikelihood
 from reportgen.model.engine.prior import Prior
 from reportgen.model.engine.sampler import Likelihood, sample, split_r_hat
 from reportgen.model.spec import ModelSpec, ReturnPrior, SamplerSettings

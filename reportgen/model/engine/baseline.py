@@ -34,7 +34,7 @@ SMALLEST_SIZE = 0.1  # as a share of the outcome's trend, so that a base near ze
 
 @dataclass(frozen=True)
 class Growth:
-    """This class is the outcome's rough course, from the outcome alone. It only scales columns, so need not be exact."""
+    """This class is the outcome's course, from the outcome alone. It only scales columns, so may be rough."""
 
     dataset: Dataset
     yearly: float  # in logs

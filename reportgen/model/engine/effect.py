@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.dataset.experiment import Experiment
-from reportgen.model.calibration import response_to
+from reportgen.model.engine.calibration import response_to
 from reportgen.model.engine.media import MediaTransform
 from reportgen.model.interface import MediaEffect
 

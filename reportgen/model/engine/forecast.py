@@ -16,7 +16,7 @@ def baseline_variance(hyperparameters: Hyperparameters, ridge: Ridge, prediction
     noise, growth = hyperparameters.noise, hyperparameters.baseline.growth
     sizes = growth.at(rows) * shares
     scales = np.maximum(prediction.base, NOISE_FLOOR * prediction.outcome) * shares if growth.proportional else sizes
-    errors = np.mean(scales**2) * ar1_sum_variance(len(rows), noise.persistence, noise.swing)
+    errors = np.mean(scales**2) * ar1_sum_variance(len(rows), noise.autocorrelation, noise.persistent_share)
     # Each row's step of the random walk moves that row and all the later ones.
     moved = np.cumsum(sizes[::-1])
     steps = np.sum(moved**2) + max(rows[0] - len(dataset), 0) * moved[-1] ** 2

@@ -84,8 +84,8 @@ class _Learner:
         self.noise_variance = FIRST_NOISE**2 / self.weeks_per_row
         self.noise = Noise(baseline.growth.at(dataset.rows), np.ones(len(dataset)))
         if baseline.has("drift"):
-            swing = 0.5 * min(self.weeks_per_row, 1)
-            self.noise = replace(self.noise, persistence=0.5**self.weeks_per_row, swing=swing)
+            persistent_share = 0.5 * min(self.weeks_per_row, 1)
+            self.noise = replace(self.noise, autocorrelation=0.5**self.weeks_per_row, persistent_share=persistent_share)
         self.distances = np.zeros(len(self.rows))
 
     def _groups(self) -> Array:
@@ -137,11 +137,11 @@ class _Learner:
             )
 
         shares, weeklies = self.prior.persistent_shares, self.prior.weekly_autocorrelations
-        share = _weighted_mean(shares, [log_likelihood(replace(self.noise, swing=each)) for each in shares])
-        self.noise = replace(self.noise, swing=share)
-        trials = [replace(self.noise, persistence=weekly**self.weeks_per_row) for weekly in weeklies]
+        share = _weighted_mean(shares, [log_likelihood(replace(self.noise, persistent_share=each)) for each in shares])
+        self.noise = replace(self.noise, persistent_share=share)
+        trials = [replace(self.noise, autocorrelation=weekly**self.weeks_per_row) for weekly in weeklies]
         weekly = _weighted_mean(weeklies, [log_likelihood(trial) for trial in trials])
-        self.noise = replace(self.noise, persistence=weekly**self.weeks_per_row)
+        self.noise = replace(self.noise, autocorrelation=weekly**self.weeks_per_row)
 
     def _learn_variances(self, gram: Array, groups: Array) -> tuple[Array, Array]:
         """Update the groups' variances, and return the coefficients and the inverse Cholesky root of their precision.
@@ -226,8 +226,8 @@ class _Learner:
         predictable = np.hstack([term.at(dataset.rows) for term in baseline.terms])
         predictable = predictable[:, np.isin(baseline.groups, (FREE, "control", "broad season"))]
         surprises = logs - predictable @ np.linalg.lstsq(predictable[self.rows], logs[self.rows])[0]
-        swing = self.noise_variance * self.noise.swing
-        values = surprises * swing / (surprises[self.rows].var(axis=0) + swing + 1e-300)
+        demand_variance = self.noise_variance * self.noise.persistent_share
+        values = surprises * demand_variance / (surprises[self.rows].var(axis=0) + demand_variance + 1e-300)
         titles = tuple(say("model_terms.endogeneity", number=number + 1) for number in range(values.shape[1]))
         return terms.tabulated("endogeneity", "endogeneity", titles, "endogeneity", values)
 

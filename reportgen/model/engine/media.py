@@ -50,8 +50,6 @@ class Shapes:
     def lags(self) -> int:
         return int(self.kernels.shape[1])
 
-    delay = property(lambda self: self.mean_lag)  # OLD
-
     def mean_lag(self, weights: Array) -> float:
         """Return the mean lag in rows, under these weights over shapes."""
         return float(self.by_kernel(weights) @ self.kernels @ np.arange(self.lags))
@@ -114,7 +112,6 @@ class MediaTransform:
     def __init__(self, dataset: Dataset, group: ChannelGroup, shapes: Shapes, growth: float) -> None:
         """`growth` is the yearly log growth of the channel's curve."""
         self.group = group
-        self.channels = group.indices  # OLD
         self.shapes = shapes
         self.exposure = dataset.exposure(group)
         self._dataset = dataset
@@ -127,8 +124,6 @@ class MediaTransform:
         self._scales = np.ones((len(shapes.changes), len(shapes.kernels) * shapes.curves))
         sums = self.columns(fitted).products(np.ones((1, len(fitted))))
         self._scales = self.cost / np.maximum(sums.reshape(self._scales.shape), 1e-9)
-
-    test_paths = property(lambda self: self.experiment_paths)  # OLD
 
     def experiment_paths(self, experiment: Experiment) -> tuple[Array, Array]:
         """Return the exposure by row had no part of the market been treated, and had all of it been treated."""

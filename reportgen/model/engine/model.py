@@ -9,9 +9,10 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.dataset.axes import ChannelGroup
-from reportgen.model.calibration import LiftLikelihood, LiftObservation
+from reportgen.dataset.experiment import LiftObservation
 from reportgen.model.engine import forecast
 from reportgen.model.engine.baseline import Baseline
+from reportgen.model.engine.calibration import LiftLikelihood
 from reportgen.model.engine.effect import NationalEffect
 from reportgen.model.engine.hyperparameters import Hyperparameters
 from reportgen.model.engine.noise import Ridge
@@ -51,7 +52,7 @@ class NationalModel(Model):
     def noise(self) -> NoiseSummary:
         noise, dataset = self.hyperparameters.noise, self.dataset
         scale = float(noise.scales[dataset.fitted[-dataset.rows_a_quarter :]].mean())
-        return NoiseSummary(scale, self.noise_variance, noise.swing, noise.persistence)
+        return NoiseSummary(scale, self.noise_variance, noise.persistent_share, noise.autocorrelation)
 
     @property
     def degrees_of_freedom(self) -> int:

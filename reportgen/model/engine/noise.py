@@ -21,8 +21,8 @@ class Noise:
 
     scales: Array
     variances: Array  # of both parts together: 1, and more for a holiday or an outlier
-    persistence: float = 0.0  # of the AR(1) part, from one row to the next
-    swing: float = 0.0  # that part's share of an ordinary row's variance
+    autocorrelation: float = 0.0  # of the AR(1) part, from one row to the next
+    persistent_share: float = 0.0  # that part's share of an ordinary row's variance
 
     def over(self, rows: Array) -> "Whitener":
         return Whitener(self, rows)
@@ -33,10 +33,10 @@ class Whitener:
 
     def __init__(self, noise: Noise, rows: Array) -> None:
         self._scales = noise.scales[rows, None]
-        self._kept = noise.persistence ** np.diff(rows)
-        white = noise.variances[rows] - noise.swing
-        band = np.array([noise.swing + white, np.r_[-self._kept * white[:-1], 0]])
-        band[0, 1:] += self._kept**2 * (white[:-1] - noise.swing)
+        self._kept = noise.autocorrelation ** np.diff(rows)
+        white = noise.variances[rows] - noise.persistent_share
+        band = np.array([noise.persistent_share + white, np.r_[-self._kept * white[:-1], 0]])
+        band[0, 1:] += self._kept**2 * (white[:-1] - noise.persistent_share)
         self._root = lapack.dpbtrf(band, lower=True)[0]
 
     @property

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import log_ndtr, ndtri_exp
 
 from reportgen.arrays import Array
-from reportgen.model.calibration import LiftLikelihood
+from reportgen.model.engine.calibration import LiftLikelihood
 from reportgen.model.engine.prior import Prior
 from reportgen.model.spec import SamplerSettings
 
@@ -153,7 +153,7 @@ class _Chains:
         self._move_together()
 
     def _redraw(self, channel: int) -> None:
-        """Propose a channel's shape and return from their posterior under a normal prior, and correct for that prior."""
+        """Propose a channel's shape and return from their posterior under a normal prior, then correct for it."""
         rng, chains, share = self.rng, np.arange(self.count), self.prior.cost_shares[channel]
         present = self.returns[:, channel].copy()
         self.returns[:, channel] = 0

@@ -1,1 +1,0 @@
-from reportgen.model.engine.controls import Control  # noqa: F401 OLD
