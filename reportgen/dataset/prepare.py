@@ -10,7 +10,7 @@ from reportgen.config.load import Settings
 from reportgen.config.models import Config
 from reportgen.config.names import fold
 from reportgen.dataset.axes import Panel
-from reportgen.dataset.checks import check_dataset, lacks_impressions  # noqa: F401 OLD
+from reportgen.dataset.checks import FEWEST_ROWS, check_dataset, lacks_impressions  # noqa: F401 OLD
 from reportgen.dataset.dataset import Dataset, Days, Event
 from reportgen.dataset.holidays import country_of
 from reportgen.dataset.oddities import odd_values, short_share
