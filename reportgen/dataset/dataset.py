@@ -83,11 +83,11 @@ class Dataset:
     expected_returns: dict[int, Interval] = field(default_factory=dict)  # the team's own 90% ranges, by channel
     experiments: tuple[Experiment, ...] = ()
     empty_tests: tuple[Experiment, ...] = ()  # OLD
-    empty_experiments: tuple[Experiment, ...] = ()  # these changed no spend, so they are reported and are in no fit
+    unused_experiments: tuple[Experiment, ...] = ()  # these are reported and are in no fit, as when no spend changed
 
     def __post_init__(self) -> None:  # OLD
-        empty = self.empty_tests or self.empty_experiments
-        vars(self).update(empty_tests=empty, empty_experiments=empty)
+        empty = self.empty_tests or self.unused_experiments
+        vars(self).update(empty_tests=empty, unused_experiments=empty)
 
     def __len__(self) -> int:
         return len(self.outcome)
