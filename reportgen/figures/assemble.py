@@ -145,8 +145,8 @@ def _notes(table: CleanTable, dataset: Dataset, settings: Settings, published: P
     notes, config = list(table.notes), settings.config
     if later := int(np.sum(table.frame[config.outcome.column].iloc[len(dataset) :].notna())):
         notes.append(say("appendix.data.later_rows", count=later))
-    if later_tests := len(config.experiments) - len(dataset.experiments) - len(dataset.empty_tests):
-        notes.append(say("appendix.data.later_tests", count=later_tests))
+    if later_experiments := len(config.experiments) - len(dataset.experiments) - len(dataset.unused_experiments):
+        notes.append(say("appendix.data.later_tests", count=later_experiments))
     if config.previous and not published:
         notes.append(say("appendix.data.no_previous"))
     return tuple(notes)

@@ -54,7 +54,6 @@ class Planner:
         self.settings = settings
         self.evidence = analysis.evidence
         self.outlook = outlook_for(analysis.model, settings)
-        self.labels, self.usual, self.responses = analysis.dataset.labels, self.outlook.usual, self.outlook.responses
         self.lines = {
             label: BudgetLine(
                 name=label,
