@@ -7,7 +7,7 @@ from pytest import approx  # noqa: PT013
 
 import reportgen
 from helpers import QUARTERLY, ROOT, market, numbers_in
-from reportgen.render.html.page_text import wording_of
+from page_wording import wording_of
 
 SNAPSHOTS = ROOT / "tests" / "snapshots"
 

@@ -19,4 +19,4 @@ def verify(
     files = [Path(name) for name in ([data] if isinstance(data, str | os.PathLike) else data or [])]
     if missing := [Problem("no_file_to_verify", Place(str(path))) for path in files if not path.is_file()]:
         raise ConfigError(*missing)
-    return verdict.verify(Path(pdf), files)
+    return verdict.verify(Path(pdf), files, progress)

@@ -16,7 +16,6 @@ from helpers import market, numbers_in, run, write
 from reportgen.api.batch import write_batch
 from reportgen.config.load import load_settings
 from reportgen.runtime.folder_lock import LOCK_FILE
-from reportgen.verification.verdict import verify
 
 
 def regions(names, **more):
@@ -92,7 +91,8 @@ def test_a_groups_pdf_holds_only_its_own_rows_and_settings_and_verifies():
     assert not any("South" in text or "987654" in text for text in attached.values())
     assert len(attached["table.csv"].splitlines()) == 41
     assert json.loads(attached["brief.json"])["previous"]["score"]
-    assert verify(file, []).differences == verify(file, [Path("regions.csv")]).differences == []
+    assert reportgen.verify(file).passed
+    assert reportgen.verify(file, data="regions.csv").passed
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs process groups")
