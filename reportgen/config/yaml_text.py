@@ -66,8 +66,9 @@ def _splices(text: str, node: Any, old: Any, new: Any) -> Iterator[Splice]:
     ]
     column = _column(text, starts[0])
     olds, news = _entries(old), _entries(new)
-    names = ([key if is_mapping else repr(value) for key, value in entries] for entries in (olds, news))
-    for _, first, last, new_first, new_last in SequenceMatcher(None, *names, autojunk=False).get_opcodes():
+    old_names, new_names = ([key if is_mapping else repr(value) for key, value in entries] for entries in (olds, news))
+    matcher = SequenceMatcher(None, old_names, new_names, autojunk=False)
+    for _, first, last, new_first, new_last in matcher.get_opcodes():
         arrivals = news[new_first:new_last]
         for at in range(first, last):
             entry = arrivals.pop(0) if arrivals else None
