@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from reportgen.problems import Problem
+from reportgen.problems.sentences import sentence
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,21 @@ class Verdict:
     @property
     def passed(self) -> bool:
         return not self.differences and not self.obstacles
+
+    @property
+    def headline(self) -> str:
+        passed = "in_part" if self.other_version else "passed"
+        return sentence(f"verdict.{'failed' if self.differences else 'stopped' if self.obstacles else passed}", {})
+
+    @property
+    def by_label(self) -> dict[str, tuple[Problem, ...]]:
+        """Return the entries under the labels that they are shown with, the most serious first."""
+        kinds = ("differences", "obstacles", "checked", "not_checked", "notes")
+        return {sentence(f"verdict.{kind}", {}): getattr(self, kind) for kind in kinds}
+
+    @property
+    def limits(self) -> str:
+        return sentence("verdict.limits", {})
 
 
 @dataclass

@@ -28,11 +28,6 @@ def pieces_of(html: str) -> list[Piece]:
     return list(_walk(tinyhtml5.parse(html, namespace_html_elements=False), "text", "rest"))
 
 
-def wording_of(html: str) -> dict[str, list[str]]:
-    pieces = [piece for piece in pieces_of(html) if piece.kind != "running"]
-    return {part: [piece.text for piece in pieces if piece.part == part] for part in ("decision", "rest")}
-
-
 def headings_of(html: str) -> list[str]:
     return [piece.text for piece in pieces_of(html) if piece.kind == "heading"]
 
