@@ -26,6 +26,7 @@ from reportgen.config.values import (
     Rate,
     ReturnSpan,
     Scale,
+    TimeZone,
     as_labelled,
     as_list,
     form_of_value,
@@ -40,6 +41,7 @@ MOST_PARTS = 100
 MOST_CONTROLS = 200
 MOST_EVENTS = 500
 MOST_ORGANIC = 20
+MOST_MEASURES = 20
 
 
 class ChannelSettings(ConfigSection):
@@ -47,10 +49,16 @@ class ChannelSettings(ConfigSection):
     """Its column, or several to be summed."""
     impressions: Name | None = None
     """The column of what the spend bought. The effect follows this, and the return is still per spend."""
+    clicks: Name | None = None
+    """The column of its clicks. It is shown in the scorecard, and is in no fit."""
+    conversions: Name | None = None
+    """The column of the conversions that the platform counts. It is shown in the scorecard, and is in no fit."""
     reported: Name | None = None
     """The column of the outcome that the platform claims. It is shown beside the estimate, and is in no fit."""
     expect: ReturnSpan | None = None
     """The team's own 90% range for the outcome that 1 of spend buys, such as [1, 4]. It replaces the usual prior."""
+    commission: bool | None = None
+    """Whether its cost is paid as a share of sales, and so follows them. Unset: the data decides, or you are asked."""
 
 
 class Outcome(ConfigSection):
@@ -94,6 +102,12 @@ class Brand(ConfigSection):
     """A PNG, JPEG or SVG file."""
     colour: Colour = "#14395b"
     paper: Annotated[Literal["A4", "Letter"], one_of("A4", "Letter")] = "A4"
+
+
+class SignOff(ConfigSection):
+    prepared_by: Name | None = None
+    approved_by: Name | None = None
+    date: Day | None = None
 
 
 class Group(ConfigSection):
@@ -144,6 +158,8 @@ class Config(FileKeys):
     """What 1 of another currency is worth in `currency`: one rate, or one for each month."""
     locale: LocaleName | None = None
     """How figures and dates are printed. Also settles an ambiguous 1.234 or 03/04/2026."""
+    timezone: TimeZone | None = None
+    """The zone of the books, such as America/Phoenix. Time stamps that state another zone are moved to it."""
     margin: Margin | None = None
     """Profit per unit of outcome: 40% of revenue, or 12.50 a unit."""
     budgets: Annotated[list[Amount], Field(min_length=1, max_length=8)] | None = None
@@ -152,8 +168,10 @@ class Config(FileKeys):
     """What a blank spend cell means. Unset: it stops the run."""
     grain: Annotated[Grain, one_of("day", "week", "month")] | None = None
     """Sum rows up to this. Unset: one row per date is expected, or weeks for a list of sources."""
-    controls: Annotated[Names, Field(max_length=MOST_CONTROLS)] = []
-    """Other things that move the outcome: numbers or categories."""
+    labelled_controls: Annotated[Labelled, Field(max_length=MOST_CONTROLS)] = Field({}, alias="controls")
+    """Other things that move the outcome, as numbers or categories: a list, or label: column."""
+    measures: Annotated[Labelled, Field(max_length=MOST_MEASURES)] = {}
+    """Counts for the whole business, such as new customers: a list, or label: column. Each is given its cost."""
     organic: Annotated[Labelled, Field(max_length=MOST_ORGANIC)] = {}
     """Unpaid activity, such as emails sent: a list, or label: column. It carries over, and has no budget."""
     regions: Name | None = None
@@ -177,6 +195,8 @@ class Config(FileKeys):
     """Finance's totals for the period."""
     commentary: Comments = {}
     """The team's own words, under `summary` or a channel's label: Markdown, or the name of a .md file."""
+    sign_off: SignOff | None = None
+    """Who prepared the brief, who approved it, and when."""
     brand: Brand = Field(default_factory=Brand)
     templates: FilePath | None = None
     """A folder whose files replace the built-in templates of the same name."""
@@ -186,6 +206,11 @@ class Config(FileKeys):
     """Write one brief per value of this column."""
     groups: dict[Name, Group] = {}
     """With `by`, each group's own amounts."""
+
+    confirmed: Names = []
+    """Controls and channels that were questioned, and that are right as they stand."""
+    undecided: Names = []
+    """Columns that `init` could not tell from spend. Nothing builds until each is used or taken off this list."""
 
     _is_clean: bool = PrivateAttr(False)
 
@@ -240,6 +265,23 @@ class Config(FileKeys):
         return [column for column in (self.by, self.regions) if column]
 
     @property
+    def controls(self) -> list[str]:
+        """Return the columns of the controls."""
+        return list(self.labelled_controls.values())
+
+    @property
+    def control_labels(self) -> dict[str, str]:
+        """Return the label of each control, by its column."""
+        return {column: label for label, column in self.labelled_controls.items()}
+
+    def control_named(self, name: str) -> str | None:
+        """Return the column of the control that has this label or column, in any letter case."""
+        named = (
+            column for label, column in self.labelled_controls.items() if fold(name) in (fold(label), fold(column))
+        )
+        return next(named, None)
+
+    @property
     def spend_parts(self) -> list[str]:
         """Return every column of spend that is read, before those of one channel are summed."""
         return [column for channel in self.channels.values() for column in channel.spend]
@@ -255,9 +297,27 @@ class Config(FileKeys):
         return {label: channel.reported for label, channel in self.channels.items() if channel.reported}
 
     @property
+    def click_columns(self) -> dict[str, str]:
+        return {label: channel.clicks for label, channel in self.channels.items() if channel.clicks}
+
+    @property
+    def conversion_columns(self) -> dict[str, str]:
+        return {label: channel.conversions for label, channel in self.channels.items() if channel.conversions}
+
+    @property
+    def count_columns(self) -> list[str]:
+        """Return the columns that only the scorecard reads. A count may also name a column that has another use."""
+        counts = [*self.click_columns.values(), *self.conversion_columns.values(), *self.measures.values()]
+        return [column for column in dict.fromkeys(counts) if column not in (self.outcome.column, *self._evidence)]
+
+    @property
+    def _evidence(self) -> list[str]:
+        return [*self.impression_columns.values(), *self.claim_columns.values(), *self.organic.values()]
+
+    @property
     def other_amounts(self) -> list[str]:
         """Return the columns that add up from row to row, and are neither the outcome nor spend."""
-        return [*self.impression_columns.values(), *self.claim_columns.values(), *self.organic.values()]
+        return [*self._evidence, *self.count_columns]
 
     @property
     def read_amounts(self) -> list[str]:

@@ -52,12 +52,18 @@ def _columns_used_twice(config: Config) -> Iterator[Problem]:
     uses += [(("channels", label), column) for label, column in config.impression_columns.items()]
     uses += [(("channels", label), column) for label, column in config.claim_columns.items()]
     uses += [(("organic", label), column) for label, column in config.organic.items()]
-    uses += [(("controls", position), column) for position, column in enumerate(config.controls)]
+    uses += [(("controls", label), column) for label, column in config.labelled_controls.items()]
+    uses += [(_count_key(config, column), column) for column in config.count_columns]
     first_use: dict[str, str | int] = {}
     for path, column in [*uses, (("by",), config.by), (("regions",), config.regions)]:
         if column and fold(column) in first_use:
             yield Problem("column_used_twice", Place(key=path), column=column, first_use=first_use[fold(column)])
         first_use.setdefault(fold(column or ""), path[0])
+
+
+def _count_key(config: Config, column: str) -> KeyPath:
+    labels = [label for label, channel in config.channels.items() if column in (channel.clicks, channel.conversions)]
+    return ("channels", labels[0]) if labels else ("measures",)
 
 
 def _margin(config: Config, margin: float, typed: Any) -> Iterator[Problem]:

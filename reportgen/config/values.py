@@ -11,7 +11,7 @@ from pydantic_core import PydanticCustomError
 from reportgen.config.currencies import CODES, SIGNS
 from reportgen.config.headings import says
 from reportgen.config.mistakes import nearest
-from reportgen.config.names import printable
+from reportgen.config.names import fold, printable
 from reportgen.config.number_forms import LARGEST, readings
 from reportgen.problems import suggest
 
@@ -152,6 +152,16 @@ def _country(name: str) -> str:
     return codes[name.strip().casefold()]
 
 
+def _time_zone(name: str) -> str:
+    from zoneinfo import available_timezones
+
+    zones = {fold(zone).replace("_", ""): zone for zone in available_timezones()}
+    if zone := zones.get(fold(name).replace("_", "")):
+        return zone
+    cities = [zone for zone in zones.values() if fold(zone.rpartition("/")[2]) == fold(name.replace(" ", "_"))]
+    refuse("unknown_time_zone", sorted(cities) or nearest(name, zones.values()))
+
+
 def _colour(value: str) -> str:
     if not re.fullmatch(r"#([0-9a-fA-F]{3}){1,2}", value):
         refuse("wrong_type.colour")
@@ -212,5 +222,6 @@ Day = Annotated[date, BeforeValidator(_day)]
 Currency = Annotated[str, AfterValidator(_currency)]
 LocaleName = Annotated[str, AfterValidator(_locale)]
 Country = Annotated[str, AfterValidator(_country)]
+TimeZone = Annotated[str, AfterValidator(_time_zone)]
 Colour = Annotated[str, AfterValidator(_colour)]
 Names = Annotated[list[Name], BeforeValidator(as_list, json_schema_input_type=list[Name] | Name)]

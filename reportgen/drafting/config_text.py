@@ -28,12 +28,13 @@ OPTIONAL = {
 
 def config_text(settings: dict[str, Any], doubts: list[Problem]) -> str:
     document = CommentedMap()
+    helps = {field.alias or name: field.description for name, field in Config.model_fields.items()}
     for key, value in settings.items():
         is_long = isinstance(value, list) and (key == "data" or len(str(value)) > ONE_LINE)
         document[key] = CommentedSeq(map(_on_one_line, value)) if is_long else _on_one_line(value)
         if key == "channels" and isinstance(value, dict):
             document[key] = CommentedMap({label: _on_one_line(keys) for label, keys in value.items()})
-        comment = f"\n{Config.model_fields[key].description}" + f"\n{OUTCOME_HELP}" * (key == "outcome")
+        comment = f"\n{helps[key]}" + f"\n{OUTCOME_HELP}" * (key == "outcome")
         document.yaml_set_comment_before_after_key(key, before=comment)
     yaml = YAML()
     yaml.width = 10_000
