@@ -3,18 +3,44 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from babel import Locale
+
+from reportgen.analysis.plausibility import mediator_questions, unit_questions
 from reportgen.config.load import Settings
 from reportgen.dataset.dataset import Dataset
+from reportgen.dataset.holidays import rival_countries
 from reportgen.dataset.prepare import make_dataset
 from reportgen.experiments.entries import with_experiments
 from reportgen.ingest.read import SourceSet
 from reportgen.ingest.table import CleanTable
-from reportgen.problems import Problem, ReportError
+from reportgen.problems import Change, Choice, ConfigError, DataError, Problem, ReportError
 
 
 def checked_dataset(table: CleanTable, settings: Settings) -> Dataset:
     """Return the dataset with its experiments, or raise the problems that would stop a fit."""
-    return with_experiments(make_dataset(table, settings), table, settings)
+    config = settings.config
+    if config.questions:
+        raise ConfigError(
+            *(each.as_problem(name, settings.where("questions", name)) for name, each in config.questions.items())
+        )
+    dataset = make_dataset(table, settings)
+    # A clean table comes out of a finished brief, which must be made again just as it was.
+    if not config.is_clean:
+        questions = [*unit_questions(dataset, settings), *mediator_questions(dataset, settings)]
+        if questions := [*questions, *_country_question(settings)]:
+            raise DataError(*questions)
+    return with_experiments(dataset, table, settings)
+
+
+def _country_question(settings: Settings) -> Iterator[Problem]:
+    config = settings.config
+    if config.is_dated and not config.country and (codes := rival_countries(config.locale, config.currency)):
+        names = {code: Locale("en").territories[code] for code in codes}
+        choices = [
+            Choice.of("unclear_country.choice", Change("set", ("country",), code), country=name)
+            for code, name in names.items()
+        ]
+        yield Problem("unclear_country", settings.where("locale"), choices, country=names[codes[0]], currency=config.currency)
 
 
 def obstacles(tables: Mapping[str | None, CleanTable], sources: SourceSet) -> Iterator[Problem]:

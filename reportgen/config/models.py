@@ -9,6 +9,7 @@ from reportgen.config.dates import Dates, PeriodSetting
 from reportgen.config.experiments import Experiments
 from reportgen.config.names import fold
 from reportgen.config.plan import PlanSettings
+from reportgen.config.questions import Questions
 from reportgen.config.section import ConfigSection
 from reportgen.config.sources import INHERITED, FileKeys, Labelled, Source
 from reportgen.config.values import (
@@ -209,8 +210,8 @@ class Config(FileKeys):
 
     confirmed: Names = []
     """Controls and channels that were questioned, and that are right as they stand."""
-    undecided: Names = []
-    """Columns that `init` could not tell from spend. Nothing builds until each is used or taken off this list."""
+    questions: Questions = {}
+    """What `init` could not settle. Nothing builds until each is answered, or is settled by hand and deleted."""
 
     _is_clean: bool = PrivateAttr(False)
 
@@ -273,6 +274,10 @@ class Config(FileKeys):
     def control_labels(self) -> dict[str, str]:
         """Return the label of each control, by its column."""
         return {column: label for label, column in self.labelled_controls.items()}
+
+    def heading_of(self, column: str) -> str:
+        """Return the heading that a column has in its file."""
+        return next((str(source.columns[column]) for source in self.sources if column in source.columns), column)
 
     def control_named(self, name: str) -> str | None:
         """Return the column of the control that has this label or column, in any letter case."""

@@ -85,8 +85,7 @@ def _margin(config: Config, margin: float, typed: Any) -> Iterator[Problem]:
 
 def _counted_heading(config: Config) -> str | None:
     """Return the outcome's heading in its file, if that heading names a count and not an amount of money."""
-    name = config.outcome.column
-    heading = next((source.columns[name] for source in config.sources if name in source.columns), name)
+    heading = config.heading_of(config.outcome.column)
     is_money = says(heading, "revenue", "net_revenue", "value") or sign_in_heading(heading)
     return heading if says(heading, "count", "activity") and not is_money else None
 

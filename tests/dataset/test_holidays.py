@@ -6,8 +6,8 @@ import pytest
 from holidays.registry import COUNTRIES
 from pytest import approx  # noqa: PT013
 
-from helpers import build, market, refusal
-from reportgen.dataset.holidays import country_of, occasions
+from helpers import build, codes, market, problems
+from reportgen.dataset.holidays import country_of, occasions, rival_countries
 
 YEARS = range(2024, 2028)
 BLACK_FRIDAYS = pd.to_datetime(["2023-11-24", "2024-11-29", "2025-11-28"])
@@ -27,6 +27,16 @@ EIDS = pd.to_datetime(["2024-04-10", "2025-03-30", "2026-03-20"])
         ("MY", "Ramadan and Eid al-Fitr", date(2025, 3, 31)),
         ("IN", "Diwali", date(2025, 10, 20)),
         ("GB", "Mother's Day", date(2025, 3, 30)),
+        ("MY", "Diwali", date(2025, 10, 20)),
+        ("GB", "Late Summer Bank Holiday", date(2025, 8, 25)),
+        ("CA", "Thanksgiving Day", date(2025, 10, 13)),
+        ("CA", "Victoria Day", date(2025, 5, 19)),
+        ("CO", "Saint Joseph's Day", date(2025, 3, 24)),
+        ("CO", "Independence of Cartagena", date(2025, 11, 17)),
+        ("HK", "Easter", date(2024, 3, 31)),
+        ("RU", "Easter", date(2024, 5, 5)),
+        ("UA", "Easter", date(2024, 5, 5)),
+        ("US", "Independence Day", date(2026, 7, 4)),
         ("US", "Memorial Day", date(2026, 5, 25)),
     ],
 )
@@ -34,6 +44,29 @@ def test_published_dates(country, name, day):
     (occasion,) = (each for each in occasions(country, YEARS) if each.name == name)
     assert day in occasion.days
     assert len(occasion.days) == len(YEARS)
+
+
+def test_days_that_the_default_list_lacks_are_known():
+    days = {
+        (country, each.name): each.days for country in ("HK", "BR") for each in occasions(country, range(2022, 2026))
+    }
+    assert date(2023, 1, 22) in days["HK", "Lunar New Year"]
+    assert date(2025, 3, 4) in days["BR", "Carnival"]
+
+
+@pytest.mark.parametrize(
+    ("locale", "currency"),
+    [("de_DE", "EUR"), ("en_GB", "GBP"), ("es_EC", "USD"), ("de_LI", "CHF"), ("de", "INR"), (None, "INR")],
+)
+def test_an_ordinary_pair_of_locale_and_currency_is_no_question(locale, currency):
+    assert rival_countries(locale, currency) == ()
+
+
+def test_a_locale_and_a_currency_of_two_countries_are_a_question():
+    table, config = market(20)
+    (question,) = problems(table, locale="en_GB", currency="INR", **config)
+    assert (question.code, [choice.edit[0].value for choice in question.choices]) == ("unclear_country", ["GB", "IN"])
+    assert build(table, locale="en_GB", currency="INR", country="IN", **config)["channels"]
 
 
 def test_every_country_has_a_calendar():
@@ -110,6 +143,6 @@ def test_a_control_is_worth_its_known_effect():
 
 def test_mistakes_are_named():
     table, config = market(20)
-    assert "two-letter code" in refusal(table, country="Narnia", **config)
-    assert "swap them" in refusal(table, events=[{"name": "a", "from": "2026-02-02", "to": "2026-01-01"}], **config)
-    assert "needs dated data" in refusal(*market(frequency=None)[:1], events=[{"name": "a", "from": "2026-02-02"}])
+    assert codes(table, country="Narnia", **config) == ["unknown_country"]
+    assert codes(table, events=[{"name": "a", "from": "2026-02-02", "to": "2026-01-01"}], **config) == ["ends_swapped"]
+    assert codes(*market(frequency=None)[:1], events=[{"name": "a", "from": "2026-02-02"}]) == ["needs_dates"]
