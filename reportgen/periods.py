@@ -11,6 +11,13 @@ PERIOD_NAME = re.compile(r"(?P<year>(?:19|2[01])\d\d)(?:[- ]?Q(?P<quarter>[1-4])
 DAY = timedelta(days=1)
 
 
+def period_name(text: str) -> str | None:
+    """Return the one spelling of a month, quarter or year, such as 2026-Q3 for "Q3 2026", or None if it is neither."""
+    text = re.sub(r"^(Q[1-4])[-/ ]*(\d{4})$", r"\2-\1", text.strip().upper())
+    parts = PERIOD_NAME.fullmatch(text)
+    return Period.named(text, 1).label if parts else None
+
+
 def month_start(day: date, months_on: int = 0) -> date:
     year, month = divmod(day.year * 12 + day.month - 1 + months_on, 12)
     return date(year, month + 1, 1)

@@ -13,6 +13,7 @@ SETTINGS = "settings.json"
 TABLE = "table.csv"
 DAYS = "days.csv"
 REGIONS = "regions.csv"
+CAMPAIGNS = "campaigns.csv"
 WORDING = "wording.json"
 MOST_BYTES = 200_000_000
 _PDFIUM = threading.RLock()
@@ -49,7 +50,7 @@ def opened(content: bytes) -> Iterator[Any]:
 
 def attachments_of(pdf: Any) -> dict[str, bytes]:
     attachments = (pdf.get_attachment(at) for at in range(pdf.count_attachments()))
-    ours = (FIGURES, SETTINGS, TABLE, DAYS, REGIONS, WORDING)
+    ours = (FIGURES, SETTINGS, TABLE, DAYS, REGIONS, CAMPAIGNS, WORDING)
     return {each.get_name(): bytes(each.get_data()) for each in attachments if each.get_name() in ours}
 
 

@@ -93,6 +93,7 @@ class Brief:
     attached_table: bytes | None
     attached_days: bytes | None
     attached_regions: bytes | None
+    attached_campaigns: bytes | None = None
 
     @cached_property
     def json(self) -> bytes:

@@ -8,9 +8,11 @@ from pydantic import Field
 
 from reportgen.arrays import Interval
 from reportgen.periods import Grain
+from reportgen.schema.budget import Approvals, BudgetAgainstActual, BudgetRequest, Pacing
 from reportgen.schema.experiments import Clarity, ExperimentResult, NextTest, Organic
 from reportgen.schema.ledger import Balance, FileRecord
-from reportgen.schema.plan import Forecast, Plan
+from reportgen.schema.plan import Forecast, Plan, Slot
+from reportgen.schema.scorecard import CampaignScore, Scorecard
 
 FORMAT = 2  # what it adds to format 1 has defaults, so that format 1 opens as it is
 Severity = Literal["note", "warning"]
@@ -32,6 +34,14 @@ class About:
     brand: str | None
     colour: str
     paper: str
+    outcome_is_claimed: bool = False  # it is a platform's own conversions, so base is not "what would have come anyway"
+
+
+@dataclass(frozen=True)
+class Signatures:
+    prepared_by: str | None
+    approved_by: str | None
+    date: date | None
 
 
 @dataclass(frozen=True)
@@ -159,6 +169,7 @@ class ChannelFigures:
     reported: float | None = None  # the outcome that its platform claims for the period
     reported_is: Literal["above", "within", "below"] | None = None  # the claim, against the range of the estimate
     reported_times: float | None = None  # the claim, as a multiple of the estimate
+    data_allows_claim: bool | None = None  # if so, only the prior puts the claim outside the range
     cost_per_thousand: float | None = None  # of impressions, in the reported period
     planned_cost_per_thousand: float | None = None  # the likely price, at which the plan is made
 
@@ -219,6 +230,8 @@ class Published:
     sha256: str
     account: Account
     forecast: Forecast | None
+    calendar: dict[str, tuple[Slot, ...]] = field(default_factory=dict)  # its plan by channel and week
+    set_aside: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -348,6 +361,7 @@ class Record:
     days_sha256: str | None = None  # of the amounts by day, where the period is summed from them
     ledger: tuple[Balance, ...] = ()  # where each source's money went
     regions_sha256: str | None = None  # of the amounts by region, where they are attached
+    campaigns_sha256: str | None = None  # likewise, by campaign
 
 
 @dataclass(frozen=True)
@@ -376,3 +390,10 @@ class Figures:
     experiments: tuple[ExperimentResult, ...] = ()
     next_test: NextTest | None = None
     organic: dict[str, Organic | None] = field(default_factory=dict)
+    scorecard: Scorecard | None = None  # None only in briefs from earlier versions, as is `request`
+    campaigns: tuple[CampaignScore, ...] = ()  # the largest first
+    approvals: Approvals | None = None  # those that touch the reported or the planned period
+    budget: BudgetAgainstActual | None = None
+    request: BudgetRequest | None = None
+    pacing: Pacing | None = None
+    sign_off: Signatures | None = None

@@ -7,6 +7,10 @@ from typing import Literal
 from reportgen.arrays import Interval
 
 Stop = Literal["max_change", "min", "max", "locked", "unknown_effect", "no_spend", "few_rows"]
+TotalBasis = Literal["usual", "stated", "approved", "profit", "min_return"]
+# met: the total meets the goal. at_edge: it is as far from usual as past spend can speak for. no_evidence: the data
+# cannot say, so the total was not searched for. out_of_reach: even the smallest total returns less than `min_return`.
+GoalStatus = Literal["met", "at_edge", "no_evidence", "out_of_reach"]
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,21 @@ class Result:
     channels: dict[str, Move]
     gain_later: float = field(default=0.0, kw_only=True)  # of `gain`, what comes after the period: not in `outcome`
     outcome_interval: Interval | None = field(default=None, kw_only=True)
+    # What all of this spend should buy, over the spend. It is None while marketing as a whole is unclear.
+    expected_return: float | None = field(default=None, kw_only=True)
+    expected_return_interval: Interval | None = field(default=None, kw_only=True)
+
+
+@dataclass(frozen=True)
+class AgainstProposal:
+    """How a scenario differs from the proposal, which is what a reader who asks "what if we cut 10%?" means."""
+
+    spend: float
+    gain: float
+    gain_interval: Interval
+    profit: float | None
+    profit_interval: Interval | None
+    profit_chance: float | None  # that it makes more profit than the proposal
 
 
 @dataclass(frozen=True)
@@ -43,6 +62,7 @@ class Scenario:
     result: Result | None  # None where the limits or the curves rule it out
     at_edge: bool = False
     name: str | None = None  # the team's own, for a named one
+    against_proposal: AgainstProposal | None = None
 
 
 @dataclass(frozen=True)
@@ -55,6 +75,8 @@ class Slot:
 
 @dataclass(frozen=True)
 class Quarter:
+    """One quarter's or one month's part of a long plan, by channel."""
+
     label: str
     amounts: dict[str, float]
 
@@ -79,6 +101,12 @@ class Plan(Result):
     controls: dict[str, float | str] = field(default_factory=dict)  # those that the team stated for the period
     calendar: dict[str, tuple[Slot, ...]] = field(default_factory=dict)  # by channel; it adds up to `proposed`
     quarters: tuple[Quarter, ...] = ()  # for a plan of more than one
+    months: tuple[Quarter, ...] = ()  # likewise, labelled as 2027-01
+    goal: Literal["sales", "profit"] = "sales"
+    min_return: float | None = None
+    total_basis: TotalBasis | None = None  # where `total` came from
+    goal_status: GoalStatus | None = None  # None unless the goal is profit or there is a `min_return`
+    smaller_earns_more: bool = False  # the `less` scenario very likely makes more profit, and the data supports that
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,76 @@
+"""The keys under `approved_budget`: amounts typed by period, or the spreadsheet that holds them."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
+
+from reportgen.config.section import ConfigSection
+from reportgen.config.values import Amount, FilePath, Name, Scale, form_of_value, refuse
+from reportgen.periods import period_name
+
+MOST_PERIODS = 600
+
+
+class ApprovedAmounts(ConfigSection):
+    outcome: Amount | None = None
+    """The target for the outcome."""
+    spend: (
+        Annotated[
+            Annotated[Amount, Tag("<plain>")] | Annotated[dict[Name, Amount], Tag("<nested>")],
+            Discriminator(form_of_value),
+        ]
+        | None
+    ) = None
+    """One total, or an amount for each channel."""
+
+
+class BudgetFile(ConfigSection):
+    file: FilePath
+    """A spreadsheet with a row for each month, quarter or year."""
+    sheet: Name | None = None
+    """Unset: the sheet that has these columns."""
+    date: Name
+    """The column that names each row's period."""
+    outcome: Name | None = None
+    """The column of targets for the outcome."""
+    spend: (
+        Annotated[
+            Annotated[Name, Tag("<plain>")] | Annotated[dict[Name, Name], Tag("<nested>")], Discriminator(form_of_value)
+        ]
+        | None
+    ) = None
+    """The column of total spend, or channel: column."""
+    scale: Scale = 1
+    """1000 if the amounts are in thousands."""
+
+    @model_validator(mode="after")
+    def _has_amounts(self) -> Self:
+        if not (self.outcome or self.spend):
+            refuse("budget_file_has_no_amounts")
+        return self
+
+
+def _period(value: Any) -> str:
+    return period_name(str(value)) or refuse("not_a_budget_period")
+
+
+def _each_once(value: Any) -> Any:
+    names = [period_name(str(key)) for key in value] if isinstance(value, dict) else []
+    if len(set(filter(None, names))) < len(list(filter(None, names))):
+        refuse("budget_period_twice")
+    return value
+
+
+def _form(value: Any) -> str:
+    is_file = isinstance(value, BudgetFile) or (isinstance(value, dict) and not {"file", "date"}.isdisjoint(value))
+    return "<nested>" if is_file else "<plain>"
+
+
+TypedBudget = Annotated[
+    dict[Annotated[str, BeforeValidator(_period)], ApprovedAmounts],
+    Field(max_length=MOST_PERIODS),
+    BeforeValidator(_each_once),
+]
+ApprovedBudget = Annotated[
+    Annotated[TypedBudget, Tag("<plain>")] | Annotated[BudgetFile, Tag("<nested>")], Discriminator(_form)
+]
