@@ -55,7 +55,7 @@ class Settings:
         if group := {fold(typed): group for typed, group in self.config.groups.items()}.get(fold(name)):
             plan = {key: getattr(group.plan, key) for key in group.plan.model_fields_set}
             changes |= {"plan": self.config.plan.model_copy(update=plan), "ledger": group.ledger}
-            changes["experiments"] = group.experiments
+            changes |= {"experiments": group.experiments, "approved_budget": group.approved_budget}
             changes["budgets"] = group.budgets or self.config.budgets
             changes["commentary"] = self.config.commentary | group.commentary
         return replace(self, config=self.config.model_copy(update=changes), group=name)
@@ -135,11 +135,11 @@ def _explain(error: ErrorDetails) -> Problem:
 
 def _keys_at(path: KeyPath) -> list[str]:
     """Return the keys that the section at this path accepts."""
-    section: type[ConfigSection] = Config
+    sections: list[type[ConfigSection]] = [Config]
     for part in path:
-        if isinstance(part, str) and part in section.model_fields:
-            section = next(_sections_in(section.model_fields[part].annotation), section)
-    return [info.alias or name for name, info in section.model_fields.items()]
+        if holder := next((section for section in sections if part in section.model_fields), None):
+            sections = list(_sections_in(holder.model_fields[str(part)].annotation)) or sections
+    return [info.alias or name for section in sections for name, info in section.model_fields.items()]
 
 
 def _sections_in(annotation: Any) -> Iterator[type[ConfigSection]]:

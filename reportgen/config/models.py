@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Discriminator, Field, PrivateAttr, Tag, model_validator
 
+from reportgen.config.approved_budget import ApprovedBudget
 from reportgen.config.commentary import Comments
 from reportgen.config.dates import Dates, PeriodSetting
 from reportgen.config.experiments import Experiments
@@ -68,6 +69,8 @@ class Outcome(ConfigSection):
     """`money` or a currency, or a plural noun such as units or sign-ups."""
     scale: Scale = 1
     """1000 if the file is in thousands."""
+    claimed: bool | None = None
+    """Whether it is a platform's own count of its conversions. Unset: the files decide."""
 
     @property
     def is_money(self) -> bool:
@@ -114,6 +117,7 @@ class SignOff(ConfigSection):
 class Group(ConfigSection):
     plan: PlanSettings = Field(default_factory=PlanSettings)
     ledger: LedgerTotals | None = None
+    approved_budget: ApprovedBudget | None = None
     budgets: Annotated[list[Amount], Field(min_length=1, max_length=8)] | None = None
     commentary: Comments = {}
     experiments: Experiments = []
@@ -190,6 +194,8 @@ class Config(FileKeys):
     fiscal_year_start: Annotated[int, Field(ge=1, le=12)] = 1
     """The month in which the financial year starts."""
     plan: PlanSettings = Field(default_factory=PlanSettings)
+    approved_budget: ApprovedBudget | None = None
+    """What finance approved, by month, quarter or year: typed here, or read from a spreadsheet."""
     previous: FilePath | None = None
     """Last period's brief.pdf or brief.json. With `by`, its folder."""
     ledger: LedgerTotals | None = None

@@ -16,7 +16,7 @@ from reportgen.config.sources import FileKeys
 from reportgen.config.values import is_percentage
 from reportgen.problems import KeyPath, Place, Problem
 
-DATED_KEYS = ("grain", "exclude", "events", "period", "previous", "until", "absent", "pivot", "regions", "experiments")
+DATED_KEYS = "grain exclude events period previous until absent pivot regions experiments approved_budget"
 
 
 def cross_check(config: Config, raw: Mapping[str, Any], broken: set[str]) -> Iterator[Problem]:
@@ -93,7 +93,7 @@ def _counted_heading(config: Config) -> str | None:
 def _keys_that_need_dates(config: Config) -> Iterator[Problem]:
     if config.is_dated or config.sources:
         return
-    for key in DATED_KEYS:
+    for key in DATED_KEYS.split():
         if getattr(config, key) not in (None, [], "all"):
             yield Problem("needs_dates", Place(key=(key,)), key=key)
     if any(isinstance(rate, dict) for rate in config.rates.values()):
@@ -113,7 +113,9 @@ def _unknown_channels(config: Config, section: Config | Group, path: KeyPath) ->
 def _groups(config: Config) -> Iterator[Problem]:
     if config.groups and not config.by:
         yield Problem("groups_without_by", Place(key=("groups",)))
-    amounts: dict[KeyPath, object] = {("ledger",): config.ledger, ("experiments",): config.experiments}
+    amounts: dict[KeyPath, object] = {
+        (key,): getattr(config, key) for key in ("ledger", "experiments", "approved_budget")
+    }
     amounts |= {("plan", key): getattr(config.plan, key) for key in AMOUNT_KEYS}
     for path, value in amounts.items():
         if config.by and value not in (None, {}, []):
