@@ -39,15 +39,13 @@ def init(
         return _write_sample(config)
     _refuse_existing([config])
     from reportgen.drafting.config_text import config_text
-    from reportgen.drafting.draft import Draft
-    from reportgen.drafting.trial import try_reading
+    from reportgen.drafting.first_config import first_draft
 
-    draft = Draft(paths, config.parent)
     with suppress(OSError):  # reported when the config is written
         config.parent.mkdir(parents=True, exist_ok=True)
-    problems = try_reading(draft, config.parent, progress)
+    draft, problems = first_draft(paths, config, progress)
     _write_new({config: config_text(draft.settings, [*draft.doubts, *problems[:PROBLEMS_NOTED]])})
-    return Initialised(config, (config,), tuple(draft.guesses), tuple(draft.doubts), tuple(problems))
+    return Initialised(config, (config,), tuple(draft.guesses), tuple(draft.doubts), (*draft.questions, *problems))
 
 
 def start(config: Path, data: list[Path]) -> Any:

@@ -3,7 +3,7 @@
 import re
 import tomllib
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 FIRST_JOINED_SCRIPT = "\u2e80"  # Chinese, Japanese and Korean start here
@@ -11,24 +11,26 @@ FIRST_JOINED_SCRIPT = "\u2e80"  # Chinese, Japanese and Korean start here
 
 def says(heading: str, *meanings: str) -> bool:
     """Return whether the heading has a word with any of these meanings."""
-    words = _spaced(heading)
+    words = spaced(heading)
     return any(_pattern(meaning, words.isascii()).search(words) for meaning in meanings)
 
 
 def unqualified(heading: str) -> str:
     """Return the heading without a tail such as "excl. tax"."""
-    return _pattern("qualifier", True).sub("", _spaced(heading)) or heading
+    return _pattern("qualifier", True).sub("", spaced(heading)) or heading
 
 
 def without(heading: str, *meanings: str) -> str:
     """Return the heading's words that have none of these meanings, such as "tv" for "TV spend"."""
-    words = _spaced(heading)
+    words = spaced(heading)
     for meaning in meanings:
         words = _pattern(meaning, words.isascii()).sub(" ", words)
     return " ".join(words.split())
 
 
-def _spaced(heading: str) -> str:
+@lru_cache(maxsize=4096)
+def spaced(heading: str) -> str:
+    """Return the heading as lower-case words with single spaces between, as "cost micros" for "costMicros"."""
     text = unicodedata.normalize("NFKC", heading)
     split = re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", text)
     letters = (" " if unicodedata.category(letter)[0] not in "LMN" else letter for letter in split)
@@ -44,6 +46,6 @@ def _words() -> dict[str, list[str]]:
 def _pattern(meaning: str, is_ascii: bool) -> re.Pattern[str]:
     """Return the pattern of a meaning's words. For an ASCII heading it omits Asian scripts, which compile slowly."""
     entries = _words()[meaning]
-    spaced = [rf"\b(?:{entry})\b" for entry in entries if max(entry) < FIRST_JOINED_SCRIPT]
+    whole = [rf"\b(?:{entry})\b" for entry in entries if max(entry) < FIRST_JOINED_SCRIPT]
     joined = [entry for entry in entries if max(entry) >= FIRST_JOINED_SCRIPT and not is_ascii]
-    return re.compile("|".join(spaced + joined))
+    return re.compile("|".join(whole + joined))

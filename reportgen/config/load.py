@@ -34,11 +34,12 @@ class Settings:
     folder: Path = Path()
     lines: Mapping[KeyPath, int] = field(default_factory=dict)
     group: str | None = None
+    group_keys: Mapping[KeyPath, str] = field(default_factory=dict)  # what the group sets, with its name as typed
 
     def where(self, *path: str | int) -> Place:
         """Return the place of a key. A group's own setting is preferred to the one at the top."""
-        if self.group and ("groups", self.group, *path[:1]) in self.lines:
-            path = ("groups", self.group, *path)
+        if typed := self.group_keys.get(path[:1]) or self.group_keys.get(path[:2]):
+            path = ("groups", typed, *path)
         written = (path[:depth] for depth in range(len(path), 0, -1) if path[:depth] in self.lines)
         return Place(self.origin, next((self.lines[key] for key in written), None), path)
 
@@ -52,13 +53,21 @@ class Settings:
     def for_group(self, name: str) -> "Settings":
         """Return the settings of one group, which hold nothing about the other groups."""
         changes: dict[str, Any] = {"groups": {}}
-        if group := {fold(typed): group for typed, group in self.config.groups.items()}.get(fold(name)):
+        typed = next((typed for typed in self.config.groups if fold(typed) == fold(name)), name)
+        own: list[KeyPath] = [("ledger",), ("experiments",), ("approved_budget",)]
+        if group := self.config.groups.get(typed):
+            own += [("plan", key) for key in group.plan.model_fields_set] + [
+                ("commentary", key) for key in group.commentary
+            ]
+            own += [("budgets",)] if group.budgets else []
             plan = {key: getattr(group.plan, key) for key in group.plan.model_fields_set}
             changes |= {"plan": self.config.plan.model_copy(update=plan), "ledger": group.ledger}
             changes |= {"experiments": group.experiments, "approved_budget": group.approved_budget}
             changes["budgets"] = group.budgets or self.config.budgets
             changes["commentary"] = self.config.commentary | group.commentary
-        return replace(self, config=self.config.model_copy(update=changes), group=name)
+        return replace(
+            self, config=self.config.model_copy(update=changes), group=name, group_keys=dict.fromkeys(own, typed)
+        )
 
 
 def load_settings(
@@ -68,18 +77,21 @@ def load_settings(
     has_table: bool = False,
     period: object = None,
     text: str | None = None,
+    origin: Path | None = None,
 ) -> Settings:
     """Return the validated settings, or raise all their mistakes at once.
 
     `data_file` and `period` override keys. With `has_table`, no data file is needed. `text` replaces the file's own.
+    `origin` is the file in which a mapping is to be saved, and to which its paths are relative.
     """
     if isinstance(source, Mapping):
-        raw, origin, folder, lines, problems = dict(source), "config", Path(), {}, []
+        raw, name, lines, problems = dict(source), str(origin or "config"), {}, []
+        folder = origin.parent if origin else Path()
     else:
         file = YamlFile(Path(source), text)
-        raw, origin, folder, lines, problems = file.content, str(source), file.path.parent, file.lines, file.problems
+        raw, name, folder, lines, problems = file.content, str(source), file.path.parent, file.lines, file.problems
         if not isinstance(raw, dict):
-            raise ConfigError(Problem("not_a_config", Place(origin)))
+            raise ConfigError(Problem("not_a_config", Place(name)))
     raw = {key: value for key, value in raw.items() if value is not None}
     mistakes: list[Problem] = []
     if period is not None:
@@ -93,7 +105,7 @@ def load_settings(
         mistakes.append(Problem("missing_key.data", key="data"))
 
     config, broken = _validate(raw, mistakes)
-    settings = Settings(config, origin, folder, lines)
+    settings = Settings(config, name, folder, lines)
     mistakes += [*cross_check(config, raw, broken), *_missing_files(settings)]
     placed = [mistake.at(settings.where(*mistake.place.key)) for mistake in mistakes]
     if problems or placed:

@@ -61,6 +61,8 @@ class ChannelSettings(ConfigSection):
     """The team's own 90% range for the outcome that 1 of spend buys, such as [1, 4]. It replaces the usual prior."""
     commission: bool | None = None
     """Whether its cost is paid as a share of sales, and so follows them. Unset: the data decides, or you are asked."""
+    formerly: Names = []
+    """Its label in the `previous` brief, if that was another. List several if they were merged."""
 
 
 class Outcome(ConfigSection):

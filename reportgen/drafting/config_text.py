@@ -18,6 +18,8 @@ OPTIONAL = {
     "currency": "USD",
     "locale": "en_GB             # how figures and dates are printed",
     "blank_spend": "zero         # or skip, if some spend cells are blank",
+    "sign_off": "{prepared_by: Marketing, approved_by: Finance}",
+    "approved_budget": "{2026-Q4: {outcome: 2500000, spend: 500000}}",
     "plan": "{total: 500000, max_change: 30%}",
     "ledger": "{outcome: 2400000}",
     "organic": "{Email: emails_sent}",
@@ -32,6 +34,11 @@ def config_text(settings: dict[str, Any], doubts: list[Problem]) -> str:
     for key, value in settings.items():
         is_long = isinstance(value, list) and (key == "data" or len(str(value)) > ONE_LINE)
         document[key] = CommentedSeq(map(_on_one_line, value)) if is_long else _on_one_line(value)
+        if key == "questions":
+            document[key] = {
+                name: {**each, "choices": {label: _on_one_line(edit) for label, edit in each["choices"].items()}}
+                for name, each in value.items()
+            }
         if key == "channels" and isinstance(value, dict):
             document[key] = CommentedMap({label: _on_one_line(keys) for label, keys in value.items()})
         comment = f"\n{helps[key]}" + f"\n{OUTCOME_HELP}" * (key == "outcome")

@@ -1,118 +1,146 @@
-"""Propose each channel's impressions and reported value, where its export has them and they can be used."""
+"""Propose the scorecard's columns: each channel's campaigns, delivery and claims, and the business's own counts."""
 
-from collections.abc import Callable
-from copy import deepcopy
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.arrays import Array
-from reportgen.config.headings import says, unqualified, without
-from reportgen.dataset.prepare import lacks_impressions
+from reportgen.config.headings import says, without
+from reportgen.dataset.prepare import MOST_UNDELIVERED
 from reportgen.drafting.draft import Draft
-from reportgen.drafting.roles import RATIO_MARK, Roles
-from reportgen.drafting.survey import Profile
+from reportgen.drafting.profiles import Profile, headings
+from reportgen.drafting.roles import Roles, saying
 from reportgen.ingest.table import CleanTable
-from reportgen.problems import ConfigError, DataError
+from reportgen.problems import Change, Edit
 
 LEAST_CORRELATION = 0.5
-MEANINGS = ("spend", "impressions", "claim", "revenue")
-
-Offer = tuple[str, str, Roles, Profile]  # the channel's label, its key, and the file and column that would fill it
-
-
-def propose_platform_columns(draft: Draft, read: Callable[[dict[str, Any]], CleanTable]) -> None:
-    """Add the columns that would not stop a build to the draft. `read` returns the table for some settings."""
-    offers = [
-        (label, key, file, column)
-        for label, (file, spend) in draft.spend_of.items()
-        if label in draft.settings["channels"]
-        for key, columns in (("impressions", _impressions(file)), ("reported", _claims(draft, file)))
-        for column in _belonging(columns, file, spend)
-    ]
-    if not offers:
-        return
-    trial: dict[str, Any] = _with_offers(draft, offers) | {"blank_spend": "skip"}
-    try:
-        frame = read(trial).frame
-    except (ConfigError, DataError) as error:
-        draft.doubt("unused_platform_columns", reason=error.problems[0])
-        return
-
-    def is_usable(label: str, key: str) -> bool:
-        if key == "reported":
-            return True
-        rows = frame[[label, trial["channels"][label][key]]].dropna(subset=label).to_numpy()
-        return not (np.isnan(rows).any() or lacks_impressions(*rows.T)) and _move_together(*rows.T)
-
-    usable = []
-    for label, key, file, column in offers:
-        if is_usable(label, key):
-            usable.append((label, key, file, column))
-            draft.guess(f"guessed_{key}", label=label, heading=column.heading)
-        else:
-            draft.guess("impressions_unused", label=label, heading=column.heading)
-    if usable:
-        draft.settings = _with_offers(draft, usable)
+MOST_MEASURES = 4
+METRIC_WORDS = ("spend", "impressions", "clicks", "claim", "revenue", "count", "conversions")
 
 
-def _move_together(spend: Array, impressions: Array) -> bool:
-    if not np.ptp(spend) or not np.ptp(impressions):
+@dataclass(frozen=True)
+class Offer:
+    """This class holds a column that could fill one of a channel's keys."""
+
+    label: str
+    key: str  # impressions, clicks, conversions or reported
+    file: Roles
+    column: Profile
+
+
+def offers_for(draft: Draft, file: Roles) -> list[Offer]:
+    offers = []
+    for label, (holder, spend) in draft.spend_of.items():
+        if holder is file and label in draft.settings["channels"]:
+            for key, columns in platform_columns(file, draft.settings["outcome"], file is draft.outcome_file).items():
+                if len(file.spend) > 1 or (file is draft.outcome_file and not file.is_ad_export and not file.campaign):
+                    columns = [each for each in columns if _same_channel(each, spend, key, len(file.spend))]
+                offers += [Offer(label, key, file, column) for column in columns[:1]]
+    return offers
+
+
+def _same_channel(column: Profile, spend: Profile, key: str, channels: int) -> bool:
+    """Return whether a column belongs to a channel. Beside the outcome, a plain "Orders" is the business's own."""
+    own, channel = without(column.heading, *METRIC_WORDS), without(spend.heading, *METRIC_WORDS)
+    if channels == 1 and not own:
+        return key != "conversions" or column.says("conversions")
+    return own == channel
+
+
+def platform_columns(file: Roles, outcome: dict[str, str], holds_outcome: bool) -> dict[str, list[Profile]]:
+    """Return the columns that could fill each key of a channel, with the likeliest first."""
+    numbers = [each for each in file.numbers if each.positive and not each.says("spend", "unpaid", "funnel_step")]
+    numbers = [each for each in numbers if not holds_outcome or each.heading != outcome["column"]]
+    counts = [each for each in numbers if not each.says("claim", "value", "revenue", "sales") and not each.signs]
+    conversions = saying(counts, "count", "conversions")
+    if not conversions and not file.varying("result_type"):
+        conversions = saying(counts, "results")
+    if outcome.get("unit") == "money":
+        claims = saying(numbers, *(["claim"] if holds_outcome else ["claim", "revenue", "sales"]))
+        claims = [each for each in claims if each.says("claim") or not each.says("count")]
+        wanted = "purchase"
+    else:
+        wanted = without(outcome["column"], "total")
+        fitting = [
+            each
+            for each in conversions
+            if wanted in each.heading.casefold() or not without(each.heading, "conversions")
+        ]
+        claims = fitting if says(wanted, "count") and not holds_outcome else []
+
+    def order(column: Profile) -> tuple[bool, bool, int]:
+        is_wanted = column.says("purchase") if wanted == "purchase" else wanted in column.heading.casefold()
+        return column.says("partial_count"), not (is_wanted or column.says("link_clicks")), len(column.heading)
+
+    clicks = [each for each in saying(counts, "clicks") if each not in conversions]
+    found = {
+        "impressions": saying(counts, "impressions"),
+        "clicks": clicks,
+        "conversions": conversions,
+        "reported": claims,
+    }
+    return {key: sorted(columns, key=order) for key, columns in found.items()}
+
+
+def offer_edit(draft: Draft, offers: list[Offer]) -> Edit:
+    """Return the edit that reads one file's offers. A column that is offered twice is read once."""
+    changes: list[Change] = []
+    names: dict[tuple[str, str], str] = {}
+    pivots: dict[str, dict[str, str]] = {}
+    key = draft.key_of(offers[0].file) if offers else ()
+    source = draft.settings["data"][key[1]] if key else {}
+    for offer in offers:
+        heading = offer.column.heading
+        name = names.setdefault(
+            (offer.label, heading), draft.free_name(f"{offer.label} {offer.key}") if key else heading
+        )
+        changes.append(Change("set", ("channels", offer.label, offer.key), name))
+        if "pivot" in source:
+            pivots.setdefault(heading, {})[name] = source["pivot"].get("into", {}).get(offer.label, offer.label)
+        elif key:
+            changes.append(Change("set", (*key, "columns", name), heading))
+    # A pivot reads one column of amounts, so the file is listed again for each other one.
+    for heading, into in pivots.items():
+        changes.append(
+            Change("add", ("data",), source | {"pivot": source["pivot"] | {"values": heading, "into": into}})
+        )
+    return tuple(changes)
+
+
+def follows_spend(table: CleanTable, spend_column: str, impressions_column: str) -> bool:
+    """Return whether impressions rise and fall with spend, as they must if the channel's effect is to follow them."""
+    spend, impressions = table.frame[[spend_column, impressions_column]].dropna().to_numpy().T
+    if len(spend) < 2 or impressions.min() < 0 or spend[impressions == 0].sum() > MOST_UNDELIVERED * spend.sum():
         return False
-    return bool(np.corrcoef(spend, impressions)[0, 1] > LEAST_CORRELATION)
+    return bool(np.ptp(spend) and np.ptp(impressions) and np.corrcoef(spend, impressions)[0, 1] > LEAST_CORRELATION)
 
 
-def _amounts(file: Roles) -> list[Profile]:
-    return [
-        column
-        for column in file.columns
-        if column.is_number
-        and column.positive
-        and not (column.percentages or column.says("spend", "unpaid") or RATIO_MARK.search(column.heading))
-        and not says(unqualified(column.heading), "ratio")
-    ]
-
-
-def _impressions(file: Roles) -> list[Profile]:
-    return [column for column in _amounts(file) if column.says("impressions")]
-
-
-def _claims(draft: Draft, file: Roles) -> list[Profile]:
-    """Return the columns in which a platform may claim some of the outcome, in the outcome's own unit."""
-    if draft.settings["outcome"].get("unit") == "money":
-        meanings = ("claim",) if file is draft.outcome_file else ("claim", "revenue")
-        return [column for column in _amounts(file) if column.says(*meanings) and column is not draft.outcome]
-    if file is draft.outcome_file or not draft.outcome.says("count"):
-        return []
-    return [column for column in _amounts(file) if column.says("count") and not column.says("claim", "value")]
-
-
-def _belonging(columns: list[Profile], file: Roles, spend: Profile) -> list[Profile]:
-    """Return at most one of the columns. In a file of several channels, it must name the same channel as `spend`."""
-    if len(file.spend) > 1:
-        columns = [each for each in columns if without(each.heading, *MEANINGS) == without(spend.heading, *MEANINGS)]
-    return sorted(columns, key=lambda column: len(column.heading))[:1]
-
-
-def _with_offers(draft: Draft, offers: list[Offer]) -> dict[str, Any]:
-    settings = deepcopy(draft.settings)
-    channels: dict[str, dict[str, str]] = {label: {"spend": label} for label in settings["channels"]}
-    long_sources: dict[tuple[int, str], dict[str, Any]] = {}
-    for label, key, file, column in offers:
-        if not isinstance(settings["data"], list):
-            channels[label][key] = column.heading
+def measure_edits(draft: Draft, used: list[Profile]) -> Iterator[tuple[Roles, list[str], Edit]]:
+    """Yield the counts that each of the business's own files holds, such as orders, with the edit that reads them."""
+    for file in draft.files:
+        if file.is_ad_export or file.is_kind("analytics") or file.is_transactions or file.pivot:
             continue
-        name = channels[label][key] = f"{label} {key}"
-        place = next(at for at, (roles, _) in enumerate(draft.entries) if roles is file)
-        source = settings["data"][place]
-        if "pivot" not in source:
-            source["columns"][name] = column.heading
+        if file.spend and file is not draft.outcome_file:
             continue
-        # A pivot reads one column of amounts, so the file is listed again for each other.
-        pivot = source["pivot"] | {"values": column.heading, "into": {}}
-        again = long_sources.setdefault((place, key), deepcopy(source) | {"pivot": pivot})
-        again["pivot"]["into"][name] = source["pivot"].get("into", {}).get(label, label)
-    if long_sources:
-        settings["data"] += long_sources.values()
-    settings["channels"] = {label: keys if len(keys) > 1 else label for label, keys in channels.items()}
-    return settings
+        counts = [
+            each
+            for each in saying(file.amounts, "count")
+            if not (
+                each.fractions or each.negative or each in used or each.heading == draft.settings["outcome"]["column"]
+            )
+            and not each.says(
+                "media", "value", "sales", "revenue", "forecast", "funnel_step", "not_acquired", "independent"
+            )
+        ]
+        names = {
+            draft.free_name(heading, f"{file.name} {heading}"): heading for heading in headings(counts[:MOST_MEASURES])
+        }
+        changes = [Change("add", ("measures",), name) for name in names]
+        if key := draft.key_of(file):
+            changes += [Change("set", (*key, "columns", name), heading) for name, heading in names.items()]
+        elif key is None:
+            changes.append(
+                Change("add", ("data",), draft.file_keys(file) | {"date": headings(file.date), "columns": names})
+            )
+        if names and (file.date or key is not None):
+            yield file, list(names.values()), tuple(changes)

@@ -3,62 +3,79 @@
 import math
 import re
 from functools import cached_property
-from pathlib import Path
 
 from reportgen.config.currencies import meanings, sign_in_heading
-from reportgen.config.headings import says, unqualified
+from reportgen.config.headings import says, unqualified, without
 from reportgen.config.models import MOST_CHANNELS
-from reportgen.config.names import fold
-from reportgen.drafting.survey import MOSTLY, Profile, SurveyedTable, profiles
-from reportgen.ingest.exports.total_words import IS_TOTAL
+from reportgen.drafting.exports import recognise
+from reportgen.drafting.profiles import MOSTLY, Profile
+from reportgen.drafting.tables import SurveyedTable
 from reportgen.ingest.readers.across import dated_columns
 from reportgen.problems import Place
 
 OUTCOMES = ("net_revenue", "revenue", "sales", "order_value", "count", "vague_outcome")  # the likeliest first
-NOT_AMOUNTS = ("ratio", "impressions", "activity", "identifier", "other", "level", "volume", "discount")
+AMOUNTS_ONLY_IF_SPEND = ("calendar", "impressions", "activity", "level", "volume", "discount")
 RATIO_MARK = re.compile(r"%| / |/ ?(conv|click|lead|order|result|\d)|(?:cost|spend) ?/", re.I)
 MOST_CATEGORIES = 30
-SAME_TOTAL = 1e-3
+SAME_TOTAL = 1e-6
 NEARLY_FULL = 0.95
+LARGEST_SETTING = 100  # a flag, a price cut or an index stays below this, and spend does not
 
 
 class Roles:
-    """This class guesses the role of each column in one source. `path` is a file, or the pattern of several."""
+    """This class guesses the role of each column in one source, which is one table or several downloads of it."""
 
-    def __init__(self, path: Path, files: list[SurveyedTable]) -> None:
-        self.path = path
-        self.place = Place(path.name)
-        self.file = files[0]
-        self.columns = profiles(files)
-        self.rows = max(column.filled for column in self.columns)
-        self.texts = [column for column in self.columns if column.filled and not column.is_number and not column.days]
-        self.across = (
-            next(iter(self._saying(self.texts, "channel") or self.texts), None) if self.file.is_across else None
-        )
+    def __init__(self, tables: list[SurveyedTable], columns: list[Profile], name: str | None = None) -> None:
+        """`name` is what the names of several downloads have in common."""
+        self.tables = tables
+        self.table = tables[0]
+        self.name = name or self.table.tab or self.table.path.stem
+        self.place = Place(self.table.path.name, sheet=self.table.tab)
+        self.columns = columns
+        self.export = recognise(self.table.headings)
+        self.rows = max(column.filled for column in columns)
+        self.texts = [column for column in columns if column.filled and not column.is_number and not column.days]
+        self.across = next(iter(saying(self.texts, "channel") or self.texts), None) if self.table.is_across else None
 
-    @staticmethod
-    def _saying(columns: list[Profile], *meanings: str) -> list[Profile]:
-        return [column for column in columns if column.says(*meanings)]
+    def is_kind(self, kind: str) -> bool:
+        return bool(self.export and self.export.kind == kind)
+
+    @property
+    def is_ad_export(self) -> bool:
+        """Return whether one platform wrote it, so that it has one column of spend, whatever else is called a cost."""
+        has_delivery = any(column.says("impressions", "clicks") for column in self.columns)
+        is_one_channel = len(saying(self._possible_spend, "media")) < 2
+        return is_one_channel and (self.is_kind("ads") or (has_delivery and bool(saying(self.columns, "campaign"))))
+
+    @property
+    def is_transactions(self) -> bool:
+        """Return whether each row is an order, a payment or a deal."""
+        return self.is_kind("transactions") or (self.dates_repeat and bool(saying(self.columns, "order_id")))
 
     @cached_property
     def date(self) -> list[Profile]:
         """Return the column that dates the rows, or a year's column with those of its month, week or day."""
-        dated = [column for column in self.columns if column.days]
+        dated = [column for column in self.columns if column.days and not column.says("load_time")]
         if not dated:
             return [] if self.across else self._date_parts()
+        if any(column.says("report_date") for column in dated):
+            dated = [column for column in dated if not column.says("launch_date")]
         most = max(len(column.days) for column in dated)
 
         def rank(column: Profile) -> tuple[bool, ...]:
             is_finest = len(column.days) > most / 2
             is_full = sum(column.days.values()) >= NEARLY_FULL * self.rows
-            return is_finest, not column.says("end"), not column.says("later_date"), is_full, column.says("date")
+            is_first = not column.says("end") and not column.says("later_date")
+            is_closing = column.says("close_date") and bool(self.outcomes)
+            return is_closing, is_finest, is_first, is_full, column.says("report_date"), column.says("date")
 
         return [max(dated, key=rank)]
 
     def _date_parts(self) -> list[Profile]:
         def part(meaning: str, largest: int) -> list[Profile]:
-            fitting = [column for column in self.columns if column.filled and column.largest <= largest]
-            return self._saying(fitting, meaning)[:1]
+            return saying([column for column in self.columns if column.filled and column.largest <= largest], meaning)[
+                :1
+            ]
 
         year = [column for column in part("year", 2100) if column.largest > 1900]
         month = part("month", 12)
@@ -66,124 +83,207 @@ class Roles:
         rest = month + day if month and day else part("week", 53) or month
         return year + rest if year and rest else []
 
-    @cached_property
-    def end(self) -> Profile | None:
-        return next((each for each in self.columns if each.days and each.says("end") and each not in self.date), None)
+    @property
+    def distinct_dates(self) -> int:
+        return math.prod(len(part.days or part.values) for part in self.date)
 
     @property
     def dates_repeat(self) -> bool:
         if len(self.date) == 1:
-            return max(self.date[0].days.values()) > 1 and sum(self.date[0].days.values()) > len(self.date[0].days) + 1
-        return bool(self.date) and self.rows > math.prod(len(part.values) for part in self.date)
+            return sum(self.date[0].days.values()) > self.distinct_dates + 1
+        return bool(self.date) and self.rows > self.distinct_dates
+
+    @cached_property
+    def numbers(self) -> list[Profile]:
+        """Return the columns of figures that can be added up, which leaves out dates, ratios and identifiers."""
+        return [
+            column
+            for column in ([] if self.across else self.columns)
+            if column.is_number
+            and (column.positive or column.negative)
+            and not (column.days or column in self.date or column.percentages or RATIO_MARK.search(column.heading))
+            and not says(unqualified(column.heading), "ratio", "identifier", "status")
+        ]
 
     @cached_property
     def amounts(self) -> list[Profile]:
-        """Return the columns that could be money or an outcome."""
-        numbers = [each for each in self.columns if each.is_number and not each.days and each not in self.date]
-        return [
-            column
-            for column in ([] if self.across else numbers)
-            if (column.positive or column.negative)
-            and not column.percentages
-            and not says(unqualified(column.heading), *NOT_AMOUNTS)
-            and not RATIO_MARK.search(column.heading)
-            and (not column.counts_rows or column.says("spend", "media") or len(numbers) < 3)
-        ]
+        """Return the columns that could be spend or an outcome."""
+
+        def is_amount(column: Profile) -> bool:
+            heading = unqualified(column.heading)
+            if says(heading, "other", "independent") and not says(heading, "media"):
+                return False
+            if says(heading, "competitor") or (
+                column.counts_rows and not column.says("spend", "media") and len(self.numbers) > 2
+            ):
+                return False
+            return not says(heading, *AMOUNTS_ONLY_IF_SPEND) or (
+                says(heading, "spend") and not says(heading, "discount")
+            )
+
+        return list(filter(is_amount, self.numbers))
 
     @cached_property
     def outcomes(self) -> list[tuple[int, Profile]]:
         """Return the columns that could be the outcome, each after its rank in OUTCOMES."""
-        possible = [column for column in self.amounts if not column.says("spend", "commission", "budget")]
-        return [(rank, column) for rank, meaning in enumerate(OUTCOMES) for column in self._saying(possible, meaning)]
+        possible = [
+            column
+            for column in self.amounts
+            if not column.says("spend", "commission", "budget", "forecast", "funnel_step")
+            or not without(column.heading, "vague_outcome")
+        ]
+        return [(rank, column) for rank, meaning in enumerate(OUTCOMES) for column in saying(possible, meaning)]
+
+    @cached_property
+    def _possible_spend(self) -> list[Profile]:
+        rest = [column for column in self.amounts if all(column is not outcome for _, outcome in self.outcomes)]
+        largest = max((column.largest for column in self.amounts), default=0)
+        named = [column for column in saying(rest, "spend") if column.largest > 1 or largest < 100]
+        named = [column for column in named if not column.says("budget", "forecast")] or named
+        media = [
+            each
+            for each in saying(rest, "media", "budget")
+            if each.looks_like_money or not each.says("countable_media")
+        ]
+        if named:  # beside a cost, "Video completions" is a count, but "TV" is spend
+            media = [each for each in media if is_bare_channel(each.heading)]
+        elif self.is_kind("ads"):
+            media = []
+        spend = [column for column in rest if column in named or column in media] or saying(rest, "commission")
+        return [column for column in spend if not _is_total_of(column, spend)]
 
     @cached_property
     def spend(self) -> list[Profile]:
-        rest = [column for column in self.amounts if all(column is not outcome for _, outcome in self.outcomes)]
-        largest = max((column.largest for column in self.amounts), default=0)
-        named = [column for column in self._saying(rest, "spend") if column.largest > 1 or largest < 100]
-        media = self._saying(rest, "media", "budget")
-        if named:  # beside a cost, "Video completions" is a count, but "TV" is spend
-            media = [each for each in media if all(says(word, "media") for word in _words(each.heading))]
-        spend = [column for column in rest if column in named or column in media] or self._saying(rest, "commission")
-        spend = [column for column in spend if not self._is_total_of(column, spend)]
-        is_platform_export = bool(self._saying(self.columns, "campaign"))
-        if is_platform_export and len(spend) > 1 and len(self._saying(spend, "media")) < 2:
-            return [min(spend, key=lambda column: len(column.heading))]
-        return spend
+        spend = [] if self.is_transactions and not self.is_kind("ads") else self._possible_spend
+        spend = [column for column in spend if not column.says("converted")] or spend
+        return sorted(spend, key=lambda column: len(column.heading))[:1] if self.is_ad_export else spend
 
-    @staticmethod
-    def _is_total_of(column: Profile, spend: list[Profile]) -> bool:
-        others = [other.total for other in spend if other is not column]
-        if len(others) < 2:
-            return bool(others) and column is spend[1] and column.total == others[0] and not column.says("media")
-        return column.says("total") or math.isclose(column.total, sum(others), rel_tol=SAME_TOTAL**2)
+    def converted(self, column: Profile) -> Profile | None:
+        """Return the column that holds the same amounts in the account's own currency."""
+        twins = (each for each in saying(self.numbers, "converted") if each is not column)
+        return next(
+            (each for each in twins if without(each.heading, "converted") == without(column.heading, "converted")), None
+        )
 
     @cached_property
     def other_amounts(self) -> list[Profile]:
-        taken = [*self.spend, *(column for _, column in self.outcomes)]
-        return [column for column in self.amounts if column not in taken and len(column.values) > 2]
+        taken = [*self._possible_spend, *(column for _, column in self.outcomes)]
+        unnamed = [
+            column for column in self.amounts if not column.says("total", "forecast", "funnel_step", "moved_by_ads")
+        ]
+        return [column for column in unnamed if column not in taken and len(column.values) > 2]
 
-    def controls(self, summed: bool) -> tuple[list[Profile], list[Profile]]:
-        """Return the usable controls, and those that add up and would be spoiled by averaging if rows are `summed`."""
+    @cached_property
+    def unsure_spend(self) -> list[Profile]:
+        """Return the columns that are not taken for spend, but that only the user can rule out."""
+        if self.is_ad_export or self.is_transactions or self.is_kind("analytics"):
+            return []
+        has_bare_names = any(not column.says("spend", "commission") for column in self.spend)
+        unsure = [
+            column
+            for column in self.other_amounts
+            if not column.says("claim", "budget", "converted")
+            and (
+                has_bare_names
+                or column.looks_like_money
+                or column.says("commission", "fee")
+                or is_bare_channel(column.heading)
+            )
+        ]
+        activities = [
+            each
+            for each in self.numbers
+            if not without(each.heading, "maybe_channel") and each.largest > LARGEST_SETTING
+        ]
+        return unsure + [
+            each for each in activities if each not in unsure and (has_bare_names or each.looks_like_money)
+        ]
+
+    def controls(self) -> tuple[list[Profile], list[Profile]]:
+        """Return the usable controls, and those that would hide the ads' effect because they rise with sales."""
+        if self.is_transactions or self.is_ad_export or self.is_kind("analytics"):
+            return [], saying(self.numbers, "moved_by_ads") if self.is_kind("analytics") else []
         usable = [
             column
-            for column in self._saying(self.columns, "level", "volume", "discount")
+            for column in saying(self.columns, "level", "volume", "discount", "moved_by_ads")
             if not column.days
-            and not column.says("identifier", "spend")
-            and (column.says("level") or not column.says("other"))
-            and not fold(column.heading).startswith("lineitem")
+            and not column.says("identifier")
+            and column not in (*self.spend, *self.unsure_spend)
+            and (column.says("level") or not column.says("other", "calendar"))
             and len(column.values) > 1
             and (column.filled > MOSTLY * self.rows if column.is_number else len(column.values) <= MOST_CATEGORIES)
         ]
 
-        def adds_up(column: Profile) -> bool:
-            is_amount = column.says("discount") and column.is_number and not column.percentages and column.largest > 1
-            return is_amount or (column.says("volume") and self.dates_repeat)
+        def follows_sales(column: Profile) -> bool:
+            is_amount = column.says("discount") and not column.percentages and column.largest > LARGEST_SETTING / 2
+            return is_amount or (column.says("moved_by_ads") and not column.says("competitor"))
 
-        spoiled = [column for column in usable if summed and adds_up(column)]
-        return [column for column in usable if column not in spoiled], spoiled
+        kept = [each for each in usable if not follows_sales(each) and not (each.says("volume") and self.dates_repeat)]
+        return kept, [
+            each for each in usable if follows_sales(each) and not each.says("count", "impressions", "clicks")
+        ]
 
     def varying(self, meaning: str) -> Profile | None:
         """Return a text column whose heading has this meaning, and which holds more than one name."""
-        return next((column for column in self._saying(self.texts, meaning) if len(names_in(column)) > 1), None)
+        return next((column for column in saying(self.texts, meaning) if len(column.names) > 1), None)
+
+    @cached_property
+    def campaign(self) -> Profile | None:
+        """Return the column of campaigns' names."""
+        return next(
+            (each for each in self.texts if each.says("campaign") and not without(each.heading, "campaign", "name")),
+            None,
+        )
+
+    @cached_property
+    def region(self) -> Profile | None:
+        columns = [each for each in saying(self.texts, "group") if not each.says("status") and len(each.names) > 1]
+        return columns[0] if columns and self.dates_repeat else None
 
     @cached_property
     def pivot(self) -> Profile | None:
-        column = self.varying("channel") if len(self.spend) == 1 and self.date else None
-        return column if column and len(names_in(column)) <= MOST_CHANNELS else None
+        """Return the column that names each row's channel, if there is one column of spend."""
+        column = (
+            self.varying("channel")
+            if len(self.spend) == 1 and self.date and not self.spend[0].says("commission")
+            else None
+        )
+        return column if column and len(column.names) <= MOST_CHANNELS else None
 
     @property
     def is_negative(self) -> bool:
-        columns = [self.columns[at] for at in self._dates_across] if self.across else self.spend
+        dates_across = dated_columns([column.heading for column in self.columns], None) if self.across else []
+        columns = [self.columns[at] for at in dates_across] or self.spend
         return sum(column.negative for column in columns) > sum(column.positive for column in columns)
-
-    @property
-    def _dates_across(self) -> list[int]:
-        return dated_columns([column.heading for column in self.columns], None)
 
     def currencies(self, column: Profile) -> set[str]:
         """Return the currency codes that the file states for an amount, leaving out ambiguous signs such as $."""
-        cells = {
-            cell.upper() for each in self._saying(self.texts, "currency") for cell in each.values if cell.isalpha()
-        }
+        holders = [
+            each
+            for each in self.texts
+            if says(without(each.heading, "converted"), "currency")
+            and each.says("converted") == column.says("converted")
+        ]
+        cells = {cell.upper() for each in holders for cell in each.values if cell.isalpha() and len(cell) == 3}
         signs = {sign_in_heading(column.heading) or "", *column.signs, *cells} - {""}
         return {
-            min(meanings(sign)) if sign != "£" else "GBP" for sign in signs if len(meanings(sign)) == 1 or sign == "£"
+            "GBP" if sign == "£" else min(meanings(sign)) for sign in signs if len(meanings(sign)) == 1 or sign == "£"
         }
 
 
-def headings(columns: list[Profile]) -> list[str]:
-    return [column.heading for column in columns]
+def saying(columns: list[Profile], *meanings: str) -> list[Profile]:
+    return [column for column in columns if column.says(*meanings)]
 
 
-def names_in(column: Profile) -> list[str]:
-    """Return the distinct names in a text column, without totals' labels and repeats of the heading."""
-    names = [name for name in column.values if name.strip("-– ") and not IS_TOTAL.fullmatch(name)]
-    spellings: dict[str, str] = {}
-    for name in names:
-        spellings.setdefault(fold(name), name)
-    return [name for folded, name in spellings.items() if folded != fold(column.heading)]
+def is_bare_channel(heading: str) -> bool:
+    """Return whether a heading is nothing but the name of a channel, as "Paid search" is."""
+    words = re.findall(r"[^\W\d_]+", without(re.sub(r"\(.*\)", "", heading), "media"))
+    return says(heading, "media") and set(words) <= {"paid", "online"}
 
 
-def _words(heading: str) -> list[str]:
-    return [word for word in re.findall(r"[^\W\d_]+", heading) if word.lower() not in ("paid", "online")]
+def _is_total_of(column: Profile, spend: list[Profile]) -> bool:
+    others = [other.total for other in spend if other is not column]
+    if len(others) < 2:
+        return bool(others) and column is spend[1] and column.total == others[0] and not column.says("media")
+    is_called_total = column.says("total") and not without(column.heading, "total", "spend", "all_media")
+    return is_called_total or math.isclose(column.total, sum(others), rel_tol=SAME_TOTAL)

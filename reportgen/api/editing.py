@@ -1,0 +1,74 @@
+"""The changes to a config that the app offers. Each returns an edit, which `edit_config` then makes."""
+
+import os
+from collections.abc import Mapping
+
+from reportgen.config.names import fold, printable
+from reportgen.drafting import assignment
+from reportgen.drafting.assignment import ColumnRole
+from reportgen.drafting.campaigns import CampaignSpend, campaigns_in, sort_into_channels
+from reportgen.drafting.rework import Rework
+from reportgen.problems import Edit
+
+__all__ = [
+    "CampaignSpend",
+    "ColumnRole",
+    "assign_columns",
+    "campaign_channels",
+    "column_roles",
+    "remove_channel",
+    "remove_source",
+    "rename_channel",
+    "sort_campaigns",
+]
+
+ConfigPath = str | os.PathLike[str]
+
+
+def column_roles(config: ConfigPath, source: int) -> dict[str, ColumnRole]:
+    """Return what the config does with each heading of a source. `source` is its position, or 0 for a single file."""
+    return assignment.roles_in(Rework(config), source)
+
+
+def assign_columns(config: ConfigPath, source: int, roles: Mapping[str, ColumnRole]) -> Edit:
+    """Return the edit that gives these headings their roles. Spend makes a channel, and one without spend goes."""
+    work = Rework(config)
+    assignment.assign(work, source, roles)
+    return work.edit()
+
+
+def campaign_channels(config: ConfigPath, source: int) -> tuple[CampaignSpend, ...]:
+    """Return a source's campaigns, the largest first, or nothing if they cannot be sorted into channels."""
+    return campaigns_in(Rework(config), source)
+
+
+def sort_campaigns(config: ConfigPath, source: int, channels: Mapping[str, str]) -> Edit:
+    """Return the edit that moves each of these campaigns to the channel with that label, which may be a new one."""
+    work = Rework(config)
+    sort_into_channels(work, source, channels)
+    return work.edit()
+
+
+def rename_channel(config: ConfigPath, old: str, new: str) -> Edit:
+    """Return the edit that changes a channel's label in every key that names it."""
+    work, new = Rework(config), printable(new)
+    work.check_channel(old)
+    if not new or fold(new) in (fold(label) for label in work.raw["channels"] if label != old):
+        raise work.refusal("already_a_channel" if new else "label_needed", name=new)
+    work.relabel(old, new)
+    return work.edit()
+
+
+def remove_channel(config: ConfigPath, label: str) -> Edit:
+    """Return the edit that removes a channel with its limits, budgets, experiments and commentary."""
+    work = Rework(config)
+    work.check_channel(label)
+    work.remove_channel(label)
+    return work.edit()
+
+
+def remove_source(config: ConfigPath, source: int) -> Edit:
+    """Return the edit that stops reading a source, and removes the channels whose spend came from it alone."""
+    work = Rework(config)
+    assignment.remove_source(work, source)
+    return work.edit()

@@ -1,0 +1,95 @@
+"""Describe a file that no config reads yet."""
+
+import os
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from reportgen.drafting.outcome import choose_outcome
+from reportgen.drafting.platforms import platform_columns
+from reportgen.drafting.profiles import Profile, data_rows, profiles
+from reportgen.drafting.roles import Roles
+from reportgen.drafting.tables import find_tables
+from reportgen.problems import DataError, Place, Problem, suggest
+
+SAMPLES = 5
+MOST_NAMES = 500  # a text column with more is free text or an identifier
+
+
+@dataclass(frozen=True)
+class ColumnSurvey:
+    heading: str
+    kind: str  # date, number, text or empty
+    role: str  # as guessed, and named as in ColumnRole
+    samples: tuple[str, ...]
+    total: float | None  # of a column that can be added up, over the rows that have a date and no total's label
+    spend_by_value: tuple[tuple[str, float], ...]  # for a text column in a file with spend, the largest first
+
+
+@dataclass(frozen=True)
+class FileSurvey:
+    name: str
+    sheets: tuple[str, ...]  # those that hold a table, if the file is a workbook with several
+    sheet: str | None  # the one described
+    platform: str | None  # if its export is recognised
+    rows: int
+    first: date | None
+    last: date | None
+    columns: tuple[ColumnSurvey, ...]
+
+
+def survey(file: str | os.PathLike[str], sheet: str | None = None, locale: str | None = None) -> FileSurvey:
+    """Return what a file holds, and what `init` would take each column for. Unset, `sheet` is the widest."""
+    tables = find_tables(Path(file), None, locale)
+    sheets = tuple(table.tab for table in tables if table.tab)
+    table = next((each for each in tables if sheet in (None, each.sheet.tab)), None)
+    if not table:
+        raise DataError(
+            Problem("no_sheet", Place(Path(file).name), sheet=sheet, suggestion=suggest(sheet or "", sheets, "sheets"))
+        )
+    found = Roles([table], profiles(table))
+    roles = _guessed_roles(found)
+    rows, totals, spend_by = _add_up(found)
+    columns = tuple(
+        ColumnSurvey(
+            heading=column.heading,
+            kind="date" if column.days else "number" if column.is_number else "text" if column.filled else "empty",
+            role=roles.get(column, "unused"),
+            samples=tuple(list(column.values)[:SAMPLES]),
+            total=totals.get(column.heading),
+            spend_by_value=tuple(spend_by.get(column.heading, Counter()).most_common()),
+        )
+        for column in found.columns
+    )
+    dates = found.date[0].dates if len(found.date) == 1 else []
+    platform = found.export.platform if found.export else None
+    return FileSurvey(
+        table.path.name, sheets, table.tab, platform, rows, min(dates, default=None), max(dates, default=None), columns
+    )
+
+
+def _guessed_roles(file: Roles) -> dict[Profile | None, str]:
+    outcome = None if file.is_ad_export or not file.outcomes else choose_outcome([file])
+    roles: dict[Profile | None, str] = dict.fromkeys(file.controls()[0], "control")
+    if len(file.spend) == 1:
+        setting = outcome.setting if outcome else {"column": "", "unit": "money"}
+        roles |= {columns[0]: key for key, columns in platform_columns(file, setting, bool(outcome)).items() if columns}
+    roles |= {file.region: "region", file.campaign: "campaign", outcome.column if outcome else None: "outcome"}
+    return roles | dict.fromkeys(file.spend, "spend") | dict.fromkeys(file.date, "date")
+
+
+def _add_up(file: Roles) -> tuple[int, dict[str, float], dict[str, Counter[str]]]:
+    """Return the number of data rows, each column's total, and the spend under each value of each text column."""
+    texts = [column for column in file.texts if len(column.values) <= MOST_NAMES]
+    count, totals = 0, dict.fromkeys((column.heading for column in file.numbers), 0.0)
+    spend_by: dict[str, Counter[str]] = {column.heading: Counter() for column in texts if file.spend}
+    for rows in data_rows(
+        file.tables, [*file.numbers, *texts] or file.columns[:1], file.date[0] if file.date else None
+    ):
+        count += len(rows)
+        totals = {heading: total + float(rows[heading].sum()) for heading, total in totals.items()}
+        spend = rows[[column.heading for column in file.spend]].sum(axis=1)
+        for heading, sums in spend_by.items():
+            sums.update(spend.groupby(rows[heading]).sum().to_dict())
+    return count, totals, spend_by

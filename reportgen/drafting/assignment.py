@@ -1,0 +1,153 @@
+"""What each column of a source is used for, and the changes that give a column another use."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from reportgen.config.models import Config
+from reportgen.config.names import fold
+from reportgen.config.values import as_labelled
+from reportgen.drafting.rework import CHANNEL_COLUMNS, Rework
+
+ROLES = ("unused", "date", "outcome", "spend", *CHANNEL_COLUMNS, "campaign", "control", "measure", "region", "other")
+LISTS = {"control": "controls", "measure": "measures"}
+
+
+@dataclass(frozen=True)
+class ColumnRole:
+    """This class holds one of ROLES, and the channel that it serves. `other` is a formula, a pivot or a filter."""
+
+    role: str
+    channel: str | None = None
+
+
+def roles_in(work: Rework, position: int) -> dict[str, ColumnRole]:
+    config, source = work.saved.config, work.saved_source(position)
+    other = [source.until, source.across, config.by, *source.where, *source.unless]
+    other += [source.pivot.names, source.pivot.values] if source.pivot else []
+    roles = {fold(heading): ColumnRole("other") for heading in other if heading}
+    by_name = _roles_by_name(config)
+    for name, heading in work.columns(position).items():
+        if isinstance(heading, dict):
+            roles |= {fold(part): ColumnRole("other") for step in heading.values() for part in as_labelled(step)}
+        elif fold(name) in by_name:
+            roles[fold(heading)] = by_name[fold(name)]
+    if config.regions and config.regions not in source.columns:
+        roles[fold(config.regions)] = ColumnRole("region")
+    roles |= {fold(source.campaign or ""): ColumnRole("campaign")}
+    roles |= dict.fromkeys(map(fold, source.date_parts), ColumnRole("date"))
+    headings = work.table(position, work.paths(position)[0]).headings
+    return {heading: roles.get(fold(heading), ColumnRole("unused")) for heading in headings if heading}
+
+
+def _roles_by_name(config: Config) -> dict[str, ColumnRole]:
+    """Return the role of each column of the joined table. Of a column's two roles, the one written last here wins."""
+    roles = dict.fromkeys(config.measures.values(), ColumnRole("measure"))
+    roles |= dict.fromkeys(config.organic.values(), ColumnRole("other"))
+    roles |= dict.fromkeys(config.controls, ColumnRole("control"))
+    for label, channel in config.channels.items():
+        roles |= {name: ColumnRole(key, label) for key in CHANNEL_COLUMNS[::-1] if (name := getattr(channel, key))}
+        roles |= dict.fromkeys(channel.spend, ColumnRole("spend", label))
+    roles |= {config.regions or "": ColumnRole("region"), config.outcome.column: ColumnRole("outcome")}
+    return {fold(name): role for name, role in roles.items()}
+
+
+def assign(work: Rework, position: int, wanted: Mapping[str, ColumnRole]) -> None:
+    before = roles_in(work, position)
+    for heading, role in wanted.items():
+        if heading not in before or role.role not in ROLES:
+            raise work.refusal("no_such_role", heading=heading, role=role.role)
+    changed = {heading: role for heading, role in wanted.items() if role != before[heading]}
+    source = work.saved_source(position)
+    for heading, role in changed.items():
+        needs_columns = role.role not in ("unused", "date", "campaign", "region")
+        if "other" in (role.role, before[heading].role) or (needs_columns and (source.pivot or source.across)):
+            raise work.refusal("role_not_possible", heading=heading)
+    if not changed:
+        return
+    after = before | changed
+    if ColumnRole("outcome") in before.values() and ColumnRole("outcome") not in after.values():
+        raise work.refusal("outcome_needed")
+
+    keys = work.sources[position] if work.sources else work.raw
+    columns = work.columns(position)
+    if columns and (work.sources or source.columns):
+        keys["columns"] = columns
+    for name in [
+        name for name, heading in columns.items() if isinstance(heading, str) and fold(heading) in map(fold, changed)
+    ]:
+        work.release(name)
+        keys.get("columns", {}).pop(name, None)
+    # Spend goes first, since it makes the channels that the other columns belong to.
+    for heading, role in sorted(changed.items(), key=lambda item: item[1].role != "spend"):
+        _give_role(work, keys, heading, role)
+    for key in ("date", "campaign"):
+        if any(key in (role.role, before[heading].role) for heading, role in changed.items()):
+            chosen = [heading for heading, role in changed.items() if role.role == key]
+            chosen = chosen or [heading for heading, role in after.items() if role.role == key]
+            keys[key] = chosen[0] if len(chosen) == 1 else chosen
+            if not chosen:
+                del keys[key]
+    if ColumnRole("region") in before.values() and ColumnRole("region") not in after.values():
+        del work.raw["regions"]
+    if keys.get("columns") == {}:
+        raise work.refusal("nothing_left")
+    work.remove_channels_without_spend()
+
+
+def _give_role(work: Rework, keys: dict[str, object], heading: str, role: ColumnRole) -> None:
+    columns = keys.get("columns")
+
+    def read_as(*names: str) -> str:
+        """Return the column's name in the joined table. A single file's columns go by their headings."""
+        if not isinstance(columns, dict):
+            return heading
+        name = work.free_name(*names)
+        columns[name] = heading
+        return name
+
+    if role.role == "outcome":
+        old = work.raw["outcome"]["column"]
+        work.raw["outcome"]["column"] = read_as(heading)
+        work.stop_reading({old} - work.names_in_use())
+    elif role.role == "spend":
+        label = role.channel or heading
+        work.add_spend(label, read_as(label, f"{label} {heading}"))
+    elif role.role in CHANNEL_COLUMNS:
+        if role.channel not in work.raw["channels"]:
+            raise work.refusal("role_needs_channel", heading=heading)
+        work.raw["channels"][role.channel][role.role] = read_as(f"{role.channel} {role.role}")
+    elif role.role in LISTS:
+        name, listed = read_as(heading), work.raw.get(LISTS[role.role], [])
+        work.raw[LISTS[role.role]] = listed | {name: name} if isinstance(listed, dict) else [*as_labelled(listed), name]
+    elif role.role == "region":
+        if isinstance(columns, dict) and work.raw.get("regions", heading) != heading:
+            columns[work.raw["regions"]] = heading
+        else:
+            work.raw["regions"] = heading
+
+
+def remove_source(work: Rework, position: int) -> None:
+    """Take a source out of the config, with each channel whose spend came from it alone."""
+    source = work.saved_source(position)
+    names = set(work.columns(position))
+    if source.pivot or source.across:
+        column = source.across or (source.pivot and source.pivot.names)
+        listed = next(
+            (each.names for each in work.roles(position).columns if fold(each.heading) == fold(column or "")), []
+        )
+        given = set(map(fold, source.pivot.into if source.pivot else ()))
+        elsewhere = {name for at, each in enumerate(work.sources) if at != position for name in each.get("columns", ())}
+        is_rest = not given or not any(fold(name) in given for name in work.names_in_use())
+        is_spend = is_rest or any(fold(name) in given for name in work.saved.config.spend_parts)
+        given |= set(map(fold, listed if is_spend else ()))
+        names = {name for name in work.names_in_use() - elsewhere if fold(name) in given}
+    if not work.sources or work.raw["outcome"]["column"] in names:
+        raise work.refusal("outcome_needed")
+    removed = work.sources.pop(position)
+    for name in names:
+        work.release(name)
+    work.remove_channels_without_spend()
+    # A long file is listed again for its clicks and the like, and those entries go with its spend.
+    same_file = [each for each in work.sources if each["file"] == removed["file"] and "into" in each.get("pivot", {})]
+    idle = [each for each in same_file if not work.names_in_use() & each["pivot"]["into"].keys()]
+    work.raw["data"] = [each for each in work.sources if each not in idle]

@@ -1,0 +1,95 @@
+"""Sort the user's files into sources, each of which is one table or several downloads of the same report."""
+
+import os
+import re
+from glob import escape, glob
+from pathlib import Path
+
+from reportgen.config.headings import says, spaced, without
+from reportgen.drafting.profiles import extended, profiles
+from reportgen.drafting.roles import Roles
+from reportgen.drafting.tables import SurveyedTable, find_tables
+from reportgen.ingest.readers.sheet import Progress
+from reportgen.problems import DataError, Problem
+
+MOST_OVERLAP = 0.5  # of the shorter download's dates, for downloads whose names differ in more than their dates
+SHORTEST_PREFIX = 2
+
+
+def read_sources(paths: list[Path], progress: Progress | None) -> tuple[list[Roles], list[Problem]]:
+    """Return the sources in these files, and the problems of the files that could not be read."""
+    groups: list[list[Roles]] = []
+    problems: list[Problem] = []
+    for path in dict.fromkeys(paths):
+        try:
+            files = [Roles([table], profiles(table, progress)) for table in find_tables(path)]
+        except DataError as error:
+            problems += error.problems
+            continue
+        for file in files:
+            group = next((group for group in groups if all(is_same_report(file, other) for other in group)), None)
+            if group is None:
+                groups.append([file])
+            else:
+                group.append(file)
+    return [as_one(group) for group in groups], problems
+
+
+def as_one(group: list[Roles]) -> Roles:
+    """Return several downloads of one report as one source."""
+    if len(group) == 1:
+        return group[0]
+    tables = [file.table for file in group]
+    columns = profiles(tables[0])
+    for table in tables[1:]:
+        extended(columns, table)
+    shared = [
+        word for word in undated_name(tables[0]).split() if all(word in undated_name(each).split() for each in tables)
+    ]
+    return Roles(tables, columns, " ".join(shared) or "spend")
+
+
+def is_same_report(one: Roles, other: Roles) -> bool:
+    """Return whether two tables are downloads of one report: with the same headings, for other dates or made again."""
+    if sorted(one.table.headings) != sorted(other.table.headings) or one.table.tab != other.table.tab:
+        return False
+    if one.varying("client") is None and _account(one) != _account(other):
+        return False
+    own_words = set(undated_name(one.table).split()) ^ set(undated_name(other.table).split())
+    if not own_words:
+        return True
+    if any(says(word, "media") and word not in ("ad", "ads") for word in own_words):
+        return False
+    dates = [set(file.date[0].dates) if len(file.date) == 1 else set() for file in (one, other)]
+    if not all(dates):
+        return False
+    first, last = max(map(min, dates)), min(map(max, dates))
+    return all(sum(first <= day <= last for day in each) <= MOST_OVERLAP * len(each) for each in dates)
+
+
+def _account(file: Roles) -> list[list[str]]:
+    return [column.names for column in file.texts if column.says("client") and not column.says("currency", "status")]
+
+
+def undated_name(table: SurveyedTable) -> str:
+    """Return the words of a file's name, without digits, months and what a browser adds to a second download."""
+    return without(re.sub(r"\d+", " ", spaced(table.path.stem)), "download_suffix")
+
+
+def file_key(paths: list[Path], folder: Path) -> str | list[str]:
+    """Return what `file` must hold to name exactly these files: a name, a pattern if a safe one exists, or a list."""
+    names = [relative(path, folder) for path in paths]
+    if len(names) == 1:
+        return names[0]
+    # The pattern breaks between words, so that meta-jan.csv and meta-jun.csv give meta-*.csv, which later months fit.
+    start = re.sub(r"(\d[\d\W_]*|(?<=[\W_])[^\W_]+| ?\(\d*)$", "", os.path.commonprefix(names))  # noqa: RUF071
+    if len(Path(f"{start}x").name) > SHORTEST_PREFIX:
+        pattern = f"{escape(start)}*{paths[0].suffix}"
+        if {Path(match) for match in glob(pattern, root_dir=folder.resolve())} == set(map(Path, names)):
+            return pattern
+    return names
+
+
+def relative(path: Path, folder: Path) -> str:
+    path, folder = path.absolute(), folder.resolve()
+    return Path(os.path.relpath(path, folder)).as_posix() if path.anchor == folder.anchor else str(path)

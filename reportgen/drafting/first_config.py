@@ -1,0 +1,87 @@
+"""From the user's files to a whole draft."""
+
+from pathlib import Path
+
+from reportgen.config.long_form import in_short_form
+from reportgen.drafting.downloads import read_sources
+from reportgen.drafting.draft import Draft
+from reportgen.drafting.outcome import ChosenOutcome, choose_outcome
+from reportgen.drafting.questions import ask_what_is_left
+from reportgen.drafting.roles import Roles
+from reportgen.drafting.sources import add_only_table, add_source
+from reportgen.drafting.targets import is_targets, propose_approved_budget
+from reportgen.drafting.time_zones import propose_time_zone
+from reportgen.drafting.trial import try_reading
+from reportgen.formats import listing
+from reportgen.ingest.readers.sheet import Progress
+from reportgen.problems import Change, Choice, DataError, Place, Problem
+
+
+def first_draft(paths: list[Path], config: Path, progress: Progress | None) -> tuple[Draft, list[Problem]]:
+    """Return the draft for some files, and the problems that stop it from building beside its own questions."""
+    files, unread = read_sources(paths, progress)
+    targets = next((file for file in files if is_targets(file)), None) if len(files) > 1 else None
+    files = [file for file in files if file is not targets]
+    if len(files) > 1:
+        files = joinable(files, unread) or files[:1]
+    outcome = choose_outcome(files)
+    everywhere = Place(listing(path.name for path in paths))
+    if not outcome:
+        raise DataError(*unread or [Problem("no_outcome_found", everywhere)])
+
+    draft = Draft(config, {"data": [], "outcome": outcome.setting, "channels": {}}, outcome.file, files)
+    draft.guesses.append(outcome.guess())
+    if outcome.doubt == "order_total_repeated":
+        draft.ask(outcome.name, outcome.doubt, outcome.file, [Choice.of(f"{outcome.doubt}.keep")], heading=outcome.name)
+    elif outcome.doubt:
+        draft.doubt(outcome.doubt, outcome.file, heading=outcome.column.heading)
+    if len(files) == 1 and not (outcome.file.pivot or outcome.formula or len(outcome.file.tables) > 1):
+        add_only_table(draft, outcome.file, outcome)
+    else:
+        for file in files:
+            has_other_spend = any(other.spend or other.across for other in files if other is not file)
+            add_source(draft, file, outcome if file is outcome.file else None, has_other_spend)
+    if not draft.settings["channels"] and not draft.unsure:
+        raise DataError(*unread or [Problem("no_spend_found", everywhere)])
+
+    _choose_currency(draft, outcome)
+    propose_time_zone(draft)
+    problems = try_reading(draft, progress) if draft.settings["channels"] else []
+    if targets:
+        propose_approved_budget(draft, targets)
+    for key, code in (("channels", "guessed_channels"), ("controls", "guessed_controls")):
+        if draft.settings.get(key):
+            draft.guess(code, names=list(draft.settings[key]))
+    ask_what_is_left(draft, unread)
+    draft.settings = in_short_form(draft.settings)
+    return draft, problems
+
+
+def joinable(files: list[Roles], unread: list[Problem]) -> list[Roles]:
+    """Return the tables that have dates to be joined on. Any other that has spend or sales is added to `unread`."""
+    dated = [file for file in files if file.date or file.across]
+    for file in files:
+        is_side_sheet = file.table.tab and not file.spend
+        if file not in dated and not is_side_sheet:
+            unread.append(Problem("no_date_found", file.place))
+    return dated
+
+
+def _choose_currency(draft: Draft, outcome: ChosenOutcome) -> None:
+    own = outcome.file.currencies(outcome.column)
+    codes = sorted(own) + sorted(
+        {code for file, each in draft.spend_of.values() for code in file.currencies(each)} - own
+    )
+    if codes:
+        draft.settings["currency"] = codes[0]
+        draft.guess("guessed_currency", currency=codes[0])
+        prefer_converted_spend(draft)
+
+
+def prefer_converted_spend(draft: Draft) -> None:
+    """Read a platform's own conversion of its costs if that is in the brief's currency, and so needs no rate."""
+    wanted = {draft.settings.get("currency")}
+    for label, (file, column) in draft.spend_of.items():
+        twin, key = file.converted(column), draft.key_of(file)
+        if twin and key and not file.pivot and file.currencies(column) != wanted == file.currencies(twin):
+            draft.apply(Change("set", (*key, "columns", label), twin.heading))

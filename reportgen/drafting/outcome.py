@@ -1,0 +1,128 @@
+"""Choose the outcome among the files' columns, and the sum that gives it as finance would count it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from reportgen.config.currencies import sign_in_heading
+from reportgen.config.headings import says, without
+from reportgen.drafting.profiles import Profile, data_rows, headings
+from reportgen.drafting.roles import NEARLY_FULL, OUTCOMES, Roles, saying
+from reportgen.problems import Problem
+
+MONEY_RANKS = ("net_revenue", "revenue", "order_value")
+
+
+@dataclass(frozen=True)
+class ChosenOutcome:
+    file: Roles
+    column: Profile
+    is_money: bool
+    formula: dict[str, list[str]] | None = None  # if it is worked out from several columns
+    doubt: str | None = None  # the code of a doubt about it
+
+    @property
+    def name(self) -> str:
+        return "revenue" if self.formula else self.column.heading
+
+    @property
+    def setting(self) -> dict[str, Any]:
+        return {"column": self.name} | ({"unit": "money"} if self.is_money else {})
+
+    def guess(self) -> Problem:
+        code = "guessed_outcome.money" if self.is_money else "guessed_outcome"
+        if self.formula:
+            code = f"guessed_outcome.{list(self.formula)[-1]}"
+        return Problem(code, self.file.place, heading=self.column.heading, **self.formula or {})
+
+
+def choose_outcome(files: list[Roles]) -> ChosenOutcome | None:
+    offers = [(rank, file, column) for file in files for rank, column in file.outcomes]
+    last_resort = [(len(OUTCOMES), file, file.other_amounts[-1]) for file in files if file.other_amounts]
+    if not offers and not last_resort:
+        return None
+
+    def order(offer: tuple[int, Roles, Profile]) -> tuple[int, ...]:
+        # An ad platform or an analytics tool counts only the sales that it sees, so the business's own file wins.
+        rank, file, column = offer
+        is_spend_file = bool(file.spend) or (says(file.name, "media", "spend") and not says(file.name, *OUTCOMES))
+        return (
+            file.is_ad_export,
+            file.is_kind("analytics"),
+            is_spend_file and rank > 2,
+            rank > 3,
+            is_spend_file,
+            rank,
+            column.says("gross", "claim"),
+        )
+
+    rank, file, column = min(offers or last_resort, key=order)
+    converted = file.converted(column)
+    if converted and converted.filled >= column.filled / 2:
+        column = converted
+    is_money = column.says(*MONEY_RANKS) or bool(column.signs or sign_in_heading(column.heading))
+    is_money |= column.says("sales") and bool(file.currencies(column))
+    if product := _line_totals(file, column, is_money):
+        return ChosenOutcome(file, column, True, product)
+    if rank == len(OUTCOMES):
+        return ChosenOutcome(file, column, is_money, doubt="doubtful_outcome")
+    if file.is_ad_export or (file.spend and file.varying("campaign")):
+        return ChosenOutcome(file, column, is_money, doubt="doubtful_outcome.claimed")
+    if file.pivot:
+        return ChosenOutcome(file, column, is_money, doubt="doubtful_outcome.repeated")
+    if is_money and _repeats_on_each_line(file, column):
+        return ChosenOutcome(file, column, is_money, doubt="order_total_repeated")
+    formula = _sum_of_outlets(file, column) or _net_of_deductions(file, column)
+    return ChosenOutcome(file, column, is_money or bool(formula and column.looks_like_money), formula)
+
+
+def _line_totals(file: Roles, column: Profile, is_money: bool) -> dict[str, list[str]] | None:
+    """Return quantity times price for a file of order lines that has no total, or that repeats each order's total."""
+    numbers = [each for each in file.columns if each.is_number and each.positive]
+    quantities, prices = saying(numbers, "quantity"), saying(numbers, "unit_price")
+    is_order_lines = file.is_transactions or (file.dates_repeat and not file.spend and not file.region)
+    if not (quantities and prices and is_order_lines):
+        return None
+    is_needed = not (is_money or column.says("sales")) or _repeats_on_each_line(file, column)
+    return {"multiply": [quantities[0].heading, prices[0].heading]} if is_needed else None
+
+
+def _repeats_on_each_line(file: Roles, column: Profile) -> bool:
+    """Return whether an order's total stands on every one of its lines, so that summing would multiply it."""
+    order = next(iter(saying(file.columns, "order_id")), None)
+    if not order or sum(order.values.values()) * NEARLY_FULL < len(order.values):
+        return False
+    rows = next(data_rows(file.tables, [order, column], None), pd.DataFrame()).dropna()
+    lines = rows.groupby(order.heading)[column.heading].agg(["size", "nunique"]).query("size > 1")
+    return len(lines) > 2 and (lines["nunique"] == 1).mean() > NEARLY_FULL
+
+
+def _sum_of_outlets(file: Roles, column: Profile) -> dict[str, list[str]] | None:
+    """Return the sum of columns such as "Online sales" and "Store sales", if the file has no total of them."""
+    alike = [
+        each
+        for each in file.numbers
+        if without(each.heading, "outlet", "total") == without(column.heading, "outlet", "total")
+    ]
+    totals = [each for each in alike if not each.says("outlet")]
+    if totals:
+        return {"add": headings(totals[:1])} if column.says("outlet") else None
+    return {"add": headings(alike)} if len(alike) > 1 else None
+
+
+def _net_of_deductions(file: Roles, column: Profile) -> dict[str, list[str]] | None:
+    """Return orders less their refunds, or gross sales less discounts and returns, which may be written as negative."""
+    deductions = [each for each in file.numbers if each.largest > 1 and not each.says("count")]
+    if column.says("gross") and column.says("sales", "revenue"):
+        deductions = saying(deductions, "discount", "refund")
+    elif (column.says("order_value") or file.is_transactions) and not column.says("net_revenue", "refund"):
+        refunds = [each for each in saying(deductions, "refund") if each.says("converted") == column.says("converted")]
+        deductions = sorted(refunds, key=lambda each: -abs(each.total))[:1]
+    else:
+        return None
+    formula = {
+        "add": headings([column, *(each for each in deductions if each.total < 0)]),
+        "subtract": headings([each for each in deductions if each.total > 0]),
+    }
+    return {step: columns for step, columns in formula.items() if columns} if deductions else None

@@ -1,0 +1,67 @@
+"""The questions that `init` asks about what it could not settle. They are put last, once the sources are final."""
+
+from babel import Locale
+
+from reportgen.drafting.draft import Draft
+from reportgen.drafting.profiles import Profile, data_rows, headings
+from reportgen.drafting.roles import Roles
+from reportgen.problems import Change, Choice, Problem
+
+
+def ask_what_is_left(draft: Draft, unread: list[Problem]) -> None:
+    for file, column in draft.unsure:
+        _ask_about_spend(draft, file, column)
+    for file in draft.files:
+        key = draft.key_of(file)
+        if key is not None and file.table.spellings:
+            choices = [
+                Choice.of(
+                    "unclear_locale.choice",
+                    Change("set", (*key, "locale"), locale),
+                    language=_language(locale),
+                    text=text,
+                )
+                for locale, text in file.table.spellings
+            ]
+            western = Choice.of("unclear_locale.western", Change("remove", (*key, "locale")))
+            draft.ask(file.table.path.name, "unclear_locale", file, [*choices, western])
+        elif key is None and all(each is not file for each, _ in draft.unsure):
+            has_sales = any(rank < 4 for rank, _ in file.outcomes) and not file.is_kind("analytics")
+            note = draft.guess if file.is_kind("analytics") or file.controls()[1] else draft.doubt
+            note("unused_file.sales" if has_sales else "unused_file", file)
+    for problem in unread:
+        draft.ask(problem.place.file or "file", "unread_file", None, [Choice.of("unread_file.leave")], reason=problem)
+
+
+def _language(locale: str) -> str | None:
+    return Locale.parse(locale).english_name
+
+
+def _ask_about_spend(draft: Draft, file: Roles, column: Profile) -> None:
+    name = draft.free_name(column.heading, f"{file.name} {column.heading}")
+    read = _changes_to_read(draft, file, name, column)
+    choices = [Choice.of("unclear_spend.channel", *read, Change("add", ("channels",), name))]
+    siblings = [
+        label for label, (holder, _) in draft.spend_of.items() if holder is file and label in draft.settings["channels"]
+    ]
+    if len(siblings) == 1:
+        part = Change("add", ("channels", siblings[0], "spend"), name)
+        choices.append(Choice.of("unclear_spend.part", *read, part, label=siblings[0]))
+    if not column.signs and not column.says("spend", "commission", "fee"):
+        choices.append(Choice.of("unclear_spend.organic", *read, Change("add", ("organic",), name)))
+        choices.append(Choice.of("unclear_spend.control", *read, Change("add", ("controls",), name)))
+    choices.append(Choice.of("unclear_spend.leave"))
+    date = file.date[0] if len(file.date) == 1 else None
+    total = sum(float(rows[column.heading].sum()) for rows in data_rows(file.tables, [column], date))
+    draft.ask(column.heading, "unclear_spend", file, choices, heading=column.heading, total=total)
+
+
+def _changes_to_read(draft: Draft, file: Roles, name: str, column: Profile) -> list[Change]:
+    """Return the changes after which the joined table has this column under this name."""
+    key = draft.key_of(file)
+    if not draft.has_sources:
+        return []
+    if key and "columns" in draft.settings["data"][key[1]]:
+        return [Change("set", (*key, "columns", name), column.heading)]
+    source = draft.file_keys(file) | {"date": headings(file.date), "columns": {name: column.heading}}
+    return [Change("add", ("data",), source | ({"locale": file.table.locale} if file.table.locale else {}))]

@@ -1,0 +1,176 @@
+"""Write the keys that read each file, and name the channels and controls that it gives."""
+
+import re
+from typing import Any
+
+from reportgen.config.headings import says
+from reportgen.config.names import fold
+from reportgen.drafting.draft import Draft
+from reportgen.drafting.outcome import ChosenOutcome
+from reportgen.drafting.profiles import Profile, headings
+from reportgen.drafting.roles import Roles, saying
+from reportgen.formats import listing
+from reportgen.problems import Change, Choice
+
+LONGEST_LABEL = 2  # words of a file's name; a longer name is the platform's own, and not the user's choice
+
+
+def add_only_table(draft: Draft, file: Roles, outcome: ChosenOutcome) -> None:
+    """Fill in the draft for one table that holds both the outcome and the spend."""
+    others = [column for column in file.other_amounts if column is not outcome.column]
+    spend = file.spend or others
+    keys = draft.file_keys(file) | _reading_keys(draft, file)
+    draft.settings |= {"data": keys.pop("file"), **keys}
+    for column in spend:
+        _add_channel(draft, column.heading, column.heading, file, column)
+    _add_controls(draft, file)
+    draft.guess("guessed_date" if file.date else "guessed_date.none", headings=headings(file.date))
+    if file.dates_repeat and file.rows > file.distinct_dates * (len(file.region.names) if file.region else 1):
+        draft.settings["grain"] = "week"
+        draft.guess("guessed_grain")
+    elif file.region:
+        draft.settings["regions"] = file.region.heading
+    if not file.spend:
+        draft.doubt("doubtful_spend", headings=headings(others))
+        return
+    draft.unsure += [(file, column) for column in file.unsure_spend if column is not outcome.column]
+    if unused := [each for each in others if each not in file.unsure_spend and not each.says("claim")]:
+        draft.doubt("unused_columns", headings=headings(unused))
+    _note_other_costs(draft, file, spend)
+
+
+def add_source(draft: Draft, file: Roles, outcome: ChosenOutcome | None = None, has_other_spend: bool = True) -> None:
+    """Add a file to the list of sources. `outcome` is given for the file that holds it."""
+    keys = draft.file_keys(file) | _reading_keys(draft, file)
+    spend = file.spend
+    if outcome and has_other_spend:  # a plain "Cost" beside the sales is the cost of the goods
+        spend = [each for each in spend if each.says("media") or "spend" in fold(each.heading)]
+    elif not spend and not outcome and not file.across:
+        spend = _unnamed_spend(draft, file, keys)
+    columns: dict[str, Any] = {outcome.name: outcome.formula or outcome.column.heading} if outcome else {}
+    taken = [outcome.column.heading] if outcome else []
+    names = file.across or (_channel_names(file) if len(spend) == 1 else None)
+    if names:
+        pivot = {"names": names.heading, "values": spend[0].heading} if spend else {}
+        _add_pivot(draft, file, keys, pivot, names, spend)
+        taken.append(names.heading)
+    else:
+        for column in spend:
+            own = [column.heading] if len(spend) > 1 or outcome else [_label(file), column.heading]
+            label = draft.free_name(*own, f"{file.name} {column.heading}")
+            columns[label] = column.heading
+            _add_channel(draft, label, label, file, column)
+    controls = _add_controls(draft, file)
+    if columns or controls:
+        draft.settings["data"].append(keys | {"columns": columns | {control: control for control in controls}})
+    if spend or not outcome:
+        draft.unsure += [(file, column) for column in _unsure_spend(file, spend)]
+    if taken := [*taken, *headings(spend), *controls]:
+        draft.guess("guessed_source", file, columns=taken, dated_by=listing(headings(file.date)) or "its headings")
+    _note_other_costs(draft, file, spend)
+
+
+def _label(file: Roles) -> str:
+    """Return a channel's name: the file's, unless that is a platform's long default and the platform is known."""
+    words = re.findall(r"[^\W_]+", file.name)
+    is_default = len(words) > LONGEST_LABEL or says(file.name, "default_file_name")
+    return file.export.platform if file.export and file.is_kind("ads") and is_default else file.name
+
+
+def _add_channel(draft: Draft, label: str, name: str, file: Roles, column: Profile | None) -> None:
+    draft.settings["channels"][label] = {"spend": name}
+    if column:
+        draft.spend_of[label] = file, column
+        if column.says("commission") and not column.says("spend") and not file.pivot:
+            draft.settings["channels"][label]["commission"] = True
+            draft.guess("guessed_commission", file, label=label)
+
+
+def _channel_names(file: Roles) -> Profile | None:
+    """Return the column that names each row's channel, also where the amounts stand under a heading such as Value."""
+    return file.pivot if file.spend else file.varying("channel")
+
+
+def _unnamed_spend(draft: Draft, file: Roles, keys: dict[str, Any]) -> list[Profile]:
+    """Return the one column of amounts in a file that is evidently about spend, though no heading says so."""
+    options = _plain_amounts(file)
+    if len(options) != 1 or file.is_transactions or file.is_kind("analytics"):
+        return []
+    metric = file.varying("metric")
+    if metric and (costs := [name for name in metric.names if says(name, "spend") and not says(name, "ratio")]):
+        keys["where"] = {metric.heading: costs}
+        draft.guess("guessed_metric", file, heading=metric.heading, names=costs)
+    elif not metric and (says(file.name, "media", "spend") or file.campaign or file.varying("channel")):
+        draft.doubt("doubtful_spend", file, headings=headings(options))
+    else:
+        return []
+    return options
+
+
+def _plain_amounts(file: Roles) -> list[Profile]:
+    return [each for each in saying(file.amounts, "value", "order_value") if not each.says("revenue", "sales", "claim")]
+
+
+def _unsure_spend(file: Roles, spend: list[Profile]) -> list[Profile]:
+    unsure = file.unsure_spend
+    if not spend and not (file.across or file.is_transactions or file.is_kind("analytics")):
+        unsure = [*unsure, *_plain_amounts(file), *(file.other_amounts if says(file.name, "media", "spend") else [])]
+    return [column for column in dict.fromkeys(unsure) if column not in spend]
+
+
+def _add_pivot(
+    draft: Draft, file: Roles, keys: dict[str, Any], pivot: dict[str, Any], names: Profile, spend: list[Profile]
+) -> None:
+    into: dict[str, str] = {}
+    for name in names.names:
+        if says(name, "impressions", "ratio", "clicks") and not says(name, "pay_per_click"):
+            draft.doubt("unused_spend.name", file, name=name)
+            continue
+        label = draft.free_name(name, f"{file.name} {name}")
+        _add_channel(draft, label, label, file, spend[0] if spend else None)
+        into |= {label: name} if label != name else {}
+    pivot |= {"into": into} if into else {}
+    draft.settings["data"].append(keys | ({"pivot": pivot} if pivot else {}))
+
+
+def _reading_keys(draft: Draft, file: Roles) -> dict[str, Any]:
+    dates = headings(file.date)
+    keys: dict[str, Any] = {"date": dates[0] if len(dates) == 1 else dates, "locale": file.table.locale}
+    if file.table.locale and not file.table.spellings:
+        draft.guess("guessed_locale", file, locale=file.table.locale)
+    if file.across:
+        keys["across"] = file.across.heading
+    if file.is_negative and file is not draft.outcome_file:
+        keys["scale"] = -1
+        draft.guess("guessed_scale", file)
+        if any(column.positive for column in file.spend):
+            draft.doubt("payments_among_costs", file)
+    if file.spend and (metric := file.varying("metric")):
+        costs = [name for name in metric.names if says(name, "spend") and not says(name, "ratio")]
+        keys["where"] = {metric.heading: costs} if 0 < len(costs) < len(metric.names) else None
+    return {key: value for key, value in keys.items() if value}
+
+
+def _add_controls(draft: Draft, file: Roles) -> list[str]:
+    usable, mediators = file.controls()
+    if mediators:
+        draft.guess("not_a_control", file, headings=headings(mediators))
+    new = [heading for heading in headings(usable) if draft.free_name(heading) == heading]
+    new = [heading for heading in new if heading not in draft.settings.get("controls", ())]
+    draft.apply(*(Change("add", ("controls",), heading) for heading in new))
+    return new
+
+
+def _note_other_costs(draft: Draft, file: Roles, spend: list[Profile]) -> None:
+    """Say which columns are called a cost and are still left out, and whether several clients share the file."""
+    costs = saying(file.numbers, "spend", "commission", "fee") if not file.is_transactions or spend else []
+    if skipped := [each for each in costs if each not in (*spend, *file.unsure_spend)]:
+        note = draft.doubt if any(each in file.spend or each.says("fee") for each in skipped) else draft.guess
+        note("not_spend", file, headings=headings(skipped))
+    key = draft.key_of(file)
+    if spend and key is not None and (clients := file.varying("client")):
+        choices = [
+            Choice.of("several_clients.keep", Change("set", (*key, "where", clients.heading), name), name=name)
+            for name in clients.names[:8]
+        ]
+        draft.doubt("several_clients", file, heading=clients.heading, choices=choices)
