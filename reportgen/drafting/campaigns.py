@@ -130,7 +130,7 @@ def sort_into_channels(work: Rework, position: int, moves: Mapping[str, str]) ->
 
 
 def _patterns_for(label: str | None, channel_of: Mapping[str, str | None], typed: list[str]) -> list[str]:
-    """Return patterns for a channel's campaigns: the user's own, where they still pick out no others, and then names."""
+    """Return patterns for a channel's campaigns: those typed that still match no others, and then plain names."""
     kept = [
         each
         for each in dict.fromkeys(typed)

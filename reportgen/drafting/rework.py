@@ -149,7 +149,7 @@ class Rework:
             )
 
     def release(self, name: str) -> None:
-        """Take a column of the joined table out of all its uses but the outcome. A channel may be left with no spend."""
+        """Take a column out of all its uses but the outcome. A channel may be left with no spend."""
         for keys in self.raw["channels"].values():
             if name in as_list(keys["spend"]):
                 parts = [part for part in as_list(keys["spend"]) if part != name]

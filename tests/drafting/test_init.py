@@ -6,14 +6,10 @@ import pandas as pd
 import pytest
 
 import reportgen
+from daily_files import amounts, daily, guessed, sales
 from helpers import AWKWARD_NAMES, SHOP, market, write
 from reportgen.api.init import init
 from reportgen.config.load import load_settings
-
-
-def guessed(*files):
-    assert init(files, "sub/brief.yaml").problems == ()
-    return load_settings("sub/brief.yaml").config
 
 
 def test_the_sample_builds_and_is_never_overwritten():
@@ -29,7 +25,7 @@ def test_the_sample_builds_and_is_never_overwritten():
 
 def test_the_shops_downloads_give_a_config_that_builds():
     config = guessed(*sorted(path for path in SHOP.iterdir() if path.suffix in (".csv", ".xlsx")))
-    assert (config.outcome.column, config.currency, config.controls) == ("Net sales", "EUR", ["Sessions"])
+    assert (config.outcome.column, config.currency, config.controls) == ("Net sales", "EUR", [])
     assert set(config.channels) == {
         "Radio",
         "Plakat",
@@ -40,7 +36,7 @@ def test_the_shops_downloads_give_a_config_that_builds():
         "microsoft",
         "tiktok",
     }
-    tiktok = reportgen.build("sub/brief.yaml", period="all").to_dict()["channels"]["tiktok"]
+    tiktok = reportgen.build("brief.yaml", period="all").to_dict()["channels"]["tiktok"]
     assert round(tiktok["spend"], 2) == json.loads((SHOP / "expected.json").read_text())["spend"]["tiktok"]
 
 
@@ -71,20 +67,6 @@ def test_impressions_clicks_and_an_index_are_never_spend():
 def test_public_data_sets_are_understood(public_data, file, outcome, date, channels):
     config = guessed(public_data / file)
     assert (config.outcome.column, config.date, list(config.channels)) == (outcome, date, channels.split())
-
-
-def daily(name, encoding="utf-8", days=210, **columns):
-    rows = pd.DataFrame({"Day": pd.date_range("2026-01-05", periods=days), **columns})
-    write(name, rows.to_csv(index=False), encoding)
-    return Path(name)
-
-
-def amounts(low, high, days=210):
-    return np.random.default_rng(low).uniform(low, high, days).round(2)
-
-
-def sales():
-    return daily("sales.csv", **{"Net sales": amounts(5000, 9000)})
 
 
 def spend_headings(config):
@@ -133,15 +115,17 @@ def test_one_usable_week_is_no_reason_to_build():
     assert (problem.code, problem.values["usable"]) == ("little_data", 1)
 
 
-def test_a_second_currency_and_a_second_client_are_doubts():
+def test_a_second_client_is_a_doubt_and_a_second_currency_needs_a_rate():
     shop = daily("shop.csv", **{"Net sales (EUR)": amounts(5000, 9000)})
     ads = daily("ads.csv", **{"Client": ["A", "B"] * 105, "Cost (GBP)": amounts(50, 90)})
-    assert [doubt.code for doubt in init([shop, ads]).doubts] == ["several_clients", "several_currencies"]
+    done = init([shop, ads])
+    assert [doubt.code for doubt in done.doubts] == ["several_clients"]
+    assert "GBP" in done.problems[0].values.values()
 
 
 def test_a_second_download_is_the_same_source():
     files = [daily(name, Cost=amounts(50, 90)) for name in ("ads.csv", "ads (1).csv")]
-    assert [source.file for source in guessed(sales(), *files).sources[1:]] == ["../ads*.csv"]
+    assert [source.file for source in guessed(sales(), *files).sources[1:]] == ["ads*.csv"]
 
 
 def test_awkward_names_survive_the_config():
@@ -178,7 +162,7 @@ def test_impressions_and_reported_values_are_proposed_where_they_can_be_used():
     patchy = daily("meta.csv", Spend=amounts(20, 90), Impressions=np.r_[np.zeros(100), amounts(100, 900, 110)])
     channels = guessed(sales(), google, patchy).channels
     assert (channels["meta"].impressions, channels["meta"].reported) == (None, None)
-    figures = reportgen.build("sub/brief.yaml").to_dict()["channels"]["google"]
+    figures = reportgen.build("brief.yaml").to_dict()["channels"]["google"]
     assert (figures["cost_per_thousand"], figures["reported"]) == pytest.approx((10, 7 * figures["spend"]))
 
 
@@ -187,7 +171,7 @@ def test_in_a_long_file_each_channel_gets_its_own_impressions():
     rows = {"Day": pd.date_range("2026-01-05", periods=210).repeat(2), "Channel": ["Display", "Video"] * 210}
     pd.DataFrame(rows | {"Cost": cost, "Impressions": 1000 * cost / prices}).to_csv("ads.csv", index=False)
     guessed(sales(), Path("ads.csv"))
-    channels = reportgen.build("sub/brief.yaml").to_dict()["channels"]
+    channels = reportgen.build("brief.yaml").to_dict()["channels"]
     assert [channels[name]["cost_per_thousand"] for name in ("Display", "Video")] == pytest.approx([4, 25])
 
 

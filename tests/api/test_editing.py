@@ -1,0 +1,165 @@
+from datetime import date
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from pytest import approx  # noqa: PT013
+
+from daily_files import DAYS, amounts, apply, counts, daily, guessed, sales, saved, totals
+from helpers import write
+from reportgen import ConfigError
+from reportgen.api.additions import propose_additions
+from reportgen.api.editing import (
+    ColumnRole,
+    assign_columns,
+    campaign_channels,
+    column_roles,
+    remove_channel,
+    remove_source,
+    rename_channel,
+    sort_campaigns,
+)
+from reportgen.api.survey import survey
+
+ADS = pd.DataFrame(
+    {
+        "Day": DAYS.repeat(3),
+        "Campaign": ["Brand", "Shoes", "Hats"] * 210,
+        "Cost": amounts(50, 90, 630),
+        "Clicks": counts(9, 90, 630),
+    }
+)
+BY_CAMPAIGN = ADS.groupby("Campaign")[["Cost", "Clicks"]].sum()
+
+
+def project(rows=630):
+    return guessed(sales(), saved("google.csv", ADS[:rows]), daily("radio.csv", Spend=amounts(20, 60)))
+
+
+def refused(function, *arguments):
+    with pytest.raises(ConfigError) as caught:
+        function("brief.yaml", *arguments)
+    return caught.value.problems[0].code
+
+
+def test_a_survey_gives_roles_dates_and_totals_without_the_total_row():
+    write(
+        "google.csv",
+        f"Campaign report\n{ADS.to_csv(index=False)}Total: Account,--,{ADS.Cost.sum():.2f},{ADS.Clicks.sum()}\n",
+    )
+    found = survey("google.csv")
+    assert (found.rows, found.first, found.last) == (630, date(2026, 1, 5), date(2026, 8, 2))
+    assert [column.role for column in found.columns] == ["date", "campaign", "spend", "clicks"]
+    assert found.columns[2].total == approx(ADS.Cost.sum())
+    assert dict(found.columns[1].spend_by_value) == approx(BY_CAMPAIGN.Cost.to_dict())
+
+
+@pytest.mark.parametrize("name", ["google (1).csv", "Campaign report.csv"])
+def test_the_next_download_widens_its_source(name):
+    project(rows=450)
+    added = propose_additions("brief.yaml", [saved(name, ADS[450:])])
+    assert ([change.key for change in added.edit], added.problems) == ([("data", 1, "file")], ())
+    apply(added.edit)
+    assert totals()["google"] == approx(ADS.Cost.sum())
+    assert propose_additions("brief.yaml", [name]).edit == ()
+
+
+def test_a_new_platform_with_the_same_headings_is_a_new_channel():
+    project()
+    config = apply(propose_additions("brief.yaml", [saved("bing.csv", ADS.assign(Cost=amounts(5, 20, 630)))]).edit)
+    assert (list(config.channels), config.channels["bing"].clicks) == (["google", "radio", "bing"], "bing clicks")
+    assert totals()["bing"] == approx(amounts(5, 20, 630).sum())
+
+
+def test_a_single_file_becomes_a_list_and_keeps_its_days_and_comments():
+    daily("x.csv", Sales=amounts(5000, 9000), TV=amounts(50, 90))
+    write("brief.yaml", "data: x.csv\ndate: Day\noutcome: Sales  # net\nchannels: [TV]\n")
+    config = apply(propose_additions("brief.yaml", [daily("radio.csv", Spend=amounts(20, 60))]).edit)
+    assert (config.grain, "# net" in Path("brief.yaml").read_text()) == ("day", True)
+    assert totals() == approx(
+        {"Sales": amounts(5000, 9000).sum(), "TV": amounts(50, 90).sum(), "radio": amounts(20, 60).sum()}
+    )
+
+
+def test_columns_take_other_roles():
+    project()
+    roles = {"Day": ColumnRole("date"), "Campaign": ColumnRole("campaign"), "Cost": ColumnRole("spend", "google")}
+    assert column_roles("brief.yaml", 1) == roles | {"Clicks": ColumnRole("clicks", "google")}
+    roles |= {"Cost": ColumnRole("spend", "Search"), "Clicks": ColumnRole("conversions", "Search")}
+    assert list(apply(assign_columns("brief.yaml", 1, roles)).channels) == ["radio", "Search"]
+    assert (column_roles("brief.yaml", 1), assign_columns("brief.yaml", 1, roles)) == (roles, ())
+    assert totals()["Search conversions"] == ADS.Clicks.sum()
+    assert refused(assign_columns, 0, {"Net sales": ColumnRole("unused")}) == "outcome_needed"
+    assert refused(assign_columns, 1, {"Clicks": ColumnRole("clicks", "TV")}) == "role_needs_channel"
+
+
+def test_a_single_files_columns_take_other_roles():
+    guessed(
+        daily("x.csv", Sales=amounts(5000, 9000), Revenue=amounts(6000, 9000), TV=amounts(50, 90), Radio=amounts(9, 90))
+    )
+    config = apply(assign_columns("brief.yaml", 0, {"Sales": ColumnRole("outcome"), "Radio": ColumnRole("control")}))
+    assert (config.outcome.column, list(config.channels), config.controls) == ("Sales", ["TV"], ["Radio"])
+
+
+def test_sorted_campaigns_keep_their_clicks_and_new_ones_are_still_counted():
+    project()
+    config = apply(sort_campaigns("brief.yaml", 1, {"Brand": "Brand search"}))
+    assert {each.campaign: (each.spend, each.channel) for each in campaign_channels("brief.yaml", 2)} == {
+        name: (approx(cost), "Brand search" if name == "Brand" else "google") for name, cost in BY_CAMPAIGN.Cost.items()
+    }
+    assert totals()[config.channels["Brand search"].clicks] == BY_CAMPAIGN.Clicks["Brand"]
+    saved("google.csv", ADS.replace("Hats", "New"))
+    assert totals()["google"] + totals()["Brand search"] == approx(ADS.Cost.sum())
+    config = apply(sort_campaigns("brief.yaml", 1, {"Brand": "google"}))
+    assert (list(config.channels), len(config.sources), totals()["google"]) == (
+        ["google", "radio"],
+        3,
+        approx(ADS.Cost.sum()),
+    )
+
+
+def with_amounts_by_channel():
+    project()
+    extra = """
+plan: {limits: {radio: {max: 5000}}, scenarios: {Agency: {radio: 100, google: 200}}}
+ledger: {spend: {radio: 3000}}
+approved_budget: {2026-Q2: {spend: {radio: 3000, google: 9000}}}
+commentary: {radio: It ran late.}
+experiments: [{channel: Radio, from: 2026-03-02, to: 2026-03-29, spend: 900, lift: 2000, range: [900, 3000]}]
+"""
+    write("brief.yaml", Path("brief.yaml").read_text() + extra)
+
+
+def test_a_channel_is_renamed_in_every_key():
+    with_amounts_by_channel()
+    config = apply(rename_channel("brief.yaml", "radio", "Audio"))
+    named = [config.plan.limits, config.ledger.spend, config.commentary, [config.experiments[0].channel]]
+    assert [list(each) for each in named] == [["Audio"]] * 4
+    assert list(config.approved_budget["2026-Q2"].spend) == list(config.plan.scenarios["Agency"]) == ["Audio", "google"]
+    assert refused(rename_channel, "Audio", "Google") == "already_a_channel"
+
+
+@pytest.mark.parametrize(("function", "argument"), [(remove_channel, "radio"), (remove_source, 2)])
+def test_a_channel_goes_with_its_source_and_amounts(function, argument):
+    with_amounts_by_channel()
+    config = apply(function("brief.yaml", argument))
+    assert (list(config.channels), len(config.sources), config.experiments, config.plan.limits) == (
+        ["google"],
+        2,
+        [],
+        {},
+    )
+    assert (refused(remove_channel, "google"), refused(remove_source, 0)) == ("last_channel", "outcome_needed")
+
+
+def test_a_long_file_goes_with_all_its_channels():
+    guessed(
+        sales(),
+        saved("agency.csv", ADS.rename(columns={"Campaign": "Channel"})),
+        daily("radio.csv", Spend=amounts(20, 60)),
+    )
+    config = apply(remove_source("brief.yaml", 1))
+    assert (list(config.channels), [source.file for source in config.sources]) == (
+        ["radio"],
+        ["sales.csv", "radio.csv"],
+    )
