@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.analysis.readiness import obstacles
-from reportgen.dataset.prepare import FEWEST_ROWS
+from reportgen.dataset.checks import FEWEST_ROWS
 from reportgen.drafting.draft import Draft
 from reportgen.drafting.platforms import Offer, follows_spend, measure_edits, offer_edit, offers_for
 from reportgen.drafting.profiles import headings

@@ -74,7 +74,7 @@ def test_valid_businesses_are_no_question():
     assert questions(*market(returns=[250, 15])) == []
     table, config = market()
     assert questions(table.assign(sales=table.sales / 50), config) == []  # a start-up that spends four times its sales
-    leads = table.assign(leads=(table.sales / 9000).round(), tv=(table.tv * 25_000).round())  # in dong
+    leads = table.assign(leads=(table.sales / 9000).round(), **(table[config["channels"]] * 25_000).round())  # in dong
     assert questions(leads, config | {"outcome": {"column": "leads", "unit": "leads"}}) == []
 
 
