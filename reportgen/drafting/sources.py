@@ -12,6 +12,7 @@ from reportgen.drafting.roles import Roles, saying
 from reportgen.formats import listing
 from reportgen.problems import Change, Choice
 
+ROUNDING = 0.005
 LONGEST_LABEL = 2  # words of a file's name; a longer name is the platform's own, and not the user's choice
 
 
@@ -167,6 +168,9 @@ def _note_other_costs(draft: Draft, file: Roles, spend: list[Profile]) -> None:
     if skipped := [each for each in costs if each not in (*spend, *file.unsure_spend)]:
         note = draft.doubt if any(each in file.spend or each.says("fee") for each in skipped) else draft.guess
         note("not_spend", file, headings=headings(skipped))
+    for total in saying(skipped, "total") if len(spend) > 1 else ():
+        if total.total > (1 + ROUNDING) * sum(each.total for each in spend):
+            draft.doubt("spend_below_total", file, heading=total.heading)
     key = draft.key_of(file)
     if spend and key is not None and (clients := file.varying("client")):
         choices = [

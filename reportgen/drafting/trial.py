@@ -18,7 +18,6 @@ from reportgen.problems import Change, Choice, ConfigError, DataError, Edit, Pla
 
 ENOUGH_ROWS = 26
 SLACK = 7 * DAY  # a source may start or end this far from the outcome without comment
-SAME_SUM = 1e-3
 MOST_ROUNDS = 12
 # The reader's questions whose first choice follows from what the file itself says.
 EVIDENT = ("unearned_rows", "refunds_not_subtracted", "cost_in_two_files", "end_ignored", "unit_in_heading")

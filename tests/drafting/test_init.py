@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import reportgen
-from daily_files import amounts, daily, guessed, sales
+from daily_files import amounts, apply, daily, guessed, sales
 from helpers import AWKWARD_NAMES, SHOP, market, write
 from reportgen.api.init import init
 from reportgen.config.load import load_settings
@@ -147,11 +147,12 @@ def test_a_shops_cost_of_goods_and_a_platforms_returns_are_not_spend():
     )
 
 
-def test_a_total_among_a_pivots_names_is_no_channel():
+def test_a_total_among_a_pivots_names_is_a_question():
     costs = {"TV": amounts(50, 90), "Radio": amounts(5, 90)}
     wide = pd.read_csv(daily("ads.csv", **costs, Everything=sum(costs.values()).round(2)))
     wide.melt("Day", var_name="Channel", value_name="Cost").to_csv("ads.csv", index=False)
-    assert list(guessed(sales(), Path("ads.csv")).channels) == ["TV", "Radio"]
+    (question,) = init([sales(), "ads.csv"]).problems
+    assert list(apply(question.choices[0].edit).channels) == ["TV", "Radio"]
 
 
 def test_impressions_and_reported_values_are_proposed_where_they_can_be_used():
