@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Mapping
+from pathlib import Path
 
 from reportgen.config.names import fold, printable
-from reportgen.drafting import assignment
+from reportgen.drafting import assignment, removal
 from reportgen.drafting.assignment import ColumnRole
 from reportgen.drafting.campaigns import CampaignSpend, campaigns_in, sort_into_channels
 from reportgen.drafting.rework import Rework
@@ -17,7 +18,7 @@ __all__ = [
     "campaign_channels",
     "column_roles",
     "remove_channel",
-    "remove_source",
+    "remove_file",
     "rename_channel",
     "sort_campaigns",
 ]
@@ -67,8 +68,8 @@ def remove_channel(config: ConfigPath, label: str) -> Edit:
     return work.edit()
 
 
-def remove_source(config: ConfigPath, source: int) -> Edit:
-    """Return the edit that stops reading a source, and removes the channels whose spend came from it alone."""
+def remove_file(config: ConfigPath, file: ConfigPath) -> Edit:
+    """Return the edit that stops reading a file. A source that has no other file goes, with its own channels."""
     work = Rework(config)
-    assignment.remove_source(work, source)
+    removal.remove_file(work, Path(file))
     return work.edit()

@@ -4,9 +4,8 @@ import os
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from reportgen.problems import ConfigError, OutputError, Place, Problem
 from reportgen.resources import shipped
@@ -46,11 +45,6 @@ def init(
     draft, problems = first_draft(paths, config, progress)
     _write_new({config: config_text(draft.settings, [*draft.doubts, *problems[:PROBLEMS_NOTED]])})
     return Initialised(config, (config,), tuple(draft.guesses), tuple(draft.doubts), (*draft.questions, *problems))
-
-
-def start(config: Path, data: list[Path]) -> Any:
-    done: Any = init(data, config)
-    return replace(done, guesses=[*map(str, done.guesses)], problems=list(done.problems))
 
 
 def _write_sample(config: Path) -> Initialised:

@@ -20,8 +20,6 @@ LARGEST_SCALE = 1e12
 
 def refuse(code: str, /, instead: Iterable[object] = (), **values: Any) -> NoReturn:
     """Reject the value that is being validated. Each of `instead` is offered as a value to write in its place."""
-    if " " in code:
-        refuse("refused", fix=code)
     raise PydanticCustomError("refused", "{code}", {"code": code, "instead": list(instead), "values": values})
 
 
@@ -213,7 +211,6 @@ Scale = Annotated[float, Field(ge=1 / LARGEST_SCALE, le=LARGEST_SCALE), BeforeVa
 Ratio = Annotated[float, Field(ge=-LARGEST, le=LARGEST), BeforeValidator(_ratio), _NUMBER_OR_TEXT]
 Margin = Annotated[float, Field(gt=0, le=LARGEST), BeforeValidator(_ratio), _NUMBER_OR_TEXT]
 Proportion = Annotated[float, Field(ge=0, le=100), BeforeValidator(_proportion), _NUMBER_OR_TEXT]
-Change = Proportion
 Factor = Annotated[float, AfterValidator(_factor), BeforeValidator(_amount), _NUMBER_OR_TEXT]
 Fee = Annotated[float, Field(gt=-1, le=1), BeforeValidator(_proportion), _NUMBER_OR_TEXT]
 Rate = Annotated[float, Field(gt=0, le=LARGEST_SCALE), BeforeValidator(_rate), _NUMBER_OR_TEXT]

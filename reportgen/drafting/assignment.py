@@ -124,30 +124,3 @@ def _give_role(work: Rework, keys: dict[str, object], heading: str, role: Column
             columns[work.raw["regions"]] = heading
         else:
             work.raw["regions"] = heading
-
-
-def remove_source(work: Rework, position: int) -> None:
-    """Take a source out of the config, with each channel whose spend came from it alone."""
-    source = work.saved_source(position)
-    names = set(work.columns(position))
-    if source.pivot or source.across:
-        column = source.across or (source.pivot and source.pivot.names)
-        listed = next(
-            (each.names for each in work.roles(position).columns if fold(each.heading) == fold(column or "")), []
-        )
-        given = set(map(fold, source.pivot.into if source.pivot else ()))
-        elsewhere = {name for at, each in enumerate(work.sources) if at != position for name in each.get("columns", ())}
-        is_rest = not given or not any(fold(name) in given for name in work.names_in_use())
-        is_spend = is_rest or any(fold(name) in given for name in work.saved.config.spend_parts)
-        given |= set(map(fold, listed if is_spend else ()))
-        names = {name for name in work.names_in_use() - elsewhere if fold(name) in given}
-    if not work.sources or work.raw["outcome"]["column"] in names:
-        raise work.refusal("outcome_needed")
-    removed = work.sources.pop(position)
-    for name in names:
-        work.release(name)
-    work.remove_channels_without_spend()
-    # A long file is listed again for its clicks and the like, and those entries go with its spend.
-    same_file = [each for each in work.sources if each["file"] == removed["file"] and "into" in each.get("pivot", {})]
-    idle = [each for each in same_file if not work.names_in_use() & each["pivot"]["into"].keys()]
-    work.raw["data"] = [each for each in work.sources if each not in idle]

@@ -15,7 +15,7 @@ from reportgen.api.editing import (
     campaign_channels,
     column_roles,
     remove_channel,
-    remove_source,
+    remove_file,
     rename_channel,
     sort_campaigns,
 )
@@ -62,6 +62,7 @@ def test_the_next_download_widens_its_source(name):
     apply(added.edit)
     assert totals()["google"] == approx(ADS.Cost.sum())
     assert propose_additions("brief.yaml", [name]).edit == ()
+    assert apply(remove_file("brief.yaml", name)).sources[1].file == "google.csv"
 
 
 def test_a_new_platform_with_the_same_headings_is_a_new_channel():
@@ -139,7 +140,7 @@ def test_a_channel_is_renamed_in_every_key():
     assert refused(rename_channel, "Audio", "Google") == "already_a_channel"
 
 
-@pytest.mark.parametrize(("function", "argument"), [(remove_channel, "radio"), (remove_source, 2)])
+@pytest.mark.parametrize(("function", "argument"), [(remove_channel, "radio"), (remove_file, "radio.csv")])
 def test_a_channel_goes_with_its_source_and_amounts(function, argument):
     with_amounts_by_channel()
     config = apply(function("brief.yaml", argument))
@@ -149,7 +150,7 @@ def test_a_channel_goes_with_its_source_and_amounts(function, argument):
         [],
         {},
     )
-    assert (refused(remove_channel, "google"), refused(remove_source, 0)) == ("last_channel", "outcome_needed")
+    assert (refused(remove_channel, "google"), refused(remove_file, "sales.csv")) == ("last_channel", "outcome_needed")
 
 
 def test_a_long_file_goes_with_all_its_channels():
@@ -158,7 +159,7 @@ def test_a_long_file_goes_with_all_its_channels():
         saved("agency.csv", ADS.rename(columns={"Campaign": "Channel"})),
         daily("radio.csv", Spend=amounts(20, 60)),
     )
-    config = apply(remove_source("brief.yaml", 1))
+    config = apply(remove_file("brief.yaml", "agency.csv"))
     assert (list(config.channels), [source.file for source in config.sources]) == (
         ["radio"],
         ["sales.csv", "radio.csv"],
