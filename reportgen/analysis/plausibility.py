@@ -93,7 +93,7 @@ def mediator_questions(dataset: Dataset, settings: Settings) -> Iterator[Problem
 def _mediates(dataset: Dataset, control: Array) -> bool:
     """Return whether spend raises both the control and the outcome, and loses its effect once the control is fixed.
 
-    These are the steps of Baron and Kenny (1986). A cause of both spend and sales passes them too, so the user is asked.
+    These are the steps of Baron and Kenny (1986). A common cause of spend and sales passes too, so the user is asked.
     """
     on_control, total = _regress(dataset, control), _regress(dataset, dataset.outcome)
     direct = _regress(dataset, dataset.outcome, held_fixed=control)

@@ -20,9 +20,8 @@ def checked_dataset(table: CleanTable, settings: Settings) -> Dataset:
     """Return the dataset with its experiments, or raise the problems that would stop a fit."""
     config = settings.config
     if config.questions:
-        raise ConfigError(
-            *(each.as_problem(name, settings.where("questions", name)) for name, each in config.questions.items())
-        )
+        stored = config.questions.items()
+        raise ConfigError(*(each.as_problem(name, settings.where("questions", name)) for name, each in stored))
     dataset = make_dataset(table, settings)
     # A clean table comes out of a finished brief, which must be made again just as it was.
     if not config.is_clean:

@@ -24,12 +24,12 @@ CELLS = {
 }
 # Each heading is followed by what its column holds. One with nothing after it is a decoy.
 ADS = {
-    "Google Ads": "Day=day|Campaign status=text|Campaign=campaign|Budget|Budget type=text|Currency code=usd|Impr.=impressions"
-    "|Interactions|Clicks=clicks|CTR|Avg. CPC|Cost=spend|Conversions=conversions|All conv.|View-through conv.|Cost / conv."
-    "|Conv. value=reported|All conv. value|Conv. value / cost|Search impr. share",
-    "Meta": "Reporting starts=day|Reporting ends=day|Campaign name=campaign|Campaign delivery=text|Ad set budget|Starts=launch"
-    "|Results|Reach|Frequency|Impressions=impressions|Cost per results|Amount spent (USD)=spend|Clicks (all)"
-    "|Link clicks=clicks|Adds to cart|Adds to cart conversion value|Checkouts initiated conversion value"
+    "Google Ads": "Day=day|Campaign status=text|Campaign=campaign|Budget|Budget type=text|Currency code=usd"
+    "|Impr.=impressions|Interactions|Clicks=clicks|CTR|Avg. CPC|Cost=spend|Conversions=conversions|All conv."
+    "|View-through conv.|Cost / conv.|Conv. value=reported|All conv. value|Conv. value / cost|Search impr. share",
+    "Meta": "Reporting starts=day|Reporting ends=day|Campaign name=campaign|Campaign delivery=text|Ad set budget"
+    "|Starts=launch|Results|Reach|Frequency|Impressions=impressions|Cost per results|Amount spent (USD)=spend"
+    "|Clicks (all)|Link clicks=clicks|Adds to cart|Adds to cart conversion value|Checkouts initiated conversion value"
     "|Purchases=conversions|Purchases conversion value=reported|Purchase ROAS (return on ad spend)",
     "Microsoft": "TimePeriod=day|AccountNumber=text|CampaignName=campaign|CampaignId=id|CurrencyCode=usd"
     "|Impressions=impressions|Clicks=clicks|AverageCpc|Spend=spend|Conversions=conversions|Revenue=reported|Assists",
@@ -44,12 +44,14 @@ ADS = {
     "|Impressions=impressions|Pin clicks=clicks|Outbound clicks|Total conversions (Add to cart)"
     "|Total conversions (Checkout)=conversions|Total order value (Add to cart)|Total order value (Checkout)=reported",
     "Snapchat": "Start Time=day|End Time=day|Campaign Id=id|Campaign Name=campaign|Amount Spent=spend"
-    "|Paid Impressions=impressions|eCPM|Swipe Ups=clicks|Purchases=conversions|Purchases Value=reported|Add To Cart Value",
-    "Reddit": "Date=day|Campaign Name=campaign|Impressions=impressions|Clicks=clicks|Amount Spent (USD)=spend|eCPM (USD)"
-    "|Purchase Conversions=conversions|Purchase Total Value=reported|Currency=usd",
+    "|Paid Impressions=impressions|eCPM|Swipe Ups=clicks|Purchases=conversions|Purchases Value=reported"
+    "|Add To Cart Value",
+    "Reddit": "Date=day|Campaign Name=campaign|Impressions=impressions|Clicks=clicks|Amount Spent (USD)=spend"
+    "|eCPM (USD)|Purchase Conversions=conversions|Purchase Total Value=reported|Currency=usd",
     "Amazon": "Date=day|Portfolio name=text|Campaign Name=campaign|Currency=usd|Budget|Impressions=impressions"
-    "|Last Year Impressions|Clicks=clicks|Spend=spend|Last Year Spend|Cost Per Click (CPC)|7 Day Total Orders (#)=conversions"
-    "|Total Advertising Cost of Sales (ACOS)|7 Day Total Sales=reported|7 Day Advertised SKU Sales|7 Day Total Units (#)",
+    "|Last Year Impressions|Clicks=clicks|Spend=spend|Last Year Spend|Cost Per Click (CPC)"
+    "|7 Day Total Orders (#)=conversions|Total Advertising Cost of Sales (ACOS)|7 Day Total Sales=reported"
+    "|7 Day Advertised SKU Sales|7 Day Total Units (#)",
 }
 
 
