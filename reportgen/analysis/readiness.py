@@ -39,7 +39,9 @@ def _country_question(settings: Settings) -> Iterator[Problem]:
             Choice.of("unclear_country.choice", Change("set", ("country",), code), country=name)
             for code, name in names.items()
         ]
-        yield Problem("unclear_country", settings.where("locale"), choices, country=names[codes[0]], currency=config.currency)
+        yield Problem(
+            "unclear_country", settings.where("locale"), choices, country=names[codes[0]], currency=config.currency
+        )
 
 
 def obstacles(tables: Mapping[str | None, CleanTable], sources: SourceSet) -> Iterator[Problem]:
