@@ -19,12 +19,17 @@ SIGNS = {code: code for code in CODES.split()} | {
 }
 SIGN_PATTERN = "|".join(map(re.escape, sorted(SIGNS, key=len, reverse=True)))
 _CODE = CODES.replace(" ", "|")
-_IN_HEADING = re.compile(rf"[(\[ _]({_CODE})[)\]]?\s*$|[(\[]({SIGN_PATTERN})[)\]]|_(usd|eur|gbp|aud|cad|chf|jpy)$")
+_IN_HEADING = re.compile(
+    rf"[(\[ _]({_CODE})[)\]]?\s*$"  # Cost (EUR), Cost EUR
+    rf"|[(\[]({SIGN_PATTERN})(?: ?'?000s?| ?[km])?[)\]]"  # Cost (€), Cost (€000)
+    r"|(?:_|In)((?i:usd|eur|gbp|aud|cad|chf|jpy))$"  # cost_eur, costInUsd
+    r"| ([$€£¥₹])\s*$"  # Cost €
+)
 
 
 def sign_in_heading(heading: str) -> str | None:
     found = _IN_HEADING.search(heading)
-    return found and (found[1] or found[2] or found[3].upper())
+    return found and (found[1] or found[2] or found[4] or found[3].upper())
 
 
 def meanings(sign: str) -> set[str]:

@@ -1,10 +1,13 @@
 """The encoding of a text file."""
 
 DETECTED_BYTES = 16_000_000
+STRAY_NULS = 0.02  # fewer than this share of the bytes are slips in some cells, and no sign of UTF-16
 
 
 def encoding_of(sample: bytes, locale: str | None = None) -> str:
     """Return a text's encoding. Only the locale's code page is tried, since figures have too few letters to tell."""
+    if sample.count(b"\0") < STRAY_NULS * len(sample):
+        sample = sample.replace(b"\0", b"")
     if sample.isascii() and b"\0" not in sample:
         return "utf-8"
     import chardet  # a tenth of a second, which plain ASCII is spared

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reportgen.config.currencies import CODES
 from reportgen.config.models import Config
-from reportgen.config.sources import INHERITED, FileKeys
+from reportgen.config.sources import INHERITED, FileKeys, Formula
 from reportgen.problems import Place, Problem
 
 
@@ -20,6 +20,10 @@ def source_mistakes(config: Config) -> Iterator[Problem]:
             yield Problem("pivot_with_columns", place)
         if source.pivot and not source.across and not (source.pivot.names and source.pivot.values):
             yield Problem("incomplete_pivot", place)
+        if any(isinstance(source.columns.get(name), Formula) for name in config.splits):
+            yield Problem("formula_for_names", place)
+        if source.campaign and not config.is_dated:
+            yield Problem("campaign_without_date", Place(key=("campaign",)))
         if source.across and source.until:
             yield Problem("across_with_until", place)
 

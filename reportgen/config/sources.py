@@ -1,13 +1,25 @@
 """The keys that say how a file is read. Each docstring under a key becomes its help in the JSON Schema."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Discriminator, Field, Tag
+from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from reportgen.config.section import ConfigSection
-from reportgen.config.values import Currency, Factor, Fee, FilePath, Name, Names, as_labelled, form_of_value, one_of
+from reportgen.config.values import (
+    Currency,
+    Factor,
+    Fee,
+    FilePath,
+    LocaleName,
+    Name,
+    Names,
+    as_labelled,
+    form_of_value,
+    one_of,
+    refuse,
+)
 
-INHERITED = ("date", "week", "absent", "duplicates")  # at the top of a config, these serve every source
+INHERITED = ("date", "week", "absent", "duplicates", "overlap", "region_names")  # at the top, these serve every source
 
 Labelled = Annotated[
     dict[Name, Name], BeforeValidator(as_labelled, json_schema_input_type=dict[str, Name] | list[Name])
@@ -16,6 +28,48 @@ Patterns = Annotated[Names, Field(min_length=1)]
 DateColumns = Annotated[
     Annotated[Name, Tag("<plain>")] | Annotated[list[Name], Field(min_length=1, max_length=3), Tag("<nested>")],
     Discriminator(form_of_value),
+]
+
+
+Files = Annotated[
+    Annotated[FilePath, Tag("<plain>")] | Annotated[list[FilePath], Field(min_length=1), Tag("<nested>")],
+    Discriminator(form_of_value),
+]
+
+
+class Formula(ConfigSection):
+    """An amount that is worked out, row by row, from several columns."""
+
+    add: Names = []
+    """The columns to add up."""
+    subtract: Names = []
+    """The columns to take away from those of `add`, such as refunds."""
+    multiply: Names = []
+    """The columns to multiply together, such as a quantity and a price."""
+
+    @model_validator(mode="after")
+    def _is_a_sum_or_a_product(self) -> Self:
+        if bool(self.add) == bool(self.multiply) or (self.multiply and self.subtract):
+            refuse("unclear_formula")
+        return self
+
+    @property
+    def headings(self) -> list[str]:
+        return [*self.add, *self.subtract, *self.multiply]
+
+    def __str__(self) -> str:
+        return " × ".join(self.multiply) or " − ".join([" + ".join(self.add), *self.subtract])
+
+
+def _as_columns(value: Any) -> Any:
+    """A list of headings under one name is short for adding them."""
+    return {name: {"add": each} if isinstance(each, list) else each for name, each in as_labelled(value).items()}
+
+
+Column = Annotated[Annotated[Name, Tag("<plain>")] | Annotated[Formula, Tag("<nested>")], Discriminator(form_of_value)]
+Columns = Annotated[
+    dict[Name, Column],
+    BeforeValidator(_as_columns, json_schema_input_type=dict[str, Name | list[Name] | Formula] | list[Name]),
 ]
 
 
@@ -43,6 +97,12 @@ class FileKeys(ConfigSection):
     """The sheet, for a workbook with several."""
     where: dict[Name, Patterns] = {}
     """Keep only rows with these values or patterns."""
+    unless: dict[Name, Patterns] = {}
+    """Leave out rows with these values or patterns, such as voided orders."""
+    columns: Columns = {}
+    """New name: a column in the file, or {add, subtract} or {multiply} of several. Unset: the config's own names."""
+    campaign: Name | None = None
+    """The column that names each row's campaign."""
     pivot: Pivot | None = None
     """For long format, with one row per date and channel."""
     scale: Factor | None = None
@@ -52,7 +112,17 @@ class FileKeys(ConfigSection):
     absent: Annotated[Literal["zero", "unknown"], one_of("zero", "unknown")] | None = None
     """What a week or more with no rows means. Unset: it stops the run."""
     duplicates: Annotated[Literal["keep", "drop"], one_of("keep", "drop")] | None = None
-    """What to do with a repeated block of rows. Unset: it stops the run."""
+    """What to do with rows that repeat earlier ones. Unset: it stops the run. With keep, no row is doubted."""
+    subtotals: Annotated[Literal["keep", "drop"], one_of("keep", "drop")] | None = None
+    """What to do with rows that may be totals, though the file does not settle it. Unset: it stops the run."""
+    overlap: Annotated[Literal["latest", "largest", "add"], one_of("latest", "largest", "add")] | None = None
+    """Which file counts on a day that several have. Unset: the latest, if they agree."""
+    lifetime: Annotated[Literal["spread"], one_of("spread")] | None = None
+    """Spread a platform's totals for a campaign's whole life evenly over its days. Unset: they stop the run."""
+    national: Names = []
+    """Columns whose amount is repeated on every region's row, and counts once."""
+    region_names: dict[Name, Name] = {}
+    """A region's name in the file: the name to use for it."""
 
     @property
     def date_parts(self) -> list[str]:
@@ -60,11 +130,15 @@ class FileKeys(ConfigSection):
 
 
 class Source(FileKeys):
-    file: FilePath
-    """A file, or a pattern such as google-*.csv."""
-    columns: Labelled = {}
-    """New name: the column in the file. Unset: the config's columns that the file has."""
+    file: Files
+    """A file, a pattern such as google-*.csv, or a list of those."""
+    locale: LocaleName | None = None
+    """Settles this source's code page, numbers and dates. Unset: the config's `locale`."""
     outside: Annotated[Literal["zero"], one_of("zero")] | None = None
     """Count dates before and after this source as zero."""
     currency: Currency | None = None
     """The currency of its money, if the file does not say."""
+
+    @property
+    def patterns(self) -> list[str]:
+        return [self.file] if isinstance(self.file, str) else self.file

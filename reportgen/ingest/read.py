@@ -7,13 +7,17 @@ import numpy as np
 import pandas as pd
 
 from reportgen.arrays import Array
+from reportgen.config.exports import status_rules
 from reportgen.config.load import Settings
 from reportgen.config.names import fold
 from reportgen.ingest.exports.tallies import days_of
 from reportgen.ingest.joining.balances import balances, unclaimed
-from reportgen.ingest.joining.join import Joined, Part, join
+from reportgen.ingest.joining.campaigns import by_campaign
+from reportgen.ingest.joining.join import Joined, join
 from reportgen.ingest.joining.merge import Merged
-from reportgen.ingest.joining.regions import by_region, lacking_regions
+from reportgen.ingest.joining.part import Part
+from reportgen.ingest.joining.regions import by_region, lacking_regions, unmatched_regions
+from reportgen.ingest.joining.repeated_costs import costs_in_two_files
 from reportgen.ingest.readers.sheet import Progress
 from reportgen.ingest.sources.coverage import stale_sources
 from reportgen.ingest.sources.money import Money
@@ -52,7 +56,7 @@ class SourceSet:
             try:
                 files = find_files(settings, place, source.file) if given is None else given.get(place)
                 if not files:
-                    raise DataError(Problem("file_not_given", Place(source.file)))
+                    raise DataError(Problem("file_not_given", Place(source.patterns[0])))
                 self.sources.append(read_source(settings, place, source, files, progress))
             except DataError as error:
                 problems += error.problems
@@ -60,7 +64,8 @@ class SourceSet:
             raise DataError(*problems)
         self.money = [Money(source, config) for source in self.sources]
         self.stale = list(stale_sources(self.sources, config))  # these stop a build, but not a look at the files
-        if problems := [*money_problems(self.money, settings), *([] if inspecting else self.stale)]:
+        problems = [*money_problems(self.money, settings), *unmatched_regions(self.sources, config)]
+        if problems := [*problems, *([] if inspecting else self.stale)]:
             raise DataError(*problems)
 
     def _unclear_columns(self) -> Iterator[Problem]:
@@ -117,9 +122,10 @@ class SourceSet:
             for at, source in enumerate(self.sources)
         ]
         if config.is_dated:
-            joined = join([self._part(*pair, group) for pair in zip(self.money, owned, strict=True)], config)
+            dated_parts = [self._part(*pair, group) for pair in zip(self.money, owned, strict=True)]
+            joined = join(dated_parts, config)
         else:
-            joined = self._undated(owned[0])
+            dated_parts, joined = [], self._undated(owned[0])
         merged = joined.merged
         if merged.problems:
             raise DataError(*merged.problems)
@@ -130,6 +136,9 @@ class SourceSet:
         left_out = tuple(merged.left_out[row] for row in sorted(merged.left_out))
         if not len(known):
             raise DataError(Problem("blank_cell.every_row", left_out[0].where if left_out else self.sources[0].place))
+        if problems := list(costs_in_two_files(self.sources, frame, config)):
+            raise DataError(*problems)
+        campaigns = by_campaign(dated_parts, joined, frame, config)
         ledger = tuple(self._ledger(joined, frame, has_outcome, key))
         calendar = merged.calendar
         rows = slice(int(known[0]), int(known[-1]) + 1)
@@ -152,6 +161,9 @@ class SourceSet:
             unclaimed=tuple(found for pair in pairs for found in unclaimed(*pair)),
             parts=frame[parts] if parts else None,
             regions=by_region(placed, rows, self.settings),
+            campaigns=campaigns,
+            spend_currencies={name: money.currencies_of(name) for money in self.money for name in money.spend},
+            spend_fees={name: source.keys.fee or 0 for source in self.sources for name in source.spend},
         )
 
     def _undated(self, tallies: pd.DataFrame) -> Joined:
@@ -165,11 +177,13 @@ class SourceSet:
         """Return a group's part of a source. Its outcome starts when the group does, but its spend spans the file."""
         source = money.source
         has_outcome = self.settings.config.outcome.column in source.columns
-        if not len(tallies) and (has_outcome or not source.keys.outside):
+        if not len(tallies) and (has_outcome or not (source.keys.outside or source.has_only_metrics)):
             raise DataError(Problem("group_without_rows.source", source.place, group=group))
         if not has_outcome:
             return Part(money, tallies, *source.whole_span)
-        is_ours = tallies["fate"] != Fate.FILTERED
+        # A day with only failed orders is still a day of trade, unlike one with only another client's rows.
+        filters_statuses = all(map(status_rules, (*source.keys.where, *source.keys.unless)))
+        is_ours = (tallies["fate"] != Fate.FILTERED) | filters_statuses
         return Part(money, tallies, *source.span(tallies[is_ours] if is_ours.any() else tallies))
 
     def _ledger(self, joined: Joined, frame: pd.DataFrame, has_outcome: Array, group: str | None) -> Iterator[Balance]:

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import TYPE_CHECKING
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FORMULA_START = r"[=+\-@\t\r]"
+CAMPAIGN_METRICS = ("impressions", "clicks", "conversions", "reported")
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,43 @@ class Regions:
 
 
 @dataclass(frozen=True)
+class Campaigns:
+    """Each campaign's amounts by `channel`, `campaign` and `date`, in the table's units. NaN is not known.
+
+    A date is a day if the table has `days`, and otherwise the date of one of its rows.
+    """
+
+    frame: "pd.DataFrame"
+
+    @classmethod
+    def of(cls, frame: "pd.DataFrame") -> "Campaigns":
+        keys = ["channel", "campaign", "date"]
+        frame = frame.reindex(columns=[*keys, "spend", *CAMPAIGN_METRICS])
+        frame = frame.astype({"channel": str, "campaign": str}).astype({"channel": "category", "campaign": "category"})
+        return cls(frame.sort_values(keys, ignore_index=True))
+
+    def totals(self, first: date | None, last: date | None) -> "pd.DataFrame":
+        """Return a row for each campaign with its sums between these dates. A sum over a gap is NaN."""
+        rows = self._between(first, last).drop(columns="date").set_index(["channel", "campaign"])
+        sums, gaps = (each.groupby(["channel", "campaign"], observed=True).sum() for each in (rows, rows.isna()))
+        return sums.mask(gaps > 0).reset_index().astype({"channel": str, "campaign": str})
+
+    def to_csv(self, last: date | None) -> str:
+        rows = self._between(None, last)
+        names = {key: rows[key].map(_cell) for key in ("channel", "campaign")}
+        return rows.assign(**names).to_csv(index=False, lineterminator="\n")
+
+    def _between(self, first: date | None, last: date | None) -> "pd.DataFrame":
+        days = self.frame["date"].to_numpy().astype("datetime64[D]")
+        return self.frame[(days >= np.datetime64(first or date.min)) & (days <= np.datetime64(last or date.max))]
+
+
+@dataclass(frozen=True)
 class CleanTable:
     """Unscaled values under the config's column names. A dated table has a row for every place on its calendar.
 
-    A row whose outcome is NaN is in no fit and no total, though any spend in it still carries over.
+    A row whose outcome is NaN is in no fit and no total, though any spend in it still carries over. In
+    impressions, clicks, conversions, claims and measures, NaN means only that the figure is not known.
     """
 
     frame: "pd.DataFrame"
@@ -56,6 +90,9 @@ class CleanTable:
     unclaimed: tuple[Unclaimed, ...] = ()
     parts: "pd.DataFrame | None" = None  # row for row with `frame`, the columns that were summed into its channels
     regions: Regions | None = None
+    campaigns: Campaigns | None = None
+    spend_currencies: dict[str, frozenset[str]] = field(default_factory=dict)  # by spend column, as its files have it
+    spend_fees: dict[str, float] = field(default_factory=dict)  # by spend column, as a share
 
     def to_csv(self, config: Config, rows: int | None = None, group: str | None = None) -> str:
         """Return the table as CSV that the config can read back, with each channel's parts beside their sum."""
@@ -98,8 +135,19 @@ class CleanTable:
             amounts.setdefault(amount, []).append(by_row)
         outcome = np.array(amounts.pop("outcome"), float)
         spend = {amount.removeprefix("spend:"): np.array(values, float) for amount, values in amounts.items()}
-        names = tuple(re.sub(f"^'(?={FORMULA_START})", "", line[0]) for line in lines[: len(outcome)])
+        names = tuple(_text_of(line[0]) for line in lines[: len(outcome)])
         return replace(self, regions=Regions(names, outcome, spend))
+
+    def with_campaigns(self, content: bytes) -> "CleanTable":
+        """Return the table with the campaigns that `Campaigns.to_csv` wrote."""
+        import pyarrow.csv
+
+        types = {"channel": "string", "campaign": "string", "date": "timestamp[s]"}
+        types |= dict.fromkeys(("spend", *CAMPAIGN_METRICS), "float64")
+        options = pyarrow.csv.ConvertOptions(column_types=types)
+        frame = pyarrow.csv.read_csv(io.BytesIO(content), convert_options=options).to_pandas()
+        names = {key: frame[key].astype("category").map(_text_of) for key in ("channel", "campaign")}
+        return replace(self, campaigns=Campaigns.of(frame.assign(**names)))
 
     def with_days(self, content: bytes, config: Config) -> "CleanTable":
         """Return the table with the days that `days_to_csv` wrote."""
@@ -108,6 +156,11 @@ class CleanTable:
         days = pd.read_csv(io.BytesIO(content), index_col=0, engine="pyarrow")
         days.index = pd.DatetimeIndex(days.index)
         return replace(self, days=days.set_axis(config.amount_columns, axis="columns"))
+
+
+def _text_of(cell: str) -> str:
+    """Return the text that `_cell` wrote."""
+    return re.sub(f"^'(?={FORMULA_START})", "", cell)
 
 
 def _cell(value: str | float) -> str:

@@ -12,7 +12,7 @@ from ruamel.yaml import YAML
 
 import reportgen
 from helpers import ROOT, pdf_pages, read, refusal, run, write
-from ingest.stops import facts, stop
+from ingest.stops import answered, facts, stop
 from reportgen.api.init import init
 from reportgen.config.load import load_settings
 from reportgen.ingest.read import SourceSet
@@ -20,6 +20,7 @@ from reportgen.verification.verdict import verify
 
 CASES = ROOT / "tests" / "cases"
 EXPECTED = {file.parent.name: json.loads(file.read_text()) for file in sorted(CASES.glob("*/expected.json"))}
+ASKED = [name for name in EXPECTED if "asks" in EXPECTED[name]]
 FLIGHT_WEEKS = [1300, 1000, 300, 1200, 1400, 900]
 
 
@@ -33,10 +34,26 @@ def guessed():
     return SourceSet(load_settings("guess.yaml")).table()
 
 
-@pytest.mark.parametrize("name", [name for name in EXPECTED if "totals" in EXPECTED[name]])
+@pytest.mark.parametrize("name", [name for name in EXPECTED if "totals" in EXPECTED[name] and name not in ASKED])
 def test_totals_are_the_known_ones(name):
     totals = EXPECTED[name]["totals"]
     assert read(**case(name)).frame[list(totals)].sum().to_dict() == approx(totals, abs=0.006)
+
+
+@pytest.mark.parametrize("name", ASKED)
+def test_the_first_choice_of_a_question_gives_the_known_totals(name):
+    config, expected = case(name), EXPECTED[name]
+    assert stop(**config).code == expected["asks"]
+    totals = answered(config, 0).frame[list(expected["totals"])].sum()
+    assert totals.to_dict() == approx(expected["totals"], abs=0.006)
+
+
+@pytest.mark.parametrize("name", [name for name in EXPECTED if "quarter" in EXPECTED[name]])
+def test_the_quarters_totals_are_the_known_ones(name):
+    config, expected = case(name), EXPECTED[name]
+    table = answered(config, 0) if expected.get("answer") else read(**config)
+    totals = table.days[expected["from"] : expected["to"]][list(expected["quarter"])].sum()
+    assert totals.to_dict() == approx(expected["quarter"], rel=1e-4)
 
 
 @pytest.mark.parametrize("name", [name for name in EXPECTED if "stops" in EXPECTED[name]])

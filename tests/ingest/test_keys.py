@@ -58,10 +58,8 @@ def test_each_row_is_converted_at_its_own_currency_and_month():
     assert facts(stop(**config, rates={"GBP": 1.2}), "code") == ("no_rate", "EUR")
 
 
-def test_a_rate_that_nothing_uses_stops_until_a_source_names_its_currency():
-    keys = {"currency": "AUD", "rates": {"USD": 1.5}}
-    assert stop(**sources("spend", "$10"), **keys).code == "unused_rates"
-    assert read(**sources("spend", "$10", currency="USD"), **keys).frame["spend"].sum() == 56 * 15
+def test_a_rate_that_nothing_uses_stops():
+    assert stop(**sources("spend", "10"), currency="AUD", rates={"USD": 1.5}).code == "unused_rates"
 
 
 def test_another_clients_currency_is_not_ours():

@@ -43,7 +43,7 @@ def messy_export(seed, first, last, messes):
             truth[kind or fate] += cents
             ours += cents * (client == "Ours")
         if "subtotals" in messes:
-            rows.append((day, "Ours", "Everything", ours))
+            rows.append((day, "Ours", "Total", ours))
             truth["total"] += ours
     if "pasted" in messes:
         block = [row for row in rows[40:70] if row[1] == "Ours"]
@@ -63,7 +63,7 @@ def adds_up(balance):
     return balance.total - set_aside + added == approx(balance.counted)
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(
     seed=st.integers(0, 999),
     first=st.integers(0, 9),

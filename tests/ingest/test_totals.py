@@ -1,7 +1,7 @@
 import pytest
 
-from helpers import D, read
-from ingest.stops import facts, stop
+from helpers import D, read, write
+from ingest.stops import facts, outcomes, stop
 
 DAYS = "".join(f"2026-01-{day:02},Brand,{day},{3 * day}\n" for day in range(5, 19))
 HEADER = "day,campaign,spend,sales\n"
@@ -12,11 +12,17 @@ def set_aside(table):
     return {aside.kind: list(aside.lines) for aside in table.files[0].set_aside}
 
 
-@pytest.mark.parametrize("last", ["Total,15,70", "15,70", "Summe,15,70,"])
+@pytest.mark.parametrize("last", ["Total,15,70", "Summe,15,70,"])
 def test_a_last_total_row_is_set_aside_and_listed(last):
     table = read(f"{D}{last}\n")
     assert table.frame.equals(read(D).frame)
     assert set_aside(table) == {"total": [7]}
+
+
+def test_a_last_row_that_only_equals_the_rest_is_a_question():
+    config = {"data": write("x.csv", f"{D}15,70\n"), "outcome": "sales", "channels": ["spend"]}
+    assert facts(stop(**config), "line") == ("possible_total", 7)
+    assert outcomes(config, "spend") == [15, 30]
 
 
 def test_titles_empty_rows_units_subtotals_and_footers_are_not_data():

@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from reportgen.arrays import Array
 from reportgen.config.number_forms import LARGEST
-from reportgen.ingest.exports.layout import Layout
+from reportgen.ingest.exports.layout import Layout, Request
 from reportgen.ingest.exports.numbers import NumberTexts, plain_values
 from reportgen.ingest.questions import answers
 from reportgen.ingest.readers.sheet import RowBlock, text_bytes
@@ -23,9 +24,10 @@ class Numbers:
 
 
 class NumberReader:
-    def __init__(self, layout: Layout, locale: str | None) -> None:
+    def __init__(self, layout: Layout, request: Request) -> None:
         self.layout = layout
-        self.locale = locale
+        self.locale = request.locale
+        self._locale_key = request.locale_key
         self._percent_units: dict[int, float] = {}
         self.marks: dict[int, str] = {}
         self.currencies: dict[int, set[str]] = {}
@@ -58,6 +60,25 @@ class NumberReader:
         self.currencies.setdefault(at, set()).update(figures.currencies(kept))
         return Numbers(values, np.isnan(values) & ~figures.of_kind("blank", "dash"))
 
+    def worked_out(self, batch: RowBlock, name: str, kept: NDArray[np.bool_]) -> tuple[Array, dict[int, Array]]:
+        """Return the values of an amount or control, and for each of its columns the rows that are not numbers."""
+        is_control = name in self.layout.controls
+        if name not in self.layout.formulas:
+            at = (self.layout.controls if is_control else self.layout.amounts)[name]
+            numbers = self.read(batch, at, is_control, kept)
+            return numbers.values, {at: numbers.unreadable}
+        formula, columns = self.layout.formulas[name]
+        # A later factor may be a percentage, such as a rate of commission.
+        read = [self.read(batch, at, bool(formula.multiply and turn), kept) for turn, at in enumerate(columns)]
+        terms = np.array([each.values for each in read])
+        if formula.multiply:
+            values = np.where((terms == 0).any(axis=0), 0, terms.prod(axis=0))
+        else:
+            added, taken = np.split(terms, [len(formula.add)])
+            values = np.nansum(added, axis=0) - np.nansum(taken, axis=0)
+            values[np.isnan(added).all(axis=0) & (values == 0)] = np.nan
+        return values, {at: each.unreadable for at, each in zip(columns, read, strict=True)}
+
     def _mark(self, batch: RowBlock, at: int, figures: NumberTexts) -> str:
         mark = self.marks.get(at) or figures.evident_mark()
         if not mark and len(ambiguous := figures.ambiguous_rows()):
@@ -84,7 +105,7 @@ class NumberReader:
             return "," if get_decimal_symbol(self.locale) == "," else "."
         if comma_separated and "," in text:
             return "."
-        choices = answers("ambiguous_number", ("locale",), "en_US", "de_DE")
+        choices = answers("ambiguous_number", self._locale_key, "en_US", "de_DE")
         raise DataError(Problem("ambiguous_number", self.layout.cell(int(batch.lines[row]), at), choices, text=text))
 
 

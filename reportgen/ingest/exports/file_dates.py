@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.ingest.exports.dates import YEAR_WEEK, likely_orders, names_a_month, range_in, readings_of
-from reportgen.ingest.exports.layout import Layout
+from reportgen.ingest.exports.layout import Layout, Request
 from reportgen.ingest.questions import answers
 from reportgen.periods import DAY, month_start
 from reportgen.problems import Place, Problem
@@ -15,12 +15,13 @@ from reportgen.schema.ledger import Fate
 MOST_PROBLEMS = 20
 
 
-def with_dates(tallies: pd.DataFrame, layout: Layout, locale: str | None, problems: list[Problem]) -> pd.DataFrame:
+def with_dates(tallies: pd.DataFrame, layout: Layout, request: Request, problems: list[Problem]) -> pd.DataFrame:
     """Return the tallies with real dates, and add to `problems` the cells that cannot be read.
 
     A row's last day goes in `until` if the row is to be spread, or in `ends` if a column merely looks like an end date.
     """
     assert layout.date is not None
+    locale = request.locale
     starts = _Texts(tallies, "date", layout, layout.date)
     ends = _Texts(tallies, "until", layout, layout.until) if layout.until is not None else None
     ranges = {text: pair[1] for text in starts.texts if (pair := range_in(text, locale))}
@@ -35,7 +36,7 @@ def with_dates(tallies: pd.DataFrame, layout: Layout, locale: str | None, proble
         options = " or ".join(
             f"{day.day} {day:%B %Y}" for each in (order, *others) if (day := readings[text].get(each))
         )
-        choices = answers("ambiguous_date", ("locale",), "en_GB", "en_US")
+        choices = answers("ambiguous_date", request.locale_key, "en_GB", "en_US")
         problems.append(Problem("ambiguous_date", starts.cell(text), choices, text=text, readings=options))
     for text in [text for text, days in readings.items() if order not in days][:MOST_PROBLEMS]:
         is_mixed = set(readings[text]) != {YEAR_WEEK} and order != YEAR_WEEK

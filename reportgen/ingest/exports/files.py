@@ -13,11 +13,11 @@ from reportgen.arrays import Array
 from reportgen.config.names import fold
 from reportgen.ingest.exports.file_dates import with_dates
 from reportgen.ingest.exports.layout import Layout, Request, find_layout
+from reportgen.ingest.exports.repeats import Repeats
 from reportgen.ingest.exports.scan import Scan
-from reportgen.ingest.exports.subtotals import remove_subtotals
 from reportgen.ingest.exports.tallies import PIVOT_VALUES, field
 from reportgen.ingest.exports.totals import Sorted, sort_rows
-from reportgen.ingest.questions import answers
+from reportgen.ingest.questions import answers, at_stake
 from reportgen.ingest.readers.across import AMOUNTS, DATES, SUMMARY, turned
 from reportgen.ingest.readers.frames import FrameSheet
 from reportgen.ingest.readers.opening import open_sheets
@@ -40,6 +40,7 @@ class FileRows:
     signs: dict[int, set[str]]  # the currency signs in each column's cells
     filter_values: dict[str, set[str]]  # some of those under each heading of `where`, folded
     matched: set[tuple[str, str]]  # the folded heading, and the value or pattern of `where`
+    owners: dict[str, set[str]]  # some of the accounts and campaigns, by folded heading
     notes: tuple[str, ...]
 
     @cached_property
@@ -55,20 +56,24 @@ class FileRows:
         return self.layout.cell(line, places.get(name, places.get(PIVOT_VALUES, 0)))
 
 
-def read_file(file: Path | pd.DataFrame, sheet: str | None, request: Request, progress: Progress | None) -> FileRows:
+def read_file(file: Path | pd.DataFrame, request: Request, progress: Progress | None) -> FileRows:
     path = None if isinstance(file, pd.DataFrame) else file
-    sheets: list[Sheet] = open_sheets(path, sheet, request.locale) if path else [FrameSheet(file)]
+    sheets: list[Sheet] = open_sheets(path, request.source.sheet, request.locale) if path else [FrameSheet(file)]
     if request.across:
         sheets = turned(sheets, request.across, request.locale)
     layout = find_layout(sheets, request, path.name if path else FrameSheet.name)
+    layout.sheet.keeps_times = bool(request.timezone)
     scan, duplicates = _scan_once_each(layout, request, progress)
+    if scan.labels and not request.is_clean and (halves := scan.labels.likely_subtotals()):
+        scan = Scan(layout, request, progress, duplicates, halves=halves)
     rows = sort_rows(scan, request)
     if not len(rows.data):
         raise DataError(*rows.problems or [Problem("empty_file.header", layout.sheet.file)])
     if layout.date is not None:
-        rows.data = with_dates(rows.data, layout, request.locale, rows.problems)
-        if not rows.problems and not request.is_clean:
-            remove_subtotals(rows, layout, request)
+        rows.data = with_dates(rows.data, layout, request, rows.problems)
+        if unclear := scan.keys.clocks[layout.date].unclear_order:
+            choices = answers("ambiguous_date", request.locale_key, "en_GB", "en_US")
+            rows.problems.append(Problem("ambiguous_date.stamp", layout.sheet.file, choices, text=unclear))
     if problems := rows.problems + _unnamed(rows.data, layout):
         raise DataError(*problems)
 
@@ -76,7 +81,7 @@ def read_file(file: Path | pd.DataFrame, sheet: str | None, request: Request, pr
     headings = [fold(heading) for heading in layout.headings]
     return FileRows(
         layout=layout,
-        tallies=rows.data,
+        tallies=rows.data.drop(columns="label"),
         path=path,
         set_aside=_set_aside(rows, layout),
         totals=scan.totals,
@@ -84,6 +89,7 @@ def read_file(file: Path | pd.DataFrame, sheet: str | None, request: Request, pr
         signs=scan.numbers.currencies,
         filter_values={headings[at]: values for at, values in scan.keys.seen.items()},
         matched={(headings[at], pattern) for at, pattern in scan.keys.matched},
+        owners={headings[at]: names - {""} for at, names in scan.labels.owners.items()} if scan.labels else {},
         notes=tuple(_notes(scan, request)),
     )
 
@@ -95,23 +101,24 @@ def fingerprint(path: Path) -> str:
 
 def _scan_once_each(layout: Layout, request: Request, progress: Progress | None) -> tuple[Scan, Array]:
     """Return a scan of the file without its repeated rows, and the lines of those rows."""
-    scan = Scan(layout, request.locale, progress)
-    if request.duplicates == "keep" or request.is_clean or not len(scan.tallies) or not layout.amounts:
+    scan, answer = Scan(layout, request, progress), request.source.duplicates
+    if answer == "keep" or request.is_clean or not len(scan.tallies) or not layout.amounts:
         return scan, np.empty(0, int)
-    lines, originals = _repeats(scan)
-    if len(lines) and scan.prints.is_sample:
-        lines, originals = _repeats(Scan(layout, request.locale, progress, sample=False))
-    if not len(lines):
-        return scan, lines
-    if request.duplicates == "drop":
-        return Scan(layout, request.locale, progress, duplicates=lines), lines
-    code = "repeated_rows.several" if len(lines) > 1 else "repeated_rows"
-    choices = answers("repeated_rows", (*request.key, "duplicates"), "drop", "keep")
-    original = f"{layout.sheet.line_word} {layout.sheet.row_of(originals[0])}"
-    raise DataError(Problem(code, layout.sheet.place(lines[0]), choices, original=original, count=len(lines)))
+    repeats = scan.loads.repeats() or _pasted(scan)
+    if repeats and repeats.code == "repeated_rows" and scan.prints.is_sample:
+        repeats = _pasted(Scan(layout, request, progress, sample=False))
+    if not repeats:
+        return scan, np.empty(0, int)
+    if answer == "drop":
+        return Scan(layout, request, progress, duplicates=repeats.lines), repeats.lines
+    sheet = layout.sheet
+    choices = answers(repeats.code, (*request.key, "duplicates"), "drop", "keep")
+    facts = at_stake(map(sheet.row_of, repeats.lines), len(repeats.lines), repeats.amount)
+    original = f"{sheet.line_word} {sheet.row_of(repeats.original)}"
+    raise DataError(Problem(repeats.code, sheet.place(repeats.lines[0]), choices, original=original, **facts))
 
 
-def _repeats(scan: Scan) -> tuple[Array, Array]:
+def _pasted(scan: Scan) -> Repeats | None:
     tallies = scan.tallies
     if "date" not in tallies or scan.prints.is_sample:
         return scan.prints.repeats(is_dated="date" in tallies, entries=0)
@@ -126,7 +133,8 @@ def _repeats(scan: Scan) -> tuple[Array, Array]:
 def _unnamed(tallies: pd.DataFrame, layout: Layout) -> list[Problem]:
     if layout.pivot is None:
         return []
-    lines = tallies["line"][(tallies["name"] == "") & (tallies["fate"] == Fate.COUNTED)][:LINES_SHOWN]
+    is_unnamed = (tallies["name"] == "") & (tallies["fate"] == Fate.COUNTED) & (tallies["doubt"] == "")
+    lines = tallies["line"][is_unnamed][:LINES_SHOWN]
     return [Problem("blank_cell", layout.cell(at, layout.pivot)) for at in lines]
 
 
@@ -143,6 +151,8 @@ def _notes(scan: Scan, request: Request) -> Iterator[str]:
     source = scan.layout.sheet.name
     if scan.numbers.dashes:
         yield say("ledger.note.dashes", source=source)
+    if any(clock.is_counted_in_utc for clock in scan.keys.clocks.values()):
+        yield say("ledger.note.utc", source=source)
     if scan.further_lines:
         yield say("ledger.note.order_lines", source=source)
     headings = [heading for heading in scan.layout.headings if heading not in (DATES, AMOUNTS, request.across)]

@@ -4,8 +4,11 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from reportgen.config.currencies import meanings, sign_in_heading
+from reportgen.config.exports import Platform, currency_column, fits, platform_of, status_rules
 from reportgen.config.headings import says
 from reportgen.config.names import fold
+from reportgen.config.sources import Formula, Source
 from reportgen.ingest.exports.dates import readings_of
 from reportgen.ingest.readers.sheet import Sheet
 from reportgen.problems import Change, Choice, DataError, KeyPath, Place, Problem, suggest
@@ -17,44 +20,61 @@ class Request:
 
     origin: str  # where the config asks for it, in words
     key: KeyPath  # the path to the source's keys in the config
-    amounts: dict[str, str]  # by the name that the config uses
-    controls: dict[str, str] = field(default_factory=dict)
+    source: Source
+    amounts: dict[str, str | Formula]  # by the name that the config uses
+    controls: dict[str, str | Formula] = field(default_factory=dict)
+    metrics: dict[str, list[str]] = field(
+        default_factory=dict
+    )  # amounts that may have gaps, with their channel's spend
     date: list[str] = field(default_factory=list)
-    until: str | None = None
     across: str | None = None
     group: str | None = None
     region: str | None = None  # a file that lacks it is national
-    where: dict[str, list[str]] = field(default_factory=dict)
     pivot: str | None = None
-    optional: bool = False  # take only those amounts and controls that the file has
+    optional: frozenset[str] = frozenset()  # the amounts and controls that a file may lack
     wanted: frozenset[str] = frozenset()  # the config's names, folded
-    duplicates: str | None = None
     is_clean: bool = False
     locale: str | None = None
+    timezone: str | None = None
 
     @property
-    def keys(self) -> list[str]:
-        return [heading for heading in (*self.date, self.until, self.group, self.pivot, *self.where) if heading]
+    def locale_key(self) -> KeyPath:
+        """Return the key that settles this file's numbers and dates. In a list, each source has its own."""
+        return (*self.key, "locale")
 
     @property
     def headings(self) -> list[str]:
-        return [*self.keys, *self.amounts.values(), *self.controls.values()]
+        source = self.source
+        keys = (*self.date, source.until, self.group, self.pivot, source.campaign, *source.where, *source.unless)
+        numbers = (*self.amounts.values(), *self.controls.values())
+        return [*filter(None, keys), *(heading for column in numbers for heading in _headings_in(column))]
+
+
+def _headings_in(column: str | Formula) -> list[str]:
+    return column.headings if isinstance(column, Formula) else [column]
 
 
 @dataclass(frozen=True)
 class Layout:
+    """Where a file holds what the config asks for. Columns are given by their positions."""
+
     sheet: Sheet
     header: int  # row of the sheet's head
-    amounts: dict[str, int]
+    amounts: dict[str, int]  # for a formula, its first column
     controls: dict[str, int]
+    formulas: dict[str, tuple[Formula, list[int]]]
+    required: list[str]  # the amounts that are not metrics
     date_parts: list[int]  # the year first
     until: int | None  # without `is_spread`, a column that only looks like one
     is_spread: bool
+    has_own_ends: bool  # the platform is known to give each row's last day under `until`
     group: int | None
     region: int | None
     pivot: int | None
-    where: dict[int, list[str]]
-    currency: int | None
+    campaign: int | None
+    where: dict[int, tuple[str, ...]]
+    unless: dict[int, tuple[str, ...]]
+    platform: Platform | None
 
     @property
     def date(self) -> int | None:
@@ -63,17 +83,44 @@ class Layout:
     @cached_property
     def order_columns(self) -> list[int]:
         """Return the columns that could hold an order number."""
-        unused = (at for at in range(len(self.headings)) if at not in self.used)
+        unused = (at for at in range(len(self.headings)) if at not in self.number_columns and at not in self.date_parts)
         return [at for at in unused if not says(self.headings[at], "date", "end")]
 
     @cached_property
     def headings(self) -> list[str]:
         return [heading.strip() for heading in self.sheet.head[self.header]]
 
+    @cached_property
+    def currencies(self) -> dict[str, int]:
+        """Return the column that gives each amount's currency. A code in the amount's own heading overrules it."""
+        unstated = (
+            name for name, at in self.amounts.items() if len(meanings(sign_in_heading(self.headings[at]) or "")) != 1
+        )
+        found = {name: currency_column(self.headings[self.amounts[name]], self.headings) for name in unstated}
+        return {name: at for name, at in found.items() if at is not None and at not in self.number_columns}
+
+    @cached_property
+    def statuses(self) -> list[int]:
+        """Return the columns that may mark a row's money as not real, unless `where` has said which rows count."""
+        open_columns = (at for at in range(len(self.headings)) if at not in (*self.where, *self.number_columns))
+        return [] if self.platform else [at for at in open_columns if status_rules(self.headings[at])]
+
     @property
+    def key_columns(self) -> list[int]:
+        keys = (*self.date_parts, self.group, self.region, self.pivot, self.campaign, *self.where, *self.unless)
+        return [at for at in keys if at is not None]
+
+    @cached_property
+    def number_columns(self) -> list[int]:
+        terms = (at for _, columns in self.formulas.values() for at in columns)
+        return [*self.amounts.values(), *self.controls.values(), *terms]
+
+    @cached_property
     def used(self) -> list[int]:
-        keys = [at for at in (*self.date_parts, self.group, self.region, self.pivot, *self.where) if at is not None]
-        return [*keys, *self.amounts.values(), *self.controls.values()]
+        return [*self.key_columns, *self.number_columns]
+
+    def heading_of(self, name: str) -> str:
+        return str(self.formulas[name][0]) if name in self.formulas else self.headings[self.amounts[name]]
 
     def cell(self, line: int, column: int) -> Place:
         return self.sheet.cell(line, column, self.headings[column])
@@ -120,26 +167,39 @@ def _match(sheet: Sheet, header: int, request: Request) -> Layout:
             problems.append(Problem("repeated_heading", sheet.file, heading=name, first=first, second=second))
         return places[0] if places else -1
 
-    def places(names: dict[str, str]) -> dict[str, int]:
-        return {key: place(name) for key, name in names.items() if not request.optional or fold(name) in folded}
-
+    numbers = {
+        name: [place(heading) for heading in _headings_in(column)]
+        for name, column in (request.amounts | request.controls).items()
+        if name not in request.optional or all(fold(heading) in folded for heading in _headings_in(column))
+    }
+    source, platform = request.source, platform_of(headings)
     asked_for = set(map(fold, request.headings))
     unused = [at for at, heading in enumerate(folded) if heading not in asked_for]
-    ends = (at for at in unused if request.date and says(headings[at], "end") and _has_dates(sheet, at, request))
-    is_spread = bool(request.until) and fold(request.until or "") not in map(fold, request.date)
+    ends = [at for at in unused if request.date and says(headings[at], "end") and _has_dates(sheet, at, request)]
+    is_first_day = platform and len(request.date) == 1 and fits(request.date[0], platform.first_day)
+    own_ends = [at for at in unused if platform and is_first_day and fits(headings[at], platform.last_day)]
     layout = Layout(
         sheet=sheet,
         header=header,
-        amounts=places(request.amounts),
-        controls=places(request.controls),
+        amounts={name: numbers[name][0] for name in request.amounts if name in numbers},
+        controls={name: numbers[name][0] for name in request.controls if name in numbers},
+        formulas={
+            name: (column, numbers[name])
+            for name, column in (request.amounts | request.controls).items()
+            if isinstance(column, Formula) and name in numbers
+        },
+        required=[name for name in request.amounts if name in numbers and name not in request.metrics],
         date_parts=[place(name) for name in sorted(request.date, key=_largest_unit_first)],
-        until=place(request.until) if request.until else next(ends, None),
-        is_spread=is_spread,
+        until=place(source.until) if source.until else next(iter(own_ends + ends), None),
+        is_spread=bool(source.until) and fold(source.until or "") not in map(fold, request.date),
+        has_own_ends=bool(own_ends) and not source.until,
         group=place(request.group) if request.group else None,
         region=place(request.region) if request.region and fold(request.region) in folded else None,
         pivot=place(request.pivot) if request.pivot else None,
-        where={place(name): values for name, values in request.where.items()},
-        currency=next((at for at in unused if says(headings[at], "currency")), None),
+        campaign=place(source.campaign) if source.campaign else None,
+        where={place(name): tuple(values) for name, values in source.where.items()},
+        unless={place(name): tuple(values) for name, values in source.unless.items()},
+        platform=platform,
     )
     if not layout.amounts and not layout.controls:
         problems.append(Problem("no_column.any", sheet.file, origin=request.origin))

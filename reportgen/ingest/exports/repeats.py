@@ -1,6 +1,7 @@
 """This module finds rows that stand twice in a file. A block of them is a paste, but a few are just equal orders."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.arrays import Array
+from reportgen.config.exports import is_a
+from reportgen.ingest.exports.layout import Layout
 from reportgen.ingest.readers.sheet import RowBlock, as_text
 
 SAMPLE_ROWS = 50_000  # a longer file is screened on about this many
@@ -16,15 +19,27 @@ FALSE_ALARM = 1e-3  # the chance, for a file, that equal orders pass for a block
 BUSY_DAY = 10  # how much commoner equal orders may be on one day than in the whole file
 MIXER = np.uint64(0x9E3779B97F4A7C15)  # Knuth's multiplicative hash
 
+ONE_LOAD = np.timedelta64(10, "m")  # rows that were loaded this close together came in one load
+
+
+@dataclass(frozen=True)
+class Repeats:
+    code: str  # of the question about them
+    lines: Array
+    original: int  # the line that stays in place of the first of them
+    amount: float
+
 
 class RowPrints:
     """A hash of each row that holds money. A long file is sampled by amount, so a sample has all of a row's copies."""
 
-    def __init__(self, columns: list[int], sample: bool) -> None:
-        self._columns = columns
+    def __init__(self, layout: Layout, sample: bool) -> None:
+        named = ((at, heading) for at, heading in enumerate(layout.headings) if heading)
+        self._columns = [at for at, heading in named if not is_a(heading, "bookkeeping", "load_time")]
         self._one_in = 0 if sample else 1
         self._prints = [np.empty(0, np.uint64)]
         self._lines = [np.empty(0, np.int64)]
+        self._amounts = [np.empty(0)]
 
     @property
     def is_sample(self) -> bool:
@@ -35,13 +50,12 @@ class RowPrints:
         in_sample = amounts.view(np.uint64) * MIXER <= np.iinfo(np.uint64).max // self._one_in
         rows = np.flatnonzero(wanted & in_sample)
         rows = pa.array(rows[amounts[rows] != 0])
-        cells = [as_text(batch.columns[at].take(rows)) for at in self._columns]
-        texts = pc.binary_join_element_wise(*cells, "\x1f").to_numpy(zero_copy_only=False)
-        self._prints.append(pd.util.hash_array(texts, categorize=False))
+        self._prints.append(_hashed([batch.columns[at].take(rows) for at in self._columns]))
         self._lines.append(batch.lines[rows])
+        self._amounts.append(amounts[rows])
 
-    def repeats(self, is_dated: bool, entries: int) -> tuple[Array, Array]:
-        """Return the lines that are extra copies, and the line that each of them repeats.
+    def repeats(self, is_dated: bool, entries: int) -> Repeats | None:
+        """Return the rows that are extra copies of others, if there are any.
 
         `entries` counts the file's dates. If each date has one distinct row, the file is a report, and any repeat is a
         copy.
@@ -50,12 +64,49 @@ class RowPrints:
         codes, _ = pd.factorize(np.concatenate(self._prints))
         counts = np.bincount(codes)
         if len(counts) == len(codes):
-            return lines[:0], lines[:0]
+            return None
         is_report = len(counts) == entries > max(COPIES)
         copies = counts if is_report else _copies_in_blocks(counts, is_dated)
         turn = pd.Series(codes).groupby(codes).cumcount().to_numpy()
         extra = turn >= (counts // copies)[codes]
-        return lines[extra], lines[turn == 0][codes[extra]]
+        if not extra.any():
+            return None
+        original = lines[turn == 0][codes[extra][0]]
+        return Repeats("repeated_rows", lines[extra], original, np.concatenate(self._amounts)[extra].sum())
+
+
+class Loads:
+    """Finds the rows that a data loader has fetched again: those with the same date and item as a later load's."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._date = layout.date or 0
+        times = (at for at, heading in enumerate(layout.headings) if is_a(heading, "load_time"))
+        self.column = next((at for at in times if at not in layout.used and layout.date is not None), None)
+        self._blocks: list[pd.DataFrame] = []
+
+    def take(self, batch: RowBlock, items: pa.Array, wanted: Array, amounts: Array) -> None:
+        assert self.column is not None
+        times = as_text(batch.columns[self.column]).dictionary_encode()
+        loaded = pd.to_datetime(times.dictionary.to_pylist(), format="mixed", utc=True, errors="coerce")
+        columns = {"key": _hashed([batch.columns[self._date], items]), "line": batch.lines, "amount": amounts}
+        self._blocks.append(pd.DataFrame(columns | {"loaded": loaded[times.indices.to_numpy()]})[wanted])
+
+    def repeats(self) -> Repeats | None:
+        if not self._blocks:
+            return None
+        rows = pd.concat(self._blocks)
+        rows = rows[rows["key"].duplicated(keep=False)]
+        is_stale = rows["loaded"] < rows.groupby("key")["loaded"].transform("max") - ONE_LOAD
+        stale = rows[is_stale & (rows["amount"] != 0)]
+        if not len(stale):
+            return None
+        latest = rows["line"][~is_stale & (rows["key"] == stale["key"].iloc[0])].iloc[0]
+        return Repeats("synced_again", stale["line"].to_numpy(), latest, stale["amount"].sum())
+
+
+def _hashed(columns: list[pa.Array]) -> Array:
+    texts = pc.binary_join_element_wise(*map(as_text, columns), "\x1f").to_numpy(zero_copy_only=False)
+    return pd.util.hash_array(texts, categorize=False)
 
 
 def _copies_in_blocks(counts: Array, is_dated: bool) -> Array:

@@ -1,26 +1,26 @@
-"""One pass over a file. Ordinary rows are tallied as they go by; the few odd ones are kept whole, to be explained."""
+"""This module tallies a file's ordinary rows as they stream by, and keeps the few odd ones whole to be explained."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import reduce
 from typing import TypeVar
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.arrays import Array
-from reportgen.ingest.exports.columns import NumberReader, Numbers, holds_numbers
-from reportgen.ingest.exports.layout import Layout
+from reportgen.ingest.exports.columns import NumberReader, holds_numbers
+from reportgen.ingest.exports.labels import Names, RowLabels
+from reportgen.ingest.exports.layout import Layout, Request
 from reportgen.ingest.exports.order_lines import OrderLines
-from reportgen.ingest.exports.repeats import RowPrints
-from reportgen.ingest.exports.row_keys import Fault, RowKeys, total_labels
+from reportgen.ingest.exports.repeats import Loads, RowPrints
+from reportgen.ingest.exports.row_keys import Fault, RowKeys
 from reportgen.ingest.exports.tallies import Tallies
-from reportgen.ingest.exports.total_words import totals_in
 from reportgen.ingest.readers.sheet import Progress, RowBlock, as_text
+from reportgen.problems import Change, Choice
 from reportgen.schema.ledger import Fate
 
 MOST_ODD_ROWS = 20_000
@@ -42,112 +42,137 @@ class OddRow:
     after_gap: bool  # an empty row comes between it and the data above
 
 
-class Scan:
-    """`tallies` has the keys of RowKeys, and `label`. In a file of one batch, each tally is one row.
+@dataclass(frozen=True)
+class ReadBlock:
+    rows: RowBlock
+    fates: Array
+    values: dict[str, Array]  # by name, with NaN where blank or unreadable
+    unreadable: dict[Fault, Array]
+    adds_nothing: Array  # an order's further lines that have no figure of their own
 
-    `duplicates` are lines to pass over. Without `sample`, every row of a long file is fingerprinted.
+
+class Scan:
+    """One pass over a file. `tallies` has the keys of RowKeys and a `label`; in a short file each tally is one row.
+
+    `duplicates` are lines to pass over. Without `sample`, every row of a long file is checked for repeats.
+    `halves` are names to label as likely subtotals.
     """
 
     def __init__(
         self,
         layout: Layout,
-        locale: str | None,
+        request: Request,
         progress: Progress | None,
         duplicates: Array | None = None,
         sample: bool = True,
+        halves: Names | None = None,
     ) -> None:
         self.layout = layout
-        self.numbers = NumberReader(layout, locale)
-        self.keys = RowKeys(layout, locale)
-        self.prints = RowPrints([at for at, heading in enumerate(layout.headings) if heading], sample)
-        self.numeric: dict[str, int] = {}
+        self.numbers = NumberReader(layout, request)
+        self.keys = RowKeys(layout, request)
+        self.labels: RowLabels | None = None
+        self.prints = RowPrints(layout, sample)
+        self.loads = Loads(layout)
+        self.numeric: list[str] = []
         self.odd: list[OddRow] = []
         self.totals: defaultdict[str, float] = defaultdict(float)  # of every cell that is a number, by amount
         self.duplicated: defaultdict[str, float] = defaultdict(float)
         self.further_lines = 0
+        self._request = request
+        self._halves = halves or {}
         self._duplicates = duplicates
         self._orders = OrderLines(layout)
         self._parts: list[Tallies] = []
-        self._merges = False
-        self._is_first = True
+        self._merges: bool | None = None
         self._last_ordinary = self._last_empty = 0
         batches = _read_ahead(layout.sheet.batches(layout.header, layout.used))
-        for batch, fates, numbers in _read_ahead(map(self._read, batches)):
-            self._take(batch, fates, numbers)
+        for block in _read_ahead(map(self._read, batches)):
+            self._take(block)
             if progress:
-                progress(layout.sheet.name, batch.share_read)
+                progress(layout.sheet.name, block.rows.share_read)
             if len(self.odd) >= MOST_ODD_ROWS:
                 break
         self.tallies = self._merged(Tallies.joined(self._parts)).frame() if self._parts else pd.DataFrame()
+        self._parts = []
 
     @property
     def amounts(self) -> list[str]:
         """Return the names of the columns by which totals and repeats are recognised."""
-        return list(self.layout.amounts) or list(self.numeric)
+        return self.layout.required or list(self.layout.amounts) or self.numeric
 
-    def _read(self, batch: RowBlock) -> tuple[RowBlock, Array, dict[str, Numbers]]:
-        """Return the block, the fate that the filters give each of its rows, and its numbers by name."""
-        layout = self.layout
-        if self._is_first:
-            controls = {name: at for name, at in layout.controls.items() if holds_numbers(batch.columns[at])}
-            self.numeric = layout.amounts | controls
+    def _read(self, batch: RowBlock) -> ReadBlock:
+        layout, metrics = self.layout, self._request.metrics
+        if self._merges is None:
+            controls = [name for name, at in layout.controls.items() if holds_numbers(batch.columns[at])]
+            self.numeric = [*layout.amounts, *controls]
             self._merges = layout.date is not None and batch.share_read < 1 and bool(self.numeric)
-            self._is_first = False
+        batch, further = self._orders.completed(self.keys.with_whole_dates(batch))
         fates = self.keys.fates(batch)
         kept = fates == Fate.COUNTED.value
-        numbers = {
-            name: self.numbers.read(batch, at, name in layout.controls, kept) for name, at in self.numeric.items()
-        }
-        return self.keys.with_whole_dates(batch), fates, numbers
+        values: dict[str, Array] = {}
+        unreadable: dict[Fault, Array] = {}
+        for name in self.numeric:
+            values[name], faults = self.numbers.worked_out(batch, name, kept)
+            if name not in metrics:  # a metric that cannot be read is a gap
+                unreadable |= {(at, "number"): rows & kept for at, rows in faults.items()}
 
-    def _take(self, batch: RowBlock, fates: Array, numbers: dict[str, Numbers]) -> None:
-        layout = self.layout
-        kept = fates == Fate.COUNTED.value
+        adds_nothing = further.copy()
+        if further.any():
+            self.further_lines += int(np.count_nonzero(further & kept))
+            for name in layout.amounts:
+                adds_nothing &= np.isnan(values[name])
+                values[name] = np.where(further, _zeroed(values[name]), values[name])
+            adds_nothing &= ~reduce(np.logical_or, unreadable.values(), np.zeros_like(kept))
+        for name, spend in metrics.items():
+            if name in values and spend and values.keys() >= set(spend) and not self._request.is_clean:
+                spent_nothing = reduce(np.logical_and, (values[column] == 0 for column in spend))
+                values[name] = np.where(spent_nothing, _zeroed(values[name]), values[name])
+        return ReadBlock(batch, fates, values, unreadable, adds_nothing)
+
+    def _take(self, block: ReadBlock) -> None:
+        layout, batch, values = self.layout, block.rows, block.values
+        kept = block.fates == Fate.COUNTED.value
         categories = {name: at for name, at in layout.controls.items() if name not in self.numeric}
-        keys, faults = self.keys.of(batch, fates, categories)
-        values = {name: read.values for name, read in numbers.items()}
-        faults |= {(self.numeric[name], "number"): read.unreadable & kept for name, read in numbers.items()}
+        keys, faults = self.keys.of(batch, block.fates, categories)
+        faults |= block.unreadable
         if batch.overflow:
             faults[None, "overflow"] = np.isin(batch.lines, list(batch.overflow))
         for name in layout.amounts:
             self.totals[name] += _sum(values[name])
 
-        ordinary = self._ordinary(batch, values, faults, kept)
+        ordinary = self._ordinary(batch, values, faults, kept) & ~block.adds_nothing
+        sizes = reduce(np.add, (_zeroed(values[name]) for name in self.amounts), np.zeros(len(kept)))
         if self._duplicates is not None:
             repeated = np.isin(batch.lines, self._duplicates)
             ordinary &= ~repeated
             for name in layout.amounts:
                 self.duplicated[name] += _sum(values[name][repeated])
         elif layout.amounts:
-            self.prints.take(batch, ordinary & kept, reduce(np.add, (_zeroed(values[name]) for name in layout.amounts)))
+            self.prints.take(batch, ordinary & kept, sizes)
+            if self.loads.column is not None:
+                self.loads.take(batch, self.keys.item_names(batch), ordinary, sizes * kept)
 
-        texts = [
-            column
-            for at, column in enumerate(batch.columns)
-            if at not in (layout.date, *self.numeric.values()) and pa.types.is_string(column.type)
-        ]
+        sizes *= ordinary
+        if self.labels is None:
+            days = keys["date"].indices.to_numpy() if "date" in keys else np.zeros(len(kept), int)
+            self.labels = RowLabels(layout, batch, sizes * kept, days, self._halves)
+        keys["label"] = self.labels.of(batch, sizes, kept)
         lines = batch.lines
         if not ordinary.all():
             keys = {name: column.filter(ordinary) for name, column in keys.items()}
             values = {name: column[ordinary] for name, column in values.items()}
-            texts = [column.filter(ordinary) for column in texts]
             lines = lines[ordinary]
-        self._store(self._labelled(Tallies.of_rows(keys, lines, values), texts))
+        self._store(self._merged(Tallies.of_rows(keys, lines, values)))
 
     def _ordinary(self, batch: RowBlock, values: dict[str, Array], faults: dict[Fault, Array], kept: Array) -> Array:
         """Return which rows are data. Odd rows are saved to be explained later, and empty ones are passed over."""
         blank = {name: np.isnan(column) for name, column in values.items()}
         no_figures = reduce(np.logical_and, blank.values(), np.ones_like(kept))
         empty = self._empty(batch, no_figures)
-        further = np.zeros_like(kept)
-        if self.layout.amounts:
-            no_amounts = (blank[name] & ~faults[at, "number"] for name, at in self.layout.amounts.items())
-            further = self._orders.further(batch, reduce(np.logical_and, no_amounts))
-            self.further_lines += int(np.count_nonzero(further & kept))
-        odd = reduce(np.logical_or, faults.values(), no_figures & (self.layout.date is None)) & ~empty & ~further
+        odd = reduce(np.logical_or, faults.values(), no_figures & (self.layout.date is None)) & ~empty
         if not odd.any() and not empty.any():
             self._last_ordinary = batch.lines[-1]
-            return ~further
+            return ~odd
 
         last_ordinary = np.maximum.accumulate(np.where(odd | empty, self._last_ordinary, batch.lines))
         last_empty = np.maximum.accumulate(np.where(empty, batch.lines, self._last_empty))
@@ -158,7 +183,7 @@ class Scan:
             self.odd.append(OddRow(int(batch.lines[row]), batch.cells(row), figures, found, bool(kept[row]), after_gap))
         self._last_ordinary = last_ordinary[-1]
         self._last_empty = last_empty[-1]
-        return ~odd & ~empty & ~further
+        return ~odd & ~empty
 
     def _empty(self, batch: RowBlock, no_figures: Array) -> Array:
         empty = no_figures.copy()
@@ -168,33 +193,19 @@ class Scan:
                 empty[empty] = pc.binary_length(pc.utf8_trim_whitespace(as_text(column.filter(empty)))).to_numpy() == 0
         return empty
 
-    def _labelled(self, rows: Tallies, texts: list[pa.Array]) -> Tallies:
-        """A total is the first, last or largest row of its date, so a long file is searched only if one has a label."""
-
-        def with_labels(tallies: Tallies, columns: list[pa.Array]) -> Tallies:
-            labels = total_labels(columns, len(tallies), anywhere=self.layout.date is None)
-            return replace(tallies, keys={**tallies.keys, "label": labels})
-
-        if self._merges and texts:
-            merged = self._merged(rows)
-            places = pa.array(
-                np.searchsorted(rows.figure("line"), np.r_[merged.figure("line"), merged.figure("last_line")])
-            )
-            if not totals_in(pa.concat_arrays([column.take(places) for column in texts]), anywhere=False):
-                return with_labels(merged, [])
-        return self._merged(with_labels(rows, texts))
-
     def _store(self, tallies: Tallies) -> None:
         self._parts.append(tallies)
         if sum(map(len, self._parts[1:])) > MERGE_EVERY + len(self._parts[0]):
             self._parts = [self._merged(Tallies.joined(self._parts))]
         if self.layout.date is None and sum(map(len, self._parts)) > MOST_UNDATED_ROWS:
             raise self.layout.sheet.refuse("file_too_large.undated", most=MOST_UNDATED_ROWS)
-        if len(self._parts[0]) > 2 * MOST_TALLIES:  # each mix keeps its largest row apart
-            raise self.layout.sheet.refuse("file_too_large.tallies", most=MOST_TALLIES)
+        if len(self._parts[0]) > MOST_TALLIES:
+            without_campaigns = Choice.of("file_too_large.campaign", Change("remove", (*self._request.key, "campaign")))
+            choices = [without_campaigns] if self._request.source.campaign else []
+            raise self.layout.sheet.refuse("file_too_large.tallies", choices=choices, most=MOST_TALLIES)
 
     def _merged(self, tallies: Tallies) -> Tallies:
-        return tallies.merged(self.amounts) if self._merges else tallies
+        return tallies.merged() if self._merges else tallies
 
 
 def _zeroed(values: Array) -> Array:
@@ -207,7 +218,7 @@ def _sum(values: Array) -> float:
 
 
 def _read_ahead(batches: Iterator[Step]) -> Iterator[Step]:
-    """Arrow lets go of the interpreter lock, so the next batches are parsed and read while this one is tallied."""
+    """Yield the blocks, while a thread prepares the next few. Arrow releases the interpreter lock as it works."""
     reader = ThreadPoolExecutor(1)
     try:
         coming = [reader.submit(next, batches, None) for _ in range(READ_AHEAD)]

@@ -13,9 +13,11 @@ _ANY = (
 IS_TOTAL = re.compile(rf"\s*(grand )?({_ANY})\s*([:(\-].*|of .*)?", re.I)
 MENTIONS_TOTAL = re.compile(rf"\b({_ANY})\b", re.I)
 
+_EVERYTHING = "all|everything|overall|combined|national|alle|tous|tout|todos|todas|todo|tutto|tutti|すべて|全体|全部"
+IS_AVERAGE = re.compile("average|mean|avg", re.I)
 
-def totals_in(column: pa.Array, anywhere: bool) -> list[str]:
-    """The distinct cells that are a total's label or, with `anywhere`, that so much as mention a total."""
-    distinct = column.unique()
-    possible = distinct.filter(pc.match_substring_regex(pc.utf8_lower(distinct), _ANY)).to_pylist()
-    return list(filter(MENTIONS_TOTAL.search if anywhere else IS_TOTAL.fullmatch, possible))
+
+def totals_in(cells: pa.Array) -> list[str]:
+    """Return the cells that mention a total, or that are just a word such as All."""
+    possible = cells.filter(pc.match_substring_regex(pc.utf8_lower(cells), f"{_ANY}|^({_EVERYTHING})$")).to_pylist()
+    return [text for text in possible if MENTIONS_TOTAL.search(text) or re.fullmatch(_EVERYTHING, text, re.I)]

@@ -1,7 +1,8 @@
-"""Tell total rows, notes and repeated headers from data, by what they are. A row that is none of these is a problem."""
+"""This module tells totals, notes and repeated headers from data. A row goes only if the file says what it is."""
 
 import re
 from collections import defaultdict
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,8 @@ import pandas as pd
 from reportgen.arrays import Array
 from reportgen.config.currencies import SIGNS
 from reportgen.config.names import fold
+from reportgen.ingest.exports.dates import YEAR_WEEK, names_a_month, readings_of
+from reportgen.ingest.exports.labels import BLANK, HALF, LARGE, LARGE_BLANK, MENTION, TOTAL
 from reportgen.ingest.exports.layout import Request
 from reportgen.ingest.exports.scan import MOST_ODD_ROWS, OddRow, Scan
 from reportgen.ingest.exports.tallies import field
@@ -17,16 +20,20 @@ from reportgen.problems import Problem
 from reportgen.schema.ledger import Fate
 
 TOLERANCE = 1e-3  # totals are often summed before their rows are rounded
-MANY_ROWS = 8  # with this many amounts, one that equals all the rest is no chance
 ACCOUNT_TOLERANCE = 0.02  # an account's total may hold a little that the listed campaigns do not
 NEARLY = 0.1
+MANY_ROWS = 8  # with this many amounts, one that equals all the rest is unlikely to be chance
+MOST_DATES = 0.6
+MOST_LABELS = 20
+CENT = 0.01
+YEAR_OR_QUARTER = re.compile(r"(?i)(FY ?|[QH][1-4][ /-]?)?(19|20)\d\d([ /-]?[QH][1-4]|[/-]\d{4})?|FY ?\d\d")
 
 
 class Sorted:
-    """A file's data, and what has been taken out of it."""
+    """A file's data, and what has been taken out of it. A tally's `doubt` says why it may yet be a total."""
 
     def __init__(self, tallies: pd.DataFrame) -> None:
-        self.data = tallies
+        self.data = tallies.assign(doubt="")
         self.set_aside: dict[str, list[int]] = {}  # lines, by what they are
         self.amounts: defaultdict[tuple[Fate, str], float] = defaultdict(float)  # taken out, by fate and amount
         self.problems: list[Problem] = []
@@ -35,11 +42,11 @@ class Sorted:
         if lines:
             self.set_aside.setdefault(kind, []).extend(lines)
 
-    def remove_totals(self, is_total: Array, names: list[str]) -> None:
+    def remove_totals(self, is_total: Array) -> None:
         if is_total.any():
             self.put_aside("total", self.data["line"][is_total].tolist())
-            for name in names:
-                self.amounts[Fate.TOTAL, name] += self.data[f"sum:{name}"][is_total].sum()
+            for key in (key for key in self.data.columns if key.startswith("sum:")):
+                self.amounts[Fate.TOTAL, key.removeprefix("sum:")] += self.data[key][is_total].sum()
             self.data = self.data[~is_total]
 
     def account_for(self, row: OddRow, fate: Fate) -> None:
@@ -51,8 +58,8 @@ def sort_rows(scan: Scan, request: Request) -> Sorted:
     result = Sorted(scan.tallies)
     if len(scan.tallies) and not request.is_clean:
         names = scan.amounts
-        _labelled_totals(result, names, request)
-        _unlabelled_totals(result, scan, names)
+        if names:
+            _sort_totals(result, names, request)
         _odd_rows(result, scan, names)
     elif not len(scan.tallies):
         result.problems += [problem for row in scan.odd[:5] for problem in _problems(row, scan)]
@@ -61,67 +68,135 @@ def sort_rows(scan: Scan, request: Request) -> Sorted:
     return result
 
 
-def named_outright(rows: pd.DataFrame, request: Request) -> Array:
-    """The rows of a pivot whose name the config asks for, which are data whatever they equal."""
-    if "name" not in rows:
-        return np.zeros(len(rows), bool)
-    return rows["name"].isin([name for name in rows["name"].unique() if fold(name) in request.wanted]).to_numpy()
-
-
 def near(values: Array, sums: Array, tolerance: float = TOLERANCE) -> Array:
     return (np.abs(values - sums) <= tolerance * np.abs(sums)) & (sums != 0)
 
 
-def _labelled_totals(result: Sorted, names: list[str], request: Request) -> None:
-    """A row that mentions a total may be data (a campaign called Total Gym), so its amounts must bear the word out."""
-    rows = result.data
-    labels = rows["label"]
-    if not (labels != "").any():
-        return
-    strict = labels.isin([label for label in labels.unique() if IS_TOTAL.fullmatch(label)]).to_numpy()
-    sums, is_total = field(rows, "sum", names), np.zeros(len(rows), bool)
-    if request.date:
-        everything = sums[~strict].sum(axis=0)
-        kept = rows["fate"].to_numpy() == Fate.COUNTED
-        by_label = pd.DataFrame(sums[strict]).groupby(labels[strict].to_numpy()).sum().to_numpy()
-        is_total = strict & near(by_label, everything, ACCOUNT_TOLERANCE).any()
-        if not (kept & ~strict).any():  # `where` keeps the totals alone, so they are the data
-            is_total &= ~kept
-        is_total &= ~(named_outright(rows, request) & (labels == rows.get("name", "")).to_numpy())
-    elif not strict.all():
-        is_total, running = strict.copy(), np.cumsum(sums * ~strict[:, None], axis=0) - sums
-        start = np.zeros(len(names))
-        for row in np.flatnonzero(labels != ""):
-            since = running[row] + sums[row] * strict[row]
-            if strict[row] or (row > 1 and near(sums[row], since - start)[sums[row] != 0].all() and sums[row].any()):
-                is_total[row], start = True, since + sums[row] * ~strict[row]
-    result.remove_totals(is_total, names)
+def _sort_totals(result: Sorted, names: list[str], request: Request) -> None:
+    """Take out the rows that the file calls totals, and cast doubt on those that only add up like totals."""
+    rows = _Candidates(result.data, names, request)
+    is_total = rows.dated_totals() if request.date else rows.undated_totals()
+    is_total |= rows.unnamed_totals(is_total)
+    if request.source.subtotals == "keep":
+        is_total &= ~rows.kept | (not request.date)
+    doubts = rows.doubts(is_total)
+    if request.source.subtotals == "drop":
+        is_total |= doubts != ""
+    elif not request.source.subtotals and request.source.duplicates != "keep" and (doubts != "").any():
+        result.data["doubt"] = doubts
+    result.remove_totals(is_total)
 
 
-def _unlabelled_totals(result: Sorted, scan: Scan, names: list[str]) -> None:
-    for end in (max, min):
-        rows = result.data
-        if len(rows) < 2:
-            return
-        line = end(rows["line"].min(), rows["last_line"].max())
-        this = (rows["line"].to_numpy() == line) & (rows["rows"].to_numpy() == 1)
-        if not this.any():
-            continue
-        sums = field(rows, "sum", names)
-        values, rest, spread = sums[this][0], sums[~this].sum(axis=0), field(rows, "nonzero", names)[~this].sum(axis=0)
-        filled = (field(rows, "count", names)[this][0] > 0) & (rest != 0)
-        equal = near(values, rest) & filled
-        if not filled.any():
-            continue
-        stands_out = "date" not in rows or (rows["date"] == rows["date"][this].iloc[0]).sum() > 1
-        beyond_chance = (equal & (spread >= MANY_ROWS)).sum() * 2 >= filled.sum()
-        if beyond_chance or (stands_out and (equal == filled).all() and spread.max() >= 3):
-            result.remove_totals(this, names)
-        elif stands_out and (near(values, rest, NEARLY) & (spread >= 3 * MANY_ROWS))[filled].all():
-            result.problems.append(Problem("possible_total.near", scan.layout.sheet.place(line)))
+class _Candidates:
+    """A file's tallies, with the tests of whether some of them are the sum of the others. Masks select tallies."""
+
+    def __init__(self, tallies: pd.DataFrame, names: list[str], request: Request) -> None:
+        self.sums = field(tallies, "sum", names)
+        self.rows = tallies["rows"].to_numpy()
+        self.kept = tallies["fate"].to_numpy() == Fate.COUNTED
+        self.is_spread = bool(request.source.until)
+        self.codes, labels = pd.factorize(tallies["label"])
+        self.kinds = [label.partition(":")[0] for label in labels]
+        self.days, texts = pd.factorize(tallies["date"] if request.date else pd.Series("", tallies.index))
+        self.month_among_days = _months_among_days(texts.tolist(), request.locale)[self.days]
+        if "name" in tallies:  # a name that the config asks for is data, whatever it equals
+            wanted = [name for name in tallies["name"].unique() if fold(name) in request.wanted]
+            self.codes[tallies["name"].isin(wanted).to_numpy() & self._of_kind(HALF, LARGE)] = -1
+
+    def _of_kind(self, *kinds: str) -> Array:
+        return np.isin(self.codes, [code for code, kind in enumerate(self.kinds) if kind in kinds])
+
+    def _each_of_kind(self, *kinds: str) -> list[Array]:
+        """Return a mask for each label of these kinds, from the label with the fewest rows to that with the most."""
+        codes = [code for code, kind in enumerate(self.kinds) if kind in kinds][:MOST_LABELS]
+        return sorted((self.codes == code for code in codes), key=lambda own: self.rows[own].sum())
+
+    def _adds_up(self, own: Array, rest: Array, tolerance: float = 0, times: int = 1) -> bool:
+        """Return whether `times` the own rows equal the rest, in all or on most of their dates, but for rounding."""
+        if not (own.any() and rest.any()):
+            return False
+        ours, theirs = (np.column_stack([np.bincount(self.days, c * m) for c in self.sums.T]) for m in (own, rest))
+        ours = ours * times
+        last_digit = np.where((self.sums % 1 == 0).all(axis=0), 1, CENT)
+        rounding = np.minimum(last_digit * np.bincount(self.days, self.rows)[:, None] / 2, 0.01 * np.abs(theirs))
+        is_equal = near(ours, theirs, tolerance) | (np.abs(ours - theirs) <= rounding) | (ours == 0)
+        on_own_dates = is_equal.all(axis=1)[ours.any(axis=1)]
+        if on_own_dates.sum() >= max(MOST_DATES * len(on_own_dates), 3):
+            return True
+        ours, theirs = ours.sum(axis=0), theirs.sum(axis=0)
+        is_equal = near(ours, theirs, tolerance) | (np.abs(ours - theirs) <= CENT * np.sqrt(self.rows.sum()))
+        return bool(ours.any() and is_equal[ours != 0].all())
+
+    def dated_totals(self) -> Array:
+        """Return the rows that are labelled as totals, or dated by a month among days, if their amounts bear it out."""
+        labelled = self._of_kind(TOTAL)
+        is_total = np.zeros(len(labelled), bool)
+        if labelled.any():
+            scopes = product([labelled, *self._each_of_kind(TOTAL)], (self.kept, np.ones_like(labelled)))
+            if any(self._adds_up(own & scope, ~labelled & scope, ACCOUNT_TOLERANCE) for own, scope in scopes):
+                # Where the filters keep nothing but totals, those are the data.
+                is_total = labelled & ((self.kept & ~labelled).any() | ~self.kept)
+        months = self.month_among_days & ~is_total
+        return is_total | (months & self._adds_up(months, ~months & ~is_total, TOLERANCE))
+
+    def undated_totals(self) -> Array:
+        """Return the rows that are labelled as totals, or that mention one and equal the rows since the last."""
+        is_total = self._of_kind(TOTAL) & ~self._of_kind(TOTAL).all()
+        start = 0
+        for row in np.flatnonzero(self._of_kind(TOTAL, MENTION)).tolist():
+            own = self.sums[row]
+            is_total[row] |= row > 1 and own.any() and near(own, self.sums[start:row].sum(axis=0))[own != 0].all()
+            start = row + 1 if is_total[row] else start
+        return is_total
+
+    def unnamed_totals(self, is_total: Array) -> Array:
+        """Return a platform's summary row, which names no campaign and equals all the other rows together."""
+        found = (own for own in self._each_of_kind(LARGE_BLANK) if self._adds_up(own, ~own & ~is_total, TOLERANCE))
+        return next(found, np.zeros_like(is_total))
+
+    def doubts(self, is_total: Array) -> Array:
+        """Return, for each tally, the reason why it may be a total, or an empty text."""
+        doubts = np.zeros(len(is_total), "U8")
+        data = self.kept & ~is_total
+
+        def doubt(own: Array, reason: str) -> None:
+            doubts[own & data] = reason
+            data[own] = False
+
+        if (data & ~self._of_kind(TOTAL)).any():
+            doubt(self._of_kind(TOTAL), "label")
+        if np.abs(self.sums[data & self.month_among_days]).sum() > np.abs(self.sums[data]).sum() / 4:
+            doubt(self.month_among_days, "month")
+        for own in self._each_of_kind(LARGE, LARGE_BLANK):
+            if (own & data).any() and self._is_lone_total(own, data & ~own):
+                doubt(own, "sum")
+        for own in [self._of_kind(MENTION), self._of_kind(BLANK, LARGE_BLANK), *self._each_of_kind(HALF)]:
+            rest = data & ~own
+            if self.rows[rest].sum() >= MANY_ROWS and any(self._adds_up(own & data, rest, times=n) for n in (1, 2)):
+                doubt(own, "sum")
+        return doubts
+
+    def _is_lone_total(self, own: Array, rest: Array) -> bool:
+        """Return whether one row equals all the rest in a way that a flight or a round fee would not."""
+        values, others, count = self.sums[own].sum(axis=0), self.sums[rest].sum(axis=0), self.rows[rest].sum()
+        filled = values != 0
+        if self._of_kind(LARGE_BLANK)[own].all():
+            return count >= MANY_ROWS and near(values, others, NEARLY)[filled].all()
+        matches = near(values, others)[filled].sum()
+        is_beyond_chance = count >= MANY_ROWS or (count >= 3 and matches > 1)
+        return 2 * matches >= filled.sum() and is_beyond_chance and (values % 100).any() and not self.is_spread
+
+
+def _months_among_days(texts: list[str], locale: str | None) -> Array:
+    """Return which of a file's distinct dates name a month, if most of them name a day."""
+    days = [next(iter(readings_of(text, locale).values()), None) for text in texts]
+    are_months = np.array([bool(day and names_a_month(text, day)) for text, day in zip(texts, days, strict=True)])
+    are_weeks = any(readings_of(text, locale).keys() == {YEAR_WEEK} for text in texts)  # 2026-05 beside 2026-40
+    return are_months & (are_months.mean() < 0.5 and not are_weeks)
 
 
 def _odd_rows(result: Sorted, scan: Scan, names: list[str]) -> None:
+    """Explain each row that has no readable date or amount, or record a problem for it."""
     layout, rows = scan.layout, result.data
     first, last = rows["line"].min(), rows["last_line"].max()
     sums = field(rows, "sum", names).sum(axis=0)
@@ -169,7 +244,7 @@ def _odd_rows(result: Sorted, scan: Scan, names: list[str]) -> None:
 
 
 def _undated_subtotals(rows: pd.DataFrame, scan: Scan, names: list[str]) -> set[int]:
-    """The lines of rows with no date that keep equalling the data between them, above or below."""
+    """Return the lines of rows with no date that keep equalling the data between them, above or below."""
     undated = [row for row in scan.odd if (scan.layout.date, "date") in row.faults]
     undated = [row for row in undated if np.nan_to_num([row.values[name] for name in names]).any()]
     if not undated:
@@ -187,7 +262,7 @@ def _undated_subtotals(rows: pd.DataFrame, scan: Scan, names: list[str]) -> set[
 
 
 def _is_note(row: OddRow) -> bool:
-    """In an undated table a sentence or a row of units is a note, but TBC under each heading is data to come."""
+    """Return whether an undated table's row is a sentence or a row of units. TBC in each column is data to come."""
     cells = [cell for cell in row.cells if cell] or [""]
     if not re.search(r"\d", "".join(cells)) and any(cell.strip("()[]") in (*SIGNS, "%", "units") for cell in cells):
         return True
@@ -204,7 +279,7 @@ def _problems(row: OddRow, scan: Scan) -> list[Problem]:
         if kind == "name" or not text:
             code = "blank_cell"
         elif kind == "date":
-            code = "not_a_date"
+            code = "rows_too_coarse.cell" if YEAR_OR_QUARTER.fullmatch(text) else "not_a_date"
         else:
             code = "not_a_number.formula" if text.startswith("=") else "not_a_number"
         problems.append(Problem(code, layout.cell(row.line, at), text=text, mark=scan.numbers.marks.get(at, ".")))

@@ -28,7 +28,7 @@ def balances(
     """
     source = money.source
     fates = tallies["fate"].to_numpy()
-    is_whole = whole_files or (group is None and not source.keys.where)
+    is_whole = whole_files or (group is None and not source.keys.where and not source.keys.unless)
     for amount, heading in source.headings.items():
         columns = [name for name in counted if name in source.columns and source.amount_of(name) == amount]
         if not columns:
@@ -37,10 +37,12 @@ def balances(
         by_fate = np.bincount(fates, values, len(Fate)).astype(float)
         for fate in Fate if is_whole else [Fate.DUPLICATE] if group is None else []:
             by_fate[fate] += sum(file.taken_out.get((fate, amount), 0) for file in source.files)
+        if f"copies:{amount}" in tallies:
+            by_fate[Fate.DUPLICATE] += tallies[f"copies:{amount}"].sum()
         if is_whole:
             total = sum(file.totals[amount] for file in source.files)
             if group is not None:
-                by_fate[Fate.OTHER_GROUP] = source.sums_by_group[f"sum:{amount}"].drop(group, errors="ignore").sum()
+                by_fate[Fate.OTHER_GROUP] = source.sums_by_group[amount].drop(group, errors="ignore").sum()
         else:
             total = values[fates != Fate.FILTERED].sum() + by_fate[Fate.DUPLICATE]
             by_fate[Fate.FILTERED] = 0

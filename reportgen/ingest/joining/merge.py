@@ -45,8 +45,10 @@ class Merged:
             if len(places) > self.rows or not np.array_equal(sums[places], tallies[f"sum:{name}"]):
                 sums = np.array([tidy(value) for value in sums])
             self.columns[name] = sums
-            # Platforms leave a claim blank on a day with no conversions.
-            if name not in config.controls and name not in config.claim_columns.values():
+            if name in source.metrics:
+                if not self.calendar:  # a dated table's gaps are found day by day
+                    sums[places[tallies[f"blank:{name}"].to_numpy() != NO_LINE]] = np.nan
+            elif name not in config.controls:
                 self._blanks(source, tallies, places, name, config)
 
     def _commonest(self, texts: pd.Series, counts: pd.Series, places: np.ndarray) -> np.ndarray:

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from datetime import date
+from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
 
 from reportgen.arrays import Array
 from reportgen.config.experiments import MOST_REGIONS
+from reportgen.config.exports import is_a
 from reportgen.config.load import Settings
+from reportgen.config.models import Config
 from reportgen.config.names import fold, printable
 from reportgen.ingest.exports.tallies import days_of
 from reportgen.ingest.sources.coverage import LONG_GAP
@@ -16,8 +19,9 @@ from reportgen.ingest.sources.money import Money
 from reportgen.ingest.sources.source_rows import SourceRows, is_counted
 from reportgen.ingest.table import Regions
 from reportgen.periods import DAYS_PER_ROW, Calendar
-from reportgen.problems import DataError, Problem, suggest
+from reportgen.problems import Change, Choice, DataError, Problem, suggest
 
+MOST_OFFERED = 5
 REGULAR = 0.9  # of the file's dates; a region with fewer may well sell nothing for a week
 
 Placed = tuple[Money, pd.DataFrame, Array]  # a source's tallies, and the table row of each
@@ -31,6 +35,32 @@ def lacking_regions(sources: list[SourceRows], settings: Settings) -> Iterator[P
             suggestion = suggest(config.regions or "", source.files[0].layout.headings, "columns")
             place = settings.where("regions")
             yield Problem("no_column.regions", place, source=source.name, heading=config.regions, suggestion=suggestion)
+
+
+def unmatched_regions(sources: list[SourceRows], config: Config) -> Iterator[Problem]:
+    """Yield a question for each region that has spend but no outcome, since it is likely to be spelled differently."""
+    regional = [source for source in sources if "region" in source.tallies]
+    holder = next((source for source in regional if config.outcome.column in source.columns), None)
+    if not holder:
+        return
+    with_outcome = {fold(name): printable(name) for name in holder.tallies["region"].unique() if fold(name)}
+    for source in (source for source in regional if source.spend):
+        rows = source.tallies[is_counted(source.tallies)]
+        spend = rows[[f"sum:{name}" for name in source.spend]].sum(axis=1).groupby(rows["region"]).sum()
+        accepted = {fold(old) for old, new in source.keys.region_names.items() if fold(old) == fold(new)}
+        spelled = set(map(fold, spend.index))
+        lacking = [name for folded, name in with_outcome.items() if folded not in spelled]
+        for name, amount in spend[spend != 0].items():
+            if fold(name) not in (*with_outcome, *accepted) and not is_a(name, "no_region"):
+                near = get_close_matches(name, lacking or with_outcome.values(), MOST_OFFERED, 0 if lacking else 0.5)
+                choices = [_renaming(source, "unmatched_region.is", name, other) for other in near]
+                choices.append(_renaming(source, "unmatched_region.none", name, name))
+                place = source.place_of(rows[rows["region"] == name])
+                yield Problem("unmatched_region", place, choices, region=name, other=holder.name, amount=float(amount))
+
+
+def _renaming(source: SourceRows, code: str, old: str, new: str) -> Choice:
+    return Choice.of(code, Change("set", (*source.key, "region_names", old), new), region=new)
 
 
 def by_region(sources: list[Placed], rows: slice, settings: Settings) -> Regions | None:
@@ -49,7 +79,7 @@ def by_region(sources: list[Placed], rows: slice, settings: Settings) -> Regions
     spend = {
         label: np.sum([_summed(holders[part], part, names, rows) for part in channel.spend], axis=0)
         for label, channel in config.channels.items()
-        if all("region" in holders[part][1] for part in channel.spend)
+        if all("region" in holders[part][1] and part not in holders[part][0].source.national for part in channel.spend)
     }
     return Regions(tuple(names), _summed(holders[config.outcome.column], config.outcome.column, names, rows), spend)
 

@@ -14,11 +14,13 @@ from reportgen.problems import Place
 UTC = ("UTC", "Etc/UTC", "+00:00")
 
 
-def _cells(column: pa.Array) -> pa.Array:
+def _cells(column: pa.Array, keeps_times: bool) -> pa.Array:
     """Return a typed column as floats if it holds fractions, and as text otherwise."""
     kind = column.type
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
         return column.cast(pa.float64())
+    if pa.types.is_timestamp(kind) and keeps_times:
+        return as_text(column)
     if pa.types.is_timestamp(kind) and kind.tz in UTC and not pc.any(pc.not_equal(pc.second(column), 0)).as_py():
         return pc.strftime(column, "%Y-%m-%dT%H:%MZ").fill_null("")  # it may be midnight somewhere else
     if pa.types.is_timestamp(kind):
@@ -50,7 +52,8 @@ class ParquetSheet(Sheet):
         for block in self._file.iter_batches(BATCH_ROWS):
             lines = np.arange(block.num_rows) + done + 1
             done += block.num_rows
-            yield RowBlock(lines, [_cells(c) for c in block.columns], share_read=done / self._file.metadata.num_rows)
+            columns = [_cells(column, self.keeps_times) for column in block.columns]
+            yield RowBlock(lines, columns, share_read=done / self._file.metadata.num_rows)
 
 
 class FrameSheet(Sheet):
@@ -70,8 +73,7 @@ class FrameSheet(Sheet):
             columns = [self._column(values) for _, values in part.items()]
             yield RowBlock(np.arange(len(part)) + start + 1, columns, share_read=(start + len(part)) / len(self._frame))
 
-    @staticmethod
-    def _column(values: pd.Series) -> pa.Array:
+    def _column(self, values: pd.Series) -> pa.Array:
         if values.dtype.kind == "O":
             return pa.array([cell_text(value) for value in values.tolist()], pa.string())
-        return _cells(pa.chunked_array(pa.table({"": values})[0]).combine_chunks())
+        return _cells(pa.chunked_array(pa.table({"": values})[0]).combine_chunks(), self.keeps_times)

@@ -2,11 +2,9 @@
 
 from pathlib import Path
 
+from reportgen.ingest.file_kinds import MOST_FILE_BYTES, PARQUET, WORKBOOKS
 from reportgen.ingest.readers.sheet import Sheet
 from reportgen.problems import DataError, Place, Problem
-
-MOST_FILE_BYTES = 4_000_000_000
-WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
 def open_sheets(path: Path, sheet: str | None, locale: str | None) -> list[Sheet]:
@@ -18,7 +16,7 @@ def open_sheets(path: Path, sheet: str | None, locale: str | None) -> list[Sheet
             from reportgen.ingest.readers.workbook import open_workbook
 
             return open_workbook(path, sheet)
-        if path.suffix.lower() in (".parquet", ".pq"):
+        if path.suffix.lower() in PARQUET:
             from reportgen.ingest.readers.frames import ParquetSheet
 
             return [ParquetSheet(path)]

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date
+from datetime import date, datetime, time
 from numbers import Real
 from typing import Any
 
@@ -40,6 +40,7 @@ class Sheet(ABC):
     separator: str | None = None
     line_word = "line"
     tab: str | None = None  # the sheet's name, in a workbook
+    keeps_times = False  # whether typed time stamps keep their time of day, which is slow and seldom needed
     column_hint = ""  # why a heading that is in the file may not be found
 
     @abstractmethod
@@ -70,6 +71,8 @@ def cell_text(value: Any) -> str:
         return value
     if pd.isna(value) is True:
         return ""
+    if isinstance(value, datetime) and value.time() != time.min:
+        return value.isoformat(" ")
     if isinstance(value, date):
         return value.isoformat()[:10]
     if isinstance(value, bool | np.bool_):

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -21,6 +22,7 @@ from reportgen.problems import DataError, Place, Problem
 BLOCK_BYTES = 2 << 20
 SAMPLE_BYTES = 1 << 18
 LAST_ASCII = 127
+MOST_CONTROL_CHARACTERS = 0.02  # of a text; a binary file has about a tenth
 SEPARATORS = ",;\t|"
 
 
@@ -30,7 +32,7 @@ def open_text(path: Path, locale: str | None) -> list[Sheet]:
         encoding = encoding_of(raw.read(DETECTED_BYTES + 1), locale)
     with path.open(encoding=encoding, errors="replace", newline="") as file:
         sample = file.read(SAMPLE_BYTES)
-    if "\0" in sample:
+    if len(re.findall(r"[\x00-\x08\x0e-\x1f]", sample)) > MOST_CONTROL_CHARACTERS * len(sample):
         raise DataError(Problem("unreadable_file.binary", Place(path.name)))
     separators = sorted((mark for mark in SEPARATORS if mark in sample), key=sample.count, reverse=True)
     return [TextSheet(path, encoding, separator, sample) for separator in separators or ","]

@@ -40,7 +40,7 @@ def stray_dates(source: SourceRows) -> Iterator[Problem]:
 
     widest = int(np.argmax(steps))
     usual = np.median(steps)
-    if usual > COARSEST_STEP and len(steps) > 1 and not source.keys.outside:
+    if usual > COARSEST_STEP and len(steps) > 1 and not source.keys.outside and not source.has_only_metrics:
         yield Problem("rows_too_coarse", source.place, step=float(usual))
     elif steps[widest] > FAR and len(steps) > 5 and widest in (0, len(steps) - 1):
         yield stray("far", days[0 if widest == 0 else -1], distance=int(steps[widest]))
@@ -97,7 +97,7 @@ def with_outcome_so_far(source: SourceRows, config: Config) -> SourceRows:
 
 def stale_sources(sources: list[SourceRows], config: Config) -> Iterator[Problem]:
     """Yield a problem for each source that ends a quarter early, which would quietly give an older brief."""
-    bounding = [source for source in sources if not source.keys.outside]
+    bounding = [source for source in sources if not source.keys.outside and not source.has_only_metrics]
     if config.period or len(bounding) < 2:
         return
     start = max(source.whole_span[0] for source in bounding)

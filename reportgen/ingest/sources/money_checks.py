@@ -5,12 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from reportgen.config.currencies import meanings
+from reportgen.config.exports import is_a
 from reportgen.config.headings import says
 from reportgen.config.load import Settings
+from reportgen.config.names import fold
 from reportgen.ingest.exports.tallies import PIVOT_VALUES
+from reportgen.ingest.questions import confirmation
 from reportgen.ingest.sources.money import Money
-from reportgen.ingest.sources.source_rows import is_counted
-from reportgen.problems import Change, Choice, Place, Problem
+from reportgen.ingest.sources.source_rows import SourceRows, is_counted
+from reportgen.problems import Change, Choice, Place, Problem, suggest
 
 FEWEST_NEGATIVE = 4  # fewer may be refunds
 
@@ -19,6 +22,8 @@ def money_problems(sources: list[Money], settings: Settings) -> Iterator[Problem
     for money in sources:
         yield from _not_spend(money)
         yield from _negative(money)
+        yield from _forecast(money, settings)
+        yield from _unknown_national(money.source)
         if money.source.keys.fee and not money.spend:
             yield Problem("fee_without_spend", money.source.place)
     converted = [money for money in sources if money.foreign]
@@ -31,7 +36,7 @@ def money_problems(sources: list[Money], settings: Settings) -> Iterator[Problem
 
 def _not_spend(money: Money) -> Iterator[Problem]:
     source = money.source
-    for name in money.spend:
+    for name in (name for name in money.spend if name not in source.files[0].layout.formulas):
         amount = source.amount_of(name)
         heading = source.headings[amount]
         if amount == PIVOT_VALUES and says(name, "impressions"):
@@ -41,6 +46,28 @@ def _not_spend(money: Money) -> Iterator[Problem]:
         signs = source.files[0].signs.get(source.files[0].layout.amounts[amount])
         if is_count and not (says(heading, "spend", "budget", "commission") or signs or source.keys.currency):
             yield Problem("spend_is_a_count", source.place, heading=heading, name=name)
+
+
+def _forecast(money: Money, settings: Settings) -> Iterator[Problem]:
+    """A CRM's expected or weighted amount is a deal's value times its chance, which is nobody's revenue."""
+    source, outcome = money.source, settings.config.outcome.column
+    heading = source.headings.get(outcome, "")
+    if outcome in money.columns and is_a(heading, "forecast") and outcome not in settings.config.confirmed:
+        key = (*source.key, "columns", outcome)
+        earned = [each for each in source.files[0].layout.headings if says(each, "order_value")]
+        can_rename = outcome in source.keys.columns or not settings.config.sources
+        choices = [Choice.of("forecast_as_outcome.use", Change("set", key, each), heading=each) for each in earned]
+        choices = [*choices * can_rename, confirmation("forecast_as_outcome.keep", outcome)]
+        if earned:
+            amount = float(source.tallies[f"sum:{outcome}"][is_counted(source.tallies)].sum())
+            yield Problem("forecast_as_outcome", source.place, choices, heading=heading, other=earned[0], amount=amount)
+
+
+def _unknown_national(source: SourceRows) -> Iterator[Problem]:
+    for name in source.keys.national:
+        if fold(name) not in map(fold, source.columns):
+            suggestion = suggest(name, source.columns, "columns")
+            yield Problem("no_column.national", source.place, heading=name, suggestion=suggestion)
 
 
 def _negative(money: Money) -> Iterator[Problem]:
@@ -68,6 +95,10 @@ def _mixed_currencies(sources: list[Money]) -> Iterator[Problem]:
 
 
 def _has_unclear_currency(sources: list[Money]) -> bool:
+    """Return whether some money states no currency. A file with amounts in two currencies explains a spare rate."""
+    layouts = (file.layout for money in sources for file in money.source.files)
+    if any(len({heading for heading in layout.headings if is_a(heading, "currency")}) > 1 for layout in layouts):
+        return False
     stated = (signs for money in sources for signs in money.stated.values())
     return any(not any(len(meanings(sign)) == 1 for sign in signs) for signs in stated)
 

@@ -18,7 +18,7 @@ def with_pivot_columns(source: SourceRows, config: Config) -> SourceRows:
     kept = is_counted(tallies)
     names = tallies["name"][kept].unique().tolist()
     into = source.keys.pivot.into if source.keys.pivot else {}
-    into = into or {new: [old] for new, old in source.keys.columns.items() if new not in config.splits}
+    into = into or {new: [str(old)] for new, old in source.keys.columns.items() if new not in config.splits}
     targets = {name: _target(name, into) for name in names}
     if problems := list(_unmatched(source.place, into, targets)):
         raise DataError(*problems)

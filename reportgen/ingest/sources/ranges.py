@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.arrays import ONE_DAY, ONE_MONTH
+from reportgen.config.exports import fits
 from reportgen.ingest.exports.scan import MOST_TALLIES
 from reportgen.ingest.exports.tallies import days_of, spread
 from reportgen.ingest.questions import answers
@@ -15,12 +16,29 @@ from reportgen.problems import Change, Choice, DataError, Problem
 
 LONGEST_RANGE = 1_100  # days
 LONGEST_ROW = {"day": 1, "week": 7, "month": 31}  # days to the end, which some exports give as the next row's start
+LONGEST_REPORTED_ROW = 45  # days; a platform's longer row is a total for a campaign's life or for a whole report
 OWN_END_SHARE = 0.5  # flights each have their own end; daily rows share that of their campaign or report
 MOST_PROBLEMS = 5
 
 
-class EndsIgnored(DataError):
-    """The rows have last days that the config does not name."""
+def with_known_ends(source: SourceRows) -> SourceRows:
+    """Return the source with an `until` for each row where the files leave no doubt about it.
+
+    A platform may say when each row ends. Rows dated the 1st, 8th, 15th and 22nd each run until the next.
+    """
+    tallies = source.tallies
+    if "until" in tallies:
+        return source
+    if all(file.layout.has_own_ends for file in source.files) and (tallies["ends"] > tallies["date"]).any():
+        return replace(source, tallies=tallies.assign(until=tallies["ends"].fillna(tallies["date"])))
+    days = source.dates.tolist()
+    days_of_month = {day.day for day in days}
+    if days_of_month - {29} != {1, 8, 15, 22} or len({day.weekday() for day in days}) == 1:
+        return source
+    month_ends = tallies["date"] + pd.offsets.MonthEnd(0)
+    week_ends = np.minimum(tallies["date"] + pd.Timedelta(days=6), month_ends)
+    until = month_ends.where(tallies["date"].dt.day == max(days_of_month), week_ends)
+    return replace(source, tallies=tallies.assign(until=until))
 
 
 def with_ranges_spread(source: SourceRows) -> SourceRows:
@@ -52,24 +70,51 @@ def with_ranges_spread(source: SourceRows) -> SourceRows:
         problems.append(Problem("file_too_large.days", source.place, most=MOST_TALLIES))
     if source.keys.duplicates != "keep":
         problems += _overlaps(source)
+    if source.platform and source.spend and not source.keys.lifetime:
+        problems += _lifetime_totals(source, tallies[is_counted(tallies) & (lengths > LONGEST_REPORTED_ROW)])
     if problems:
         raise DataError(*problems)
+    if "item" in tallies and not source.platform:  # a flight with no name is known by its dates
+        dates = tallies["date"].astype(str) + tallies["until"].astype(str)
+        tallies = tallies.assign(item=tallies["item"].where(tallies["item"].str.strip() != "", dates))
     return replace(source, tallies=spread(tallies, first, lengths), spacing="day", is_spread=True)
 
 
+def _lifetime_totals(source: SourceRows, rows: pd.DataFrame) -> Iterator[Problem]:
+    if len(rows):
+        choices = answers("lifetime_totals", (*source.key, "lifetime"), "spread")
+        days = {"first": rows["date"].iloc[0].date(), "last": rows["until"].iloc[0].date()}
+        facts = source.at_stake(rows, source.spend[0]) | days
+        yield Problem("lifetime_totals", source.place_of(rows), choices, **facts)
+
+
 def _overlaps(source: SourceRows) -> Iterator[Problem]:
-    """Where no cell names the item, only ranges with one start are suspect: they may be running totals."""
+    """Yield a question if one item's ranges overlap. Unnamed ranges are suspect only if they share their start."""
     tallies = source.tallies
     rows = tallies[is_counted(tallies) & (tallies["until"] > tallies["date"])].sort_values(["date", "until"])
     if "item" not in rows:
         return
     items = rows["item"].where(rows["item"].str.strip() != "", rows["date"].astype(str))
     earlier = rows.groupby([rows["file"], items])[["until", "line"]].shift()
-    for at in rows.index[rows["date"] <= earlier["until"]][:MOST_PROBLEMS]:
+    overlapping = rows[rows["date"] <= earlier["until"]]
+    if len(overlapping):
+        at = overlapping.index[0]
         choices = answers("repeated_rows", (*source.key, "duplicates"), "keep")
         days = {"first": rows["date"][at].date(), "last": min(rows["until"][at], earlier["until"][at]).date()}
-        other = int(earlier["line"][at])
-        yield Problem("overlapping_ranges", source.place_of(rows.loc[[at]]), choices, other=other, **days)
+        facts = source.at_stake(overlapping) | days | {"other": int(earlier["line"][at])}
+        yield Problem("overlapping_ranges", source.place_of(overlapping), choices, **facts)
+
+
+def check_date_is_not_a_launch(source: SourceRows) -> None:
+    """Refuse a date column that says when a campaign began, if the file also says when the money was spent."""
+    platform, layout = source.platform, source.files[0].layout
+    if not platform or not fits(" ".join(source.keys.date_parts), platform.launch_day):
+        return
+    for heading in (heading for heading in layout.headings if fits(heading, platform.first_day)):
+        changes = [Change("set", (*source.key, "date"), heading)]
+        changes += [Change("remove", (*source.key, "until"))] if source.keys.until else []
+        choices = [Choice.of("launch_date.use", *changes, heading=heading)]
+        raise DataError(Problem("launch_date", source.place, choices, date=source.keys.date_parts[0], heading=heading))
 
 
 def check_no_end_is_ignored(source: SourceRows) -> None:
@@ -85,4 +130,5 @@ def check_no_end_is_ignored(source: SourceRows) -> None:
         key = (*source.key, "until")
         choices = [Choice.of(f"end_ignored.{name}", Change("set", key, column)) for name, column in columns.items()]
         last = longer["ends"].iloc[0].date()
-        raise EndsIgnored(Problem("end_ignored", source.place_of(longer), choices, heading=heading, last=last))
+        facts = source.at_stake(source.tallies[source.tallies["date"].isin(longer["date"])], source.spend[0])
+        raise DataError(Problem("end_ignored", source.place_of(longer), choices, heading=heading, last=last, **facts))

@@ -1,9 +1,10 @@
-"""Read a source's files, and settle what became of each row."""
+"""This module reads a source's files, and settles what becomes of each row."""
 
 import glob
 import os
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -21,16 +22,33 @@ from reportgen.ingest.exports.tallies import PIVOT_VALUES
 from reportgen.ingest.readers.across import AMOUNTS, DATES
 from reportgen.ingest.readers.sheet import Progress
 from reportgen.ingest.sources.coverage import stray_dates, with_outcome_so_far
+from reportgen.ingest.sources.doubts import possible_totals, unearned_rows, unmatched_filters
 from reportgen.ingest.sources.downloads import with_latest_downloads
 from reportgen.ingest.sources.pivots import with_pivot_columns
-from reportgen.ingest.sources.ranges import check_no_end_is_ignored, with_ranges_spread
-from reportgen.ingest.sources.source_rows import SourceRows, is_counted
+from reportgen.ingest.sources.ranges import (
+    check_date_is_not_a_launch,
+    check_no_end_is_ignored,
+    with_known_ends,
+    with_ranges_spread,
+)
+from reportgen.ingest.sources.regional_rows import (
+    repeated_national_spend,
+    with_national_counted_once,
+    with_regions_renamed,
+)
+from reportgen.ingest.sources.source_rows import SourceRows
 from reportgen.problems import DataError, Problem, suggest
 
 Files = list[Path] | list[pd.DataFrame]
 
 
-def find_files(settings: Settings, place: int, name: str) -> list[Path]:
+def find_files(settings: Settings, place: int, names: str | list[str]) -> list[Path]:
+    """Return the files that a source's `file` names, each once."""
+    patterns = [names] if isinstance(names, str) else names
+    return list(dict.fromkeys(path for name in patterns for path in _matching_files(settings, place, name)))
+
+
+def _matching_files(settings: Settings, place: int, name: str) -> list[Path]:
     path = settings.path(name)
     matches = (
         [path] if os.path.isfile(path) else map(Path, glob.glob(os.path.expanduser(name), root_dir=settings.folder))
@@ -45,22 +63,36 @@ def find_files(settings: Settings, place: int, name: str) -> list[Path]:
 
 def read_source(settings: Settings, place: int, keys: Source, files: Files, progress: Progress | None) -> SourceRows:
     config = settings.config
-    request = _request(settings, place, keys)
-    read = [read_file(file, keys.sheet, request, progress) for file in files]
-    name = read[0].name if len(read) == 1 else Path(keys.file).name
-    source = SourceRows(name, place, request.key, keys, read, _in_one_run(read))
-    _stop_for(_unmatched_filters(source))
+    request = _request(settings, place, keys, is_one_file=len(files) == 1)
+    read = [read_file(file, request, progress) for file in files]
+    name = read[0].name if len(read) == 1 else ", ".join(Path(pattern).name for pattern in keys.patterns)
+    source = SourceRows(name, place, request.key, keys, read, _in_one_run(read, request), metrics=request.metrics)
+    _stop_for(unmatched_filters(source))
     if request.pivot:
         source = with_pivot_columns(source, config)
+    source = replace(source, spend=[name for name in config.spend_parts if name in source.columns])
+    _stop_for(possible_totals(source))
+    if request.date:
+        source = with_latest_downloads(_on_its_calendar(source))
+    if config.is_clean:
+        return source
+    _stop_for(islice(unearned_rows(source, config), 1))  # its answer often settles the other columns too
     if not request.date:
         return source
+    source = with_regions_renamed(source)
+    _stop_for(islice(repeated_national_spend(source, config), 1))
+    return with_outcome_so_far(with_national_counted_once(source), config)
 
+
+def _on_its_calendar(source: SourceRows) -> SourceRows:
+    """Return the source with its spacing known and its ranges spread, once its dates have been checked."""
+    check_date_is_not_a_launch(source)
+    source = with_known_ends(source)
     source = with_ranges_spread(source) if "until" in source.tallies else _with_spacing(source)
-    if set(source.columns) & set(config.spend_parts):
+    if source.spend:
         check_no_end_is_ignored(source)
     _stop_for(stray_dates(source))
-    source = with_latest_downloads(source)
-    return source if config.is_clean else with_outcome_so_far(source, config)
+    return source
 
 
 def is_week_ending(week: str | None, heading: str) -> bool:
@@ -77,24 +109,22 @@ def _stop_for(problems: Iterator[Problem]) -> None:
         raise DataError(*found)
 
 
-def _request(settings: Settings, place: int, source: Source) -> Request:
+def _request(settings: Settings, place: int, source: Source, is_one_file: bool) -> Request:
     config = settings.config
-    headings = {fold(name): heading for name, heading in source.columns.items()}
-    group = config.by and headings.pop(fold(config.by), config.by)
-    region = config.regions and headings.pop(fold(config.regions), config.regions)
+    columns = {fold(name): column for name, column in source.columns.items()}
     request = Request(
         origin=str(settings.where("data", place)) if config.sources else settings.origin,
         key=settings.source_key(place),
+        source=source,
         amounts={},
+        metrics=_metrics(config),
         date=source.date_parts,
-        until=source.until,
-        group=group,
-        region=region,
-        where=source.where,
+        group=config.by and str(columns.pop(fold(config.by), config.by)),
+        region=config.regions and str(columns.pop(fold(config.regions), config.regions)),
         wanted=frozenset(map(fold, (*config.read_amounts, *config.controls))),
-        duplicates=source.duplicates,
         is_clean=config.is_clean,
-        locale=config.locale,
+        locale=source.locale or config.locale,
+        timezone=config.timezone,
     )
     if source.across:
         return replace(
@@ -102,27 +132,41 @@ def _request(settings: Settings, place: int, source: Source) -> Request:
         )
     if source.pivot:
         return replace(request, pivot=source.pivot.names, amounts={PIVOT_VALUES: source.pivot.values or ""})
-    amounts, controls = _headings_of(config, headings)
+
+    lists_its_columns = bool(config.sources and columns)
+    amounts, controls = (
+        {name: columns.get(fold(name), name) for name in names if fold(name) in columns or not lists_its_columns}
+        for names in (config.read_amounts, config.controls)
+    )
     if not amounts and not controls:  # nothing here is used, but the source still bounds the dates
-        amounts = {name: heading for name, heading in source.columns.items() if fold(name) in headings}
-    return replace(request, amounts=amounts, controls=controls, optional=bool(config.sources) and not headings)
+        amounts = {name: column for name, column in source.columns.items() if fold(name) in columns}
+    optional = {*amounts, *controls} if config.sources and not columns else set() if is_one_file else request.metrics
+    return replace(request, amounts=amounts, controls=controls, optional=frozenset(optional))
 
 
-def _headings_of(config: Config, headings: dict[str, str]) -> Iterator[dict[str, str]]:
-    for names in (config.read_amounts, config.controls):
-        yield {name: headings.get(fold(name), name) for name in names if not headings or fold(name) in headings}
+def _metrics(config: Config) -> dict[str, list[str]]:
+    """Return the columns in which a gap stops nothing, each with the spend columns of its channel, if it has one."""
+    metrics: dict[str, list[str]] = {name: [] for name in config.measures.values()}
+    for channel in config.channels.values():
+        names = (channel.impressions, channel.clicks, channel.conversions, channel.reported)
+        metrics |= {name: channel.spend for name in names if name}
+    required = {config.outcome.column, *config.spend_parts, *config.organic.values(), *config.controls}
+    return {name: spend for name, spend in metrics.items() if name not in required}
 
 
-def _in_one_run(files: list[FileRows]) -> pd.DataFrame:
+def _in_one_run(files: list[FileRows], request: Request) -> pd.DataFrame:
     """Return the tallies of all the files in one frame, with a `file` column that says whose each is."""
 
     def columns(file: FileRows) -> set[str]:
-        return {key for key in file.tallies.columns if ":" in key or key in ("until", "region")}
+        keys = {key for key in file.tallies.columns if key.startswith(("sum:", "text:")) or key in ("until", "region")}
+        return keys - {f"sum:{name}" for name in request.metrics}
 
     for file in files:
         if differing := columns(file) ^ columns(files[0]):
             raise file.layout.sheet.refuse("files_differ", name=min(differing).split(":", 1)[-1], other=files[0].name)
-    tallies = pd.concat([file.tallies for file in files], ignore_index=True).copy()  # in one block, for pandas' sake
+    metrics = {name for file in files for name in file.layout.amounts if name in request.metrics}
+    frames = [_with_blank(file.tallies, metrics - file.layout.amounts.keys()) for file in files]
+    tallies = pd.concat(frames, ignore_index=True).copy()  # in one block, for pandas' sake
     tallies["file"] = np.repeat(np.arange(len(files)), [len(file.tallies) for file in files])
     if "group" in tallies:
         tallies["spelling"] = tallies["group"]
@@ -130,13 +174,7 @@ def _in_one_run(files: list[FileRows]) -> pd.DataFrame:
     return tallies
 
 
-def _unmatched_filters(source: SourceRows) -> Iterator[Problem]:
-    matched = {match for file in source.files for match in file.matched}
-    wanted = [(heading, value) for heading, values in source.keys.where.items() for value in values]
-    unmatched = [(heading, value) for heading, value in wanted if (fold(heading), value) not in matched]
-    for heading, value in unmatched:
-        seen = sorted({text for file in source.files for text in file.filter_values[fold(heading)]})
-        suggestion = suggest(value, seen, "values")
-        yield Problem("unmatched_filter", source.place, heading=heading, value=value, suggestion=suggestion)
-    if not unmatched and not is_counted(source.tallies).any():
-        yield Problem("unmatched_filter.together", source.place)
+def _with_blank(tallies: pd.DataFrame, names: set[str]) -> pd.DataFrame:
+    """Return the tallies with blank columns for the metrics that their file lacks."""
+    blank = {"sum": 0.0, "count": 0, "blank": tallies["line"]}
+    return tallies.assign(**{f"{kind}:{name}": value for name in sorted(names) for kind, value in blank.items()})

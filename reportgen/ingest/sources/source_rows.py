@@ -1,19 +1,26 @@
 """A source is the files that one entry of `data` names, held as one table of tallies."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from reportgen.arrays import Array
+from reportgen.config.exports import Platform
+from reportgen.config.names import fold
 from reportgen.config.sources import Source
 from reportgen.ingest.exports.files import FileRows
 from reportgen.ingest.exports.tallies import PIVOT_VALUES, days_of
-from reportgen.periods import Calendar, Grain
+from reportgen.ingest.questions import at_stake
+from reportgen.periods import DAY, Calendar, Grain
 from reportgen.problems import KeyPath, Place
 from reportgen.schema.ledger import Fate
+
+MOST_CLOSED_DAYS = 2  # in a week
+DATES_TO_SHOW_A_WEEK = 30
 
 
 @dataclass(frozen=True)
@@ -24,6 +31,8 @@ class SourceRows:
     keys: Source
     files: list[FileRows]
     tallies: pd.DataFrame  # every file's, with `file` saying whose. No step drops a tally: it sets its `fate`
+    spend: list[str] = field(default_factory=list)  # those of its columns that are spend
+    metrics: dict[str, list[str]] = field(default_factory=dict)  # the columns that may have gaps, as in Request
     spacing: Grain | None = None  # None if undated
     week_ending: bool = False
     is_spread: bool = False  # its days come from ranges
@@ -40,8 +49,43 @@ class SourceRows:
     @cached_property
     def headings(self) -> dict[str, str]:
         """Return each amount's heading in the file, by the name that it is tallied under."""
-        layout = self.files[0].layout
-        return {name: layout.headings[at] for name, at in layout.amounts.items()}
+        return {name: file.layout.heading_of(name) for file in reversed(self.files) for name in file.layout.amounts}
+
+    @property
+    def required(self) -> list[str]:
+        """Return the columns that are not metrics: the outcome, spend, organic activity and controls."""
+        return [name for name in self.columns if name not in self.metrics]
+
+    @property
+    def has_only_metrics(self) -> bool:
+        """Return whether the source gives nothing but clicks and the like. It then never limits the table's dates."""
+        return bool(self.columns) and not self.required
+
+    @property
+    def national(self) -> list[str]:
+        return [name for name in self.columns if fold(name) in map(fold, self.keys.national)]
+
+    @property
+    def platform(self) -> Platform | None:
+        """Return the ad platform that wrote the files, if one did."""
+        return self.files[0].layout.platform if all(file.layout.platform for file in self.files) else None
+
+    @property
+    def leaves_zeros_blank(self) -> bool:
+        return bool(self.platform and self.platform.blank_is_zero)
+
+    @property
+    def absent(self) -> str | None:
+        """Return what missing dates mean. An ad platform writes no row for a day without spend."""
+        return self.keys.absent or ("zero" if self.platform and self.spend else None)
+
+    @cached_property
+    def closed_weekdays(self) -> set[int]:
+        """Return the weekdays that never have a row, as in the books of a business that shuts at weekends."""
+        if self.spacing != "day" or self.is_spread or self.keys.absent == "unknown":
+            return set()
+        closed = set(range(7)) - {day.weekday() for day in self.dates.tolist()}
+        return closed if len(closed) <= MOST_CLOSED_DAYS and len(self.dates) >= DATES_TO_SHOW_A_WEEK else set()
 
     def amount_of(self, name: str) -> str:
         """Return the name of the tallied amount that one of the config's columns comes from."""
@@ -57,7 +101,9 @@ class SourceRows:
 
     @cached_property
     def sums_by_group(self) -> pd.DataFrame:
-        return self.tallies.groupby("group")[[f"sum:{amount}" for amount in self.headings]].sum()
+        """Return each group's sum of each amount as the files have it, before `national` takes any copies out."""
+        amounts = {name: self.tallies[f"sum:{name}"] + self.tallies.get(f"copies:{name}", 0) for name in self.headings}
+        return pd.DataFrame(amounts).groupby(self.tallies["group"]).sum()
 
     def span(self, tallies: pd.DataFrame) -> tuple[date, date]:
         """Return the first and last day that these tallies cover."""
@@ -65,7 +111,19 @@ class SourceRows:
         calendar = Calendar(self.spacing or "day", days.min().item(), self.week_ending)
         has_outcome = tallies["fate"].to_numpy() != Fate.NO_OUTCOME_YET
         last = days[has_outcome].max(initial=days.min()).item()
-        return calendar.covers(range(calendar.row_on_or_before(last) + 1))
+        first, last = calendar.covers(range(calendar.row_on_or_before(last) + 1))
+        while (first - DAY).weekday() in self.closed_weekdays:
+            first -= DAY
+        while (last + DAY).weekday() in self.closed_weekdays:
+            last += DAY
+        return first, last
+
+    def at_stake(self, tallies: pd.DataFrame, name: str | None = None) -> dict[str, Any]:
+        """Return the lines (in the first one's file), the number and the money of these tallies, for a question."""
+        file = tallies["file"].iloc[0]
+        lines = map(self.files[file].layout.sheet.row_of, tallies["line"][tallies["file"] == file].unique())
+        name = name if name is not None else next(iter(self.headings), None)
+        return at_stake(lines, tallies["rows"].sum(), tallies[f"sum:{name}"].sum() if name is not None else 0)
 
     def place_of(self, tallies: pd.DataFrame) -> Place:
         """Return the place of the first of these tallies."""

@@ -1,0 +1,140 @@
+"""This module labels the rows that might be totals, so that they stay apart from the others while a file is tallied.
+
+A label is a kind and a text, such as "total:All campaigns". Most rows have the empty label. totals.py judges them.
+"""
+
+from collections import Counter
+from itertools import compress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reportgen.arrays import Array
+from reportgen.config.exports import is_a
+from reportgen.config.headings import says
+from reportgen.ingest.exports.layout import Layout
+from reportgen.ingest.exports.numbers import NumberTexts
+from reportgen.ingest.exports.total_words import IS_AVERAGE, IS_TOTAL, totals_in
+from reportgen.ingest.readers.sheet import RowBlock, as_text
+
+TOTAL = "total"  # its name is a total's label
+MENTION = "mention"  # it speaks of a total, as a campaign called Total Gym does too
+HALF = "half"  # its name holds about half of the money, as subtotals do in any language
+BLANK = "blank"  # it has no name
+LARGE = "large"  # it alone is a large part of the money
+LARGE_BLANK = "large blank"
+
+LARGE_SHARE = 0.3
+SUBTOTAL_SHARES = (1 / 2, 1 / 3)  # of a file's money, under one level of subtotals or two
+SHARE_SLACK = 0.05  # divided by the root of the number of rows, so that few shares come this near by chance
+VARIED_AMOUNTS = 20
+MOST_NAMES = 1_000
+MOST_SUMS = 20_000  # a column with more names than this numbers orders or ads
+
+
+Names = dict[int, list[str]]  # by column
+
+
+class RowLabels:
+    def __init__(self, layout: Layout, first: RowBlock, sizes: Array, days: Array, halves: Names) -> None:
+        """Choose the columns to watch from the first block, given each row's kept money and a code for its day.
+
+        `halves` are the names that `likely_subtotals` found in an earlier pass over the file.
+        """
+        self._is_dated = layout.date is not None
+        figures = {*layout.date_parts, layout.until, *layout.number_columns}
+        others = [at for at in range(len(first.columns)) if at not in figures]
+        self._worded = [at for at in others if has_words(first.columns[at])]
+        names = [at for at in others if _is_name(layout.headings[at]) or at in (layout.pivot, layout.group)]
+        self._names = [at for at in names if _is_blank(first.columns[at]).mean() <= 0.5]
+        self._halves = halves
+        self._rows = 0
+        self._sums = {at: Counter[str]() for at in self._worded if not _is_fixed_split(first.columns[at], sizes, days)}
+        owners = [at for at in others if says(layout.headings[at], "client", "campaign")]
+        self.owners: dict[int, set[str]] = {at: set() for at in owners}  # some of the file's accounts and campaigns
+
+    def of(self, block: RowBlock, sizes: Array, kept: Array) -> pa.DictionaryArray:
+        """Return each row's label. Where several fit, the later and more telling one wins."""
+        labels = [""]
+        codes = np.zeros(len(sizes), np.int32)
+
+        def mark(rows: Array | int, kind: str, text: object = "") -> None:
+            codes[rows] = len(labels)
+            labels.append(f"{kind}:{text}")
+
+        def mark_cells(at: int, kind: str, texts: list[str]) -> None:
+            for text in texts:
+                mark(pc.equal(block.columns[at], text).to_numpy(zero_copy_only=False), kind, text.strip())
+
+        is_blank = np.zeros(len(sizes), bool)
+        for at in self._names:
+            is_blank |= _is_blank(block.columns[at])
+        if is_blank.any():
+            mark(is_blank, BLANK)
+        large = np.flatnonzero(sizes * np.sign(sizes.sum()) > LARGE_SHARE * abs(sizes.sum()))[:3]
+        for row in large[~is_blank[large]].tolist():
+            mark(row, LARGE, block.lines[row])
+        for at, texts in self._halves.items():
+            mark_cells(at, HALF, texts)
+        for row in large[is_blank[large]].tolist():
+            mark(row, LARGE_BLANK, block.lines[row])
+
+        encoded = {at: as_text(block.columns[at]).dictionary_encode() for at in {*self._worded, *self.owners}}
+        distinct = {at: column.dictionary for at, column in encoded.items()}
+        self._add_up(encoded, sizes * kept)
+        for at, seen in self.owners.items():
+            seen.update(distinct[at][: MOST_NAMES - len(seen)].to_pylist())
+        found = {at: totals_in(distinct[at]) for at in self._worded}
+        for at, texts in found.items():
+            if texts:
+                mark(pc.is_in(block.columns[at], pa.array(texts)).to_numpy(zero_copy_only=False), MENTION)
+        for at, texts in found.items():
+            mark_cells(at, TOTAL, [text for text in texts if self._is_total(at, text)])
+        return pa.DictionaryArray.from_arrays(codes, labels, safe=False)
+
+    def _add_up(self, columns: dict[int, pa.DictionaryArray], sizes: Array) -> None:
+        self._rows += len(sizes)
+        self._sums = {
+            at: sums for at, sums in self._sums.items() if len(sums) + len(columns[at].dictionary) < MOST_SUMS
+        }
+        for at, sums in self._sums.items():
+            by_name = np.bincount(columns[at].indices.to_numpy(), sizes)
+            sums.update(dict(zip(columns[at].dictionary.to_pylist(), by_name.tolist(), strict=True)))
+
+    def likely_subtotals(self) -> Names:
+        """Return the names, in one column, whose share of the whole file's money is that of subtotals."""
+        for at, sums in self._sums.items():
+            shares = np.array(list(sums.values())) / (sums.total() or 1)
+            is_near = np.abs(shares[:, None] - SUBTOTAL_SHARES).min(axis=1) < SHARE_SLACK / np.sqrt(self._rows)
+            names = list(compress(sums, is_near))
+            if any(map(IS_TOTAL.fullmatch, names)) or ("" in names and at in self._names):
+                break  # they have their labels already
+            if names:
+                return {at: names}
+        return {}
+
+    def _is_total(self, at: int, text: str) -> bool:
+        """On a dated row only the name counts, since a budget's type may be Total and an ad's quality Average."""
+        is_name = at in self._names or at == self._worded[0]
+        return bool(IS_TOTAL.fullmatch(text)) and (not self._is_dated or (is_name and not IS_AVERAGE.search(text)))
+
+
+def has_words(column: pa.Array) -> bool:
+    return pa.types.is_string(column.type) and bool(NumberTexts(column.unique()).of_kind("text").any())
+
+
+def _is_name(heading: str) -> bool:
+    return says(heading, "campaign", "client", "channel", "group") or is_a(heading, "names")
+
+
+def _is_blank(column: pa.Array) -> Array:
+    return pc.is_in(as_text(column), pa.array(["", " ", "-", "--", " --"])).to_numpy(zero_copy_only=False)
+
+
+def _is_fixed_split(names: pa.Array, sizes: Array, days: Array) -> bool:
+    """Return whether the rows are flat fees, or a budget in fixed shares. Those add up without being subtotals."""
+    day_sums = np.bincount(days, sizes)[days]
+    shares_of_a_day = np.unique(np.round(sizes[day_sums != 0] / day_sums[day_sums != 0], 2))
+    names_a_day = min(len(names.unique()), np.bincount(days).max())
+    return len(np.unique(sizes)) < VARIED_AMOUNTS or len(shares_of_a_day) <= 2 * names_a_day

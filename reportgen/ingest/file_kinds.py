@@ -1,0 +1,7 @@
+"""The kinds of file that can be read, by their endings. This module imports nothing, so that it loads at once."""
+
+TEXTS = (".csv", ".tsv", ".txt")  # a file with an unknown ending is tried as text too
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+PARQUET = (".parquet", ".pq")
+ENDINGS = (*TEXTS, *WORKBOOKS, *PARQUET)
+MOST_FILE_BYTES = 4_000_000_000

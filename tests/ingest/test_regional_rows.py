@@ -1,0 +1,46 @@
+"""National amounts that are repeated for each region, and regions that two files spell differently."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx  # noqa: PT013
+
+from helpers import read
+from ingest.stops import DAYS, amounts, answered, facts, outcomes, saved, stop
+
+ROWS = pd.DataFrame({"day": np.repeat(DAYS, 3), "region": ["North", "South", "West"] * 84, "sales": amounts(252, 2)})
+CONFIG = {"date": "day", "outcome": "sales", "channels": ["tv"]}
+
+
+@pytest.mark.parametrize("keys", [{"regions": "region"}, {"grain": "week"}])
+def test_national_spend_on_every_regions_row_is_a_question(keys):
+    config = CONFIG | keys | {"data": saved(ROWS.assign(tv=np.repeat(amounts(), 3)))["file"]}
+    once = amounts().sum()
+    assert facts(stop(**config), "amount", "once") == ("national_spend", approx(3 * once), approx(once))
+    assert outcomes(config, "tv") == approx([once, 3 * once])
+
+
+def test_national_spend_is_in_no_region_and_its_copies_are_in_the_ledger():
+    spend = ROWS[["day", "region"]].assign(channel="tv", cost=np.repeat(amounts(), 3))
+    data = [saved(ROWS, "sales.csv"), saved(spend, pivot={"names": "channel", "values": "cost"})]
+    table = answered(CONFIG | {"data": data, "regions": "region"}, 0)
+    balance = table.ledger[1]
+    assert table.regions.spend == {}
+    assert [(entry.kind, entry.amount) for entry in balance.set_aside] == [("duplicate", approx(2 * amounts().sum()))]
+    assert (balance.total, balance.counted) == approx((3 * amounts().sum(), amounts().sum()))
+
+
+def regional(names):
+    spend = ROWS[["day"]].assign(region=names * 84, tv=amounts(252))
+    return CONFIG | {"data": [saved(ROWS, "sales.csv"), saved(spend)], "regions": "region"}
+
+
+def test_a_region_that_is_spelled_differently_is_a_question():
+    config, west = regional(["north", "South", "Western"]), amounts(252)[2::3].sum()
+    assert facts(stop(**config), "region", "amount") == ("unmatched_region", "Western", approx(west))
+    assert [answered(config, choice).regions.spend["tv"][2].sum() for choice in (0, 1)] == approx([west, 0])
+    assert outcomes(config, "tv") == approx([amounts(252).sum()] * 2)
+
+
+def test_spend_in_an_unknown_region_needs_no_question():
+    assert read(**regional(["North", "South", "(not set)"])).frame["tv"].sum() == approx(amounts(252).sum())
