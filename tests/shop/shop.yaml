@@ -13,6 +13,7 @@ data:
 outcome: {column: revenue, unit: money}
 channels: [search, video, meta, microsoft, linkedin, tiktok, Radio, Plakat]
 controls: [organic]
+confirmed: [organic]  # these are unpaid sessions, which the ads do not bring
 currency: EUR
 margin: 45%
 period: all
