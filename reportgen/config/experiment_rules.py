@@ -16,11 +16,14 @@ def experiment_mistakes(
     seen = set()
     for position, entry in enumerate(entries):
         key = (*path, position)
-        if fold(entry.channel) not in map(fold, config.channels) and "channels" not in broken:
-            yield unknown_name("unknown_channel", (*key, "channel"), entry.channel, config.channels, "channels")
+        for at, name in enumerate(entry.channels if "channels" not in broken else []):
+            if fold(name) not in map(fold, config.channels):
+                name_key = (*key, "channel") if isinstance(entry.channel, str) else (*key, "channel", at)
+                yield unknown_name("unknown_channel", name_key, name, config.channels, "channels")
         if entry.regions and not config.regions and "regions" not in broken:
             yield Problem("regions_without_column", Place(key=(*key, "regions")))
-        identity = (fold(entry.channel), entry.first, entry.last, frozenset(map(fold, entry.regions)), entry.lift)
+        channels, regions = (frozenset(map(fold, names)) for names in (entry.channels, entry.regions))
+        identity = (channels, regions, entry.first, entry.last, entry.lift)
         if identity in seen:
             yield Problem("experiment_listed_twice", Place(key=key), [Choice.of("remove_entry", Change("remove", key))])
         seen.add(identity)

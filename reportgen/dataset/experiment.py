@@ -1,12 +1,13 @@
 """An experiment, laid on the dataset's rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 
 import numpy as np
 from scipy.special import ndtri
 
 from reportgen.arrays import Array, Interval
+from reportgen.problems import Choice, Place
 
 MARGIN_95 = float(ndtri(0.975))  # in standard errors
 
@@ -25,12 +26,20 @@ class Lift:
 
 @dataclass(frozen=True)
 class Contrast:
-    """This class holds a geo experiment's outcome by row, in its treated regions and in its control regions."""
+    """This class holds the outcome in a geo experiment's treated and control regions, each as (region, row)."""
 
     treated: Array
     control: Array
     before: Array  # the rows from which their usual relation is learned
     during: Array  # the experiment's rows, and the cooldown in which its carry-over is counted
+
+
+@dataclass(frozen=True)
+class PossibleSlip:
+    """This class holds another reading of an entry's spend, to be offered if the entry conflicts with the rows."""
+
+    spend: float
+    correction: Choice
 
 
 @dataclass(frozen=True)
@@ -45,6 +54,11 @@ class Experiment:
     share: float = 1.0  # the share of the market in which spend was changed
     contrast: Contrast | None = None
     also_paused: tuple[str, ...] = ()  # regions that were paused although the entry does not name them
+    counted_to: date | None = None  # None if a stated lift includes all carry-over
+    counted_rows: float = np.inf  # how many rows have passed by the end of that day
+    decides: bool | None = None  # the team's answer to whether it overrules the rows; None if they were not asked
+    place: Place = field(default_factory=Place, compare=False)  # of its entry in the config
+    possible_slips: tuple[PossibleSlip, ...] = field(default=(), compare=False)
 
     @property
     def spend(self) -> Array:
@@ -54,6 +68,11 @@ class Experiment:
     def rows(self) -> Array:
         """Return the rows that hold some of the tested spend."""
         return np.flatnonzero(self.spend)
+
+    @property
+    def is_used(self) -> bool:
+        """Return whether it informs the model. One that changed no spend, or that was set aside, is only shown."""
+        return bool(self.spend.any()) and self.decides is not False
 
     @property
     def is_withheld(self) -> bool:

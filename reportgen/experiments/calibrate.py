@@ -6,16 +6,17 @@ import numpy as np
 
 from reportgen.arrays import Interval
 from reportgen.dataset.axes import ChannelGroup
-from reportgen.dataset.dataset import Dataset
 from reportgen.dataset.experiment import MARGIN_95, Experiment, Lift, LiftObservation
-from reportgen.experiments.measure import GeoComparison, compare_regions
+from reportgen.experiments.conflicts import check_conflicts, modelled_draws, tested_effects
+from reportgen.experiments.measure import GeoComparison, measure_lift
 from reportgen.model.evidence import Evidence, weigh_evidence, with_verdicts
 from reportgen.model.interface import Model
+from reportgen.model.intervals import highest_density_interval, interval_from_zero
 
 
 @dataclass(frozen=True)
 class ModelledLift:
-    """This class holds the model's own lift for an experiment's channel, dates and change of spend."""
+    """This class holds the model's own lift for an experiment's channels, dates and change of spend."""
 
     estimate: float
     interval: Interval
@@ -26,55 +27,67 @@ class ModelledLift:
 class ExperimentComparison:
     experiment: Experiment
     lift: Lift
-    comparison: GeoComparison | None = None  # None if the entry gave the lift
-    uncalibrated: ModelledLift | None = None  # None if past spend cannot measure the channel
+    comparison: GeoComparison | None  # None if the entry gave the lift
+    uncalibrated: ModelledLift | None = None  # None if past spend cannot measure a tested channel
     calibrated: ModelledLift | None = None
 
-    def conflicts_with(self, modelled: ModelledLift | None) -> bool:
+    def disagrees_with(self, modelled: ModelledLift | None) -> bool:
         low, high = self.lift.interval
         return modelled is not None and (low > modelled.interval[1] or high < modelled.interval[0])
+
+    @property
+    def overrules(self) -> bool:
+        """Return whether the rows should stop informing the tested channels, which only the team can decide."""
+        return bool(self.experiment.decides) and self.disagrees_with(self.uncalibrated)
 
 
 def calibrate(model: Model, evidence: Evidence) -> tuple[Model, Evidence, tuple[ExperimentComparison, ...]]:
     """Return the model and its evidence with the experiments in them, and a comparison for each experiment.
 
-    An experiment that conflicts with the rows overrules them, since past spend can follow demand.
+    If an experiment conflicts with the rows and the team has not said which should decide, this raises a question.
     """
-    results = [_measured(experiment, model.dataset) for experiment in model.dataset.experiments]
-    by_effect: dict[ChannelGroup, list[ExperimentComparison]] = {}
-    for at, result in enumerate(results):
-        effect = model.effect_of(result.experiment.channels[0])
-        if effect and effect.group not in model.experiment_only:
-            results[at] = replace(result, uncalibrated=_modelled(result.experiment, model, evidence))
-        if effect:
-            by_effect.setdefault(effect.group, []).append(results[at])
-    if by_effect:
-        overruled = tuple(key for key, own in by_effect.items() if any(r.conflicts_with(r.uncalibrated) for r in own))
-        proven = tuple(key for key, own in by_effect.items() if _show_an_effect(own))
-        observations = tuple(LiftObservation(result.experiment, result.lift) for result in results)
-        model = model.with_experiments(observations, overruled, proven)
-        verdicts = dict.fromkeys(overruled, False) | dict.fromkeys(proven, True)
-        evidence = with_verdicts(weigh_evidence(model, evidence.bursts), model, verdicts)
-    results = [replace(result, calibrated=_modelled(result.experiment, model, evidence)) for result in results]
-    return model, evidence, (*results, *(_measured(each, model.dataset) for each in model.dataset.empty_tests))
+    experiments = (*model.dataset.experiments, *model.dataset.unused_experiments)
+    results = [_uncalibrated(experiment, model, evidence) for experiment in experiments]
+    used = [result for result in results if result.experiment.is_used]
+    check_conflicts([LiftObservation(each.experiment, each.lift) for each in used if each.uncalibrated], model)
+    if any(tested_effects(result.experiment, model) for result in used):
+        model, evidence = _with_experiments(used, model, evidence)
+    compared = (replace(result, calibrated=_modelled(result.experiment, model, evidence)) for result in results)
+    return model, evidence, tuple(compared)
 
 
-def _measured(experiment: Experiment, dataset: Dataset) -> ExperimentComparison:
-    if experiment.stated:
-        return ExperimentComparison(experiment, experiment.stated)
-    assert experiment.contrast
-    comparison = compare_regions(experiment.contrast, dataset.rows_in(7))
-    sign = 1 if experiment.is_added else -1
-    low, high = sorted(sign * end for end in comparison.interval)
-    return ExperimentComparison(experiment, Lift(sign * comparison.gap, (low, high)), comparison)
+def _uncalibrated(experiment: Experiment, model: Model, evidence: Evidence) -> ExperimentComparison:
+    is_observable = not any(effect.group in model.experiment_only for effect in tested_effects(experiment, model))
+    modelled = _modelled(experiment, model, evidence) if is_observable else None
+    return ExperimentComparison(experiment, *measure_lift(experiment, model.dataset), modelled)
+
+
+def _with_experiments(results: list[ExperimentComparison], model: Model, evidence: Evidence) -> tuple[Model, Evidence]:
+    """Return the model and evidence again. A joint lift informs each of its effects, but proves none of them."""
+    overruled: dict[ChannelGroup, bool] = {}
+    tested_alone: dict[ChannelGroup, list[ExperimentComparison]] = {}
+    for result in results:
+        groups = [effect.group for effect in tested_effects(result.experiment, model)]
+        overruled |= dict.fromkeys(groups if result.overrules else (), False)
+        if len(groups) == 1:
+            tested_alone.setdefault(groups[0], []).append(result)
+    proven = {group: True for group, own in tested_alone.items() if _show_an_effect(own)}
+    observations = tuple(LiftObservation(result.experiment, result.lift) for result in results)
+    model = model.with_experiments(observations, overruled, proven)
+    return model, with_verdicts(weigh_evidence(model, evidence.bursts), model, overruled | proven)
 
 
 def _modelled(experiment: Experiment, model: Model, evidence: Evidence) -> ModelledLift | None:
-    effect = model.effect_of(experiment.channels[0])
-    if not effect:
+    effects = tested_effects(experiment, model)
+    if not effects or not experiment.spend.any():
         return None
-    lift = effect.lift_by_shape(experiment)
-    return ModelledLift(float(effect.estimate(lift)), evidence.interval(effect, lift), evidence.clear[effect.group])
+    lifts = [effect.lift_by_shape(experiment) for effect in effects]
+    estimate = sum(float(effect.estimate(lift)) for effect, lift in zip(effects, lifts, strict=True))
+    are_clear = [evidence.clear[effect.group] for effect in effects]
+    if len(effects) == 1:
+        return ModelledLift(estimate, evidence.interval(effects[0], lifts[0]), are_clear[0])
+    interval_of = highest_density_interval if any(are_clear) else interval_from_zero
+    return ModelledLift(estimate, interval_of(modelled_draws(experiment, model), estimate), all(are_clear))
 
 
 def _show_an_effect(results: list[ExperimentComparison]) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.arrays import Array, ar1_sum_variance
-from reportgen.dataset.experiment import Contrast, Lift
+from reportgen.dataset.experiment import MARGIN_95, Contrast
 from reportgen.experiments import measure
 from reportgen.model.interface import Model
 
@@ -26,11 +26,12 @@ class Pause:
     standard_error: float  # of the lift that it would measure
 
 
-def pauses(model: Model, channel: int) -> list[Pause]:
+def pauses(model: Model, channel: int, is_busy: Array) -> list[Pause]:
+    """Return the channel's possible pauses. Regions that are marked as busy are neither paused nor compared with."""
     dataset = model.dataset
     assert dataset.calendar
     lengths = WEEKS_IF_MONTHLY if dataset.calendar.grain == "month" else WEEKS
-    matched = list(_in_matched_regions(model, channel, lengths))
+    matched = list(_in_matched_regions(model, channel, lengths, is_busy))
     return matched or [
         Pause(weeks, share, (), _assumed_error(model, weeks, share)) for share in SHARES for weeks in lengths
     ]
@@ -47,42 +48,46 @@ def _assumed_error(model: Model, weeks: int, share: float) -> float:
     return float(noise.scale * np.sqrt(noise.variance * variance * share / (1 - share)))
 
 
-def _in_matched_regions(model: Model, channel: int, lengths: tuple[int, ...]) -> Iterator[Pause]:
-    """Yield pauses in well-matched regions, each with the error that it would have had in the latest rows."""
+def _in_matched_regions(model: Model, channel: int, lengths: tuple[int, ...], is_busy: Array) -> Iterator[Pause]:
+    """Yield pauses in well-matched regions, each with the range that it would have had in the latest rows."""
     dataset = model.dataset
     panel = dataset.panel
-    if len(panel.regions) < 2:
-        return
+    assert dataset.days_per_row
     rows = dataset.observational_rows[-(measure.YEARS_BEFORE * dataset.rows_a_year + dataset.rows_a_quarter) :]
-    is_steady = measure.steady(measure.relative_sizes(panel.outcome, rows, dataset)).all(axis=1)
-    spend = panel.outcome if channel in panel.national_channels else panel.cost[..., channel]
-    lately = np.maximum(spend[:, rows[-dataset.rows_a_year :]].sum(axis=1), 0)
-    if not lately.any() or is_steady.sum() < 2:
+    windows = {weeks: dataset.rows_in(7 * weeks + measure.COOLDOWN_DAYS) for weeks in lengths}
+    room = len(rows) - measure.FEWEST_BEFORE * dataset.rows_in(7)
+    windows = {weeks: count for weeks, count in windows.items() if count <= room}
+    if len(panel.regions) < 2 or not windows:
         return
-    sizes = lately[is_steady] / lately.sum()
-    outcome = panel.outcome[is_steady]
+    is_usable = measure.steady(measure.relative_sizes(panel.outcome, rows, dataset)).all(axis=1) & ~is_busy
+    spend = panel.outcome if channel in panel.national_channels else panel.cost[..., channel]
+    lately = np.maximum(np.nansum(spend[:, rows[-dataset.rows_a_year :]], axis=1), 0)
+    if not lately.any() or is_usable.sum() < 2:
+        return
+    sizes = lately[is_usable] / lately.sum()
+    outcome = panel.outcome[is_usable]
+    before, during = np.split(rows, [-max(windows.values())])
     for share in SHARES:
-        treated = _matched(outcome[:, rows], sizes, share, np.random.default_rng(model.spec.seed))
+        treated = _matched(outcome[:, rows], sizes, share, dataset.rows_in(7), np.random.default_rng(model.spec.seed))
         if treated is None:
             continue
-        own = outcome[treated].sum(axis=0)
-        rest = outcome[~treated].sum(axis=0)
-        names = tuple(np.array(panel.regions)[is_steady][treated].tolist())
-        for weeks in lengths:
-            before, during = np.split(rows, [-dataset.rows_in(7 * weeks + measure.COOLDOWN_DAYS)])
-            if len(before) >= measure.FEWEST_BEFORE * dataset.rows_in(7):
-                placebo = measure.compare_regions(Contrast(own, rest, before, during), dataset.rows_in(7))
-                yield Pause(weeks, sizes[treated].sum(), names, Lift(0, placebo.interval).standard_error)
+        names = tuple(np.array(panel.regions)[is_usable][treated].tolist())
+        contrast = Contrast(outcome[treated], outcome[~treated], before, during)
+        margins = measure.compare_regions(contrast, dataset.days_per_row).margins
+        for weeks, count in windows.items():
+            margin = margins[count // dataset.rows_in(7) - 1]
+            yield Pause(weeks, float(sizes[treated].sum()), names, float(margin / MARGIN_95))
 
 
-def _matched(outcome: Array, sizes: Array, share: float, rng: np.random.Generator) -> Array | None:
+def _matched(outcome: Array, sizes: Array, share: float, rows_a_week: int, rng: np.random.Generator) -> Array | None:
     """Return a mask of regions with about this share of `sizes`: of random sets, the steadiest against the rest."""
     orders = rng.permuted(np.tile(np.arange(len(sizes)), (MATCHES_TRIED, 1)), axis=1)
     counts = np.abs(np.cumsum(sizes[orders], axis=1) - share).argmin(axis=1)
     sets = (np.argsort(orders, axis=1) <= counts[:, None]) & (sizes > 0)
-    own = sets @ outcome
-    rest = ~sets @ outcome
+    weekly = np.add.reduceat(outcome, np.arange(0, outcome.shape[1], rows_a_week), axis=1)
+    own = sets @ weekly
+    rest = ~sets @ weekly
     usable = np.flatnonzero((own > 0).all(axis=1) & (rest > 0).all(axis=1) & (sets @ sizes <= LARGEST_SHARE))
     if not len(usable):
         return None
-    return sets[usable[np.log(own[usable] / rest[usable]).std(axis=1).argmin()]]
+    return sets[usable[measure.unsteadiness(own[usable], rest[usable]).argmin()]]

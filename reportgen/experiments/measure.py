@@ -1,26 +1,31 @@
-"""Measure a geo experiment's lift, by statsmodels GLS of its treated regions on its control regions.
+"""Measure a geo experiment's lift against a synthetic control, with a range from placebo tests.
 
-    log treated[t] = a + b × log control[t] + gap[t] + error[t]
+A placebo applies the same method where nothing was changed, so whatever it finds is error. There are two kinds:
 
-The errors are AR(1), and `gap` is zero before the experiment and free in each of its weeks, so those weeks teach the
-regression nothing. Kerman, Wang and Vaver, "Estimating Ad Effectiveness using Geo Experiments in a Time-Based
-Regression Framework" (2017), fit the same relation with independent errors.
+- In time: the treated regions, in earlier weeks. These show the drift that is those regions' own.
+- In space: sets of control regions, in the experiment's own weeks. These show what went on at the time.
+
+The two variances are pooled, but the result is never less than the regions' own. Abadie, Diamond and Hainmueller
+describe both kinds in "Comparative Politics and the Synthetic Control Method" (2015).
 """
 
 from dataclasses import dataclass
 
 import numpy as np
-from statsmodels.regression.linear_model import GLS, OLS
+from scipy.special import stdtrit
 
 from reportgen.arrays import Array, Interval
 from reportgen.dataset.dataset import Dataset
-from reportgen.dataset.experiment import Contrast
+from reportgen.dataset.experiment import Contrast, Experiment, Lift
+from reportgen.experiments.synthetic_control import SyntheticControl, error_covariance
 
 COOLDOWN_DAYS = 28  # an experiment's carry-over is counted for this long after its end
 YEARS_BEFORE = 2
-FEWEST_BEFORE = 8  # weeks, or months of monthly data
+FEWEST_BEFORE = 6  # weeks, or months of monthly data
 FAR_OFF = 3  # a region at this many times its usual size has had an opening, an outage or a typing slip
-MOST_PERSISTENCE = 0.9
+SETS_DRAWN = 400
+PLACEBO_SETS = 24
+MOST_WEIGHT_IN_SPACE = 8  # those sets overlap and share their dates, so they count as this many separate windows
 SMALLEST_ERROR = 1e-6  # of the expected outcome
 
 
@@ -32,38 +37,92 @@ class GeoComparison:
     actual: Array
     expected: Array
     gap: float  # actual less expected, summed over the experiment and its cooldown
-    interval: Interval
+    margins: Array  # half the 95% range of the gap so far, after each of those weeks
+
+    @property
+    def interval(self) -> Interval:
+        return self.gap - float(self.margins[-1]), self.gap + float(self.margins[-1])
 
 
-def compare_regions(contrast: Contrast, rows_a_week: int) -> GeoComparison:
+def measure_lift(experiment: Experiment, dataset: Dataset) -> tuple[Lift, GeoComparison | None]:
+    """Return the lift that the entry gives, or else the one that its regions show, with their comparison."""
+    if experiment.stated:
+        return experiment.stated, None
+    assert experiment.contrast
+    assert dataset.days_per_row
+    comparison = compare_regions(experiment.contrast, dataset.days_per_row)
+    sign = 1 if experiment.is_added else -1
+    low, high = sorted(sign * end for end in comparison.interval)
+    return Lift(sign * comparison.gap, (low, high)), comparison
+
+
+def compare_regions(contrast: Contrast, days_per_row: float) -> GeoComparison:
+    """Return what the treated regions sold and would have sold. Daily rows are summed to weeks first."""
+    rows_a_week = max(round(7 / days_per_row), 1)
     rows = np.r_[contrast.before, contrast.during]
     start = contrast.during[0]
-    weeks, places, lengths = np.unique((rows - start) // rows_a_week, return_inverse=True, return_counts=True)
-    actual, control = (np.bincount(places, each[rows]) / lengths for each in (contrast.treated, contrast.control))
-    # A week with no sales has no logarithm, so its expected level is found from a small positive amount.
-    logs = np.log(np.maximum([actual, control], SMALLEST_ERROR * np.mean([actual, control])))
-    is_during = weeks >= 0
-    line = np.column_stack([np.ones(len(weeks)), logs[1] - logs[1, ~is_during].mean()])
-    persistence = _persistence(OLS(logs[0, ~is_during], line[~is_during], hasconst=True).fit().resid, weeks[~is_during])
-    correlations = persistence ** np.abs(np.subtract.outer(weeks, weeks))
-    gaps = np.eye(len(weeks))[:, is_during]
-    fit = GLS(logs[0], np.hstack([line, gaps]), sigma=correlations, hasconst=True).fit()
+    weeks, firsts, lengths = np.unique((rows - start) // rows_a_week, return_index=True, return_counts=True)
+    treated, controls = (
+        np.add.reduceat(each[:, rows], firsts, axis=1) for each in (contrast.treated, contrast.control)
+    )
+    before = int(np.sum(weeks < 0))
+    covariance = error_covariance(weeks * rows_a_week * days_per_row / 7)
+    actual = treated.sum(axis=0)
+    synthetic = SyntheticControl(actual, controls, before, covariance)
 
-    expected = np.exp(line @ fit.params[:2])
-    expected[is_during] = np.exp(logs[0, is_during] - fit.params[2:])
-    amounts = (expected * lengths)[is_during]
-    gap = float((actual * lengths)[is_during].sum() - amounts.sum())
-    # To first order, an error in a week's log gap moves the total by that week's expected amount.
-    spread = np.ptp(fit.t_test(np.r_[0, 0, amounts]).conf_int()) / 2
-    margin = max(float(spread), SMALLEST_ERROR * amounts.sum())
-    return GeoComparison(start + weeks * rows_a_week, actual, expected, gap, (gap - margin, gap + margin))
+    in_time, separate_windows = _placebos_in_time(synthetic, before, len(weeks) - before)
+    in_space = _placebos_in_space(treated, controls, before, covariance)
+    variance = max(float(np.mean(np.square(in_time))), SMALLEST_ERROR**2)
+    if in_space:
+        weights = [separate_windows, min(len(in_space), len(controls) - 1, MOST_WEIGHT_IN_SPACE)]
+        variance = max(variance, float(np.average([variance, np.mean(np.square(in_space))], weights=weights)))
+    degrees_of_freedom = separate_windows + min(len(controls) - 1, len(in_space))
+    margins = stdtrit(degrees_of_freedom, 0.975) * np.sqrt(variance) * synthetic.spreads
+    gap = float(np.sum((actual - synthetic.expected)[before:]))
+    return GeoComparison(start + weeks * rows_a_week, actual / lengths, synthetic.expected / lengths, gap, margins)
 
 
-def _persistence(residuals: Array, weeks: Array) -> float:
-    """Return the lag-one correlation, with Kendall's correction, since a short series understates it."""
-    pairs = np.diff(weeks) == 1
-    correlation = residuals[1:][pairs] @ residuals[:-1][pairs] / (residuals @ residuals or 1)
-    return float(np.clip(correlation + (2 + 4 * correlation) / len(residuals), 0, MOST_PERSISTENCE))
+def _placebos_in_time(synthetic: SyntheticControl, before: int, during: int) -> tuple[list[float], float]:
+    """Return the scores of earlier windows of the same length, and how many such windows fit without overlap."""
+    length = min(during, before // 2)
+    first = max(before // 4, 2)
+    scores = [synthetic.score(start, start + length) for start in range(first, before - length + 1)]
+    return scores, (before - first) / length
+
+
+def _placebos_in_space(treated: Array, controls: Array, before: int, covariance: Array) -> list[float]:
+    """Return the scores of the sets of controls that had tracked the rest about as steadily as the treated regions.
+
+    Regions that were picked for their steadiness are partly just lucky, so their own past understates their error.
+    Placebos that are matched on steadiness had the same luck, and their errors allow for it.
+    """
+    treated_sizes, sizes = (each[:, :before].sum(axis=1) for each in (treated, controls))
+    count = np.clip(round(len(controls) * len(treated) / (len(treated) + len(controls))), 1, None)
+    drawn = np.random.default_rng(0).permuted(np.tile(np.arange(len(controls)) < count, (SETS_DRAWN, 1)), axis=1)
+    sets = np.array(list({each.tobytes(): each for each in drawn}.values()))
+    sets = sets[(sets @ sizes > 0) & (~sets @ controls[:, :before] > 0).all(axis=1)]
+
+    # A few large regions are noisier than many small ones, so each placebo is scaled to the experiment's own mix.
+    own_concentration = _herfindahl(treated_sizes) + _herfindahl(sizes)
+    scales = np.sqrt(own_concentration / (_herfindahl(sets * sizes) + _herfindahl(~sets * sizes)))
+    swings = scales * unsteadiness(sets @ controls[:, :before], ~sets @ controls[:, :before])
+    own_swing = unsteadiness(treated[:, :before].sum(axis=0), controls[:, :before].sum(axis=0))
+    nearest = np.argsort(np.abs(swings - own_swing) / (swings + own_swing + SMALLEST_ERROR), kind="stable")
+    scores = []
+    for at in nearest[:PLACEBO_SETS]:
+        placebo = SyntheticControl(sets[at] @ controls, controls[~sets[at]], before, covariance)
+        scores.append(scales[at] * placebo.score(before, controls.shape[1]))
+    return scores
+
+
+def _herfindahl(sizes: Array) -> Array:
+    return np.sum(sizes**2, axis=-1) / np.sum(sizes, axis=-1) ** 2
+
+
+def unsteadiness(own: Array, rest: Array) -> Array:
+    """Return the coefficient of variation of the ratio between two outcomes, whose last axis is time."""
+    ratios = own / rest
+    return ratios.std(axis=-1) / ratios.mean(axis=-1)
 
 
 def relative_sizes(outcome: Array, rows: Array, dataset: Dataset) -> Array:

@@ -16,11 +16,12 @@ def _experiment(result: ExperimentComparison, dataset: Dataset) -> ExperimentRes
     experiment = result.experiment
     without = result.uncalibrated
     calibrated = result.calibrated
+    group = dataset.panel.group(experiment.channels)
     measured_to = None
     if result.comparison and experiment.contrast and dataset.calendar:
         measured_to = dataset.calendar.days_of(int(experiment.contrast.during[-1]))[1]
     return ExperimentResult(
-        channel=dataset.labels[experiment.channels[0]],
+        channel=group.name,
         first=experiment.first,
         last=experiment.last,
         change="added" if experiment.is_added else "holdout",
@@ -35,6 +36,9 @@ def _experiment(result: ExperimentComparison, dataset: Dataset) -> ExperimentRes
         model_with=calibrated.estimate if calibrated else None,
         model_with_interval=calibrated.interval if calibrated else None,
         evidence_with=_clarity(calibrated),
+        joint_channels=() if group.is_single else group.labels,
+        counted_to=experiment.counted_to if experiment.stated else None,
+        set_aside=experiment.decides is False,
     )
 
 
@@ -57,6 +61,8 @@ def next_test(channel: str, design: ExperimentDesign, margin: float | None) -> N
         at_stake=design.at_stake,
         at_stake_interval=design.at_stake_interval,
         profit_interval=(design.spend - margin * most, design.spend - margin * least) if margin else None,
+        smallest_return=design.smallest_return,
+        affordable=design.is_affordable,
     )
 
 

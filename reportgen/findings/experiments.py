@@ -20,12 +20,15 @@ def _experiments(figures: Figures, analysis: Analysis, fmt: Formats) -> Iterator
             yield finding("empty_test", "warning", shown.channel, dates=dates)
         if unnamed := result.experiment.also_paused:
             yield finding("unnamed_pause", "warning", shown.channel, regions=listing(unnamed, 8))
-        is_unresolved = result.conflicts_with(result.calibrated)
-        if is_unresolved or result.conflicts_with(result.uncalibrated):
+        is_unresolved = result.disagrees_with(result.calibrated)
+        lift = fmt.quantity(fmt.range(shown.lift_interval, "outcome"))
+        if shown.set_aside:
+            yield finding("test_set_aside", "warning", shown.channel, dates=dates, lift=lift)
+        elif is_unresolved or result.disagrees_with(result.uncalibrated):
             interval = shown.model_with_interval if is_unresolved else shown.model_without_interval
-            lift = fmt.quantity(fmt.range(shown.lift_interval, "outcome"))
-            values = {"dates": dates, "lift": lift, "modelled": fmt.range(interval, "outcome")}
-            yield finding("test_disagrees", "warning", shown.channel, {"unresolved": is_unresolved}, **values)
+            cases = {"weighed": not result.overrules and not is_unresolved, "unresolved": is_unresolved}
+            modelled = fmt.range(interval, "outcome")
+            yield finding("test_disagrees", "warning", shown.channel, cases, dates=dates, lift=lift, modelled=modelled)
 
 
 def _expectations(figures: Figures, analysis: Analysis) -> Iterator[Finding]:

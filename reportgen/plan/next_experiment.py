@@ -1,14 +1,16 @@
 """Choose the next experiment: the channel whose uncertainty costs most, and the smallest pause to settle it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import ndtri, softmax
 
 from reportgen.arrays import Array, Interval
 from reportgen.experiments.design import Pause, pauses
 from reportgen.experiments.measure import COOLDOWN_DAYS
+from reportgen.experiments.running import running_experiments
 from reportgen.formats import significant
 from reportgen.model.interface import Model
 from reportgen.model.intervals import interval_from_zero
@@ -19,6 +21,8 @@ from reportgen.plan.response import Response
 SETTLES = 0.5  # the share by which an experiment must narrow the channel's range
 WORTH_RUNNING = 0.15
 AFFORDABLE = 0.05  # the share of a quarter's outcome that an experiment may put at stake
+DETECTABLE = float(ndtri(0.975) + ndtri(0.8))  # a 95% range is above zero four times in five at this many errors
+FINEST_ERROR = 1e-9  # of a return, for data with no noise
 CHANNELS_TRIED = 3
 PRIOR_DRAWS = 1000
 RESULTS_TRIED = 60
@@ -27,11 +31,14 @@ LOW_TAILS = np.array([0.001, 0.0125, 0.025, 0.0375])
 
 @dataclass(frozen=True)
 class ExperimentDesign:
+    channel: int
     pause: Pause
     spend: float  # the amount withheld
     at_stake: float  # the outcome that this spend would have bought
     at_stake_interval: Interval
     narrows_by: float
+    smallest_return: float
+    is_affordable: bool
 
     @property
     def settles(self) -> bool:
@@ -46,21 +53,34 @@ class PausedReturns:
     measured: Array  # draws of the return that a pause would measure
     estimate: float  # the return on the paused spend, with all its carry-over
     interval: Interval
+    counted_share: float = 1.0  # the share of that return which falls before the cooldown ends
 
 
 def choose_experiment(planner: Planner, model: Model) -> tuple[int | None, ExperimentDesign | None]:
-    """Return the channel whose experiment would remove most doubt, and its design if one is worth running."""
-    lines = list(planner.lines.values())
-    doubts = {at: line.usual * _doubt(line.response, model) for at, line in enumerate(lines) if line.usual > 0}
+    """Return the position of the channel to test, and the best pause of it. Undated data has no design."""
+    dataset = model.dataset
+    running = running_experiments(dataset, planner.settings.config.experiments)
+    lines = {at: planner.lines[label] for at, label in enumerate(dataset.labels) if at not in running.channels}
+    doubts = {at: line.usual * _doubt(line.response, model) for at, line in lines.items() if line.usual > 0}
     ranked = sorted(doubts, key=lambda at: -doubts[at])[:CHANNELS_TRIED]
-    designs = {at: _affordable(planner, model, at) for at in ranked if model.dataset.calendar}
-    removed = {at: doubts[at] * max(design.narrows_by for design in each) for at, each in designs.items() if each}
-    if not removed:
+    if not ranked or not dataset.calendar:
         return next(iter(ranked), None), None
-    channel = max(removed, key=removed.__getitem__)
-    if settling := [design for design in designs[channel] if design.settles]:
-        return channel, min(settling, key=lambda design: design.spend)
-    return channel, max(designs[channel], key=lambda design: design.narrows_by)
+    designs = [design for at in ranked for design in _designs(planner, model, at, running.is_busy)]
+    best = _best(designs, doubts)
+    return best.channel, best
+
+
+def _best(designs: list[ExperimentDesign], doubts: dict[int, float]) -> ExperimentDesign:
+    """Return the design that removes most doubt, or a cheaper one of that channel if it would settle it."""
+    useful = [design for design in designs if design.narrows_by >= WORTH_RUNNING]
+    if not useful:  # narrowings this small are mostly simulation noise, so the most sensitive design is taken
+        return max(designs, key=lambda design: (design.is_affordable, doubts[design.channel] / design.smallest_return))
+    affordable = [design for design in useful if design.is_affordable]
+    if not affordable:
+        return min(useful, key=lambda design: design.at_stake)
+    surest = max(affordable, key=lambda design: doubts[design.channel] * design.narrows_by)
+    settling = [design for design in affordable if design.channel == surest.channel and design.settles]
+    return min(settling, key=lambda design: design.spend, default=surest)
 
 
 def _doubt(response: Response | None, model: Model) -> float:
@@ -74,22 +94,28 @@ def _average_draws(response: Response) -> Array:
     return response.effect.draws(response.totals(np.array([response.usual]))[0, 0] / response.usual)
 
 
-def _affordable(planner: Planner, model: Model, channel: int) -> list[ExperimentDesign]:
-    """Return the channel's pauses that put little enough at stake, and narrow its range enough to be worth it."""
+def _designs(planner: Planner, model: Model, channel: int, is_busy: Array) -> Iterator[ExperimentDesign]:
+    """Yield each possible pause of the channel, with what it would cost and what it would tell."""
     dataset = model.dataset
     spend_a_row = float(planner.lines[dataset.labels[channel]].usual / planner.outlook.shares.sum())
     returns_for = cache(partial(_returns, planner, model, channel, spend_a_row))
-    designs = []
-    for pause in pauses(model, channel):
+    lately = dataset.outcome[dataset.fitted[-dataset.rows_a_year :]]
+    most_at_stake = AFFORDABLE * float(np.abs(lately).mean()) * dataset.rows_a_quarter
+    for pause in pauses(model, channel, is_busy):
         rows = dataset.rows_in(7 * pause.weeks)
         spend = significant(spend_a_row * rows * pause.share)
         returns = returns_for(rows)
-        stake = returns.interval[0] * spend, returns.interval[1] * spend
-        narrows_by = _narrowing(returns, pause.standard_error / spend, model.spec.media)
-        designs.append(ExperimentDesign(pause, spend, returns.estimate * spend, stake, narrows_by))
-    lately = dataset.outcome[dataset.fitted[-dataset.rows_a_year :]]
-    most = AFFORDABLE * np.abs(lately).mean() * dataset.rows_a_quarter
-    return [design for design in designs if design.at_stake <= most and design.narrows_by >= WORTH_RUNNING]
+        error = max(pause.standard_error / spend, FINEST_ERROR)
+        yield ExperimentDesign(
+            channel,
+            pause,
+            spend,
+            at_stake=returns.estimate * spend,
+            at_stake_interval=(returns.interval[0] * spend, returns.interval[1] * spend),
+            narrows_by=max(_narrowing(returns, error, model.spec.media), 0),
+            smallest_return=DETECTABLE * error / returns.counted_share,
+            is_affordable=returns.estimate * spend <= most_at_stake,
+        )
 
 
 def _narrowing(returns: PausedReturns, error: float, media: MediaPrior) -> float:
@@ -103,7 +129,7 @@ def _narrowing(returns: PausedReturns, error: float, media: MediaPrior) -> float
     truths = np.quantile(measured, (np.arange(RESULTS_TRIED) + 0.5) / RESULTS_TRIED)
     variances = error**2 + (media.transfer**2 + media.shape_error**2) * truths**2
     results = truths + np.sqrt(variances) * np.random.default_rng(0).normal(size=RESULTS_TRIED)
-    weights = softmax(-((measured - results[:, None]) ** 2) / (2 * variances[:, None] + 1e-300), axis=1)
+    weights = softmax(-((measured - results[:, None]) ** 2) / (2 * variances[:, None]), axis=1)
     return float(1 - _hdi_widths(average, weights).mean() / width)
 
 
@@ -129,9 +155,12 @@ def _returns(planner: Planner, model: Model, channel: int, spend_a_row: float, p
     counted = np.array([since_start < paused_rows + dataset.rows_in(COOLDOWN_DAYS), since_start >= 0], float)
     kept, left = (effect.by_shape(len(dataset) + since_start, counted, path) for path in (steady, paused))
     measured, lost = (kept - left) / (spend_a_row * paused_rows)
-    average = _average_draws(response)
     return PausedReturns(
-        average, effect.draws(measured), float(effect.estimate(lost)), planner.evidence.interval(effect, lost)
+        average=_average_draws(response),
+        measured=effect.draws(measured),
+        estimate=float(effect.estimate(lost)),
+        interval=planner.evidence.interval(effect, lost),
+        counted_share=float(measured @ effect.weights / (lost @ effect.weights)),
     )
 
 

@@ -15,7 +15,7 @@ Clarity = Literal["clear", "unclear"]
 class ExperimentResult:
     """This class holds an experiment's lift, and the model's own for the same channel, dates and change of spend."""
 
-    channel: str
+    channel: str  # for a joint experiment, the name of the channels as a group
     first: Annotated[date, Field(alias="from")]
     last: Annotated[date, Field(alias="to")]
     change: Literal["holdout", "added"]
@@ -30,6 +30,13 @@ class ExperimentResult:
     model_with: float | None
     model_with_interval: Interval | None
     evidence_with: Clarity | None
+    joint_channels: tuple[str, ...] = ()  # the labels of channels that were tested together
+    counted_to: date | None = None  # the last day on which a given lift was counted; None if it has all carry-over
+    set_aside: bool = False  # the team chose to show it and not to use it
+
+    @property
+    def channels(self) -> tuple[str, ...]:
+        return self.joint_channels or (self.channel,)
 
 
 @dataclass(frozen=True)
@@ -46,6 +53,8 @@ class NextTest:
     at_stake: float  # the outcome that the withheld spend would have bought
     at_stake_interval: Interval
     profit_interval: Interval | None  # the change in profit: the spend that is saved, less the margin that is lost
+    smallest_return: float | None = None  # the smallest outcome per 1 of spend that it would detect four times in five
+    affordable: bool = True  # it puts at most 5% of a quarter's outcome at stake
 
 
 @dataclass(frozen=True)

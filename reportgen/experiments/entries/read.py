@@ -1,6 +1,5 @@
 """Turn the config's experiments into the dataset's, and check each one against the data."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 from itertools import compress
@@ -11,63 +10,110 @@ from scipy.special import ndtri
 from reportgen.config.experiments import ExperimentEntry
 from reportgen.config.load import Settings
 from reportgen.config.names import fold
-from reportgen.dataset.dataset import Dataset
+from reportgen.dataset.dataset import DAYS_A_QUARTER, DAYS_A_YEAR, Dataset
 from reportgen.dataset.experiment import MARGIN_95, Experiment, Lift
+from reportgen.experiments.entries.platform_money import platform_money, with_converted_spend
 from reportgen.experiments.entries.region_groups import RegionGroups
+from reportgen.experiments.entries.slips import SlipChecks
 from reportgen.experiments.entries.tested_spend import TestedSpend
 from reportgen.ingest.table import CleanTable
 from reportgen.problems import ConfigError, Place, Problem
 
-FINEST_RETURN = 0.05  # no experiment could tell a smaller return from zero
-
 
 def with_experiments(dataset: Dataset, table: CleanTable, settings: Settings) -> Dataset:
     """Return the dataset with the config's experiments, apart from those that end after the reported period."""
-    if problems := list(_outside_the_data(table, settings)):
-        raise ConfigError(*problems)
-    entries = enumerate(settings.config.experiments)
-    finished = {position: entry for position, entry in entries if entry.last <= (dataset.reported.end or date.max)}
     experiments = []
-    for position, entry in finished.items():
-        others = [other for other in finished.values() if other is not entry and other.regions]
-        place = settings.where("experiments", position)
+    problems: list[Problem] = []
+    for position, entry in enumerate(settings.config.experiments):
         try:
-            experiments.append(_experiment(entry, others, dataset, place))
-            _check_the_unit(entry, dataset, place)
+            if entry.last <= (dataset.reported.end or date.max):
+                experiments.append(read_experiment(position, dataset, table, settings))
+            elif not settings.config.is_clean and not _is_under_way(entry, table):  # a brief's own table stops early
+                _check_the_dates(entry, table, settings.where("experiments", position))
         except ConfigError as error:
             problems += error.problems
     if problems:
         raise ConfigError(*problems)
-    empty = tuple(each for each in experiments if not each.spend.any())
-    return replace(dataset, experiments=tuple(each for each in experiments if each.spend.any()), empty_tests=empty)
+    used = tuple(each for each in experiments if each.is_used)
+    return replace(
+        dataset, experiments=used, unused_experiments=tuple(each for each in experiments if not each.is_used)
+    )
 
 
-def _outside_the_data(table: CleanTable, settings: Settings) -> Iterator[Problem]:
-    if not table.calendar or settings.config.is_clean:  # a brief's own table stops at its period's end
-        return
-    first, last = table.calendar.covers(range(len(table.frame)))
-    if table.days is not None:
-        known = table.days.dropna().index
-        first = min(first, known[0].date())
-        last = max(last, known[-1].date())
-    for position, entry in enumerate(settings.config.experiments):
-        if entry.first < first or entry.last > last:
-            place = settings.where("experiments", position)
-            yield Problem("experiment_outside_data", place, start=entry.first, end=entry.last, first=first, last=last)
+def read_experiment(position: int, dataset: Dataset, table: CleanTable, settings: Settings) -> Experiment:
+    """Return the experiment at this position in the config, or raise a ConfigError with its problem."""
+    entries = with_converted_spend(table, settings, only=position).config.experiments
+    entry, place = entries[position], settings.where("experiments", position)
+    if not settings.config.is_clean:
+        _check_the_dates(entry, table, place)
+    named = set(map(fold, entry.channels))
+    channels = dataset.panel.group(at for at, label in enumerate(dataset.labels) if fold(label) in named)
+    tested = TestedSpend(entry, channels, dataset, place)
+    checks = SlipChecks(entry, platform_money(entry, table, settings.config), dataset, place)
 
+    groups = measured = None
+    if entry.regions:
+        others = [other for other in entries if other is not entry and other.regions]
+        others = [other for other in others if other.last <= (dataset.reported.end or date.max)]
+        groups = RegionGroups(entry, others, channels, dataset, place)
+        measured = tested.measured(groups)
+    if measured is None:
+        checks.check_currency(None if entry.regions and entry.change == "holdout" else tested.whole, is_exact=False)
+        own_spend = tested.typed()
+    else:
+        checks.check_currency(float(measured.sum()), is_exact=True)
+        checks.check_against_rows(float(measured.sum()))
+        own_spend = measured * (entry.spend / measured.sum() if entry.spend and measured.any() else 1)
 
-def _experiment(entry: ExperimentEntry, others: list[ExperimentEntry], dataset: Dataset, place: Place) -> Experiment:
-    channel = [fold(label) for label in dataset.labels].index(fold(entry.channel))
     spend = np.zeros((len(dataset), len(dataset.labels)))
-    tested = TestedSpend(entry, channel, dataset, place)
-    experiment = Experiment((channel,), entry.first, entry.last, entry.change == "added", spend, _stated_lift(entry))
-    if not entry.regions:
-        spend[:, channel] = tested.everywhere()
+    spend[:, channels.indices] = own_spend
+    experiment = Experiment(
+        channels=tuple(at for at in channels.indices if spend[:, at].any()) or channels.indices,
+        first=entry.first,
+        last=entry.last,
+        is_added=entry.change == "added",
+        spend_by_channel=spend,
+        stated=_stated_lift(entry),
+        counted_to=entry.counted_to,
+        counted_rows=_counted_rows(entry, dataset),
+        decides=entry.decides,
+        place=place,
+        possible_slips=tuple(checks.possible_slips(tested.whole)),
+    )
+    checks.check_lift(experiment)
+    if not groups:
         return experiment
-    groups = RegionGroups(entry, others, dataset.panel.regional_cost(channel), dataset, place)
-    spend[:, channel], share = tested.in_regions(groups)
-    named, unnamed = (tuple(compress(dataset.panel.regions, chosen)) for chosen in (groups.treated, groups.also_paused))
-    return replace(experiment, regions=named, share=share, contrast=groups.contrast(), also_paused=unnamed)
+    checks.check_other_channels(experiment, groups)
+    return replace(
+        experiment,
+        regions=tuple(compress(dataset.panel.regions, groups.treated)),
+        share=tested.market_share(groups, is_measured=measured is not None),
+        contrast=groups.contrast(),
+        also_paused=tuple(compress(dataset.panel.regions, groups.also_paused)),
+    )
+
+
+def _days_covered(table: CleanTable) -> tuple[date, date]:
+    assert table.calendar, "the config has checked that experiments come with dates"
+    first, last = table.calendar.covers(range(len(table.frame)))
+    if table.days is None:
+        return first, last
+    known = table.days.dropna().index
+    return min(first, known[0].date()), max(last, known[-1].date())
+
+
+def _check_the_dates(entry: ExperimentEntry, table: CleanTable, place: Place) -> None:
+    first, last = _days_covered(table)
+    if entry.first < first or entry.last > last:
+        raise ConfigError(
+            Problem("experiment_outside_data", place, start=entry.first, end=entry.last, first=first, last=last)
+        )
+
+
+def _is_under_way(entry: ExperimentEntry, table: CleanTable) -> bool:
+    """Return whether this is a geo experiment with no result yet, whose dates may rightly lie beyond the data."""
+    starts_soon = (entry.first - _days_covered(table)[1]).days <= DAYS_A_QUARTER
+    return entry.lift is None and starts_soon and (entry.last - entry.first).days < DAYS_A_YEAR
 
 
 def _stated_lift(entry: ExperimentEntry) -> Lift | None:
@@ -79,13 +125,15 @@ def _stated_lift(entry: ExperimentEntry) -> Lift | None:
     return Lift(entry.lift, entry.range if widening == 1 else (low, high))
 
 
-def _check_the_unit(entry: ExperimentEntry, dataset: Dataset, place: Place) -> None:
-    """Refuse a lift that is too large or too small to be in the outcome's unit."""
-    assert dataset.calendar
-    first = max(dataset.calendar.row_holding(entry.first), 0)
-    stop = dataset.calendar.row_holding(entry.last) + 1 + dataset.rows_a_quarter
-    sold = np.nansum(np.abs(dataset.outcome[first:stop]))
-    if abs(entry.lift or 0) > sold:
-        raise ConfigError(Problem("lift_above_outcome", place, lift=entry.lift, outcome=sold))
-    if dataset.is_money and entry.range and 0 < entry.range[0] < entry.range[1] < FINEST_RETURN * (entry.spend or 0):
-        raise ConfigError(Problem("lift_not_money", place, lift=entry.lift, spend=entry.spend))
+def _counted_rows(entry: ExperimentEntry, dataset: Dataset) -> float:
+    """Return how many rows have passed when the counting of the lift stops.
+
+    The experiment's last row counts whole, since the tested spend in it all falls on counted days.
+    """
+    calendar = dataset.calendar
+    if not entry.counted_to or not calendar:
+        return np.inf
+    row = calendar.row_holding(entry.counted_to)
+    first, last = calendar.days_of(row)
+    share = ((entry.counted_to - first).days + 1) / ((last - first).days + 1)
+    return max(row + share, calendar.row_holding(entry.last) + 1)

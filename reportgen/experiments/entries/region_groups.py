@@ -5,6 +5,7 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.config.experiments import ExperimentEntry
 from reportgen.config.names import fold
+from reportgen.dataset.axes import ChannelGroup
 from reportgen.dataset.dataset import Dataset
 from reportgen.dataset.experiment import Contrast
 from reportgen.experiments.entries.footprint import Footprint
@@ -16,12 +17,17 @@ MATERIAL = 0.02  # a treated region with a smaller share of the outcome has outl
 
 
 class RegionGroups:
-    """`treated`, `control` and `also_paused` are masks over the regions. `before` and `during` are row numbers."""
+    """`treated`, `control` and `also_paused` are masks over the regions. The other arrays list rows."""
 
     def __init__(
-        self, entry: ExperimentEntry, others: list[ExperimentEntry], spend: Array | None, dataset: Dataset, place: Place
+        self,
+        entry: ExperimentEntry,
+        others: list[ExperimentEntry],
+        tested: ChannelGroup,
+        dataset: Dataset,
+        place: Place,
     ) -> None:
-        """`others` are the other geo experiments. `spend` is the channel's, region by row, if the data has that."""
+        """`others` are the other geo experiments."""
         self._entry = entry
         self._others = others
         self._dataset = dataset
@@ -30,11 +36,13 @@ class RegionGroups:
         self._check_the_names()
         self.treated = self._named_in(entry)
         undisturbed = self._undisturbed()
+        self.own_rows = np.array(self._own_rows(entry), int)
         self.during = self._rows_during()
         before = self._rows_before()
         self.also_paused = np.zeros(len(undisturbed), bool)
-        if spend is not None and len(before):
-            footprint = Footprint(spend, self.treated, undisturbed, before, np.array(self._own_rows(entry)))
+        if dataset.panel.national_channels.isdisjoint(tested.indices) and len(before):
+            spend = dataset.panel.cost[..., tested.indices].sum(axis=2)
+            footprint = Footprint(spend, self.treated, undisturbed, before, self.own_rows)
             self._check_the_footprint(footprint)
             self.also_paused = footprint.also_paused
             self.during = self.during[np.cumprod(~footprint.goes_on(self.during), dtype=bool)]
@@ -45,7 +53,7 @@ class RegionGroups:
         self.before = self._without_outliers(before, sizes)
 
     def contrast(self) -> Contrast:
-        return Contrast(*self.totals(self._panel.outcome), self.before, self.during)
+        return Contrast(self._panel.outcome[self.treated], self._panel.outcome[self.control], self.before, self.during)
 
     def totals(self, by_region: Array) -> tuple[Array, Array]:
         """Return the treated and the control regions' totals by row. A last part week is left at zero."""
@@ -80,7 +88,7 @@ class RegionGroups:
             theirs = self._named_in(other)
             apart = max(other.first - entry.last, entry.first - other.last)
             if apart <= 0 * DAY and (theirs & self.treated).any():
-                raise ConfigError(Problem("experiments_overlap", self._place, channel=other.channel))
+                raise ConfigError(Problem("experiments_overlap", self._place, channels=other.channels))
             free &= ~theirs | (apart > 0 * DAY)
             rested &= ~theirs | (apart > COOLDOWN_DAYS * DAY)
         if not free.any():
@@ -100,7 +108,10 @@ class RegionGroups:
         if not own or (not self._entry.range and not np.isin(own, dataset.fitted).all()):
             raise ConfigError(Problem("experiment_rows_unfitted", self._place))
         following = [self._own_rows(other).start for other in self._others if other.first > self._entry.last]
-        cooldown = np.arange(own.stop, min([own.stop + dataset.rows_in(COOLDOWN_DAYS), *following]))
+        stop = own.stop + dataset.rows_in(COOLDOWN_DAYS)
+        if self._entry.counted_to and dataset.calendar:
+            stop = dataset.calendar.row_holding(self._entry.counted_to) + 1
+        cooldown = np.arange(own.stop, min([stop, *following]))
         is_unbroken = np.cumprod(np.isin(cooldown, dataset.fitted), dtype=bool)
         return np.r_[own, cooldown[is_unbroken]].astype(int)
 
