@@ -36,10 +36,11 @@ class Contrast:
 
 @dataclass(frozen=True)
 class PossibleSlip:
-    """This class holds another reading of an entry's spend, to be offered if the entry conflicts with the rows."""
+    """This class holds another reading of an entry, to be offered if the entry conflicts with the rows."""
 
-    spend: float
     correction: Choice
+    spend_factor: float = 1.0
+    flips_sign: bool = False
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,15 @@ import numpy as np
 from scipy.special import ndtr
 
 from reportgen.arrays import Array
-from reportgen.dataset.experiment import Experiment, Lift, LiftObservation
+from reportgen.dataset.experiment import Experiment, Lift, LiftObservation, PossibleSlip
 from reportgen.experiments.entries.slips import verdict_choice
 from reportgen.model.interface import MediaEffect, Model
 from reportgen.problems import ConfigError, Problem
 
-CONFLICT = 0.001  # a lift conflicts with the rows if they give a result so far out less than this chance
+# A lift conflicts with the rows if they leave it less than this chance. Most slips make a lift too large or turn its
+# sign. A sound experiment often finds less than the rows do, since spend follows demand, so that takes more to raise.
+UNLIKELY = 1e-3
+UNLIKELY_IF_SMALLER = 1e-4
 
 
 def tested_effects(experiment: Experiment, model: Model) -> list[MediaEffect]:
@@ -31,27 +34,25 @@ def check_conflicts(observations: list[LiftObservation], model: Model) -> None:
 
 
 def _conflicts(experiment: Experiment, lift: Lift, model: Model) -> bool:
-    return tail_chance(lift, modelled_draws(experiment, model), model.spec.media.transfer) < CONFLICT
+    """Return whether the lift is far out in the posterior predictive distribution, which includes its own error."""
+    draws = modelled_draws(experiment, model)
+    errors = np.hypot(lift.standard_error, model.spec.media.transfer * draws)
+    chance_below = float(ndtr((lift.estimate - draws) / errors).mean())
+    return 1 - chance_below < UNLIKELY or chance_below < (UNLIKELY if lift.interval[1] < 0 else UNLIKELY_IF_SMALLER)
 
 
-def tail_chance(lift: Lift, draws: Array, transfer: float) -> float:
-    """Return the one-sided posterior predictive p-value of the lift, given its own error and that of the transfer."""
-    errors = np.hypot(lift.standard_error, transfer * draws)
-    below = float(ndtr((lift.estimate - draws) / errors).mean())
-    return min(below, 1 - below)
+def _corrected(experiment: Experiment, lift: Lift, slip: PossibleSlip) -> tuple[Experiment, Lift]:
+    if slip.flips_sign:
+        lift = Lift(-lift.estimate, (-lift.interval[1], -lift.interval[0]))
+    return replace(experiment, spend_by_channel=experiment.spend_by_channel * slip.spend_factor), lift
 
 
 def _question(observation: LiftObservation, model: Model) -> Problem:
     """Return the question, whose first choices are those corrections of the entry that would end the conflict."""
     experiment, lift = observation.experiment, observation.lift
     spend = experiment.spend.sum()
-    choices = [
-        slip.correction
-        for slip in experiment.possible_slips
-        if not _conflicts(
-            replace(experiment, spend_by_channel=experiment.spend_by_channel * slip.spend / spend), lift, model
-        )
-    ]
+    slips = (slip for slip in experiment.possible_slips if not _conflicts(*_corrected(experiment, lift, slip), model))
+    choices = [slip.correction for slip in slips]
     choices.append(verdict_choice(experiment.place, "experiment_conflicts.decides", True))
     choices.append(verdict_choice(experiment.place, "set_experiment_aside", False))
     low, high = np.quantile(modelled_draws(experiment, model), [0.025, 0.975]).tolist()

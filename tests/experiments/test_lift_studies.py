@@ -8,14 +8,7 @@ from pytest import approx  # noqa: PT013
 
 import reportgen
 from helpers import build, codes, findings, market, pdf_pages
-
-DATES = {"from": "2026-03-02", "to": "2026-04-26"}
-
-
-def holdout(table, channel, true_return, doubt=0.1, share=1.0, **more):
-    spend = share * table[channel][table.day.between(*DATES.values())].sum()
-    lift, margin = true_return * spend, doubt * max(abs(true_return), 1) * spend
-    return {"channel": channel, **DATES, "spend": spend, "lift": lift, "range": [lift - margin, lift + margin]} | more
+from tested_markets import DATES, holdout
 
 
 def noisy():
@@ -74,7 +67,7 @@ def test_a_range_at_another_confidence_is_widened_to_95():
 
 def test_where_spend_followed_demand_the_test_decides_and_page_one_warns():
     table, config = market(returns=[1, 6])  # radio's link with sales is five parts demand
-    report = reportgen.build(config | {"experiments": [holdout(table, "radio", 1, doubt=0.3)]}, table)
+    report = reportgen.build(config | {"experiments": [holdout(table, "radio", 1, doubt=0.3, decides=True)]}, table)
     figures = report.to_dict()
     assert [(each["channel"], each["severity"]) for each in findings(figures, "test_disagrees")] == [
         ("radio", "warning")
@@ -90,7 +83,7 @@ def test_where_spend_followed_demand_the_test_decides_and_page_one_warns():
 
 def test_two_tests_that_conflict_leave_a_range_that_is_wide():
     table, config = noisy()
-    low = holdout(table, "radio", 1)
+    low = holdout(table, "radio", 1, decides=True)
     spend = table.radio[table.day.between("2025-03-03", "2025-04-27")].sum()
     high = low | {"from": "2025-03-03", "to": "2025-04-27", "spend": spend, "lift": 7 * spend}
     figures = build(table, **config, experiments=[low, high | {"range": [6.8 * spend, 7.2 * spend]}])
@@ -100,13 +93,15 @@ def test_two_tests_that_conflict_leave_a_range_that_is_wide():
 
 def test_a_tiny_lift_above_zero_is_clear_though_the_rows_say_far_more():
     table, config = market()
-    radio = build(table, **config, experiments=[holdout(table, "radio", 0.08, doubt=0.04)])["channels"]["radio"]
+    radio = build(table, **config, experiments=[holdout(table, "radio", 0.08, doubt=0.04, decides=True)])["channels"][
+        "radio"
+    ]
     assert (radio["evidence"], radio["return"]) == ("clear", approx(0.08, rel=0.4))
 
 
 def test_a_lift_below_zero_is_a_conflict_and_never_clear():
     table, config = market()
-    figures = build(table, **config, experiments=[holdout(table, "radio", -2)])
+    figures = build(table, **config, experiments=[holdout(table, "radio", -2, decides=True)])
     assert findings(figures, "test_disagrees")[0]["cases"] == ["unresolved"]
     assert figures["channels"]["radio"]["evidence"] == "unclear"
 
@@ -146,6 +141,8 @@ def test_a_test_after_the_period_changes_nothing_in_it():
         ({"spend": 900_000}, "tested_spend_above_data"),
         ({"lift": 9e8, "range": [1, 1e9]}, "lift_above_outcome"),
         ({"lift": 28, "range": [14, 42]}, "lift_not_money"),
+        ({"counted_to": "2026-04-01"}, "counted_before_end"),
+        ({"channel": ["tv", "raido"]}, "unknown_channel"),
         ({"confidence": 90}, "percent_sign_missing"),
         ({"change": "doubled"}, "unknown_option"),
         ({"regions": ["North"]}, "regions_without_column"),
@@ -171,7 +168,8 @@ def test_a_test_listed_twice_or_shared_by_groups_is_refused():
 @given(st.floats(0.2, 8), st.floats(0.05, 1.5), st.floats(0.1, 1))
 def test_the_model_moves_towards_any_test(true_return, doubt, share):
     table, config = noisy()
-    (test,) = build(table, **config, experiments=[holdout(table, "radio", true_return, doubt, share)])["experiments"]
+    entry = holdout(table, "radio", true_return, doubt, share, decides=True)
+    (test,) = build(table, **config, experiments=[entry])["experiments"]
     slack = 0.1 * width(test["model_without_interval"])
     assert abs(test["model_with"] - test["lift"]) <= abs(test["model_without"] - test["lift"]) + slack
 

@@ -1,42 +1,14 @@
-"""Rows summed over regions, tests measured from them, and the test to run next."""
+"""Rows summed over regions, and experiments that are measured from them."""
 
 import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx  # noqa: PT013
-from scipy.signal import lfilter
 
 import reportgen
-from helpers import build, codes, market, read, refusal, write
-from reportgen.dataset.experiment import Contrast
-from reportgen.experiments.measure import compare_regions
+from helpers import build, codes, read, refusal, write
 from reportgen.verification.verdict import verify
-
-NAMES = ["North", "South", "East", "West", "=Isles", "Coast"]
-TEST = {"channel": "search", "from": "2026-05-04", "to": "2026-06-28", "regions": ["north", "WEST"]}
-CONFIG = {
-    "outcome": {"column": "sales", "unit": "money"},
-    "channels": ["tv", "search"],
-    "date": "day",
-    "regions": "region",
-}
-
-
-def regional(multiple=1.0, frequency="W-MON", rows=130, noise=0.01):
-    """Search buys 4 for 1, with a third of that a row later. Its spend in the test is multiplied."""
-    rng = np.random.default_rng(0)
-    days = pd.date_range(end="2026-09-30", periods=rows + 1, freq=frequency)[-rows:]
-    tv, search = rng.uniform(500, 2000, rows), rng.uniform(1400, 1600, rows)
-    demand = 30_000 * np.exp(0.05 * lfilter([1], [1, -0.7], rng.normal(size=rows)))
-    tables, lift, spend = [], 0, 0
-    for size, name in enumerate(NAMES, start=2):
-        is_tested = (days >= TEST["from"]) & (days <= TEST["to"]) & (name in ("North", "West"))
-        own = size * search * np.where(is_tested, multiple, 1)
-        sales = size * (demand * rng.lognormal(0, noise, rows) + 2 * tv) + np.convolve(own, [8 / 3, 4 / 3])[:rows]
-        spend += abs(own - size * search).sum()
-        lift = 4 * spend
-        tables.append(pd.DataFrame({"day": days, "region": name, "sales": sales, "tv": size * tv, "search": own}))
-    return pd.concat(tables, ignore_index=True).round({"sales": 2, "tv": 2, "search": 2}), spend, lift
+from tested_markets import CONFIG, NAMES, TEST, regional
 
 
 def test_regions_are_summed_to_the_national_brief():
@@ -82,7 +54,8 @@ def test_the_tests_rows_are_not_counted_again_as_history():
     """Whatever happened nationally in those weeks, the model without the test cannot know it."""
     paused = regional(0)[0]
     lost_nothing = paused.assign(sales=regional(1)[0].sales)
-    without = [build(each, **CONFIG, experiments=[TEST])["experiments"][0] for each in (paused, lost_nothing)]
+    entry = TEST | {"decides": True}
+    without = [build(each, **CONFIG, experiments=[entry])["experiments"][0] for each in (paused, lost_nothing)]
     assert without[0]["lift"] > 10 * abs(without[1]["lift"])
     assert without[0]["model_without"] == approx(without[1]["model_without"], rel=0.1)
 
@@ -185,15 +158,6 @@ def test_a_brief_with_a_later_test_verifies_from_its_attachments():
     assert verify(reportgen.build(config, regional(0)[0]).save("out", ["pdf"])[0], []).passed
 
 
-def test_the_next_test_names_only_regions_where_the_channel_runs():
-    table = regional()[0]
-    table["search"] *= ~table.region.isin(["South", "West"])
-    design = build(table, **CONFIG | {"channels": ["search"]})["next_test"]
-    weekly = table.search[table.region.isin(design["regions"])].sum() / table.day.nunique()
-    assert not {"South", "West"} & set(design["regions"])
-    assert design["spend"] == approx(weekly * design["weeks"], rel=0.05)
-
-
 @pytest.mark.parametrize(("slip", "codes"), [({"to": "2026-05-31"}, []), ({"regions": "West"}, ["unnamed_pause"])])
 def test_an_early_end_or_a_forgotten_region_still_gives_the_return(slip, codes):
     figures = build(regional(0)[0], **CONFIG, experiments=[TEST | slip])
@@ -204,41 +168,3 @@ def test_an_early_end_or_a_forgotten_region_still_gives_the_return(slip, codes):
 
 def test_two_tests_in_one_region_at_once_are_refused():
     assert "experiments_overlap" in codes(regional(0)[0], **CONFIG, experiments=[TEST, TEST | {"channel": "tv"}])
-
-
-def test_the_range_allows_for_swings_that_last():
-    rng, covered = np.random.default_rng(1), []
-    for _ in range(300):
-        control = np.exp(rng.normal(10, 0.2, 116))
-        treated = control / 2 * np.exp(0.02 * lfilter([1], [1, -0.7], rng.normal(size=166))[50:])
-        low, high = compare_regions(Contrast(treated, control, np.arange(104), np.arange(104, 116)), 1).interval
-        covered.append(low < 0 < high)
-    assert 0.9 <= np.mean(covered) <= 0.98
-
-
-def test_the_next_test_when_run_settles_its_channel():
-    table = regional(noise=0.02)[0]
-    before = build(table, **CONFIG)
-    design = build(table, **CONFIG, period="2026-Q2")["next_test"]
-    assert (design["channel"], design["settles"]) == ("search", True)
-    assert 0 < len(design["regions"]) < len(NAMES)
-    first = pd.Timestamp("2026-07-06")
-    last = first + pd.Timedelta(days=7 * design["weeks"] - 1)
-    is_paused = table.day.between(first, last) & table.region.isin(design["regions"])
-    withheld = table.search * is_paused
-    table["sales"] -= 8 / 3 * withheld + 4 / 3 * withheld.shift(fill_value=0)
-    table["search"] -= withheld
-    test = {"channel": "search", "from": first.date(), "to": last.date(), "regions": design["regions"]}
-    after = build(table, **CONFIG, experiments=[test])
-    assert design["spend"] == approx(withheld.sum(), rel=0.1)
-    was, now = (np.ptp(each["channels"]["search"]["return_interval"]) for each in (before, after))
-    assert now < was / 2
-
-
-def test_the_brief_says_when_no_affordable_test_would_help():
-    table, config = market(noise=3000)
-    table[["tv", "radio"]] /= 200
-    table["sales"] = np.random.default_rng(0).normal(50_000, 5000, len(table))
-    report = reportgen.build(config, table)
-    assert report.to_dict()["next_test"] is None
-    assert "No affordable test would settle" in report.save("out", ["html"])[0].read_text("utf-8")

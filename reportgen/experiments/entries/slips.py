@@ -14,6 +14,7 @@ from reportgen.experiments.entries.region_groups import RegionGroups
 from reportgen.problems import Change, Choice, ConfigError, Place, Problem
 
 FINEST_RETURN = 0.05  # no experiment could tell a smaller return from zero
+SURE_LOSS = 3  # standard errors; a channel that does nothing often shows a smaller loss by chance
 MEASURED_WITHIN = 1.25  # the regional rows show the tested spend to within this factor
 CONFOUNDING = 0.1  # another channel's change matters once it is this share of the tested spend
 
@@ -47,12 +48,9 @@ class SlipChecks:
         if dataset.is_money and 0 < low < high < FINEST_RETURN * spend and entry.decides is None:
             choices = [verdict_choice(self._place, "lift_not_money.is_money", True)]
             raise ConfigError(Problem("lift_not_money", self._place, choices, lift=entry.lift, spend=spend))
-        if experiment.stated.interval[1] < 0 and entry.change == "holdout" and entry.decides is None:
-            flip = self._edit(lift=-entry.lift, range=[-high, -low])
-            choices = [
-                Choice.of("negative_lift.flip", *flip, lift=-entry.lift),
-                verdict_choice(self._place, "negative_lift.true_loss", True),
-            ]
+        is_sure_loss = entry.lift < -SURE_LOSS * experiment.stated.standard_error
+        if is_sure_loss and entry.change == "holdout" and entry.decides is None:
+            choices = [self._flipped().correction, verdict_choice(self._place, "negative_lift.true_loss", True)]
             raise ConfigError(Problem("negative_lift", self._place, choices, lift=entry.lift))
 
     def check_currency(self, in_data: float | None, is_exact: bool) -> None:
@@ -120,21 +118,30 @@ class SlipChecks:
         raise ConfigError(Problem("other_channel_changed", self._place, choices, **values))
 
     def possible_slips(self, whole: float) -> Iterator[PossibleSlip]:
-        """Yield the other readings of a platform study's spend, of which `whole` is the most that the data allows."""
-        spend = self._entry.spend
-        if not spend or self._entry.regions:
+        """Yield the other readings of the entry. `whole` is all that its channels spent on its dates."""
+        entry = self._entry
+        if entry.lift and entry.lift < 0:
+            yield self._flipped()
+        if not entry.spend or entry.regions:
             return
-        if not self._entry.platform_spend and spend * self._money.factor <= whole and self._money.factor != 1:
+        if not entry.platform_spend and self._money.factor != 1 and entry.spend * self._money.factor <= whole:
             yield self._from_platform()
-        if spend < (1 - ROUNDING) * whole:
+        if entry.spend < (1 - ROUNDING) * whole:
             edit = self._edit(spend=round(whole, 2), platform_spend=None)
-            yield PossibleSlip(whole, Choice.of("experiment_conflicts.whole_spend", *edit, spend=whole))
+            yield PossibleSlip(Choice.of("experiment_conflicts.whole_spend", *edit, spend=whole), whole / entry.spend)
+
+    def _flipped(self) -> PossibleSlip:
+        entry = self._entry
+        assert entry.lift
+        assert entry.range
+        edit = self._edit(lift=-entry.lift, range=[-end for end in reversed(entry.range)])
+        return PossibleSlip(Choice.of("negative_lift.flip", *edit, lift=-entry.lift), flips_sign=True)
 
     def _from_platform(self) -> PossibleSlip:
         assert self._entry.spend
         converted = self._entry.spend * self._money.factor
         edit = self._edit(platform_spend=self._entry.spend, spend=None)
-        return PossibleSlip(converted, Choice.of("spend_from_platform.yes", *edit, converted=converted))
+        return PossibleSlip(Choice.of("spend_from_platform.yes", *edit, converted=converted), self._money.factor)
 
     def _edit(self, **values: Any) -> list[Change]:
         """Return the changes that give the entry these values. None removes a key."""
