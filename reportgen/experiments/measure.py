@@ -73,11 +73,10 @@ def compare_regions(contrast: Contrast, days_per_row: float) -> GeoComparison:
     in_time, separate_windows = _placebos_in_time(synthetic, before, len(weeks) - before)
     in_space = _placebos_in_space(treated, controls, before, covariance)
     variance = max(float(np.mean(np.square(in_time))), SMALLEST_ERROR**2)
+    weights = [separate_windows, min(len(in_space), len(controls) - 1, MOST_WEIGHT_IN_SPACE)]
     if in_space:
-        weights = [separate_windows, min(len(in_space), len(controls) - 1, MOST_WEIGHT_IN_SPACE)]
         variance = max(variance, float(np.average([variance, np.mean(np.square(in_space))], weights=weights)))
-    degrees_of_freedom = separate_windows + min(len(controls) - 1, len(in_space))
-    margins = stdtrit(degrees_of_freedom, 0.975) * np.sqrt(variance) * synthetic.spreads
+    margins = stdtrit(sum(weights), 0.975) * np.sqrt(variance) * synthetic.spreads
     gap = float(np.sum((actual - synthetic.expected)[before:]))
     return GeoComparison(start + weeks * rows_a_week, actual / lengths, synthetic.expected / lengths, gap, margins)
 

@@ -20,14 +20,16 @@ def _experiments(figures: Figures, analysis: Analysis, fmt: Formats) -> Iterator
             yield finding("empty_test", "warning", shown.channel, dates=dates)
         if unnamed := result.experiment.also_paused:
             yield finding("unnamed_pause", "warning", shown.channel, regions=listing(unnamed, 8))
-        is_unresolved = result.disagrees_with(result.calibrated)
         lift = fmt.quantity(fmt.range(shown.lift_interval, "outcome"))
+        is_weighed = result.disagrees_with(result.uncalibrated) and not result.overrules and shown.lift_interval[1] >= 0
+        is_unresolved = result.disagrees_with(result.calibrated) and not is_weighed
         if shown.set_aside:
             yield finding("test_set_aside", "warning", shown.channel, dates=dates, lift=lift)
-        elif is_unresolved or result.disagrees_with(result.uncalibrated):
-            interval = shown.model_with_interval if is_unresolved else shown.model_without_interval
-            cases = {"weighed": not result.overrules and not is_unresolved, "unresolved": is_unresolved}
-            modelled = fmt.range(interval, "outcome")
+        elif is_weighed or is_unresolved or result.overrules:
+            modelled = fmt.range(
+                shown.model_with_interval if is_unresolved else shown.model_without_interval, "outcome"
+            )
+            cases = {"weighed": is_weighed, "unresolved": is_unresolved}
             yield finding("test_disagrees", "warning", shown.channel, cases, dates=dates, lift=lift, modelled=modelled)
 
 

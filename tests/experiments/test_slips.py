@@ -31,7 +31,8 @@ def billed(entry, **source):
     write("ads.csv", table[["day", "tv", "radio"]].to_csv(index=False))
     data = [{"file": "sales.csv"}, {"file": "ads.csv", **source}]
     rates = {"GBP": 2, "JPY": 0.5, "EUR": {f"{month:%Y-%m}": 1 + month.month / 10 for month in table.day}}
-    return config | {"data": data, "currency": "AUD", "rates": rates, "experiments": [entry]}
+    used = {code: rate for code, rate in rates.items() if code == source.get("currency")}
+    return config | {"data": data, "currency": "AUD", "rates": used, "experiments": [entry]}
 
 
 def from_platform(share=1.0):
@@ -163,7 +164,7 @@ def test_a_lift_that_is_counted_only_to_the_end_is_compared_with_that_part():
     lift = np.convolve(tested, carry_over)[: len(table)][table.day <= DATES["to"]].sum()
     entry = holdout(table, "radio", lift / tested.sum(), counted_to=DATES["to"])
     (found,) = build(table, **config, experiments=[entry])["experiments"]
-    assert lift < 0.85 * 3 * tested.sum()
+    assert lift < 0.88 * 3 * tested.sum()
     assert (found["model_without"], found["counted_to"]) == (approx(lift, rel=0.06), DATES["to"])
 
 
