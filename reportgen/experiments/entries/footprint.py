@@ -12,8 +12,8 @@ AS_USUAL = 0.7  # a region above this level is not
 ORDINARY = (0.35, 1.7)  # regions differ by this much without any experiment
 NOTICEABLE = 0.01  # a region with a smaller share of the channel's spend may be off by chance
 MOSTLY = 0.8  # a week with this share of the experiment's change belongs to the experiment
-UNUSUAL = 4  # another channel's share of spend must move by this many of its past standard deviations
-LEAST_SHIFT = 0.25  # and by at least about this fraction of its usual level
+# Another channel has changed if it is off its usual level by this factor and by this many standard deviations.
+UNUSUAL = ((1.75, 4), (1.25, 8))
 
 
 class Footprint:
@@ -63,19 +63,20 @@ def unusual_change(treated: Array, control: Array, before: Array, tested: Array)
     `treated` and `control` are its spend by row. The excess is over the treated regions' usual share of both.
     """
     both = treated + control
-    if not both[before].any():
+    if both[before].sum() <= 0:
         return float(treated[tested].sum() * (not control[tested].any()))
-    usual_share = treated[before].sum() / both[before].sum()
-    length = min(len(tested), max(len(before) // 4, 1))
-    earlier_own, earlier_both = (np.convolve(each[before], np.ones(length), "valid") for each in (treated, both))
+    if both[tested].sum() <= 0:
+        return 0.0
+    usual_share, share = (treated[rows].sum() / both[rows].sum() for rows in (before, tested))
+    window = np.ones(min(len(tested), max(len(before) // 4, 1)))
+    earlier_own, earlier_both = (np.convolve(each[before], window, "valid") for each in (treated, both))
     earlier_shares = earlier_own[earlier_both > 0] / earlier_both[earlier_both > 0]
-    if both[tested].sum() <= 0 or not len(earlier_shares):
-        return 0.0
-    share = treated[tested].sum() / both[tested].sum()
-    is_new_pause = share < OFF * usual_share and earlier_shares.min() > ORDINARY[0] * usual_share
-    is_far_off = abs(share - usual_share) > max(
-        UNUSUAL * earlier_shares.std(), LEAST_SHIFT * usual_share * (1 - usual_share)
+
+    spent = float(treated[tested].sum())
+    expected = float(control[tested].sum() * usual_share / max(1 - usual_share, 1e-9))
+    is_new_pause = spent < OFF * expected and earlier_shares.min() > ORDINARY[0] * usual_share
+    is_far_off = any(
+        not expected / factor <= spent <= expected * factor and abs(share - usual_share) > errors * earlier_shares.std()
+        for factor, errors in UNUSUAL
     )
-    if not (is_new_pause or is_far_off):
-        return 0.0
-    return float(treated[tested].sum() - control[tested].sum() * usual_share / max(1 - usual_share, 1e-9))
+    return spent - expected if is_new_pause or is_far_off else 0.0
