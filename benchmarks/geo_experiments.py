@@ -73,7 +73,7 @@ def placebo_table(count, seed):
 
 
 def measured(experiment):
-    """Return a published experiment as a whole build reads it. A panel with no spend gets some, which the lift ignores."""
+    """Return a published experiment as a whole build reads it. A panel with no spend is given some."""
     panel = read_panel(experiment["file"])
     panel = panel[~panel.geo.isin(experiment.get("without", [])) & (panel.date <= experiment.get("until", "9999"))]
     entry = {key: experiment[key] for key in ("from", "to", "regions")} | {"channel": "cost", "change": "added"}
