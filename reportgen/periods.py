@@ -14,8 +14,7 @@ DAY = timedelta(days=1)
 def period_name(text: str) -> str | None:
     """Return the one spelling of a month, quarter or year, such as 2026-Q3 for "Q3 2026", or None if it is neither."""
     text = re.sub(r"^(Q[1-4])[-/ ]*(\d{4})$", r"\2-\1", text.strip().upper())
-    parts = PERIOD_NAME.fullmatch(text)
-    return Period.named(text, 1).label if parts else None
+    return Period.named(text, 1).label if PERIOD_NAME.fullmatch(text) else None
 
 
 def month_start(day: date, months_on: int = 0) -> date:
@@ -72,17 +71,17 @@ class Period:
         assert parts, "the config has checked the name"
         year_start = date(int(parts["year"]), fiscal_year_start, 1)
         if parts["month"]:
-            return cls._spanning(year_start.replace(month=int(parts["month"])), 1, fiscal_year_start)
+            return cls.spanning(year_start.replace(month=int(parts["month"])), 1, fiscal_year_start)
         if parts["quarter"]:
-            return cls._spanning(month_start(year_start, 3 * int(parts["quarter"]) - 3), 3, fiscal_year_start)
-        return cls._spanning(year_start, 12, fiscal_year_start)
+            return cls.spanning(month_start(year_start, 3 * int(parts["quarter"]) - 3), 3, fiscal_year_start)
+        return cls.spanning(year_start, 12, fiscal_year_start)
 
     @classmethod
     def quarter_of(cls, day: date, fiscal_year_start: int) -> "Period":
-        return cls._spanning(month_start(day, -((day.month - fiscal_year_start) % 3)), 3, fiscal_year_start)
+        return cls.spanning(month_start(day, -((day.month - fiscal_year_start) % 3)), 3, fiscal_year_start)
 
     @classmethod
-    def _spanning(cls, first: date, months: int, fiscal_year_start: int) -> "Period":
+    def spanning(cls, first: date, months: int, fiscal_year_start: int) -> "Period":
         return cls(first, month_start(first, months) - DAY, months, fiscal_year_start)
 
     @property
@@ -95,9 +94,13 @@ class Period:
             None: f"{self.first} to {self.last}",
         }[self.months]
 
+    @property
+    def days(self) -> int:
+        return (self.last - self.first).days + 1
+
     def shifted(self, periods: int) -> "Period":
         if self.months:
-            return self._spanning(month_start(self.first, periods * self.months), self.months, self.fiscal_year_start)
+            return self.spanning(month_start(self.first, periods * self.months), self.months, self.fiscal_year_start)
         length = self.last - self.first + DAY
         return Period(self.first + periods * length, self.last + periods * length)
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from reportgen.archive.attachments import figures_in
+from reportgen.archive.renamed import labels_today, renamed
 from reportgen.config.load import Settings
 from reportgen.config.names import fold
 from reportgen.config.values import means_money
@@ -82,32 +83,29 @@ def _published(figures: Figures, fingerprint: str, settings: Settings) -> Publis
         raise ConfigError(Problem("previous_other_currency", place, theirs=about.currency, ours=config.currency))
     if about.unit and config.outcome.unit and _unit(about.unit) != _unit(config.outcome.unit):
         raise ConfigError(Problem("previous_other_unit", place, theirs=about.unit, ours=config.outcome.unit))
-    # A channel that is now spelled in another case is the same channel.
-    labels = {fold(label): label for label in config.channels if label not in figures.channels}
-    names = {label: label if label in config.channels else labels.pop(fold(label), label) for label in figures.channels}
-    channels = {names[label]: channel for label, channel in figures.channels.items()}
     books = Account(
         period.outcome,
-        {label: channel.spend for label, channel in channels.items()},
-        {label: channel.incremental for label, channel in channels.items()},
+        {label: channel.spend for label, channel in figures.channels.items()},
+        {label: channel.incremental for label, channel in figures.channels.items()},
     )
-    return Published(period.label, period.start, period.end, fingerprint, books, _forecast(figures, names))
+    plan = figures.plan
+    published = Published(
+        period.label, period.start, period.end, fingerprint, books, _forecast(figures), plan.calendar, plan.set_aside
+    )
+    # Earlier versions stored no columns, but a label is often its column's own name.
+    columns = {label: about.spend_columns.get(label, (label,)) for label in (*figures.channels, *plan.set_aside)}
+    return renamed(published, labels_today(columns, config))
 
 
-def _forecast(figures: Figures, names: dict[str, str]) -> Forecast | None:
-    """Return the brief's forecast, with today's names for its channels."""
-    forecast = figures.forecast
-    if not forecast:
-        return None
-    spends, curves = forecast.spends, forecast.curves
-    if figures.format == 1:  # it stored no curves, so each channel is a line at its marginal return
-        moves = figures.plan.channels
-        share = forecast.spend / (sum(move.proposed for move in moves.values()) or 1)
-        spends = {label: share * move.proposed for label, move in moves.items()}
-        slopes = {label: channel.marginal_return for label, channel in figures.channels.items()}
-        curves = {label: ((0.0, 0.0), (1.0, slope)) for label, slope in slopes.items() if slope is not None}
+def _forecast(figures: Figures) -> Forecast | None:
+    """Return the brief's forecast. Format 1 stored no curves, so there each channel is a line at its marginal return."""
+    forecast, moves = figures.forecast, figures.plan.channels
+    if not forecast or figures.format > 1:
+        return forecast
+    share = forecast.spend / (sum(move.proposed for move in moves.values()) or 1)
+    slopes = {label: channel.marginal_return for label, channel in figures.channels.items()}
     return replace(
         forecast,
-        spends={names[label]: amount for label, amount in spends.items()},
-        curves={names[label]: curve for label, curve in curves.items()},
+        spends={label: share * move.proposed for label, move in moves.items()},
+        curves={label: ((0.0, 0.0), (1.0, slope)) for label, slope in slopes.items() if slope is not None},
     )

@@ -31,6 +31,8 @@ class BudgetFile(ConfigSection):
     """Unset: the sheet that has these columns."""
     date: Name
     """The column that names each row's period."""
+    channel: Name | None = None
+    """For a row for each period and channel: the column that names the channel."""
     outcome: Name | None = None
     """The column of targets for the outcome."""
     spend: (
@@ -40,13 +42,15 @@ class BudgetFile(ConfigSection):
         | None
     ) = None
     """The column of total spend, or channel: column."""
-    scale: Scale = 1
+    scale: Scale | None = None
     """1000 if the amounts are in thousands."""
 
     @model_validator(mode="after")
     def _has_amounts(self) -> Self:
         if not (self.outcome or self.spend):
             refuse("budget_file_has_no_amounts")
+        if self.channel and not isinstance(self.spend, str):
+            refuse("budget_channel_needs_one_column")
         return self
 
 

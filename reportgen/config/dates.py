@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from reportgen.config.section import ConfigSection
 from reportgen.config.values import Day, form_of_value, refuse
-from reportgen.periods import PERIOD_NAME, Period
+from reportgen.periods import Period, period_name
 
 
 class Dates(ConfigSection):
@@ -27,10 +27,8 @@ def as_period(setting: str | Dates, fiscal_year_start: int) -> Period:
 
 
 def _period_name(value: Any) -> str:
-    name = str(value).strip()
-    if name.casefold() != "all" and not PERIOD_NAME.fullmatch(name):
-        refuse("not_a_period")
-    return "all" if name.casefold() == "all" else name
+    name = str(value).strip().casefold()
+    return name if name in ("all", "current") else period_name(name) or refuse("not_a_period")
 
 
 PeriodSetting = Annotated[

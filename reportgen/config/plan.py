@@ -1,12 +1,12 @@
 """The keys under `plan`."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError, model_validator
 
 from reportgen.config.dates import Dates, PeriodSetting
 from reportgen.config.section import ConfigSection
-from reportgen.config.values import Amount, Name, Proportion, Ratio, refuse
+from reportgen.config.values import Amount, Name, Proportion, Rate, Ratio, one_of, refuse
 
 MOST_SCENARIOS = 8
 MOST_SET_ASIDE = 20
@@ -26,7 +26,7 @@ class Limit(ConfigSection):
 
 
 def _coming(period: str | Dates) -> str | Dates:
-    if period == "all":
+    if period in ("all", "current"):
         refuse("plan_period_is_all")
     return period
 
@@ -46,7 +46,11 @@ class PlanSettings(ConfigSection):
     period: Annotated[PeriodSetting, AfterValidator(_coming)] | None = None
     """The period to plan, of up to a year. Unset: the one after the reported period."""
     total: Annotated[Amount, Field(gt=0)] | None = None
-    """The budget to split. Unset: what is usually spent in the planned period."""
+    """The budget to split. Unset: the approved budget for the planned period, or else what is usually spent in it."""
+    goal: Annotated[Literal["sales", "profit"], one_of("sales", "profit")] = "sales"
+    """`sales` is the best split of a fixed total. `profit` also finds the most profitable total."""
+    min_return: Rate | None = None
+    """Find the largest budget whose incremental return on spend is at least this."""
     max_change: Proportion = 0.3
     """How far a channel may move from its usual share of the total."""
     limits: dict[Name, Limit] = {}

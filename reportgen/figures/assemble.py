@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 from pathlib import PureWindowsPath
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -15,22 +15,30 @@ from reportgen.analysis.analyse import Analysis, analyse
 from reportgen.analysis.attribution import attribute
 from reportgen.analysis.readiness import checked_dataset
 from reportgen.archive.previous import check_same_business
+from reportgen.archive.renamed import with_all_matched
 from reportgen.config.commentary import names_a_file
 from reportgen.config.load import Settings
+from reportgen.config.models import Config
 from reportgen.config.names import printable
 from reportgen.dataset.dataset import Dataset
 from reportgen.figures import channel_figures, experiment_figures, line_figures, model_figures, over_time, plan_figures
+from reportgen.figures.budget_figures import budget_against_actual, request
 from reportgen.figures.detail import make_detail
-from reportgen.figures.platform_figures import with_platform_figures
+from reportgen.figures.pacing import pacing
+from reportgen.figures.platform_figures import outcome_is_claimed, with_platform_figures
+from reportgen.figures.scorecard import campaigns, scorecard
 from reportgen.figures.tie_out import tie_out
+from reportgen.figures.timeline import timeline_of
 from reportgen.findings.data import data_findings
 from reportgen.findings.experiments import evidence_findings
 from reportgen.findings.model import model_findings
 from reportgen.ingest.table import CleanTable
 from reportgen.model.spec import ModelSpec
+from reportgen.plan.approved import ApprovedPeriod, check_unit, load_approvals
 from reportgen.problems import ConfigError, Problem
 from reportgen.schema.brief import Brief, Look, formats_for, sha256
-from reportgen.schema.figures import FORMAT, About, Figures, PeriodTotals, Published, Record, Rows
+from reportgen.schema.budget import Approvals
+from reportgen.schema.figures import FORMAT, About, Figures, PeriodTotals, Published, Record, Rows, Signatures
 from reportgen.version import VERSION
 from reportgen.wording import say
 
@@ -45,46 +53,65 @@ def one_thread() -> Iterator[None]:
 
 
 @one_thread()
-def assemble(table: CleanTable, settings: Settings, look: Look, published: Published | None) -> Brief:
+def assemble(
+    table: CleanTable, settings: Settings, look: Look, published: Published | None, approvals: Approvals | None = None
+) -> Brief:
+    """Fit the models and make the brief. Unless `approvals` are given, they are loaded from the settings."""
     if published:
         check_same_business(published, table, settings)
+    approvals = approvals or load_approvals(settings)
     analysis = analyse(checked_dataset(table, settings), ModelSpec())
-    return report(analysis, table, settings, look, published)
+    return report(analysis, table, settings, look, published, approvals)
 
 
 @one_thread()
-def report(analysis: Analysis, table: CleanTable, settings: Settings, look: Look, published: Published | None) -> Brief:
+def report(
+    analysis: Analysis,
+    table: CleanTable,
+    settings: Settings,
+    look: Look,
+    published: Published | None,
+    approvals: Approvals | None = None,
+) -> Brief:
     """Plan and freeze the figures. Nothing is fitted here, so settings with another plan or margin can follow."""
     config, dataset = settings.config, analysis.dataset
     now = attribute(analysis.model, analysis.evidence, dataset.reported)
     period = channel_figures.period_totals(analysis, now, config.margin)
     if published and period.end and published.end >= period.end:
         raise ConfigError(Problem("previous_not_earlier", settings.where("previous"), end=published.end))
-    planned = plan_figures.planned(analysis, settings)
+    published = with_all_matched(published, dataset, settings) if published else None
+    timeline = timeline_of(dataset, table, config)
+    scores = scorecard(table, dataset, config, timeline)
+    backtest = over_time.backtest_errors(analysis)
+
+    approvals = approvals or load_approvals(settings)
+    approved = ApprovedPeriod.of(approvals, dataset.period)
+    check_unit(approved, dataset.period, period.spend, settings)
+    planned = plan_figures.planned(
+        analysis, settings, approvals, marketing_helps=not backtest or backtest.marketing_helps
+    )
     alone = line_figures.alone(dataset, config.budgets)
     together, credited = line_figures.together(dataset, analysis.screening)
 
     settings_json = _settings_used(settings, dataset)
-    table_csv = table.to_csv(config, dataset.whole_rows).encode()
-    days_csv = table.days_to_csv(dataset.period.last).encode() if dataset.days and dataset.period else None
-    regions_csv = table.regions_to_csv(dataset.whole_rows).encode() if table.regions and config.attach_data else None
+    attached = _tables(table, dataset, config)
     channels = channel_figures.channels(analysis, now, planned, config.margin)
     figures = Figures(
         format=FORMAT,
         version=VERSION,
-        about=_about(settings, dataset, period),
+        about=_about(settings, table, dataset, period),
         rows=Rows(table.rows_read, len(dataset.fitted)),
         alone=alone,
         together=together,
         credit=line_figures.credit(dataset, alone, credited),
         period=period,
-        channels=with_platform_figures(channels, table, dataset, config, planned.delivery),
+        channels=with_platform_figures(channels, scores, dataset, planned.delivery),
         combined=channel_figures.combined(analysis, now, config.margin),
         plan=planned.plan,
-        comparisons=over_time.comparisons(analysis, now),
+        comparisons=over_time.comparisons(analysis, now, timeline),
         forecast=planned.forecast,
         previous=over_time.previous(analysis, published) if published else None,
-        backtest=over_time.backtest_errors(analysis),
+        backtest=backtest,
         model=model_figures.terms(analysis),
         assumptions=model_figures.assumptions(analysis.model),
         tie_out=tie_out(table, dataset, config),
@@ -93,16 +120,24 @@ def report(analysis: Analysis, table: CleanTable, settings: Settings, look: Look
         experiments=experiment_figures.experiments(analysis),
         next_test=planned.next_test,
         organic=experiment_figures.organic(dataset, now),
+        scorecard=scores,
+        campaigns=campaigns(table, dataset, config, timeline),
+        approvals=approvals.touching(dataset.period, planned.period) if config.approved_budget else None,
+        budget=budget_against_actual(dataset, approved),
+        request=request(planned.plan, dataset, planned.period, ApprovedPeriod.of(approvals, planned.period)),
+        pacing=pacing(analysis.model, timeline.rest, approved, published) if timeline.rest else None,
+        sign_off=Signatures(**config.sign_off.model_dump()) if config.sign_off else None,
         record=Record(
-            table.files,
-            _notes(table, dataset, settings, published),
-            sha256(table_csv),
-            sha256(settings_json),
-            config.attach_data,
-            bool(look.templates),
-            sha256(days_csv) if days_csv else None,
-            table.ledger,
-            sha256(regions_csv) if regions_csv else None,
+            files=table.files,
+            notes=_notes(table, dataset, settings, published),
+            table_sha256=sha256(attached.rows),
+            settings_sha256=sha256(settings_json),
+            data_attached=config.attach_data,
+            own_templates=bool(look.templates),
+            days_sha256=sha256(attached.days) if attached.days else None,
+            ledger=table.ledger,
+            regions_sha256=sha256(attached.regions) if attached.regions else None,
+            campaigns_sha256=sha256(attached.campaigns) if attached.campaigns else None,
         ),
     )
     fmt = formats_for(figures.about)
@@ -113,11 +148,29 @@ def report(analysis: Analysis, table: CleanTable, settings: Settings, look: Look
     ]
     figures = replace(figures, findings=tuple(sorted(findings, key=lambda finding: finding.severity != "warning")))
     detail = make_detail(analysis, now, figures, planned, config.fiscal_year_start)
-    attached = (table_csv, days_csv, regions_csv) if config.attach_data else (None, None, None)
-    return Brief(figures, detail, look, settings_json, *attached)
+    return Brief(figures, detail, look, settings_json, *(attached if config.attach_data else (None,) * len(attached)))
 
 
-def _about(settings: Settings, dataset: Dataset, period: PeriodTotals) -> About:
+class _Tables(NamedTuple):
+    """The CSV files that a PDF can carry. The first two are fingerprinted even where they are not attached."""
+
+    rows: bytes
+    days: bytes | None
+    regions: bytes | None
+    campaigns: bytes | None
+
+
+def _tables(table: CleanTable, dataset: Dataset, config: Config) -> _Tables:
+    last = dataset.period.last if dataset.period else None
+    return _Tables(
+        table.to_csv(config, dataset.whole_rows).encode(),
+        table.days_to_csv(last).encode() if dataset.days and last else None,
+        table.regions_to_csv(dataset.whole_rows).encode() if table.regions and config.attach_data else None,
+        table.campaigns.to_csv(last).encode() if table.campaigns and config.attach_data else None,
+    )
+
+
+def _about(settings: Settings, table: CleanTable, dataset: Dataset, period: PeriodTotals) -> About:
     config = settings.config
     # Rates are printed per 1,000 of spend, unless that is much of a channel's budget or buys too little to print.
     channel_spend = period.spend / len(dataset.labels)
@@ -138,6 +191,8 @@ def _about(settings: Settings, dataset: Dataset, period: PeriodTotals) -> About:
         brand=config.brand.name,
         colour=config.brand.colour,
         paper=config.brand.paper,
+        spend_columns={label: tuple(channel.spend) for label, channel in config.channels.items()},
+        outcome_is_claimed=outcome_is_claimed(table, config),
     )
 
 
@@ -156,6 +211,7 @@ def _settings_used(settings: Settings, dataset: Dataset) -> bytes:
     """Return a config that rebuilds this brief, with its period and country spelled out and no folder names."""
     used: dict[str, Any] = settings.config.model_dump(mode="json", by_alias=True, exclude_none=True, exclude={"groups"})
     holders = [(used, "data"), (used, "previous"), (used, "templates"), (used["brand"], "logo")]
+    holders += [(used["approved_budget"], "file")] if "approved_budget" in used else []
     holders += [(source, "file") for source in used["data"]] if settings.config.sources else []
     holders += [(used["commentary"], key) for key, text in used["commentary"].items() if names_a_file(text)]
     for holder, key in holders:

@@ -9,6 +9,7 @@ from reportgen.analysis.analyse import Analysis
 from reportgen.analysis.attribution import Attribution, attribute
 from reportgen.analysis.backtest import Fold
 from reportgen.figures.accounts import account
+from reportgen.figures.timeline import Earlier, Timeline
 from reportgen.periods import Calendar, Period
 from reportgen.schema.figures import (
     Account,
@@ -26,20 +27,19 @@ HELPS = 1.1  # the error with no marketing, over the model's
 LEAST_KNOWN_SHARE = 0.8  # of a fold's rows, for a method to be scored on it
 
 
-def comparisons(analysis: Analysis, now: Attribution) -> tuple[PeriodComparison, ...]:
-    period = analysis.dataset.period
-    if not period:
-        return ()
-    found = [_compare(analysis, now, "last_period", period.shifted(-1))]
-    if period.a_year_earlier().last < period.first and period.a_year_earlier() != period.shifted(-1):
-        found.append(_compare(analysis, now, "last_year", period.a_year_earlier()))
+def comparisons(analysis: Analysis, now: Attribution, timeline: Timeline) -> tuple[PeriodComparison, ...]:
+    found = [_compare(analysis, now, "last_period", timeline.before)]
+    if timeline.year_before != timeline.before:
+        found.append(_compare(analysis, now, "last_year", timeline.year_before))
     return tuple(filter(None, found))
 
 
 def _compare(
-    analysis: Analysis, now: Attribution, kind: Literal["last_period", "last_year"], period: Period
+    analysis: Analysis, now: Attribution, kind: Literal["last_period", "last_year"], earlier: Earlier | None
 ) -> PeriodComparison | None:
-    dataset = analysis.dataset
+    if not earlier:
+        return None
+    dataset, period = analysis.dataset, earlier.dates
     assert dataset.calendar
     window = dataset.window(period)
     if not (window.start and window.end) or dataset.span(period)[2] < min(window.start, dataset.calendar.days_of(0)[0]):
@@ -52,7 +52,7 @@ def _compare(
     unexplained = after.outcome - before.outcome - base - sum(channels.values())
     return PeriodComparison(
         kind,
-        period.label,
+        earlier.label,
         window.start,
         window.end,
         rows=round(window.shares.sum()),
@@ -78,9 +78,13 @@ def previous(analysis: Analysis, published: Published) -> Previous:
     )
     within = promised.interval[0] <= happened.outcome <= promised.interval[1]
     score = Score(happened.outcome, sum(happened.spend.values()), error, within, again, error_again)
+    # Money that was set aside for something new counts as its plan once that is a channel.
+    proposed = {
+        label: amount for label, amount in published.set_aside.items() if label in happened.spend
+    } | promised.spends
     followed = {
-        label: Followed(promised.spends.get(label, 0.0), happened.spend.get(label, 0.0))
-        for label in (*happened.spend, *promised.spends)
+        label: Followed(proposed.get(label, 0.0), happened.spend.get(label, 0.0))
+        for label in (*happened.spend, *proposed)
     }
     return Previous(published, restated, score, followed)
 

@@ -1,27 +1,31 @@
 """Run the planner, and turn its splits and forecast into figures."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from datetime import date
+from typing import Any
 
 import numpy as np
 
 from reportgen.analysis.analyse import Analysis
 from reportgen.arrays import Array
 from reportgen.config.load import Settings
-from reportgen.dataset.dataset import Dataset
 from reportgen.figures.experiment_figures import next_test
+from reportgen.figures.scenarios import result, scenarios
 from reportgen.periods import DAY, Period
-from reportgen.plan.budget_lines import BudgetLine, total_of
-from reportgen.plan.calendar import by_quarter, by_slot, to_the_cent
+from reportgen.plan.approved import ApprovedPeriod, check_unit
+from reportgen.plan.calendar import by_period, by_slot, to_the_cent
+from reportgen.plan.goal import choose_total, smaller_earns_more, supported_best
 from reportgen.plan.next_experiment import choose_experiment
 from reportgen.plan.outlook import PlannedPeriod
 from reportgen.plan.period import stated_controls
-from reportgen.plan.planner import Planner, Split
+from reportgen.plan.planner import Planner
 from reportgen.plan.response import Response
-from reportgen.plan.totals import least_for, most_profitable
+from reportgen.schema.budget import Approvals
 from reportgen.schema.experiments import NextTest
-from reportgen.schema.plan import Forecast, Move, Plan, Quarter, Result, Scenario, Slot, Stop
+from reportgen.schema.plan import Forecast, Plan, Quarter, ScenarioKind, Slot
 
-STEP = 0.1  # of the total, for the smaller and the larger budget
+STEPS: dict[ScenarioKind, float] = {"less": 0.9, "more": 1.1}  # times the total
 LONGEST_QUARTER_DAYS = 100
 STORED_MULTIPLES = np.array([0, 0.1, 0.3, 0.55, 0.8, 1, 1.25, 1.6, 2.2, 4])  # of usual, for the forecast's curves
 
@@ -29,29 +33,43 @@ STORED_MULTIPLES = np.array([0, 0.1, 0.3, 0.55, 0.8, 1, 1.25, 1.6, 2.2, 4])  # o
 @dataclass(frozen=True)
 class Planned:
     plan: Plan
+    period: Period | None  # None for one more period like all the data
     forecast: Forecast | None
     responses: dict[int, Response]
     delivery: Array  # by channel, what 1 of planned spend is likely to deliver
     next_test: NextTest | None
 
 
-def planned(analysis: Analysis, settings: Settings) -> Planned:
+def planned(analysis: Analysis, settings: Settings, approvals: Approvals, marketing_helps: bool) -> Planned:
     planner, config = Planner(analysis, settings), settings.config
-    proposal, outlook = planner.proposal(), planner.outlook
+    outlook = planner.outlook
+    approved = ApprovedPeriod.of(approvals, outlook.period)
+    check_unit(approved, outlook.period, planner.usual_total, settings)
+    best = supported_best(planner, marketing_helps)
+    total = choose_total(planner, approved, best)
+    proposal = planner.proposal(total.amount)
+    has_steps = outlook.responses and total.amount > 0
+    steps = {kind: planner.split(total.amount * times) for kind, times in STEPS.items() if has_steps}
+
     amounts = np.array([proposal.amounts[label] for label in analysis.dataset.labels])
     in_doubt, design = choose_experiment(planner, analysis.model)
     to_test = None if in_doubt is None else analysis.dataset.labels[in_doubt]
     plan = Plan(
-        **vars(_result(planner, proposal)),
+        **vars(result(planner, proposal)),
         chance=float(np.mean(proposal.gain_draws > 0)) if np.any(amounts != outlook.usual) else None,
         hold_reason=planner.hold_reason,
         channel_to_test=to_test,
         max_change=config.plan.max_change,
         target=config.plan.target,
-        scenarios=tuple(_scenarios(planner, proposal)),
+        scenarios=tuple(scenarios(planner, proposal, steps, best)),
         usual=planner.usual_total,
         usual_basis="same",
         set_aside=dict(config.plan.set_aside),
+        goal=config.plan.goal,
+        min_return=config.plan.min_return,
+        total_basis=total.basis,
+        goal_status=total.status,
+        smaller_earns_more=smaller_earns_more(planner, steps.get("less"), proposal),
     )
     forecast: Forecast | None
     if isinstance(outlook, PlannedPeriod):
@@ -59,28 +77,8 @@ def planned(analysis: Analysis, settings: Settings) -> Planned:
         forecast = _forecast(outlook, amounts)
     else:
         forecast = _quarter_at_the_same_rate(analysis, amounts, settings)
-    test = next_test(to_test, design, config.margin) if to_test and design else None
-    return Planned(plan, forecast, outlook.responses, outlook.delivery, test)
-
-
-def _scenarios(planner: Planner, proposal: Split) -> list[Scenario]:
-    config, scenarios = planner.settings.config, []
-    priced = [proposal]
-    if planner.outlook.responses and planner.total > 0:
-        less, more = (planner.split(planner.total * (1 + step)) for step in (-STEP, STEP))
-        scenarios += [Scenario("less", _optional(planner, less)), Scenario("more", _optional(planner, more))]
-        priced += filter(None, (less, more))
-    is_clear = planner.evidence.whole_is_clear  # otherwise the best budget would be the prior's
-    if config.margin and is_clear and (best := most_profitable(planner, config.margin, priced)):
-        scenarios.append(Scenario("most_profitable", _result(planner, best[0]), at_edge=best[1]))
-    if config.plan.target is not None:
-        least = least_for(planner, config.plan.target) if is_clear else None
-        scenarios.append(Scenario("target", _optional(planner, least)))
-    if scenarios or config.plan.scenarios:
-        scenarios.insert(0, Scenario("usual", _result(planner, planner.given({}))))
-    for name, amounts in config.plan.scenarios.items():
-        scenarios.append(Scenario("named", _result(planner, planner.given(amounts)), name=name))
-    return scenarios
+    experiment = next_test(to_test, design, config.margin) if to_test and design else None
+    return Planned(plan, outlook.period, forecast, outlook.responses, outlook.delivery, experiment)
 
 
 def _dated(plan: Plan, coming: PlannedPeriod, amounts: Array, settings: Settings) -> Plan:
@@ -88,16 +86,17 @@ def _dated(plan: Plan, coming: PlannedPeriod, amounts: Array, settings: Settings
     model = coming.model
     labels = model.dataset.labels
     by_row = coming.flighting[: len(coming.rows)] * coming.shares[:, None] * amounts
+    fiscal_start = settings.config.fiscal_year_start
     slots = by_slot(coming, by_row)
-    quarters = by_quarter(coming, by_row, settings.config.fiscal_year_start)
-    weekly, quarterly = (
-        {
-            label: to_the_cent(parts, total)
-            for label, parts, total in zip(labels, np.transpose([*each.values()]), amounts, strict=True)
-        }
-        for each in (slots, quarters)
-    )
-    is_long = (coming.end - coming.start).days > LONGEST_QUARTER_DAYS
+    weekly = _by_channel(slots, labels, amounts)
+
+    def phased(label_of: Callable[[date], str]) -> tuple[Quarter, ...]:
+        if (coming.end - coming.start).days <= LONGEST_QUARTER_DAYS:
+            return ()
+        periods = by_period(coming, by_row, label_of)
+        parts = _by_channel(periods, labels, amounts)
+        return tuple(Quarter(name, {label: parts[label][at] for label in labels}) for at, name in enumerate(periods))
+
     last_year = model.dataset.window(coming.period.a_year_earlier())
     measured = {term.name for term in model.base.terms if term.kind == "event"}
     return replace(
@@ -115,25 +114,25 @@ def _dated(plan: Plan, coming: PlannedPeriod, amounts: Array, settings: Settings
             if event.name not in measured and event.touches(coming.start, coming.end)
         ),
         calendar={label: tuple(map(Slot, slots, weekly[label])) for label in labels},
-        quarters=tuple(
-            Quarter(name, {label: quarterly[label][at] for label in labels})
-            for at, name in enumerate(quarters)
-            if is_long
-        ),
+        quarters=phased(lambda day: Period.quarter_of(day, fiscal_start).label),
+        months=phased(lambda day: f"{day:%Y-%m}"),
     )
+
+
+def _by_channel(parts: Mapping[Any, Array], labels: tuple[str, ...], totals: Array) -> dict[str, list[float]]:
+    """Return each channel's parts, rounded to the cent so that they add up to its total."""
+    columns = np.transpose(list(parts.values()))
+    return {label: to_the_cent(column, total) for label, column, total in zip(labels, columns, totals, strict=True)}
 
 
 def _forecast(coming: PlannedPeriod, amounts: Array) -> Forecast:
     labels = coming.model.dataset.labels
-    gain, draws, curves = 0.0, np.zeros(1), {}
+    curves = {}
     for at, response in sorted(coming.responses.items()):
-        change = response.change(amounts[at])[1]
-        gain += float(response.effect.estimate(change))
-        draws = draws + response.effect.draws(change)
         points = np.unique(np.r_[STORED_MULTIPLES * response.reference, max(amounts[at], 0)])
         bought = response.effect.estimate(response.totals(points)[1])
         curves[labels[at]] = tuple(zip(points.tolist(), bought.tolist(), strict=True))
-    outcome, interval = coming.outcome(gain, draws)
+    outcome, interval = coming.forecast_at(amounts)
     by_row = coming.by_row(amounts)
     if by_row.min() < 0 <= interval[0]:  # no row of an outcome that cannot be negative
         by_row = np.maximum(by_row, 0) * outcome / (np.maximum(by_row, 0).sum() or 1)
@@ -160,60 +159,3 @@ def _quarter_at_the_same_rate(analysis: Analysis, amounts: Array, settings: Sett
     last = dataset.calendar.date_of(len(dataset) + dataset.rows_a_quarter) - DAY
     coming = PlannedPeriod(analysis.model, Period(first, last), stated_controls(analysis.model, settings))
     return _forecast(coming, amounts * coming.shares.sum() / dataset.reported.shares.sum())
-
-
-def _optional(planner: Planner, split: Split | None) -> Result | None:
-    return _result(planner, split) if split else None
-
-
-def _result(planner: Planner, split: Split) -> Result:
-    margin = planner.settings.config.margin
-    spent = total_of(split.amounts) + split.set_aside
-    extra, (low, high) = spent - planner.usual_total, split.gain_interval
-    return Result(
-        total=split.total,
-        unspent=split.total - spent if split.total - spent > 1e-9 * abs(split.total) else 0.0,
-        gain=split.gain,
-        gain_interval=split.gain_interval,
-        gain_later=split.gain_later,
-        outcome=split.outcome,
-        outcome_interval=split.outcome_interval,
-        profit_gain=margin * split.gain - extra if margin else None,
-        profit_gain_interval=(margin * low - extra, margin * high - extra) if margin else None,
-        channels={line.name: _move(planner.outlook.model.dataset, split, line) for line in split.lines},
-    )
-
-
-def _move(dataset: Dataset, split: Split, line: BudgetLine) -> Move:
-    at, amount = dataset.labels.index(line.channel), split.amounts[line.name]
-    current, highest = float(dataset.reported.cost[at]), float(dataset.cost[dataset.fitted, at].max())
-    busiest = amount * line.response.peak if line.response else 0.0
-    return Move(
-        current=current,
-        usual=line.usual,
-        proposed=amount,
-        low=line.low,
-        high=line.high,
-        gain=split.gains[line.name],
-        stopped_by=_stopped_by(split, line),
-        beyond_observed=amount > min(line.usual, current) and busiest > highest * 1.001,
-    )
-
-
-def _stopped_by(split: Split, line: BudgetLine) -> Stop | None:
-    """Return what kept the line from moving further, if anything did."""
-    if not line.response:
-        return "unknown_effect"
-    if split.unrounded is None:
-        return None
-    has_min, has_max = line.limit.min is not None, line.limit.max is not None
-    wanted, near = split.unrounded[line.name], 1e-6 * abs(split.total)
-    if line.low == line.high and (has_min or has_max):
-        return "locked" if has_min and has_max else "min" if has_min else "max"
-    if line.usual <= 0 and not has_max:
-        return "no_spend"
-    if wanted >= line.high - near:
-        return "few_rows" if line.rests_on_few_rows else "max" if has_max else "max_change"
-    if wanted <= line.low + near:
-        return "max_change" if not has_min else "min" if line.low else None
-    return None

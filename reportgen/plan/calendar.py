@@ -1,12 +1,13 @@
-"""Lay out a planned period's amounts by week or month, and by quarter."""
+"""Lay out a planned period's amounts by week or month, and by quarter or month."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from datetime import date
 
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.periods import DAY, Period
+from reportgen.periods import DAY
 from reportgen.plan.outlook import PlannedPeriod
 
 
@@ -22,19 +23,19 @@ def by_slot(coming: PlannedPeriod, by_row: Array) -> dict[date, Array]:
     return dict(slots)
 
 
-def by_quarter(coming: PlannedPeriod, by_row: Array, fiscal_year_start: int) -> dict[str, Array]:
-    """Return the amounts by quarter. A row goes where its date falls or, if the data has days, is shared by them."""
+def by_period(coming: PlannedPeriod, by_row: Array, label_of: Callable[[date], str]) -> dict[str, Array]:
+    """Return the amounts by quarter or month. A row goes where its date falls, or is shared by its days if known."""
     dataset = coming.model.dataset
     assert dataset.calendar
-    quarters: dict[str, Array] = defaultdict(lambda: np.zeros(by_row.shape[1:]))
+    periods: dict[str, Array] = defaultdict(lambda: np.zeros(by_row.shape[1:]))
     for row, values in zip(coming.rows.tolist(), by_row, strict=True):
         first, last = dataset.calendar.days_of(row)
         first, last = max(first, coming.start), min(last, coming.end)
         own_days = [first + n * DAY for n in range((last - first).days + 1)]
         days = own_days if dataset.days else [dataset.calendar.date_of(row)]
         for day in days:
-            quarters[Period.quarter_of(day, fiscal_year_start).label] += values / len(days)
-    return dict(quarters)
+            periods[label_of(day)] += values / len(days)
+    return dict(periods)
 
 
 def to_the_cent(parts: Array, total: float) -> list[float]:

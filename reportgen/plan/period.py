@@ -43,11 +43,11 @@ def _planned_period(model: Model, settings: Settings) -> Period | None:
 
 def stated_controls(model: Model, settings: Settings) -> dict[str, float | str]:
     """Return the values under `plan.controls`, checked against the history and spelled as the data spells them."""
-    controls = {fold(name): name for name in model.dataset.controls}
-    stated = {}
-    for name, value in settings.config.plan.controls.items():
-        control = controls[fold(name)]
-        stated[control] = _checked(model, control, value, settings.where("plan", "controls", name))
+    config, stated = settings.config, {}
+    for typed, value in config.plan.controls.items():
+        column = config.control_named(typed) or typed
+        name = column if column in model.dataset.controls else config.control_labels[column]
+        stated[name] = _checked(model, name, value, settings.where("plan", "controls", typed))
     return stated
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import permutations
 from typing import Literal
 
@@ -22,7 +23,7 @@ TELLS_APART_ALONE = 0.95  # where one clear channel is the only sign that market
 TRIAL_MOVE = 0.15  # of a line's usual spend, over which its next and last units are compared
 FEWEST_DRAWS = 100
 
-HoldReason = Literal["one_channel", "short_history", "no_clear_effect", "too_alike"]
+HoldReason = Literal["one_channel", "short_history", "not_converged", "no_clear_effect", "too_alike"]
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,10 @@ class Split:
     def gain(self) -> float:
         return total_of(self.gains)
 
+    @property
+    def spent(self) -> float:
+        return total_of(self.amounts) + self.set_aside
+
 
 class Planner:
     """In this class a total includes what is set aside, and a budget is the rest, which the lines share."""
@@ -53,6 +58,8 @@ class Planner:
         plan = settings.config.plan
         self.settings = settings
         self.evidence = analysis.evidence
+        self.has_converged = not analysis.model.sampling or analysis.model.sampling.converged
+        self.has_evidence = self.evidence.whole_is_clear and self.has_converged  # that marketing as a whole works
         self.outlook = outlook_for(analysis.model, settings)
         self.lines = {
             label: BudgetLine(
@@ -68,7 +75,6 @@ class Planner:
         # These stay in the model's order, so that no sum depends on the order of the config's channels.
         self._responses = {analysis.dataset.labels[at]: each for at, each in self.outlook.responses.items()}
         self.usual_total = float(self.outlook.usual.sum())
-        self.total = plan.total or self.usual_total
         self.set_aside = sum(plan.set_aside.values())
         self._draws = max((len(effect.drawn_returns) for effect in analysis.model.effects), default=FEWEST_DRAWS)
         self.hold_reason = self._hold_reason(has_drift="drift" not in analysis.model.base.left_out)
@@ -82,6 +88,8 @@ class Planner:
         responses = self._responses.values()
         if len(responses) < 2:
             return "one_channel"
+        if not self.has_converged:
+            return "not_converged"
         clear = [self.evidence.clear[response.effect.group] for response in responses]
         if not has_drift and not all(clear):
             return "short_history"
@@ -97,14 +105,14 @@ class Planner:
         needed = TELLS_APART_ALONE if sum(clear) == 1 and not has_support else TELLS_APART
         return None if any(chance >= needed for chance in chances) else "too_alike"
 
-    def proposal(self) -> Split:
-        """Return the split of the plan's own total, or raise the reason why there is none."""
-        if self.set_aside > self.total:
+    def proposal(self, total: float) -> Split:
+        """Return the split of the total that the plan is for, or raise the reason why there is none."""
+        if self.set_aside > total:
             place = self.settings.where("plan", "set_aside")
-            raise ConfigError(Problem("set_aside_over_total", place, set_aside=self.set_aside, total=self.total))
-        if split := self.split(self.total):
+            raise ConfigError(Problem("set_aside_over_total", place, set_aside=self.set_aside, total=total))
+        if split := self.split(total):
             return split
-        budget = self.total - self.set_aside
+        budget = total - self.set_aside
         lines = self.lines_for(budget)
         floors = ", ".join(f"{line.name} {line.low:,.2f}" for line in lines if line.low)
         values = {"floors": floors, "total": budget, "shortfall": shortfall(lines, budget)}
@@ -130,6 +138,29 @@ class Planner:
         lines = [replace(line, low=amounts[name], high=amounts[name]) for name, line in self.lines.items()]
         return self._priced(total_of(amounts), 0.0, lines, amounts, None)
 
+    def interval_of(self, draws: Array, estimate: float) -> Interval:
+        """Return the 95% range of a gain. It reaches zero unless marketing as a whole is clear."""
+        return (highest_density_interval if self.evidence.whole_is_clear else interval_from_zero)(draws, estimate)
+
+    def return_of(self, split: Split) -> tuple[float, Interval]:
+        """Return what all of a split's spend on the channels should buy, over that spend, with its range."""
+        (bought, draws), spend = self.bought_at_usual, total_of(split.amounts)
+        estimate = (bought + split.gain) / spend
+        return estimate, self.interval_of((draws + split.gain_draws) / spend, estimate)
+
+    @cached_property
+    def bought_at_usual(self) -> tuple[float, Array]:
+        """Return the incremental outcome of usual spend, and its draws. A group of channels keeps its past return."""
+        bought, draws = 0.0, np.zeros(self._draws)
+        for effect in self.outlook.model.effects:
+            if response := self._responses.get(effect.group.name):
+                by_shape = response.totals(np.array([response.usual]))[0, 0]
+            else:
+                by_shape = np.full(len(effect.weights), self.outlook.usual[list(effect.group.indices)].sum())
+            bought += float(effect.estimate(by_shape))
+            draws += effect.draws(by_shape)
+        return bought, draws
+
     def _priced(
         self, total: float, set_aside: float, lines: list[BudgetLine], amounts: Amounts, unrounded: Amounts | None
     ) -> Split:
@@ -141,7 +172,6 @@ class Planner:
                 gains[name], gains_within[name] = response.effect.estimate(change).tolist()
                 draws += [response.effect.draws(each) for each in change]
         gain, within = total_of(gains), total_of(gains_within)
-        interval_of = highest_density_interval if self.evidence.whole_is_clear else interval_from_zero
-        interval = interval_of(draws[0], gain)
+        interval = self.interval_of(draws[0], gain)
         forecast = self.outlook.outcome(within, draws[1])
         return Split(total, set_aside, lines, amounts, unrounded, gains, gain - within, interval, draws[0], *forecast)

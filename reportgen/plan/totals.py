@@ -1,39 +1,92 @@
-"""Search for the total that meets a goal: the most profit, or a target for the outcome."""
+"""Search for the total that meets a goal: the most profit, a least return, or a target for the outcome."""
+
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import brentq, minimize_scalar
 
-from reportgen.arrays import Array
+from reportgen.arrays import Array, Interval
 from reportgen.plan.allocate import Allocator
 from reportgen.plan.budget_lines import Amounts, shortfall, total_of
 from reportgen.plan.planner import Planner, Split
 
-PROFIT_RANGE = (0.5, 2.0)  # of the usual total; further out the curves are guesses
+# Totals are searched for between multiples of the usual one, since further out the curves are guesses.
+LEAST_FOR_PROFIT = 0.5
+LEAST_FOR_RETURN = 0.2
+MOST = (1.1, 1.5)  # the upper multiple is where past spend ends, but it is kept between these
 TARGET_RANGE = (0.02, 4.0)
 TARGET_TRIES = 20
 
 
-def most_profitable(planner: Planner, margin: float, rivals: list[Split]) -> tuple[Split, bool] | None:
-    """Return the split, and whether it is at an end of the range searched. Rounding may leave a rival ahead."""
+@dataclass(frozen=True)
+class SearchedTotal:
+    split: Split
+    at_edge: bool  # the search stopped at an end of its range, so a better total may lie beyond
+    budgets: Interval  # that range
+
+    def or_rival(self, rivals: list[Split], margin: float) -> Split:
+        """Return the most profitable of this split and the rivals in its range, which rounding may leave ahead."""
+        low, high = self.budgets
+        near = [rival for rival in rivals if low <= total_of(rival.amounts) <= high]
+        return max([self.split, *near], key=lambda each: margin * each.gain - total_of(each.amounts))
+
+
+def most_profitable(planner: Planner, margin: float) -> SearchedTotal | None:
+    """Return the total that maximises margin × incremental outcome - spend, or None if the limits allow none."""
 
     def loss(budget: float) -> float:
         amounts = _rough_split(planner, budget)
-        bought = sum(line.outcome_at(amounts[name]) for name, line in planner.lines.items())
-        return total_of(amounts) - margin * float(bought) + 1e-9 * budget
+        return total_of(amounts) - margin * _bought(planner, amounts) + 1e-9 * budget
 
-    budgets = _feasible(planner, np.geomspace(*PROFIT_RANGE, 7))
+    low, high = LEAST_FOR_PROFIT, _largest_multiple(planner)
+    budgets = _feasible(planner, np.geomspace(low, high, 7))
     if not budgets:
         return None
     best = int(np.argmin([loss(budget) for budget in budgets]))
     bracket = budgets[max(best - 1, 0)], budgets[min(best + 1, len(budgets) - 1)]
     refined = minimize_scalar(loss, bounds=bracket, options={"xatol": planner.usual_total / 200}).x
-    budget = min(_rounded_up(refined), budgets[best], key=loss)
-    at_edge = not PROFIT_RANGE[0] * 1.02 < budget / planner.usual_total < PROFIT_RANGE[1] * 0.98
-    split = planner.split(budget + planner.set_aside)
-    if not split:
+    budget = min(refined, budgets[best], key=loss)
+    at_edge = not low * 1.02 < budget / planner.usual_total < high * 0.98
+    split = planner.split((_rounded_down if budget > planner.usual_total else _rounded_up)(budget) + planner.set_aside)
+    return SearchedTotal(split, at_edge, (low * planner.usual_total, high * planner.usual_total)) if split else None
+
+
+def largest_returning(planner: Planner, least_return: float) -> SearchedTotal | None:
+    """Return the largest round total whose incremental return on spend is at least this, or None if none is."""
+    offset = planner.bought_at_usual[0] - _bought(planner, {name: line.usual for name, line in planner.lines.items()})
+
+    def excess(budget: float) -> float:
+        amounts = _rough_split(planner, budget)
+        return offset + _bought(planner, amounts) - least_return * total_of(amounts)
+
+    budgets = _feasible(planner, np.geomspace(LEAST_FOR_RETURN, _largest_multiple(planner), 12))
+    last = next((at for at in reversed(range(len(budgets))) if excess(budgets[at]) >= 0), None)
+    if last is None:
         return None
-    winner = max([split, *rivals], key=lambda each: margin * each.gain - total_of(each.amounts))
-    return winner, at_edge and winner is split
+    at_edge = last == len(budgets) - 1
+    budget = budgets[last] if at_edge else brentq(excess, budgets[last], budgets[last + 1], rtol=1e-4)
+    for _ in range(TARGET_TRIES):  # rounding the moves can cost a little
+        budget = _rounded_down(budget)
+        split = planner.split(budget + planner.set_aside)
+        if split and total_of(split.amounts) > 0 and planner.return_of(split)[0] >= least_return:
+            if split.spent < 0.999 * split.total:  # the limits stop the search, so only what they allow is asked for
+                split, at_edge = planner.split(split.spent) or split, False
+            return SearchedTotal(split, at_edge, (budgets[0], budgets[-1]))
+        budget *= 0.998
+    return None
+
+
+def _largest_multiple(planner: Planner) -> float:
+    """Return the multiple of usual spend at which the channels' busiest rows would match their highest ever."""
+    dataset = planner.outlook.model.dataset
+    highest = dict(zip(dataset.labels, dataset.cost[dataset.fitted].max(axis=0), strict=True))
+    lines = [line for line in planner.lines.values() if line.usual > 0]
+    reach = sum(highest[line.channel] / line.response.peak if line.response else line.usual for line in lines)
+    return float(np.clip(reach / (planner.usual_total or 1), *MOST))
+
+
+def _bought(planner: Planner, amounts: Amounts) -> float:
+    return float(sum(line.outcome_at(amounts[name]) for name, line in planner.lines.items()))
 
 
 def least_for(planner: Planner, target: float) -> Split | None:
@@ -85,7 +138,11 @@ def _least_budget(planner: Planner, feasible: float) -> float:
     return brentq(lambda each: sum(line.low for line in planner.lines_for(each)) - each, least, feasible * (1 + 1e-8))
 
 
+def _rounded_down(amount: float) -> float:
+    return -_rounded_up(-amount)
+
+
 def _rounded_up(amount: float) -> float:
     """Round up to three significant digits."""
-    step = 10 ** (np.floor(np.log10(amount)) - 2)
+    step = 10 ** (np.floor(np.log10(abs(amount))) - 2)
     return float(np.ceil(amount / step) * step)

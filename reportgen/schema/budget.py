@@ -1,10 +1,11 @@
 """The approved budget, the request and the pacing of an unfinished period, as `brief.json` holds them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Literal
 
 from reportgen.arrays import Interval
+from reportgen.periods import Period
 from reportgen.schema.plan import Slot
 
 
@@ -26,6 +27,14 @@ class Approvals:
     entries: tuple[Approval, ...] = ()
     file: str | None = None
     sha256: str | None = None
+
+    def touching(self, *periods: Period | None) -> "Approvals":
+        """Return only the entries that overlap these periods, so that a brief carries no other period's budget."""
+        spans = list(filter(None, periods))
+        kept = (
+            each for each in self.entries if any(each.start <= span.last and each.end >= span.first for span in spans)
+        )
+        return replace(self, entries=tuple(kept))
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,7 @@ class About:
     brand: str | None
     colour: str
     paper: str
+    spend_columns: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by channel, to know it if it is renamed
     outcome_is_claimed: bool = False  # it is a platform's own conversions, so base is not "what would have come anyway"
 
 

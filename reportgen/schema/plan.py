@@ -7,6 +7,8 @@ from typing import Literal
 from reportgen.arrays import Interval
 
 Stop = Literal["max_change", "min", "max", "locked", "unknown_effect", "no_spend", "few_rows"]
+ScenarioKind = Literal["less", "more", "most_profitable", "target", "usual", "named"]
+SpendChange = Literal["launched", "stopped", "dark", "trial", "one_off"]
 TotalBasis = Literal["usual", "stated", "approved", "profit", "min_return"]
 # met: the total meets the goal. at_edge: it is as far from usual as past spend can speak for. no_evidence: the data
 # cannot say, so the total was not searched for. out_of_reach: even the smallest total returns less than `min_return`.
@@ -58,7 +60,7 @@ class AgainstProposal:
 
 @dataclass(frozen=True)
 class Scenario:
-    kind: Literal["less", "more", "most_profitable", "target", "usual", "named"]
+    kind: ScenarioKind
     result: Result | None  # None where the limits or the curves rule it out
     at_edge: bool = False
     name: str | None = None  # the team's own, for a named one
@@ -95,7 +97,7 @@ class Plan(Result):
     usual: float | None = None  # the channels' usual spend in it, together
     year_before: float | None = None  # what they spent on the same dates a year earlier
     usual_basis: Literal["season", "last_period", "same"] | None = None  # last_period: too little history for more
-    usual_changes: dict[str, Literal["launched", "stopped", "dark"]] = field(default_factory=dict)  # allowed for
+    usual_changes: dict[str, SpendChange] = field(default_factory=dict)  # allowed for
     unmeasured_events: tuple[str, ...] = ()  # in the period but never in the history, so not in the forecast
     set_aside: dict[str, float] = field(default_factory=dict)  # in `total`, but in no channel and not `unspent`
     controls: dict[str, float | str] = field(default_factory=dict)  # those that the team stated for the period

@@ -1,0 +1,59 @@
+"""Forecast where an unfinished period's outcome will land."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.arrays import Array, Interval
+from reportgen.model.interface import Model
+from reportgen.periods import Period
+from reportgen.plan.outlook import PlannedPeriod
+from reportgen.plan.schedule import Schedule
+
+# Spend that has no budget is taken to be uncertain by this much, in logs, for each channel and for all together.
+OWN_SPEND_DOUBT = 0.3
+COMMON_SPEND_DOUBT = 0.15
+
+
+@dataclass(frozen=True)
+class Landing:
+    """The outcome still to come in the period, at the spend that is assumed for it."""
+
+    outcome: float
+    interval: Interval
+    spend: float
+
+
+def forecast_rest(model: Model, rest: Period, schedule: Schedule) -> Landing:
+    """Return the forecast if what is left of the budget is spent or, with no budget, if spend goes on as usual.
+
+    A team that is off its budget may never catch up, so the range also holds the range at usual spend.
+    """
+    outlook = PlannedPeriod(model, rest, {})
+    outcome, (low, high) = outlook.forecast_at(outlook.usual, spend_variance=_spend_variance(outlook))
+    if not schedule.total:
+        return Landing(outcome, (low, high), float(outlook.usual.sum()))
+    amounts = _left_to_spend(outlook, schedule)
+    outcome, interval = outlook.forecast_at(amounts)
+    return Landing(outcome, (min(low, interval[0]), max(high, interval[1])), float(amounts.sum()))
+
+
+def _left_to_spend(outlook: PlannedPeriod, schedule: Schedule) -> Array:
+    """Return the amounts by channel. A total alone is shared as usual, and a channel with no budget spends as usual."""
+    dataset, usual = outlook.model.dataset, outlook.usual
+    spent = dataset.reported.cost
+    if schedule.total and not schedule.channels:
+        return usual * max(schedule.total.whole - spent.sum(), 0) / (usual.sum() or 1)
+    dues = [schedule.channels.get(label) for label in dataset.labels]
+    return np.array([max(due.whole - spent[at], 0) if due else usual[at] for at, due in enumerate(dues)])
+
+
+def _spend_variance(outlook: PlannedPeriod) -> float:
+    """Return the variance that unknown spend adds to the outcome, from each channel's response to a change in it."""
+    swings = np.array(
+        [
+            response.effect.estimate(response.change(response.usual * (1 + OWN_SPEND_DOUBT))[1]) / OWN_SPEND_DOUBT
+            for response in outlook.responses.values()
+        ]
+    )
+    return float(OWN_SPEND_DOUBT**2 * swings @ swings + (COMMON_SPEND_DOUBT * swings.sum()) ** 2)
