@@ -1,7 +1,7 @@
 """Tell a channel's level of spend from its season, by fitting both over the whole history.
 
 A year-on-year ratio cannot tell steady growth from one rise a year ago, but the whole path can: taking one rise for
-growth needs a sawtooth of a season. So log spend in each block of four weeks is modelled as
+growth needs a sawtooth of a season. So log spend in each month is modelled as
 
     level (a constant, a mild trend and a few changes) + season (smooth, and a few yearly peaks) + noise
 
@@ -18,8 +18,8 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.dataset.dataset import Dataset
 
-BLOCK_DAYS = 28
-BLOCKS_AHEAD = 2  # growth that goes on is followed to the middle of the coming quarter, and no further
+MONTHS_A_YEAR = 12
+MONTHS_AHEAD = 2  # growth that goes on is followed to the middle of the coming quarter, and no further
 MOST_YEARS = 4
 NOISES = (0.03, 0.07, 0.15, 0.3, 0.6, 1.2)  # standard deviations in logs, as are the next three
 SEASONS = (0.05, 0.15, 0.4)
@@ -28,12 +28,12 @@ CHANGE = 0.5
 MOST_CHANGES = 5
 SEARCH_COST = 4.0  # in log likelihood
 GROWTH_COST = 0.5  # for growth throughout, which needs no search
-FLOOR = 0.2  # of the channel's mean; it is added before taking logs, since a flighted channel has empty blocks
+FLOOR = 0.2  # of the channel's mean; it is added before taking logs, since a flighted channel has empty months
 
 
 @dataclass(frozen=True)
 class _Candidates:
-    """The columns that may be added, as (block, column)."""
+    """The columns that may be added, as (month, column)."""
 
     columns: Array
     is_level: Array  # the others are yearly peaks
@@ -42,28 +42,27 @@ class _Candidates:
 
 def level_path(dataset: Dataset, spend: Array) -> Array:
     """Return the level of spend in each row, as a multiple of the coming quarter's level."""
-    length = dataset.rows_in(BLOCK_DAYS)
-    per_year = round(dataset.rows_a_year / length)
-    count = min(len(spend) // length, MOST_YEARS * per_year)
-    blocks = spend[len(spend) - count * length :].reshape(count, length)
-    known = np.sum(~np.isnan(blocks), axis=1)
-    means = np.nansum(blocks, axis=1) / np.maximum(known, 1)
-    is_used = known > length / 2
-    if is_used.sum() <= per_year or not means.any():
+    # Months are counted back from the last row, so that their edges fall on those of the quarters.
+    months_ago = ((len(spend) - np.arange(len(spend)) - 0.5) * MONTHS_A_YEAR / dataset.rows_a_year).astype(int)
+    count = min(int(months_ago[0]) + 1, MOST_YEARS * MONTHS_A_YEAR)
+    is_known = ~np.isnan(spend)
+    known = np.bincount(months_ago, is_known)[:count][::-1]
+    means = np.bincount(months_ago, np.nan_to_num(spend))[:count][::-1] / np.maximum(known, 1)
+    is_used = known > dataset.rows_a_year / MONTHS_A_YEAR / 2
+    if is_used.sum() <= MONTHS_A_YEAR or not means[is_used].any():
         return np.ones(len(spend))
     floor = FLOOR * means[is_used].mean() * np.mean(means[is_used] <= 0) ** 0.5 + 1e-3 * means.max()
     logs = np.log(means[is_used] + floor)
-    level = _fit_level(logs - logs.mean(), is_used, per_year)
-    by_row = np.repeat(np.exp(level[:count] - level[-1]), length)
-    return np.r_[np.full(len(spend) - len(by_row), by_row[0]), by_row]
+    level = _fit_level(logs - logs.mean(), is_used)
+    return np.exp(level - level[-1])[np.maximum(count - 1 - months_ago, 0)]
 
 
-def _fit_level(logs: Array, is_used: Array, per_year: int) -> Array:
-    """Return the posterior mean of the level in every block and those ahead, under the best noise and season."""
-    is_used = np.r_[is_used, np.zeros(BLOCKS_AHEAD, bool)]
-    candidates = _candidates(len(is_used), per_year)
+def _fit_level(logs: Array, is_used: Array) -> Array:
+    """Return the posterior mean of the level in every month and those ahead, under the best noise and season."""
+    is_used = np.r_[is_used, np.zeros(MONTHS_AHEAD, bool)]
+    candidates = _candidates(len(is_used))
     columns = candidates.columns[is_used]
-    years = np.arange(len(is_used)) / per_year
+    years = np.arange(len(is_used)) / MONTHS_A_YEAR
     trend = TREND**2 * np.outer(years - years.mean(), years - years.mean())
     apart = np.sin(np.pi * (years[:, None] - years)[np.ix_(is_used, is_used)]) ** 2
     season = 0.7 * np.exp(-4 * apart) + 0.3 * (apart < 1e-9)
@@ -96,12 +95,12 @@ def _fit_level(logs: Array, is_used: Array, per_year: int) -> Array:
 
 
 @lru_cache(maxsize=8)
-def _candidates(count: int, per_year: int) -> _Candidates:
-    blocks = np.arange(count)[:, None]
-    steps = blocks >= np.arange(1, count - BLOCKS_AHEAD - 1)
-    turns = np.arange(3, count - BLOCKS_AHEAD - 3, 2)
-    growth = np.hstack([blocks, np.minimum(blocks, turns), np.maximum(blocks, turns)]) / per_year
-    peaks = np.hstack([(blocks - np.arange(per_year)) % per_year < length for length in (1, 2, 3, 4)])
+def _candidates(count: int) -> _Candidates:
+    months = np.arange(count)[:, None]
+    steps = months >= np.arange(1, count - MONTHS_AHEAD - 1)
+    turns = np.arange(3, count - MONTHS_AHEAD - 3, 2)
+    growth = np.hstack([months, np.minimum(months, turns), np.maximum(months, turns)]) / MONTHS_A_YEAR
+    peaks = np.hstack([(months - np.arange(MONTHS_A_YEAR)) % MONTHS_A_YEAR < length for length in (1, 2, 3, 4)])
     columns = np.hstack([growth, steps, peaks])
     costs = np.r_[GROWTH_COST, np.full(columns.shape[1] - 1, SEARCH_COST)]
     return _Candidates(

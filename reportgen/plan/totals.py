@@ -13,7 +13,7 @@ from reportgen.plan.planner import Planner, Split
 # Totals are searched for between multiples of the usual one, since further out the curves are guesses.
 LEAST_FOR_PROFIT = 0.5
 LEAST_FOR_RETURN = 0.2
-MOST = (1.1, 1.5)  # the upper multiple is where past spend ends, but it is kept between these
+MOST = (1.25, 1.5)  # the upper multiple is where past spend ends, but it is kept between these
 TARGET_RANGE = (0.02, 4.0)
 TARGET_TRIES = 20
 
@@ -77,11 +77,9 @@ def largest_returning(planner: Planner, least_return: float) -> SearchedTotal | 
 
 
 def _largest_multiple(planner: Planner) -> float:
-    """Return the multiple of usual spend at which the channels' busiest rows would match their highest ever."""
+    """Return the multiple of usual spend at which an average row would cost as much as the busiest tenth so far."""
     dataset = planner.outlook.model.dataset
-    highest = dict(zip(dataset.labels, dataset.cost[dataset.fitted].max(axis=0), strict=True))
-    lines = [line for line in planner.lines.values() if line.usual > 0]
-    reach = sum(highest[line.channel] / line.response.peak if line.response else line.usual for line in lines)
+    reach = np.quantile(dataset.cost[dataset.fitted].sum(axis=1), 0.9) * planner.outlook.shares.sum()
     return float(np.clip(reach / (planner.usual_total or 1), *MOST))
 
 

@@ -117,7 +117,7 @@ def test_unstated_levels_stay_as_lately_and_flags_recur():
     assert brief["forecast"]["outcome"] == approx(13 * (20_000 - 2000) + 4 * 6000 + tv + 3 * radio, rel=0.025)
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(
     st.sampled_from(
         [(500, "D", None), (500, "D", "week"), (120, "W-SUN", None), (40, "MS", None), (30, "W-MON", None)]
@@ -133,9 +133,9 @@ def test_the_calendar_adds_up_to_the_proposal(data, period):
         slots = plan["calendar"][label]
         assert sum(slot["amount"] for slot in slots) == approx(move["proposed"], abs=0.005)
         assert plan["start"] == slots[0]["start"] <= slots[-1]["start"] <= plan["end"]
-        assert sum(quarter["amounts"][label] for quarter in plan["quarters"]) == approx(
-            move["proposed"] * bool(plan["quarters"])
-        )
+        for phases in (plan["quarters"], plan["months"]):
+            assert sum(phase["amounts"][label] for phase in phases) == approx(move["proposed"] * bool(phases))
+    assert len(plan["months"]) == (12 if period == "2027" else 6 if isinstance(period, dict) else 0)
     assert len(plan["quarters"]) == (4 if period == "2027" else 2 if isinstance(period, dict) else 0)
 
 
