@@ -1,9 +1,10 @@
 """Choose the plan's total: the one that was stated or approved, the usual one, or the one that meets the team's goal."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from reportgen.formats import significant
 from reportgen.plan.approved import ApprovedPeriod
 from reportgen.plan.budget_lines import total_of
 from reportgen.plan.planner import Planner, Split
@@ -12,6 +13,7 @@ from reportgen.schema.plan import GoalStatus, TotalBasis
 
 LIKELY = 0.8  # the chance of more profit that a change of total needs
 VERY_LIKELY = 0.9
+PARTS = (0.6, 0.3)  # of the way from the usual total to the best one
 SMALL_CHANGE = 0.1  # of the usual total; this near the best total, profit is too flat for that chance to mean much
 
 
@@ -67,11 +69,16 @@ def supported_best(planner: Planner, marketing_helps: bool) -> SearchedTotal | N
         return best
     times = total_of(best.split.amounts) / planner.usual_total
     may_rise = planner.has_evidence and (marketing_helps or planner.evidence.proven)
-    if times > 1 + SMALL_CHANGE and not may_rise:
+    if abs(times - 1) <= SMALL_CHANGE:
+        return best
+    if times > 1 and not may_rise:
         return None
-    return (
-        best if abs(times - 1) <= SMALL_CHANGE or chance_of_more_profit(best.split, usual, margin) >= LIKELY else None
-    )
+    if chance_of_more_profit(best.split, usual, margin) >= LIKELY:
+        return best
+    # The doubt grows with the distance from usual, so a part of the way may still be likely to pay.
+    nearer = (planner.split(significant(usual.total + part * (best.split.total - usual.total))) for part in PARTS)
+    likely = (split for split in nearer if split and chance_of_more_profit(split, usual, margin) >= LIKELY)
+    return next((replace(best, split=split, at_edge=True) for split in likely), None)
 
 
 def smaller_earns_more(planner: Planner, smaller: Split | None, proposal: Split) -> bool:
@@ -80,8 +87,8 @@ def smaller_earns_more(planner: Planner, smaller: Split | None, proposal: Split)
     margin = config.margin or float(config.outcome.is_money)
     if not smaller or not margin or not _can_judge_a_cut(planner, margin):
         return False
-    is_smaller = total_of(smaller.amounts) < total_of(proposal.amounts)
-    return is_smaller and chance_of_more_profit(smaller, proposal, margin) >= VERY_LIKELY
+    saved, lost = proposal.spent - smaller.spent, margin * (proposal.gain - smaller.gain)
+    return saved > max(lost, 0) and chance_of_more_profit(smaller, proposal, margin) >= VERY_LIKELY
 
 
 def chance_of_more_profit(split: Split, other: Split, margin: float) -> float:

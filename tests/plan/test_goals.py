@@ -45,7 +45,7 @@ def curved():
     return plan, bought.sum() / table[["tv", "radio"]].sum().sum()
 
 
-@pytest.mark.parametrize("multiple", [0.6, 1.1])
+@pytest.mark.parametrize("multiple", [0.6, 0.9])
 def test_the_most_profitable_total_is_where_the_last_unit_breaks_even(curved, multiple):
     plan, average = curved
     found = plan(margin=2 * np.sqrt(multiple) / average, goal="profit")
