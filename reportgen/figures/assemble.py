@@ -60,8 +60,13 @@ def assemble(
     if published:
         check_same_business(published, table, settings)
     approvals = approvals or load_approvals(settings)
-    analysis = analyse(checked_dataset(table, settings), ModelSpec())
-    return report(analysis, table, settings, look, published, approvals)
+    return report(fit(table, settings), table, settings, look, published, approvals)
+
+
+@one_thread()
+def fit(table: CleanTable, settings: Settings) -> Analysis:
+    """Check the data and fit the models. The result can be kept, and reported again under another plan or margin."""
+    return analyse(checked_dataset(table, settings), ModelSpec())
 
 
 @one_thread()

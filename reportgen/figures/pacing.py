@@ -71,6 +71,7 @@ def _outcome_pace(model: Model, rest: Period, schedule: Schedule, target: float 
         interval=(low, high),
         spend_to_come=landing.spend,
         assumes="left" if schedule.total else "recent",
+        knows_season=model.base.has("season"),
         target=target,
         against_target=change(expected, target),
         target_is=None if target is None else "above" if target > high else "below" if target < low else "within",

@@ -13,6 +13,8 @@ from reportgen.plan.schedule import Schedule
 # Spend that has no budget is taken to be uncertain by this much, in logs, for each channel and for all together.
 OWN_SPEND_DOUBT = 0.3
 COMMON_SPEND_DOUBT = 0.15
+UNSEEN_SEASON = 0.1  # of the outcome to come, where the history is too short to show the season
+NORMAL_95 = 1.96
 
 
 @dataclass(frozen=True)
@@ -30,12 +32,20 @@ def forecast_rest(model: Model, rest: Period, schedule: Schedule) -> Landing:
     A team that is off its budget may never catch up, so the range also holds the range at usual spend.
     """
     outlook = PlannedPeriod(model, rest, {})
-    outcome, (low, high) = outlook.forecast_at(outlook.usual, spend_variance=_spend_variance(outlook))
+    outcome, (low, high) = _forecast(outlook, outlook.usual, _spend_variance(outlook))
     if not schedule.total:
         return Landing(outcome, (low, high), float(outlook.usual.sum()))
     amounts = _left_to_spend(outlook, schedule)
-    outcome, interval = outlook.forecast_at(amounts)
+    outcome, interval = _forecast(outlook, amounts, 0.0)
     return Landing(outcome, (min(low, interval[0]), max(high, interval[1])), float(amounts.sum()))
+
+
+def _forecast(outlook: PlannedPeriod, amounts: Array, spend_variance: float) -> tuple[float, Interval]:
+    """Return the model's forecast, with its range widened by the doubts that the model leaves out."""
+    outcome, (low, high) = outlook.forecast_at(amounts)
+    season_variance = 0.0 if outlook.model.base.has("season") else (UNSEEN_SEASON * outcome) ** 2
+    margin = float(np.sqrt((high - outcome) ** 2 + NORMAL_95**2 * (spend_variance + season_variance)))
+    return outcome, (max(outcome - margin, 0.0) if low >= 0 else outcome - margin, outcome + margin)
 
 
 def _left_to_spend(outlook: PlannedPeriod, schedule: Schedule) -> Array:

@@ -17,7 +17,6 @@ from reportgen.periods import Period
 from reportgen.plan.response import Response
 from reportgen.plan.usual import usual_spend
 
-NORMAL_95 = 1.96
 USUAL_DIGITS = 3  # it is an estimate, and a request for $864,086 would claim otherwise
 
 
@@ -158,18 +157,14 @@ class PlannedPeriod:
         """Return the forecast and its range for a split that gains this much within the period over usual spend."""
         return self._uncertainty.around(float(self._at_usual.outcome @ self.shares) + gain, gain_draws)
 
-    def forecast_at(self, amounts: Array, spend_variance: float = 0.0) -> tuple[float, Interval]:
-        """Return the forecast and its range at these amounts. `spend_variance` is what doubt about them adds."""
+    def forecast_at(self, amounts: Array) -> tuple[float, Interval]:
+        """Return the forecast and its range at these amounts."""
         gain, draws = 0.0, np.zeros(1)
         for at, response in sorted(self.responses.items()):
             change = response.change(amounts[at])[1]
             gain += float(response.effect.estimate(change))
             draws = draws + response.effect.draws(change)
-        outcome, (low, high) = self.outcome(gain, draws)
-        if not spend_variance:
-            return outcome, (low, high)
-        margin = float(np.sqrt((high - outcome) ** 2 + NORMAL_95**2 * spend_variance))
-        return outcome, (max(outcome - margin, 0.0) if low >= 0 else outcome - margin, outcome + margin)
+        return self.outcome(gain, draws)
 
     def by_row(self, amounts: Array) -> Array:
         """Return the forecast for each row's days in the period. A channel with no estimate spends as usual."""

@@ -104,10 +104,11 @@ class OutcomePace:
     expected: float  # for the whole period
     interval: Interval
     spend_to_come: float  # that `expected` assumes
-    assumes: Literal["left", "recent"]  # what is left of the budget is spent, or spend goes on as it has been going
+    assumes: Literal["left", "recent"]  # what is left of the budget is spent, or else what is usual on those dates
     target: float | None = None  # approved for the whole period
     against_target: float | None = None  # `expected` over `target`, less 1
     target_is: Literal["above", "within", "below"] | None = None  # the target, against the range
+    knows_season: bool = True  # False: the history is too short, so a seasonal peak to come is not in `expected`
 
 
 @dataclass(frozen=True)
