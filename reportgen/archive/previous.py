@@ -98,7 +98,7 @@ def _published(figures: Figures, fingerprint: str, settings: Settings) -> Publis
 
 
 def _forecast(figures: Figures) -> Forecast | None:
-    """Return the brief's forecast. Format 1 stored no curves, so there each channel is a line at its marginal return."""
+    """Return the brief's forecast. Format 1 stored no curves, so each channel is a line at its marginal return."""
     forecast, moves = figures.forecast, figures.plan.channels
     if not forecast or figures.format > 1:
         return forecast

@@ -20,7 +20,7 @@ RATES = {
 
 @dataclass(frozen=True)
 class Delivery:
-    """One channel's or campaign's spend in a period, and those of `COUNTS` that it gives. A count with a gap is None."""
+    """A channel's or campaign's spend in a period, and those of `COUNTS` that it gives. A count with a gap is None."""
 
     spend: float
     counts: Mapping[str, float | None]

@@ -1,4 +1,4 @@
-"""Choose the plan's total: the one that was stated or approved, the usual one, or the one that meets the team's goal."""
+"""Choose the plan's total: the one that was stated or approved, the usual one, or the one that meets a goal."""
 
 from dataclasses import dataclass, replace
 

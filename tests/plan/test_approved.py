@@ -74,7 +74,8 @@ def test_any_mix_of_months_and_quarters_makes_the_same_year(amounts, whole_quart
     "content",
     [
         "When,Target,Spend\n2026-07,1000,100\n2026-08,2000,200\n2026-09,3000,300\n",
-        'Plan 2026\n\nwhen,TARGET,spend\nJul-26,"$1,000.00",100\n\nAug-26,"$2,000.00",200\nSep-26,"$3,000.00",300\nTotal,"$6,000.00",600\n',
+        'Plan 2026\n\nwhen,TARGET,spend\nJul-26,"$1,000.00",100\n\n'
+        'Aug-26,"$2,000.00",200\nSep-26,"$3,000.00",300\nTotal,"$6,000.00",600\n',
         "When;Target;Spend\n01.07.2026;1.000,00;100\n01.08.2026;2.000,00;200\n01.09.2026;3.000,00;300\n;6.000,00;600\n",
         "When,Target,Spend\n7/1/2026,1000,100\n8/1/2026,2000,200\n9/1/2026,3000,300\n10/1/2026,,\n",
         "When,Target,Spend\n2026-07-31,1000,100\n2026-08-31,2000,200\n2026-09-30,3000,300\n",
