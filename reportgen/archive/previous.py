@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
 from reportgen.archive.attachments import figures_in
@@ -83,18 +84,24 @@ def _published(figures: Figures, fingerprint: str, settings: Settings) -> Publis
         raise ConfigError(Problem("previous_other_currency", place, theirs=about.currency, ours=config.currency))
     if about.unit and config.outcome.unit and _unit(about.unit) != _unit(config.outcome.unit):
         raise ConfigError(Problem("previous_other_unit", place, theirs=about.unit, ours=config.outcome.unit))
+    published = _own_figures(figures, period.start, period.end, fingerprint)
+    if figures.pacing:  # a progress report proposes nothing, so the last plan is the one that it was itself set against
+        published = figures.previous.published if figures.previous else replace(published, forecast=None, calendar={})
+    # Earlier versions stored no columns, but a label is often its column's own name.
+    columns = {
+        label: about.spend_columns.get(label, (label,)) for label in (*published.account.spend, *published.set_aside)
+    }
+    return renamed(published, labels_today(columns, config))
+
+
+def _own_figures(figures: Figures, start: date, end: date, fingerprint: str) -> Published:
+    period, plan = figures.period, figures.plan
     books = Account(
         period.outcome,
         {label: channel.spend for label, channel in figures.channels.items()},
         {label: channel.incremental for label, channel in figures.channels.items()},
     )
-    plan = figures.plan
-    published = Published(
-        period.label, period.start, period.end, fingerprint, books, _forecast(figures), plan.calendar, plan.set_aside
-    )
-    # Earlier versions stored no columns, but a label is often its column's own name.
-    columns = {label: about.spend_columns.get(label, (label,)) for label in (*figures.channels, *plan.set_aside)}
-    return renamed(published, labels_today(columns, config))
+    return Published(period.label, start, end, fingerprint, books, _forecast(figures), plan.calendar, plan.set_aside)
 
 
 def _forecast(figures: Figures) -> Forecast | None:

@@ -9,8 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from reportgen.config.approved_budget import BudgetFile
+from reportgen.config.currencies import meanings, sign_in_heading
 from reportgen.config.headings import says
 from reportgen.config.load import Settings
+from reportgen.config.models import Config
 from reportgen.config.names import fold
 from reportgen.ingest.exports.columns import NumberReader
 from reportgen.ingest.exports.dates import likely_orders, names_a_month, readings_of
@@ -39,21 +41,21 @@ def read_budget_file(path: Path, keys: BudgetFile, settings: Settings) -> Approv
     spend = keys.spend if isinstance(keys.spend, dict) else {SPEND: keys.spend}
     request = Request(
         origin=str(settings.where("approved_budget")),
-        key=("approved_budget",),
+        key=settings.where("approved_budget").key,
         amounts={name: heading for name, heading in ({OUTCOME: keys.outcome} | spend).items() if heading},
         date=[keys.date],
         pivot=keys.channel,
         locale=locale,
     )
     layout = find_layout(open_sheets(path, keys.sheet, locale), request, path.name)
-    rows = _rows(layout, locale)
+    rows = _rows(layout, settings.config)
     if not rows:
         raise DataError(Problem("budget_file_empty", layout.sheet.file))
 
     by_period: dict[Period, dict[str, float]] = defaultdict(dict)
     for row, period in zip(rows, _periods(rows, layout, settings), strict=True):
         for name, amount in row.amounts.items():
-            key = _label(row, layout, settings) if name == SPEND and row.channel else name
+            key = _label(row, layout, settings) if name == SPEND and row.channel is not None else name
             if key in by_period[period]:
                 raise DataError(Problem("budget_period_twice.file", layout.sheet.place(row.line), period=period.label))
             by_period[period][key] = amount * (keys.scale or 1)
@@ -64,10 +66,10 @@ def read_budget_file(path: Path, keys: BudgetFile, settings: Settings) -> Approv
     return Approvals(tuple(entries), path.name, fingerprint(path))
 
 
-def _rows(layout: Layout, locale: str | None) -> list[_BudgetRow]:
+def _rows(layout: Layout, config: Config) -> list[_BudgetRow]:
     """Return the rows that hold an amount, without those that are labelled as a total."""
     assert layout.date is not None
-    reader, rows = NumberReader(layout, locale), []
+    reader, rows = NumberReader(layout, config.locale), []
     for block in layout.sheet.batches(layout.header, layout.used):
         if len(block.lines) and block.lines[-1] > MOST_ROWS:
             raise DataError(Problem("budget_file_too_long", layout.sheet.file, most=MOST_ROWS))
@@ -76,14 +78,23 @@ def _rows(layout: Layout, locale: str | None) -> list[_BudgetRow]:
         for row, line in enumerate(block.lines.tolist()):
             cells = block.cells(row)
             period, channel = cells[layout.date], None if layout.pivot is None else cells[layout.pivot]
-            if says(period, "total") or says(channel or "", "total"):
+            if says(period, "total"):
                 continue
             for name, at in layout.amounts.items():
                 if columns[name].unreadable[row] or columns[name].values[row] < 0:
                     raise DataError(Problem("budget_not_an_amount", layout.cell(line, at), text=cells[at]))
             amounts = {name: float(each.values[row]) for name, each in columns.items() if each.values[row] >= 0}
+            if channel and says(channel, "total") and fold(channel) not in map(fold, config.channels):
+                amounts.pop(SPEND, None)
             if amounts and (period or channel):  # a row of amounts with no label at all is a total
                 rows.append(_BudgetRow(line, period, channel, amounts))
+    for at in layout.amounts.values():
+        signs = {*reader.currencies.get(at, ()), sign_in_heading(layout.headings[at])}
+        if others := sorted(
+            sign for sign in signs if sign and config.currency and config.currency not in meanings(sign)
+        ):
+            place = layout.cell(layout.header + 1, at)
+            raise DataError(Problem("budget_other_currency", place, theirs=others[0], ours=config.currency))
     return rows
 
 

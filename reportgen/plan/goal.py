@@ -28,6 +28,8 @@ def choose_total(planner: Planner, approved: ApprovedPeriod, best: SearchedTotal
     """Return the total. `best` is the most profitable one, if the evidence supports any."""
     plan = planner.settings.config.plan
     default = _default_total(planner, approved)
+    if plan.total:  # a group may state its own total, beside a goal for all the groups
+        return default
     found: list[tuple[SearchedTotal, TotalBasis]] = []
     if plan.min_return:
         if not planner.has_evidence:

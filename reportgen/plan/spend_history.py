@@ -17,20 +17,23 @@ TRIAL_DAYS = 56  # a new channel is a trial until it has run this long
 TRIAL_GAP_DAYS = 28  # with no spend, before a trial starts and before it counts as over
 ALWAYS_ON = 0.8  # the share of weeks with spend, for a channel that is not bought in flights
 BURST_TIMES = 2.0  # the spend around it, for a week to stand out with no event to mark it
+BURST_SWINGS = 5  # and this many of the channel's median swings above that spend
 EVENT_BURST_TIMES = 1.25
 LONGEST_EVENT_DAYS = 63
 SAME_DATES_DAYS = 14  # a burst recurs if another year has one within this many days
 SAME_EVENT_DAYS = 35  # likewise for events, which may follow Easter
 
 
-def representative(dataset: Dataset, spend: Array) -> tuple[Array, SpendChange | None]:
-    """Return the spend that speaks for the future, with NaN in rows that do not, and say what was allowed for."""
+def representative(dataset: Dataset, spend: Array, repeated: slice) -> tuple[Array, SpendChange | None]:
+    """Return the spend that speaks for the future, with NaN in rows that do not, and say what was allowed for.
+
+    `repeated` holds the rows that the plan follows most closely. A one-off elsewhere is not worth telling of.
+    """
     if trial := _as_trial(dataset, spend):
         return trial
     kept, change = _without_dark_spells(dataset, spend)
     trimmed = _without_one_offs(dataset, kept)
-    was_trimmed_lately = np.any((trimmed < kept)[-dataset.rows_a_year :])
-    return trimmed, change or ("one_off" if was_trimmed_lately else None)
+    return trimmed, change or ("one_off" if np.any((trimmed < kept)[repeated]) else None)
 
 
 def is_always_on(dataset: Dataset, spend: Array) -> bool:
@@ -102,7 +105,8 @@ def _without_one_offs(dataset: Dataset, spend: Array) -> Array:
     weekly = _week_means(dataset, spend)
     if is_always_on(dataset, spend):
         around = _around(np.where(in_event, np.nan, weekly), dataset.rows_a_quarter, np.nanmedian)
-        stands_out = (weekly > BURST_TIMES * around) & (around > 0)
+        usual_swing = np.nanmedian(np.abs(weekly - around) / np.where(around > 0, around, np.inf))
+        stands_out = (weekly > max(BURST_TIMES, 1 + BURST_SWINGS * usual_swing) * around) & (around > 0)
         # A rise that still goes on may be the new level.
         stands_out &= np.arange(len(spend)) < np.flatnonzero(~stands_out).max(initial=0)
     else:

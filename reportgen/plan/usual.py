@@ -27,8 +27,10 @@ def usual_spend(dataset: Dataset, first: int, stop: int) -> UsualSpend:
     history = np.maximum(dataset.usual_cost - dataset.regional_changes, 0)[:first]
     rows_ahead = stop - first
     changes: dict[int, SpendChange] = {}
+    year_ago = first - dataset.rows_a_year
+    repeated = slice(year_ago, year_ago + rows_ahead) if year_ago >= 0 else slice(dataset.reported.rows[0], None)
     for channel in range(history.shape[1]):
-        history[:, channel], change = representative(dataset, history[:, channel])
+        history[:, channel], change = representative(dataset, history[:, channel], repeated)
         changes |= {channel: change} if change else {}
     if first < dataset.rows_a_year:
         return UsualSpend(_repeated(dataset, history, rows_ahead), "last_period", changes)

@@ -68,7 +68,9 @@ def test_without_a_budget_spend_is_set_against_the_last_plan():
     table, config = until("2026-11-04")
     earlier = reportgen.build(config, table)
     assert earlier.to_dict()["pacing"] is None
-    pacing = build(table, period="2026-Q4", previous=earlier.save("q3", "json")[0], **config)["pacing"]
+    october = reportgen.build(config | {"previous": earlier.save("q3", "json")[0]}, table[:-10], period="current")
+    # A progress report hands on the plan that it was set against.
+    pacing = build(table, period="2026-Q4", previous=october.save("october", "json")[0], **config)["pacing"]
     plan = earlier.to_dict()["plan"]
     slots = [slot["amount"] for slot in plan["calendar"]["tv"]]  # the sixth week starts on 2 November
     assert pacing["basis"] == "last_plan"

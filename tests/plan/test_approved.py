@@ -110,13 +110,14 @@ def test_a_workbook_may_have_a_column_or_a_row_for_each_channel():
         ("July,1,1\n", "not_a_budget_period", 2),
         ("2026-07-06,1,1\n2026-07-13,1,1\n", "not_a_budget_period", 2),
         ("2026-07-01,1,1\n", "not_a_budget_period", 2),
+        ("2026-07,€1,€1\n", "budget_other_currency", 1),
         ("2026-07,,\n", "budget_file_empty", None),
     ],
 )
 def test_a_row_that_cannot_be_read_is_named(rows, code, line):
     write("budget.csv", "When,Target,Spend\n" + rows)
     with pytest.raises(reportgen.ReportError) as caught:
-        approved(FILE)
+        approved(FILE, currency="USD")
     assert [(problem.code, problem.place.line) for problem in caught.value.problems] == [(code, line)]
 
 
