@@ -69,7 +69,7 @@ def young_shop(folder, last="2026-09-30", seed=0):
     google = _export(rng, GOOGLE, GOOGLE_HEADINGS)
     meta = _export(rng, META, META_HEADINGS)
     spend = google.groupby("Day")["Cost"].sum() + meta.groupby("Day")["Amount spent (USD)"].sum()
-    demand = 420 * 6 ** np.linspace(0, 1.3, len(SHOP_DAYS)) * np.where(SHOP_DAYS.dayofweek >= 5, 1.15, 1)
+    demand = 420 * 6 ** np.linspace(0, 1.3, len(SHOP_DAYS)) * np.where(SHOP_DAYS.day_of_week >= 5, 1.15, 1)
     orders = rng.poisson((demand * rng.lognormal(0, 0.12, len(demand)) + 1.5 * spend.to_numpy()) / BASKET)
     net = (orders * BASKET * rng.lognormal(0, 0.06, len(orders))).round(2)
     sales = pd.DataFrame(

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from reportgen.config.section import ConfigSection
-from reportgen.config.values import Amount, FilePath, Name, Scale, form_of_value, refuse
+from reportgen.config.values import Amount, FilePath, LocaleName, Name, Scale, form_of_value, refuse
 from reportgen.periods import period_name
 
 MOST_PERIODS = 600
@@ -43,7 +43,9 @@ class BudgetFile(ConfigSection):
     ) = None
     """The column of total spend, or channel: column."""
     scale: Scale | None = None
-    """1000 if the amounts are in thousands."""
+    """1000 if the amounts are in thousands. Unset: as their headings say."""
+    locale: LocaleName | None = None
+    """How this file writes numbers and dates. Unset: as the brief does."""
 
     @model_validator(mode="after")
     def _has_amounts(self) -> Self:

@@ -221,9 +221,16 @@ def _settings_used(settings: Settings, dataset: Dataset) -> bytes:
     holders += [(used["commentary"], key) for key, text in used["commentary"].items() if names_a_file(text)]
     for holder, key in holders:
         if isinstance(holder.get(key), str):
-            holder[key] = PureWindowsPath(holder[key]).name or "."
+            holder[key] = _file_name(holder[key])
+    for source in used["data"] if settings.config.sources else ():
+        if isinstance(source.get("file"), list):
+            source["file"] = list(map(_file_name, source["file"]))
     if dataset.calendar and not isinstance(used.get("period"), dict):
         used["period"] = dataset.period.label if dataset.period else "all"
     if dataset.country:
         used["country"] = dataset.country
     return json.dumps(used, indent=2, ensure_ascii=False).encode() + b"\n"
+
+
+def _file_name(path: str) -> str:
+    return PureWindowsPath(path).name or "."

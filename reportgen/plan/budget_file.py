@@ -10,10 +10,12 @@ import numpy as np
 
 from reportgen.config.approved_budget import BudgetFile
 from reportgen.config.currencies import meanings, sign_in_heading
+from reportgen.config.exports import unit_in_heading
 from reportgen.config.headings import says
 from reportgen.config.load import Settings
 from reportgen.config.models import Config
 from reportgen.config.names import fold
+from reportgen.config.sources import Source
 from reportgen.ingest.exports.columns import NumberReader
 from reportgen.ingest.exports.dates import likely_orders, names_a_month, readings_of
 from reportgen.ingest.exports.files import fingerprint
@@ -37,28 +39,31 @@ class _BudgetRow:
 
 
 def read_budget_file(path: Path, keys: BudgetFile, settings: Settings) -> Approvals:
-    locale = settings.config.locale
+    locale = keys.locale or settings.config.locale
     spend = keys.spend if isinstance(keys.spend, dict) else {SPEND: keys.spend}
     request = Request(
         origin=str(settings.where("approved_budget")),
         key=settings.where("approved_budget").key,
+        source=Source(file=keys.file),
         amounts={name: heading for name, heading in ({OUTCOME: keys.outcome} | spend).items() if heading},
         date=[keys.date],
         pivot=keys.channel,
         locale=locale,
     )
     layout = find_layout(open_sheets(path, keys.sheet, locale), request, path.name)
-    rows = _rows(layout, settings.config)
+    rows = _rows(layout, request, settings.config)
     if not rows:
         raise DataError(Problem("budget_file_empty", layout.sheet.file))
 
+    units = {name: unit_in_heading(layout.headings[at]) for name, at in layout.amounts.items()}
+    factors = {name: unit[1] if unit else 1 for name, unit in units.items()}
     by_period: dict[Period, dict[str, float]] = defaultdict(dict)
-    for row, period in zip(rows, _periods(rows, layout, settings), strict=True):
+    for row, period in zip(rows, _periods(rows, layout, locale, settings.config.fiscal_year_start), strict=True):
         for name, amount in row.amounts.items():
             key = _label(row, layout, settings) if name == SPEND and row.channel is not None else name
             if key in by_period[period]:
                 raise DataError(Problem("budget_period_twice.file", layout.sheet.place(row.line), period=period.label))
-            by_period[period][key] = amount * (keys.scale or 1)
+            by_period[period][key] = amount * (keys.scale or factors[name])
     entries = [
         Approval(period.first, period.last, amounts.pop(OUTCOME, None), amounts.pop(SPEND, None), amounts)
         for period, amounts in by_period.items()
@@ -66,10 +71,10 @@ def read_budget_file(path: Path, keys: BudgetFile, settings: Settings) -> Approv
     return Approvals(tuple(entries), path.name, fingerprint(path))
 
 
-def _rows(layout: Layout, config: Config) -> list[_BudgetRow]:
+def _rows(layout: Layout, request: Request, config: Config) -> list[_BudgetRow]:
     """Return the rows that hold an amount, without those that are labelled as a total."""
     assert layout.date is not None
-    reader, rows = NumberReader(layout, config.locale), []
+    reader, rows = NumberReader(layout, request), []
     for block in layout.sheet.batches(layout.header, layout.used):
         if len(block.lines) and block.lines[-1] > MOST_ROWS:
             raise DataError(Problem("budget_file_too_long", layout.sheet.file, most=MOST_ROWS))
@@ -107,10 +112,9 @@ def _label(row: _BudgetRow, layout: Layout, settings: Settings) -> str:
     return labels[fold(name)]
 
 
-def _periods(rows: list[_BudgetRow], layout: Layout, settings: Settings) -> list[Period]:
+def _periods(rows: list[_BudgetRow], layout: Layout, locale: str | None, fiscal_start: int) -> list[Period]:
     """Return each row's period. A cell may name it, as 2026-Q3 and Jul 2026 do, or be its first or last day."""
     assert layout.date is not None
-    fiscal_start, locale = settings.config.fiscal_year_start, settings.config.locale
     readings = {row.period: readings_of(row.period, locale) for row in rows if not period_name(row.period)}
     # A budget's dates are the ends of months, which settles whether 01/07/2026 is in July.
     readings = {text: {order: day for order, day in days.items() if _is_an_end(day)} for text, days in readings.items()}

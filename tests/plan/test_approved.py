@@ -1,6 +1,7 @@
 """The approved budget, as it is typed or read from a spreadsheet, and the request that is set against it."""
 
 import hashlib
+import json
 from datetime import date
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from pytest import approx  # noqa: PT013
 
 import reportgen
 from helpers import build, codes, market, problems, write
+from reportgen.api.single import make_brief
 from reportgen.config.load import load_settings
 from reportgen.periods import Period
 from reportgen.plan.approved import ApprovedPeriod, approvals_to_verify, load_approvals
@@ -183,6 +185,24 @@ def test_a_spreadsheet_in_thousands_is_a_question():
     (change,) = problem.choices[0].edit
     assert (problem.code, change.key, change.value) == ("budget_in_other_unit", ("approved_budget", "scale"), 1000)
     assert build(table, approved_budget=FILE | {"scale": 1000}, **config)["plan"]["total"] == 27_000
+
+
+def test_a_heading_may_state_the_unit():
+    write("budget.csv", "When,Target,Spend ($000)\n2026-Q3,6000,0.6\n")
+    found = approved(FILE | {"spend": "Spend ($000)"})
+    assert (found.outcome, found.spend) == (6000, 600)
+
+
+def test_the_stored_settings_name_no_folder(tmp_path):
+    table, config = market(30)
+    table.to_csv("rows.csv", index=False)
+    write("budget.csv", "When,Target,Spend\n2026-Q3,300000,27000\n")
+    config |= {
+        "data": [{"file": [str(tmp_path / "rows.csv")]}],
+        "approved_budget": FILE | {"file": str(tmp_path / "budget.csv")},
+    }
+    stored = json.loads(make_brief(load_settings(config)).settings_json)
+    assert (stored["data"][0]["file"], stored["approved_budget"]["file"]) == (["rows.csv"], "budget.csv")
 
 
 def test_verifying_reads_only_the_file_that_it_is_given():
