@@ -21,6 +21,7 @@ from reportgen.config.load import Settings
 from reportgen.config.models import Config
 from reportgen.config.names import printable
 from reportgen.dataset.dataset import Dataset
+from reportgen.experiments.entries import with_converted_spend
 from reportgen.figures import channel_figures, experiment_figures, line_figures, model_figures, over_time, plan_figures
 from reportgen.figures.budget_figures import budget_against_actual, request
 from reportgen.figures.detail import make_detail
@@ -98,7 +99,7 @@ def report(
     alone = line_figures.alone(dataset, config.budgets)
     together, credited = line_figures.together(dataset, analysis.screening)
 
-    settings_json = _settings_used(settings, dataset)
+    settings_json = _settings_used(with_converted_spend(table, settings), dataset)
     attached = _tables(table, dataset, config)
     channels = channel_figures.channels(analysis, now, planned, config.margin)
     figures = Figures(
