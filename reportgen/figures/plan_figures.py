@@ -106,7 +106,11 @@ def _dated(plan: Plan, coming: PlannedPeriod, amounts: Array, settings: Settings
         end=coming.end,
         year_before=float(last_year.cost.sum()) if last_year.is_whole and len(last_year.rows) else None,
         usual_basis=coming.usual_spend.basis,
-        usual_changes={labels[at]: change for at, change in coming.usual_spend.changes.items()},
+        usual_changes={
+            labels[at]: change
+            for at, change in coming.usual_spend.changes.items()
+            if change not in ("trial", "one_off")
+        },
         controls=stated_controls(model, settings),
         unmeasured_events=tuple(
             event.name
