@@ -45,6 +45,16 @@ def _changes(typed: Any, before: Any, after: Any, path: KeyPath) -> list[Change]
     if before == after:
         return []
     if isinstance(typed, Mapping) and isinstance(after, Mapping):
+        pairs = list(zip(before, after, strict=False))
+        renamed = [
+            (old, new) for old, new in pairs if old not in after and new not in before and before[old] == after[new]
+        ]
+        if (
+            renamed
+            and len(before) == len(after)
+            and sum(old != new or before[old] != after[new] for old, new in pairs) == 1
+        ):
+            return [Change("rename", (*path, renamed[0][0]), renamed[0][1])]
         changes = [Change("set", (*path, key), value) for key, value in after.items() if key not in before]
         for key in before:
             changes += _changes(typed[key], before[key], after[key], (*path, key)) if key in after else []

@@ -77,6 +77,23 @@ def choose_outcome(files: list[Roles]) -> ChosenOutcome | None:
     return ChosenOutcome(file, column, is_money or bool(formula and column.looks_like_money), formula)
 
 
+def not_sales(file: Roles, column: Profile) -> dict[str, list[str]]:
+    """Return `unless` for a payment provider's statement: its transfers, and the payments that the business made."""
+    kinds = file.varying("transaction_type") if file.is_transactions and column.negative else None
+    if not kinds:
+        return {}
+    batches = [
+        rows.groupby(kinds.heading)[column.heading].max() for rows in data_rows(file.tables, [kinds, column], None)
+    ]
+    largest = pd.concat(batches).groupby(level=0).max()
+    names = [
+        name
+        for name in kinds.names
+        if says(name, "transfer") or (largest.get(name, 0) < 0 and not says(name, "refund"))
+    ]
+    return {kinds.heading: names} if names else {}
+
+
 def _line_totals(file: Roles, column: Profile, is_money: bool) -> dict[str, list[str]] | None:
     """Return quantity times price for a file of order lines that has no total, or that repeats each order's total."""
     numbers = [each for each in file.columns if each.is_number and each.positive]

@@ -68,9 +68,14 @@ def platform_columns(file: Roles, outcome: dict[str, str], holds_outcome: bool) 
         ]
         claims = fitting if says(wanted, "count") and not holds_outcome else []
 
-    def order(column: Profile) -> tuple[bool, bool, int]:
+    def order(column: Profile) -> tuple[int, ...]:
         is_wanted = column.says("purchase") if wanted == "purchase" else wanted in column.heading.casefold()
-        return column.says("partial_count"), not (is_wanted or column.says("link_clicks")), len(column.heading)
+        return (
+            column.says("partial_count"),
+            not (is_wanted or column.says("link_clicks")),
+            not column.says("conversions"),
+            len(column.heading),
+        )
 
     clicks = [each for each in saying(counts, "clicks") if each not in conversions]
     found = {

@@ -65,7 +65,7 @@ class Rework:
         """Return the table that a saved source reads in one of its files."""
         source = self.saved_source(position)
         tables = find_tables(path, source.sheet, source.locale or self.saved.config.locale)
-        wanted = set(map(fold, (*source.date_parts, *map(source.heading_of, source.columns))))
+        wanted = set(map(fold, (*source.date_parts, *map(str, source.columns.values()))))
         return max(tables, key=lambda table: len(wanted & set(map(fold, table.headings))))
 
     def roles(self, position: int) -> Roles:
@@ -79,7 +79,10 @@ class Rework:
         if source.pivot or source.across:
             return {}
         if source.columns:
-            return dict(as_labelled((self.sources[position] if self.sources else self.raw)["columns"]))
+            return {
+                name: each if isinstance(each, str) else each.model_dump(exclude_defaults=True)
+                for name, each in source.columns.items()
+            }
         present = {fold(heading): heading for heading in self.table(position, self.paths(position)[0]).headings}
         return {name: present[fold(name)] for name in (*config.read_amounts, *config.controls) if fold(name) in present}
 

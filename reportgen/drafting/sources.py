@@ -6,7 +6,7 @@ from typing import Any
 from reportgen.config.headings import says
 from reportgen.config.names import fold
 from reportgen.drafting.draft import Draft
-from reportgen.drafting.outcome import ChosenOutcome
+from reportgen.drafting.outcome import ChosenOutcome, not_sales
 from reportgen.drafting.profiles import Profile, headings
 from reportgen.drafting.roles import Roles, saying
 from reportgen.formats import listing
@@ -43,6 +43,9 @@ def add_only_table(draft: Draft, file: Roles, outcome: ChosenOutcome) -> None:
 def add_source(draft: Draft, file: Roles, outcome: ChosenOutcome | None = None, has_other_spend: bool = True) -> None:
     """Add a file to the list of sources. `outcome` is given for the file that holds it."""
     keys = draft.file_keys(file) | _reading_keys(draft, file)
+    if outcome and (unless := not_sales(file, outcome.column)):
+        keys["unless"] = unless
+        draft.guess("guessed_transfers", file, names=[name for names in unless.values() for name in names])
     spend = file.spend
     if outcome and has_other_spend:  # a plain "Cost" beside the sales is the cost of the goods
         spend = [each for each in spend if each.says("media") or "spend" in fold(each.heading)]
@@ -146,9 +149,6 @@ def _reading_keys(draft: Draft, file: Roles) -> dict[str, Any]:
         draft.guess("guessed_scale", file)
         if any(column.positive for column in file.spend):
             draft.doubt("payments_among_costs", file)
-    if file.spend and (metric := file.varying("metric")):
-        costs = [name for name in metric.names if says(name, "spend") and not says(name, "ratio")]
-        keys["where"] = {metric.heading: costs} if 0 < len(costs) < len(metric.names) else None
     return {key: value for key, value in keys.items() if value}
 
 

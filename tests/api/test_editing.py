@@ -19,6 +19,7 @@ from reportgen.api.editing import (
     rename_channel,
     sort_campaigns,
 )
+from reportgen.api.init import init
 from reportgen.api.survey import survey
 
 ADS = pd.DataFrame(
@@ -32,8 +33,8 @@ ADS = pd.DataFrame(
 BY_CAMPAIGN = ADS.groupby("Campaign")[["Cost", "Clicks"]].sum()
 
 
-def project(rows=630):
-    return guessed(sales(), saved("google.csv", ADS[:rows]), daily("radio.csv", Spend=amounts(20, 60)))
+def project():
+    return guessed(sales(), saved("google.csv", ADS), daily("radio.csv", Spend=amounts(20, 60)))
 
 
 def refused(function, *arguments):
@@ -56,7 +57,7 @@ def test_a_survey_gives_roles_dates_and_totals_without_the_total_row():
 
 @pytest.mark.parametrize("name", ["google (1).csv", "Campaign report.csv"])
 def test_the_next_download_widens_its_source(name):
-    project(rows=450)
+    init([sales(), saved("google.csv", ADS[:450])])
     added = propose_additions("brief.yaml", [saved(name, ADS[450:])])
     assert ([change.key for change in added.edit], added.problems) == ([("data", 1, "file")], ())
     apply(added.edit)
