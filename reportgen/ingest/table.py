@@ -49,20 +49,20 @@ class Campaigns:
 
     @classmethod
     def of(cls, frame: "pd.DataFrame") -> "Campaigns":
-        keys = ["channel", "campaign", "date"]
-        frame = frame.reindex(columns=[*keys, "spend", *CAMPAIGN_METRICS])
-        frame = frame.astype({"channel": str, "campaign": str}).astype({"channel": "category", "campaign": "category"})
-        return cls(frame.sort_values(keys, ignore_index=True))
+        frame = frame.reindex(columns=["channel", "campaign", "date", "spend", *CAMPAIGN_METRICS])
+        return cls(frame.astype({"channel": "category", "campaign": "category"}))
 
     def totals(self, first: date | None, last: date | None) -> "pd.DataFrame":
         """Return a row for each campaign with its sums between these dates. A sum over a gap is NaN."""
         rows = self._between(first, last).drop(columns="date").set_index(["channel", "campaign"])
         sums, gaps = (each.groupby(["channel", "campaign"], observed=True).sum() for each in (rows, rows.isna()))
-        return sums.mask(gaps > 0).reset_index().astype({"channel": str, "campaign": str})
+        totals = sums.mask(gaps > 0).reset_index().astype({"channel": str, "campaign": str})
+        return totals.sort_values(["channel", "campaign"], ignore_index=True)
 
     def to_csv(self, last: date | None) -> str:
-        rows = self._between(None, last)
-        names = {key: rows[key].map(_cell) for key in ("channel", "campaign")}
+        rows = self._between(None, last).astype({"channel": str, "campaign": str})
+        rows = rows.sort_values(["channel", "campaign", "date"])
+        names = {key: rows[key].astype("category").map(_cell) for key in ("channel", "campaign")}
         return rows.assign(**names).to_csv(index=False, lineterminator="\n")
 
     def _between(self, first: date | None, last: date | None) -> "pd.DataFrame":

@@ -30,6 +30,11 @@ def test_national_spend_is_in_no_region_and_its_copies_are_in_the_ledger():
     assert (balance.total, balance.counted) == approx((3 * amounts().sum(), amounts().sum()))
 
 
+def test_an_equal_budget_in_the_treated_regions_of_a_geo_test_needs_no_question():
+    rows = ROWS.assign(tv=[50, 50, 0] * 84)
+    assert read(rows, **CONFIG, regions="region").frame["tv"].sum() == 8400
+
+
 def regional(names):
     spend = ROWS[["day"]].assign(region=names * 84, tv=amounts(252))
     return CONFIG | {"data": [saved(ROWS, "sales.csv"), saved(spend)], "regions": "region"}

@@ -34,7 +34,7 @@ class RowKeys:
         self.matched: set[tuple[int, str]] = set()  # the column, and the value or pattern
         dated = [at for at in (layout.date, layout.until) if at is not None]
         self.clocks = {at: DayReader(layout.headings[at], request.timezone, request.locale) for at in dated}
-        self._items: list[int] | None = None
+        self._item_columns: list[int] | None = None
 
     def with_whole_dates(self, block: RowBlock) -> RowBlock:
         """Return the block with a date that is in several columns joined in the first of them."""
@@ -107,9 +107,9 @@ class RowKeys:
     def item_names(self, block: RowBlock) -> pa.Array:
         """Return what each row is for, such as a flight or an ad, as its cells of words and IDs joined together."""
         layout = self._layout
-        if self._items is None:
+        if self._item_columns is None:
             figures = {*layout.date_parts, layout.until, *layout.currencies.values(), *layout.number_columns}
-            self._items = [
+            self._item_columns = [
                 at
                 for at, heading in enumerate(layout.headings)
                 if at not in figures
@@ -118,9 +118,9 @@ class RowKeys:
                 and (says(heading, "identifier") or has_words(block.columns[at]))
             ]
             # Beside the ID of an ad or a campaign, a bare ID only numbers the rows.
-            if layout.platform and len(self._items) > 1:
-                self._items = [at for at in self._items if fold(layout.headings[at]) != "id"]
-        cells = [as_text(block.columns[at]) for at in self._items] or [pa.repeat("", len(block.lines))]
+            if layout.platform and len(self._item_columns) > 1:
+                self._item_columns = [at for at in self._item_columns if fold(layout.headings[at]) != "id"]
+        cells = [as_text(block.columns[at]) for at in self._item_columns] or [pa.repeat("", len(block.lines))]
         return pc.binary_join_element_wise(*cells, " ")
 
 

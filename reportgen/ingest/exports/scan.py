@@ -25,7 +25,7 @@ from reportgen.schema.ledger import Fate
 
 MOST_ODD_ROWS = 20_000
 MOST_UNDATED_ROWS = 1_000_000
-MOST_TALLIES = 3_000_000
+MOST_TALLIES = 6_000_000
 MERGE_EVERY = 500_000  # tallies
 READ_AHEAD = 4  # batches
 

@@ -12,7 +12,8 @@ from reportgen.arrays import ONE_DAY, Array
 NO_LINE = np.iinfo(np.int64).max
 PIVOT_VALUES = ""  # the name that a pivot's amounts go by; no name in a config can be empty
 
-EXTREMES = {"line": "min", "last_line": "max", "blank": "min"}  # every other figure is summed
+# How a figure is merged, and from what value. Every other figure is summed.
+EXTREMES = {"line": (np.minimum, NO_LINE), "last_line": (np.maximum, 0), "blank": (np.minimum, NO_LINE)}
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Tallies:
     """Tallies in the order of their first lines.
 
     The figures are `rows`, `line` and `last_line`, and for each number column `sum:`, `count:` (its filled cells) and
-    `blank:` (the first line on which it is blank). A figure that is the same in every tally may be a plain number.
+    `blank:` (the first line on which it is blank). A count may be a plain 1, and a blank a plain NO_LINE.
     """
 
     keys: Mapping[str, pa.DictionaryArray]
@@ -34,7 +35,7 @@ class Tallies:
             has_blanks = blank.any()
             filled = np.where(blank, 0, values) if has_blanks else values
             figures[f"sum:{name}"] = filled
-            figures[f"count:{name}"] = (~blank).astype(int) if has_blanks else 1
+            figures[f"count:{name}"] = (~blank).astype(np.int32) if has_blanks else 1
             figures[f"blank:{name}"] = np.where(blank, lines, NO_LINE) if has_blanks else NO_LINE
         return cls(keys, figures)
 
@@ -57,18 +58,19 @@ class Tallies:
         """Return one tally for each mix of keys."""
         if not len(self):
             return self
-        codes = self._codes()
-
-        varying = {name: values for name, values in self.figures.items() if not isinstance(values, int)}
-        steps = {name: EXTREMES.get(name.split(":")[0], "sum") for name in varying}
-        grouped = pa.table({"code": codes.astype(np.int32), **varying}).group_by("code", use_threads=False)
-        table = grouped.aggregate([([], "count_all"), *steps.items()]).sort_by("line_min")
+        codes, distinct = pd.factorize(self._codes())
+        counts = np.bincount(codes).astype(np.int32)
         figures: dict[str, Array | int] = {}
         for name, values in self.figures.items():
-            if name in steps:
-                figures[name] = table[f"{name}_{steps[name]}"].to_numpy()
+            kind = name.partition(":")[0]
+            if isinstance(values, int):
+                figures[name] = values if kind == "blank" else counts
+            elif kind in EXTREMES:
+                extreme, start = EXTREMES[kind]
+                figures[name] = found = np.full(len(distinct), start)
+                extreme.at(found, codes, values)
             else:
-                figures[name] = values if name.startswith("blank:") else values * table["count_all"].to_numpy()
+                figures[name] = np.bincount(codes, values).astype(values.dtype, copy=False)
         firsts = np.searchsorted(self.figures["line"], figures["line"])
         return Tallies({name: column.take(firsts) for name, column in self.keys.items()}, figures)
 
@@ -80,14 +82,18 @@ class Tallies:
             if len(column.dictionary) > 1:
                 codes = codes * len(column.dictionary) + column.indices.to_numpy()
                 size *= len(column.dictionary)
-            if size > np.iinfo(np.int32).max:
+            if size > np.iinfo(np.int32).max:  # so that the next product cannot overflow
                 codes, distinct = pd.factorize(codes)
                 size = len(distinct)
         return codes
 
     def frame(self) -> pd.DataFrame:
-        keys = {name: column.dictionary_decode() for name, column in self.keys.items()}
-        return pa.table(keys | {name: np.array(self.figure(name)) for name in self.figures}).to_pandas()
+        """Return the tallies as a DataFrame that shares their memory. Campaigns, being many, stay categories."""
+        keys = {
+            name: column if name == "campaign" else column.dictionary_decode() for name, column in self.keys.items()
+        }
+        columns = {name: column.to_pandas() for name, column in keys.items()}
+        return pd.DataFrame(columns | {name: self.figure(name) for name in self.figures}, copy=False)
 
 
 def field(tallies: pd.DataFrame, kind: str, names: list[str]) -> Array:

@@ -29,13 +29,17 @@ def balances(
     source = money.source
     fates = tallies["fate"].to_numpy()
     is_whole = whole_files or (group is None and not source.keys.where and not source.keys.unless)
+    # Rows that were taken out before tallying belong to no group, and only repeats are sure to have passed the filters.
+    taken_out_fates = list(Fate) if is_whole else []
+    if not is_whole and group is None:
+        taken_out_fates = [Fate.DUPLICATE]
     for amount, heading in source.headings.items():
         columns = [name for name in counted if name in source.columns and source.amount_of(name) == amount]
         if not columns:
             continue
         values = tallies[f"sum:{amount}"].to_numpy()
         by_fate = np.bincount(fates, values, len(Fate)).astype(float)
-        for fate in Fate if is_whole else [Fate.DUPLICATE] if group is None else []:
+        for fate in taken_out_fates:
             by_fate[fate] += sum(file.taken_out.get((fate, amount), 0) for file in source.files)
         if f"copies:{amount}" in tallies:
             by_fate[Fate.DUPLICATE] += tallies[f"copies:{amount}"].sum()

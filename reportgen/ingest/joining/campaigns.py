@@ -14,7 +14,7 @@ from reportgen.ingest.sources.source_rows import is_counted
 from reportgen.ingest.table import CAMPAIGN_METRICS, Campaigns
 from reportgen.wording import say
 
-Dated = tuple[Part, pd.DataFrame, Array]  # a part, its counted tallies, and the position of each among the totals
+Dated = tuple[Part, pd.DataFrame, Array]  # a part, its tallies, and the position of each among the totals, or -1
 
 
 def by_campaign(parts: list[Part], joined: Joined, frame: pd.DataFrame, config: Config) -> Campaigns | None:
@@ -38,42 +38,53 @@ def by_campaign(parts: list[Part], joined: Joined, frame: pd.DataFrame, config: 
             tallies = part.counted_by_day()
             places = (days_of(tallies) - np.datetime64(totals.index[0], "D")).astype(int)
         kept = is_counted(tallies) & np.isin(places, np.flatnonzero(is_known))
-        holders |= dict.fromkeys(part.source.columns, (part, tallies[kept], places[kept]))
+        holders |= dict.fromkeys(part.source.columns, (part, tallies, np.where(kept, places, -1)))
     channels = [
         _of_channel(channel, holders, totals).assign(channel=label)
         for label, channel in config.channels.items()
         if any("campaign" in holders[name][1] for name in channel.spend)
     ]
-    return Campaigns.of(pd.concat(channels)) if channels else None
+    return Campaigns.of(pd.concat(channels, ignore_index=True)) if channels else None
 
 
 def _of_channel(channel: ChannelSettings, holders: dict[str, Dated], totals: pd.DataFrame) -> pd.DataFrame:
     columns = {metric: name for metric in CAMPAIGN_METRICS if (name := getattr(channel, metric))}
     columns = {metric: name for metric, name in columns.items() if "campaign" in holders[name][1]}
-    pieces = [_piece(holders[name], name, "spend") for name in channel.spend]
-    pieces += [_piece(holders[name], name, metric) for metric, name in columns.items()]
-    sums = pd.concat(pieces, axis="columns").fillna(0)
-    places = sums.index.get_level_values("place")
-    amounts = pd.DataFrame({"spend": sums[["spend"]].sum(axis=1), "date": totals.index[places]})
+    names, keys = _keys({name: holders[name] for name in (*channel.spend, *columns.values())}, len(totals))
+    slots = np.unique(np.concatenate([each[each >= 0] for each in keys.values()]))
+    places = slots % len(totals)
+
+    def summed(name: str, values: Array) -> Array:
+        own = keys[name] >= 0
+        return np.bincount(np.searchsorted(slots, keys[name][own]), values[own], len(slots))
+
+    def amount(name: str) -> Array:
+        part, tallies, _ = holders[name]
+        return summed(name, part.money.converted(tallies, name))
+
+    amounts = {"spend": np.sum([amount(name) for name in channel.spend], axis=0)}
     for metric, name in columns.items():
-        lacks_figure = (sums[f"count:{metric}"] == 0) & np.isnan(totals[name].to_numpy()[places])
-        amounts[metric] = sums[metric].mask((sums[f"gap:{metric}"] > 0) | lacks_figure)
-    return amounts.reset_index("campaign")
+        part, tallies, _ = holders[name]
+        lacks_figure = summed(name, tallies[f"count:{name}"].to_numpy()) == 0
+        is_gap = (summed(name, has_gap(part, tallies, name)) > 0) | (
+            lacks_figure & totals[name].isna().to_numpy()[places]
+        )
+        amounts[metric] = np.where(is_gap, np.nan, amount(name))
+    campaigns = pd.Categorical.from_codes(slots // len(totals), names)
+    return pd.DataFrame({"campaign": campaigns, "date": totals.index[places], **amounts}, copy=False)
 
 
-def _piece(holder: Dated, name: str, metric: str) -> pd.DataFrame:
-    """Return one column by campaign and place: its sum, its number of figures, and its number of gaps."""
-    part, tallies, places = holder
-    names = tallies["campaign"] if "campaign" in tallies else pd.Series("", tallies.index)
-    codes, distinct = pd.factorize(names)
-    shown = pd.Categorical([printable(each) or say("ledger.no_campaign") for each in distinct])
-    figures = {metric: part.money.converted(tallies, name)}
-    if metric != "spend":
-        figures |= {
-            f"count:{metric}": tallies[f"count:{name}"].to_numpy(),
-            f"gap:{metric}": has_gap(part, tallies, name),
-        }
-    frame = pd.DataFrame({"campaign": shown[codes], "place": places, **figures})
-    # In a pivot, the other channels' rows are zeros in this column.
-    is_own = (frame[list(figures)] != 0).any(axis=1)
-    return frame[is_own].groupby(["campaign", "place"], observed=True).sum()
+def _keys(holders: dict[str, Dated], dates: int) -> tuple[list[str], dict[str, Array]]:
+    """Return the campaigns' names, and for each column a number for each tally's campaign and date.
+
+    The number is -1 for a tally that adds nothing to the column, such as another channel's row in a pivot.
+    """
+    numbers: dict[str, int] = {}
+    keys = {}
+    for name, (part, tallies, places) in holders.items():
+        codes, distinct = pd.factorize(tallies.get("campaign", pd.Series("", tallies.index)))
+        shown = (printable(each) or say("ledger.no_campaign") for each in distinct)
+        campaigns = np.array([numbers.setdefault(each, len(numbers)) for each in shown], int)[codes]
+        is_own = (places >= 0) & ((tallies[f"sum:{name}"].to_numpy() != 0) | has_gap(part, tallies, name))
+        keys[name] = np.where(is_own, campaigns * dates + places, -1)
+    return list(numbers), keys

@@ -67,8 +67,12 @@ def repeated_national_spend(source: SourceRows, config: Config) -> Iterator[Prob
 
 
 def _is_repeated(tallies: pd.DataFrame, name: str) -> bool:
+    """Return whether nearly every date has one amount in all its places, and not only in a geo test's few."""
     days = _by_place(tallies, name).groupby(level="day")
-    is_alike = np.isclose(days["amount"].min(), days["amount"].max()) & (days["copies"].sum() > 1)
+    counted = tallies.groupby(_days(tallies).where(is_counted(tallies), -1))
+    places = counted["region"].nunique() if "region" in tallies else counted["rows"].sum()
+    copies = days["copies"].sum()
+    is_alike = np.isclose(days["amount"].min(), days["amount"].max()) & (copies > 1) & (copies == places[copies.index])
     # Without regions, an amount that never changes is a fixed cost for each sale.
     dates = len(is_alike) if "region" in tallies else days["amount"].max().round(2).nunique()
     return dates >= FEWEST_DATES and is_alike.mean() >= NEARLY_ALWAYS
