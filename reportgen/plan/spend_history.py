@@ -18,6 +18,7 @@ TRIAL_GAP_DAYS = 28  # with no spend, before a trial starts and before it counts
 ALWAYS_ON = 0.8  # the share of weeks with spend, for a channel that is not bought in flights
 BURST_TIMES = 2.0  # the spend around it, for a week to stand out with no event to mark it
 BURST_SWINGS = 5  # and this many of the channel's median swings above that spend
+MOST_BURSTS_A_YEAR = 1.5  # more than this, on ever different dates, are the channel's habit
 EVENT_BURST_TIMES = 1.25
 LONGEST_EVENT_DAYS = 63
 SAME_DATES_DAYS = 14  # a burst recurs if another year has one within this many days
@@ -122,7 +123,9 @@ def _without_one_offs(dataset: Dataset, spend: Array) -> Array:
         is_seen[rows] |= ~np.isnan(spend[rows + shift])
         is_repeated[rows] |= raised_nearby[rows + shift]
     # With one year to go by, a burst that no event marks may be the season. With less, its dates are not planned.
-    is_unmarked = stands_out & (is_seen | (len(spend) < year))
+    is_unmarked = stands_out & ~in_event & ~is_repeated & (is_seen | (len(spend) < year))
+    bursts = np.sum(np.diff(is_unmarked.astype(int), prepend=0) > 0)
+    is_unmarked &= bursts <= MOST_BURSTS_A_YEAR * max(len(spend) / year, 1)
     is_one_off = (is_unmarked | (in_event & is_raised)) & ~is_repeated & ~recurs
     return np.where(is_one_off, spend * around / np.where(is_one_off, weekly, 1), spend)
 

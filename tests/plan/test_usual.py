@@ -102,5 +102,10 @@ def test_a_one_off_sale_is_not_replayed(spend, weeks, events):
     ],
     ids=["listed again", "seen every year", "with no other year to go by"],
 )
-def test_a_yearly_sale_is(spend, weeks, events):
+def test_a_yearly_sale_is_replayed(spend, weeks, events):
     assert usual(spend, weeks, events)[1:3] == approx([5, 5], rel=0.25)
+
+
+def test_frequent_bursts_on_no_fixed_dates_are_a_habit():
+    starts = pd.date_range("2023-10-09", periods=13, freq="84D")
+    assert usual(burst(*starts)).mean() == approx(1 + 4 * 2 / 12, rel=0.2)
