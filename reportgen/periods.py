@@ -86,6 +86,7 @@ class Period:
 
     @property
     def label(self) -> str:
+        """Return the name under which the period is stored, in `brief.json` and as its folder's name."""
         fiscal = month_start(self.first, 1 - self.fiscal_year_start)
         return {
             1: f"{self.first:%Y-%m}",

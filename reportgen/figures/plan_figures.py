@@ -20,7 +20,7 @@ from reportgen.plan.next_experiment import choose_experiment
 from reportgen.plan.outlook import PlannedPeriod
 from reportgen.plan.period import stated_controls
 from reportgen.plan.planner import Planner
-from reportgen.plan.response import Response
+from reportgen.plan.response import WITHIN_PERIOD, Response
 from reportgen.schema.budget import Approvals
 from reportgen.schema.experiments import NextTest
 from reportgen.schema.plan import Forecast, Plan, Quarter, ScenarioKind, Slot
@@ -130,11 +130,12 @@ def _by_channel(parts: Mapping[Any, Array], labels: tuple[str, ...], totals: Arr
 
 
 def _forecast(coming: PlannedPeriod, amounts: Array) -> Forecast:
+    """Return the forecast at these amounts, with curves that let the next brief redo it at the spend that happened."""
     labels = coming.model.dataset.labels
     curves = {}
     for at, response in sorted(coming.responses.items()):
         points = np.unique(np.r_[STORED_MULTIPLES * response.reference, max(amounts[at], 0)])
-        bought = response.effect.estimate(response.totals(points)[1])
+        bought = response.effect.estimate(response.totals(points)[WITHIN_PERIOD])
         curves[labels[at]] = tuple(zip(points.tolist(), bought.tolist(), strict=True))
     outcome, interval = coming.forecast_at(amounts)
     by_row = coming.by_row(amounts)

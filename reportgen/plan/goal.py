@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.formats import significant
 from reportgen.plan.approved import ApprovedPeriod
-from reportgen.plan.budget_lines import total_of
+from reportgen.plan.budget_lines import shortfall, total_of
 from reportgen.plan.planner import Planner, Split
 from reportgen.plan.totals import SearchedTotal, largest_returning, most_profitable
 from reportgen.schema.plan import GoalStatus, TotalBasis
@@ -54,7 +54,10 @@ def _default_total(planner: Planner, approved: ApprovedPeriod) -> ChosenTotal:
         return ChosenTotal(stated, "stated")
     if approved.spend:
         unbudgeted = sum(line.usual for line in planner.lines.values() if not approved.covers(line.channel))
-        return ChosenTotal(approved.spend + unbudgeted, "approved")
+        # Where the limits or channels that cannot be moved need more, the request shows itself as over the budget.
+        budget = approved.spend + unbudgeted - planner.set_aside
+        if budget >= 0 and not shortfall(planner.lines_for(budget), budget):
+            return ChosenTotal(approved.spend + unbudgeted, "approved")
     return ChosenTotal(planner.usual_total, "usual")
 
 

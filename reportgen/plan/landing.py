@@ -8,6 +8,7 @@ from reportgen.arrays import Array, Interval
 from reportgen.model.interface import Model
 from reportgen.periods import Period
 from reportgen.plan.outlook import PlannedPeriod
+from reportgen.plan.response import WITHIN_PERIOD
 from reportgen.plan.schedule import Schedule
 
 # Spend that has no budget is taken to be uncertain by this much, in logs, for each channel and for all together.
@@ -60,10 +61,8 @@ def _left_to_spend(outlook: PlannedPeriod, schedule: Schedule) -> Array:
 
 def _spend_variance(outlook: PlannedPeriod) -> float:
     """Return the variance that unknown spend adds to the outcome, from each channel's response to a change in it."""
-    swings = np.array(
-        [
-            response.effect.estimate(response.change(response.usual * (1 + OWN_SPEND_DOUBT))[1]) / OWN_SPEND_DOUBT
-            for response in outlook.responses.values()
-        ]
-    )
+    swings = np.zeros(len(outlook.usual))  # by channel, the change in outcome for each 100% more spend
+    for at, response in outlook.responses.items():
+        raised = response.change(response.usual * (1 + OWN_SPEND_DOUBT))[WITHIN_PERIOD]
+        swings[at] = response.effect.estimate(raised) / OWN_SPEND_DOUBT
     return float(OWN_SPEND_DOUBT**2 * swings @ swings + (COMMON_SPEND_DOUBT * swings.sum()) ** 2)

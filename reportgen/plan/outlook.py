@@ -14,7 +14,7 @@ from reportgen.arrays import Array, Interval
 from reportgen.dataset.axes import ChannelGroup
 from reportgen.model.interface import MediaEffect, Model, Prediction
 from reportgen.periods import Period
-from reportgen.plan.response import Response
+from reportgen.plan.response import WITHIN_PERIOD, Response
 from reportgen.plan.usual import usual_spend
 
 USUAL_DIGITS = 3  # it is an estimate, and a request for $864,086 would claim otherwise
@@ -161,7 +161,7 @@ class PlannedPeriod:
         """Return the forecast and its range at these amounts."""
         gain, draws = 0.0, np.zeros(1)
         for at, response in sorted(self.responses.items()):
-            change = response.change(amounts[at])[1]
+            change = response.change(amounts[at])[WITHIN_PERIOD]
             gain += float(response.effect.estimate(change))
             draws = draws + response.effect.draws(change)
         return self.outcome(gain, draws)

@@ -16,6 +16,7 @@ from reportgen.model.intervals import highest_density_interval, interval_from_ze
 from reportgen.plan.allocate import Allocator
 from reportgen.plan.budget_lines import Amounts, BudgetLine, shortfall, total_of, with_bounds
 from reportgen.plan.period import outlook_for
+from reportgen.plan.response import WITH_CARRY_OVER
 from reportgen.problems import ConfigError, Problem
 
 TELLS_APART = 0.85  # the chance needed that one line's next unit beats another's last
@@ -154,7 +155,7 @@ class Planner:
         bought, draws = 0.0, np.zeros(self._draws)
         for effect in self.outlook.model.effects:
             if response := self._responses.get(effect.group.name):
-                by_shape = response.totals(np.array([response.usual]))[0, 0]
+                by_shape = response.totals(np.array([response.usual]))[WITH_CARRY_OVER, 0]
             else:
                 by_shape = np.full(len(effect.weights), self.outlook.usual[list(effect.group.indices)].sum())
             bought += float(effect.estimate(by_shape))
@@ -165,13 +166,14 @@ class Planner:
         self, total: float, set_aside: float, lines: list[BudgetLine], amounts: Amounts, unrounded: Amounts | None
     ) -> Split:
         gains, gains_within = dict.fromkeys(amounts, 0.0), dict.fromkeys(amounts, 0.0)
-        draws = np.zeros((2, self._draws))  # of the whole gain, and of the gain within the period
+        draws = np.zeros((2, self._draws))
         for name, response in self._responses.items():
             if amounts[name] != response.usual:
                 change = response.change(amounts[name])
                 gains[name], gains_within[name] = response.effect.estimate(change).tolist()
                 draws += [response.effect.draws(each) for each in change]
         gain, within = total_of(gains), total_of(gains_within)
-        interval = self.interval_of(draws[0], gain)
-        forecast = self.outlook.outcome(within, draws[1])
-        return Split(total, set_aside, lines, amounts, unrounded, gains, gain - within, interval, draws[0], *forecast)
+        gain_draws, draws_within = draws
+        interval = self.interval_of(gain_draws, gain)
+        forecast = self.outlook.outcome(within, draws_within)
+        return Split(total, set_aside, lines, amounts, unrounded, gains, gain - within, interval, gain_draws, *forecast)

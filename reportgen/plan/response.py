@@ -11,6 +11,8 @@ from reportgen.arrays import Array
 from reportgen.model.interface import MediaEffect
 
 MULTIPLES = np.r_[0, 0.01, 0.04, 0.1, 0.2, 0.35, 0.5, 0.7, 0.85, 1, 1.15, 1.3, 1.6, 2, 2.7, 4, 7, 15, 50, 300, 1e4, 1e7]
+# The first axis of a response's totals: all that the spend buys, and the part that comes before the period ends.
+WITH_CARRY_OVER, WITHIN_PERIOD = 0, 1
 NUDGE = 1e-4  # of an amount, to find the slope there
 FIRST_STEP = 0.25  # of typical spend, for a channel that usually spends nothing: some curves are vertical at zero
 
@@ -43,7 +45,7 @@ class Response:
     by_multiple: Callable[[Array], Array]  # see `MediaEffect.response_curve`
 
     def totals(self, amounts: Array) -> Array:
-        """Return what each amount buys, as (2, amounts, shapes): with later carry-over, and within the period."""
+        """Return what each amount buys, as (2, amounts, shapes), where the 2 are WITH_CARRY_OVER and WITHIN_PERIOD."""
         multiples = np.r_[0, np.maximum(amounts, 0) / self.reference]
         totals = self.by_multiple(multiples)
         return totals[:, 1:] - totals[:, :1]
@@ -57,20 +59,20 @@ class Response:
         """Return the marginal return by shape, between these fractions below and above usual spend."""
         if self.usual <= 0:
             below, above = 0, FIRST_STEP
-        low, high = self.totals(max(self.usual, 0) + self.reference * np.array([-below, above]))[0]
+        low, high = self.totals(max(self.usual, 0) + self.reference * np.array([-below, above]))[WITH_CARRY_OVER]
         return (high - low) / (self.reference * (below + above))
 
     @cached_property
     def curve(self) -> MonotoneCurve:
         """Return the estimated response with its later carry-over, in a form that is quick enough to optimise."""
-        return self._smoothed(within=False)
+        return self._smoothed(WITH_CARRY_OVER)
 
     @cached_property
     def curve_within(self) -> MonotoneCurve:
-        return self._smoothed(within=True)
+        return self._smoothed(WITHIN_PERIOD)
 
-    def _smoothed(self, within: bool) -> MonotoneCurve:
+    def _smoothed(self, horizon: int) -> MonotoneCurve:
         amounts = MULTIPLES * self.reference
         nudge = NUDGE * np.maximum(amounts, amounts[1])
-        values, nudged = self.effect.estimate(self.totals(np.r_[amounts, amounts + nudge]))[int(within)].reshape(2, -1)
+        values, nudged = self.effect.estimate(self.totals(np.r_[amounts, amounts + nudge]))[horizon].reshape(2, -1)
         return MonotoneCurve(amounts, values, (nudged - values) / nudge)

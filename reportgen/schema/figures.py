@@ -37,6 +37,11 @@ class About:
     spend_columns: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by channel, to know it if it is renamed
     outcome_is_claimed: bool = False  # it is a platform's own conversions, so base is not "what would have come anyway"
 
+    @property
+    def break_even_return(self) -> float | None:
+        """Return the outcome that 1 of spend must buy to pay for itself."""
+        return 1 / self.margin if self.margin else None
+
 
 @dataclass(frozen=True)
 class Signatures:
@@ -189,6 +194,11 @@ class Combined:
     break_even_margin: float | None = None
     evidence: Clarity | None = None
     data_alone: DataAloneReturn | None = None
+
+    @property
+    def return_interval(self) -> Interval | None:
+        low, high = self.incremental_interval
+        return (low / self.spend, high / self.spend) if self.spend > 0 else None
 
 
 @dataclass(frozen=True)

@@ -170,6 +170,12 @@ def test_a_budget_says_nothing_of_a_channel_that_it_omits():
     assert brief["request"]["total"]["approved"] is None
 
 
+def test_a_budget_below_the_limits_leaves_the_request_over_it():
+    table, config = market(30)
+    brief = build(table, approved_budget={"2026-Q4": {"spend": 5000}}, plan={"limits": {"tv": {"min": 9000}}}, **config)
+    assert (brief["plan"]["total_basis"], brief["request"]["total"]["approved"]["direction"]) == ("usual", "raise")
+
+
 def test_a_years_request_is_not_set_against_a_quarter():
     table, config = market(30)
     brief = build(table, plan={"period": 2027}, **config)
