@@ -1,6 +1,7 @@
 """This module writes numbers, money and dates as a brief prints them."""
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
@@ -12,6 +13,7 @@ from babel.dates import format_date
 from babel.numbers import (
     NumberPattern,
     format_decimal,
+    get_currency_precision,
     get_currency_symbol,
     get_decimal_symbol,
     get_group_symbol,
@@ -23,6 +25,8 @@ from reportgen.wording import entry, say
 UNKNOWN = "–"
 MILLION = 6  # as a power of ten; smaller amounts are written out
 LARGEST_POWER = 12
+LEVEL_WITHIN = 0.0005  # a smaller change would print as 0.0%
+WHOLE_PRICES_FROM = 1000
 _pattern = cache(parse_pattern)
 
 
@@ -47,6 +51,22 @@ def listing(names: Iterable[str], most: int = 5, joiner: str = "and") -> str:
 
 def counted(count: int, noun: str) -> str:
     return say(f"common.count.{noun if entry(f'common.count.{noun}') else 'any'}", count=count, noun=noun)
+
+
+def singular(plural: str) -> str | None:
+    """Return "new customer" for "New customers", or None for a name that is not plainly an English plural."""
+    if not re.fullmatch(r"([A-Za-z-]+ )?[A-Za-z-]+[^sui]s", plural):
+        return None
+    one = re.sub(r"(?<=[^aeiou])ies$", "y", plural)
+    one = re.sub(r"(?:(?<=ss)|(?<=sh)|(?<=ch)|(?<=x))es$|s$", "", one)
+    return one if one[1].isupper() else one[0].lower() + one[1:]
+
+
+def direction(share: float | None) -> str | None:
+    """Return "up", "down" or "level" for a relative change, in agreement with how the change is printed."""
+    if share is None:
+        return None
+    return "level" if abs(share) < LEVEL_WITHIN else "up" if share > 0 else "down"
 
 
 def power_for(size: float, least: int = MILLION) -> int:
@@ -81,6 +101,7 @@ class Formats:
         self._locale = Locale.parse(locale or "en_US")
         self._dates = self._locale if locale else None
         self._symbol = get_currency_symbol(currency, self._locale) if currency else ""
+        self._cents = get_currency_precision(currency) if currency else 2  # the yen has none, and the dinar three
         self.is_money = unit == "money"
         self.is_counted = unit not in (None, "money")
         self.noun = say("common.sales") if self.is_money else unit or outcome
@@ -126,7 +147,7 @@ class Formats:
         if not rounded and unit.decimals <= 0:
             return self._with_symbol("0") if has_symbol else "0"
         if has_symbol and unit == Unit(1):
-            return self.money(rounded, 2, signed)  # $21.0 is not how money is written
+            return self.money(rounded, self._cents or 1, signed)  # $21.0 is not how money is written
         text = self.bare(value, unit, signed) + unit.suffix
         return self._with_symbol(text) if has_symbol else text
 
@@ -157,7 +178,7 @@ class Formats:
         decimals = places(max(abs(value), abs(beside) / 10))
         if not significant(value, beside):
             return min(decimals, 0)
-        return 2 if decimals == 1 and self._has_symbol(kind) else decimals
+        return self._cents if decimals == 1 and self._has_symbol(kind) else decimals
 
     def intercept(self, value: float) -> str:
         """Return a line's intercept to four digits, since a reader may check it against a textbook or spreadsheet."""
@@ -177,14 +198,25 @@ class Formats:
         decimals = 0 if value is None or abs(value) >= 100 or value % 1 == 0 else max(places(value), 2)
         return getattr(self, kind)(value, decimals)
 
+    def price_unit(self, prices: Iterable[float | None]) -> Unit:
+        """Return the unit for a column of prices: the currency's own decimals, unless all are large or one is tiny."""
+        least = min((abs(price) for price in prices if price), default=1)
+        return Unit(0 if least >= WHOLE_PRICES_FROM else max(self._cents, places(least, 2)))
+
+    def price(self, value: float | None, unit: Unit | None = None, signed: bool = False) -> str:
+        return self.money(value, (unit or self.price_unit([value])).decimals, signed)
+
     def short(self, value: float, kind: str = "number") -> str:
         """Return a round value in as few digits as it needs, such as $2.5k, for a chart's axis."""
         power = power_for(value, least=3)
         decimals = next((count for count in range(-power, 12) if math.isclose(round(value, count), value)), 0)
         return self.amount(value, kind, Unit(decimals, power))
 
-    def percent(self, share: float | None) -> str:
-        return UNKNOWN if share is None else self.number(100 * share, int(0 < abs(share) < 0.0995)) + "%"
+    def percent(self, share: float | None, signed: bool = False) -> str:
+        return UNKNOWN if share is None else self.number(100 * share, int(0 < abs(share) < 0.0995), signed) + "%"
+
+    def change(self, share: float | None) -> str:
+        return self.percent(0 if direction(share) == "level" else share, signed=True)
 
     def stated(self, value: float) -> str:
         """Return a number that the config states, with all its digits."""

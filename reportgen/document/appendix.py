@@ -1,4 +1,4 @@
-"""The method, where each source's money went, the tie-out and the fingerprints."""
+"""This module builds the appendix: the method, the check against the ledger, the sources and the fingerprints."""
 
 from reportgen.document.blocks import Bullets, Cell, Field, Paragraph, Row, Section, Table, Topic, paragraph
 from reportgen.document.context import Context
@@ -13,7 +13,7 @@ CENTS = 2
 
 def appendix_section(context: Context, fingerprint: str) -> Section:
     topics = (_method(context), _tie_out(context), _data(context), _money(context), _checking(context, fingerprint))
-    return Section.of(context.words("appendix")("label"), *topics)
+    return Section.of(context.words("appendix")("label"), *topics[-1 if context.figures.pacing else 0 :])
 
 
 def _method(context: Context) -> Topic:
@@ -45,7 +45,7 @@ def _method(context: Context) -> Topic:
         if (bend := channel.bend)
     ]
     if bends and model.bend_level:
-        sentences.append(say("bends", level=fmt.stated(model.bend_level), values="; ".join(bends)))
+        sentences.append(say("bends", level=fmt.stated(model.bend_level), values=listing(bends, len(bends))))
     return Topic.of("method", say("heading"), paragraph(*sentences))
 
 
@@ -87,7 +87,9 @@ def _data(context: Context) -> Topic:
     table = Table.of([say("source"), say("rows"), Field(say("set_aside"), "words"), say("sha256")], rows, "dense")
     notes = Bullets(tuple(map(Paragraph, figures.record.notes)), "notes") if figures.record.notes else None
     heading = say("heading", read=context.rows(figures.rows.read), used=context.fmt.number(figures.rows.used))
-    return Topic.of("data", heading, table, notes)
+    is_whole = not any(balance.set_aside or balance.added for balance in figures.record.ledger)
+    foot = paragraph(say("all_counted") if figures.record.ledger and is_whole else None, role="foot")
+    return Topic.of("data", heading, table, notes, foot)
 
 
 def _balance_row(context: Context, balance: Balance) -> Row:
@@ -108,9 +110,12 @@ def _balance_row(context: Context, balance: Balance) -> Row:
 
 def _money(context: Context) -> Topic | None:
     say = context.words("appendix.money")
-    rows = [_balance_row(context, balance) for balance in context.figures.record.ledger]
+    ledger = context.figures.record.ledger
+    changed = [balance for balance in ledger if balance.set_aside or balance.added]
+    rows = [_balance_row(context, balance) for balance in changed]
     table = Table.of([say("amount"), say("in_file"), Field(say("steps"), "words"), say("counted")], rows, "dense")
-    return Topic.of("money", say("heading"), table, paragraph(say("foot"), role="foot")) if rows else None
+    foot = paragraph(say("foot"), say("rest") if len(changed) < len(ledger) else None, role="foot")
+    return Topic.of("money", say("heading"), table, foot) if rows else None
 
 
 def _checking(context: Context, fingerprint: str) -> Topic:

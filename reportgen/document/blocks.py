@@ -1,10 +1,17 @@
 """A document is made of these blocks. Their text is finished, so that a writer only has to lay it out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import ClassVar, Literal
 
 from reportgen.document.chart_specs import Chart, Gauge
 from reportgen.formats import UNKNOWN
+from reportgen.wording import say
+
+Basis = Literal["", "measured", "claimed", "estimated", "planned"]  # where a column's figures come from
+RowRole = Literal["", "total", "lead", "change"]  # a change row compares the row above it with an earlier period
+TableRole = Literal["", "dense", "decision", "key"]
 
 
 @dataclass(frozen=True)
@@ -19,7 +26,7 @@ class Paragraph:
 class Bullets:
     kind: ClassVar = "bullets"
     items: tuple[Paragraph, ...]
-    role: Literal["assumed", "findings", "notes"] = "assumed"
+    role: Literal["assumed", "findings", "notes", "actions"] = "assumed"
 
 
 @dataclass(frozen=True)
@@ -39,10 +46,10 @@ class Cell:
 @dataclass(frozen=True)
 class Row:
     cells: tuple[Cell, ...]
-    role: Literal["", "total", "lead"] = ""
+    role: RowRole = ""
 
     @classmethod
-    def of(cls, *cells: Cell | str | None, role: Literal["", "total", "lead"] = "") -> "Row":
+    def of(cls, *cells: Cell | str | None, role: RowRole = "") -> "Row":
         """Return a row of these cells, leaving out any that is None."""
         return cls(tuple(Cell(cell) if isinstance(cell, str) else cell for cell in cells if cell is not None), role)
 
@@ -53,6 +60,7 @@ class Field:
 
     title: str
     holds: Literal["figures", "words", "gauges"] = "figures"
+    basis: Basis = ""
 
 
 @dataclass(frozen=True)
@@ -62,15 +70,29 @@ class Table:
     kind: ClassVar = "table"
     fields: tuple[Field, ...]
     rows: tuple[Row, ...]
-    role: Literal["", "dense", "decision", "options"] = ""
+    role: TableRole = ""
 
     @classmethod
-    def of(
-        cls, titles: list[Field | str | None], rows: list[Row], role: Literal["", "dense", "decision", "options"] = ""
-    ) -> "Table":
+    def of(cls, titles: list[Field | str | None], rows: list[Row], role: TableRole = "") -> "Table":
         """Return a table with these columns, leaving out any that is None."""
         fields = (Field(title) if isinstance(title, str) else title for title in titles if title is not None)
         return cls(tuple(fields), tuple(rows), role)
+
+    def bands(self) -> list[tuple[str, Basis, int]]:
+        """Return the label, basis and number of columns of each run of columns that have the same basis."""
+        runs = groupby(field.basis for field in self.fields)
+        return [(say(f"common.basis.{basis}") if basis else "", basis, len(list(run))) for basis, run in runs]
+
+
+EMPTY = ("", UNKNOWN, Cell(), Cell(UNKNOWN))
+Column = tuple[Field, Sequence[Cell | str]]
+
+
+def table_of(columns: Sequence[Column | None], roles: Sequence[RowRole], role: TableRole = "") -> Table:
+    """Return a table from its columns, leaving out any that is None or has no figure. `roles` are those of the rows."""
+    kept = [column for column in columns if column and any(cell not in EMPTY for cell in column[1])]
+    lines = zip(roles, *(cells for _, cells in kept), strict=True)
+    return Table.of([field for field, _ in kept], [Row.of(*cells, role=own) for own, *cells in lines], role)
 
 
 @dataclass(frozen=True)
@@ -133,10 +155,11 @@ class Topic:
     heading: str
     blocks: tuple[Block, ...]
     colour: str | None = None  # if it is about one channel
+    anchor: str = ""  # the id by which a link can jump to it
 
     @classmethod
-    def of(cls, name: str, heading: str, *blocks: Block | None, colour: str | None = None) -> "Topic":
-        return cls(name, heading, tuple(block for block in blocks if block), colour)
+    def of(cls, name: str, heading: str, *blocks: Block | None, colour: str | None = None, anchor: str = "") -> "Topic":
+        return cls(name, heading, tuple(block for block in blocks if block), colour, anchor)
 
 
 @dataclass(frozen=True)
@@ -147,6 +170,14 @@ class Section:
     @classmethod
     def of(cls, label: str, *topics: Topic | None) -> "Section":
         return cls(label, tuple(topic for topic in topics if topic))
+
+    def topic(self, name: str) -> Topic | None:
+        return next((topic for topic in self.topics if topic.name == name), None)
+
+
+def with_total(count: int) -> list[RowRole]:
+    """Return the roles of `count` rows and a row for their total."""
+    return [*([""] * count), "total"]  # type: ignore[list-item]
 
 
 def paragraph(*sentences: str | None, role: Literal["body", "lede", "foot", "notice"] = "body") -> Paragraph | None:

@@ -1,6 +1,7 @@
-"""When the proposed money is to be spent."""
+"""This module says when the proposed money is to be spent, by week or, in a long plan, by month."""
 
 import math
+from datetime import date
 
 from reportgen.document.blocks import Figure, Row, Table, Topic, paragraph
 from reportgen.document.chart_specs import Stack, StackedColumns
@@ -12,60 +13,65 @@ from reportgen.formats import Unit, places, power_for
 
 MOST_COLUMNS = 14  # a quarter can touch this many weeks
 MOST_STACKS = 8
+EVEN_WITHIN = 0.02
+
+
+def _slots(context: Context) -> tuple[str, list[str], dict[str, list[float]]]:
+    """Return "week" or "month", the name of each, and every channel's amounts. A long plan goes by month."""
+    plan = context.figures.plan
+    if plan.months:
+        names = [context.fmt.month(date.fromisoformat(f"{month.label}-01")) for month in plan.months]
+        return "month", names, {label: [month.amounts[label] for month in plan.months] for label in plan.channels}
+    step = "month" if context.grain == "month" else "week"
+    write = context.fmt.month if step == "month" else context.fmt.day_and_month
+    names = [write(slot.start) for slot in next(iter(plan.calendar.values()))]
+    return step, names, {label: [slot.amount for slot in slots] for label, slots in plan.calendar.items()}
 
 
 def calendar_topics(context: Context) -> list[Topic]:
     say = context.words("plan.calendar")
     if not context.figures.plan.calendar:
         return []
-    names = _slot_names(context)
-    unit, amounts = _rounded(context)
+    step, names, exact = _slots(context)
+    unit, amounts = _rounded(context, exact)
     totals = [sum(column) for column in zip(*amounts.values(), strict=True)]
-    slot = "month" if context.grain == "month" else "week"
     busiest = max(range(len(totals)), key=totals.__getitem__)
-    is_even = max(totals) == min(totals)
+    whole = totals[1:-1] if step == "week" and totals[2:] else totals  # the first and last weeks may be short
+    is_even = max(whole) - min(whole) <= EVEN_WITHIN * max(whole)
     peak = context.fmt.amount(totals[busiest], "money", unit)
-    heading = say("even" if is_even else f"peak.{slot}", when=names[busiest], amount=peak)
-    count = math.ceil(len(names) / MOST_COLUMNS)
-    width = math.ceil(len(names) / count)
-    tables = [_table(context, unit, amounts, slice(at, at + width)) for at in range(0, len(names), width)]
-    foot = paragraph(say(f"foot.{slot}"), say("set_aside") if context.figures.plan.set_aside else None, role="foot")
+    heading = say(f"{'even' if is_even else 'peak'}.{step}", when=names[busiest], amount=peak)
+    width = math.ceil(len(names) / math.ceil(len(names) / MOST_COLUMNS))
+    tables = [_table(context, unit, names, amounts, slice(at, at + width)) for at in range(0, len(names), width)]
+    foot = paragraph(say(f"foot.{step}"), say("set_aside") if context.figures.plan.set_aside else None, role="foot")
     return [*_quarters(context), Topic.of("calendar", heading, *tables, foot)]
 
 
 def calendar_figure(context: Context) -> Figure:
-    """The same amounts drawn, for a slide."""
-    say = context.words("plan.calendar")
-    _, amounts = _rounded(context)
+    """Return the calendar as a chart, for a slide."""
+    step, names, exact = _slots(context)
+    _, amounts = _rounded(context, exact)
     kept = largest({label: sum(values) for label, values in amounts.items()}, MOST_STACKS)
     stacks = [Stack(label, tuple(amounts[label]), context.colour(label)) for label in amounts if label in kept]
     if rest := [amounts[label] for label in amounts if label not in kept]:
         together = tuple(map(sum, zip(*rest, strict=True)))
         stacks.append(Stack(context.common("others", count=len(rest)), together, SEVERAL))
-    caption = say("caption.month" if context.grain == "month" else "caption.week")
-    return Figure(caption, caption, StackedColumns(tuple(_slot_names(context)), tuple(stacks)))
+    caption = context.words("plan.calendar")(f"caption.{step}")
+    return Figure(caption, caption, StackedColumns(tuple(names), tuple(stacks)))
 
 
-def _slot_names(context: Context) -> list[str]:
-    write = context.fmt.month if context.grain == "month" else context.fmt.day_and_month
-    return [write(slot.start) for slot in next(iter(context.figures.plan.calendar.values()))]
-
-
-def _rounded(context: Context) -> tuple[Unit, dict[str, list[float]]]:
-    """Four digits of the largest amount, so that a quarter's weeks fit across the page."""
-    calendar = context.figures.plan.calendar
+def _rounded(context: Context, exact: dict[str, list[float]]) -> tuple[Unit, dict[str, list[float]]]:
+    """Return a unit with four digits, so that a quarter's weeks fit across the page, and the amounts rounded to it."""
     budgets = context.printed.budgets
-    peak = max(map(sum, zip(*([slot.amount for slot in slots] for slots in calendar.values()), strict=True)))
+    peak = max(map(sum, zip(*exact.values(), strict=True)))
     decimals = max(places(peak, 4), budgets.unit.decimals) if budgets.unit.power else places(peak, 4)
     unit = Unit(decimals if budgets.unit.power else min(decimals, budgets.unit.decimals), power_for(peak / 10, least=3))
     totals = apportion(list(budgets.proposed.values()), sum(budgets.proposed.values()), unit)
     return unit, {
-        label: apportion([slot.amount for slot in calendar[label]], total, unit)
-        for label, total in zip(budgets.proposed, totals, strict=True)
+        label: apportion(exact[label], total, unit) for label, total in zip(budgets.proposed, totals, strict=True)
     }
 
 
-def _table(context: Context, unit: Unit, amounts: dict[str, list[float]], part: slice) -> Table:
+def _table(context: Context, unit: Unit, names: list[str], amounts: dict[str, list[float]], part: slice) -> Table:
     def cells(values: list[float]) -> list[str]:
         return [context.fmt.bare(value, unit) for value in (*values, sum(values))]
 
@@ -76,7 +82,7 @@ def _table(context: Context, unit: Unit, amounts: dict[str, list[float]], part: 
     corner = context.common("channel")
     if unit_name := context.fmt.unit_name("money", unit):
         corner = context.words("plan.calendar")("corner", unit=unit_name)
-    return Table.of([corner, *_slot_names(context)[part], context.common("total")], rows, "dense")
+    return Table.of([corner, *names[part], context.common("total")], rows, "dense")
 
 
 def _quarters(context: Context) -> list[Topic]:

@@ -1,9 +1,8 @@
-"""Each channel by the planning model: what it bought, whether it paid, and its response curve."""
+"""This module reports what each channel added and whether it paid. A channel that is not clear gets no charts."""
 
 import numpy as np
 
-from reportgen.document import lines
-from reportgen.document.blocks import Beside, Block, Cell, Figure, Row, Section, Table, Topic, paragraph
+from reportgen.document.blocks import Beside, Block, Cell, Field, Figure, Row, Section, Table, Topic, paragraph
 from reportgen.document.budget import usual_of
 from reportgen.document.chart_specs import Mark, Panels, Plot, Series
 from reportgen.document.commentary import comment
@@ -17,29 +16,30 @@ from reportgen.schema.brief import ResponseCurve
 from reportgen.schema.figures import ChannelFigures
 
 HEIGHT = 94
-FULL_HEIGHT = 112  # for undated data
-UNCLEAR_HEIGHT = 70
 PRICE_HEIGHT = 40
 SAME_ROW_DAYS = {"day": 0.7, "week": 4, "month": 15}  # a shorter delay is mostly within the row
 
 
 def channels_section(context: Context) -> Section:
-    topics = (_channel(context, label) for label in context.figures.channels)
-    return Section.of(context.words("channels")("label"), _profits(context), *topics, organic_topic(context))
+    label = context.words("channels")("label")
+    topics = [_channel(context, name, f"channel-{at}") for at, name in enumerate(context.figures.channels)]
+    if context.figures.pacing:
+        return Section.of(label, *topics)
+    return Section.of(label, _profits(context), *topics, organic_topic(context))
 
 
 def _profits(context: Context) -> Topic | None:
     say = context.words("channels.table")
     period = context.figures.period
     printed = context.printed
-    if period.return_ is None:
+    if period.return_ is None or not context.has_clear_channel:
         return None
     has_profit = bool(context.figures.about.margin) and context.is_clear
     bought_range = printed.amount_range(period.incremental_interval)
-    titles = [context.common("channel"), say("spent"), context.in_units(say("bought"))]
-    margin = say("margin" if context.fmt.is_money else "margin_per_unit")
-    table = Table.of([*titles, margin, say("profit") if has_profit else None], _profit_rows(context, has_profit))
-    average = context.fmt.quantity(printed.rate(period.return_))
+    estimated = [context.common("incremental"), say("margin"), *[say("profit")] * has_profit]
+    titles = [Field(say("spent"), basis="measured"), *(Field(title, basis="estimated") for title in estimated)]
+    table = Table.of([context.common("channel"), *titles], _profit_rows(context, has_profit))
+    average = printed.rate(period.return_)
     foot = paragraph(
         say("average", rate=average, naive=printed.rate(period.outcome_per_spend)) if context.is_clear else None,
         say("margin_means"),
@@ -55,7 +55,7 @@ def _profits(context: Context) -> Topic | None:
 
 
 def _profit_rows(context: Context, has_profit: bool) -> list[Row]:
-    """No estimate is printed for an unclear channel, so a sum is printed only for the clear ones."""
+    """Return the table's rows. An unclear channel has only a range, so only the clear ones are summed."""
     printed = context.printed
     period = context.figures.period
     bought = Cell(printed.amount_range(period.incremental_interval))
@@ -96,36 +96,31 @@ def _profit_row(context: Context, effect: PrintedEffect, has_profit: bool) -> Ro
     return Row.of(context.name(effect.name), spend, bought, margin, profit if has_profit else None)
 
 
-def _channel(context: Context, label: str) -> Topic:
-    """Undated data has no history to draw, so there the channel's own line stands here in full."""
+def _channel(context: Context, label: str, anchor: str) -> Topic | None:
+    """Return a clear channel's history and response curve. Any other channel appears only for the team's comment."""
     figures = context.figures
     channel = figures.channels[label]
-    curve = _curve_figure(context, label) if any(channel.marginal_interval or ()) else None
     said = comment(figures.commentary.channels.get(label))
-    sentences = [*_sentences(context, channel), *_price(context, channel)]
-    drawn: list[Block] = []
+    colour = context.colour(label)
+    if channel.evidence != "clear" or figures.pacing:
+        heading = context.words("channels.heading")("comment", name=label)
+        return Topic.of("channel", heading, said, colour=colour, anchor=anchor) if said else None
+    text = paragraph(*_sentences(context, channel), *_price(context, channel))
+    curve = _curve_figure(context, label) if any(channel.marginal_interval or ()) else None
+    blocks: list[Block | None] = [text, said, curve]
     if figures.about.grain:
         over_time = _over_time(context, label)
-        drawn = [Beside(((over_time,), (curve,)), (0.6, 0.4)) if curve else over_time]
-    elif figures.alone[label]:
-        advice = [context.words("channels.text")("use_the_model"), *sentences] if sentences else []
-        sentences = [*lines.in_words(context, label), *lines.against_the_model(context, label), *advice]
-        scatter, residuals, split = lines.figures_of(context, label, FULL_HEIGHT, is_full=True)
-        drawn = [Beside.evenly(scatter, residuals), Beside(((split,), (curve,) if curve else ()), (0.5, 0.5))]
-    heading = _heading(context, label, channel)
-    return Topic.of("channel", heading, paragraph(*sentences), said, *drawn, colour=context.colour(label))
+        blocks = [text, said, Beside(((over_time,), (curve,)), (0.6, 0.4)) if curve else over_time]
+    elif text and curve:
+        blocks = [said, Beside(((text,), (curve,)), (0.45, 0.55))]
+    return Topic.of("channel", _heading(context, label, channel), *blocks, colour=colour, anchor=anchor)
 
 
 def _heading(context: Context, label: str, channel: ChannelFigures) -> str:
     say = context.words("channels.heading")
-    if channel.evidence == "none":
-        return say("unmeasured", name=label)
     if channel.return_ is None:
         return say("unspent", name=label)
-    if channel.evidence == "unclear":
-        return say("unclear", name=label)
-    rate = context.printed.rate(channel.return_, channel.return_interval)
-    return say("clear", name=label, rate=context.fmt.quantity(rate))
+    return say("clear", name=label, rate=context.printed.rate(channel.return_, channel.return_interval))
 
 
 def _sentences(context: Context, channel: ChannelFigures) -> list[str]:
@@ -133,11 +128,8 @@ def _sentences(context: Context, channel: ChannelFigures) -> list[str]:
     printed = context.printed
     if not channel.marginal_interval:
         return []
-    reach = printed.rate_range(channel.marginal_interval)
-    if channel.evidence == "unclear":
-        return [say("next_unclear", range=context.fmt.quantity(reach))]
-    rate = context.fmt.quantity(printed.rate(channel.marginal_return, channel.marginal_interval))
-    sentences = [say("next", rate=rate, range=reach)]
+    rate = printed.rate(channel.marginal_return, channel.marginal_interval)
+    sentences = [say("next", rate=rate, range=printed.rate_range(channel.marginal_interval))]
     if channel.delay_days:
         is_prompt = channel.delay_days < SAME_ROW_DAYS[context.grain]
         sentences.append(say("prompt" if is_prompt else "delay", days=counted(round(channel.delay_days), "day")))
@@ -154,18 +146,13 @@ def _price(context: Context, channel: ChannelFigures) -> list[str]:
 
 
 def _height(context: Context, label: str) -> float:
-    channel = context.figures.channels[label]
-    if not context.figures.about.grain:
-        return FULL_HEIGHT
-    height = HEIGHT if channel.evidence == "clear" else UNCLEAR_HEIGHT
-    return height + PRICE_HEIGHT * (channel.planned_cost_per_thousand is not None)
+    return HEIGHT + PRICE_HEIGHT * (context.figures.channels[label].planned_cost_per_thousand is not None)
 
 
 def _over_time(context: Context, label: str) -> Figure:
     say = context.words("channels.over_time")
-    is_clear = context.figures.channels[label].evidence == "clear"
     has_price = context.figures.channels[label].planned_cost_per_thousand is not None
-    caption = say(("both" if is_clear else "spend_only") + "_and_price" * has_price)
+    caption = say("caption_with_price" if has_price else "caption")
     alt = say("alt", name=label, caption=caption)
     if not context.detail:
         return Figure(caption, alt, None)
@@ -177,9 +164,8 @@ def _over_time(context: Context, label: str) -> Figure:
         prices = timeline.where_known(context.detail.prices[label])
         price = Series("line", timeline.x, prices, SOFT, floor=np.zeros(len(prices)))
         panels.append((say("price"), price, context.money_tick))
-    if is_clear:
-        bought = Series("area", timeline.x, timeline.of(context.detail.contributions[label,]), colour)
-        panels.append((say("bought"), bought, context.outcome_tick))
+    bought = Series("area", timeline.x, timeline.of(context.detail.contributions[label,]), colour)
+    panels.append((context.common("incremental"), bought, context.outcome_tick))
     plots = tuple(
         Plot(
             (series,),
@@ -188,7 +174,7 @@ def _over_time(context: Context, label: str) -> Figure:
             _height(context, label) / len(panels),
             timeline.period_start(labelled=not at),
             is_dated=True,
-            title=title if len(panels) > 1 else "",
+            title=title,
         )
         for at, (title, series, tick) in enumerate(panels)
     )
@@ -197,29 +183,28 @@ def _over_time(context: Context, label: str) -> Figure:
 
 def _curve_figure(context: Context, label: str) -> Figure:
     say = context.words("channels.curve")
-    is_clear = context.figures.channels[label].evidence == "clear"
-    caption = say("caption" if is_clear else "caption_unclear")
+    caption = say("caption")
     alt = say("alt", name=label)
     if not context.detail:
         return Figure(caption, alt, None)
     curve = context.detail.curves[label]
     move = context.figures.plan.channels[label]
     colour = context.colour(label)
-    series = [Series("band", curve.amounts, curve.high, tint(colour, 0.2), floor=curve.low)]
+    series = [
+        Series("band", curve.amounts, curve.high, tint(colour, 0.2), floor=curve.low),
+        *_curve_lines(curve, colour),
+    ]
     usual = max(usual_of(move), 0)
-    marks = [Mark(usual, None, say("usual"))]
-    if is_clear:  # otherwise a line would be the prior's, so there is only the range
-        series += _curve_lines(curve, colour)
-        marks = [Mark(usual, float(np.interp(usual, curve.amounts, curve.outcome)), say("usual"))]
-        if move.proposed != usual_of(move):
-            bought = float(np.interp(move.proposed, curve.amounts, curve.outcome))
-            marks.append(Mark(max(move.proposed, 0), bought, say("proposed"), is_hollow=True))
+    marks = [Mark(usual, float(np.interp(usual, curve.amounts, curve.outcome)), say("usual"))]
+    if move.proposed != usual_of(move):
+        bought = float(np.interp(move.proposed, curve.amounts, curve.outcome))
+        marks.append(Mark(max(move.proposed, 0), bought, say("proposed"), is_hollow=True))
     plot = Plot(tuple(series), context.money_tick, context.outcome_tick, _height(context, label), tuple(marks))
     return Figure(caption, alt, plot)
 
 
 def _curve_lines(curve: ResponseCurve, colour: str) -> list[Series]:
-    """Dashed beyond the spend that has been observed."""
+    """Return the curve as a solid line up to the most that has been spent, and a dashed one beyond it."""
     edge = min(curve.observed_up_to, curve.amounts[-1])
     seen = np.append(curve.amounts[curve.amounts < edge], edge)
     unseen = np.append(edge, curve.amounts[curve.amounts >= edge])

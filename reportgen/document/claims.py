@@ -1,36 +1,50 @@
-"""What the ad platforms claim, beside what the channels are estimated to have bought."""
+"""This module sets what the ad platforms claim beside what the channels are estimated to have caused."""
 
 from reportgen.document.blocks import Field, Row, Table, Topic, paragraph
 from reportgen.document.context import Context
-from reportgen.formats import UNKNOWN
 from reportgen.schema.figures import ChannelFigures
 
 
+def has_platform_figures(context: Context) -> bool:
+    scorecard = context.figures.scorecard
+    return context.has_claims or bool(scorecard and scorecard.total.now.conversions is not None)
+
+
 def claims_topic(context: Context) -> Topic | None:
-    say = context.words("experiments.claims")
-    printed = context.printed
-    claiming = {label: channel for label, channel in context.figures.channels.items() if channel.reported is not None}
-    if not claiming:
+    say = context.words("scorecard.claims")
+    if not has_platform_figures(context):
         return None
+    claiming = {label: channel for label, channel in context.figures.channels.items() if channel.reported is not None}
     rows = []
     for label, channel in claiming.items():
         estimate = context.amount_cell(channel.incremental, channel.incremental_interval, channel.evidence == "clear")
-        place = channel.reported_is
-        claim = printed.amount(channel.reported)
-        rows.append(Row.of(context.name(label), claim, estimate, say(place) if place else UNKNOWN))
-    amounts = (context.in_units(say(key)) for key in ("claimed", "estimated"))
-    table = Table.of([context.common("channel"), *amounts, Field(say("against"), "words")], rows)
-    is_under = any(channel.reported_is == "below" for channel in claiming.values())
-    why = paragraph(say("why_more"), say("why_less") if is_under else None, say("unused"))
-    return Topic.of("claims", _heading(context, claiming), why, table)
+        claim = context.printed.amount(channel.reported)
+        rows.append(Row.of(context.name(label), claim, estimate, say(f"verdict.{_verdict(channel)}")))
+    titles: list[Field | str | None] = [
+        context.common("channel"),
+        Field(say("claimed"), basis="claimed"),
+        Field(context.common("incremental"), basis="estimated"),
+        Field(say("against"), "words", "estimated"),
+    ]
+    is_under = any(_verdict(channel) == "below" for channel in claiming.values())
+    is_used = context.figures.about.outcome_is_claimed
+    why = paragraph(say("why_more"), say("why_less") if is_under else None, say("used" if is_used else "unused"))
+    return Topic.of("claims", _heading(context, claiming), why, Table.of(titles, rows) if rows else None)
+
+
+def _verdict(channel: ChannelFigures) -> str:
+    """A claim is called too high or too low only if the data rules it out, and not merely the model's prior."""
+    if channel.reported_is in ("above", "below") and channel.data_allows_claim:
+        return "allowed"
+    return channel.reported_is or "unknown"
 
 
 def _heading(context: Context, claiming: dict[str, ChannelFigures]) -> str:
-    say = context.words("experiments.claims")
+    say = context.words("scorecard.claims")
     excesses = {
         label: (channel.reported or 0) - (channel.incremental or 0)
         for label, channel in claiming.items()
-        if channel.reported_is == "above"
+        if _verdict(channel) == "above"
     }
     if not excesses:
         return say("heading")

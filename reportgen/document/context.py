@@ -7,14 +7,15 @@ from reportgen.arrays import Interval
 from reportgen.document.blocks import Cell
 from reportgen.document.budget import usual_of
 from reportgen.document.palette import SEVERAL, channel_colours
-from reportgen.document.printed import Printed
-from reportgen.formats import UNKNOWN, counted
+from reportgen.document.printed import Printed, PrintedEffect
+from reportgen.formats import UNKNOWN, counted, direction, listing, singular
 from reportgen.schema.brief import Detail, formats_for
 from reportgen.schema.figures import Figures
 from reportgen.schema.plan import Result
 from reportgen.wording import say
 
 Say = Callable[..., str]
+LONGEST_NAMES = 60  # letters; a longer list of channels is given as their number
 BEYOND = "\xa0†"  # marks spend above anything observed
 
 
@@ -28,6 +29,7 @@ class Context:
         self.printed = Printed(figures)
         self.colours = channel_colours(list(figures.channels))
         self.is_clear = figures.period.evidence != "unclear"
+        self.has_clear_channel = any(effect.has_estimate for effect in self.printed.effects)
         self.has_claims = any(channel.reported is not None for channel in figures.channels.values())
         self.grain = figures.about.grain or "row"
         self.period_name = self._period_name()
@@ -35,7 +37,13 @@ class Context:
         self._shared = {
             "noun": noun,
             "Noun": capitalised(noun),
+            "kind": "money" if self.fmt.is_money else "counts",
+            "one": singular(noun) or say("common.one"),
             "per": self.printed.per,
+            "roas": say(
+                "common.roas", kind="money" if self.fmt.is_money else "counts", noun=noun, per=self.printed.per
+            ),
+            "planned": self.planned_name or say("common.next_period"),
             "row": say(f"common.row.{self.grain}"),
             "rows": say(f"common.rows.{self.grain}"),
             "span": say(f"common.span.{figures.period.kind}"),
@@ -58,17 +66,22 @@ class Context:
             return self.fmt.days(plan.start, plan.end)
         return plan.label
 
-    def unmeasured_moves(self, result: Result) -> list[str]:
-        moved = (label for label, move in result.channels.items() if move.proposed != usual_of(move))
-        return [label for label in moved if self.figures.channels[label].evidence == "none"]
+    def moves_unmeasured(self, result: Result, against: Result | None = None) -> bool:
+        """Return whether a split changes a channel that has no estimate, compared with `against` or usual spend."""
+        return bool(self._gains_by_evidence(result, against)["none"])
 
-    def has_estimate(self, result: Result) -> bool:
-        """A gain that comes mostly from unclear channels is largely assumed, so only its range is printed."""
-        sizes: dict[str, list[float]] = {"clear": [], "unclear": [], "none": []}
+    def has_estimate(self, result: Result, against: Result | None = None) -> bool:
+        """Return whether a split's gain can be printed. One that is mostly from unclear channels gets only a range."""
+        gains = self._gains_by_evidence(result, against)
+        return self.is_clear and (not gains["unclear"] or sum(gains["unclear"]) < sum(gains["clear"]))
+
+    def _gains_by_evidence(self, result: Result, against: Result | None) -> dict[str, list[float]]:
+        gains: dict[str, list[float]] = {"clear": [], "unclear": [], "none": []}
         for label, move in result.channels.items():
-            if move.proposed != usual_of(move):
-                sizes[self.figures.channels[label].evidence].append(abs(move.gain))
-        return self.is_clear and (not sizes["unclear"] or sum(sizes["unclear"]) < sum(sizes["clear"]))
+            other = against.channels[label] if against else None
+            if move.proposed != (other.proposed if other else usual_of(move)):
+                gains[self.figures.channels[label].evidence].append(abs(move.gain - (other.gain if other else 0)))
+        return gains
 
     def words(self, prefix: str) -> Say:
         """Return a function that gives the sentences under `prefix`, with the brief's shared values filled in."""
@@ -76,6 +89,19 @@ class Context:
 
     def common(self, key: str, /, **values: object) -> str:
         return self.words("common")(key, **values)
+
+    def changed(self, key: str, share: float | None, /, **values: object) -> str:
+        """Return the form of a sentence that agrees with a relative change: its `up`, `down` or `level`."""
+        return self.words(key)(direction(share) or "level", share=self.fmt.percent(abs(share or 0)), **values)
+
+    def few(self, labels: list[str], joiner: str = "and") -> str:
+        """Return these channels' names, or their number where the names would crowd a sentence."""
+        names = listing(labels, 4, joiner)
+        return names if len(labels) == 1 or len(names) <= LONGEST_NAMES else counted(len(labels), "channel")
+
+    def cost_title(self, plural: str) -> str:
+        one = singular(plural)
+        return self.common("cost_per", one=one) if one else self.common("cost_of_each", name=capitalised(plural))
 
     def rows(self, count: int) -> str:
         return counted(count, self.grain)
@@ -86,10 +112,6 @@ class Context:
     def name(self, name: str) -> Cell:
         return Cell(name, colour=self.colour(name))
 
-    def in_units(self, title: str) -> str:
-        """A heading for amounts of the outcome, which only money names by itself."""
-        return title if self.fmt.is_money else self.common("with_unit", title=title, unit=self.fmt.noun)
-
     def rate_cell(self, value: float | None, interval: Interval | None, is_unclear: bool = False) -> Cell:
         if value is None or interval is None:
             return Cell(UNKNOWN)
@@ -99,8 +121,14 @@ class Context:
         printed = self.printed
         return Cell.estimate(printed.amount(printed.rounded(value or 0)), printed.amount_range(interval), is_clear)
 
-    def per_unit(self, margin: str) -> str:
-        return margin if self.fmt.is_money else self.common("margin.per_unit", amount=margin)
+    def evidence(self, effect: PrintedEffect) -> str:
+        """Return the word that says how well an effect is known, such as "Clear" or "Tested"."""
+        follows = any(each.code == "follows_sales" and each.channel == effect.name for each in self.figures.findings)
+        kind = "together" if len(effect.labels) > 1 else "follows" if follows else effect.figures.evidence
+        is_tested = len(effect.labels) == 1 and self.figures.channels[effect.name].tested
+        return self.common(
+            f"evidence.tested_{kind}" if is_tested and kind in ("clear", "unclear") else f"evidence.{kind}"
+        )
 
     def money_tick(self, value: float) -> str:
         return self.fmt.short(value, "money")

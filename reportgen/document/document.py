@@ -1,4 +1,4 @@
-"""The one document that the HTML, the PDF and the slides lay out."""
+"""This module assembles the one document that the HTML, the PDF and the slides lay out."""
 
 from dataclasses import dataclass
 
@@ -11,20 +11,27 @@ from reportgen.document.decision import Decision, decision
 from reportgen.document.lines import lines_section
 from reportgen.document.period import period_section
 from reportgen.document.plan import plan_section
+from reportgen.document.scorecard import scorecard_section
 from reportgen.document.trust import trust_section
+from reportgen.formats import counted
+
+NOTHING = Section("", ())
 
 
 @dataclass(frozen=True)
 class Document:
-    """A section with nothing to say has no topics."""
+    """A section with nothing to say has no topics. A progress report is short, so several of its sections have none."""
 
     title: str
     subtitle: str
     period_name: str
     logo_alt: str
+    is_progress: bool
     decision: Decision
+    scorecard: Section
     period: Section
     plan: Section
+    regions: Section
     trust: Section
     channels: Section
     lines: Section
@@ -33,15 +40,19 @@ class Document:
 
 def make_document(context: Context, fingerprint: str) -> Document:
     about = context.figures.about
+    is_progress = context.figures.pacing is not None
     opening, rest = summary(context.figures.commentary.summary)
     return Document(
         title=context.common("title_of_group", title=about.title, group=about.group) if about.group else about.title,
         subtitle=_subtitle(context),
         period_name=context.period_name,
         logo_alt=context.common("logo", brand=about.brand or context.common("company")),
+        is_progress=is_progress,
         decision=decision(context, opening),
+        scorecard=scorecard_section(context),
         period=period_section(context, rest),
-        plan=plan_section(context),
+        plan=NOTHING if is_progress else plan_section(context),
+        regions=NOTHING,
         trust=trust_section(context),
         channels=channels_section(context),
         lines=lines_section(context),
@@ -53,10 +64,11 @@ def _subtitle(context: Context) -> str:
     say = context.words("decision.subtitle")
     about = context.figures.about
     period = context.figures.period
-    if period.start and period.end:
+    if pacing := context.figures.pacing:
+        covers = say("progress", through=context.fmt.day(pacing.through), left=counted(pacing.days_left, "day"))
+    elif period.start and period.end:
         is_named = context.period_name == period.label
         covers = say("named" if is_named else "dates", dates=context.fmt.days(period.start, period.end))
     else:
         covers = say("undated")
-    money = say("currency", currency=about.currency) if about.currency else say("no_currency")
-    return " ".join([covers, money, say("ranges")])
+    return f"{covers} {say('currency', currency=about.currency) if about.currency else say('no_currency')}"

@@ -1,11 +1,11 @@
-"""The tests that were run, each beside the model without and with them, and the test to run next."""
+"""This module sets each experiment that was run beside the model's own estimate, and describes the one to run next."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from reportgen.arrays import Interval
-from reportgen.document.blocks import Cell, Figure, Paragraph, Row, Table, Topic, paragraph
+from reportgen.document.blocks import Cell, Field, Figure, Paragraph, Row, Table, Topic, paragraph
 from reportgen.document.chart_specs import Mark, Panels, Plot, Series
 from reportgen.document.context import Context
 from reportgen.document.palette import SOFT, tint
@@ -19,6 +19,7 @@ ROOM_FOR_LABELS = 25  # days
 MOST_DRAWN = 6
 REGIONS_NAMED = 8
 REGIONS_TO_PAUSE = 120
+WORTH_SAYING = 0.15  # of a range, by which an experiment should narrow it
 
 
 def experiments_topic(context: Context) -> Topic | None:
@@ -26,8 +27,14 @@ def experiments_topic(context: Context) -> Topic | None:
     experiments = context.figures.experiments
     if not experiments:
         return None
-    lifts = (context.in_units(say(key)) for key in ("found", "without", "with"))
-    table = Table.of([say("test"), say("spend"), *lifts], [_row(context, experiment) for experiment in experiments])
+    lifts = [
+        Field(say("found"), basis="measured"),
+        *(Field(say(key), basis="estimated") for key in ("without", "with")),
+    ]
+    table = Table.of(
+        [say("test"), Field(say("spend"), basis="measured"), *lifts],
+        [_row(context, experiment) for experiment in experiments],
+    )
     measured = [(at, experiment) for at, experiment in enumerate(experiments) if experiment.measured_to]
     foot = paragraph(
         say("how"),
@@ -43,17 +50,19 @@ def experiments_topic(context: Context) -> Topic | None:
         for at, experiment in measured[:MOST_DRAWN]
         for block in (_method(context, experiment), _course(context, at))
     ]
-    return Topic.of("tests", _heading(context), paragraph(*_changes(context)), table, foot, *regional)
+    return Topic.of(
+        "tests", _heading(context), paragraph(*_changes(context)), table, foot, *regional, anchor="experiments"
+    )
 
 
 def _changes(context: Context) -> list[str]:
-    """What the tests did to the period's returns."""
+    """Return a sentence for each tested channel, on how the experiments changed the range of its return."""
     printed = context.printed
     return [
         context.words("experiments.run")(
             "change",
             name=label,
-            now=context.fmt.quantity(printed.rate_range(channel.return_interval)),
+            now=printed.rate_range(channel.return_interval),
             before=printed.rate_range(channel.interval_without_tests),
         )
         for label, channel in context.figures.channels.items()
@@ -78,7 +87,7 @@ def _heading(context: Context) -> str:
 
 
 def _cells(context: Context, experiment: ExperimentResult) -> list[Cell]:
-    """The test, the model without it and the model with it, in one unit."""
+    """Return the lift by the experiment, by the model without it and by the model with it, all in one unit."""
     intervals = (experiment.lift_interval, experiment.model_without_interval, experiment.model_with_interval)
     unit = estimate_unit([max(abs(end) for interval in intervals for end in interval or ()), abs(experiment.lift)])
 
@@ -145,30 +154,47 @@ def _course(context: Context, at: int) -> Figure:
 def next_experiment_topic(context: Context) -> Topic | None:
     say = context.words("experiments.next")
     figures = context.figures
-    name = figures.plan.channel_to_test
     experiment = figures.next_test
-    if not name:
-        return None
-    if not figures.about.grain:
-        return Topic.of("test", say("heading_undated", name=name), paragraph(say("undated", name=name)))
     if not experiment:
-        heading = say("heading_known" if figures.channels[name].evidence == "clear" else "heading_none", name=name)
-        return Topic.of("test", heading, paragraph(say("why", name=name), say("none")))
+        name = figures.plan.channel_to_test
+        if not name or figures.about.grain:
+            return None
+        return Topic.of(
+            "test", say("heading_undated", name=name), paragraph(say("undated", name=name)), anchor=_anchor(context)
+        )
+    smallest = experiment.smallest_return
     narrows_by = context.fmt.percent(np.floor(experiment.narrows_by * 20) / 20)
-    heading = say("heading" if experiment.settles else "heading_partly", name=name, narrows_by=narrows_by)
-    text = paragraph(say("why_this", name=name), _design(context, experiment), *_cost(context, experiment))
-    return Topic.of("test", heading, text, paragraph(say("matched" if experiment.regions else "assumed"), role="foot"))
+    text = paragraph(
+        say("design", name=experiment.channel, design=pause_design(context, experiment, REGIONS_TO_PAUSE)),
+        None if experiment.regions else say("or_holdout"),
+        say("detects", rate=context.printed.rate(smallest)) if smallest else None,
+        say("too_coarse") if is_too_coarse(context, experiment) else None,
+        say("narrows", narrows_by=narrows_by) if experiment.narrows_by >= WORTH_SAYING else None,
+    )
+    foot = paragraph(say("matched" if experiment.regions else "assumed"), role="foot")
+    heading = say("heading", name=experiment.channel, weeks=counted(experiment.weeks, "week"))
+    return Topic.of("test", heading, text, paragraph(*_cost(context, experiment)), foot, anchor=_anchor(context))
 
 
-def _design(context: Context, experiment: NextTest) -> str:
-    say = context.words("experiments.next")
-    return say(
-        "in_regions" if experiment.regions else "at_random",
-        name=experiment.channel,
+def _anchor(context: Context) -> str:
+    return "" if context.figures.experiments else "experiments"
+
+
+def is_too_coarse(context: Context, experiment: NextTest) -> bool:
+    """Return whether the experiment would probably miss a channel that earns twice its break-even return."""
+    margin = context.figures.about.margin
+    return bool(margin and experiment.smallest_return and experiment.smallest_return * margin > 2)
+
+
+def pause_design(context: Context, experiment: NextTest, most_regions: int) -> str:
+    """Return for how long and where to pause the channel. More than `most_regions` regions are only counted."""
+    key = "at_random" if not experiment.regions else "in_many" if experiment.regions[most_regions:] else "in_regions"
+    return context.words("experiments.design")(
+        key,
         weeks=counted(experiment.weeks, "week"),
-        when=context.planned_name or say("soon"),
         share=context.fmt.percent(experiment.share),
-        regions=listing(experiment.regions, REGIONS_TO_PAUSE),
+        regions=listing(experiment.regions, most_regions),
+        count=len(experiment.regions),
     )
 
 
@@ -179,4 +205,4 @@ def _cost(context: Context, experiment: NextTest) -> list[str]:
     sentences = [say("cost", spend=fmt.estimate(experiment.spend, "money"), stake=stake)]
     if experiment.profit_interval:
         sentences.append(say("profit", range=fmt.range(experiment.profit_interval, "money", signed=True)))
-    return sentences
+    return sentences if experiment.affordable else [*sentences, say("costly")]

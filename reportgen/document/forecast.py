@@ -1,4 +1,4 @@
-"""What the planned period should bring, drawn after what came before."""
+"""This module states the forecast for the planned period, and draws it after the history."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from reportgen.document.series import DAYS_A_WEEK
 from reportgen.formats import listing
 from reportgen.schema.plan import Forecast
 
-HEIGHT = 135
+HEIGHT = 105
 DAYS_SHOWN = 500  # enough to show the same season a year before
 
 
@@ -34,7 +34,7 @@ def forecast_topic(context: Context) -> Topic | None:
         say("seasonal" if "season" in figures.model.allowed_for else "no_season"),
         say("stated", controls=listing(stated, 8)) if stated else None,
         say("unmeasured", names=listing(figures.plan.unmeasured_events)) if figures.plan.unmeasured_events else None,
-        say("next" if figures.previous else "first"),
+        None if figures.previous else say("first"),
     )
     heading = say("heading", when=forecast.label or dates, outcome=outcome)
     return Topic.of("forecast", heading, text, _figure(context, forecast) if forecast.by_row else None)
@@ -66,7 +66,7 @@ def _actual(context: Context) -> tuple[Array, Array]:
 
 
 def _expected(context: Context, forecast: Forecast) -> tuple[Array, Array]:
-    """A part week at either end is drawn at the rate of a whole one, or it would look like a slump."""
+    """Return the forecast by date. A part week is scaled up to a whole one, or it would look like a slump."""
     starts = np.array([max(slot.start, forecast.start).toordinal() for slot in forecast.by_row], float)
     amounts = np.array([slot.amount for slot in forecast.by_row])
     if context.grain == "month":

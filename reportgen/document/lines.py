@@ -1,4 +1,4 @@
-"""Each channel's own straight line: in words, drawn, split at some budgets, and scored."""
+"""This module reports the straight line that is fitted to each channel alone: its fit, its charts and its split."""
 
 import numpy as np
 
@@ -11,14 +11,15 @@ from reportgen.document.trust import terms
 from reportgen.formats import Unit, places, power_for
 from reportgen.schema.figures import Line
 
-COMPACT_HEIGHT = 74
+COMPACT_HEIGHT = 60
+FULL_HEIGHT = 105  # for undated data, where a line is most of what can be drawn
 ROUNDING = 1e-9  # of the outcome
 
 
 def lines_section(context: Context) -> Section:
     fitted = {label: line for label, line in context.figures.alone.items() if line}
-    compact = [_compact(context, label) for label in fitted] if context.figures.about.grain else []
-    return Section.of(context.words("lines")("label"), _scores(context, fitted) if fitted else None, *compact)
+    charts = [] if context.figures.pacing else [_line_topic(context, label) for label in fitted]
+    return Section.of(context.words("lines")("label"), _scores(context, fitted) if fitted else None, *charts)
 
 
 def _line(context: Context, label: str) -> Line:
@@ -27,23 +28,23 @@ def _line(context: Context, label: str) -> Line:
     return line
 
 
-def _equation(context: Context, label: str, key: str) -> str:
+def _equation(context: Context, label: str) -> str:
     line = _line(context, label)
     return context.words("lines")(
-        f"{key}.{'rises' if line.slope >= 0 else 'falls'}",
+        f"heading.{'rises' if line.slope >= 0 else 'falls'}",
         name=label,
         base=context.fmt.quantity(context.fmt.intercept(line.intercept)),
-        slope=context.printed.rate(abs(line.slope), line.slope_interval),
+        slope=context.printed.rate_amount(abs(line.slope), line.slope_interval),
     )
 
 
-def in_words(context: Context, label: str) -> list[str]:
+def _in_words(context: Context, label: str) -> list[str]:
     say = context.words("lines.text")
     figures = context.figures
     line = _line(context, label)
-    sentences = [_equation(context, label, "sentence")]
+    sentences = []
     if line.break_even_margin and line.slope_interval[0] > 0 and figures.channels[label].evidence == "clear":
-        sentences.append(say("break_even", margin=context.per_unit(context.printed.margin(line.break_even_margin))))
+        sentences.append(say("break_even", margin=context.printed.margin(line.break_even_margin)))
     if len(figures.channels) > 1:
         sentences.append(say("others_in_base", base=context.fmt.intercept(figures.together.intercept)))
     return sentences
@@ -55,7 +56,7 @@ def _ignored(context: Context) -> str:
     return terms(context, (*others, *model.allowed_for, *("controls",) * bool(model.controls)))
 
 
-def against_the_model(context: Context, label: str) -> list[str]:
+def _against_the_model(context: Context, label: str) -> list[str]:
     interval = context.figures.channels[label].return_interval
     ignored = _ignored(context)
     if not interval or not ignored or interval[0] <= _line(context, label).slope <= interval[1]:
@@ -63,21 +64,23 @@ def against_the_model(context: Context, label: str) -> list[str]:
     return [context.words("lines.text")("disagrees", terms=ignored)]
 
 
-def _compact(context: Context, label: str) -> Topic:
-    drawn = figures_of(context, label, COMPACT_HEIGHT, is_full=False)
+def _line_topic(context: Context, label: str) -> Topic:
+    is_full = not context.figures.about.grain
+    drawn = _figures(context, label, FULL_HEIGHT if is_full else COMPACT_HEIGHT)
     beside = Beside(tuple((each,) for each in drawn), (0.3, 0.3, 0.4))
-    return Topic.of("line", _equation(context, label, "heading"), beside, colour=context.colour(label))
+    text = paragraph(*_in_words(context, label), *_against_the_model(context, label)) if is_full else None
+    return Topic.of("line", _equation(context, label), text, beside, colour=context.colour(label))
 
 
-def figures_of(context: Context, label: str, height: float, is_full: bool) -> tuple[Block, Block, Block]:
-    """The scatter, the residuals and the split."""
-    say = context.words("lines.full" if is_full else "lines.compact")
+def _figures(context: Context, label: str, height: float) -> tuple[Block, Block, Block]:
+    """Return the scatter with its line, the residuals, and the split into base and incremental."""
+    say = context.words("lines.caption")
     alt = context.words("lines.alt")
     scatter, residuals = _plots(context, label, height) if context.detail else (None, None)
     return (
         Figure(say("scatter"), alt("scatter", name=label), scatter),
         Figure(say("residuals"), alt("residuals", name=label), residuals),
-        _split(context, label, height, say("split", name=label)),
+        _split(context, label, height, say("split")),
     )
 
 
@@ -113,8 +116,6 @@ def _split(context: Context, label: str, height: float, caption: str) -> Block:
         )
         for step in line.split
     )
-    if any(step.beyond_observed for step in line.split):
-        caption = say("beyond", caption=caption)
     alt = say("alt", name=label, parts="; ".join(f"{each.name}: {each.text}" for each in bars))
     return Figure(caption, alt, Splits(line.intercept, bars, max(height / max(len(bars), 4), 10)))
 
@@ -154,9 +155,15 @@ def _scores(context: Context, fitted: dict[str, Line]) -> Topic:
     titles = ("line", "intercept", "slope", "correlation", "r2", "mse", "rmse", "sse")
     best = fitted[ranked[0]]
     ignored = _ignored(context)
-    text = paragraph(say("intro"), say("ignores", terms=ignored) if ignored else None)
+    has_charts = not figures.pacing
+    text = paragraph(
+        say("intro"), say("ignores", terms=ignored) if ignored else None, say("charts") if has_charts else None
+    )
     foot = paragraph(
         say("ranked", counted=context.rows(figures.rows.used), flat=squared(best.flat_sse)),
+        say("beyond")
+        if has_charts and any(step.beyond_observed for line in fitted.values() for step in line.split)
+        else None,
         say("squared_in", size=context.common(f"size.{power}")) if power else None,
         role="foot",
     )

@@ -1,4 +1,4 @@
-"""What unpaid activity is estimated to have brought."""
+"""This module reports what unpaid activity, such as a newsletter, is estimated to have brought."""
 
 from reportgen.document.blocks import Field, Row, Table, Topic, paragraph
 from reportgen.document.context import Context
@@ -14,7 +14,8 @@ def organic_topic(context: Context) -> Topic | None:
     for name, line in lines.items():
         cell = line and context.amount_cell(line.incremental, line.incremental_interval, line.evidence == "clear")
         rows.append(Row.of(name, cell or UNKNOWN, context.common(f"evidence.{line.evidence if line else 'none'}")))
-    table = Table.of([say("line"), context.in_units(say("brought")), Field(say("evidence"), "words")], rows)
+    evidence = Field(context.common("evidence_title"), "words", "estimated")
+    table = Table.of([say("line"), Field(context.common("incremental"), basis="estimated"), evidence], rows)
     clear = [name for name, line in lines.items() if line and line.evidence == "clear"]
     heading = say("heading", names=listing(clear, 3)) if clear else say("heading_unclear")
     return Topic.of("organic", heading, table, paragraph(say("foot"), role="foot"))

@@ -1,57 +1,38 @@
-"""The reported period: against earlier ones, and what its base holds."""
+"""This module says why the outcome changed since earlier periods, and what moved its base."""
 
 import numpy as np
 
-from reportgen.document.blocks import Beside, Cell, Comment, Figure, Row, Section, Table, Topic, paragraph
+from reportgen.document.blocks import Beside, Comment, Figure, Section, Topic, paragraph
 from reportgen.document.chart_specs import Bar, Plot, Series, Waterfall, described
 from reportgen.document.context import Context, capitalised
 from reportgen.document.palette import BASE, INK, SEVERAL
-from reportgen.document.previous import previous_topics
+from reportgen.document.previous import restated_topic
 from reportgen.document.series import Timeline
 from reportgen.document.split import MOST_BARS, bar, channel_bars, largest, with_the_rest
 from reportgen.formats import listing
 from reportgen.schema.figures import PeriodComparison
 
-LEVEL_WITHIN = 0.0005
-SAME_LENGTH_WITHIN = 0.04
 LONGEST_CONTROLS = 24  # letters of their names, as a bar's label
-MOST_BASE_PARTS = 12
-HISTORY_HEIGHT = 135
-PITCHES = (13, 20)
-BARS_HEIGHT = 115
+MOST_BASE_PARTS = 7
+HISTORY_HEIGHT = 125
+PITCHES = (11.5, 17)
+BARS_HEIGHT = 100
 
 
 def period_section(context: Context, more_summary: Comment | None) -> Section:
     say = context.words("period")
-    label = say(f"label.{context.figures.period.kind}")
     more = Topic.of("summary", say("summary"), more_summary) if more_summary else None
-    if not context.figures.about.grain:
-        return Section.of(label, more)
-    history = Topic.of("history", _heading(context), _history(context), _comparisons(context))
-    return Section.of(label, history, more, _bridges(context), _base(context), *previous_topics(context))
+    if not context.figures.about.grain or context.figures.pacing:
+        return Section.of(context.common("team"), more)
+    history = Topic.of("history", _heading(context), _history(context))
+    return Section.of(say("label"), history, more, _bridges(context), _base(context), restated_topic(context))
 
 
 def _heading(context: Context) -> str:
-    say = context.words("period.heading")
-    figures = context.figures
+    period = context.figures.period
     printed = context.printed
-    changes = [_change(context, then) for then in figures.comparisons]
-    if changes:
-        return say("two" if changes[1:] else "one", first=changes[0], second=changes[-1])
-    bought = printed.incremental if context.is_clear else printed.amount_range(figures.period.incremental_interval)
-    key = "unmeasured" if figures.period.return_ is None else "bought" if context.is_clear else "range"
-    return say(key, bought=bought, outcome=context.fmt.quantity(printed.outcome))
-
-
-def _change(context: Context, then: PeriodComparison) -> str:
-    say = context.words("period.change")
-    change = then.outcome_change
-    rows = context.figures.period.rows
-    key = "unknown" if change is None else "level" if abs(change) < LEVEL_WITHIN else "above" if change > 0 else "below"
-    text = say(key, share=context.fmt.percent(abs(change or 0)), then=say(then.kind))
-    if abs(then.rows - rows) > SAME_LENGTH_WITHIN * rows:
-        return say("other_length", change=text, now=context.rows(rows), then=then.rows)
-    return text
+    key = "estimated" if context.is_clear and period.base_share is not None else "measured"
+    return context.words("period.heading")(key, outcome=printed.outcome, incremental=printed.incremental)
 
 
 def _history(context: Context) -> Figure:
@@ -70,7 +51,7 @@ def _history(context: Context) -> Figure:
 
 
 def _layers(context: Context, timeline: Timeline) -> list[Series]:
-    """Base, then each channel that has an estimate."""
+    """Return the areas to stack: base, and then each channel that has an estimate."""
     assert context.detail
     estimated = [effect for effect in context.printed.effects if effect.has_estimate]
     parts = {effect.name: context.detail.contributions[effect.labels] for effect in estimated}
@@ -87,31 +68,8 @@ def _layers(context: Context, timeline: Timeline) -> list[Series]:
     return series
 
 
-def _comparisons(context: Context) -> Table | None:
-    say = context.words("period.table")
-    period = context.figures.period
-    printed = context.printed
-    if not context.figures.comparisons or not period.start or not period.end:
-        return None
-    has_credit = context.is_clear and period.return_ is not None
-    now = Cell(period.label, context.fmt.days(period.start, period.end))
-    credit = printed.incremental if has_credit else None
-    rows = [Row.of(now, str(period.rows), printed.spend, printed.outcome, credit, role="lead")]
-    for then in context.figures.comparisons:
-        row = Row.of(
-            Cell(then.label, context.fmt.days(then.start, then.end)),
-            str(then.rows),
-            printed.money(sum(then.account.spend.values())),
-            printed.amount(then.account.outcome),
-            printed.amount(sum(printed.credits(then.account).values())) if has_credit else None,
-        )
-        rows.append(row)
-    length = capitalised(context.common(f"rows.{context.grain}"))
-    return Table.of([say("period"), length, say("spend"), say("actual"), say("bought") if has_credit else None], rows)
-
-
 def bridge(context: Context, then: PeriodComparison) -> Waterfall:
-    """A channel's step is the difference of its two printed credits, so that the bridge agrees with the tables."""
+    """Return the change since an earlier period in steps. A channel's step is the difference of its printed figures."""
     say = context.words("period.bridge")
     printed = context.printed
     season = then.bridge.season or 0
@@ -145,9 +103,12 @@ def _bridges(context: Context) -> Topic | None:
         caption = say("caption", then=then.label, before=before, now=context.printed.outcome)
         drawn.append(Figure(caption, say("alt", then=then.label, parts=described(chart.steps)), chart))
     largest = max(charts[0].steps, key=lambda step: abs(step.value))
-    heading = say("heading", then=figures.comparisons[0].label, name=largest.name, amount=largest.text)
+    key = next((key for key in ("base", "season") if largest.name == say(key)), "named")
+    key = "rest" if largest is charts[0].steps[-1] else key
+    heading = say(f"heading.{key}", then=figures.comparisons[0].label, name=largest.name)
     foot = paragraph(
-        say("changing" if figures.assumptions and figures.assumptions.change_chance else "fixed"),
+        say("estimates"),
+        say("unclear") if context.printed.has_unclear else None,
         *(
             say("other_length", now=context.rows(figures.period.rows), count=then.rows, then=then.label)
             for then in figures.comparisons
@@ -159,7 +120,7 @@ def _bridges(context: Context) -> Topic | None:
 
 
 def _base_moves(context: Context) -> dict[str, float]:
-    """What moved base from its underlying level, by printed name, the largest first."""
+    """Return what moved base from its underlying level, by printed name, the largest first."""
     say = context.words("period.base")
     period = context.figures.period
     parts = {name: amount for name, amount in period.base_parts.items() if name not in ("level", "season", "holidays")}
@@ -177,7 +138,7 @@ def _base(context: Context) -> Topic | None:
     moves = _base_moves(context)
     shown = [name for name in moves if printed.rounded(moves[name])][:MOST_BASE_PARTS]
     stepped = say("stepped", dates=listing(map(context.fmt.day, model.steps))) if model.steps else None
-    if not shown:
+    if not shown or (len(shown) == 1 and not context.is_clear):
         return Topic.of("base", say("steady"), paragraph(stepped)) if stepped else None
     bars = [bar(context, name, printed.rounded(moves[name]), BASE, signed=True) for name in shown]
     if smaller := printed.rounded(sum(amount for name, amount in moves.items() if name not in shown)):
@@ -191,7 +152,8 @@ def _base(context: Context) -> Topic | None:
         say("controls") if model.controls else None,
         stepped,
     )
-    heading = say("heading", name=bars[0].name, amount=bars[0].text)
+    name = say("the_season") if bars[0].name == say("season") else bars[0].name
+    heading = say("added" if bars[0].value > 0 else "took", name=name, amount=printed.amount(abs(bars[0].value)))
     if len(bars) == 1:
         return Topic.of("base", heading, text)
     return Topic.of("base", heading, Beside(((figure,), (text,)), (0.66, 0.34)) if text else figure)

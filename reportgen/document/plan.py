@@ -1,116 +1,118 @@
-"""The plan: each move, why it was made and what stopped it."""
+"""This module explains the plan: each channel's budget, why it is what it is, and the marginal returns behind it."""
 
-from reportgen.document.blocks import Field, Figure, Row, Section, Table, Topic, paragraph
+from reportgen.document.actions import moved_channels, promise, why_hold
+from reportgen.document.blocks import Column, Field, Figure, Section, Table, Topic, paragraph, table_of, with_total
 from reportgen.document.calendar import calendar_topics
+from reportgen.document.channel_rows import spent_a_year_before
 from reportgen.document.chart_specs import Ranges, Span, described
 from reportgen.document.context import BEYOND, Context
 from reportgen.document.forecast import forecast_topic
-from reportgen.document.options import all_options, is_beyond, named_splits
+from reportgen.document.options import is_beyond, named_splits, options_topic
 from reportgen.document.request import usual_basis
 from reportgen.formats import UNKNOWN, listing
 from reportgen.schema.plan import Move
+
+SURE = 0.95
 
 
 def plan_section(context: Context) -> Section:
     return Section.of(
         context.words("plan")("label"),
-        _next_unit(context),
         _moves(context),
-        all_options(context),
+        _marginal_returns(context),
+        options_topic(context),
         named_splits(context),
         *calendar_topics(context),
         forecast_topic(context),
     )
 
 
-def _spans(context: Context) -> list[Span]:
-    """What the next unit buys, the best first. Unclear channels follow in their own order, which ranks nothing."""
-    printed = context.printed
-    per = context.figures.about.rate_per
-    spans = []
-    for label, channel in context.figures.channels.items():
-        interval = channel.marginal_interval
-        if interval is None or channel.marginal_return is None:
-            continue
-        is_clear = channel.evidence == "clear"
-        text = printed.rate(channel.marginal_return, interval) if is_clear else printed.rate_range(interval)
-        estimate = channel.marginal_return * per if is_clear else None
-        spans.append(Span(label, (interval[0] * per, interval[1] * per), estimate, text, context.colour(label)))
-    return sorted(spans, key=lambda span: (span.estimate is None, -(span.estimate or 0)))
-
-
-def _next_unit(context: Context) -> Topic | None:
-    say = context.words("plan.next")
-    figures = context.figures
-    spans = _spans(context)
-    if not spans:
-        return None
-    ranked = [span for span in spans if span.estimate is not None and context.printed.budgets.usual[span.name] > 0]
-    if not ranked or (figures.plan.hold_reason and len(figures.channels) > 1):
-        heading = say("no_better" if len(figures.channels) > 1 else "unclear")
-    else:
-        heading = say(
-            "two" if ranked[1:] else "one",
-            best=ranked[0].name,
-            most=context.fmt.quantity(ranked[0].text),
-            worst=ranked[-1].name,
-            least=ranked[-1].text,
-        )
-    margin = figures.about.margin
-    threshold = figures.about.rate_per / margin if margin else None
-    pays = say("pays", rate=context.printed.rate(1 / margin)) if margin else ""
-    has_unclear = any(span.estimate is None for span in spans)
-    caption = context.in_units(say("caption_unclear" if has_unclear else "caption"))
-    alt = say("alt", parts=described(spans))
-    return Topic.of("next", heading, Figure(caption, alt, Ranges(tuple(spans), threshold, pays, context.outcome_tick)))
-
-
-def _stop(context: Context, move: Move) -> str:
-    plan = context.figures.plan
-    free = "alone" if len(plan.channels) == 1 else "no_evidence" if plan.hold_reason else "no_better_use"
-    reason = move.stopped_by or free
-    return context.words("plan.stop")(reason, limit=context.fmt.stated_percent(plan.max_change))
-
-
 def _moves(context: Context) -> Topic:
     say = context.words("plan.moves")
     plan = context.figures.plan
-    printed = context.printed
-    budgets = printed.budgets
-    rows = []
-    for label, move in plan.channels.items():
-        allowed = context.common("range", low=printed.money(move.low), high=printed.money(move.high))
-        row = Row.of(
-            context.name(label),
-            printed.usual_of(label),
-            printed.change_of(label),
-            printed.proposed_of(label),
-            allowed if move.high > move.low else UNKNOWN,
-            _stop(context, move) + BEYOND * move.beyond_observed,
-        )
-        rows.append(row)
-    for name, amount in budgets.set_aside.items():
-        added = printed.money(amount, signed=True)
-        label = context.words("decision.table")("set_aside", name=name)
-        rows.append(Row.of(label, printed.money(0), added, printed.money(amount), UNKNOWN, say("set_aside")))
-    change = printed.money(budgets.requested - sum(budgets.usual.values()), signed=True)
-    rows.append(Row.of(context.common("total"), printed.usual, change, printed.requested, "", "", role="total"))
-    if plan.unspent:
-        rows.append(Row.of(say("unspent"), "", "", printed.money(budgets.unspent), "", say("at_limits")))
-    titles = (say(key) for key in ("usual", "change", "proposed", "allowed"))
-    table = Table.of([context.common("channel"), *titles, Field(say("stopped"), "words")], rows)
-    foot = paragraph(
+    raised, cut = moved_channels(context)
+    is_moved = bool(raised or cut)
+    text = paragraph(
         usual_basis(context),
         *_usual_changes(context),
-        say("year_before", amount=printed.money(plan.year_before)) if plan.year_before else None,
-        say("shares") if printed.placed != printed.usual else None,
-        say("rounded") if plan.chance is not None else None,
+        why_hold(context) if plan.hold_reason or not is_moved else None,
+        *(_expected(context) if is_moved else ()),
+        say("below_cost", names=listing(losing, 4)) if (losing := _raised_below_cost(context)) else None,
+    )
+    # Page 1 already has all that the table would say of a plan that changes nothing and has no budget by channel.
+    table = _moves_table(context, is_moved) if is_moved or _approved(context) or plan.unspent else None
+    foot = paragraph(
+        say("shares") if context.printed.placed != context.printed.usual else None,
+        say("set_aside") if plan.set_aside else None,
         say("beyond") if is_beyond(plan) else None,
         role="foot",
     )
-    below_cost = _raised_below_cost(context)
-    caution = paragraph(say("below_cost", names=listing(below_cost, 4)) if below_cost else None)
-    return Topic.of("moves", _moves_heading(context), table, caution, foot)
+    return Topic.of("moves", _moves_heading(context, raised, cut), text, table, foot if table else None)
+
+
+def _expected(context: Context) -> list[str | None]:
+    """Return the sentences on what the proposal should bring, and how likely it is to beat usual spend."""
+    say = context.words("plan.moves")
+    plan = context.figures.plan
+    printed = context.printed
+    sentences = [promise(context, "plan.promise")]
+    if not context.has_estimate(plan) or context.moves_unmeasured(plan):
+        return sentences
+    if plan.profit_gain is not None:
+        amount = printed.profit_gain(abs(plan.profit_gain), signed=False)
+        key = "more_profit" if plan.profit_gain >= 0 else "less_profit"
+        sentences.append(say(key, amount=amount, range=printed.profit_gain_range(plan)))
+    if plan.chance is not None and printed.placed == printed.usual:
+        is_sure = plan.chance > SURE and plan.gain_interval[0] > 0
+        chance = context.fmt.percent(round(min(plan.chance, SURE), 2))
+        sentences.append(say("chance_over" if is_sure else "chance_about", chance=chance))
+    return sentences
+
+
+def _approved(context: Context) -> dict[str, float]:
+    lines = context.figures.request.channels if context.figures.request else {}
+    return {label: line.approved.amount for label, line in lines.items() if line.approved}
+
+
+def _moves_table(context: Context, is_moved: bool) -> Table:
+    say = context.words("plan.moves.title")
+    plan = context.figures.plan
+    printed = context.printed
+    budgets = printed.budgets
+    aside = list(budgets.set_aside.values())
+    blanks = [""] * len(aside)
+
+    def amounts(by_channel: dict[str, float], signed: bool = False, own: bool = False) -> list[str]:
+        """Write a column and its total. `own` says that the money set aside belongs in it."""
+        cells = [
+            printed.money(by_channel[label], signed) if label in by_channel else UNKNOWN for label in plan.channels
+        ]
+        if own:
+            return [*cells, *(printed.money(each, signed) for each in (*aside, sum(by_channel.values()) + sum(aside)))]
+        return [*cells, *blanks, printed.money(sum(by_channel.values()), signed) if by_channel else ""]
+
+    names = [*map(context.name, plan.channels)]
+    set_aside = [context.words("decision.table")("set_aside", name=name) for name in budgets.set_aside]
+    approved = _approved(context)
+    changes = {label: budgets.change(label) for label in plan.channels}
+    limits = [_limit(context, move) + BEYOND * move.beyond_observed for move in plan.channels.values()]
+    columns: list[Column | None] = [
+        (Field(context.common("channel")), [*names, *set_aside, context.common("total")]),
+        (Field(say("spent"), basis="measured"), amounts(budgets.spent)),
+        (Field(say("year_before"), basis="measured"), amounts(spent_a_year_before(context))),
+        (Field(say("approved"), basis="planned"), amounts(budgets.parts(approved) if approved else {})),
+        (Field(say("usual"), basis="planned"), amounts(budgets.usual)) if budgets.usual != budgets.spent else None,
+        (Field(say("change"), basis="planned"), amounts(changes, signed=True, own=True)) if is_moved else None,
+        (Field(say("proposed"), basis="planned"), amounts(budgets.proposed, own=True)),
+        (Field(say("limit"), "words", "planned"), [*limits, *blanks, ""]),
+    ]
+    return table_of(columns, with_total(len(names) + len(aside)))
+
+
+def _limit(context: Context, move: Move) -> str:
+    """Return the limit that kept a channel's budget from moving further, if one did."""
+    limit = context.fmt.stated_percent(context.figures.plan.max_change)
+    return context.words("plan.limit")(move.stopped_by, limit=limit) if move.stopped_by else UNKNOWN
 
 
 def _raised_below_cost(context: Context) -> list[str]:
@@ -130,11 +132,52 @@ def _usual_changes(context: Context) -> list[str]:
     return [context.words("plan.usual")(change, names=listing(names, 4)) for change, names in labels.items()]
 
 
-def _moves_heading(context: Context) -> str:
+def _moves_heading(context: Context, raised: list[str], cut: list[str]) -> str:
     say = context.words("plan.moves")
+    budgets = context.printed.budgets
+    if not raised and not cut:
+        return say("heading_held", count=len(budgets.usual), name=next(iter(budgets.usual)))
+    if context.figures.plan.hold_reason and len(budgets.usual) > 1 and not (raised and cut):
+        return say("heading_shares")
+    largest = max([*raised, *cut], key=lambda label: abs(budgets.change(label)))
+    amount = context.printed.money(abs(budgets.change(largest)))
+    return say("heading_more" if largest in raised else "heading_less", name=largest, amount=amount)
+
+
+def _spans(context: Context) -> list[Span]:
+    """Return the marginal returns, the best first. Unclear channels follow in their own order, which ranks nothing."""
     printed = context.printed
-    largest = max(printed.budgets.usual, key=lambda label: abs(printed.budgets.change(label)))
-    change = printed.budgets.change(largest)
-    if not change:
-        return say("heading_held")
-    return say("heading_more" if change > 0 else "heading_less", name=largest, amount=printed.money(abs(change)))
+    per = printed.rate_per
+    spans = []
+    for label, channel in context.figures.channels.items():
+        interval = channel.marginal_interval
+        if interval is None or channel.marginal_return is None:
+            continue
+        is_clear = channel.evidence == "clear"
+        text = printed.rate(channel.marginal_return, interval) if is_clear else printed.rate_range(interval)
+        estimate = channel.marginal_return * per if is_clear else None
+        spans.append(Span(label, (interval[0] * per, interval[1] * per), estimate, text, context.colour(label)))
+    return sorted(spans, key=lambda span: (span.estimate is None, -(span.estimate or 0)))
+
+
+def _marginal_returns(context: Context) -> Topic | None:
+    say = context.words("plan.next")
+    figures = context.figures
+    spans = _spans(context)
+    ranked = [span for span in spans if span.estimate is not None and context.printed.budgets.usual[span.name] > 0]
+    if not ranked:
+        return None
+    if figures.plan.hold_reason and ranked[1:]:
+        heading = say("no_better")
+    else:
+        best, worst = ranked[0], ranked[-1]
+        heading = say(
+            "two" if ranked[1:] else "one", best=best.name, most=best.text, worst=worst.name, least=worst.text
+        )
+    margin = figures.about.margin
+    threshold = context.printed.rate_per / margin if margin else None
+    pays = say("pays", rate=context.printed.rate(1 / margin)) if margin else ""
+    caption = say("caption_unclear" if any(span.estimate is None for span in spans) else "caption")
+    chart = Ranges(tuple(spans), threshold, pays, context.fmt.short)
+    text = paragraph(say("means"), say("why") if len(spans) > 1 else None)
+    return Topic.of("next", heading, text, Figure(caption, say("alt", parts=described(spans)), chart))

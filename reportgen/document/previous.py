@@ -1,23 +1,17 @@
-"""The last brief: its plan against what was spent, its forecast against what happened, and its figures restated."""
+"""This module checks the last brief: its plan against spend, its forecast against results, and its figures restated."""
 
-from reportgen.document.blocks import Cell, Row, Table, Topic, paragraph
+from reportgen.document.blocks import Cell, Field, Row, Table, Topic, paragraph
 from reportgen.document.context import Context
-from reportgen.schema.figures import Account, Previous
+from reportgen.schema.figures import Account
 
 FOLLOWED_WITHIN = 0.02  # of the plan, summed over the channels
 
 
-def previous_topics(context: Context) -> list[Topic | None]:
-    previous = context.figures.previous
-    if not previous:
-        return []
-    return [_followed(context, previous), _score(context, previous), _restated(context, previous)]
-
-
-def _followed(context: Context, previous: Previous) -> Topic | None:
+def followed_topic(context: Context) -> Topic | None:
     say = context.words("period.followed")
     printed = context.printed
-    if not previous.plan:
+    previous = context.figures.previous
+    if not previous or not previous.plan:
         return None
     proposed = printed.budgets.parts({label: each.proposed for label, each in previous.plan.items()})
     spent = printed.budgets.parts({label: each.spent for label, each in previous.plan.items()})
@@ -38,10 +32,13 @@ def _followed(context: Context, previous: Previous) -> Topic | None:
     return Topic.of("followed", heading, table)
 
 
-def _score(context: Context, previous: Previous) -> Topic:
+def score_topic(context: Context) -> Topic | None:
     say = context.words("period.score")
     printed = context.printed
     fmt = context.fmt
+    previous = context.figures.previous
+    if not previous:
+        return None
     forecast = previous.published.forecast
     score = previous.score
     if not forecast:
@@ -51,7 +48,7 @@ def _score(context: Context, previous: Previous) -> Topic:
         return Topic.of("score", say("unscored"), paragraph(say("not_covered", dates=dates)))
 
     def miss(expected: float) -> str:
-        """From the figures as printed, so that a reader's own sum agrees."""
+        """Return the forecast's error from the figures as printed, so that a reader's own sum agrees."""
         error = printed.rounded(expected) / printed.sales_unit.round(score.outcome) - 1
         return say("above" if error > 0 else "below" if error < 0 else "level", share=fmt.percent(abs(error)))
 
@@ -74,9 +71,12 @@ def _score(context: Context, previous: Previous) -> Topic:
     return Topic.of("score", heading, paragraph(*sentences))
 
 
-def _restated(context: Context, previous: Previous) -> Topic:
+def restated_topic(context: Context) -> Topic | None:
     say = context.words("period.restated")
     printed = context.printed
+    previous = context.figures.previous
+    if not previous:
+        return None
     published = previous.published
     dates = context.fmt.days(published.start, published.end)
     name = dates if published.label == "all" else published.label
@@ -88,14 +88,15 @@ def _restated(context: Context, previous: Previous) -> Topic:
     *parts, totals = zip(spend_before, spend_after, credit_before, credit_after, strict=True)
     rows = [Row.of(context.name(label), *cells) for label, cells in zip(labels, parts, strict=True)]
     rows.append(Row.of(context.common("all_channels"), *totals, role="total"))
-    titles = (say(key) for key in ("spend_before", "spend_after", "credit_before", "credit_after"))
+    titles = [Field(say(key), basis="measured") for key in ("spend_before", "spend_after")]
+    titles += [Field(say(key), basis="estimated") for key in ("credit_before", "credit_after")]
     before = printed.amount(published.account.outcome)
     text = paragraph(say("text", before=before, after=printed.amount(previous.restated.outcome)))
     return Topic.of("restated", say("heading", name=name), text, Table.of([context.common("channel"), *titles], rows))
 
 
 def _columns(context: Context, books: Account, labels: list[str]) -> tuple[list[Cell], list[Cell]]:
-    """Spend and credit for these labels, each ending in the total of what is shown."""
+    """Return a column of spend and one of incremental outcome for these channels, each ending in its total."""
     printed = context.printed
     unclear = {label for effect in printed.effects if effect.is_unclear for label in effect.labels}
     spend = printed.budgets.parts({label: books.spend.get(label, 0) for label in labels})

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from reportgen.arrays import Interval
 from reportgen.document.budget import Budgets
 from reportgen.document.rounding import estimate_unit, outcome_unit
-from reportgen.formats import UNKNOWN, Unit
+from reportgen.formats import UNKNOWN, Unit, places
 from reportgen.schema.brief import formats_for
 from reportgen.schema.figures import Account, ChannelFigures, Combined, Figures
 from reportgen.schema.groups import channel_groups, group_name
-from reportgen.schema.plan import Result
+from reportgen.schema.plan import AgainstProposal, Result
 from reportgen.wording import say
 
+WHOLE_ROAS_FROM = 1000
 SMALL_BESIDE = 0.03  # of the total; a part this small earns its column another digit
 
 
@@ -43,11 +44,11 @@ def _effects(figures: Figures) -> list[PrintedEffect]:
 
 class Printed:
     def __init__(self, figures: Figures) -> None:
-        self._figures = figures
         self._fmt = formats_for(figures.about)
         period = figures.period
-        per = figures.about.rate_per
-        self.per = self._fmt.money(per) if per > 1 or figures.about.currency else say("common.unit_of_spend")
+        self.rate_per = 1 if self._fmt.is_money else figures.about.rate_per  # a ROAS is always for 1 of spend
+        has_amount = self.rate_per > 1 or figures.about.currency
+        self.per = self._fmt.money(self.rate_per) if has_amount else say("common.unit_of_spend")
         self.effects = _effects(figures)
         self.has_unclear = any(effect.is_unclear for effect in self.effects)
         self.budgets = Budgets(figures)
@@ -78,7 +79,7 @@ class Printed:
         self.gain_unit = _gain_unit([result.gain_interval for result in results])
         self.profit_gain_unit = _gain_unit([result.profit_gain_interval for result in results])
 
-    def money(self, value: float, signed: bool = False) -> str:
+    def money(self, value: float | None, signed: bool = False) -> str:
         return self._fmt.amount(value, "money", self.budgets.unit, signed)
 
     def spend_of(self, *labels: str) -> str:
@@ -127,21 +128,29 @@ class Printed:
     def gain(self, value: float, signed: bool = True) -> str:
         return self._fmt.amount(value, "outcome", self.gain_unit, signed)
 
-    def gain_range(self, result: Result) -> str:
+    def gain_range(self, result: Result | AgainstProposal) -> str:
         return _range(*map(self.gain, result.gain_interval))
 
-    def profit_gain(self, value: float | None) -> str:
-        return self._fmt.amount(value, "money", self.profit_gain_unit, signed=True)
+    def profit_gain(self, value: float | None, signed: bool = True) -> str:
+        return self._fmt.amount(value, "money", self.profit_gain_unit, signed)
 
-    def profit_gain_range(self, result: Result) -> str:
-        return _range(*map(self.profit_gain, result.profit_gain_interval)) if result.profit_gain_interval else ""
+    def profit_gain_range(self, result: Result | AgainstProposal) -> str:
+        interval = result.profit_gain_interval if isinstance(result, Result) else result.profit_interval
+        return _range(*map(self.profit_gain, interval)) if interval else ""
 
     def rate(self, value: float | None, interval: Interval | None = None) -> str:
-        """Write a return on spend as the outcome for each `per` of spend."""
+        """Write a return on spend: a ROAS, such as 2.66, or else the count for each `per` of spend."""
         if value is None:
             return UNKNOWN
-        per = self._figures.about.rate_per
-        return self._fmt.written_out(value * per, "outcome", _size(interval) * per)
+        if self._fmt.is_money:
+            return self._fmt.number(value, _roas_decimals(_size(interval) or abs(value)))
+        return self._fmt.written_out(value * self.rate_per, "outcome", _size(interval) * self.rate_per)
+
+    def rate_amount(self, value: float, interval: Interval | None = None) -> str:
+        """Write a return as the amount of the outcome that `per` of spend brings, such as $2.66."""
+        if self._fmt.is_money:
+            return self._fmt.money(value, _roas_decimals(_size(interval) or abs(value)))
+        return self.rate(value, interval)
 
     def rate_range(self, interval: Interval | None) -> str:
         return _range(*(self.rate(end, interval) for end in interval)) if interval else ""
@@ -169,6 +178,10 @@ class Printed:
 
 def _size(interval: Interval | None) -> float:
     return max(map(abs, interval or (0,)))
+
+
+def _roas_decimals(size: float) -> int:
+    return 0 if size >= WHOLE_ROAS_FROM else max(places(size, 2), 2)
 
 
 def _gain_unit(intervals: list[Interval | None]) -> Unit:

@@ -1,96 +1,77 @@
-"""The request: what is asked for, against what, and what it should bring."""
+"""This module words the request: how much is asked for, against what, and what must be read before it is approved."""
 
+from reportgen.document import progress
 from reportgen.document.blocks import Paragraph, paragraph
 from reportgen.document.context import Context
-from reportgen.formats import counted, listing
+from reportgen.formats import listing
+from reportgen.schema.budget import Against
 from reportgen.schema.figures import Figures
 
-LONGEST_NAMES = 44
-SURE = 0.95
 MOST_WARNINGS = 4
 MOST_TIES = 8
 
 
 def headline(figures: Figures) -> str:
-    return request(Context(figures))
+    context = Context(figures)
+    return progress.outlook(context, figures.pacing) if figures.pacing else request(context)
+
+
+def _comparisons(context: Context) -> list[str]:
+    """Return a phrase for the request against the last period's spend, last year's, and the approved budget."""
+    asked = context.figures.request
+    if not asked:
+        return []
+    others: dict[str, Against | None] = {
+        "last_period": asked.total.last_period,
+        "year_before": asked.total.year_before,
+        "approved": asked.total.approved,
+    }
+    return [
+        context.changed(f"decision.against.{key}", other.share)
+        for key, other in others.items()
+        if other and other.share is not None
+    ]
 
 
 def request(context: Context) -> str:
     say = context.words("decision.request")
-    printed = context.printed
-    budgets = printed.budgets
-    usual = sum(budgets.usual.values())
-    direction = "keep" if printed.requested == printed.usual else "raise" if budgets.requested > usual else "cut"
-    budget = say(
-        f"{direction}.{'dated' if context.planned_name else 'undated'}",
-        planned=context.planned_name,
-        usual=printed.usual,
-        requested=printed.requested,
-    )
-    raised = _named(context, "raise")
-    cut = _named(context, "cut")
-    if budgets.set_aside:
-        aside = printed.money(sum(budgets.set_aside.values()))
-        key = "with_aside_and_shift" if raised and cut else "with_aside"
-        return say(key, budget=budget, amount=aside, names=listing(budgets.set_aside, 2), raised=raised, cut=cut)
-    if not (raised and cut):
-        return say("as_it_is" if direction == "keep" and len(budgets.usual) > 1 else "alone", budget=budget)
-    moved = printed.money(sum(max(budgets.change(label), 0) for label in budgets.usual))
-    return say("move" if direction == "keep" else "shift", budget=budget, moved=moved, raised=raised, cut=cut)
-
-
-def _named(context: Context, action: str) -> str:
-    """As many names as leave the sentence short, the largest move first."""
-    labels = [label for label, channel in context.figures.channels.items() if channel.action == action]
-    labels.sort(key=lambda label: -abs(context.printed.budgets.change(label)))
-    for names in (listing(labels, 3), listing(labels, 2)):
-        if len(names) <= LONGEST_NAMES:
-            return names
-    return counted(len(labels), "channel")
+    requested = context.printed.requested
+    if context.figures.plan.smaller_earns_more:
+        return say("too_large", requested=requested)
+    against = _comparisons(context)
+    return say("against", requested=requested, against=against[0]) if against else say("alone", requested=requested)
 
 
 def lede(context: Context) -> Paragraph | None:
+    """Return the comparisons that the heading leaves out, and where the total came from."""
     say = context.words("decision.lede")
     plan = context.figures.plan
     printed = context.printed
-    moves = plan.chance is not None
-    unspent = say("unspent", unspent=printed.money(printed.budgets.unspent), total=printed.money(plan.total))
+    budgets = printed.budgets
+    against = _comparisons(context)[0 if plan.smaller_earns_more else 1 :]
+    aside = printed.money(sum(budgets.set_aside.values()))
     return paragraph(
-        _promise(context) if moves else None,
-        _chance(context),
-        _why_hold(context) if plan.hold_reason or not moves else None,
-        unspent if plan.unspent else None,
-        usual_basis(context) if context.planned_name else None,
+        say("against", against=listing(against)) if against else None,
+        _basis(context),
+        say("set_aside", amount=aside, names=listing(budgets.set_aside, 3)) if budgets.set_aside else None,
+        say("unspent", unspent=printed.money(budgets.unspent), total=printed.money(plan.total))
+        if plan.unspent
+        else None,
         role="lede",
     )
 
 
-def _promise(context: Context) -> str:
-    say = context.words("decision.lede")
+def _basis(context: Context) -> str | None:
+    say = context.words("decision.basis")
     plan = context.figures.plan
-    printed = context.printed
-    if not context.has_estimate(plan):
-        return say("could", range=printed.gain_range(plan))
-    gain = context.fmt.quantity(printed.gain(abs(plan.gain), signed=False))
-    sales = say("adds" if plan.gain >= 0 else "loses", gain=gain, range=printed.gain_range(plan))
-    if plan.profit_gain is None:
-        return sales
-    return f"{sales} {say('profit', gain=printed.profit_gain(plan.profit_gain), range=printed.profit_gain_range(plan))}"
-
-
-def _chance(context: Context) -> str | None:
-    say = context.words("decision.lede")
-    plan = context.figures.plan
-    if plan.chance is None or not context.has_estimate(plan) or context.printed.placed != context.printed.usual:
+    if plan.goal_status:
+        goal = "min_return" if plan.min_return else "profit"
+        return say(f"{goal}.{plan.goal_status}", rate=context.printed.rate(plan.min_return))
+    if plan.total_basis == "approved":
         return None
-    if plan.chance > SURE and plan.gain_interval[0] > 0:
-        return say("chance_over", chance=context.fmt.percent(SURE))
-    return say("chance_about", chance=context.fmt.percent(round(min(plan.chance, SURE), 2)))
-
-
-def _why_hold(context: Context) -> str:
-    reason = "only_channel" if len(context.figures.channels) == 1 else context.figures.plan.hold_reason or "no_better"
-    return context.words("decision.hold")(reason)
+    if plan.total_basis == "stated" or context.printed.requested != context.printed.usual:
+        return None if plan.total_basis == "usual" else say("stated")
+    return say(plan.usual_basis) if plan.usual_basis in ("season", "last_period") else None
 
 
 def usual_basis(context: Context) -> str:
@@ -99,7 +80,7 @@ def usual_basis(context: Context) -> str:
 
 
 def notices(context: Context) -> Paragraph | None:
-    """What must be read before the request is approved."""
+    """Return the differences from the ledger and the warnings, which must be read before the request is approved."""
     say = context.words("decision.notice")
     figures = context.figures
     differences = [
@@ -112,11 +93,10 @@ def notices(context: Context) -> Paragraph | None:
         if tie.status != "agrees"
     ]
     warnings = [each for each in figures.findings if each.severity == "warning" and each.code != "ledger_mismatch"]
-    warnings.sort(key=lambda each: each.code != "unclaimed_spend")  # missing money is never among the "more"
+    warnings.sort(key=lambda each: each.code != "unclaimed_spend")  # missing money is never among those left out
     titles = list(dict.fromkeys(each.title for each in warnings))
-    text = " ".join(
-        say(key, items=say("and_more", items="; ".join(items[:most])) if items[most:] else "; ".join(items))
-        for key, items, most in (("ledger", differences, MOST_TIES), ("warnings", titles, MOST_WARNINGS))
-        if items
-    )
-    return Paragraph(text, "notice", say("lead")) if text else None
+    sentences = [say("ledger", items=listing(differences, MOST_TIES))] if differences else []
+    sentences += [say("warning", title=title) for title in titles[:MOST_WARNINGS]]
+    if titles:
+        sentences.append(say("more" if titles[MOST_WARNINGS:] else "see"))
+    return Paragraph(" ".join(sentences), "notice", say("lead")) if sentences else None

@@ -1,4 +1,4 @@
-"""Where the period's outcome came from."""
+"""This module splits the period's outcome into base and each channel's incremental part, for page 1's chart."""
 
 from reportgen.document.blocks import Beside, Block, Figure, Paragraph
 from reportgen.document.chart_specs import Bar, Waterfall, described
@@ -7,18 +7,18 @@ from reportgen.document.palette import BASE, ORGANIC, SEVERAL, UNEXPLAINED
 
 MOST_BARS = 7
 MOST_ORGANIC = 3
-HEIGHT = 128
-WIDEST_PITCH = 26
+HEIGHT = 92
+PITCHES = (10, 15)
 
 
 def largest(sizes: dict[str, float], most: int) -> list[str]:
-    """The names that a chart with `most` places shows alone. If not all fit, one place is left for the rest."""
+    """Return the names that get a bar in a chart of `most` bars. If not all fit, one bar is left for the rest."""
     ranked = sorted(sizes, key=lambda name: -sizes[name])
     return ranked if len(ranked) <= most else ranked[: most - 1]
 
 
 def channel_bars(context: Context, amounts: dict[str, float], signed: bool = False) -> list[Bar]:
-    """Those with an estimate, in their order, and the smallest as one if there are many."""
+    """Return a bar for each channel that has an estimate. If there are many, the smallest share one."""
     names = [effect.name for effect in context.printed.effects if effect.has_estimate]
     kept = largest({name: abs(amounts[name]) for name in names}, MOST_BARS)
     bars = [bar(context, name, amounts[name], context.colour(name), signed) for name in names if name in kept]
@@ -33,13 +33,13 @@ def bar(context: Context, name: str, value: float, colour: str, signed: bool = F
 
 
 def with_the_rest(context: Context, bars: list[Bar], total: float, signed: bool = False) -> tuple[Bar, ...]:
-    """The last bar holds what is unexplained, the rounding, and the unclear channels, whose estimates are not shown."""
+    """Add a bar for what is unexplained, the rounding, and the unclear channels, whose estimates are not shown."""
     name = context.words("decision.split")("unclear_rest" if context.printed.has_unclear else "rest")
     return (*bars, bar(context, name, total - sum(each.value for each in bars), UNEXPLAINED, signed))
 
 
 def _base_bars(context: Context) -> list[Bar]:
-    """An organic line is part of base. It has a bar of its own if it is clear."""
+    """Return the bar for base, less any unpaid activity that is clear enough to have a bar of its own."""
     say = context.words("decision.split")
     printed = context.printed
     lines = context.figures.organic.items()
@@ -63,7 +63,7 @@ def split_figure(context: Context) -> Figure | None:
         most = min(printed.rounded(period.incremental_interval[1]), outcome)
         steps = bar(context, say("least_base"), outcome - most, BASE), bar(context, say("most"), most, UNEXPLAINED)
     total = bar(context, say("actual"), outcome, context.figures.about.colour)
-    chart = Waterfall(steps, total, min(WIDEST_PITCH, HEIGHT / (len(steps) + 1)))
+    chart = Waterfall(steps, total, min(max(HEIGHT / (len(steps) + 1), PITCHES[0]), PITCHES[1]))
     caption = say("caption" if context.is_clear else "caption_unclear")
     return Figure(caption, say("alt", total=total.text, parts=described(steps)), chart)
 
@@ -73,17 +73,18 @@ def _fact(context: Context) -> Paragraph:
     period = context.figures.period
     if not context.is_clear:
         text = say("unclear_assumed" if context.figures.assumptions else "unclear")
-        return Paragraph(text, "fact", context.common("evidence.unclear"))
+        return Paragraph(text, "fact")
     assert period.base_share_interval
     low, high = map(context.fmt.percent, period.base_share_interval)
-    return Paragraph(say("anyway", low=low, high=high), "fact", context.fmt.percent(period.base_share))
+    key = "claimed" if context.figures.about.outcome_is_claimed else "anyway"
+    return Paragraph(say(key, low=low, high=high), "fact", context.fmt.percent(period.base_share))
 
 
 def overview(context: Context) -> Block:
-    """The split chart beside what it means, or why there is none."""
+    """Return the split chart beside what it means, or a paragraph that says why there is no chart."""
     period = context.figures.period
     if figure := split_figure(context):
-        return Beside(((figure,), (_fact(context),)), (0.72, 0.28))
+        return Beside(((figure,), (_fact(context),)), (0.66, 0.34))
     reason = "unmeasured" if period.return_ is None else "negative" if period.base < 0 else "senseless"
     outcome = context.fmt.quantity(context.printed.outcome)
     return Paragraph(context.words("decision.withheld")(reason, outcome=outcome), "notice")

@@ -1,15 +1,27 @@
-"""How far to trust the estimates: other ways of making them, what was assumed, the backtest and the findings."""
+"""This module says how far to trust the estimates: other methods, experiments, findings, backtest and assumptions."""
 
 from babel import Locale
 
-from reportgen.document.blocks import Bullets, Cell, Field, Paragraph, Row, Section, Table, Topic, paragraph
-from reportgen.document.claims import claims_topic
+from reportgen.arrays import Interval
+from reportgen.document.blocks import (
+    Bullets,
+    Cell,
+    Column,
+    Field,
+    Paragraph,
+    Row,
+    Section,
+    Table,
+    Topic,
+    paragraph,
+    table_of,
+)
+from reportgen.document.claims import has_platform_figures
 from reportgen.document.context import Context
-from reportgen.document.decision import evidence
 from reportgen.document.experiments import experiments_topic, next_experiment_topic
 from reportgen.document.rounding import estimate_unit
 from reportgen.formats import UNKNOWN, counted, listing
-from reportgen.schema.figures import Errors
+from reportgen.schema.figures import ChannelFigures, DataAloneReturn, Errors
 from reportgen.wording import LANGUAGE
 
 DOUBLE_COUNTED_ABOVE = 0.005  # of what the separate lines credit
@@ -17,8 +29,11 @@ MORE_THAN_A_LINE = 1.02
 
 
 def trust_section(context: Context) -> Section:
-    topics = (_estimates, experiments_topic, claims_topic, _assumptions, _backtest, _findings, next_experiment_topic)
-    return Section.of(context.words("trust")("label"), *(topic(context) for topic in topics))
+    label = context.words("trust")("label")
+    if context.figures.pacing:
+        return Section.of(label, _findings(context))
+    topics = (_estimates, experiments_topic, next_experiment_topic, _findings, _backtest, _assumptions)
+    return Section.of(label, *(topic(context) for topic in topics))
 
 
 def _heading(context: Context) -> str:
@@ -41,51 +56,56 @@ def _estimates(context: Context) -> Topic:
     model = context.figures.model
     allowed_for = (*model.allowed_for, *("events",) * bool(model.events), *("controls",) * bool(model.controls))
     text = paragraph(
-        say("ways"),
+        say("ways" if context.has_clear_channel else "ways_unclear"),
         say("allows", terms=terms(context, allowed_for)) if allowed_for else None,
         say("bayesian") if context.figures.assumptions else None,
         say("with_tests") if context.figures.experiments else None,
     )
-    foot = paragraph(*_credits(context), None if context.has_claims else say("platforms"), role="foot")
+    foot = paragraph(*_credits(context), None if has_platform_figures(context) else say("platforms"), role="foot")
     return Topic.of("estimates", _heading(context), text, _estimates_table(context), foot)
 
 
-def _latest_experiment(context: Context, label: str) -> Cell:
-    experiments = [
-        experiment for experiment in context.figures.experiments if experiment.channel == label and experiment.spend
-    ]
+def _latest_experiment(context: Context, label: str) -> Cell | str:
+    experiments = [each for each in context.figures.experiments if each.channel == label and each.spend]
     if not experiments:
-        return Cell(UNKNOWN)
-    experiment = max(experiments, key=lambda experiment: experiment.last)
-    low, high = experiment.lift_interval
-    return context.rate_cell(experiment.lift / experiment.spend, (low / experiment.spend, high / experiment.spend))
+        return UNKNOWN
+    latest = max(experiments, key=lambda each: each.last)
+    low, high = latest.lift_interval
+    return context.rate_cell(latest.lift / latest.spend, (low / latest.spend, high / latest.spend))
 
 
 def _estimates_table(context: Context) -> Table:
-    say = context.words("trust.estimates")
+    """Return each channel's return by every method. If no channel is clear, each cell is kept to one line."""
+    say = context.words("trust.estimates.title")
     figures = context.figures
+    channels = figures.channels
     effects = {label: effect for effect in context.printed.effects for label in effect.labels}
-    rows = []
-    for label, channel in figures.channels.items():
-        line = figures.alone[label]
-        data = channel.data_alone
-        is_unclear = channel.evidence == "unclear"
-        claim = channel.reported / channel.spend if channel.reported is not None and channel.spend > 0 else None
-        row = Row.of(
-            context.name(label),
-            context.rate_cell(line.slope if line else None, line.slope_interval if line else None),
-            context.rate_cell(figures.together.slopes[label], figures.together.slope_intervals[label]),
-            context.rate_cell(data.return_ if data else None, data.return_interval if data else None, is_unclear),
-            _latest_experiment(context, label) if figures.experiments else None,
-            context.printed.rate(claim) if context.has_claims else None,
-            context.rate_cell(channel.return_, channel.return_interval, is_unclear),
-            evidence(context, effects[label]),
-        )
-        rows.append(row)
-    ways: list[str | None] = [say(key) for key in ("own_line", "one_line", "data_alone")]
-    ways += [say("test") if figures.experiments else None, say("platform") if context.has_claims else None]
-    ways.append(say("model"))
-    return Table.of([context.common("channel"), *ways, Field(say("evidence"), "words")], rows)
+
+    def of_line(slope: float | None, interval: Interval | None) -> Cell:
+        return context.rate_cell(slope, interval, is_unclear=not context.has_clear_channel)
+
+    def of_model(label: str, estimate: ChannelFigures | DataAloneReturn | None) -> Cell | str:
+        is_unclear = channels[label].evidence == "unclear"
+        return context.rate_cell(estimate.return_, estimate.return_interval, is_unclear) if estimate else UNKNOWN
+
+    methods: dict[str, list[Cell | str]] = {
+        "own_line": [of_line(line.slope, line.slope_interval) if line else UNKNOWN for line in figures.alone.values()],
+        "one_line": [
+            of_line(figures.together.slopes[each], figures.together.slope_intervals[each]) for each in channels
+        ],
+        "data_alone": [of_model(label, channel.data_alone) for label, channel in channels.items()],
+        "test": [_latest_experiment(context, label) for label in channels],
+        "model": [of_model(label, channel) for label, channel in channels.items()],
+    }
+    if len(channels) == 1:
+        del methods["one_line"]
+    evidence = [context.evidence(effects[label]) for label in channels]
+    columns: list[Column] = [
+        (Field(context.common("incremental_roas")), [*map(context.name, channels)]),
+        *((Field(say(key), basis="estimated"), cells) for key, cells in methods.items()),
+        (Field(context.common("evidence_title"), "words", "estimated"), evidence),
+    ]
+    return table_of(columns, [""] * len(channels))
 
 
 def _credits(context: Context) -> list[str]:
@@ -93,7 +113,7 @@ def _credits(context: Context) -> list[str]:
     figures = context.figures
     credit = figures.credit
     sentences = []
-    if len(figures.channels) > 1:
+    if len(figures.channels) > 1 and context.has_clear_channel:
         unit = estimate_unit([credit.alone, credit.together])
         amounts = (credit.alone, credit.together, unit.round(credit.alone) - unit.round(credit.together))
         alone, together, excess = (context.fmt.amount(amount, "outcome", unit) for amount in amounts)
@@ -116,7 +136,7 @@ def _assumptions(context: Context) -> Topic | None:
     if not assumed:
         return None
     if assumed.basis == "return":
-        typical = fmt.quantity(context.printed.rate(assumed.typical))
+        typical = context.printed.rate(assumed.typical)
         points = [say("return", typical=typical, range=context.printed.rate_range(assumed.interval))]
     else:
         low, high = map(fmt.percent, assumed.interval)
@@ -124,7 +144,7 @@ def _assumptions(context: Context) -> Topic | None:
     points.append(say("no_effect", one_in=fmt.number(1 / assumed.no_effect_chance)))
     for label, ends in assumed.expected.items():
         key = "expected_unused" if context.figures.channels[label].evidence == "none" else "expected"
-        points.append(say(key, name=label, range=fmt.quantity(context.printed.rate_range(ends))))
+        points.append(say(key, name=label, range=context.printed.rate_range(ends)))
     points.append(say("most", share=fmt.percent(assumed.unlikely_share)))
     if assumed.longest_carry_over_days:
         points.append(say("carry_over", days=counted(assumed.longest_carry_over_days, "day")))
@@ -164,10 +184,9 @@ def _backtest(context: Context) -> Topic | None:
 
 def _findings(context: Context) -> Topic | None:
     say = context.words("trust.findings")
+    findings = [each for each in context.figures.findings if each.severity == "warning" or not context.figures.pacing]
     items = tuple(
-        Paragraph(
-            say("text", message=each.message, advice=each.advice), each.severity, say(each.severity, title=each.title)
-        )
-        for each in context.figures.findings
+        Paragraph(f"{each.message} {each.advice}", each.severity, say(each.severity, title=each.title))
+        for each in findings
     )
     return Topic.of("findings", say("heading"), Bullets(items, "findings")) if items else None

@@ -23,10 +23,14 @@ def entry(key: str) -> Any:
 
 
 def say(key: str, /, **values: object) -> str:
-    """Return the sentence with its values put in. If it has forms for `one` and `other`, `count` chooses."""
+    """Return the sentence with its values put in. `kind` chooses among forms for `money` and `counts`,
+    which are the two kinds of outcome, and `count` among forms for `one` and `other`.
+    """
     sentence = entry(key)
     if sentence is None:
         raise KeyError(key)
+    if isinstance(sentence, dict) and "money" in sentence:
+        sentence = sentence[values["kind"]]
     if isinstance(sentence, dict):
         sentence = sentence["one" if values["count"] == 1 else "other"]
     return sentence.format_map(values)

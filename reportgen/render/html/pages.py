@@ -19,7 +19,8 @@ from reportgen.formats import Formats, counted, listing
 from reportgen.problems import ConfigError, Place, Problem, suggest
 from reportgen.render.charts.canvas import Canvas, width_of
 from reportgen.render.charts.svg import Charts
-from reportgen.render.html.room import column_shares, is_short, lines_of
+from reportgen.render.html.page_one import likely_squeeze
+from reportgen.render.html.room import column_shares, is_broad, is_short
 from reportgen.render.html.what_if import SCRIPT_HASH, what_if_section
 from reportgen.resources import shipped
 from reportgen.schema.brief import Brief, Look
@@ -34,8 +35,6 @@ DECISION_END = "decision-end"  # the id of the element that must fall on page 1
 BOX = "□"  # the bundled font has it
 SVG_DATA = re.compile(r'(?<=src="data:image/svg\+xml;base64,)[A-Za-z0-9+/=]+')
 RUNS_ON = 3  # the `squeeze` of a decision that takes more than a page
-LINES_AT_SQUEEZE = (10, 22, 30)  # of the table, notes, warnings and commentary, that page 1 has room for
-LETTERS_A_NAME = 28
 SIGNED_MONEY = re.compile(r"[−+][^\s\d<&]{1,4}\xa0?\d[\d,.]*")
 
 
@@ -49,7 +48,8 @@ def environment(overrides: tuple[tuple[str, str], ...]) -> ImmutableSandboxedEnv
         auto_reload=False,
     )
     jinja.filters |= {"listing": listing, "counted": counted, "unbroken": _unbroken}
-    jinja.globals |= {"column_shares": column_shares, "is_short": is_short, "say": say, "language": LANGUAGE}
+    jinja.globals |= {"column_shares": column_shares, "is_broad": is_broad, "is_short": is_short}
+    jinja.globals |= {"say": say, "language": LANGUAGE}
     return jinja
 
 
@@ -114,8 +114,8 @@ def _unused(jinja: ImmutableSandboxedEnvironment, overrides: Mapping[str, str]) 
     return [name for name in overrides if name not in reached]
 
 
-def stylesheet(about: About | Brand, overrides: Mapping[str, str]) -> str:
-    return render_template("style.css", overrides, {"about": about})
+def stylesheet(about: About | Brand, overrides: Mapping[str, str], for_screen: bool = True) -> str:
+    return render_template("style.css", overrides, {"about": about, "for_screen": for_screen})
 
 
 def _with_boxes(page: str, letters: Collection[str]) -> str:
@@ -159,35 +159,35 @@ class Pages:
         return cls(brief.figures, brief.fingerprint, brief.look, brief)
 
     def stylesheet(self) -> str:
-        return stylesheet(self._about, self._overrides)
+        """Return the PDF's styles."""
+        return stylesheet(self._about, self._overrides, for_screen=False)
 
     def likely_squeeze(self) -> int:
         """Return a first guess at how tightly page 1 must be set to fit. Each wrong guess costs a whole layout."""
-        page = self._document.decision
-        texts = [
-            each for each in (page.notice, page.options_note, *(page.summary.passages if page.summary else ())) if each
-        ]
-        lines: float = sum(map(lines_of, texts)) + 2 * bool(page.summary) + bool(page.notice)
-        lines += sum(1.6 + len(row.cells[0].text) // LETTERS_A_NAME for row in page.channels.rows)
-        return sum(lines > most for most in LINES_AT_SQUEEZE)
+        return likely_squeeze(self._document, self._about.paper, f"{self._about.brand or ''} {self._document.title}")
 
     def html(
-        self, for_pdf: bool = False, squeeze: int = 0, inline_charts: bool = False, boxed: Collection[str] = ()
+        self,
+        for_pdf: bool = False,
+        squeeze: int | None = None,
+        inline_charts: bool = False,
+        boxed: Collection[str] = (),
     ) -> str:
         """Return the page. Each step of `squeeze` sets page 1 tighter, and the letters in `boxed` print as a box."""
+        squeeze = self.likely_squeeze() if squeeze is None else squeeze
         placing = {
             "draw": partial(self._charts.place, for_pdf and not inline_charts),
-            "style": "" if for_pdf else web_fonts() + Markup(self.stylesheet()),
+            "style": "" if for_pdf else web_fonts() + Markup(stylesheet(self._about, self._overrides)),
             "squeeze": squeeze,
             "runs_on": squeeze == RUNS_ON,
             "for_pdf": for_pdf,
-            "what_if": WHAT_IF if self._brief and not for_pdf else "",
+            "what_if": WHAT_IF if self._brief and not for_pdf and self._document.plan.topics else "",
             "script_hash": SCRIPT_HASH,
         }
         page = re.sub(r"\n\s+", "\n", render_template("brief.html", self._overrides, self._names | placing))
         if boxed:
             page = _with_boxes(page, boxed)
         # The sliders go in last, because their script must keep the spacing that its hash was taken of.
-        if for_pdf or not self._brief:
+        if not self._brief or WHAT_IF not in page:
             return page
         return page.replace(WHAT_IF, what_if_section(self._brief, self._printed))

@@ -10,6 +10,7 @@ GAUGE = 24
 TITLE_SIZE = 0.9
 ROOMY = 105
 WHOLE_TITLE = 10  # a longer title may take two lines
+MOST_ON_A_TABLET = 5  # columns
 MOST_LINES_KEPT = 16
 CHART_LINES = 9
 LETTERS_A_LINE = 110
@@ -44,6 +45,11 @@ def column_shares(table: Table) -> list[float]:
     return [width / sum(widths) for width in widths]
 
 
+def is_broad(table: Table) -> bool:
+    """Return whether the table needs more room than a tablet's screen has."""
+    return len(table.fields) > MOST_ON_A_TABLET
+
+
 def is_short(topic: Topic) -> bool:
     """Return whether the topic can be kept on one page without leaving much of the page before it empty."""
     lines = 0.0
@@ -53,11 +59,11 @@ def is_short(topic: Topic) -> bool:
         elif isinstance(block, Beside):
             lines += CHART_LINES
         elif isinstance(block, Bullets):
-            lines += sum(map(lines_of, block.items))
+            lines += sum(map(_lines_of, block.items))
         elif isinstance(block, Comment):
-            lines += sum(map(lines_of, block.passages))
+            lines += sum(map(_lines_of, block.passages))
     return lines <= MOST_LINES_KEPT
 
 
-def lines_of(words: Paragraph | Passage) -> int:
+def _lines_of(words: Paragraph | Passage) -> int:
     return 1 + len(words.text) // LETTERS_A_LINE

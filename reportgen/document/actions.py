@@ -1,0 +1,111 @@
+"""This module says what to do next, in at most three lines. The last of them is always the experiment to run."""
+
+from reportgen.document.blocks import Bullets, Paragraph
+from reportgen.document.campaigns import weakest_campaign
+from reportgen.document.context import Context
+from reportgen.document.experiments import is_too_coarse, pause_design
+from reportgen.document.options import scenario, step_of
+
+MOST_ACTIONS = 3
+
+
+def actions(context: Context, *first: Paragraph | None) -> Bullets | None:
+    """Return the most useful actions. A progress report gives its own as `first`, in place of those from the plan."""
+    if first:
+        advice = [*first, _review(context)]
+    else:
+        advice = [_spend_less(context), _shift(context), _review(context), _hold(context)]
+    experiment = [action for action in [_experiment(context)] if action]
+    items = (*[action for action in advice if action][: MOST_ACTIONS - len(experiment)], *experiment)
+    return Bullets(items, "actions") if items else None
+
+
+def action(context: Context, key: str, *more: str | None, **values: object) -> Paragraph:
+    say = context.words(f"actions.{key}")
+    return Paragraph(" ".join(filter(None, [say("text", **values), *more])), lead=say("lead", **values))
+
+
+def _spend_less(context: Context) -> Paragraph | None:
+    less = scenario(context, "less")
+    if not context.figures.plan.smaller_earns_more or not less or not less.result or not less.against_proposal:
+        return None
+    printed = context.printed
+    difference = less.against_proposal
+    step = step_of(context, less.result)
+    if not context.has_estimate(less.result, context.figures.plan):
+        return action(context, "less_in_range", step=step, range=printed.profit_gain_range(difference))
+    lost = context.fmt.quantity(printed.gain(abs(difference.gain), signed=False))
+    return action(context, "less", step=step, lost=lost, profit=printed.profit_gain(difference.profit, signed=False))
+
+
+def moved_channels(context: Context) -> tuple[list[str], list[str]]:
+    """Return the channels that get more than usual, and those that get less, the largest change first."""
+    budgets = context.printed.budgets
+    labels = sorted(budgets.usual, key=lambda label: -abs(budgets.change(label)))
+    return [each for each in labels if budgets.change(each) > 0], [each for each in labels if budgets.change(each) < 0]
+
+
+def _shift(context: Context) -> Paragraph | None:
+    plan = context.figures.plan
+    printed = context.printed
+    raised, cut = moved_channels(context)
+    is_in_proportion = plan.hold_reason and len(plan.channels) > 1 and not (raised and cut)
+    if is_in_proportion or not (raised or cut):
+        return None
+    added = printed.money(sum(map(printed.budgets.change, raised)))
+    taken = printed.money(-sum(map(printed.budgets.change, cut)))
+    key = "add" if not cut else "take" if not raised else "move" if added == taken else "shift"
+    reason = context.words("actions")("by_limits") if plan.hold_reason and raised and cut else promise(context)
+    return action(context, key, reason, added=added, taken=taken, raised=context.few(raised), cut=context.few(cut))
+
+
+def promise(context: Context, wording: str = "actions.promise") -> str | None:
+    """Return what the proposal should bring, compared with usual spend."""
+    say = context.words(wording)
+    plan = context.figures.plan
+    printed = context.printed
+    if context.moves_unmeasured(plan):
+        return None
+    if not context.has_estimate(plan):
+        return say("range", range=printed.gain_range(plan))
+    gain = context.fmt.quantity(printed.gain(abs(plan.gain), signed=False))
+    return say("adds" if plan.gain >= 0 else "loses", gain=gain, range=printed.gain_range(plan))
+
+
+def why_hold(context: Context) -> str:
+    reason = "only_channel" if len(context.figures.channels) == 1 else context.figures.plan.hold_reason or "no_better"
+    return context.words("actions.why_hold")(reason)
+
+
+def _hold(context: Context) -> Paragraph | None:
+    if _shift(context) or len(context.figures.channels) == 1:
+        return None
+    return action(context, "hold", reason=why_hold(context))
+
+
+def _review(context: Context) -> Paragraph | None:
+    campaign = weakest_campaign(context)
+    if not campaign:
+        return None
+    now = campaign.now
+    values = {"name": campaign.name, "channel": campaign.channel, "spend": context.printed.money(now.spend)}
+    if context.fmt.is_money:
+        return action(context, "review", claimed=context.printed.amount(now.reported), **values)
+    if now.cost_per_conversion is None:
+        return action(context, "review_empty", **values)
+    margin = context.fmt.exact(context.figures.about.margin)
+    return action(context, "review_cost", cost=context.fmt.price(now.cost_per_conversion), margin=margin, **values)
+
+
+def _experiment(context: Context) -> Paragraph | None:
+    experiment = context.figures.next_test
+    if not experiment:
+        name = context.figures.plan.channel_to_test
+        return action(context, "test_undated", name=name) if name and not context.figures.about.grain else None
+    smallest = experiment.smallest_return
+    key = "detects_only" if is_too_coarse(context, experiment) else "detects"
+    detects = context.words("actions")(key, rate=context.printed.rate(smallest)) if smallest else None
+    spend = context.fmt.estimate(experiment.spend, "money")
+    design = pause_design(context, experiment, most_regions=3)
+    costly = None if experiment.affordable else context.words("actions")("costly")
+    return action(context, "test", detects, costly, name=experiment.channel, design=design, spend=spend)

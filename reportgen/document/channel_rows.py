@@ -1,0 +1,128 @@
+"""This module builds page 1's table of channels. If no channel is clear, it shows measured figures and no ranges."""
+
+from reportgen.arrays import Interval
+from reportgen.document.blocks import Cell, Column, Field, Table, table_of, with_total
+from reportgen.document.chart_specs import Gauge, Span
+from reportgen.document.context import BEYOND, Context
+from reportgen.document.printed import PrintedEffect
+from reportgen.document.results import comparisons
+from reportgen.formats import UNKNOWN
+
+ROOM_BEYOND = 1.15  # of break-even, so that its line is never at the edge
+
+
+def channel_table(context: Context) -> Table:
+    """Return a row for each channel or group of channels, one for each amount that is set aside, and the total."""
+    say = context.words("decision.table")
+    printed = context.printed
+    effects = printed.effects
+    aside = printed.budgets.set_aside
+    names = [*(context.name(effect.name) for effect in effects), *(say("set_aside", name=name) for name in aside)]
+    spent = [*(printed.spend_of(*effect.labels) for effect in effects), printed.spend]
+    proposed = [printed.proposed_of(*effect.labels) + BEYOND * _is_beyond(context, effect) for effect in effects]
+
+    def with_gaps(column: Column | None) -> Column | None:
+        """Leave a blank in the rows of the amounts that are set aside."""
+        return column and (column[0], [*column[1][:-1], *[""] * len(aside), column[1][-1]])
+
+    middle = [
+        (Field(say("spent"), basis="measured"), spent),
+        *(_estimated(context) if context.has_clear_channel else _measured(context)),
+        _reference(context),
+    ]
+    columns = [
+        (Field(context.common("channel")), [*names, context.common("total")]),
+        *map(with_gaps, middle),
+        (Field(say("proposed"), basis="planned"), [*proposed, *map(printed.money, aside.values()), printed.requested]),
+    ]
+    return table_of(columns, with_total(len(names)), "decision")
+
+
+def _is_beyond(context: Context, effect: PrintedEffect) -> bool:
+    return any(context.figures.plan.channels[label].beyond_observed for label in effect.labels)
+
+
+def shows_usual(context: Context) -> bool:
+    """Return whether page 1 needs usual spend, which it does to show a move that is measured from it."""
+    budgets = context.printed.budgets
+    return budgets.usual not in (budgets.spent, budgets.proposed)
+
+
+def _reference(context: Context) -> Column | None:
+    """Return the amounts that best explain the proposal: usual spend, or else the same period's a year before."""
+    say = context.words("decision.table")
+    printed = context.printed
+    if shows_usual(context):
+        usual = [printed.usual_of(*effect.labels) for effect in printed.effects]
+        return Field(say("usual"), basis="planned"), [*usual, printed.usual]
+    before = spent_a_year_before(context)
+    if not before:
+        return None
+    amounts = [sum(before[label] for label in effect.labels) for effect in printed.effects]
+    return Field(say("year_before"), basis="planned"), [*map(printed.money, (*amounts, sum(amounts)))]
+
+
+def spent_a_year_before(context: Context) -> dict[str, float]:
+    """Return each channel's spend a year before the planned period, rounded to add up. It is empty if not known."""
+    lines = context.figures.request.channels if context.figures.request else {}
+    amounts = {label: line.year_before.amount for label, line in lines.items() if line.year_before}
+    return context.printed.budgets.parts(amounts) if amounts and len(amounts) == len(lines) else {}
+
+
+def _measured(context: Context) -> list[Column]:
+    say = context.words("decision.table")
+    fmt = context.fmt
+    scorecard = context.figures.scorecard
+    if not scorecard:
+        return []
+    singles = [scorecard.channels.get(effect.name) for effect in context.printed.effects]
+    scores = [*singles, scorecard.total]
+    columns: list[Column] = []
+    for comparison in comparisons(context):
+        movements = [score and comparison.movement(score) for score in scores]
+        changes = [fmt.change(moved.spend if moved else None) for moved in movements]
+        columns.append((Field(say(f"change.{comparison.key}"), basis="measured"), changes))
+    costs = [score.now.cost_per_conversion if score else None for score in scores]
+    returns = [context.printed.rate(score.now.reported_return if score else None) for score in singles]
+    return [
+        *columns,
+        (Field(say("cpa"), basis="claimed"), [fmt.price(cost, fmt.price_unit(costs)) for cost in costs]),
+        (Field(context.common("platform_roas"), basis="claimed"), [*returns, ""]),
+    ]
+
+
+def _estimated(context: Context) -> list[Column]:
+    say = context.words("decision.table")
+    effects = context.printed.effects
+    margin = context.figures.about.margin
+    gauges = _gauges(context)
+    returns = [gauges[effect.name].span.text if effect.name in gauges else UNKNOWN for effect in effects]
+    drawn = say("against", rate=context.printed.rate(1 / margin)) if margin else say("range")
+    return [
+        (Field(context.common("incremental_roas"), basis="estimated"), [*returns, ""]),
+        (Field(drawn, "gauges", "estimated"), [*(Cell(gauge=gauges.get(effect.name)) for effect in effects), ""]),
+        (Field(context.common("evidence_title"), "words", "estimated"), [*map(context.evidence, effects), ""]),
+    ]
+
+
+def _return_interval(effect: PrintedEffect) -> Interval | None:
+    figures = effect.figures
+    if figures.return_ is None or not figures.incremental_interval:
+        return None
+    low, high = figures.incremental_interval
+    return low / figures.spend, high / figures.spend
+
+
+def _gauges(context: Context) -> dict[str, Gauge]:
+    printed = context.printed
+    spans = []
+    for effect in printed.effects:
+        if interval := _return_interval(effect):
+            estimate = None if effect.is_unclear else effect.figures.return_
+            text = printed.rate_range(interval) if effect.is_unclear else printed.rate(estimate, interval)
+            spans.append(Span(effect.name, interval, estimate, text, context.colour(effect.name)))
+    margin = context.figures.about.margin
+    threshold = 1 / margin if margin else None
+    ends = [0, ROOM_BEYOND * (threshold or 0), *(end for span in spans for end in span.interval)]
+    reach = min(ends), max(ends)
+    return {span.name: Gauge(span, printed.rate_range(span.interval), reach, threshold) for span in spans}
