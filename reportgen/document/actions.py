@@ -4,7 +4,7 @@ from reportgen.document.blocks import Bullets, Paragraph
 from reportgen.document.campaigns import weakest_campaign
 from reportgen.document.context import Context
 from reportgen.document.experiments import is_too_coarse, pause_design
-from reportgen.document.options import scenario, step_of
+from reportgen.document.options import best_budget, scenario, step_of
 
 MOST_ACTIONS = 3
 
@@ -35,7 +35,14 @@ def _spend_less(context: Context) -> Paragraph | None:
     if not context.has_estimate(less.result, context.figures.plan):
         return action(context, "less_in_range", step=step, range=printed.profit_gain_range(difference))
     lost = context.fmt.quantity(printed.gain(abs(difference.gain), signed=False))
-    return action(context, "less", step=step, lost=lost, profit=printed.profit_gain(difference.profit, signed=False))
+    return action(
+        context,
+        "less",
+        best_budget(context),
+        step=step,
+        lost=lost,
+        profit=printed.profit_gain(difference.profit, signed=False),
+    )
 
 
 def moved_channels(context: Context) -> tuple[list[str], list[str]]:
@@ -56,7 +63,10 @@ def _shift(context: Context) -> Paragraph | None:
     taken = printed.money(-sum(map(printed.budgets.change, cut)))
     key = "add" if not cut else "take" if not raised else "move" if added == taken else "shift"
     reason = context.words("actions")("by_limits") if plan.hold_reason and raised and cut else promise(context)
-    return action(context, key, reason, added=added, taken=taken, raised=context.few(raised), cut=context.few(cut))
+    usual = context.words("actions")("as_spent" if printed.budgets.usual == printed.budgets.spent else "as_usual")
+    return action(
+        context, key, reason, usual=usual, added=added, taken=taken, raised=context.few(raised), cut=context.few(cut)
+    )
 
 
 def promise(context: Context, wording: str = "actions.promise") -> str | None:

@@ -46,7 +46,11 @@ def _method(context: Context) -> Topic:
     ]
     if bends and model.bend_level:
         sentences.append(say("bends", level=fmt.stated(model.bend_level), values=listing(bends, len(bends))))
-    return Topic.of("method", say("heading"), paragraph(*sentences))
+    return Topic.of(
+        "method",
+        say("heading_bayesian" if sampling else "heading", counted=context.rows(figures.rows.used)),
+        paragraph(*sentences),
+    )
 
 
 def _tie_row(context: Context, tie: Tie, decimals: int) -> Row:
@@ -86,7 +90,8 @@ def _data(context: Context) -> Topic:
     rows = [_file_row(context, file) for file in figures.record.files]
     table = Table.of([say("source"), say("rows"), Field(say("set_aside"), "words"), say("sha256")], rows, "dense")
     notes = Bullets(tuple(map(Paragraph, figures.record.notes)), "notes") if figures.record.notes else None
-    heading = say("heading", read=context.rows(figures.rows.read), used=context.fmt.number(figures.rows.used))
+    key = "heading_all" if figures.rows.read == figures.rows.used else "heading"
+    heading = say(key, read=context.rows(figures.rows.read), used=context.fmt.number(figures.rows.used))
     is_whole = not any(balance.set_aside or balance.added for balance in figures.record.ledger)
     foot = paragraph(say("all_counted") if figures.record.ledger and is_whole else None, role="foot")
     return Topic.of("data", heading, table, notes, foot)

@@ -79,7 +79,9 @@ class Table:
         return cls(tuple(fields), tuple(rows), role)
 
     def bands(self) -> list[tuple[str, Basis, int]]:
-        """Return the label, basis and number of columns of each run of columns that have the same basis."""
+        """Return the label, basis and width of each run of columns with one basis. A measured table needs none."""
+        if all(field.basis in ("", "measured") for field in self.fields):
+            return []
         runs = groupby(field.basis for field in self.fields)
         return [(say(f"common.basis.{basis}") if basis else "", basis, len(list(run))) for basis, run in runs]
 

@@ -22,6 +22,8 @@ def _profit(context: Context) -> list[str]:
     if not margin:
         return [say("no_margin")]
     stated = fmt.stated_percent(margin) if fmt.is_money else fmt.exact(margin)
+    if figures.about.outcome_is_claimed:
+        return [say("needs", margin=stated, rate=printed.rate(1 / margin)), say("claimed")]
     if not context.is_clear or figures.period.profit_interval is None:
         return [say("needs", margin=stated, rate=printed.rate(1 / margin)), say("unclear")]
     is_loss = sum(printed.profits.values()) < 0
@@ -51,5 +53,7 @@ def _bend(context: Context) -> list[str]:
 
 def _base(context: Context) -> list[str]:
     say = context.words("caveats.base")
+    if context.figures.about.outcome_is_claimed:
+        return [say("claimed")]
     always_on = [label for label, channel in context.figures.channels.items() if channel.never_near_zero]
     return [say("holds"), say("extrapolated", names=context.few(always_on)) if always_on else say("fades")]

@@ -1,9 +1,11 @@
 """This module builds page 1's table of channels. If no channel is clear, it shows measured figures and no ranges."""
 
+from dataclasses import replace
+
 from reportgen.arrays import Interval
 from reportgen.document.blocks import Cell, Column, Field, Table, table_of, with_total
 from reportgen.document.chart_specs import Gauge, Span
-from reportgen.document.context import BEYOND, Context
+from reportgen.document.context import Context, flagged
 from reportgen.document.printed import PrintedEffect
 from reportgen.document.results import comparisons
 from reportgen.formats import UNKNOWN
@@ -19,7 +21,7 @@ def channel_table(context: Context) -> Table:
     aside = printed.budgets.set_aside
     names = [*(context.name(effect.name) for effect in effects), *(say("set_aside", name=name) for name in aside)]
     spent = [*(printed.spend_of(*effect.labels) for effect in effects), printed.spend]
-    proposed = [printed.proposed_of(*effect.labels) + BEYOND * _is_beyond(context, effect) for effect in effects]
+    proposed = [flagged(printed.proposed_of(*effect.labels), _is_beyond(context, effect)) for effect in effects]
 
     def with_gaps(column: Column | None) -> Column | None:
         """Leave a blank in the rows of the amounts that are set aside."""
@@ -35,7 +37,8 @@ def channel_table(context: Context) -> Table:
         *map(with_gaps, middle),
         (Field(say("proposed"), basis="planned"), [*proposed, *map(printed.money, aside.values()), printed.requested]),
     ]
-    return table_of(columns, with_total(len(names)), "decision")
+    table = table_of(columns, with_total(len(names)), "decision")
+    return table if names[1:] else replace(table, rows=table.rows[:1])
 
 
 def _is_beyond(context: Context, effect: PrintedEffect) -> bool:
@@ -59,7 +62,15 @@ def _reference(context: Context) -> Column | None:
     if not before:
         return None
     amounts = [sum(before[label] for label in effect.labels) for effect in printed.effects]
-    return Field(say("year_before"), basis="planned"), [*map(printed.money, (*amounts, sum(amounts)))]
+    return Field(say("year_before", then=last_year(context)), basis="planned"), [
+        *map(printed.money, (*amounts, sum(amounts)))
+    ]
+
+
+def last_year(context: Context) -> str:
+    """Return words for the planned period a year earlier, such as "in 2025-Q4"."""
+    label = context.figures.request.year_before_label if context.figures.request else None
+    return context.common("in_period", label=label) if label and " " not in label else context.common("last_year")
 
 
 def spent_a_year_before(context: Context) -> dict[str, float]:

@@ -141,5 +141,10 @@ class Context:
         return self.fmt.month(day) if day.day == 1 else self.fmt.day_and_month(day)
 
 
+def flagged(amount: str, is_beyond: bool) -> str:
+    """Mark an amount that is above anything observed. The mark goes in front, so that a column's digits line up."""
+    return f"†\xa0{amount}" if is_beyond else amount
+
+
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]

@@ -136,6 +136,8 @@ def _scores(context: Context, fitted: dict[str, Line]) -> Topic:
     def errors(r2: float, mse: float, rmse: float) -> tuple[str, str, str]:
         return fmt.number(r2, 3), squared(mse), fmt.amount(rmse, "outcome", error_unit)
 
+    joint = figures.together
+    has_joint = len(fitted) > 1 and not context.has_clear_channel  # the table of estimates then has only its ranges
     rows = []
     for label in ranked:
         line = fitted[label]
@@ -143,16 +145,25 @@ def _scores(context: Context, fitted: dict[str, Line]) -> Topic:
             context.name(label),
             Cell.estimate(fmt.intercept(line.intercept), fmt.range(line.intercept_interval, "outcome")),
             context.rate_cell(line.slope, line.slope_interval),
+            context.rate_cell(joint.slopes[label], joint.slope_intervals[label]) if has_joint else None,
             fmt.number(line.correlation, 3),
             *errors(line.r2, line.mse, line.rmse),
             squared(line.sse),
         )
         rows.append(row)
     if rows[1:]:
-        joint = figures.together
         intercept = Cell(fmt.intercept(joint.intercept), fmt.range(joint.intercept_interval, "outcome"))
-        rows.append(Row.of(say("joint"), intercept, "", "", *errors(joint.r2, joint.mse, joint.rmse), "", role="total"))
-    titles = ("line", "intercept", "slope", "correlation", "r2", "mse", "rmse", "sse")
+        rows.append(
+            Row.of(
+                say("joint"),
+                intercept,
+                *[""] * (2 + has_joint),
+                *errors(joint.r2, joint.mse, joint.rmse),
+                "",
+                role="total",
+            )
+        )
+    titles = ("line", "intercept", "slope", *["joint_slope"] * has_joint, "correlation", "r2", "mse", "rmse", "sse")
     best = fitted[ranked[0]]
     ignored = _ignored(context)
     has_charts = not figures.pacing

@@ -93,14 +93,15 @@ def _best(context: Context) -> Result | None:
 
 
 def options_note(context: Context) -> Paragraph | None:
-    """Return what a cut would do, unless the first action already says so, and the most profitable budget."""
+    """Return what a cut would do and which budget is the most profitable, unless the first action says so."""
+    return None if context.figures.plan.smaller_earns_more else paragraph(_cost_of_a_cut(context), best_budget(context))
+
+
+def best_budget(context: Context) -> str | None:
     best = _best(context)
-    is_told = context.figures.plan.smaller_earns_more
-    has_best = best and not is_beyond(best)
-    return paragraph(
-        None if is_told else _cost_of_a_cut(context),
-        context.words("plan.options")("best", budget=context.printed.placed_in(best)) if best and has_best else None,
-    )
+    if not best or is_beyond(best):
+        return None
+    return context.words("plan.options")("best", budget=context.printed.placed_in(best))
 
 
 def _cost_of_a_cut(context: Context) -> str | None:
@@ -145,7 +146,7 @@ def options_topic(context: Context) -> Topic | None:
         role="foot",
     )
     best = _best(context)
-    heading = say("heading" if context.is_clear else "heading_unclear")
+    heading = say("heading_unclear" if has_ranges_only else "heading")
     if best:
         heading = say("heading_best", budget=context.printed.placed_in(best))
     return Topic.of("options", heading, options_table(context), paragraph(*_left_out(context)), foot)
@@ -176,9 +177,8 @@ def named_splits(context: Context) -> Topic | None:
         return None
     key = "named" if any(option.kind == "named" for option, _ in named) else "best_split"
     chunks = [named[at : at + MOST_SIDE_BY_SIDE] for at in range(0, len(named), MOST_SIDE_BY_SIDE)]
-    return Topic.of(
-        key, context.words("plan.options")(f"heading_{key}"), *(_side_by_side(context, each) for each in chunks)
-    )
+    heading = context.words("plan.options")(f"heading_{key}")
+    return Topic.of(key, heading, *(_side_by_side(context, each) for each in chunks))
 
 
 def _side_by_side(context: Context, named: list[tuple[Scenario, Result]]) -> Table:

@@ -14,7 +14,7 @@ from reportgen.schema.figures import PeriodComparison
 
 LONGEST_CONTROLS = 24  # letters of their names, as a bar's label
 MOST_BASE_PARTS = 7
-HISTORY_HEIGHT = 125
+HISTORY_HEIGHT = 110
 PITCHES = (11.5, 17)
 BARS_HEIGHT = 100
 
@@ -39,7 +39,9 @@ def _history(context: Context) -> Figure:
     say = context.words("period.history")
     figures = context.figures
     is_positive = all((channel.incremental or 0) >= 0 for channel in figures.channels.values())
-    is_stacked = context.is_clear and figures.period.base_share is not None and is_positive
+    is_stacked = (
+        context.is_clear and context.has_clear_channel and figures.period.base_share is not None and is_positive
+    )
     key = "stacked" if is_stacked else "plain"
     if not context.detail:
         return Figure(say(key), say(key), None)

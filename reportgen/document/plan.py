@@ -3,9 +3,9 @@
 from reportgen.document.actions import moved_channels, promise, why_hold
 from reportgen.document.blocks import Column, Field, Figure, Section, Table, Topic, paragraph, table_of, with_total
 from reportgen.document.calendar import calendar_topics
-from reportgen.document.channel_rows import spent_a_year_before
+from reportgen.document.channel_rows import last_year, spent_a_year_before
 from reportgen.document.chart_specs import Ranges, Span, described
-from reportgen.document.context import BEYOND, Context
+from reportgen.document.context import Context, flagged
 from reportgen.document.forecast import forecast_topic
 from reportgen.document.options import is_beyond, named_splits, options_topic
 from reportgen.document.request import usual_basis
@@ -32,22 +32,22 @@ def _moves(context: Context) -> Topic:
     plan = context.figures.plan
     raised, cut = moved_channels(context)
     is_moved = bool(raised or cut)
+    usual = paragraph(usual_basis(context), *_usual_changes(context))
     text = paragraph(
-        usual_basis(context),
-        *_usual_changes(context),
         why_hold(context) if plan.hold_reason or not is_moved else None,
         *(_expected(context) if is_moved else ()),
         say("below_cost", names=listing(losing, 4)) if (losing := _raised_below_cost(context)) else None,
     )
+    is_limited = any(move.stopped_by == "max_change" for move in plan.channels.values())
     # Page 1 already has all that the table would say of a plan that changes nothing and has no budget by channel.
     table = _moves_table(context, is_moved) if is_moved or _approved(context) or plan.unspent else None
     foot = paragraph(
-        say("shares") if context.printed.placed != context.printed.usual else None,
+        say("shares") if is_limited and context.printed.placed != context.printed.usual else None,
         say("set_aside") if plan.set_aside else None,
         say("beyond") if is_beyond(plan) else None,
         role="foot",
     )
-    return Topic.of("moves", _moves_heading(context, raised, cut), text, table, foot if table else None)
+    return Topic.of("moves", _moves_heading(context, raised, cut), usual, text, table, foot if table else None)
 
 
 def _expected(context: Context) -> list[str | None]:
@@ -95,15 +95,18 @@ def _moves_table(context: Context, is_moved: bool) -> Table:
     set_aside = [context.words("decision.table")("set_aside", name=name) for name in budgets.set_aside]
     approved = _approved(context)
     changes = {label: budgets.change(label) for label in plan.channels}
-    limits = [_limit(context, move) + BEYOND * move.beyond_observed for move in plan.channels.values()]
+    limits = [_limit(context, move) for move in plan.channels.values()]
+    proposed = amounts(budgets.proposed, own=True)
+    for at, move in enumerate(plan.channels.values()):
+        proposed[at] = flagged(proposed[at], move.beyond_observed)
     columns: list[Column | None] = [
         (Field(context.common("channel")), [*names, *set_aside, context.common("total")]),
         (Field(say("spent"), basis="measured"), amounts(budgets.spent)),
-        (Field(say("year_before"), basis="measured"), amounts(spent_a_year_before(context))),
+        (Field(say("year_before", then=last_year(context)), basis="measured"), amounts(spent_a_year_before(context))),
         (Field(say("approved"), basis="planned"), amounts(budgets.parts(approved) if approved else {})),
         (Field(say("usual"), basis="planned"), amounts(budgets.usual)) if budgets.usual != budgets.spent else None,
         (Field(say("change"), basis="planned"), amounts(changes, signed=True, own=True)) if is_moved else None,
-        (Field(say("proposed"), basis="planned"), amounts(budgets.proposed, own=True)),
+        (Field(say("proposed"), basis="planned"), proposed),
         (Field(say("limit"), "words", "planned"), [*limits, *blanks, ""]),
     ]
     return table_of(columns, with_total(len(names) + len(aside)))

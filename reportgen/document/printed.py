@@ -13,6 +13,7 @@ from reportgen.schema.plan import AgainstProposal, Result
 from reportgen.wording import say
 
 WHOLE_ROAS_FROM = 1000
+WHOLE_COUNTS_FROM = 50  # below this, whole leads or units are too coarse for a channel's part
 SMALL_BESIDE = 0.03  # of the total; a part this small earns its column another digit
 
 
@@ -59,6 +60,8 @@ class Printed:
 
         estimated = [effect for effect in self.effects if effect.has_estimate]
         self.estimates_unit = outcome_unit(period.outcome, (effect.figures.incremental or 0 for effect in estimated))
+        if self._fmt.is_counted and abs(period.outcome) >= WHOLE_COUNTS_FROM:
+            self.estimates_unit = Unit(min(self.estimates_unit.decimals, 0), self.estimates_unit.power)
         # A total that is known is written whole, unless it runs to millions.
         self.sales_unit = (
             self.estimates_unit if self.estimates_unit.power else Unit(max(self.estimates_unit.decimals, 0))

@@ -2,6 +2,7 @@
 
 from reportgen.document import progress
 from reportgen.document.blocks import Paragraph, paragraph
+from reportgen.document.channel_rows import last_year
 from reportgen.document.context import Context
 from reportgen.formats import listing
 from reportgen.schema.budget import Against
@@ -27,7 +28,7 @@ def _comparisons(context: Context) -> list[str]:
         "approved": asked.total.approved,
     }
     return [
-        context.changed(f"decision.against.{key}", other.share)
+        context.changed(f"decision.against.{key}", other.share, then=last_year(context))
         for key, other in others.items()
         if other and other.share is not None
     ]
@@ -51,7 +52,7 @@ def lede(context: Context) -> Paragraph | None:
     against = _comparisons(context)[0 if plan.smaller_earns_more else 1 :]
     aside = printed.money(sum(budgets.set_aside.values()))
     return paragraph(
-        say("against", against=listing(against)) if against else None,
+        say("against" if plan.smaller_earns_more else "also", against=listing(against)) if against else None,
         _basis(context),
         say("set_aside", amount=aside, names=listing(budgets.set_aside, 3)) if budgets.set_aside else None,
         say("unspent", unspent=printed.money(budgets.unspent), total=printed.money(plan.total))

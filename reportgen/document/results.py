@@ -6,7 +6,7 @@ from functools import partial
 
 from reportgen.document.blocks import Basis, Cell, Column, Field, RowRole, Table, Topic, paragraph, table_of
 from reportgen.document.context import Context, capitalised
-from reportgen.formats import UNKNOWN, singular
+from reportgen.formats import UNKNOWN, listing, singular
 from reportgen.schema.budget import Variance
 from reportgen.schema.scorecard import ChannelScore, EarlierPeriod, Movement, Scorecard, TotalActivity, TotalScore
 
@@ -97,7 +97,11 @@ def result(context: Context) -> str:
         moved = comparison.movement(scorecard.total) if scorecard else None
         if not moved or moved.outcome is None or moved.spend is None:
             continue
-        first = context.changed("results.heading.outcome", moved.outcome, then=than(context, comparison))
+        first = context.changed(
+            f"results.heading.{'so_far' if context.figures.pacing else 'outcome'}",
+            moved.outcome,
+            then=than(context, comparison),
+        )
         if context.fmt.is_counted and moved.cost_per_outcome is not None:
             return say("both", first=first, second=context.changed("results.heading.cost", moved.cost_per_outcome))
         return say("both", first=first, second=context.changed("results.heading.spend", moved.spend))
@@ -115,8 +119,16 @@ def key_figures(context: Context) -> Table | None:
     metrics = [*main_metrics(context), *_measure_metrics(context, scorecard)[1:2]]
     variances = [metric.budget.variance_share if metric.budget else None for metric in metrics]
     has_budget = not pacing and any(share is not None for share in variances)
-    names = [say("so_far" if pacing else "now"), *(say("against", then=than(context, each)) for each in earlier)]
-    columns: list[Column] = [(Field(say("corner")), [*names, *[say("budget")] * has_budget])]
+    names = [
+        say("so_far" if pacing else "now"),
+        *(say(f"same_days.{each.key}" if pacing else "against", then=than(context, each)) for each in earlier),
+    ]
+    columns: list[Column] = [
+        (
+            Field(say("corner" if metrics[0].basis == "claimed" else "corner_measured")),
+            [*names, *[say("budget")] * has_budget],
+        )
+    ]
     for metric, variance in zip(metrics, variances, strict=True):
         cells = [metric.write(metric.read(scorecard.total.now))]
         cells += [_change(context, metric, each.movement(scorecard.total)) for each in earlier]
@@ -131,13 +143,18 @@ def _change(context: Context, metric: Metric, moved: Movement | None) -> str:
 
 
 def unequal_lengths(context: Context) -> list[str]:
-    """Return a sentence for each earlier period that is notably longer or shorter than this one."""
-    rows = context.figures.period.rows
-    return [
-        context.words("results")("other_length", now=context.rows(rows), then=then.label, count=then.rows)
-        for then in context.figures.comparisons
-        if abs(then.rows - rows) > SAME_LENGTH_WITHIN * rows
-    ]
+    """Return a sentence on any period that is compared with this one but is notably longer or shorter."""
+    figures = context.figures
+    if figures.period.basis == "days":  # the totals are then for calendar days, and not for whole weeks
+        return []
+    rows = figures.period.rows
+    lengths = {then.label: then.rows for then in figures.comparisons}
+    if figures.forecast and figures.forecast.label and figures.request and figures.request.total.last_period:
+        lengths[figures.forecast.label] = figures.forecast.rows
+    say = context.words("results")
+    unequal = {label: count for label, count in lengths.items() if abs(count - rows) > SAME_LENGTH_WITHIN * rows}
+    others = [say("length", then=label, count=count) for label, count in unequal.items()]
+    return [say("other_length", now=context.rows(rows), others=listing(others))] if others else []
 
 
 def totals_topic(context: Context, scorecard: Scorecard) -> Topic | None:
@@ -167,7 +184,7 @@ def _totals(context: Context, scorecard: Scorecard, metrics: list[Metric]) -> Ta
     roles: list[RowRole] = ["lead"]
     for each in earlier:
         names.append(Cell(each.period.label, context.fmt.days(each.period.start, each.period.end)))
-        names.append(context.common("change_since"))
+        names.append(context.words("results.totals")("change", then=each.period.label))
         roles += ["", "change"]
     columns: list[Column] = [(Field(context.common("period")), names)]
     for metric in metrics:

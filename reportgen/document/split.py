@@ -8,7 +8,7 @@ from reportgen.document.palette import BASE, ORGANIC, SEVERAL, UNEXPLAINED
 MOST_BARS = 7
 MOST_ORGANIC = 3
 HEIGHT = 92
-PITCHES = (10, 15)
+PITCHES = (10, 17)
 
 
 def largest(sizes: dict[str, float], most: int) -> list[str]:
@@ -58,7 +58,11 @@ def split_figure(context: Context) -> Figure | None:
         return None
     outcome = printed.sales_unit.round(period.outcome)
     if context.is_clear:
-        steps = with_the_rest(context, [*_base_bars(context), *channel_bars(context, printed.bought)], outcome)
+        bars = channel_bars(context, printed.bought)
+        steps = with_the_rest(context, [*_base_bars(context), *bars], outcome)
+        if not bars:  # marketing is clear as a whole, though no channel is clear alone
+            together = bar(context, say("together"), sum(printed.bought.values()), SEVERAL)
+            steps = (*steps[:-1], together, bar(context, say("rest"), steps[-1].value - together.value, UNEXPLAINED))
     else:
         most = min(printed.rounded(period.incremental_interval[1]), outcome)
         steps = bar(context, say("least_base"), outcome - most, BASE), bar(context, say("most"), most, UNEXPLAINED)

@@ -4,27 +4,40 @@ The browser's page cannot try several settings as the PDF can, so the estimate e
 """
 
 import math
+from dataclasses import dataclass
 
 from reportgen.document.blocks import Beside, Block, Bullets, Comment, Figure, Paragraph, Table
 from reportgen.document.chart_specs import Waterfall
 from reportgen.document.document import Document
 from reportgen.render.charts.canvas import SIZE, width_of
 from reportgen.render.html.room import column_shares
+from reportgen.schema.figures import About
 
 SETTINGS = ((10, 1.3), (9.1, 1.26), (8.3, 1.2))  # the font size in points and the line height, at each `squeeze`
 PAPERS = {"A4": (499, 756), "Letter": (515, 706)}  # the width and height inside page 1's margins, in points
 LINE_FILL = 0.95  # of a line, since a word that does not fit leaves the end of it empty
 SPARE = 8  # points
+GAPS = 6
+MOST_AIR = 24
 SIZES = {"lede": 1.05, "foot": 0.82, "fact": 0.93}  # of each kind of paragraph, in ems
 TABLE_SIZE = 0.95
 TABLE_LEADING = 1.18
 
 
-def likely_squeeze(document: Document, paper: str, title: str) -> int:
-    """Return the loosest setting at which page 1 should fit, or one past the tightest if it must run on."""
-    width, height = PAPERS[paper]
-    heights = (_Ruler(size, leading).page(document, title, width) for size, leading in SETTINGS)
-    return next((squeeze for squeeze, needed in enumerate(heights) if needed + SPARE <= height), len(SETTINGS))
+@dataclass(frozen=True)
+class PageFit:
+    squeeze: int  # a position in SETTINGS, or one past the last if the page must run on
+    air: int  # the points to add to each gap between the page's parts
+
+
+def fit_page_one(document: Document, about: About) -> PageFit:
+    """Return the loosest setting at which page 1 should fit."""
+    width, height = PAPERS[about.paper]
+    for squeeze, (size, leading) in enumerate(SETTINGS):
+        spare = height - SPARE - _Ruler(size, leading).page(document, f"{about.brand or ''} {document.title}", width)
+        if spare >= 0:
+            return PageFit(squeeze, min(int(spare / GAPS), MOST_AIR))
+    return PageFit(len(SETTINGS), 0)
 
 
 def _lines(text: str, size: float, width: float) -> int:
@@ -41,7 +54,7 @@ class _Ruler:
     def page(self, document: Document, title: str, width: float) -> float:
         page = document.decision
         em = self._em
-        header = 15 * _lines(title, 12.5, width) + self._text(f"{document.subtitle} {page.sign_off}", 1, width)
+        header = 15 * _lines(title, 12.5, width) + sum(self._text(text, 1, width) for text in (document.subtitle, page.sign_off))
         headings = sum(1.83 * em * _lines(text, 1.6 * em, width) for text in (page.result, page.request))
         blocks = (page.key_figures, page.lede, page.notice, page.actions, page.options_note, page.summary)
         body = sum(self._block(block, width) for block in (*blocks, page.channels, page.overview, page.foot) if block)
@@ -83,7 +96,7 @@ class _Ruler:
             return scale * size * (lines * TABLE_LEADING + 0.48) + 0.5
 
         titles = max(_lines(field.title, 0.86 * size, room) for field, room in zip(table.fields, widths, strict=True))
-        head = row(titles, 0.86) + row(1, 0.8)
+        head = row(titles, 0.86) + row(1, 0.8) * bool(table.bands())
         if table.role == "key":
             return head + row(1, 1.55) + (len(table.rows) - 1) * row(1, 0.86) + 0.8 * size
         return head + sum(row(_lines(each.cells[0].text, size, widths[0]), 1) for each in table.rows) + 0.8 * size

@@ -19,7 +19,7 @@ from reportgen.formats import Formats, counted, listing
 from reportgen.problems import ConfigError, Place, Problem, suggest
 from reportgen.render.charts.canvas import Canvas, width_of
 from reportgen.render.charts.svg import Charts
-from reportgen.render.html.page_one import likely_squeeze
+from reportgen.render.html.page_one import fit_page_one
 from reportgen.render.html.room import column_shares, is_broad, is_short
 from reportgen.render.html.what_if import SCRIPT_HASH, what_if_section
 from reportgen.resources import shipped
@@ -35,7 +35,7 @@ DECISION_END = "decision-end"  # the id of the element that must fall on page 1
 BOX = "□"  # the bundled font has it
 SVG_DATA = re.compile(r'(?<=src="data:image/svg\+xml;base64,)[A-Za-z0-9+/=]+')
 RUNS_ON = 3  # the `squeeze` of a decision that takes more than a page
-SIGNED_MONEY = re.compile(r"[−+][^\s\d<&]{1,4}\xa0?\d[\d,.]*")
+UNBROKEN = re.compile(r"[−+][^\s\d<&]{1,4}\xa0?\d[\d,.]*|\d{4}-Q\d")  # such as −$500, and 2026-Q3
 
 
 @lru_cache(maxsize=4)
@@ -54,8 +54,8 @@ def environment(overrides: tuple[tuple[str, str], ...]) -> ImmutableSandboxedEnv
 
 
 def _unbroken(text: str) -> Markup:
-    """Return the text escaped, and marked up so that no line breaks between a minus sign and its currency symbol."""
-    return Markup(SIGNED_MONEY.sub(r'<span class="whole">\g<0></span>', str(escape(text))))
+    """Return the text escaped, and marked up so that no line breaks inside a signed amount or a quarter's name."""
+    return Markup(UNBROKEN.sub(r'<span class="whole">\g<0></span>', str(escape(text))))
 
 
 @cache
@@ -142,6 +142,7 @@ class Pages:
         self._printed = context.printed
         self._overrides = look.templates
         self._charts = Charts()
+        self._fit = fit_page_one(self._document, figures.about)
         self._names = {
             **vars(figures),
             "document": self._document,
@@ -164,7 +165,7 @@ class Pages:
 
     def likely_squeeze(self) -> int:
         """Return a first guess at how tightly page 1 must be set to fit. Each wrong guess costs a whole layout."""
-        return likely_squeeze(self._document, self._about.paper, f"{self._about.brand or ''} {self._document.title}")
+        return self._fit.squeeze
 
     def html(
         self,
@@ -179,6 +180,7 @@ class Pages:
             "draw": partial(self._charts.place, for_pdf and not inline_charts),
             "style": "" if for_pdf else web_fonts() + Markup(stylesheet(self._about, self._overrides)),
             "squeeze": squeeze,
+            "air": self._fit.air if squeeze == self._fit.squeeze else 0,
             "runs_on": squeeze == RUNS_ON,
             "for_pdf": for_pdf,
             "what_if": WHAT_IF if self._brief and not for_pdf and self._document.plan.topics else "",

@@ -11,6 +11,7 @@ TITLE_SIZE = 0.9
 ROOMY = 105
 WHOLE_TITLE = 10  # a longer title may take two lines
 MOST_ON_A_TABLET = 5  # columns
+KEY_NAMES = 0.29  # of the width
 MOST_LINES_KEPT = 16
 CHART_LINES = 9
 LETTERS_A_LINE = 110
@@ -41,6 +42,8 @@ def _letters(table: Table, at: int, whole_title: int) -> float:
 
 
 def column_shares(table: Table) -> list[float]:
+    if table.role == "key":  # its figures are set large, in columns of one width
+        return [KEY_NAMES, *[(1 - KEY_NAMES) / (len(table.fields) - 1)] * (len(table.fields) - 1)]
     widths = column_letters(table)
     return [width / sum(widths) for width in widths]
 
