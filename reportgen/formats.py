@@ -25,7 +25,6 @@ from reportgen.wording import entry, say
 UNKNOWN = "–"
 MILLION = 6  # as a power of ten; smaller amounts are written out
 LARGEST_POWER = 12
-LEVEL_WITHIN = 0.0005  # a smaller change would print as 0.0%
 WHOLE_PRICES_FROM = 1000
 _pattern = cache(parse_pattern)
 
@@ -66,7 +65,7 @@ def direction(share: float | None) -> str | None:
     """Return "up", "down" or "level" for a relative change, in agreement with how the change is printed."""
     if share is None:
         return None
-    return "level" if abs(share) < LEVEL_WITHIN else "up" if share > 0 else "down"
+    return "level" if not round(100 * share, 1) else "up" if share > 0 else "down"
 
 
 def power_for(size: float, least: int = MILLION) -> int:

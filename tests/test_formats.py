@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reportgen.formats import Formats, Unit
+from reportgen.formats import Formats, Unit, direction, singular
 
 DOLLARS = Formats(None, "USD", "sales", "money")
 
@@ -28,6 +28,37 @@ def test_a_unit_rounds_and_writes_a_whole_column_alike():
     texts = [DOLLARS.amount(value, "money", Unit(-4, 6)) for value in (1_171_073_022, 494_000, -20_000, 3)]
     assert texts == ["$1,171.07m", "$0.49m", "−$0.02m", "$0"]
     assert DOLLARS.range((420_000, 1_680_000), "money") == "$0.420m to $1.68m"
+
+
+@pytest.mark.parametrize(
+    ("currency", "price", "text"),
+    [("USD", 1.2, "$1.20"), ("JPY", 45.3, "¥45"), ("KWD", 1.2, "KWD\xa01.200"), ("USD", 0.0042, "$0.0042")],
+)
+def test_a_price_has_its_currencys_own_decimals(currency, price, text):
+    assert Formats(None, currency, "", None).price(price) == text
+
+
+@pytest.mark.parametrize(
+    ("plural", "one"),
+    [
+        ("New customers", "new customer"),
+        ("enquiries", "enquiry"),
+        ("Purchases", "purchase"),
+        ("Boxes", "box"),
+        ("MQLs", "MQL"),
+        ("Units sold", None),
+        ("Visits to stores", None),
+        ("Business", None),
+    ],
+)
+def test_only_a_plain_plural_is_made_singular(plural, one):
+    assert singular(plural) == one
+
+
+@given(st.floats(-2, 2))
+def test_the_word_for_a_change_agrees_with_its_printed_sign(share):
+    text = DOLLARS.change(share)
+    assert direction(share) == {"+": "up", "−": "down", "0": "level"}[text[0]]
 
 
 @given(st.floats(-1e18, 1e18))

@@ -40,6 +40,7 @@ def lede(context: Context, pacing: Pacing) -> Paragraph | None:
         if outcome.target_is
         else None,
         say(f"assumes_{outcome.assumes}", basis=basis, spend=context.fmt.estimate(outcome.spend_to_come, "money")),
+        None if outcome.knows_season else say("no_season"),
         context.changed("progress.pace", total.variance_share, basis=basis) if has_variance else say("no_plan"),
         role="lede",
     )

@@ -40,7 +40,7 @@ def than(context: Context, comparison: Comparison) -> str:
 
 @dataclass(frozen=True)
 class Metric:
-    """This is one figure for the whole business. `read` takes it from a period's totals, or its change from a Movement."""
+    """This is one figure for the whole business. `read` takes it from a period's totals or from their changes."""
 
     title: str
     read: Callable[[TotalActivity | Movement], float | None]

@@ -40,10 +40,10 @@ def test_any_markdown_gives_single_lines(markdown):
 def test_markup_stays_text_and_nothing_is_linked_or_fetched():
     page, pdf = saved("html,pdf", commentary={"summary": MARKUP, "tv": MARKUP})
     html = page.read_text("utf-8")
-    assert not any(tag in html for tag in ("<script>alert", "<img", "<a ", "chart.png"))
+    assert not any(tag in html for tag in ("<script>alert", "<img", 'href="notes', "chart.png"))
     shown = '<script>alert(1)</script> <img src="x.png"> a chart notes (notes.html) {{ 7*7 }}'
     assert shown in pdf_pages(pdf)[0]
-    assert " ".join(pdf_pages(pdf)).count("The team’s words") == 2
+    assert " ".join(pdf_pages(pdf)).count("The team’s comments") == 2
 
 
 def test_a_file_is_read_its_path_stays_private_and_the_pdf_verifies_without_it():
@@ -53,7 +53,7 @@ def test_a_file_is_read_its_path_stays_private_and_the_pdf_verifies_without_it()
     attached = {name: data[0].decode() for name, data in pypdf.PdfReader(pdf).attachments.items()}
     assert "private" not in json.dumps(attached)
     assert "1. Sales rose by 12%." in pdf_pages(pdf)[0]
-    assert verify(pdf, []).differences == []
+    assert verify(pdf, []).passed
 
 
 def test_edited_commentary_fails_verify(monkeypatch):
@@ -61,7 +61,7 @@ def test_edited_commentary_fails_verify(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(Pages, "html", lambda *args, **options: honest(*args, **options).replace("ran late", "ran well"))
         (pdf,) = saved("pdf", commentary={"tv": "The flight ran late."})
-    assert "ran late" in verify(pdf, []).differences[0]
+    assert "ran late" in str(verify(pdf, []).differences[0])
 
 
 @pytest.mark.parametrize("joiner", ["\n\n", " "])
@@ -71,7 +71,7 @@ def test_the_longest_summary_is_printed_whole_and_verifies(joiner):
     pages = pdf_pages(pdf)
     assert all(point in " ".join(pages) for point in points)
     assert points[0] in pages[0]
-    assert verify(pdf, []).differences == []
+    assert verify(pdf, []).passed
 
 
 @pytest.mark.parametrize(

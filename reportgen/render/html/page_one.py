@@ -54,7 +54,8 @@ class _Ruler:
     def page(self, document: Document, title: str, width: float) -> float:
         page = document.decision
         em = self._em
-        header = 15 * _lines(title, 12.5, width) + sum(self._text(text, 1, width) for text in (document.subtitle, page.sign_off))
+        header: float = 15 * _lines(title, 12.5, width)
+        header += sum(self._text(text, 1, width) for text in (document.subtitle, page.sign_off))
         headings = sum(1.83 * em * _lines(text, 1.6 * em, width) for text in (page.result, page.request))
         blocks = (page.key_figures, page.lede, page.notice, page.actions, page.options_note, page.summary)
         body = sum(self._block(block, width) for block in (*blocks, page.channels, page.overview, page.foot) if block)

@@ -35,7 +35,7 @@ DECISION_END = "decision-end"  # the id of the element that must fall on page 1
 BOX = "□"  # the bundled font has it
 SVG_DATA = re.compile(r'(?<=src="data:image/svg\+xml;base64,)[A-Za-z0-9+/=]+')
 RUNS_ON = 3  # the `squeeze` of a decision that takes more than a page
-UNBROKEN = re.compile(r"[−+][^\s\d<&]{1,4}\xa0?\d[\d,.]*|\d{4}-Q\d")  # such as −$500, and 2026-Q3
+UNBROKEN = re.compile(r"[−+][^\s\d<&]{1,4}\xa0?\d[\d,.]*|\d{4}-Q\d")  # a signed amount, or a quarter such as 2026-Q3
 
 
 @lru_cache(maxsize=4)
