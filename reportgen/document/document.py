@@ -31,7 +31,6 @@ class Document:
     scorecard: Section
     period: Section
     plan: Section
-    regions: Section
     trust: Section
     channels: Section
     lines: Section
@@ -52,7 +51,6 @@ def make_document(context: Context, fingerprint: str) -> Document:
         scorecard=scorecard_section(context),
         period=period_section(context, rest),
         plan=NOTHING if is_progress else plan_section(context),
-        regions=NOTHING,
         trust=trust_section(context),
         channels=channels_section(context),
         lines=lines_section(context),
