@@ -1,7 +1,7 @@
 """This module says what to do next, in at most three lines. The last of them is always the experiment to run."""
 
 from reportgen.document.blocks import Bullets, Paragraph
-from reportgen.document.campaigns import weakest_campaign
+from reportgen.document.campaigns import printed_spend, weakest_campaign
 from reportgen.document.context import Context
 from reportgen.document.experiments import is_too_coarse, pause_design
 from reportgen.document.options import best_budget, scenario, step_of
@@ -98,9 +98,10 @@ def _review(context: Context) -> Paragraph | None:
     if not campaign:
         return None
     now = campaign.now
-    values = {"name": campaign.name, "channel": campaign.channel, "spend": context.printed.money(now.spend)}
+    spend = context.printed.money(printed_spend(context)[campaign.channel, campaign.name])
+    values = {"name": campaign.name, "channel": campaign.channel, "spend": spend}
     if context.fmt.is_money:
-        return action(context, "review", claimed=context.printed.amount(now.reported), **values)
+        return action(context, "review", claimed=context.fmt.outcome(now.reported), **values)
     if now.cost_per_conversion is None:
         return action(context, "review_empty", **values)
     margin = context.fmt.exact(context.figures.about.margin)
@@ -114,7 +115,7 @@ def _experiment(context: Context) -> Paragraph | None:
         return action(context, "test_undated", name=name) if name and not context.figures.about.grain else None
     smallest = experiment.smallest_return
     key = "detects_only" if is_too_coarse(context, experiment) else "detects"
-    detects = context.words("actions")(key, rate=context.printed.rate(smallest)) if smallest else None
+    detects = context.words("actions")(key, effect=context.return_words(smallest)) if smallest else None
     spend = context.fmt.estimate(experiment.spend, "money")
     design = pause_design(context, experiment, most_regions=3)
     costly = None if experiment.affordable else context.words("actions")("costly")

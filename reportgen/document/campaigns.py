@@ -4,11 +4,11 @@ from reportgen.document.blocks import Cell, Column, Field, Topic, paragraph, tab
 from reportgen.document.context import Context
 from reportgen.document.results import comparisons
 from reportgen.document.rounding import apportion
-from reportgen.formats import UNKNOWN
-from reportgen.schema.scorecard import CampaignScore
+from reportgen.schema.scorecard import CampaignScore, ChannelScore
 
 LARGEST = 8
 MOVERS = 4
+IN_PROGRESS = (4, 2)  # the largest and the movers that a progress report has room for
 WORTH_A_REVIEW = 0.03  # of all spend
 
 
@@ -29,16 +29,37 @@ def weakest_campaign(context: Context) -> CampaignScore | None:
     return min(losing, key=lambda pair: pair[0])[1] if losing else None
 
 
+def printed_spend(context: Context, period: str = "now") -> dict[tuple[str, str], float]:
+    """Return each campaign's spend `now` or `before`, by channel and name, rounded to add up to its channel's."""
+    scorecard = context.figures.scorecard
+    budgets = context.printed.budgets
+    assert scorecard
+
+    def spend(score: ChannelScore | CampaignScore) -> float:
+        return activity.spend if (activity := getattr(score, period)) else 0
+
+    rounded = {}
+    by_channel = budgets.parts({label: spend(score) for label, score in scorecard.channels.items()})
+    for label, total in by_channel.items():
+        own = {(label, each.name): spend(each) for each in context.figures.campaigns if each.channel == label}
+        is_whole = abs(sum(own.values()) - total) <= budgets.unit.step
+        if own:
+            parts = apportion(list(own.values()), total if is_whole else sum(own.values()), budgets.unit)
+            rounded.update(zip(own, parts, strict=True))
+    return rounded
+
+
 def _difference(campaign: CampaignScore) -> float:
     return campaign.since_before.spend_difference if campaign.since_before else 0
 
 
 def _shown(context: Context) -> list[CampaignScore]:
     campaigns = context.figures.campaigns
-    if len(campaigns) <= LARGEST + MOVERS:
+    largest, moving = IN_PROGRESS if context.figures.pacing else (LARGEST, MOVERS)
+    if len(campaigns) <= largest + moving:
         return list(campaigns)
-    movers = sorted(filter(_difference, campaigns), key=lambda each: -abs(_difference(each)))[:MOVERS]
-    wanted = [*campaigns[:LARGEST], *movers, weakest_campaign(context)]
+    movers = sorted(filter(_difference, campaigns), key=lambda each: -abs(_difference(each)))[:moving]
+    wanted = [*campaigns[:largest], *movers, weakest_campaign(context)]
     return [each for each in campaigns if each in wanted]
 
 
@@ -47,44 +68,51 @@ def campaigns_topic(context: Context) -> Topic | None:
     campaigns = context.figures.campaigns
     if not campaigns:
         return None
-    fmt = context.fmt
-    printed = context.printed
     shown = _shown(context)
-    rest = [each for each in campaigns if each not in shown]
-    groups = [*([each] for each in shown), *([rest] if rest else [])]
-    blanks = [""] * (1 + bool(rest))
+    others = len(campaigns) - len(shown)
+    keys = [(each.channel, each.name) for each in shown]
+    blanks = [""] * (1 + bool(others))
 
-    def summed(amounts: list[float], signed: bool = False) -> list[str]:
-        parts = apportion(amounts, sum(amounts), printed.budgets.unit)
-        return [printed.money(amount, signed) for amount in (*parts, sum(parts))]
+    def with_the_rest(amounts: dict[tuple[str, str], float], signed: bool = False) -> list[str]:
+        """Write the amounts of the campaigns that are shown, then the sum of any others, and then the total."""
+        own = [amounts[key] for key in keys]
+        total = sum(amounts.values())
+        return [context.printed.money(each, signed) for each in (*own, *[total - sum(own)] * bool(others), total)]
 
     names: list[Cell | str] = [Cell(each.name, colour=context.colour(each.channel)) for each in shown]
-    names += [*([say("others", count=len(rest))] if rest else []), context.common("total")]
-    spend = summed([sum(each.now.spend for each in group) for group in groups])
+    names += [*[say("others", count=others)] * bool(others), context.common("total")]
+    now = printed_spend(context)
     columns: list[Column] = [(Field(say("campaign")), names)]
     if len(context.figures.channels) > 1:
         columns.append((Field(context.common("channel"), "words"), [*(each.channel for each in shown), *blanks]))
-    columns.append((Field(say("spend"), basis="measured"), spend))
+    columns.append((Field(say("spend"), basis="measured"), with_the_rest(now)))
     if earlier := [each for each in comparisons(context) if each.key == "before"]:
-        changes = summed([sum(map(_difference, group)) for group in groups], signed=True)
-        columns.append((Field(say("change", then=earlier[0].period.label), basis="measured"), changes))
-    unit = fmt.price_unit(each.now.cost_per_conversion for each in shown)
-    claimed = {
-        say("conversions"): [fmt.number(each.now.conversions) for each in shown],
-        say("cpa"): [fmt.price(each.now.cost_per_conversion, unit) for each in shown],
-        say("claimed"): [printed.amount(each.now.reported) for each in shown],
-        context.common("platform_roas"): [printed.rate(each.now.reported_return) for each in shown],
-    }
-    columns += [(Field(title, basis="claimed"), [*cells, *blanks]) for title, cells in claimed.items()]
-    covered = dict.fromkeys(each.channel for each in campaigns)
-    without = [label for label, spent in printed.budgets.spent.items() if spent and label not in covered]
+        changes = {key: now[key] - before for key, before in printed_spend(context, "before").items()}
+        title = say("change", then=earlier[0].period.label)
+        columns.append((Field(title, basis="measured"), with_the_rest(changes, signed=True)))
+    columns += [(field, [*cells, *blanks]) for field, cells in _claimed(context, shown)]
+    covered = {each.channel for each in campaigns}
+    without = [label for label, spent in context.printed.budgets.spent.items() if spent and label not in covered]
     foot = paragraph(
-        say("chosen") if rest else None,
+        say("chosen") if others else None,
         say("without", names=context.few(without, "or")) if without else None,
         role="foot",
     )
-    table = table_of(columns, with_total(len(groups)), "dense")
-    return Topic.of("campaigns", _heading(context, spend[0] if shown else UNKNOWN), table, foot)
+    table = table_of(columns, with_total(len(names) - 1), "dense")
+    return Topic.of("campaigns", _heading(context, context.printed.money(now[keys[0]])), table, foot)
+
+
+def _claimed(context: Context, shown: list[CampaignScore]) -> list[Column]:
+    say = context.words("scorecard.campaigns")
+    fmt = context.fmt
+    unit = fmt.price_unit(each.now.cost_per_conversion for each in shown)
+    cells = {
+        say("conversions"): [fmt.number(each.now.conversions) for each in shown],
+        say("cpa"): [fmt.price(each.now.cost_per_conversion, unit) for each in shown],
+        say("claimed"): [fmt.outcome(each.now.reported) for each in shown],
+        context.common("platform_roas"): [context.printed.rate(each.now.reported_return) for each in shown],
+    }
+    return [(Field(title, basis="claimed"), column) for title, column in cells.items()]
 
 
 def _heading(context: Context, largest_spend: str) -> str:

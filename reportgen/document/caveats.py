@@ -30,9 +30,12 @@ def _profit(context: Context) -> list[str]:
     amount = printed.profit_of(abs(sum(printed.profits.values())))
     reach = printed.profit_range(figures.period.profit_interval)
     sentences = [say("loss" if is_loss else "total", margin=stated, amount=amount, range=reach)]
+    low, high = figures.period.profit_interval
+    if low < 0 < high:
+        sentences.append(say("maybe_profit" if is_loss else "maybe_loss"))
     losing = [each.name for each in printed.effects if each.has_estimate and (each.figures.profit or 0) < 0]
     if losing and len(printed.effects) > 1:
-        sentences.append(say("losing", count=len(losing), names=context.few(losing)))
+        sentences.append(say("losing", names=context.few(losing)))
     return sentences
 
 

@@ -96,8 +96,13 @@ class Context:
 
     def few(self, labels: list[str], joiner: str = "and") -> str:
         """Return these channels' names, or their number where the names would crowd a sentence."""
-        names = listing(labels, 4, joiner)
-        return names if len(labels) == 1 or len(names) <= LONGEST_NAMES else counted(len(labels), "channel")
+        lists = (listing(labels, most, joiner) for most in (4, 3, 2))
+        fitting = (names for names in lists if len(labels) == 1 or len(names) <= LONGEST_NAMES)
+        return next(fitting, counted(len(labels), "channel"))
+
+    def return_words(self, rate: float | None) -> str:
+        """Write a return on spend as words for a sentence, such as "an incremental ROAS of 2.50"."""
+        return self.common("return", rate=self.printed.rate(rate))
 
     def cost_title(self, plural: str) -> str:
         one = singular(plural)

@@ -65,7 +65,11 @@ def _foot(context: Context) -> Paragraph | None:
         say("ranges"),
         say("roas"),
         say("cpa") if has_conversions and has_platform_figures else None,
-        *(_evidence(context) if context.has_clear_channel else [say("none_clear")]),
+        *(
+            _evidence(context)
+            if context.has_clear_channel
+            else [say("only_together" if context.is_clear else "none_clear")]
+        ),
         request.usual_basis(context) if shows_usual(context) else None,
         *results.unequal_lengths(context),
         say("beyond") if options.is_beyond(figures.plan) else None,

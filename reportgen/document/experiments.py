@@ -167,7 +167,7 @@ def next_experiment_topic(context: Context) -> Topic | None:
     text = paragraph(
         say("design", name=experiment.channel, design=pause_design(context, experiment, REGIONS_TO_PAUSE)),
         None if experiment.regions else say("or_holdout"),
-        say("detects", rate=context.printed.rate(smallest)) if smallest else None,
+        say("detects", effect=context.return_words(smallest)) if smallest else None,
         say("too_coarse") if is_too_coarse(context, experiment) else None,
         say("narrows", narrows_by=narrows_by) if experiment.narrows_by >= WORTH_SAYING else None,
     )

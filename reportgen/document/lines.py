@@ -1,5 +1,7 @@
 """This module reports the straight line that is fitted to each channel alone: its fit, its charts and its split."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from reportgen.document.blocks import Beside, Block, Cell, Figure, Paragraph, Row, Section, Table, Topic, paragraph
@@ -45,8 +47,6 @@ def _in_words(context: Context, label: str) -> list[str]:
     sentences = []
     if line.break_even_margin and line.slope_interval[0] > 0 and figures.channels[label].evidence == "clear":
         sentences.append(say("break_even", margin=context.printed.margin(line.break_even_margin)))
-    if len(figures.channels) > 1:
-        sentences.append(say("others_in_base", base=context.fmt.intercept(figures.together.intercept)))
     return sentences
 
 
@@ -167,9 +167,8 @@ def _scores(context: Context, fitted: dict[str, Line]) -> Topic:
     best = fitted[ranked[0]]
     ignored = _ignored(context)
     has_charts = not figures.pacing
-    text = paragraph(
-        say("intro"), say("ignores", terms=ignored) if ignored else None, say("charts") if has_charts else None
-    )
+    details = [say("ignores", terms=ignored) if ignored else None, say("charts")] if has_charts else []
+    text = paragraph(say("intro"), *details)
     foot = paragraph(
         say("ranked", counted=context.rows(figures.rows.used), flat=squared(best.flat_sse)),
         say("beyond")
@@ -178,5 +177,7 @@ def _scores(context: Context, fitted: dict[str, Line]) -> Topic:
         say("squared_in", size=context.common(f"size.{power}")) if power else None,
         role="foot",
     )
+    if figures.pacing:  # a progress report has no room for the ranges
+        rows = [replace(row, cells=tuple(replace(cell, detail="") for cell in row.cells)) for row in rows]
     heading = say("heading", count=len(ranked), name=ranked[0], share=fmt.percent(best.r2))
     return Topic.of("scores", heading, text, Table.of([say(title) for title in titles], rows, "dense"), foot)

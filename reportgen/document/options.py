@@ -120,7 +120,8 @@ def _cost_of_a_cut(context: Context) -> str | None:
     if difference.gain >= 0:
         return None
     lost = context.fmt.quantity(printed.gain(-difference.gain, signed=False))
-    if not difference.profit or not printed.profit_gain_unit.round(difference.profit):
+    is_claimed = context.figures.about.outcome_is_claimed
+    if is_claimed or not difference.profit or not printed.profit_gain_unit.round(difference.profit):
         return say("outcome", step=step, lost=lost)
     profit = printed.profit_gain(abs(difference.profit), signed=False)
     return say("more_profit" if difference.profit > 0 else "less_profit", step=step, lost=lost, profit=profit)
@@ -146,7 +147,7 @@ def options_topic(context: Context) -> Topic | None:
         role="foot",
     )
     best = _best(context)
-    heading = say("heading_unclear" if has_ranges_only else "heading")
+    heading = say("heading_unclear") if has_ranges_only else (_cost_of_a_cut(context) or say("heading")).rstrip(".")
     if best:
         heading = say("heading_best", budget=context.printed.placed_in(best))
     return Topic.of("options", heading, options_table(context), paragraph(*_left_out(context)), foot)

@@ -106,7 +106,7 @@ def _bridges(context: Context) -> Topic | None:
         drawn.append(Figure(caption, say("alt", then=then.label, parts=described(chart.steps)), chart))
     largest = max(charts[0].steps, key=lambda step: abs(step.value))
     key = next((key for key in ("base", "season") if largest.name == say(key)), "named")
-    key = "rest" if largest is charts[0].steps[-1] else key
+    key = "rest" if largest is charts[0].steps[-1] else "several" if largest.colour == SEVERAL else key
     heading = say(f"heading.{key}", then=figures.comparisons[0].label, name=largest.name)
     foot = paragraph(
         say("estimates"),

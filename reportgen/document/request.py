@@ -39,6 +39,9 @@ def request(context: Context) -> str:
     requested = context.printed.requested
     if context.figures.plan.smaller_earns_more:
         return say("too_large", requested=requested)
+    asked = context.figures.request
+    if asked and asked.total.last_period and asked.total.last_period.share is not None:
+        return context.changed("decision.request.last_period", asked.total.last_period.share, requested=requested)
     against = _comparisons(context)
     return say("against", requested=requested, against=against[0]) if against else say("alone", requested=requested)
 
@@ -52,7 +55,7 @@ def lede(context: Context) -> Paragraph | None:
     against = _comparisons(context)[0 if plan.smaller_earns_more else 1 :]
     aside = printed.money(sum(budgets.set_aside.values()))
     return paragraph(
-        say("against" if plan.smaller_earns_more else "also", against=listing(against)) if against else None,
+        say("against", against=listing(against)) if against else None,
         _basis(context),
         say("set_aside", amount=aside, names=listing(budgets.set_aside, 3)) if budgets.set_aside else None,
         say("unspent", unspent=printed.money(budgets.unspent), total=printed.money(plan.total))
@@ -67,7 +70,7 @@ def _basis(context: Context) -> str | None:
     plan = context.figures.plan
     if plan.goal_status:
         goal = "min_return" if plan.min_return else "profit"
-        return say(f"{goal}.{plan.goal_status}", rate=context.printed.rate(plan.min_return))
+        return say(f"{goal}.{plan.goal_status}", floor=context.return_words(plan.min_return))
     if plan.total_basis == "approved":
         return None
     if plan.total_basis == "stated" or context.printed.requested != context.printed.usual:

@@ -93,18 +93,19 @@ def result(context: Context) -> str:
     """Return page 1's first heading, which compares with a year before if it can, since that leaves out the season."""
     say = context.words("results.heading")
     scorecard = context.figures.scorecard
+    outcome, spend = ("so_far", "spend_so_far") if context.figures.pacing else ("outcome", "spend")
     for comparison in reversed(comparisons(context)):
         moved = comparison.movement(scorecard.total) if scorecard else None
         if not moved or moved.outcome is None or moved.spend is None:
             continue
         first = context.changed(
-            f"results.heading.{'so_far' if context.figures.pacing else 'outcome'}",
+            f"results.heading.{outcome}",
             moved.outcome,
             then=than(context, comparison),
         )
         if context.fmt.is_counted and moved.cost_per_outcome is not None:
             return say("both", first=first, second=context.changed("results.heading.cost", moved.cost_per_outcome))
-        return say("both", first=first, second=context.changed("results.heading.spend", moved.spend))
+        return say("both", first=first, second=context.changed(f"results.heading.{spend}", moved.spend))
     return say("alone", outcome=context.printed.outcome, spend=context.printed.spend)
 
 

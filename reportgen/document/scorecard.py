@@ -23,7 +23,7 @@ from reportgen.formats import UNKNOWN, Unit
 from reportgen.schema.scorecard import ChannelScore, CostDrivers, Scorecard, TotalScore
 
 MOST_WITH_BOTH_CHANGES = 5  # channels; with more, each is compared with only one earlier period
-MOST_IN_PROGRESS = 6  # channels, for a progress report to have room for more than its page 1 says of them
+MOST_IN_PROGRESS = 8  # channels, for a progress report to have room for more than its page 1 says of them
 COUNTS = ("impressions", "clicks", "conversions")
 PRICES = ("cost_per_thousand", "cost_per_click", "cost_per_conversion")
 DELIVERY: dict[str, Basis] = {
@@ -45,7 +45,11 @@ def scorecard_section(context: Context) -> Section:
         return Section.of(label, claims_topic(context), followed_topic(context), score_topic(context))
     if context.figures.pacing:
         has_room = len(scorecard.channels) <= MOST_IN_PROGRESS
-        return Section.of(label, _channels(context, scorecard) if has_room else None, campaigns_topic(context))
+        return (
+            Section.of(label, _channels(context, scorecard), campaigns_topic(context))
+            if has_room
+            else Section.of(label)
+        )
     return Section.of(
         label,
         totals_topic(context, scorecard),
@@ -83,13 +87,14 @@ def _channels(context: Context, scorecard: Scorecard) -> Topic | None:
         columns += _earlier_spend(context, scorecard, comparison)
     claims = [printed.rate(score.now.reported_return) for score in scores.values()]
     columns.append((Field(context.common("platform_roas"), basis="claimed"), [*claims, ""]))
-    if context.has_claims or context.has_clear_channel:
+    if (context.has_claims or context.has_clear_channel) and not context.figures.pacing:
         channels = context.figures.channels.values()
         cells = [context.rate_cell(each.return_, each.return_interval, each.evidence == "unclear") for each in channels]
         columns.append((Field(context.common("incremental_roas"), basis="estimated"), [*cells, ""]))
     largest = max(spent, key=spent.__getitem__)
     heading = _mover_heading(context, scorecard) or say("largest", name=largest, spend=printed.spend_of(largest))
-    return Topic.of("channels", heading, table_of(columns, with_total(len(scores))))
+    foot = paragraph(say("same_days") if context.figures.pacing and earlier else None, role="foot")
+    return Topic.of("channels", heading, table_of(columns, with_total(len(scores))), foot)
 
 
 def _earlier_spend(context: Context, scorecard: Scorecard, comparison: Comparison) -> list[Column]:

@@ -41,7 +41,7 @@ def _heading(context: Context) -> str:
     channels = context.figures.channels
     clear = [label for label, channel in channels.items() if channel.evidence == "clear"]
     if not clear:
-        return say("none")
+        return say("only_together" if context.is_clear else "none")
     if len(clear) == len(channels):
         return say("all", count=len(clear), name=clear[0])
     return say("some", count=len(clear), total=len(channels))
@@ -56,6 +56,7 @@ def _estimates(context: Context) -> Topic:
     model = context.figures.model
     allowed_for = (*model.allowed_for, *("events",) * bool(model.events), *("controls",) * bool(model.controls))
     text = paragraph(
+        None if context.is_clear else say("not_nothing"),
         say("ways" if context.has_clear_channel else "ways_unclear"),
         say("allows", terms=terms(context, allowed_for)) if allowed_for else None,
         say("bayesian") if context.figures.assumptions else None,

@@ -12,7 +12,7 @@ ROOMY = 105
 WHOLE_TITLE = 10  # a longer title may take two lines
 MOST_ON_A_TABLET = 5  # columns
 KEY_NAMES = 0.29  # of the width
-MOST_LINES_KEPT = 16
+MOST_LINES_KEPT = 13
 CHART_LINES = 9
 LETTERS_A_LINE = 110
 
@@ -59,6 +59,8 @@ def is_short(topic: Topic) -> bool:
     for block in topic.blocks:
         if isinstance(block, Table):
             lines += sum(2 if any(cell.detail for cell in row.cells) else 1.2 for row in block.rows)
+        elif isinstance(block, Paragraph):
+            lines += _lines_of(block)
         elif isinstance(block, Beside):
             lines += CHART_LINES
         elif isinstance(block, Bullets):
