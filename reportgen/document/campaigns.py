@@ -38,7 +38,7 @@ def printed_spend(context: Context, period: str = "now") -> dict[tuple[str, str]
     def spend(score: ChannelScore | CampaignScore) -> float:
         return activity.spend if (activity := getattr(score, period)) else 0
 
-    rounded = {}
+    rounded: dict[tuple[str, str], float] = {}
     by_channel = budgets.parts({label: spend(score) for label, score in scorecard.channels.items()})
     for label, total in by_channel.items():
         own = {(label, each.name): spend(each) for each in context.figures.campaigns if each.channel == label}

@@ -19,7 +19,10 @@ def channel_table(context: Context) -> Table:
     printed = context.printed
     effects = printed.effects
     aside = printed.budgets.set_aside
-    names = [*(context.name(effect.name) for effect in effects), *(say("set_aside", name=name) for name in aside)]
+    names: list[Cell | str] = [
+        *(context.name(effect.name) for effect in effects),
+        *(say("set_aside", name=name) for name in aside),
+    ]
     spent = [*(printed.spend_of(*effect.labels) for effect in effects), printed.spend]
     proposed = [flagged(printed.proposed_of(*effect.labels), _is_beyond(context, effect)) for effect in effects]
 
@@ -32,7 +35,7 @@ def channel_table(context: Context) -> Table:
         *(_estimated(context) if context.has_clear_channel else _measured(context)),
         _reference(context),
     ]
-    columns = [
+    columns: list[Column | None] = [
         (Field(context.common("channel")), [*names, context.common("total")]),
         *map(with_gaps, middle),
         (Field(say("proposed"), basis="planned"), [*proposed, *map(printed.money, aside.values()), printed.requested]),

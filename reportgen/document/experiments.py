@@ -39,6 +39,7 @@ def experiments_topic(context: Context) -> Topic | None:
     foot = paragraph(
         say("how"),
         say("given") if len(measured) < len(experiments) else None,
+        say("counted_to") if any(experiment.counted_to for experiment in experiments) else None,
         say("once") if any(experiment.regions for experiment in experiments) else None,
         say("hidden")
         if any(experiment.spend and experiment.model_without is None for experiment in experiments)
@@ -51,11 +52,17 @@ def experiments_topic(context: Context) -> Topic | None:
         for block in (_method(context, experiment), _course(context, at))
     ]
     return Topic.of(
-        "tests", _heading(context), paragraph(*_changes(context)), table, foot, *regional, anchor="experiments"
+        "tests",
+        _heading(context),
+        paragraph(*_ranges_with_and_without(context)),
+        table,
+        foot,
+        *regional,
+        anchor="experiments",
     )
 
 
-def _changes(context: Context) -> list[str]:
+def _ranges_with_and_without(context: Context) -> list[str]:
     """Return a sentence for each tested channel, on how the experiments changed the range of its return."""
     printed = context.printed
     return [
@@ -72,7 +79,9 @@ def _changes(context: Context) -> list[str]:
 
 def _heading(context: Context) -> str:
     say = context.words("experiments.run")
-    experiments = context.figures.experiments
+    experiments = [each for each in context.figures.experiments if not each.set_aside]
+    if not experiments:
+        return say("heading_unused")
     if len(experiments) > 1 and any(experiment.spend for experiment in experiments):
         disputed = [each.channel or "" for each in context.figures.findings if each.code == "test_disagrees"]
         names = listing(
@@ -106,7 +115,8 @@ def _cells(context: Context, experiment: ExperimentResult) -> list[Cell]:
 
 
 def _row(context: Context, experiment: ExperimentResult) -> Row:
-    kind = "pause" if experiment.regions and experiment.change == "holdout" else experiment.change
+    kind: str = "pause" if experiment.regions and experiment.change == "holdout" else experiment.change
+    kind = "set_aside" if experiment.set_aside else kind
     name = Cell(
         experiment.channel, context.fmt.days(experiment.first, experiment.last), context.colour(experiment.channel)
     )

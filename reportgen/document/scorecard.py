@@ -139,7 +139,8 @@ def _delivery(context: Context, scorecard: Scorecard) -> Topic | None:
     earlier = _compared_with(context, len(giving))
     names: list[Cell | str] = []
     roles: list[RowRole] = []
-    for name in [*map(context.name, giving), context.common("total")][: len(scores)]:
+    heads: list[Cell | str] = [*map(context.name, giving), context.common("total")]
+    for name in heads[: len(scores)]:
         names += [name, *(say("change", then=each.period.label) for each in earlier)]
         roles.append("" if isinstance(name, Cell) else "total")
         roles += ["change" for _ in earlier]

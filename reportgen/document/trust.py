@@ -67,7 +67,9 @@ def _estimates(context: Context) -> Topic:
 
 
 def _latest_experiment(context: Context, label: str) -> Cell | str:
-    experiments = [each for each in context.figures.experiments if each.channel == label and each.spend]
+    experiments = [
+        each for each in context.figures.experiments if each.channel == label and each.spend and not each.set_aside
+    ]
     if not experiments:
         return UNKNOWN
     latest = max(experiments, key=lambda each: each.last)
