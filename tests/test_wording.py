@@ -1,9 +1,12 @@
 import ast
 import string
+from typing import get_args
 
 import pytest
 
 from helpers import ROOT
+from reportgen.plan.planner import HoldReason
+from reportgen.schema.plan import GoalStatus, SpendChange, Stop
 from reportgen.wording import entry, say
 
 CATALOGUES = sorted(file.stem for file in (ROOT / "reportgen" / "wording" / "en").glob("*.toml"))
@@ -23,7 +26,10 @@ def literals(node):
 
 def keys_used(function):
     calls = [node for node in ast.walk(function) if isinstance(node, ast.Call) and node.args]
-    prefixes = [key for call in calls if ast.unparse(call.func).endswith(".words") for key in literals(call.args[0])]
+    groups = [literals(call.args[0]) for call in calls if ast.unparse(call.func).endswith(".words")]
+    if not all(groups):  # the function works its prefix out
+        return
+    prefixes = [key for group in groups for key in group]
     for call in calls:
         known = {"say": [f"{prefix}." for prefix in prefixes] or [""], "context.common": ["common."]}
         for key in literals(call.args[0]) if ast.unparse(call.func) in known else ():
@@ -48,6 +54,24 @@ def test_a_sentence_takes_only_named_values(name):
     ]
     assert fields
     assert all(field.isidentifier() for field in fields)
+
+
+@pytest.mark.parametrize(
+    ("table", "values"),
+    [
+        ("actions.why_hold", HoldReason),
+        ("plan.limit", Stop),
+        ("plan.usual", SpendChange),
+        ("decision.basis.min_return", GoalStatus),
+    ],
+)
+def test_every_state_of_a_plan_has_a_sentence(table, values):
+    assert set(get_args(values)) <= set(entry(table))
+
+
+def test_the_kind_of_outcome_chooses_the_form():
+    forms = [say("common.roas", kind=kind, noun="leads", per="$100") for kind in ("money", "counts")]
+    assert forms == ["ROAS", "leads per $100"]
 
 
 def test_a_count_chooses_the_form_and_a_value_is_never_read_as_a_pattern():

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from reportgen.arrays import Interval
 from reportgen.document.blocks import Cell, Column, Field, Table, table_of, with_total
 from reportgen.document.chart_specs import Gauge, Span
 from reportgen.document.context import Context, flagged
@@ -108,10 +107,10 @@ def _measured(context: Context) -> list[Column]:
 def _estimated(context: Context) -> list[Column]:
     say = context.words("decision.table")
     effects = context.printed.effects
-    margin = context.figures.about.margin
+    break_even = context.figures.about.break_even_return
     gauges = _gauges(context)
     returns = [gauges[effect.name].span.text if effect.name in gauges else UNKNOWN for effect in effects]
-    drawn = say("against", rate=context.printed.rate(1 / margin)) if margin else say("range")
+    drawn = say("against", rate=context.printed.rate(break_even)) if break_even else say("range")
     return [
         (Field(context.common("incremental_roas"), basis="estimated"), [*returns, ""]),
         (Field(drawn, "gauges", "estimated"), [*(Cell(gauge=gauges.get(effect.name)) for effect in effects), ""]),
@@ -119,24 +118,15 @@ def _estimated(context: Context) -> list[Column]:
     ]
 
 
-def _return_interval(effect: PrintedEffect) -> Interval | None:
-    figures = effect.figures
-    if figures.return_ is None or not figures.incremental_interval:
-        return None
-    low, high = figures.incremental_interval
-    return low / figures.spend, high / figures.spend
-
-
 def _gauges(context: Context) -> dict[str, Gauge]:
     printed = context.printed
     spans = []
     for effect in printed.effects:
-        if interval := _return_interval(effect):
+        if effect.figures.return_ is not None and (interval := effect.figures.return_interval):
             estimate = None if effect.is_unclear else effect.figures.return_
             text = printed.rate_range(interval) if effect.is_unclear else printed.rate(estimate, interval)
             spans.append(Span(effect.name, interval, estimate, text, context.colour(effect.name)))
-    margin = context.figures.about.margin
-    threshold = 1 / margin if margin else None
+    threshold = context.figures.about.break_even_return
     ends = [0, ROOM_BEYOND * (threshold or 0), *(end for span in spans for end in span.interval)]
     reach = min(ends), max(ends)
     return {span.name: Gauge(span, printed.rate_range(span.interval), reach, threshold) for span in spans}

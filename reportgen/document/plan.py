@@ -177,9 +177,9 @@ def _marginal_returns(context: Context) -> Topic | None:
         heading = say(
             "two" if ranked[1:] else "one", best=best.name, most=best.text, worst=worst.name, least=worst.text
         )
-    margin = figures.about.margin
-    threshold = context.printed.rate_per / margin if margin else None
-    pays = say("pays", rate=context.printed.rate(1 / margin)) if margin else ""
+    break_even = figures.about.break_even_return
+    threshold = context.printed.rate_per * break_even if break_even else None
+    pays = say("pays", rate=context.printed.rate(break_even)) if break_even else ""
     caption = say("caption_unclear" if any(span.estimate is None for span in spans) else "caption")
     chart = Ranges(tuple(spans), threshold, pays, context.fmt.short)
     text = paragraph(say("means"), say("why") if len(spans) > 1 else None)

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import reportgen
-from helpers import market, pdf_pages, refusal, write
+from helpers import codes, market, pdf_pages, write
 from reportgen.document.blocks import Run
 from reportgen.document.commentary import passages
 from reportgen.render.html.pages import Pages
@@ -77,17 +77,17 @@ def test_the_longest_summary_is_printed_whole_and_verifies(joiner):
 @pytest.mark.parametrize(
     ("commentary", "expected"),
     [
-        ({"summary": "gone.md"}, "There is no file 'gone.md'"),
-        ({"raido": "Late."}, "Did you mean 'radio'?"),
-        ({"summary": "x" * 4001}, "Shorten it to 4,000"),
-        ({"summary": ["a"]}, "Write Markdown in quotes"),
-        ({"summary": "latin.md"}, "Save it as UTF-8"),
+        ({"summary": "gone.md"}, "no_commentary_file"),
+        ({"raido": "Late."}, "unknown_channel"),
+        ({"summary": "x" * 4001}, "commentary_too_long"),
+        ({"summary": ["a"]}, "wrong_type"),
+        ({"summary": "latin.md"}, "commentary_not_utf8"),
     ],
 )
 def test_a_mistake_is_named(commentary, expected):
     write("latin.md", "Café", "cp1252")
     table, config = market(30)
-    assert expected in refusal(table, commentary=commentary, **config)
+    assert codes(table, commentary=commentary, **config) == [expected]
 
 
 def test_each_group_gets_the_shared_words_and_only_its_own():

@@ -69,8 +69,8 @@ def test_the_actions_name_the_wasteful_campaign_and_end_with_the_experiment(shop
     actions = document_of(figures).decision.actions.items
     video = quarter(files["google"], "2026Q3").query("Campaign == 'Video test'")
     review = next(action for action in actions if "Video test" in action.lead)
-    assert f"${video['Cost'].sum():,.0f}" in review.text
-    assert f"${video['Conv. value'].sum():,.0f}" in review.text
+    amounts = [value(amount) for amount in re.findall(r"\$[\d,]+", review.text)]
+    assert amounts == pytest.approx([video["Cost"].sum(), video["Conv. value"].sum()], abs=1)
     assert len(actions) <= 3
     assert actions[-1].lead == f"Test {figures.next_test.channel}."
     assert f"{figures.next_test.smallest_return:.2f}" in actions[-1].text
