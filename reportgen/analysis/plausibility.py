@@ -11,6 +11,7 @@ from reportgen.config.load import Settings
 from reportgen.config.models import Config
 from reportgen.config.names import fold
 from reportgen.dataset.dataset import Dataset
+from reportgen.ingest.table import CleanTable
 from reportgen.problems import Change, Choice, Problem
 
 ROWS_PER_TERM = 4  # with fewer, a regression is no evidence
@@ -58,10 +59,10 @@ def _regress(dataset: Dataset, series: Array, held_fixed: Array | None = None) -
     sizes = np.linalg.norm(spend, axis=0) + np.finfo(float).tiny
     inverse = np.linalg.pinv((x / sizes).T @ (x / sizes), 1e-10, hermitian=True)
     slopes = inverse @ (x / sizes).T @ y
-    left = np.sum((y - x / sizes @ slopes) ** 2)
-    covariance, means = inverse * left / (len(rows) - terms), spend.mean(axis=0) / sizes
+    squared_residuals = np.sum((y - x / sizes @ slopes) ** 2)
+    covariance, means = inverse * squared_residuals / (len(rows) - terms), spend.mean(axis=0) / sizes
     errors, effect_error = np.sqrt(np.abs(np.diag(covariance))) / sizes, np.sqrt(abs(means @ covariance @ means))
-    return _SpendRegression(slopes / sizes, errors, means @ slopes, effect_error, 1 - left / (y @ y or 1))
+    return _SpendRegression(slopes / sizes, errors, means @ slopes, effect_error, 1 - squared_residuals / (y @ y or 1))
 
 
 def _confirm(code: str, name: str) -> Choice:
@@ -72,11 +73,11 @@ def _is_confirmed(config: Config, *names: str) -> bool:
     return any(fold(name) in map(fold, config.confirmed) for name in names)
 
 
-def mediator_questions(dataset: Dataset, settings: Settings) -> Iterator[Problem]:
+def mediator_questions(table: CleanTable, dataset: Dataset, settings: Settings) -> Iterator[Problem]:
     """Yield a question for each control that the ads seem to move. Holding such a mediator fixed hides their effect."""
     config = settings.config
     for label, column in config.labelled_controls.items():
-        values = dataset.controls[column]
+        values = table.frame[column].to_numpy()
         if _is_confirmed(config, label, column) or values.dtype.kind != "f":
             continue
         names = [label, column, config.heading_of(column)]

@@ -25,7 +25,7 @@ def checked_dataset(table: CleanTable, settings: Settings) -> Dataset:
     dataset = make_dataset(table, settings)
     # A clean table comes out of a finished brief, which must be made again just as it was.
     if not config.is_clean:
-        questions = [*unit_questions(dataset, settings), *mediator_questions(dataset, settings)]
+        questions = [*unit_questions(dataset, settings), *mediator_questions(table, dataset, settings)]
         if questions := [*questions, *_country_question(settings)]:
             raise DataError(*questions)
     return with_experiments(dataset, table, settings)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
+from reportgen.drafting.controls import controls_in
 from reportgen.drafting.outcome import choose_outcome
 from reportgen.drafting.platforms import platform_columns
 from reportgen.drafting.profiles import Profile, data_rows, profiles
@@ -71,7 +72,7 @@ def survey(file: str | os.PathLike[str], sheet: str | None = None, locale: str |
 
 def _guessed_roles(file: Roles) -> dict[Profile | None, str]:
     outcome = None if file.is_ad_export or not file.outcomes else choose_outcome([file])
-    roles: dict[Profile | None, str] = dict.fromkeys(file.controls()[0], "control")
+    roles: dict[Profile | None, str] = dict.fromkeys(controls_in(file)[0], "control")
     if len(file.spend) == 1:
         setting = outcome.setting if outcome else {"column": "", "unit": "money"}
         roles |= {columns[0]: key for key, columns in platform_columns(file, setting, bool(outcome)).items() if columns}

@@ -1,5 +1,6 @@
 """The entries of `questions`, in which `init` leaves what it could not settle, so that no build can pass over it."""
 
+from copy import deepcopy
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
@@ -47,7 +48,7 @@ def stored_form(question: Problem) -> dict[str, Any]:
     """Return a question as the config holds it."""
 
     def stored(change: Change) -> dict[str, Any]:
-        value = {} if change.value is None else {"value": change.value}
+        value = {} if change.value is None else {"value": deepcopy(change.value)}  # or YAML writes an alias
         return {"action": change.action, "key": list(change.key), **value}
 
     return {"ask": str(question), "choices": {each.label: list(map(stored, each.edit)) for each in question.choices}}

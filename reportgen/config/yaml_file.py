@@ -50,6 +50,7 @@ class YamlFile:
         except MaxDepthExceededError:
             raise self._error("config_too_deep", most=MOST_DEPTH) from None
         except MarkedYAMLError as error:
+            # An unclosed [ or { is noticed only further down, so the line on which it opens is the one to show.
             mark = error.context_mark if "flow" in (error.context or "") else error.problem_mark
             line = "".join(self.text.splitlines()[mark.line : mark.line + 1])
             code = "backslash_in_quotes" if re.search(r'"[^"]*\\', line) else "invalid_yaml"

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from reportgen.config.headings import says
 from reportgen.config.long_form import in_long_form
 from reportgen.config.names import fold
 from reportgen.config.values import as_list
-from reportgen.drafting.downloads import file_key, is_same_report, read_sources, undated_name
+from reportgen.drafting.currency import prefer_converted_spend
+from reportgen.drafting.downloads import file_key, is_same_report, names_another_channel, read_sources, undated_name
 from reportgen.drafting.draft import Draft
-from reportgen.drafting.first_config import joinable, prefer_converted_spend
+from reportgen.drafting.first_config import joinable
 from reportgen.drafting.questions import ask_what_is_left
 from reportgen.drafting.rework import Rework
 from reportgen.drafting.roles import Roles
@@ -29,7 +29,7 @@ def add_files(work: Rework, paths: list[Path], progress: Progress | None) -> tup
         {work.saved.path(budget).resolve()} if budget else set()
     )
     files, unread = read_sources([path for path in paths if path.resolve() not in read], progress)
-    targets = next(filter(is_targets, files), None)
+    targets = next((file for file in files if is_targets(file, list(work.raw["channels"]))), None)
     files = joinable([file for file in files if file is not targets], unread)
     if files:
         work.list_sources()
@@ -94,9 +94,7 @@ def _continues(file: Roles, source: Roles) -> bool:
         return True
     if file.campaign and source.campaign:
         shared = set(file.campaign.names) & set(source.campaign.names)
-        names = set(undated_name(file.table).split()) ^ set(undated_name(source.table).split())
-        is_other_platform = any(says(word, "media") and not says(word, "all_media") for word in names)
-        return 2 * len(shared) > len(file.campaign.names) and not is_other_platform
+        return 2 * len(shared) > len(file.campaign.names) and not names_another_channel(file.table, source.table)
     return False
 
 

@@ -23,7 +23,8 @@ OPTIONAL = {
     "plan": "{total: 500000, max_change: 30%}",
     "ledger": "{outcome: 2400000}",
     "organic": "{Email: emails_sent}",
-    "experiments": "[{channel: TV, from: 2026-03-02, to: 2026-04-26, spend: 8000, lift: 15000, range: [9000, 21000]}]",
+    "experiments": "[{channel: Social, from: 2026-03-02, to: 2026-04-26,"
+    " platform_spend: 800, lift: 1500, range: [900, 2100]}]",
     "previous": "output/brief/2026-Q2/brief.pdf",
 }
 

@@ -55,10 +55,9 @@ def is_same_report(one: Roles, other: Roles) -> bool:
         return False
     if one.varying("client") is None and _account(one) != _account(other):
         return False
-    own_words = set(undated_name(one.table).split()) ^ set(undated_name(other.table).split())
-    if not own_words:
+    if undated_name(one.table) == undated_name(other.table):
         return True
-    if any(says(word, "media") and word not in ("ad", "ads") for word in own_words):
+    if names_another_channel(one.table, other.table):
         return False
     dates = [set(file.date[0].dates) if len(file.date) == 1 else set() for file in (one, other)]
     if not all(dates):
@@ -67,13 +66,23 @@ def is_same_report(one: Roles, other: Roles) -> bool:
     return all(sum(first <= day <= last for day in each) <= MOST_OVERLAP * len(each) for each in dates)
 
 
+def names_another_channel(one: SurveyedTable, other: SurveyedTable) -> bool:
+    """Return whether two files' names speak of different channels. A platform's default name speaks of none."""
+    words = [set(without(undated_name(table), "all_media", "default_file_name").split()) for table in (one, other)]
+    return all(words) and any(says(word, "media") for word in words[0] ^ words[1])
+
+
 def _account(file: Roles) -> list[list[str]]:
     return [column.names for column in file.texts if column.says("client") and not column.says("currency", "status")]
 
 
 def undated_name(table: SurveyedTable) -> str:
+    return undated(table.path.stem)
+
+
+def undated(name: str) -> str:
     """Return the words of a file's name, without digits, months and what a browser adds to a second download."""
-    return without(re.sub(r"\d+", " ", spaced(table.path.stem)), "download_suffix")
+    return without(re.sub(r"\d+", " ", spaced(name)), "download_suffix")
 
 
 def file_key(paths: list[Path], folder: Path) -> str | list[str]:

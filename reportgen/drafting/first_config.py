@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from reportgen.config.long_form import in_short_form
+from reportgen.drafting.currency import choose_currency
 from reportgen.drafting.downloads import read_sources
 from reportgen.drafting.draft import Draft
-from reportgen.drafting.outcome import ChosenOutcome, choose_outcome
+from reportgen.drafting.outcome import choose_outcome
 from reportgen.drafting.questions import ask_what_is_left
 from reportgen.drafting.roles import Roles
 from reportgen.drafting.sources import add_only_table, add_source
@@ -14,13 +15,17 @@ from reportgen.drafting.time_zones import propose_time_zone
 from reportgen.drafting.trial import try_reading
 from reportgen.formats import listing
 from reportgen.ingest.readers.sheet import Progress
-from reportgen.problems import Change, Choice, DataError, Place, Problem
+from reportgen.problems import Choice, DataError, Place, Problem
 
 
 def first_draft(paths: list[Path], config: Path, progress: Progress | None) -> tuple[Draft, list[Problem]]:
     """Return the draft for some files, and the problems that stop it from building beside its own questions."""
     files, unread = read_sources(paths, progress)
-    targets = next((file for file in files if is_targets(file)), None) if len(files) > 1 else None
+    targets = (
+        next((file for file in files if is_targets(file, [other.name for other in files if other is not file])), None)
+        if len(files) > 1
+        else None
+    )
     files = [file for file in files if file is not targets]
     if len(files) > 1:
         files = joinable(files, unread) or files[:1]
@@ -44,7 +49,7 @@ def first_draft(paths: list[Path], config: Path, progress: Progress | None) -> t
     if not draft.settings["channels"] and not draft.unsure:
         raise DataError(*unread or [Problem("no_spend_found", everywhere)])
 
-    _choose_currency(draft, outcome)
+    choose_currency(draft, outcome.file, outcome.column)
     propose_time_zone(draft)
     problems = try_reading(draft, progress) if draft.settings["channels"] else []
     if targets:
@@ -65,23 +70,3 @@ def joinable(files: list[Roles], unread: list[Problem]) -> list[Roles]:
         if file not in dated and not is_side_sheet:
             unread.append(Problem("no_date_found", file.place))
     return dated
-
-
-def _choose_currency(draft: Draft, outcome: ChosenOutcome) -> None:
-    own = outcome.file.currencies(outcome.column)
-    codes = sorted(own) + sorted(
-        {code for file, each in draft.spend_of.values() for code in file.currencies(each)} - own
-    )
-    if codes:
-        draft.settings["currency"] = codes[0]
-        draft.guess("guessed_currency", currency=codes[0])
-        prefer_converted_spend(draft)
-
-
-def prefer_converted_spend(draft: Draft) -> None:
-    """Read a platform's own conversion of its costs if that is in the brief's currency, and so needs no rate."""
-    wanted = {draft.settings.get("currency")}
-    for label, (file, column) in draft.spend_of.items():
-        twin, key = file.converted(column), draft.key_of(file)
-        if twin and key and not file.pivot and file.currencies(column) != wanted == file.currencies(twin):
-            draft.apply(Change("set", (*key, "columns", label), twin.heading))

@@ -6,7 +6,8 @@ from typing import Any
 import pandas as pd
 
 from reportgen.config.currencies import sign_in_heading
-from reportgen.config.headings import says, without
+from reportgen.config.headings import says, spaced, without
+from reportgen.drafting.currency import converted_twin, currencies_of
 from reportgen.drafting.profiles import Profile, data_rows, headings
 from reportgen.drafting.roles import NEARLY_FULL, OUTCOMES, Roles, saying
 from reportgen.problems import Problem
@@ -28,13 +29,15 @@ class ChosenOutcome:
 
     @property
     def setting(self) -> dict[str, Any]:
-        return {"column": self.name} | ({"unit": "money"} if self.is_money else {})
+        counted = spaced(self.name) if self.column.says("count") and not without(self.name, "count", "new") else None
+        keys = {"column": self.name, "unit": "money" if self.is_money else counted, "claimed": self.file.is_ad_export}
+        return {key: value for key, value in keys.items() if value}
 
     def guess(self) -> Problem:
         code = "guessed_outcome.money" if self.is_money else "guessed_outcome"
         if self.formula:
             code = f"guessed_outcome.{list(self.formula)[-1]}"
-        return Problem(code, self.file.place, heading=self.column.heading, **self.formula or {})
+        return Problem(code, self.file.place, (), heading=self.column.heading, **self.formula or {})
 
 
 def choose_outcome(files: list[Roles]) -> ChosenOutcome | None:
@@ -58,11 +61,11 @@ def choose_outcome(files: list[Roles]) -> ChosenOutcome | None:
         )
 
     rank, file, column = min(offers or last_resort, key=order)
-    converted = file.converted(column)
+    converted = converted_twin(file, column)
     if converted and converted.filled >= column.filled / 2:
         column = converted
     is_money = column.says(*MONEY_RANKS) or bool(column.signs or sign_in_heading(column.heading))
-    is_money |= column.says("sales") and bool(file.currencies(column))
+    is_money |= column.says("sales") and (column.looks_like_money or bool(currencies_of(file, column)))
     if product := _line_totals(file, column, is_money):
         return ChosenOutcome(file, column, True, product)
     if rank == len(OUTCOMES):

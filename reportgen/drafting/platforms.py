@@ -11,7 +11,7 @@ from reportgen.drafting.draft import Draft
 from reportgen.drafting.profiles import Profile, headings
 from reportgen.drafting.roles import Roles, saying
 from reportgen.ingest.table import CleanTable
-from reportgen.problems import Change, Edit
+from reportgen.problems import Change, Edit, KeyPath, Problem
 
 LEAST_CORRELATION = 0.5
 MOST_MEASURES = 4
@@ -26,6 +26,29 @@ class Offer:
     key: str  # impressions, clicks, conversions or reported
     file: Roles
     column: Profile
+
+
+@dataclass(frozen=True)
+class Proposal:
+    edit: Edit
+    guess: Problem  # what the user is told if the edit is made
+
+
+def scorecard_proposals(draft: Draft, offers: list[Offer]) -> list[Proposal]:
+    """Return the edits that read each file's campaigns, these offers and the business's counts. None needs another."""
+    proposals = []
+    for file in draft.files:
+        key = draft.key_of(file)
+        has_spend = any(holder is file for holder, _ in draft.spend_of.values())
+        if key is not None and file.campaign and has_spend:
+            edit = (Change("set", (*key, "campaign"), file.campaign.heading),)
+            proposals.append(Proposal(edit, Problem("guessed_campaigns", file.place, heading=file.campaign.heading)))
+        if key is not None and (own := [offer for offer in offers if offer.file is file]):
+            shown = list(dict.fromkeys(offer.column.heading for offer in own))
+            proposals.append(
+                Proposal(_offer_edit(draft, key, own), Problem("guessed_scorecard", file.place, headings=shown))
+            )
+    return [*proposals, *_measures(draft, [offer.column for offer in offers])]
 
 
 def offers_for(draft: Draft, file: Roles) -> list[Offer]:
@@ -87,12 +110,11 @@ def platform_columns(file: Roles, outcome: dict[str, str], holds_outcome: bool) 
     return {key: sorted(columns, key=order) for key, columns in found.items()}
 
 
-def offer_edit(draft: Draft, offers: list[Offer]) -> Edit:
+def _offer_edit(draft: Draft, key: KeyPath, offers: list[Offer]) -> Edit:
     """Return the edit that reads one file's offers. A column that is offered twice is read once."""
     changes: list[Change] = []
     names: dict[tuple[str, str], str] = {}
     pivots: dict[str, dict[str, str]] = {}
-    key = draft.key_of(offers[0].file) if offers else ()
     source = draft.settings["data"][key[1]] if key else {}
     for offer in offers:
         heading = offer.column.heading
@@ -105,9 +127,12 @@ def offer_edit(draft: Draft, offers: list[Offer]) -> Edit:
         elif key:
             changes.append(Change("set", (*key, "columns", name), heading))
     # A pivot reads one column of amounts, so the file is listed again for each other one.
+    campaign = {"campaign": offers[0].file.campaign.heading} if offers[0].file.campaign else {}
     for heading, into in pivots.items():
+        if len(into) < sum(file is offers[0].file for file, _ in draft.spend_of.values()):
+            into[f"other {heading}"] = "*"  # or the other channels' rows would be read as their spend
         changes.append(
-            Change("add", ("data",), source | {"pivot": source["pivot"] | {"values": heading, "into": into}})
+            Change("add", ("data",), source | campaign | {"pivot": source["pivot"] | {"values": heading, "into": into}})
         )
     return tuple(changes)
 
@@ -120,8 +145,8 @@ def follows_spend(table: CleanTable, spend_column: str, impressions_column: str)
     return bool(np.ptp(spend) and np.ptp(impressions) and np.corrcoef(spend, impressions)[0, 1] > LEAST_CORRELATION)
 
 
-def measure_edits(draft: Draft, used: list[Profile]) -> Iterator[tuple[Roles, list[str], Edit]]:
-    """Yield the counts that each of the business's own files holds, such as orders, with the edit that reads them."""
+def _measures(draft: Draft, used: list[Profile]) -> Iterator[Proposal]:
+    """Yield a proposal for each of the business's own files that holds counts, such as orders."""
     for file in draft.files:
         if file.is_ad_export or file.is_kind("analytics") or file.is_transactions or file.pivot:
             continue
@@ -148,4 +173,4 @@ def measure_edits(draft: Draft, used: list[Profile]) -> Iterator[tuple[Roles, li
                 Change("add", ("data",), draft.file_keys(file) | {"date": headings(file.date), "columns": names})
             )
         if names and (file.date or key is not None):
-            yield file, list(names.values()), tuple(changes)
+            yield Proposal(tuple(changes), Problem("guessed_measures", file.place, headings=list(names.values())))

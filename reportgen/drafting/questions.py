@@ -2,6 +2,7 @@
 
 from babel import Locale
 
+from reportgen.drafting.controls import controls_in
 from reportgen.drafting.draft import Draft
 from reportgen.drafting.profiles import Profile, data_rows, headings
 from reportgen.drafting.roles import Roles
@@ -25,9 +26,11 @@ def ask_what_is_left(draft: Draft, unread: list[Problem]) -> None:
             ]
             western = Choice.of("unclear_locale.western", Change("remove", (*key, "locale")))
             draft.ask(file.table.path.name, "unclear_locale", file, [*choices, western])
+        elif key is None and file.is_transactions:
+            draft.ask(file.table.path.name, "further_sales", file, [Choice.of("further_sales.leave")])
         elif key is None and all(each is not file for each, _ in draft.unsure):
             has_sales = any(rank < 4 for rank, _ in file.outcomes) and not file.is_kind("analytics")
-            note = draft.guess if file.is_kind("analytics") or file.controls()[1] else draft.doubt
+            note = draft.guess if file.is_kind("analytics") or controls_in(file)[1] else draft.doubt
             note("unused_file.sales" if has_sales else "unused_file", file)
     for problem in unread:
         draft.ask(problem.place.file or "file", "unread_file", None, [Choice.of("unread_file.leave")], reason=problem)
@@ -64,4 +67,5 @@ def _changes_to_read(draft: Draft, file: Roles, name: str, column: Profile) -> l
     if key and "columns" in draft.settings["data"][key[1]]:
         return [Change("set", (*key, "columns", name), column.heading)]
     source = draft.file_keys(file) | {"date": headings(file.date), "columns": {name: column.heading}}
+    source |= {"scale": -1} if column.total < 0 else {}
     return [Change("add", ("data",), source | ({"locale": file.table.locale} if file.table.locale else {}))]

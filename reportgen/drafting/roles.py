@@ -4,19 +4,20 @@ import math
 import re
 from functools import cached_property
 
-from reportgen.config.currencies import meanings, sign_in_heading
-from reportgen.config.headings import says, unqualified, without
+from reportgen.config.headings import says, spaced, unqualified, without
 from reportgen.config.models import MOST_CHANNELS
 from reportgen.drafting.exports import recognise
-from reportgen.drafting.profiles import MOSTLY, Profile
+from reportgen.drafting.profiles import Profile
 from reportgen.drafting.tables import SurveyedTable
+from reportgen.ingest.exports.dates import spacing_of
 from reportgen.ingest.readers.across import dated_columns
+from reportgen.periods import DAYS_PER_ROW
 from reportgen.problems import Place
 
 OUTCOMES = ("net_revenue", "revenue", "sales", "order_value", "count", "vague_outcome")  # the likeliest first
+# "Promo" is a flag and "Clicks" a count, but "Promo spend" is money. `level` means prices, events and the weather.
 AMOUNTS_ONLY_IF_SPEND = ("calendar", "impressions", "activity", "level", "volume", "discount")
 RATIO_MARK = re.compile(r"%| / |/ ?(conv|click|lead|order|result|\d)|(?:cost|spend) ?/", re.I)
-MOST_CATEGORIES = 30
 SAME_TOTAL = 1e-6
 NEARLY_FULL = 0.95
 LARGEST_SETTING = 100  # a flag, a price cut or an index stays below this, and spend does not
@@ -84,6 +85,17 @@ class Roles:
         return year + rest if year and rest else []
 
     @property
+    def last_day(self) -> Profile | None:
+        """Return the column of last days in a list of flights, which are bookings that start on no regular day."""
+        if len(self.date) != 1 or not self.date[0].says("start") or self.is_ad_export or not self.spend:
+            return None
+        ends = [each for each in saying(self.columns, "end") if each.days and each.days != self.date[0].days]
+        starts = self.date[0].dates
+        spacing = spacing_of(starts)
+        has_gaps = bool(starts) and (starts[-1] - starts[0]).days > 2 * DAYS_PER_ROW[spacing] * (len(starts) - 1)
+        return ends[0] if ends and (spacing == "day" or has_gaps) else None
+
+    @property
     def distinct_dates(self) -> int:
         return math.prod(len(part.days or part.values) for part in self.date)
 
@@ -111,15 +123,13 @@ class Roles:
 
         def is_amount(column: Profile) -> bool:
             heading = unqualified(column.heading)
-            if says(heading, "other", "independent") and not says(heading, "media"):
+            if says(heading, "competitor"):
                 return False
-            if says(heading, "competitor") or (
-                column.counts_rows and not column.says("spend", "media") and len(self.numbers) > 2
-            ):
-                return False
-            return not says(heading, *AMOUNTS_ONLY_IF_SPEND) or (
-                says(heading, "spend") and not says(heading, "discount")
-            )
+            if says(heading, "other", "independent"):  # such as tax, shipping, or the whole market's sales
+                return says(heading, "media")
+            if says(heading, *AMOUNTS_ONLY_IF_SPEND):
+                return says(heading, "spend") and not says(heading, "discount")
+            return not column.counts_rows or column.says("spend", "media") or len(self.numbers) < 3
 
         return list(filter(is_amount, self.numbers))
 
@@ -156,14 +166,8 @@ class Roles:
     def spend(self) -> list[Profile]:
         spend = [] if self.is_transactions and not self.is_kind("ads") else self._possible_spend
         spend = [column for column in spend if not column.says("converted")] or spend
+        spend = [column for column in spend if column is _paid_version(column, spend)]
         return sorted(spend, key=lambda column: len(column.heading))[:1] if self.is_ad_export else spend
-
-    def converted(self, column: Profile) -> Profile | None:
-        """Return the column that holds the same amounts in the account's own currency."""
-        twins = (each for each in saying(self.numbers, "converted") if each is not column)
-        return next(
-            (each for each in twins if without(each.heading, "converted") == without(column.heading, "converted")), None
-        )
 
     @cached_property
     def other_amounts(self) -> list[Profile]:
@@ -195,33 +199,22 @@ class Roles:
             for each in self.numbers
             if not without(each.heading, "maybe_channel") and each.largest > LARGEST_SETTING
         ]
-        return unsure + [
-            each for each in activities if each not in unsure and (has_bare_names or each.looks_like_money)
+        unsure += [each for each in activities if has_bare_names or each.looks_like_money]
+        # "Pro sports spend" and "Category spend" have a word that usually means a ratio or someone else's money.
+        costs = [
+            each
+            for each in saying(self.columns, "spend")
+            if each.is_number and each.largest > 1 and not each.percentages
         ]
-
-    def controls(self) -> tuple[list[Profile], list[Profile]]:
-        """Return the usable controls, and those that would hide the ads' effect because they rise with sales."""
-        if self.is_transactions or self.is_ad_export or self.is_kind("analytics"):
-            return [], saying(self.numbers, "moved_by_ads") if self.is_kind("analytics") else []
-        usable = [
-            column
-            for column in saying(self.columns, "level", "volume", "discount", "moved_by_ads")
-            if not column.days
-            and not column.says("identifier")
-            and column not in (*self.spend, *self.unsure_spend)
-            and (column.says("level") or not column.says("other", "calendar"))
-            and len(column.values) > 1
-            and (column.filled > MOSTLY * self.rows if column.is_number else len(column.values) <= MOST_CATEGORIES)
+        odd = [
+            each
+            for each in costs
+            if each.says("ratio", "independent") and says(spaced(each.heading).split()[-1], "spend")
         ]
-
-        def follows_sales(column: Profile) -> bool:
-            is_amount = column.says("discount") and not column.percentages and column.largest > LARGEST_SETTING / 2
-            return is_amount or (column.says("moved_by_ads") and not column.says("competitor"))
-
-        kept = [each for each in usable if not follows_sales(each) and not (each.says("volume") and self.dates_repeat)]
-        return kept, [
-            each for each in usable if follows_sales(each) and not each.says("count", "impressions", "clicks")
+        unsure += [
+            each for each in odd if not (each.says("true_ratio", "competitor") or RATIO_MARK.search(each.heading))
         ]
+        return [column for column in dict.fromkeys(unsure) if column not in self.spend]
 
     def varying(self, meaning: str) -> Profile | None:
         """Return a text column whose heading has this meaning, and which holds more than one name."""
@@ -256,20 +249,6 @@ class Roles:
         columns = [self.columns[at] for at in dates_across] or self.spend
         return sum(column.negative for column in columns) > sum(column.positive for column in columns)
 
-    def currencies(self, column: Profile) -> set[str]:
-        """Return the currency codes that the file states for an amount, leaving out ambiguous signs such as $."""
-        holders = [
-            each
-            for each in self.texts
-            if says(without(each.heading, "converted"), "currency")
-            and each.says("converted") == column.says("converted")
-        ]
-        cells = {cell.upper() for each in holders for cell in each.values if cell.isalpha() and len(cell) == 3}
-        signs = {sign_in_heading(column.heading) or "", *column.signs, *cells} - {""}
-        return {
-            "GBP" if sign == "£" else min(meanings(sign)) for sign in signs if len(meanings(sign)) == 1 or sign == "£"
-        }
-
 
 def saying(columns: list[Profile], *meanings: str) -> list[Profile]:
     return [column for column in columns if column.says(*meanings)]
@@ -279,6 +258,13 @@ def is_bare_channel(heading: str) -> bool:
     """Return whether a heading is nothing but the name of a channel, as "Paid search" is."""
     words = re.findall(r"[^\W\d_]+", without(re.sub(r"\(.*\)", "", heading), "media"))
     return says(heading, "media") and set(words) <= {"paid", "online"}
+
+
+def _paid_version(column: Profile, spend: list[Profile]) -> Profile:
+    """Return the column that counts among those that state one cost, such as its gross and its net."""
+    subject = without(unqualified(column.heading), "cost_version")
+    versions = [each for each in spend if without(unqualified(each.heading), "cost_version") == subject]
+    return (saying(versions, "paid_version") or versions)[0]
 
 
 def _is_total_of(column: Profile, spend: list[Profile]) -> bool:

@@ -5,6 +5,8 @@ from typing import Any
 
 from reportgen.config.headings import says
 from reportgen.config.names import fold
+from reportgen.drafting.controls import controls_in
+from reportgen.drafting.downloads import undated
 from reportgen.drafting.draft import Draft
 from reportgen.drafting.outcome import ChosenOutcome, not_sales
 from reportgen.drafting.profiles import Profile, headings
@@ -23,7 +25,7 @@ def add_only_table(draft: Draft, file: Roles, outcome: ChosenOutcome) -> None:
     keys = draft.file_keys(file) | _reading_keys(draft, file)
     draft.settings |= {"data": keys.pop("file"), **keys}
     for column in spend:
-        _add_channel(draft, column.heading, column.heading, file, column)
+        _add_channel(draft, _label(file) if file.is_ad_export else column.heading, column.heading, file, column)
     _add_controls(draft, file)
     draft.guess("guessed_date" if file.date else "guessed_date.none", headings=headings(file.date))
     if file.dates_repeat and file.rows > file.distinct_dates * (len(file.region.names) if file.region else 1):
@@ -76,9 +78,10 @@ def add_source(draft: Draft, file: Roles, outcome: ChosenOutcome | None = None, 
 
 def _label(file: Roles) -> str:
     """Return a channel's name: the file's, unless that is a platform's long default and the platform is known."""
-    words = re.findall(r"[^\W_]+", file.name)
-    is_default = len(words) > LONGEST_LABEL or says(file.name, "default_file_name")
-    return file.export.platform if file.export and file.is_kind("ads") and is_default else file.name
+    if len(re.findall(r"[^\W_]+", file.name)) <= LONGEST_LABEL and not says(file.name, "default_file_name"):
+        return file.name
+    is_known = file.export and file.is_kind("ads")
+    return file.export.platform if file.export and is_known else undated(file.name) or file.name
 
 
 def _add_channel(draft: Draft, label: str, name: str, file: Roles, column: Profile | None) -> None:
@@ -127,8 +130,12 @@ def _add_pivot(
 ) -> None:
     into: dict[str, str] = {}
     for name in names.names:
-        if says(name, "impressions", "ratio", "clicks") and not says(name, "pay_per_click"):
-            draft.doubt("unused_spend.name", file, name=name)
+        if not file.spend and says(name, "impressions", "ratio", "activity") and not says(name, "spend"):
+            choices = [
+                Choice.of("unclear_spend.channel", Change("add", ("channels",), name)),
+                Choice.of("unclear_spend.leave"),
+            ]
+            draft.ask(name, "unclear_spend.rows", file, choices, name=name)
             continue
         label = draft.free_name(name, f"{file.name} {name}")
         _add_channel(draft, label, label, file, spend[0] if spend else None)
@@ -142,6 +149,9 @@ def _reading_keys(draft: Draft, file: Roles) -> dict[str, Any]:
     keys: dict[str, Any] = {"date": dates[0] if len(dates) == 1 else dates, "locale": file.table.locale}
     if file.table.locale and not file.table.spellings:
         draft.guess("guessed_locale", file, locale=file.table.locale)
+    if file.last_day and file is not draft.outcome_file:
+        keys["until"] = file.last_day.heading
+        draft.guess("guessed_until", file, heading=file.last_day.heading)
     if file.across:
         keys["across"] = file.across.heading
     if file.is_negative and file is not draft.outcome_file:
@@ -153,7 +163,7 @@ def _reading_keys(draft: Draft, file: Roles) -> dict[str, Any]:
 
 
 def _add_controls(draft: Draft, file: Roles) -> list[str]:
-    usable, mediators = file.controls()
+    usable, mediators = controls_in(file)
     if mediators:
         draft.guess("not_a_control", file, headings=headings(mediators))
     new = [heading for heading in headings(usable) if draft.free_name(heading) == heading]
@@ -166,8 +176,14 @@ def _note_other_costs(draft: Draft, file: Roles, spend: list[Profile]) -> None:
     """Say which columns are called a cost and are still left out, and whether several clients share the file."""
     costs = saying(file.numbers, "spend", "commission", "fee") if not file.is_transactions or spend else []
     if skipped := [each for each in costs if each not in (*spend, *file.unsure_spend)]:
-        note = draft.doubt if any(each in file.spend or each.says("fee") for each in skipped) else draft.guess
+        note = (
+            draft.doubt
+            if any(each in file.spend or each.says("fee", "cost_version") for each in skipped)
+            else draft.guess
+        )
         note("not_spend", file, headings=headings(skipped))
+    if budgets := saying(spend, "budget"):
+        draft.doubt("budget_as_spend", file, headings=headings(budgets))
     for total in saying(skipped, "total") if len(spend) > 1 else ():
         if total.total > (1 + ROUNDING) * sum(each.total for each in spend):
             draft.doubt("spend_below_total", file, heading=total.heading)

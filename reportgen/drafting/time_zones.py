@@ -54,7 +54,7 @@ def _possible_zones(draft: Draft) -> tuple[list[str], bool]:
         return named, len(named) == 1
     currency = draft.settings.get("currency")
     zones = MAIN_ZONES.get(currency or "", "").split() or list(
-        get_global("territory_zones").get(country_of(None, currency), ())
+        get_global("territory_zones").get(country_of(None, currency) or "", ())
     )
     local = []
     for stamp in (stamp for file in draft.files for column in file.date for stamp in column.stamps):

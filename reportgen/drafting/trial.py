@@ -1,17 +1,18 @@
 """Read the files as a draft says, to add the keys that only their rows can show, and to find what is left to settle."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from reportgen.analysis.readiness import obstacles
+from reportgen.arrays import Array
 from reportgen.dataset.checks import FEWEST_ROWS
 from reportgen.drafting.draft import Draft
-from reportgen.drafting.platforms import Offer, follows_spend, measure_edits, offer_edit, offers_for
-from reportgen.drafting.profiles import headings
-from reportgen.drafting.roles import Roles
+from reportgen.drafting.platforms import Proposal, follows_spend, offers_for, scorecard_proposals
 from reportgen.ingest.read import SourceSet
 from reportgen.ingest.readers.sheet import Progress
+from reportgen.ingest.sources.source_rows import SourceRows
 from reportgen.ingest.table import CleanTable
 from reportgen.periods import DAY
 from reportgen.problems import Change, Choice, ConfigError, DataError, Edit, Place, Problem
@@ -30,7 +31,7 @@ class _Trial:
     group: str | None
 
     @property
-    def outcome(self) -> np.ndarray:
+    def outcome(self) -> Array:
         return self.table.frame[self.sources.settings.config.outcome.column].dropna().to_numpy()
 
 
@@ -44,10 +45,12 @@ def try_reading(draft: Draft, progress: Progress | None) -> list[Problem]:
     """Complete the draft by reading its files, and return the problems that would stop a build."""
     try:
         trial = _read_settling(draft, progress)
+        if len(trial.outcome) < FEWEST_ROWS and _count_late_starts_as_zero(draft, trial.sources):
+            trial = _read_settling(draft, progress)
     except (ConfigError, DataError) as error:
-        for file in draft.files:  # untried, but the user should not lose them by answering a question
-            draft.apply(*_campaign_edit(draft, file))
-            draft.apply(*offer_edit(draft, offers_for(draft, file)))
+        # These go in untried, or the user would have no scorecard once the problems are settled.
+        for proposal in scorecard_proposals(draft, [each for file in draft.files for each in offers_for(draft, file)]):
+            draft.apply(*proposal.edit)
         return list(error.problems)
     usable, grain = len(trial.outcome), trial.table.calendar.grain if trial.table.calendar else "row"
     _compare_spans(draft, trial.sources)
@@ -135,67 +138,69 @@ def _propose_regions(draft: Draft, trial: _Trial) -> _Trial:
     return trial
 
 
-def _campaign_edit(draft: Draft, file: Roles) -> Edit:
-    key = draft.key_of(file)
-    has_spend = any(holder is file for holder, _ in draft.spend_of.values())
-    return (
-        (Change("set", (*key, "campaign"), file.campaign.heading),)
-        if key is not None and file.campaign and has_spend
-        else ()
-    )
-
-
 def _propose_scorecard(draft: Draft, trial: _Trial) -> _Trial:
-    """Add each file's campaigns, delivery, claims and counts. A file that cannot give them costs the others nothing."""
-    used = []
-    for file in draft.files:
-        if (edit := _campaign_edit(draft, file)) and file.campaign:
-            trial = _adopt(
-                draft, trial, file, edit, Problem("guessed_campaigns", file.place, heading=file.campaign.heading)
-            )
-        if offers := offers_for(draft, file):
-            used += [offer.column for offer in offers]
-            trial = _adopt_offers(draft, trial, file, offers)
-    for file, counts, edit in measure_edits(draft, used):
-        trial = _adopt(draft, trial, file, edit, Problem("guessed_measures", file.place, headings=counts))
+    """Add the campaigns, delivery, claims and counts. A file that cannot give its own costs the others nothing."""
+    offers = [offer for file in draft.files for offer in offers_for(draft, file)]
+    attempt = replace(draft, guesses=[], doubts=[])
+    after = _adopt(attempt, trial, scorecard_proposals(attempt, offers))
+    config = after.sources.settings.config
+    misleading = [
+        offer
+        for offer in offers
+        if offer.key == "impressions"
+        and offer.label in config.impression_columns
+        and not follows_spend(after.table, config.spend_columns[offer.label], config.impression_columns[offer.label])
+    ]
+    if misleading:
+        attempt = replace(draft, guesses=[], doubts=[])
+        after = _adopt(
+            attempt, trial, scorecard_proposals(attempt, [each for each in offers if each not in misleading])
+        )
+    draft.settings = attempt.settings
+    draft.guesses += attempt.guesses
+    draft.doubts += attempt.doubts
+    for offer in misleading:
+        draft.guess("impressions_unused", offer.file, label=offer.label, heading=offer.column.heading)
+    return after
+
+
+def _adopt(draft: Draft, trial: _Trial, proposals: list[Proposal]) -> _Trial:
+    """Make the proposals that can be read. Each try reads every file, so they are tried singly only if need be."""
+    edit = tuple(change for proposal in proposals for change in proposal.edit)
+    after = _tried(draft, trial, edit) if edit else trial
+    if not isinstance(after, Problem):
+        draft.apply(*edit)
+        draft.guesses += [proposal.guess for proposal in proposals]
+        return after
+    if len(proposals) == 1:
+        draft.doubts.append(Problem("unused_platform_columns", proposals[0].guess.place, reason=after))
+        return trial
+    for proposal in proposals:
+        trial = _adopt(draft, trial, [proposal])
     return trial
 
 
-def _adopt(draft: Draft, trial: _Trial, file: Roles, edit: Edit, guess: Problem) -> _Trial:
-    after = _tried(draft, trial, edit)
-    if isinstance(after, Problem):
-        draft.doubt("unused_platform_columns", file, reason=after)
-        return trial
-    draft.apply(*edit)
-    draft.guesses.append(guess)
-    return after
+def _short_sources(sources: SourceSet) -> Iterator[tuple[SourceRows, bool]]:
+    """Yield each source that covers fewer dates than the outcome does, and whether it merely starts late."""
+    holder = next(source for source in sources.sources if sources.settings.config.outcome.column in source.columns)
+    for source in sources.sources if holder.spacing else ():
+        first, last = source.whole_span
+        ends_early = last < holder.whole_span[1] - SLACK
+        if not source.keys.outside and (ends_early or first > holder.whole_span[0] + SLACK):
+            yield source, not ends_early
 
 
-def _adopt_offers(draft: Draft, trial: _Trial, file: Roles, offers: list[Offer]) -> _Trial:
-    after = _tried(draft, trial, offer_edit(draft, offers))
-    if isinstance(after, Problem):
-        if len({offer.key for offer in offers}) == 1:
-            draft.doubt("unused_platform_columns", file, reason=after)
-            return trial
-        for key in dict.fromkeys(offer.key for offer in offers):
-            trial = _adopt_offers(draft, trial, file, [offer for offer in offers if offer.key == key])
-        return trial
-    config = after.sources.settings.config
-    for offer in [offer for offer in offers if offer.key == "impressions"]:
-        if not follows_spend(after.table, config.spend_columns[offer.label], config.impression_columns[offer.label]):
-            draft.guess("impressions_unused", file, label=offer.label, heading=offer.column.heading)
-            return _adopt_offers(draft, trial, file, [each for each in offers if each is not offer])
-    draft.apply(*offer_edit(draft, offers))
-    if offers:
-        draft.guess("guessed_scorecard", file, headings=list(dict.fromkeys(headings([each.column for each in offers]))))
-    return after
+def _count_late_starts_as_zero(draft: Draft, sources: SourceSet) -> bool:
+    """Take spend that starts too late to leave any history for a new channel, and return whether there is any."""
+    late = [source for source, starts_late in _short_sources(sources) if starts_late and source.spend]
+    for source in late:
+        draft.apply(Change("set", (*source.key, "outside"), "zero"))
+        draft.doubts.append(Problem("taken_for_a_launch", Place(source.name), first=source.whole_span[0]))
+    return bool(late)
 
 
 def _compare_spans(draft: Draft, sources: SourceSet) -> None:
-    config = sources.settings.config
-    holder = next(source for source in sources.sources if config.outcome.column in source.columns)
-    for source in sources.sources if holder.spacing else ():
+    for source, _ in _short_sources(sources):
         first, last = source.whole_span
-        if not source.keys.outside and (first > holder.whole_span[0] + SLACK or last < holder.whole_span[1] - SLACK):
-            zero = Choice.of("short_source.zero", Change("set", (*source.key, "outside"), "zero"))
-            draft.doubts.append(Problem("short_source", Place(source.name), [zero], first=first, last=last))
+        zero = Choice.of("short_source.zero", Change("set", (*source.key, "outside"), "zero"))
+        draft.doubts.append(Problem("short_source", Place(source.name), [zero], first=first, last=last))

@@ -177,6 +177,11 @@ def test_only_won_deals_count_and_on_the_day_they_closed(stage, created, amount,
     assert totals()[config.outcome.column] == approx(AMOUNT[KIND == 0].sum())
 
 
+def test_a_second_file_of_sales_is_a_question():
+    done = init([saved("orders.csv", SALES["Shopify"]), saved("stripe.csv", SALES["Stripe"]), ads()])
+    assert [(each.code, each.place.file) for each in done.problems] == [("further_sales", "stripe.csv")]
+
+
 def test_declined_commissions_are_not_spend():
     commission = (AMOUNT / 20).round(2)
     rows = {"id": IDS, "advertiser_id": 77, "sale_amount": AMOUNT, "commission": commission, "date": STAMPS}

@@ -19,7 +19,10 @@ def stops():
     return caught.value.problems
 
 
-@pytest.mark.parametrize("heading", ["Email", "Direct mail", "Promo spend", "Newsletter cost", "Events spend"])
+@pytest.mark.parametrize(
+    "heading",
+    ["Email", "YouTube", "LinkedIn", "TikTok", "Direct mail", "Promo spend", "Newsletter cost", "Events spend"],
+)
 def test_spend_with_cents_among_other_spend_is_a_channel(heading):
     config = guessed(daily("x.csv", **MEDIA, **{heading: amounts(50, 90)}, Sales=amounts(9000, 9900)))
     assert (list(config.channels), config.controls) == (["TV", "Radio", heading], [])
@@ -31,6 +34,7 @@ def test_spend_with_cents_among_other_spend_is_a_channel(heading):
         ("Email", counts(50, 900)),
         ("Partner A", amounts(50, 90)),
         ("Events", amounts(50, 900)),
+        ("Pro sports spend", amounts(50, 90)),
         ("Agency fee", counts(50, 90)),
     ],
 )
@@ -70,6 +74,21 @@ def test_sessions_clicks_and_baskets_are_no_controls_and_counts_are_measures():
         ["Orders", "New customers"],
         True,
     )
+
+
+def test_a_flights_gross_and_net_cost_count_once():
+    flights = {"Start": ["2026-01-05", "2026-03-11", "2026-07-10"], "End": ["2026-01-28", "2026-04-01", "2026-08-02"]}
+    config = guessed(sales(), saved("tv.csv", flights | {"Gross cost": [1200, 900, 700], "Net cost": [1020, 765, 595]}))
+    assert (config.sources[1].until, config.spend_parts, totals()["tv"]) == ("End", ["tv"], approx(2380))
+
+
+def test_budgets_for_channels_whose_spend_is_known_are_not_spent_again():
+    plan = saved(
+        "plan.csv",
+        {"Month": pd.date_range("2026-01-01", periods=12, freq="MS"), "Google budget": counts(1900, 2500, 12)},
+    )
+    config = guessed(sales(), daily("google.csv", Cost=amounts(50, 90)), plan)
+    assert (list(config.channels), config.approved_budget.spend) == (["google"], {"google": "Google budget"})
 
 
 def test_a_status_is_not_spend():
@@ -183,8 +202,9 @@ def test_a_gap_in_one_file_costs_no_other_its_scorecard():
 def test_rows_are_dated_by_the_report_and_not_by_the_ad_sets_launch():
     rows = {
         "Ad set name": list("ABC"),
-        "Amount spent (USD)": [310, 620, 93],
+        "Amount spent (USD)": [310, 620, 97],
         "Starts": ["2026-01-14", "2026-02-02", "2026-02-20"],
     }
-    guessed(sales(), saved("meta.csv", rows | {"Reporting starts": "2026-06-01", "Reporting ends": "2026-06-28"}))
-    assert totals()["meta"] == approx(1023)
+    meta = saved("meta.csv", rows | {"Reporting starts": "2026-07-01", "Reporting ends": "2026-07-31"})
+    done = init([sales(), meta])
+    assert (done.problems, done.doubts[0].code, totals()["meta"]) == ((), "taken_for_a_launch", approx(1027))
