@@ -106,11 +106,7 @@ def _dated(plan: Plan, coming: PlannedPeriod, amounts: Array, settings: Settings
         end=coming.end,
         year_before=float(last_year.cost.sum()) if last_year.is_whole and len(last_year.rows) else None,
         usual_basis=coming.usual_spend.basis,
-        usual_changes={
-            labels[at]: change
-            for at, change in coming.usual_spend.changes.items()
-            if change not in ("trial", "one_off")
-        },
+        usual_changes={labels[at]: change for at, change in coming.usual_spend.changes.items()},
         controls=stated_controls(model, settings),
         unmeasured_events=tuple(
             event.name
