@@ -22,6 +22,8 @@ class Platform:
     launch_day: str | None = None
     blank_is_zero: bool = False
     is_secondhand: bool = False
+    has_statuses: bool = False
+    is_generic: bool = False
 
     def wrote(self, headings: list[str]) -> bool:
         has_signature = (all(any(fits(h, pattern) for h in headings) for pattern in each) for each in self.signatures)

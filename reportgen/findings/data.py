@@ -7,10 +7,11 @@ import numpy as np
 
 from reportgen.config.models import Config
 from reportgen.dataset.dataset import Dataset
+from reportgen.dataset.reported_period import is_unfinished
 from reportgen.findings.finding import finding, name_rows
 from reportgen.formats import Formats, counted, listing
 from reportgen.ingest.table import CleanTable
-from reportgen.periods import DAY
+from reportgen.periods import DAY, Period
 from reportgen.schema.figures import Finding, Tie
 from reportgen.wording import say
 
@@ -23,7 +24,7 @@ def data_findings(
 ) -> Iterator[Finding]:
     yield from _ledger(ties, fmt)
     yield from _rows_left_out(table, dataset, config, fmt)
-    yield from _gaps(table, dataset)
+    yield from _gaps(table, dataset, config)
     yield from _unclaimed(table, dataset, config, fmt)
     yield from _oddities(dataset, fmt)
     yield from _credit_notes(dataset, fmt)
@@ -134,31 +135,32 @@ def _rows_left_out(table: CleanTable, dataset: Dataset, config: Config, fmt: For
             )
 
 
-def _gaps(table: CleanTable, dataset: Dataset) -> Iterator[Finding]:
+def _gaps(table: CleanTable, dataset: Dataset, config: Config) -> Iterator[Finding]:
     """Yield a finding about the rows that are missing, which is a warning if any of them is in the reported period."""
-    calendar = dataset.calendar
+    calendar, period, reported = dataset.calendar, dataset.period, dataset.reported
     if not calendar:
         return
-    period = range(len(dataset))
-    if dataset.period:
-        rows = dataset.span(dataset.period)[0]
-        period = range(int(rows[0]), int(rows[-1]) + 1)
-    if dataset.days and dataset.period and dataset.reported.start == dataset.period.first:
-        period = range(max(period.start, 0), period.stop)  # the part week before the first row has its days
+    if period and reported.end and is_unfinished(period, table, config):  # the days to come are not missing
+        period = Period(period.first, min(reported.end, period.last))
+    rows = range(len(dataset))
+    if period:
+        spanned = dataset.span(period)[0]
+        rows = range(int(spanned[0]), int(spanned[-1]) + 1)
+    if dataset.days and period and reported.start == period.first:
+        rows = range(max(rows.start, 0), rows.stop)  # the part week before the first row has its days
     explained = {calendar.row_on_or_before(row.day) for row in table.left_out if row.day}
     missing = {
         *np.flatnonzero(np.isnan(dataset.outcome)).tolist(),
-        *range(period.start, 0),
-        *range(len(dataset), period.stop),
+        *range(rows.start, 0),
+        *range(len(dataset), rows.stop),
     }
-    if dataset.days and dataset.period and dataset.reported.end != dataset.period.last:
-        missing.add(calendar.row_holding((dataset.reported.end or dataset.period.first) + DAY))
+    if dataset.days and period and reported.end != period.last:
+        missing.add(calendar.row_holding((reported.end or period.first) + DAY))
     if gaps := sorted(missing - explained):
-        inside = sum(row in period for row in gaps)
+        inside = sum(row in rows for row in gaps)
         short = counted(inside, calendar.grain)
-        if dataset.days and dataset.period:
-            days = (dataset.period.last - dataset.period.first).days + 1
-            inside = days - len(dataset.days.between(dataset.period))
+        if dataset.days and period:
+            inside = (period.last - period.first).days + 1 - len(dataset.days.between(period))
             short = counted(inside, "day")
         yield finding(
             "date_gap",

@@ -95,6 +95,17 @@ def test_a_pause_inside_a_platforms_download_is_zero_spend(headings):
     )
 
 
+def test_a_missing_week_in_a_table_kept_by_hand_is_not_taken_for_zero_sales():
+    rows = ROWS.assign(impressions=7, sales=amounts(seed=2)).drop(range(21, 28))
+    assert stop(rows, date="day", grain="week").code == "missing_dates"
+
+
+def test_a_name_that_the_config_asks_for_is_never_a_total():
+    rows = {"day": np.repeat(DAYS, 2), "name": ["spend", "Total"] * 84, "value": amounts(168)}
+    table = read(pd.DataFrame(rows), date="day", pivot={"names": "name", "values": "value"}, outcome="Total")
+    assert table.frame["Total"].sum() == approx(amounts(168)[1::2].sum())
+
+
 def meta(starts, ends, spend, **keys):
     rows = {"campaign_name": "Main", "date_start": starts, "date_stop": ends, "spend": spend}
     return with_sales(saved(rows, date="date_start", **keys))

@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 from pytest import approx  # noqa: PT013
 
-from helpers import read
+import reportgen
+from helpers import findings, read
 from ingest.stops import DAYS, amounts, saved, with_sales
 from reportgen.config.load import load_settings
 from reportgen.ingest.read import SourceSet
@@ -69,6 +70,16 @@ def test_a_file_of_counts_alone_limits_no_dates(metric, short_gap):
 def test_monthly_measures_are_shared_between_days():
     counts = saved({"day": ["2026-01-01", "2026-02-01", "2026-03-01"], "count": [31, 56, 93]}, "counts.csv")
     assert weeks(saved(ROWS.drop(columns="count")), counts, metric="measure")[2:5] == [7, 8, 14]
+
+
+def test_gaps_take_no_money_out_of_a_brief_and_days_to_come_are_not_missing():
+    rows = pd.DataFrame({"day": DAYS, "spend": amounts(), "clicks": 5.0, "seen": 100 * amounts(seed=2)})
+    rows.loc[[8, 83], ["clicks", "seen"]] = None
+    channels = {"spend": {"spend": "spend", "clicks": "clicks", "impressions": "seen"}}
+    brief = reportgen.build(with_sales(saved(rows), channels=channels, period="2026-03")).to_dict()
+    assert brief["channels"]["spend"]["spend"] == approx(amounts()[55:].sum())
+    assert brief["scorecard"]["total"]["now"]["clicks"] is None
+    assert findings(brief, "date_gap") == []
 
 
 ADS = pd.DataFrame(

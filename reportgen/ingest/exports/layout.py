@@ -103,7 +103,9 @@ class Layout:
     def statuses(self) -> list[int]:
         """Return the columns that may mark a row's money as not real, unless `where` has said which rows count."""
         open_columns = (at for at in range(len(self.headings)) if at not in (*self.where, *self.number_columns))
-        return [] if self.platform else [at for at in open_columns if status_rules(self.headings[at])]
+        if self.platform and not self.platform.has_statuses:  # its statuses are those of campaigns, which were paid for
+            return []
+        return [at for at in open_columns if status_rules(self.headings[at])]
 
     @property
     def key_columns(self) -> list[int]:

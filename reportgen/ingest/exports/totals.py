@@ -101,7 +101,9 @@ class _Candidates:
         self.month_among_days = _months_among_days(texts.tolist(), request.locale)[self.days]
         if "name" in tallies:  # a name that the config asks for is data, whatever it equals
             wanted = [name for name in tallies["name"].unique() if fold(name) in request.wanted]
-            self.codes[tallies["name"].isin(wanted).to_numpy() & self._of_kind(HALF, LARGE)] = -1
+            is_own_label = tallies["label"] == f"{TOTAL}:" + tallies["name"]
+            is_about_name = self._of_kind(HALF, LARGE, MENTION) | is_own_label.to_numpy()
+            self.codes[tallies["name"].isin(wanted).to_numpy() & is_about_name] = -1
 
     def _of_kind(self, *kinds: str) -> Array:
         return np.isin(self.codes, [code for code, kind in enumerate(self.kinds) if kind in kinds])

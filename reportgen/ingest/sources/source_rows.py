@@ -77,7 +77,11 @@ class SourceRows:
     @property
     def absent(self) -> str | None:
         """Return what missing dates mean. An ad platform writes no row for a day without spend."""
-        return self.keys.absent or ("zero" if self.platform and self.spend else None)
+        platform = self.platform
+        if self.keys.absent or not platform or not self.spend:
+            return self.keys.absent
+        may_be_kept_by_hand = platform.is_generic and set(self.required) != set(self.spend)
+        return None if may_be_kept_by_hand else "zero"
 
     @cached_property
     def closed_weekdays(self) -> set[int]:
