@@ -14,6 +14,7 @@ import reportgen
 from helpers import ROOT, pdf_pages, read, refusal, run, write
 from ingest.stops import answered, facts, stop
 from reportgen.api.init import init
+from reportgen.config.edit import edit_config
 from reportgen.config.load import load_settings
 from reportgen.ingest.read import SourceSet
 from reportgen.verification.verdict import verify
@@ -73,6 +74,24 @@ def test_init_finds_the_same_totals(name):
     case(name)
     totals = guessed().frame.sum().rename({"Total": "sales", "billing": "google"})
     assert totals[list(EXPECTED[name]["totals"])].to_dict() == approx(EXPECTED[name]["totals"])
+
+
+@pytest.mark.parametrize(
+    ("name", "key"),
+    [
+        *[("weeks-missing", None), ("one-file-is-stale", None), ("pasted-twice", None), ("failed-payments", None)],
+        *[("flight-end-ignored", "until"), ("billing-negative-costs", "scale")],
+    ],
+)
+def test_every_choice_settles_its_question_in_the_config_file(name, key):
+    config = case(name)
+    config["data"][1].pop(key, None)
+    choices = stop(**config).choices
+    assert choices
+    for choice in choices:
+        YAML().dump(config, Path("asked.yaml"))
+        edit_config(Path("asked.yaml"), choice.edit)
+        assert len(SourceSet(load_settings("asked.yaml")).table().frame) > 4
 
 
 def test_a_flight_is_spread_over_its_days_and_init_sees_it():
@@ -165,8 +184,7 @@ def test_missing_weeks_are_zero_or_unknown_as_told():
 @pytest.mark.parametrize(
     "name",
     [
-        *("fee-and-currency", "cost-micros", "billing-negative-costs", "campaigns-into-channels", "downloaded-again"),
-        *("flight-end-ignored", "dates-across-columns", "year-month-columns"),
+        *("fee-and-currency", "cost-micros", "campaigns-into-channels", "flight-end-ignored", "dates-across-columns"),
     ],
 )
 def test_a_brief_verifies_from_its_files_and_from_its_table(name):

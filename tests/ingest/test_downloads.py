@@ -118,6 +118,12 @@ def test_two_day_rows_are_spread_and_are_a_question_if_they_overlap():
     assert outcomes(config, "spend") == [83 * 20]
 
 
+def test_a_platforms_months_are_not_split_into_weeks_even_if_the_last_is_cut_short():
+    config = meta(["2026-01-01", "2026-02-01", "2026-03-01"], ["2026-01-31", "2026-02-28", "2026-03-10"], [31, 56, 30])
+    assert stop(**config).code == "coarser_than_grain"
+    assert answered(config, 0).days["spend"]["2026-02-28":"2026-03-01"].tolist() == [2, 3]
+
+
 def test_a_lifetime_total_is_a_question():
     config = meta([DAYS[0]], [DAYS[-1]], 840)
     assert facts(stop(**config), "amount") == ("lifetime_totals", 840)

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import reportgen
-from helpers import SHOP, D, build, findings, read, write
-from ingest.stops import facts, stop
+from helpers import D_CONFIG, SHOP, D, build, findings, read, write
+from ingest.stops import facts, outcomes, stop
 
 
 def days(name, first, last, value=1, step="D", heading="cost"):
@@ -39,6 +39,20 @@ def test_a_blank_spend_stops_until_its_meaning_is_given():
     zeroed = read(blank, blank_spend="zero")
     assert zeroed.frame["spend"].tolist() == [1, 2, 0, 4, 5]
     assert "read as zero (line 4)" in zeroed.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("rows", "totals"),
+    [
+        (["2026-01-05;1", "2026-01-12;", "2026-01-19;2"], [3, 3]),
+        (["2026-01-05;1", "2026-01-05;4", "2026-01-12;2"], [7]),
+        (["2026-01-05;1.000", "2026-01-12;2.000"], [3, 3000]),
+        (["01/01/2026;1", "01/02/2026;2", "01/03/2026;4"], [7, 7]),
+    ],
+)
+def test_every_choice_about_a_cell_settles_it(rows, totals):
+    file = write("x.csv", "day;spend;sales\n" + "".join(f"{row};{at + 5}\n" for at, row in enumerate(rows)))
+    assert outcomes({"data": file, "date": "day"} | D_CONFIG, "spend") == totals
 
 
 def test_a_date_twice_stops_naming_both_lines_and_both_keys():

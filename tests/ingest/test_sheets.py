@@ -5,8 +5,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from helpers import D, read, write
-from ingest.stops import facts, stop
+from helpers import D_CONFIG, D, read, write
+from ingest.stops import facts, outcomes, stop
 from reportgen.ingest.readers import text, workbook
 
 
@@ -83,6 +83,7 @@ def test_the_sheet_is_the_one_with_the_columns_unless_two_have_them():
     assert len(read(data="book.xlsx").frame) == 2
     book(rows, [*rows, [9, 9]])
     assert stop(data="book.xlsx").code == "which_sheet"
+    assert outcomes({"data": "book.xlsx"} | D_CONFIG, "spend") == [3, 12]
     assert len(read(data="book.xlsx", sheet="tab 2").frame) == 3
 
 

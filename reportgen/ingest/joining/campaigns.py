@@ -1,5 +1,7 @@
 """This module keeps each campaign's amounts, so that they add up to their channel's in any period."""
 
+from unicodedata import normalize
+
 import numpy as np
 import pandas as pd
 
@@ -83,7 +85,7 @@ def _keys(holders: dict[str, Dated], dates: int) -> tuple[list[str], dict[str, A
     keys = {}
     for name, (part, tallies, places) in holders.items():
         codes, distinct = pd.factorize(tallies.get("campaign", pd.Series("", tallies.index)))
-        shown = (printable(each) or say("ledger.no_campaign") for each in distinct)
+        shown = (normalize("NFC", printable(each)) or say("ledger.no_campaign") for each in distinct)
         campaigns = np.array([numbers.setdefault(each, len(numbers)) for each in shown], int)[codes]
         is_own = (places >= 0) & ((tallies[f"sum:{name}"].to_numpy() != 0) | has_gap(part, tallies, name))
         keys[name] = np.where(is_own, campaigns * dates + places, -1)

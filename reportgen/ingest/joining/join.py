@@ -102,7 +102,7 @@ def _placed(part: Part, calendar: Calendar, rows: int, shared: Span) -> tuple[pd
 def _calendar(parts: list[Part], grain: Grain, config: Config) -> tuple[Calendar, int, list[str]]:
     """Return the calendar of the whole rows that every source covers, their number, and notes on what is cut off."""
     for part in parts:
-        spacing = part.source.spacing or "day"
+        spacing = "month" if part.source.is_monthly else part.source.spacing or "day"
         if DAYS_PER_ROW[spacing] > DAYS_PER_ROW[grain]:
             choices = answers("coarser_than_grain", ("grain",), spacing)
             raise DataError(Problem("coarser_than_grain", part.source.place, choices, spacing=spacing, grain=grain))

@@ -79,7 +79,7 @@ def _negative(money: Money) -> Iterator[Problem]:
             scale = source.keys.scale or 1
             reverse = Choice.of("negative_total_spend.reverse", Change("set", (*source.key, "scale"), -scale))
             code = "negative_total_spend.scaled" if scale < 0 else "negative_total_spend"
-            yield Problem(code, source.place, [reverse], name=name)
+            yield Problem(code, source.place, [reverse] if money.spend == source.required else [], name=name)
 
 
 def _mixed_currencies(sources: list[Money]) -> Iterator[Problem]:

@@ -30,7 +30,9 @@ def with_known_ends(source: SourceRows) -> SourceRows:
     if "until" in tallies:
         return source
     if all(file.layout.has_own_ends for file in source.files) and (tallies["ends"] > tallies["date"]).any():
-        return replace(source, tallies=tallies.assign(until=tallies["ends"].fillna(tallies["date"])))
+        until = tallies["ends"].fillna(tallies["date"])
+        is_monthly = bool(until.dt.is_month_end.mean() > 0.5 and 27 <= (until - tallies["date"]).dt.days.max() <= 30)
+        return replace(source, tallies=tallies.assign(until=until), is_monthly=is_monthly)
     days = source.dates.tolist()
     days_of_month = {day.day for day in days}
     if days_of_month - {29} != {1, 8, 15, 22} or len({day.weekday() for day in days}) == 1:

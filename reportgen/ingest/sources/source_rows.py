@@ -36,6 +36,7 @@ class SourceRows:
     spacing: Grain | None = None  # None if undated
     week_ending: bool = False
     is_spread: bool = False  # its days come from ranges
+    is_monthly: bool = False  # those ranges are a platform's months, which say nothing of single weeks
 
     @property
     def place(self) -> Place:
