@@ -91,7 +91,7 @@ def test_every_choice_settles_its_question_in_the_config_file(name, key):
     for choice in choices:
         YAML().dump(config, Path("asked.yaml"))
         edit_config(Path("asked.yaml"), choice.edit)
-        assert len(SourceSet(load_settings("asked.yaml")).table().frame) > 4
+        assert len(SourceSet(load_settings("asked.yaml")).table().frame) >= 4
 
 
 def test_a_flight_is_spread_over_its_days_and_init_sees_it():

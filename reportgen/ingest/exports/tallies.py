@@ -12,6 +12,7 @@ from reportgen.arrays import ONE_DAY, Array
 NO_LINE = np.iinfo(np.int64).max
 PIVOT_VALUES = ""  # the name that a pivot's amounts go by; no name in a config can be empty
 
+MANY_COLUMNS = 50  # pandas is slow with more than this, and warns, unless a copy gathers them in blocks
 # How a figure is merged, and from what value. Every other figure is summed.
 EXTREMES = {"line": (np.minimum, NO_LINE), "last_line": (np.maximum, 0), "blank": (np.minimum, NO_LINE)}
 
@@ -93,7 +94,8 @@ class Tallies:
             name: column if name == "campaign" else column.dictionary_decode() for name, column in self.keys.items()
         }
         columns = {name: column.to_pandas() for name, column in keys.items()}
-        return pd.DataFrame(columns | {name: self.figure(name) for name in self.figures}, copy=False)
+        columns |= {name: self.figure(name) for name in self.figures}
+        return pd.DataFrame(columns, copy=len(columns) > MANY_COLUMNS)
 
 
 def field(tallies: pd.DataFrame, kind: str, names: list[str]) -> Array:

@@ -39,8 +39,6 @@ from reportgen.ingest.sources.regional_rows import (
 from reportgen.ingest.sources.source_rows import SourceRows
 from reportgen.problems import DataError, Problem, suggest
 
-MANY_COLUMNS = 50  # pandas is slow with more than this, and warns, unless a copy gathers them in blocks
-
 Files = list[Path] | list[pd.DataFrame]
 
 
@@ -169,7 +167,6 @@ def _in_one_run(files: list[FileRows], request: Request) -> pd.DataFrame:
     metrics = {name for file in files for name in file.layout.amounts if name in request.metrics}
     frames = [_with_blank(file.tallies, metrics - file.layout.amounts.keys()) for file in files]
     tallies = pd.concat(frames, ignore_index=True)
-    tallies = tallies.copy() if tallies.shape[1] > MANY_COLUMNS else tallies
     tallies["file"] = np.repeat(np.arange(len(files)), [len(file.tallies) for file in files])
     if "group" in tallies:
         tallies["spelling"] = tallies["group"]
