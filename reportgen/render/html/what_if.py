@@ -1,4 +1,4 @@
-"""The HTML's sliders. They read the curves and draws that the plan was priced with, stored in the page."""
+"""The HTML's sliders. Their script reads the plan's response curves and posterior draws, which the page carries."""
 
 import base64
 import hashlib
@@ -11,26 +11,31 @@ from jinja2 import Environment, StrictUndefined, Template
 from markupsafe import Markup
 
 from reportgen.arrays import Array
+from reportgen.document.context import Context
 from reportgen.document.printed import Printed
-from reportgen.formats import Formats, Unit, places
+from reportgen.document.sliders import experience, make_slider, set_aside_label, slider_words
+from reportgen.formats import Unit, places
 from reportgen.resources import shipped
-from reportgen.schema.brief import Brief, ResponseCurve, formats_for
-from reportgen.schema.figures import ChannelFigures, Figures
-from reportgen.schema.plan import Move
-from reportgen.wording import entry, say
+from reportgen.schema.brief import Brief, Detail, ResponseCurve
+from reportgen.schema.figures import Figures
+from reportgen.schema.plan import AgainstProposal, Result
+from reportgen.wording import entry
 
-MARGIN_REACH = 3  # times the stated margin or the break-even one, where a margin is money per unit
-LEAST_CREDIT = 0.02  # of the outcome, so that the break-even margin has a bound
-SOME_MOVE = 0.1  # of spend
-SEEN_SLACK = 1.001
+MARGIN_REACH = 3  # a margin in money per unit can be dragged to this multiple of the stated or break-even margin
+LEAST_CREDIT = 0.02  # marketing is taken to buy this share of the outcome or more, to bound the break-even margin
+TYPICAL_MOVE = 0.1  # as a share of spend; it sets the rounding of profit where the pages print none
+SCRIPT_FILES = ("pricing.js", "numbers.js", "sharing.js", "controls.js")
 
 
 def _file(name: str) -> str:
     return (shipped("templates") / "what_if" / name).read_text("utf-8")
 
 
-SCRIPT = _file("script.js")
-SCRIPT_HASH = f"sha256-{base64.b64encode(hashlib.sha256(SCRIPT.encode()).digest()).decode()}"  # quote it in the policy
+SCRIPT = f"""{{
+const section = document.getElementById("what-if");
+const model = JSON.parse(section.dataset.model);
+{"".join(map(_file, SCRIPT_FILES))}}}"""
+SCRIPT_HASH = f"sha256-{base64.b64encode(hashlib.sha256(SCRIPT.encode()).digest()).decode()}"  # for the page's policy
 
 
 @cache
@@ -39,69 +44,42 @@ def _template() -> Template:
 
 
 def what_if_section(brief: Brief, printed: Printed) -> Markup:
-    """Return the sliders, which stay hidden unless their script runs. Without a response curve there are none."""
-    figures, curves = brief.figures, brief.detail.curves
-    if not curves:
+    """Return the sliders, which stay hidden unless their script runs. A progress report has none."""
+    figures, detail = brief.figures, brief.detail
+    if not detail.curves or figures.pacing:
         return Markup("")
-    about, plan = figures.about, figures.plan
-    is_money = about.unit == "money"
-    fmt = formats_for(about)
-    words = _words(plan.label, fmt.noun)
-    model = _model(figures, curves) | {"words": words, "units": _units(figures, printed, fmt)}
-    sliders = [
-        {
-            "label": label,
-            "is_clear": figures.channels[label].evidence == "clear",
-            "most": float(curve.amounts[-1]),
-            "seen_percent": round(100 * min(curve.observed_up_to / curve.amounts[-1], 1), 1),
-        }
-        for label, curve in curves.items()
-    ]
-    return Markup(
-        _template().render(
-            model=json.dumps(model, separators=(",", ":")),
-            sliders=sliders,
-            words=words,
-            is_money=is_money,
-            most_margin=1 if is_money else _most_margin(figures),
-            has_fixed=bool(plan.set_aside) or len(curves) < len(plan.channels),
-            style=Markup(_file("style.css")),
-            script=Markup(SCRIPT),
-        )
+    context = Context(figures, detail)
+    words = slider_words(context)
+    model = _model(context, detail) | {"words": words, "units": _units(context)}
+    section = _template().render(
+        model=json.dumps(model, separators=(",", ":")),
+        sliders=[make_slider(context, detail, label, words["usual"]) for label in figures.plan.channels],
+        words=words,
+        set_aside=set_aside_label(context),
+        most_margin=1 if context.fmt.is_money else _most_margin(figures),
+        style=Markup(_file("style.css")),
+        script=Markup(SCRIPT),
     )
+    return Markup(section)
 
 
-def _words(period: str | None, noun: str) -> dict[str, str]:
-    shared = {key: sentence for key, sentence in entry("what_if").items() if isinstance(sentence, str)}
-    case = "what_if.coming" if period else "what_if.same"
-    own = {key: say(f"{case}.{key}", period=period, noun=noun) for key in entry(case)}
-    return shared | own | {"range": entry("common.range")}
-
-
-def _units(figures: Figures, printed: Printed, fmt: Formats) -> dict[str, dict[str, Any]]:
+def _units(context: Context) -> dict[str, dict[str, Any]]:
     """Return how the script writes each kind of amount. It puts the digits in place of the 1 in `around`, as in $1."""
 
     def unit(rounding: Unit, written: Unit, around: str) -> dict[str, Any]:
-        decimals = max(written.decimals + written.power, 0)
-        return {
-            "step": rounding.step,
-            "power": written.power,
-            "suffix": written.suffix,
-            "decimals": decimals,
-            "around": around,
-        }
+        digits = {"step": rounding.step, "decimals": max(written.decimals + written.power, 0)}
+        return digits | {"power": written.power, "suffix": written.suffix, "around": around}
 
+    figures, printed, fmt = context.figures, context.printed, context.fmt
     money, outcome = fmt.money(1), fmt.outcome(1)
-    # With no margin, the pages have no profit to take a unit from.
-    reach = SOME_MOVE * abs(figures.period.spend)
-    profit = printed.profit_gain_unit if figures.about.margin else Unit(places(reach))
-    margin = {"step": 1e-4, "power": -2, "suffix": "%", "decimals": 1, "around": "1"}
+    profit = printed.profit_gain_unit if figures.about.margin else Unit(places(TYPICAL_MOVE * figures.period.spend))
+    share = {"step": 1e-4, "power": -2, "suffix": "%", "decimals": 1, "around": "1"}
     return {
         "budget": unit(printed.budgets.unit, printed.budgets.unit, money),
         "outcome": unit(printed.estimates_unit, printed.sales_unit, outcome),
         "gain": unit(printed.gain_unit, printed.gain_unit, outcome),
         "profit": unit(profit, profit, money),
-        "margin": margin if fmt.is_money else unit(Unit(2), Unit(2), money),
+        "margin": share if fmt.is_money else unit(Unit(2), Unit(2), money),
     }
 
 
@@ -111,28 +89,58 @@ def _most_margin(figures: Figures) -> float:
     return MARGIN_REACH * (figures.about.margin or break_even or 1)
 
 
-def _model(figures: Figures, curves: dict[str, ResponseCurve]) -> dict[str, Any]:
-    about, plan = figures.about, figures.plan
-    fixed = [move.proposed for label, move in plan.channels.items() if label not in curves]
+def _model(context: Context, detail: Detail) -> dict[str, Any]:
+    about, plan = context.figures.about, context.figures.plan
+    options = [
+        _priced(context, each.result, each.against_proposal)
+        for each in plan.scenarios
+        if each.result and each.against_proposal
+    ]
     return {
         "locale": (about.locale or "en_US").replace("_", "-"),
-        "isClear": figures.period.evidence == "clear",
+        "suffixes": {suffix: int(power) for power, suffix in entry("common.suffix").items()},
+        "isClear": context.is_clear,
         "margin": about.margin,
-        "usual": plan.usual,
-        "fixed": sum(fixed) + sum(plan.set_aside.values()),
-        "outcome": plan.outcome,
-        "outcomeRange": plan.outcome_interval,
-        "within": plan.gain - plan.gain_later,
-        "channels": [_channel(curve, plan.channels[label], figures.channels[label]) for label, curve in curves.items()],
+        "largestMargin": 1 if context.fmt.is_money else None,
+        "setAside": sum(plan.set_aside.values()),
+        "priced": [_priced(context, plan, None), *options],
+        "channels": [_channel(context, detail, label) for label in plan.channels],
     }
 
 
-def _channel(curve: ResponseCurve, move: Move, channel: ChannelFigures) -> dict[str, Any]:
+def _priced(context: Context, result: Result, against: AgainstProposal | None) -> dict[str, Any]:
+    """Return the figures that the pages give a split. For the proposal itself, `against` is None."""
+    # Without dates there is no forecast, and only the gain over present spend is uncertain.
+    outcome_range = result.outcome_interval or [result.outcome + end - result.gain for end in result.gain_interval]
+    has_estimate = context.has_estimate(result)
     return {
-        "isClear": channel.evidence == "clear",
+        "amounts": [move.proposed for move in result.channels.values()],
+        "outcome": result.outcome,
+        "outcomeRange": outcome_range,
+        "gain": against.gain if against else 0,
+        "gainRange": against.gain_interval if against else (0, 0),
+        "hasGain": has_estimate,
+        "hasOutcome": has_estimate or (not against and bool(result.outcome_interval)),
+    }
+
+
+def _channel(context: Context, detail: Detail, label: str) -> dict[str, Any]:
+    move = context.figures.plan.channels[label]
+    curve = detail.curves.get(label)
+    return {
+        "label": label,
+        "isClear": context.figures.channels[label].evidence == "clear",
         "usual": move.usual,
         "proposed": move.proposed,
-        "seen": curve.observed_up_to * SEEN_SLACK,
+        "printed": context.printed.budgets.proposed[label],
+        "limits": (move.low, move.high),
+        "seen": curve and experience(context, detail, label),
+        "curve": curve and _curve(curve),
+    }
+
+
+def _curve(curve: ResponseCurve) -> dict[str, Any]:
+    return {
         "points": curve.amounts.tolist(),
         "bought": curve.outcome.tolist(),
         "within": curve.within.tolist(),
