@@ -10,7 +10,7 @@ import xlsxwriter
 from reportgen.document.palette import SOFT, six_digits
 from reportgen.document.workbook.cells import FIRST_ROW, Formula, InputCell, SheetCell, Worksheet
 from reportgen.document.workbook.contents import make_sheets
-from reportgen.document.workbook.number_formats import DAY, TEXT
+from reportgen.document.workbook.number_formats import CHANGE, DAY, TEXT
 from reportgen.schema.brief import Brief
 
 CREATED = datetime(2000, 1, 1)  # fixed, so that the same input gives the same bytes
@@ -21,6 +21,7 @@ ROW_STYLES: dict[str, dict[str, Any]] = {
     "total": {"bold": True, "top": 1},
     "lead": {"bold": True},
     "last_lead": {"bold": True, "bottom": 1},
+    "change": {"num_format": CHANGE, "font_color": SOFT},
 }
 
 
@@ -43,11 +44,11 @@ def _write_headings(book: Any, sheet: Any, content: Worksheet, colour: str) -> N
     sheet.freeze_panes(FIRST_ROW - 1, 1)
     sheet.write_string(0, 0, content.name, book.add_format({"bold": True, "font_size": 14, "font_color": colour}))
     sheet.write_string(1, 0, content.note, book.add_format({"font_color": SOFT}))
-    sheet.set_row(FIRST_ROW - 2, 32)
+    sheet.set_row(FIRST_ROW - 2, 46)
     for column, (heading, number_format) in enumerate(content.columns):
         align = "left" if number_format in (TEXT, DAY) else "right"
         sheet.write_string(FIRST_ROW - 2, column, _as_text(heading), book.add_format(HEADING | {"align": align}))
-        sheet.set_column(column, column, 30 if number_format == TEXT and not column else 18)
+        sheet.set_column(column, column, (22 if column else 36) if number_format == TEXT else 16)
 
 
 def _write_rows(book: Any, sheet: Any, content: Worksheet) -> None:

@@ -1,6 +1,6 @@
 """What a sheet of the workbook is made of, and how one sheet's formulas refer to another's cells."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date
 from typing import Literal
@@ -25,23 +25,19 @@ class InputCell:
 
 
 SheetCell = Formula | InputCell | float | str | date | None
-RowRole = Literal["", "total", "lead", "last_lead"]  # lead rows hold results that stand above a sheet's data
+RowRole = Literal["", "total", "lead", "last_lead", "change"]  # lead rows are bold, and change rows are percentages
 
 
 class Worksheet:
-    """This class collects one sheet's rows. Its words stand under `key` in the wording's workbook.toml."""
+    """This class collects one sheet's rows. `words` gives the sheet's own sentences by their keys."""
 
-    def __init__(self, key: str, /, **values: object) -> None:
-        self._key = key
-        self._values = values
-        self.name = self.words("name")
-        self.note = self.words("note")
+    def __init__(self, words: Callable[..., str]) -> None:
+        self.words = words
+        self.name = words("name")
+        self.note = words("note")
         self.columns: list[tuple[str, str]] = []  # each has a heading and a number format
         self.rows: list[tuple[list[SheetCell], RowRole]] = []
         self.named_cells: dict[str, str] = {}
-
-    def words(self, key: str, /, **values: object) -> str:
-        return say(f"workbook.{self._key}.{key}", **self._values | values)
 
     def add_columns(self, **number_formats: str) -> None:
         """Add a column for each keyword, which is the key of its heading in the wording."""
@@ -57,6 +53,14 @@ class Worksheet:
     def above(self, column: int) -> str:
         """Return the range of the cells that a column has so far, such as B5:B9."""
         return f"{letter(column)}{FIRST_ROW}:{letter(column)}{self.next_row - 1}"
+
+
+def ratio(numerator: str, denominator: str, result: float | None) -> Formula | None:
+    return None if result is None else Formula(f"={numerator}/{denominator}", result)
+
+
+def relative_change(now: str, then: str, result: float | None) -> Formula | None:
+    return None if result is None else Formula(f"={now}/{then}-1", result)
 
 
 def letter(column: int) -> str:

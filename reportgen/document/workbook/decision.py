@@ -12,21 +12,22 @@ from reportgen.schema.groups import channel_groups, group_name
 
 def inputs_sheet(book: BookLayout) -> Worksheet:
     about = book.figures.about
-    sheet = Worksheet("inputs", period=book.figures.period.label)
+    sheet = book.sheet("inputs")
     if about.currency:
         sheet.note += " " + sheet.words("currency", currency=about.currency)
     sheet.add_columns(input=TEXT, value=CENTS)
     sheet.named_cells["Margin"] = f"{on('inputs')}$B${FIRST_ROW}"
     sheet.add([sheet.words("margin"), InputCell(about.margin, SHARE if about.unit == "money" else CENTS)])
-    for label, move in book.figures.plan.channels.items():
-        sheet.add([sheet.words("proposed", channel=label), InputCell(move.proposed, CENTS)])
+    if not book.figures.pacing:
+        for label, move in book.figures.plan.channels.items():
+            sheet.add([sheet.words("proposed", channel=label), InputCell(move.proposed, CENTS)])
     return sheet
 
 
 def profit_sheet(book: BookLayout) -> Worksheet:
     period = book.figures.period
     amount = book.outcome_format
-    sheet = Worksheet("profit")
+    sheet = book.sheet("profit")
     sheet.add_columns(channel=TEXT, spend=CENTS, incremental=amount, rate=FINE, break_even=FINE)
     sheet.add_columns(profit=amount, evidence=TEXT)
     for group in channel_groups(book.figures):
@@ -67,7 +68,7 @@ def _profit(book: BookLayout, row: int, profit: float | None, spend: float) -> F
 
 def plan_sheet(book: BookLayout) -> Worksheet:
     plan = book.figures.plan
-    sheet = Worksheet("plan")
+    sheet = book.sheet("plan")
     sheet.add_columns(channel=TEXT, usual=CENTS, proposed=CENTS, change=CENTS)
     sheet.add_columns(gain=book.outcome_format, profit=book.outcome_format, spent=CENTS)
     for label, move in plan.channels.items():
@@ -99,7 +100,7 @@ def _profit_gain(row: int, result: float | None) -> Formula:
 
 def calendar_sheet(book: BookLayout) -> Worksheet:
     plan = book.figures.plan
-    sheet = Worksheet("calendar", period=plan.label)
+    sheet = book.sheet("calendar", planned=book.context.planned_name)
     sheet.add_columns(start=DAY)
     sheet.columns += [(label, CENTS) for label in (*book.labels, sheet.words("all"))]
     for slots in zip(*plan.calendar.values(), strict=True):
@@ -119,7 +120,7 @@ def calendar_sheet(book: BookLayout) -> Worksheet:
 
 
 def curves_sheet(book: BookLayout) -> Worksheet:
-    sheet = Worksheet("curves")
+    sheet = book.sheet("curves")
     columns = []
     for label, curve in book.detail.curves.items():
         formats = {"spend": CENTS, "outcome": book.outcome_format, "slope": FINE}

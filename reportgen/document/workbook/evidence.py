@@ -24,7 +24,7 @@ def _decomposition_columns(book: BookLayout) -> list[tuple[str, str]]:
 
 
 def quarters_sheet(book: BookLayout) -> Worksheet:
-    sheet = Worksheet("quarters")
+    sheet = book.sheet("quarters")
     sheet.columns = [(sheet.words("quarter"), TEXT), *_decomposition_columns(book)]
     parts = _decomposition(book.detail)[book.rows]
     quarters = np.array(book.detail.period_names)[book.rows]
@@ -36,7 +36,7 @@ def quarters_sheet(book: BookLayout) -> Worksheet:
 
 
 def contributions_sheet(book: BookLayout) -> Worksheet:
-    sheet = Worksheet("contributions")
+    sheet = book.sheet("contributions")
     sheet.columns = [book.key_column, (sheet.words("quarter"), TEXT), *_decomposition_columns(book)]
     model, table = on("model"), on("table")
     columns = [letter(book.model_column(group)) for group in book.groups]
@@ -53,7 +53,7 @@ def contributions_sheet(book: BookLayout) -> Worksheet:
 
 
 def lines_sheet(book: BookLayout) -> Worksheet:
-    sheet = Worksheet("lines")
+    sheet = book.sheet("lines")
     sheet.add_columns(channel=TEXT, intercept=CENTS, slope=FINE, r2="0.0000", mse=CENTS)
     outcome = span("table", OUTCOME_IN_FIT, len(book.rows))
     for at, (label, line) in enumerate(book.figures.alone.items()):
@@ -66,9 +66,9 @@ def lines_sheet(book: BookLayout) -> Worksheet:
 
 def table_sheet(book: BookLayout) -> Worksheet:
     detail = book.detail
-    sheet = Worksheet("table", outcome=book.figures.about.outcome)
+    sheet = book.sheet("table", outcome=book.figures.about.outcome)
     sheet.columns = [book.key_column]
-    sheet.add_columns(share="0.##", outcome=CENTS, in_fit=CENTS)
+    sheet.add_columns(share="0%", outcome=CENTS, in_fit=CENTS)
     sheet.columns += [(label, CENTS) for label in book.labels]
     sheet.columns += [(name, "General") for name in (*detail.controls, *detail.organic)]
     shares = np.bincount(detail.reported, detail.shares, len(detail.outcome))
@@ -81,7 +81,7 @@ def table_sheet(book: BookLayout) -> Worksheet:
 
 
 def days_sheet(book: BookLayout) -> Worksheet:
-    sheet = Worksheet("days")
+    sheet = book.sheet("days")
     sheet.columns = [book.key_column, *((name, CENTS) for name in (book.figures.about.outcome, *book.labels))]
     for day, amounts in book.detail.days.items():
         sheet.add([day, *amounts])
@@ -90,7 +90,7 @@ def days_sheet(book: BookLayout) -> Worksheet:
 
 def model_sheet(book: BookLayout) -> Worksheet:
     detail = book.detail
-    sheet = Worksheet("model")
+    sheet = book.sheet("model")
     sheet.columns = [book.key_column, (sheet.words("base"), book.outcome_format)]
     sheet.columns += [(name, FINE) for name in (*detail.column_names, *book.group_names)]
     sheet.add([sheet.words("coefficient"), None, *detail.coefficients.tolist()], "last_lead")
@@ -103,7 +103,7 @@ def model_sheet(book: BookLayout) -> Worksheet:
 
 
 def fit_sheet(book: BookLayout, refit: Refit) -> Worksheet:
-    sheet = Worksheet("fit")
+    sheet = book.sheet("fit")
     sheet.add_columns(title=TEXT, outcome=CENTS)
     sheet.columns += [(name, FINE) for name in book.group_names]
     results = [_fit_results(book, refit, at) for at in range(len(book.groups))]

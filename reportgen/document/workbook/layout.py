@@ -1,10 +1,12 @@
 """Where the workbook keeps the cells that other sheets' formulas refer to."""
 
 from datetime import date
+from functools import partial
 
 import numpy as np
 
-from reportgen.document.workbook.cells import FIRST_ROW, letter, on, span
+from reportgen.document.context import Context
+from reportgen.document.workbook.cells import FIRST_ROW, Worksheet, letter, on, span
 from reportgen.document.workbook.number_formats import CENTS, DAY, WHOLE
 from reportgen.schema.brief import Brief
 from reportgen.schema.groups import group_name
@@ -18,6 +20,7 @@ class BookLayout:
     """This class holds what all sheets share. Its methods return parts of formulas."""
 
     def __init__(self, brief: Brief) -> None:
+        self.context = Context(brief.figures)
         self.figures = brief.figures
         self.detail = brief.detail
         self.rows: list[int] = np.flatnonzero(~np.isnan(self.detail.outcome)).tolist()
@@ -26,6 +29,12 @@ class BookLayout:
         self.group_names = [group_name(group) for group in self.groups]
         self.outcome_format = WHOLE if abs(self.figures.period.outcome) >= 1e5 else CENTS
         self.key_column = (say("workbook.date"), DAY) if self.detail.dates else (say("workbook.row"), "0")
+
+    def sheet(self, key: str, /, **values: object) -> Worksheet:
+        """Return an empty sheet whose words stand under `key` in the wording's workbook.toml."""
+        say = self.context.words("workbook")
+        rate = say("roas" if self.context.fmt.is_money else "rate")
+        return Worksheet(partial(self.context.words(f"workbook.{key}"), rate=rate, **values))
 
     def key_of(self, row: int) -> date | int:
         """Return what names a row of the data: its date, or its number in undated data."""

@@ -6,7 +6,7 @@ from urllib.parse import quote
 from markupsafe import Markup
 
 from reportgen.document.context import Context
-from reportgen.document.index import make_index
+from reportgen.document.index import make_index, natural_order
 from reportgen.render.html.pages import render_template, stylesheet, web_fonts
 from reportgen.schema.figures import Figures
 
@@ -15,7 +15,7 @@ def render_index(
     briefs: Mapping[str, Figures], failures: Mapping[str, str], by: str, file: str, templates: Mapping[str, str]
 ) -> bytes:
     """Return index.html. `briefs` are keyed by folder, and each row links to `file` in its folder."""
-    contexts = {folder: Context(figures) for folder, figures in briefs.items()}
+    contexts = {folder: Context(figures) for folder, figures in sorted(briefs.items(), key=_by_group)}
     first = next(iter(contexts.values()))
     names = {
         "index": make_index({f"{quote(folder)}/{file}": each for folder, each in contexts.items()}, failures, by),
@@ -32,3 +32,7 @@ def render_index(
         "what_if": "",
     }
     return render_template("index.html", templates, names).encode()
+
+
+def _by_group(entry: tuple[str, Figures]) -> list[str | int]:
+    return natural_order(entry[1].about.group or "")
