@@ -30,14 +30,11 @@ def make_index(groups: Mapping[str, Context], failures: Mapping[str, str], by: s
     if failures:
         items = tuple(Paragraph(failures[name], "warning", f"{name}.") for name in sorted(failures, key=natural_order))
         topics.append(Topic.of("failures", say("failed", count=len(failures)), Bullets(items, "findings")))
-    # Groups whose data ends on different dates can report different periods, which must not be added up.
-    for period in dict.fromkeys(context.period_name for _, context in ordered):
-        same = {link: context for link, context in ordered if context.period_name == period}
-        contexts = list(same.values())
-        topics.append(_results(same, is_partial=len(same) < len(groups) + len(failures)))
-        if planning := [context for context in contexts if not context.figures.pacing]:
-            topics.append(_requests(planning))
-        topics.append(_returns(contexts))
+    contexts = [context for _, context in ordered]
+    topics.append(_results(dict(ordered), is_partial=bool(failures)))
+    if planning := [context for context in contexts if not context.figures.pacing]:
+        topics.append(_requests(planning))
+    topics.append(_returns(contexts))
     return Index(say("subtitle", count=len(groups), by=by), tuple(topics))
 
 

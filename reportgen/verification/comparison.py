@@ -11,6 +11,7 @@ Stored = dict[str, Any]  # brief.json, parsed
 
 NOT_RECOMPUTED = {"format", "version", "record", "findings", "commentary"}  # these do not follow from the rows
 TOLD_FIRST = ("period", "channels", "plan")
+MEASURED = ("scorecard", "campaigns", "budget")  # briefs from before 0.4.0 lack these
 PERIOD_FACTS = ("start", "end", "outcome", "spend")
 FIT_FACTS = ("intercept", "intercept_interval", "r2", "mse", "rmse")
 LINE_FACTS = (*FIT_FACTS, "slope", "slope_interval", "correlation", "sse", "flat_sse")
@@ -23,11 +24,13 @@ def all_differences(was: Stored, now: Stored, ignored: Collection[str]) -> list[
 
 
 def fact_differences(was: Stored, now: Stored) -> list[Problem]:
-    """Return the differences in what no planning model can change: the totals, and the least-squares lines."""
+    """Return the differences in what no planning model can change: the measured figures and the least-squares lines."""
     facts = [_facts(was), _facts(now)]
     if _left_out(was) != _left_out(now):  # which channels can be told apart is the model's judgement
         for each in facts:
             del each["together"]
+    for key in filter(was.__contains__, MEASURED):
+        facts[0][key], facts[1][key] = was[key], without_later_keys(now[key], was[key])
     return [difference for key in facts[0] for difference in _differences(facts[0][key], facts[1][key], key)]
 
 

@@ -20,7 +20,9 @@ from reportgen.verification.source_files import match_files
 NOT_IN_THE_TABLE = ("tie_out", "rows", "about")
 
 
-def check_against_data(checks: Checklist, contents: PdfContents, figures: Figures, data: list[Path]) -> Brief | None:
+def check_against_data(
+    checks: Checklist, contents: PdfContents, figures: Figures, data: list[Path], budget_file: Path | None
+) -> Brief | None:
     """Recompute the figures and record how they compare. Return the recomputed brief if it is the same."""
     if not data and not figures.record.data_attached:
         checks.not_checked.append(Problem("no_data_to_recompute"))
@@ -31,9 +33,9 @@ def check_against_data(checks: Checklist, contents: PdfContents, figures: Figure
     try:
         settings = _settings(contents, figures)
         if data:
-            again = _recompute(figures, settings, _read(settings, given))
+            again = _recompute(figures, settings, _read(settings, given), budget_file)
         else:
-            again = _recompute_attached(contents, figures, settings)
+            again = _recompute(figures, *_read_attached(contents, figures, settings), budget_file)
     except ReportError as error:
         if checks.other_version:
             checks.obstacles.append(Problem("refused_by_this_version", version=figures.version, reason=str(error)))
@@ -84,7 +86,8 @@ def _read(settings: Settings, given: dict[int, list[Path]]) -> CleanTable:
     return SourceSet(settings, given).table(settings.group)
 
 
-def _recompute_attached(contents: PdfContents, figures: Figures, settings: Settings) -> Brief:
+def _read_attached(contents: PdfContents, figures: Figures, settings: Settings) -> tuple[Settings, CleanTable]:
+    """Return the settings that suit the attached table, in which all sources are already joined, and that table."""
     config = settings.config.for_one_table()
     summed = config.model_copy(update={"by": None, "grain": None, "currency": None})
     alone = replace(settings, config=summed, group=None)
@@ -96,12 +99,17 @@ def _recompute_attached(contents: PdfContents, figures: Figures, settings: Setti
         table = table.with_days(contents.file(attachments.DAYS), summed)
     if figures.record.regions_sha256:
         table = table.with_regions(contents.file(attachments.REGIONS))
-    return _recompute(figures, alone, table)
+    if figures.record.campaigns_sha256:
+        table = table.with_campaigns(contents.file(attachments.CAMPAIGNS))
+    return alone, table
 
 
-def _recompute(figures: Figures, settings: Settings, table: CleanTable) -> Brief:
+def _recompute(figures: Figures, settings: Settings, table: CleanTable, budget_file: Path | None) -> Brief:
     from reportgen.figures.assemble import assemble
+    from reportgen.plan.approved import approvals_to_verify
 
     if figures.format == 1:  # the periods of 0.1.0 were whole rows, even with a daily outcome
         table = replace(table, days=None)
-    return assemble(table, settings, Look(None, {}), figures.previous.published if figures.previous else None)
+    published = figures.previous.published if figures.previous else None
+    approvals = approvals_to_verify(settings, figures.approvals, budget_file)
+    return assemble(table, settings, Look(None, {}), published, approvals)

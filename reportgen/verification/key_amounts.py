@@ -22,7 +22,7 @@ def can_find_amounts(figures: Figures, pages: list[str]) -> bool:
 
 
 def absent_amounts(pages: list[str], figures: Figures) -> Iterator[Problem]:
-    """Yield a problem for each channel whose name is never followed by its spend and then by its budget."""
+    """Yield a problem for each channel whose name is never followed by its spend and then by any budget."""
     decision = pages[: 2 + len(figures.channels) // ROWS_A_PAGE]
     text = " ".join(words_of(" ".join(decision)))
     slack = ROUNDING * max(figures.period.spend, figures.plan.total)
@@ -32,8 +32,9 @@ def absent_amounts(pages: list[str], figures: Figures) -> Iterator[Problem]:
         proposed = sum(figures.plan.channels[label].proposed for label in labels)
         mentions = re.finditer(" ?".join(map(re.escape, squash(name))), text)
         rows = (list(_amounts(text[found.end() : found.end() + ROW_LETTERS])) for found in mentions)
-        if not any(_has(row[:1], spend, slack) and _has(row, proposed, slack) for row in rows):
-            yield Problem("key_amount_missing", channel=name, spend=spend, proposed=proposed)
+        if not any(_has(row[:1], spend, slack) and (figures.pacing or _has(row, proposed, slack)) for row in rows):
+            code = "key_amount_missing.spend" if figures.pacing else "key_amount_missing"
+            yield Problem(code, channel=name, spend=spend, proposed=proposed)
 
 
 def _amounts(text: str) -> Iterator[list[float]]:

@@ -45,7 +45,8 @@ def check_wording(
         checks.not_checked.append(Problem("own_templates"))
     elif checks.other_version:
         _check_key_amounts(checks, contents, figures)
-        _compare_page_one(checks, contents, figures)
+        if figures.scorecard:  # page 1 of a version before the scorecard has no sentence in common with today's
+            _compare_page_one(checks, contents, figures)
         checks.not_checked.append(Problem("not_reprinted.version", version=figures.version))
     else:
         _check_by_reprint(checks, contents, figures, wording, recomputed)
@@ -95,8 +96,6 @@ def _check_without_wording(checks: Checklist, contents: PdfContents, figures: Fi
     if WORDING in contents.attached:
         checks.differences.append(Problem("attachment_added", name=WORDING, version=figures.version))
     _check_key_amounts(checks, contents, figures)
-    if figures.format > 1:  # format 1's page 1 has no sentence in common with today's
-        _compare_page_one(checks, contents, figures)
     checks.not_checked.append(Problem("no_wording", version=figures.version))
 
 

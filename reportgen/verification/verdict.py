@@ -13,6 +13,7 @@ from reportgen.verification.data_check import check_against_data
 from reportgen.verification.letters import squash
 from reportgen.verification.outcome import Checklist, Verdict
 from reportgen.verification.page_check import imprint
+from reportgen.verification.source_files import split_off_budget
 from reportgen.verification.text_check import check_pages, check_wording
 from reportgen.version import VERSION
 
@@ -22,7 +23,6 @@ def verify(pdf: Path, files: Iterable[Path] = (), progress: Callable[[str, float
 
     `progress` is called as each stage begins, with the stage's name and the share of the work that is done.
     """
-    data = list(files)
     report = progress or (lambda stage, share: None)
     report("read", 0.0)
     contents = PdfContents.read(pdf)
@@ -42,8 +42,9 @@ def verify(pdf: Path, files: Iterable[Path] = (), progress: Callable[[str, float
     changed = _changed_attachments(contents, figures)
     checks.record("attachments_match", (Problem("attachment_changed", name=name) for name in changed))
     report("recompute", 0.2)
-    can_recompute = attachments.SETTINGS not in changed if data else not changed
-    recomputed = check_against_data(checks, contents, figures, data) if can_recompute else None
+    sources, budget_file = split_off_budget(list(files), figures, checks)
+    can_recompute = attachments.SETTINGS not in changed if sources else not changed
+    recomputed = check_against_data(checks, contents, figures, sources, budget_file) if can_recompute else None
     report("reprint", 0.8)
     if wording:
         check_wording(checks, contents, figures, wording, recomputed)
@@ -54,9 +55,11 @@ def _changed_attachments(contents: PdfContents, figures: Figures) -> list[str]:
     record = figures.record
     expected = {attachments.SETTINGS: record.settings_sha256}
     if record.data_attached:
-        expected[attachments.TABLE] = record.table_sha256
-    if record.data_attached and record.days_sha256:
-        expected[attachments.DAYS] = record.days_sha256
-    if record.data_attached and record.regions_sha256:
-        expected[attachments.REGIONS] = record.regions_sha256
+        tables = {
+            attachments.TABLE: record.table_sha256,
+            attachments.DAYS: record.days_sha256,
+            attachments.REGIONS: record.regions_sha256,
+            attachments.CAMPAIGNS: record.campaigns_sha256,
+        }
+        expected |= {name: fingerprint for name, fingerprint in tables.items() if fingerprint}
     return [name for name, fingerprint in expected.items() if sha256(contents.file(name)) != fingerprint]

@@ -23,6 +23,7 @@ def enclosures(brief: Brief, wording: bytes) -> list[Enclosure]:
         Enclosure(attachments.TABLE, brief.attached_table or b"", "The table that was modelled", "Source"),
         Enclosure(attachments.DAYS, brief.attached_days or b"", "The same amounts by day", "Source"),
         Enclosure(attachments.REGIONS, brief.attached_regions or b"", "The same amounts by region", "Source"),
+        Enclosure(attachments.CAMPAIGNS, brief.attached_campaigns or b"", "The same amounts by campaign", "Source"),
         Enclosure(attachments.WORDING, wording, "The text of each page", "Supplement"),
     )
     return sorted((each for each in possible if each.content), key=lambda each: each.name)
