@@ -1,142 +1,202 @@
-"""Which parts of the document go on which slide."""
+"""Which parts of the document go on which slide. A slide has one message, and its small print goes in its notes."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from math import ceil
 
-from reportgen.document.blocks import Beside, Block, Cell, Comment, Figure, Paragraph, Section, Table, Topic, paragraph
+from reportgen.document.blocks import Beside, Block, Bullets, Comment, Figure, Paragraph, Row, Run, Table, Topic
 from reportgen.document.calendar import calendar_figure
+from reportgen.document.chart_specs import Plot, Ranges, StackedColumns, Waterfall, described
 from reportgen.document.context import Context
 from reportgen.document.document import Document
-from reportgen.document.request import usual_basis
 from reportgen.formats import UNKNOWN
 
-AMOUNT_COLUMNS = 4  # of the plan's table: name, usual, change and proposed
-MOST_CHANNELS = 12  # with more, only one table lists them all
-MOST_BESIDE = 9  # rows of a table that shares its slide with a chart
+SLIDE_CHARTS = (Waterfall, Ranges, StackedColumns, Plot)  # the kinds that PowerPoint can draw
+MOST_RANGES = 13  # in one chart
+
+
+@dataclass(frozen=True)
+class Card:
+    heading: str
+    lines: tuple[tuple[Run, ...], ...]
+    figure: str = ""  # set large, under the heading
+
+
+@dataclass(frozen=True)
+class Cards:
+    """Cards stand side by side, and fill the slide."""
+
+    cards: tuple[Card, ...]
+
+
+SlideBlock = Block | Cards
 
 
 @dataclass(frozen=True)
 class Slide:
     title: str
-    blocks: tuple[Block, ...]
-
-
-def _slide(title: str, *blocks: Block | None) -> Slide:
-    return Slide(title, tuple(block for block in blocks if block))
-
-
-def _topic(section: Section, name: str) -> Topic | None:
-    return next((topic for topic in section.topics if topic.name == name), None)
-
-
-def _whole(topic: Topic | None) -> Slide | None:
-    return Slide(topic.heading, topic.blocks) if topic else None
-
-
-def _as_point(topic: Topic) -> Paragraph:
-    text = " ".join(block.text for block in topic.blocks if isinstance(block, Paragraph))
-    return Paragraph(text, lead=f"{topic.heading}.")
+    blocks: tuple[SlideBlock, ...]
+    notes: tuple[str, ...] = ()
 
 
 def make_deck(context: Context, document: Document) -> list[Slide]:
-    say = context.words("slides")
+    """Return the slides after the title slide. They say what happened, what it bought, and then what to do."""
     page = document.decision
-    estimates = _topic(document.trust, "estimates")
-    assert estimates
-    is_brief = len(context.figures.channels) <= MOST_CHANNELS
-    slides = [
-        _slide(page.request, page.lede, page.notice, page.options, page.options_note),
-        _team(context, document),
-        _slide(estimates.heading, _without_gauges(page.channels), page.foot),
-        _split(context, document),
-        _period(document),
-        _last_plan(document),
-        _moves(context, document) if is_brief else None,
-        _whole(_topic(document.plan, "options")),
-        _whole(_topic(document.plan, "named")),
-        _coming(context, document),
-        _slide(say("trust"), *estimates.blocks[:2]) if is_brief else None,
-        _tests(document),
-        _whole(_topic(document.trust, "claims")),
-        _cautions(context, document),
-    ]
+    scorecard = document.scorecard
+    middle = [_request(document), _message(scorecard.topic("campaigns"))]
+    if not document.is_progress:
+        middle = [
+            *(_message(scorecard.topic(name)) for name in ("budget", "followed", "channels", "delivery", "campaigns")),
+            _split(context, document),
+            _message(document.period.topic("bridges")),
+            _returns(context, document),
+            _message(document.trust.topic("tests"), tables_only=True),
+            _request(document),
+            _message(document.plan.topic("next")),
+            _message(document.plan.topic("options")),
+            _message(document.regions.topic("regional_plan")),
+            _calendar(context, document),
+            _message(document.plan.topic("forecast")),
+        ]
+    caveats = (Card(topic.heading, tuple((Run(text),) for text in _texts(topic.blocks))) for topic in page.caveats)
+    cautions = _slide(context.words("slides")("cautions"), Cards(tuple(caveats)))
+    slides = [_key_figures(context, document), _team(context, document), *middle, _actions(context, document), cautions]
     return [slide for slide in slides if slide]
 
 
-def _without_gauges(table: Table) -> Table:
-    """Return the table with each gauge's range written out, because a slide's table cannot hold a drawing."""
-    rows = []
-    for row in table.rows:
-        cells = list(row.cells)
-        for at, cell in enumerate(row.cells):
-            if cell.gauge:
-                cells[at] = Cell(cell.gauge.range_text)
-                cells[at - 1] = Cell(UNKNOWN) if cell.gauge.span.estimate is None else cells[at - 1]
-        rows.append(replace(row, cells=tuple(cells)))
-    return replace(table, rows=tuple(rows))
+def _slide(title: str, *blocks: SlideBlock | None, notes: Iterable[Block | None] = ()) -> Slide:
+    shown = [part for block in blocks if block for part in _in_parts(block)]
+    return Slide(title, tuple(shown), tuple(_texts(notes)))
+
+
+def _in_parts(block: SlideBlock) -> list[SlideBlock]:
+    """Return the block, or for a long chart of ranges, even parts of it that each fit a slide."""
+    if not isinstance(block, Figure) or not isinstance(block.chart, Ranges):
+        return [block]
+    spans = block.chart.spans
+    size = ceil(len(spans) / ceil(len(spans) / MOST_RANGES))
+    return [
+        replace(block, chart=replace(block.chart, spans=spans[at : at + size])) for at in range(0, len(spans), size)
+    ]
+
+
+def _flattened(blocks: Iterable[Block | None]) -> Iterator[Block]:
+    for block in blocks:
+        if isinstance(block, Beside):
+            yield from _flattened(inner for stack in block.stacks for inner in stack)
+        elif isinstance(block, Bullets):
+            yield from block.items
+        elif block:
+            yield block
+
+
+def _texts(blocks: Iterable[Block | None]) -> list[str]:
+    return [f"{each.lead} {each.text}".strip() for each in _flattened(blocks) if isinstance(each, Paragraph)]
+
+
+def _charts(blocks: Iterable[Block | None]) -> list[Figure]:
+    return [each for each in _flattened(blocks) if isinstance(each, Figure) and isinstance(each.chart, SLIDE_CHARTS)]
+
+
+def _message(topic: Topic | None, tables_only: bool = False) -> Slide | None:
+    """Return a topic as a slide of its charts, or else of its tables. Its sentences become the speaker's notes."""
+    if not topic:
+        return None
+    charts = [] if tables_only else _charts(topic.blocks)
+    tables = [block for block in _flattened(topic.blocks) if isinstance(block, Table)]
+    shown: list[Block] = [Beside.evenly(*charts)] if len(charts) > 1 else [*(charts or tables)]
+    return _slide(topic.heading, *shown, notes=topic.blocks) if shown else None
+
+
+def _key_figures(context: Context, document: Document) -> Slide | None:
+    page = document.decision
+    if not page.key_figures:
+        return None
+    values, *changes = page.key_figures.rows
+    cards = []
+    for at, field in enumerate(page.key_figures.fields[1:], start=1):
+        known = [row for row in changes if row.cells[at].text not in ("", UNKNOWN)]
+        lines = [(Run(row.cells[at].text, bold=True), Run(f" {_uncapitalised(row.cells[0].text)}")) for row in known]
+        heading = context.words("slides")("claimed", title=field.title) if field.basis == "claimed" else field.title
+        cards.append(Card(heading, tuple(lines), values.cells[at].text))
+    return _slide(page.result, Cards(tuple(cards)), notes=[Paragraph(document.subtitle), page.foot])
+
+
+def _uncapitalised(text: str) -> str:
+    return text[:1].lower() + text[1:]
 
 
 def _team(context: Context, document: Document) -> Slide | None:
-    more = _topic(document.period, "summary")
+    more = document.period.topic("summary")
     blocks: list[Block | None] = [document.decision.summary, *(more.blocks if more else ())]
-    for label, topic in zip(context.figures.channels, (t for t in document.channels.topics if t.colour), strict=True):
-        blocks += [replace(block, label=label) for block in topic.blocks if isinstance(block, Comment)]
+    labels = {f"channel-{at}": label for at, label in enumerate(context.figures.channels)}
+    for topic in document.channels.topics:
+        comments = (block for block in topic.blocks if isinstance(block, Comment))
+        blocks += [replace(block, label=labels.get(topic.anchor, block.label)) for block in comments]
     return _slide(context.common("team"), *blocks) if any(blocks) else None
 
 
 def _split(context: Context, document: Document) -> Slide:
-    profits = _topic(document.channels, "profits")
-    return _slide(profits.heading if profits else context.words("slides")("split"), document.decision.overview)
+    overview = document.decision.overview
+    profits = document.channels.topic("profits")
+    title = profits.heading if profits else context.words("slides")("split")
+    charts = _charts([overview])
+    if not charts:
+        return _slide(title, *(Paragraph(text, "lede") for text in _texts([overview])))
+    return _slide(title, *charts, notes=[overview, *(profits.blocks if profits else ())])
 
 
-def _period(document: Document) -> Slide | None:
-    history = _topic(document.period, "history")
-    bridges = _topic(document.period, "bridges")
-    if history and bridges:
-        return Slide(history.heading, bridges.blocks)
-    return _whole(history)
-
-
-def _last_plan(document: Document) -> Slide | None:
-    followed = _topic(document.period, "followed")
-    score = _topic(document.period, "score")
-    if followed and score:
-        return _slide(followed.heading, _as_point(score), *followed.blocks)
-    return _whole(score)
-
-
-def _moves(context: Context, document: Document) -> Slide | None:
-    moves = _topic(document.plan, "moves")
-    why = _topic(document.plan, "next")
-    assert moves
-    if not why or len(document.decision.channels.rows) > MOST_BESIDE:
-        return _whole(moves)
-    table = moves.blocks[0]
-    assert isinstance(table, Table)
-    rows = tuple(replace(row, cells=row.cells[:AMOUNT_COLUMNS]) for row in table.rows)
-    amounts = Table(table.fields[:AMOUNT_COLUMNS], rows)
-    foot = paragraph(usual_basis(context), role="foot")
-    return _slide(why.heading, Beside((why.blocks, (amounts,)), (0.48, 0.52)), foot)
-
-
-def _coming(context: Context, document: Document) -> Slide | None:
-    forecast = _topic(document.plan, "forecast")
-    if not forecast:
+def _returns(context: Context, document: Document) -> Slide | None:
+    """Return the ranges that page 1 draws in its table, as one chart with an axis."""
+    say = context.words("slides")
+    gauges = [cell.gauge for row in document.decision.channels.rows for cell in row.cells if cell.gauge]
+    estimates = document.trust.topic("estimates")
+    if not gauges or not estimates:
         return None
-    figures = [block for block in forecast.blocks if isinstance(block, Figure)]
-    if context.figures.plan.calendar:
-        figures.insert(0, calendar_figure(context))
-    return _slide(forecast.heading, forecast.blocks[0], Beside.evenly(*figures) if figures else None)
+    printed = context.printed
+    threshold = gauges[0].threshold
+    spans = tuple(
+        replace(each.span, text=say("range", estimate=each.span.text, range=each.range_text))
+        if each.span.estimate is not None
+        else replace(each.span, text=say("unclear", range=each.range_text))
+        for each in gauges
+    )
+    per = printed.rate_per  # a gauge is for 1 of spend, and the axis must be in the unit that is printed
+    spans = tuple(
+        replace(
+            each,
+            interval=(per * each.interval[0], per * each.interval[1]),
+            estimate=each.estimate and per * each.estimate,
+        )
+        for each in spans
+    )
+    break_even = say("break_even", rate=printed.rate(threshold)) if threshold else ""
+    chart = Ranges(spans, threshold and per * threshold, break_even, context.fmt.short)
+    caption = say("returns", title=context.common("incremental_roas"))
+    notes = [document.decision.foot, *estimates.blocks]
+    return _slide(estimates.heading, Figure(caption, described(spans), chart), notes=notes)
 
 
-def _tests(document: Document) -> Slide | None:
-    tests = _topic(document.trust, "tests")
-    if not tests:
+def _request(document: Document) -> Slide:
+    """Return the request with page 1's table, less the columns that other slides show. Warnings stay in view."""
+    page = document.decision
+    kept = [at for at, field in enumerate(page.channels.fields) if field.basis not in ("estimated", "claimed")]
+    rows = (Row(tuple(row.cells[at] for at in kept), row.role) for row in page.channels.rows)
+    table = Table(tuple(page.channels.fields[at] for at in kept), tuple(rows))
+    moves = document.plan.topic("moves")
+    notes = [*(moves.blocks if moves else ()), page.options_note, page.foot]
+    return _slide(page.request, page.lede, page.notice, table, notes=notes)
+
+
+def _calendar(context: Context, document: Document) -> Slide | None:
+    calendar = document.plan.topic("calendar")
+    return _slide(calendar.heading, calendar_figure(context), notes=calendar.blocks) if calendar else None
+
+
+def _actions(context: Context, document: Document) -> Slide | None:
+    actions = document.decision.actions
+    if not actions:
         return None
-    return _slide(tests.heading, *takewhile(lambda block: not isinstance(block, Figure), tests.blocks))
-
-
-def _cautions(context: Context, document: Document) -> Slide:
-    topics = [*document.decision.caveats, _topic(document.trust, "test")]
-    points = tuple(_as_point(topic) for topic in topics if topic)
-    return _slide(context.words("slides")("cautions"), *points)
+    cards = tuple(Card(item.lead.removesuffix("."), ((Run(item.text),),)) for item in actions.items)
+    experiment = document.trust.topic("test")
+    return _slide(context.words("slides")("actions"), Cards(cards), notes=experiment.blocks if experiment else ())

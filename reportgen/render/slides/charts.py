@@ -1,45 +1,35 @@
 """Charts as PowerPoint's own, each with its data in a workbook behind it."""
 
-import io
 from collections.abc import Sequence
 from datetime import date
 from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
-import xlsxwriter
-from pptx.chart.data import CategoryChartData
-from pptx.enum.chart import XL_CHART_TYPE, XL_LEGEND_POSITION, XL_TICK_LABEL_POSITION, XL_TICK_MARK
+from pptx.enum.chart import XL_CHART_TYPE, XL_LABEL_POSITION, XL_LEGEND_POSITION, XL_TICK_LABEL_POSITION, XL_TICK_MARK
 from pptx.enum.dml import MSO_LINE
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import nsdecls
 from pptx.util import Pt
 
-from reportgen.arrays import Interval
-from reportgen.document.blocks import Figure
+from reportgen.document.blocks import Figure, Run
 from reportgen.document.chart_specs import Plot, Ranges, StackedColumns, Waterfall
-from reportgen.document.palette import BASE, INK, RULE, tint
-from reportgen.formats import power_for
-from reportgen.render.slides.style import FONT, MADE_AT, Box, rgb
+from reportgen.document.palette import BASE, SOFT
+from reportgen.render.slides.chart_parts import (
+    SIZE,
+    CategoryData,
+    label_point,
+    new_chart,
+    set_layout,
+    shortened,
+    style_scale,
+)
+from reportgen.render.slides.range_chart import add_ranges
+from reportgen.render.slides.style import Box, rgb
+from reportgen.render.slides.text import add_run
 from reportgen.wording import say
 
-SIZE = 12
-LONGEST_NAME = 34
-WHOLE_TICKS = 20  # an axis that reaches this many thousands needs no fraction of one
-
-
-class ChartData(CategoryChartData):
-    @property
-    def xlsx_blob(self) -> bytes:
-        """Return the chart's workbook. python-pptx's own has a time stamp, and takes the name =1+1 for a formula."""
-        content = io.BytesIO()
-        options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
-        with xlsxwriter.Workbook(content, options | {"default_date_format": "yyyy-mm-dd"}) as book:
-            book.set_properties({"created": MADE_AT})
-            sheet = book.add_worksheet()
-            sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
-            sheet.write_column(1, 0, [each.label for each in self.categories])
-            for at, series in enumerate(self, start=1):
-                sheet.write_column(0, at, [series.name, *series.values])
-        return content.getvalue()
+LABEL_ROOM = 90  # points to the right of a waterfall's bars
 
 
 def add_chart(slide: Any, figure: Figure, box: Box) -> None:
@@ -47,7 +37,7 @@ def add_chart(slide: Any, figure: Figure, box: Box) -> None:
         case Waterfall() as chart:
             frame = _waterfall(slide, chart, box)
         case Ranges() as chart:
-            frame = _ranges(slide, chart, box)
+            frame = add_ranges(slide, chart, box)
         case StackedColumns() as chart:
             frame = _columns(slide, chart, box)
         case Plot() as chart:
@@ -55,44 +45,24 @@ def add_chart(slide: Any, figure: Figure, box: Box) -> None:
         case other:
             raise TypeError(f"{type(other).__name__} is drawn only on pages")
     frame.element.xpath(".//p:cNvPr")[0].set("descr", figure.alt)  # python-pptx has no property for alt text
-    drawn = frame.chart
-    drawn.has_title = True
-    drawn.chart_title.text_frame.text = figure.caption
-    font = drawn.chart_title.text_frame.paragraphs[0].runs[0].font
-    font.size = Pt(SIZE + 1)
-    font.name = FONT
-    font.bold = True
+    title = frame.chart.chart_title
+    add_run(title.text_frame.paragraphs[0], Run(figure.caption), SIZE, SOFT)
+    set_layout(title.element, xMode="edge", yMode="edge", x=0, y=0)
 
 
 def _add(slide: Any, kind: XL_CHART_TYPE, categories: Sequence[Any], series: list[tuple[str, Any]], box: Box) -> Any:
-    data = ChartData(number_format="#,##0.##")
+    data = CategoryData()
     data.categories = categories
     for name, values in series:
         data.add_series(name, [None if np.isnan(value) else float(value) for value in values])
-    frame = slide.shapes.add_chart(kind, *box.lengths, data)
-    chart = frame.chart
-    chart.font.name = FONT
-    chart.font.size = Pt(SIZE)
-    chart.font.color.rgb = rgb(INK)
-    chart.has_legend = False
-    chart.category_axis.major_tick_mark = XL_TICK_MARK.NONE
-    chart.category_axis.tick_label_position = XL_TICK_LABEL_POSITION.LOW
-    chart.category_axis.format.line.color.rgb = rgb(BASE)
-    axis = chart.value_axis
-    axis.format.line.fill.background()
-    axis.major_gridlines.format.line.color.rgb = rgb(RULE)
-    axis.tick_labels.number_format = _tick_format(float(np.nanmax(np.abs([values for _, values in series]))))
-    axis.tick_labels.number_format_is_linked = False
+    frame = new_chart(slide, kind, data, box)
+    axis = frame.chart.category_axis
+    axis.major_tick_mark = XL_TICK_MARK.NONE
+    axis.tick_label_position = XL_TICK_LABEL_POSITION.LOW
+    axis.format.line.color.rgb = rgb(BASE)
+    frame.chart.value_axis.major_tick_mark = XL_TICK_MARK.NONE
+    style_scale(frame.chart.value_axis, float(np.nanmax(np.abs([values for _, values in series]))))
     return frame
-
-
-def _tick_format(largest: float) -> str:
-    """Return the axis's number format, in which each comma at the end divides by a thousand."""
-    power = power_for(largest / WHOLE_TICKS, least=3)
-    if not power:
-        return "#,##0" if largest >= WHOLE_TICKS else "General"
-    suffix = say(f"common.suffix.{power}")
-    return "#,##0" + "," * (power // 3) + f'"{suffix}"'
 
 
 def _fill(shape: Any, colour: str) -> None:
@@ -104,59 +74,42 @@ def _legend(chart: Any) -> None:
     chart.has_legend = True
     chart.legend.position = XL_LEGEND_POSITION.BOTTOM
     chart.legend.include_in_layout = False
-    chart.legend.font.size = Pt(SIZE - 2)
 
 
-def _shortened(name: str) -> str:
-    half = LONGEST_NAME // 2
-    return name if len(name) <= LONGEST_NAME else f"{name[:half]}…{name[-half:]}"
-
-
-def _named(name: str, text: str) -> str:
-    return say("slides.bar", name=_shortened(name), text=text)
-
-
-def _floating(slide: Any, names: list[str], spans: list[Interval], colours: list[str], box: Box) -> Any:
+def _waterfall(slide: Any, chart: Waterfall, box: Box) -> Any:
     """Add bars that float on an invisible offset. A stacked bar cannot cross zero, so each side is a series."""
-    low, high = np.sort(spans).T
+    bars = (*chart.steps, chart.total)
+    ends = list(accumulate((step.value for step in chart.steps), initial=0.0))
+    low, high = np.sort([*pairwise(ends), (0, ends[-1])]).T
+    room = (max(ends) - min(ends) or 1) * 2 * LABEL_ROOM / box.width  # the bars take about half of the width
     series = [
         (say("slides.offset"), np.maximum(low, 0) + np.minimum(high, 0)),
         (say("slides.above"), np.maximum(high, 0) - np.maximum(low, 0)),
         (say("slides.below"), np.minimum(low, 0) - np.minimum(high, 0)),
+        (say("slides.labels"), np.full(len(bars), room)),
     ]
-    frame = _add(slide, XL_CHART_TYPE.BAR_STACKED, names, series, box)
+    frame = _add(slide, XL_CHART_TYPE.BAR_STACKED, [shortened(bar.name) for bar in bars], series, box)
     frame.chart.category_axis.reverse_order = True
-    frame.chart.value_axis.visible = False
-    frame.chart.value_axis.has_major_gridlines = False
+    scale = frame.chart.value_axis
+    scale.visible = scale.has_major_gridlines = False
+    scale.minimum_scale, scale.maximum_scale = min(ends), max(ends) + room
     plot = frame.chart.plots[0]
     plot.gap_width = 50
-    offset, *seen = plot.series
+    offset, above, below, labels = plot.series
     offset.format.fill.background()
-    for each in seen:
-        each.invert_if_negative = False
-        for point, colour in zip(each.points, colours, strict=True):
-            _fill(point, colour)
+    labels.format.fill.background()
+    for at, bar in enumerate(bars):
+        _fill(above.points[at], bar.colour)
+        _fill(below.points[at], bar.colour)
+        label_point(labels.points[at], Run(bar.text, bold=bar is chart.total), XL_LABEL_POSITION.INSIDE_BASE)
+    # PowerPoint draws a negative bar white unless the point itself says otherwise, whatever its series says.
+    for index in frame.chart.element.xpath(".//c:dPt/c:idx"):
+        index.addnext(parse_xml(f'<c:invertIfNegative {nsdecls("c")} val="0"/>'))
     return frame
 
 
-def _waterfall(slide: Any, chart: Waterfall, box: Box) -> Any:
-    ends = list(accumulate((step.value for step in chart.steps), initial=0.0))
-    bars = (*chart.steps, chart.total)
-    names = [_named(bar.name, bar.text) for bar in bars]
-    return _floating(slide, names, [*pairwise(ends), (0, ends[-1])], [bar.colour for bar in bars], box)
-
-
-def _ranges(slide: Any, chart: Ranges, box: Box) -> Any:
-    names = [_named(span.name, span.text) for span in chart.spans]
-    spans = [span.interval for span in chart.spans]
-    colours = [tint(span.colour, 0.4 if span.estimate is None else 1) for span in chart.spans]
-    if chart.threshold:
-        return _floating(slide, [*names, chart.threshold_text], [*spans, (0, chart.threshold)], [*colours, BASE], box)
-    return _floating(slide, names, spans, colours, box)
-
-
 def _columns(slide: Any, chart: StackedColumns, box: Box) -> Any:
-    series = [(_shortened(stack.name), stack.values) for stack in chart.stacks]
+    series = [(shortened(stack.name), stack.values) for stack in chart.stacks]
     frame = _add(slide, XL_CHART_TYPE.COLUMN_STACKED, chart.categories, series, box)
     frame.chart.plots[0].gap_width = 40
     for drawn, stack in zip(frame.chart.plots[0].series, chart.stacks, strict=True):
@@ -172,11 +125,11 @@ def _lines(slide: Any, chart: Plot, box: Box) -> Any:
     for series in chart.series:
         values = np.full(len(days), np.nan)
         values[np.searchsorted(days, series.x)] = series.y
-        columns.append((_shortened(series.name), values))
+        columns.append((shortened(series.name), values))
     frame = _add(slide, XL_CHART_TYPE.LINE, [date.fromordinal(round(day)) for day in days], columns, box)
     for drawn, series in zip(frame.chart.plots[0].series, chart.series, strict=True):
         drawn.smooth = False
-        drawn.format.line.width = Pt(1.75)
+        drawn.format.line.width = Pt(2.25)
         drawn.format.line.color.rgb = rgb(series.colour)
         drawn.format.line.dash_style = MSO_LINE.SQUARE_DOT if series.style == "dashed" else MSO_LINE.SOLID
     frame.chart.category_axis.tick_labels.number_format = "mmm yy"

@@ -9,7 +9,7 @@ from typing import Any
 from PIL import Image
 from pptx import Presentation
 from pptx.enum.shapes import PP_PLACEHOLDER
-from pptx.enum.text import MSO_ANCHOR
+from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.oxml.ns import qn
 from pptx.text.text import Font
 from pptx.util import Pt
@@ -17,18 +17,38 @@ from pptx.util import Pt
 from reportgen.document.blocks import Run
 from reportgen.document.context import Context
 from reportgen.document.deck import make_deck
-from reportgen.document.document import make_document
-from reportgen.document.palette import SOFT
+from reportgen.document.document import Document, make_document
+from reportgen.document.palette import INK, SOFT
 from reportgen.problems import OutputError, Problem
+from reportgen.render.slides.cards import add_rectangle
 from reportgen.render.slides.flow import paginate, place
-from reportgen.render.slides.style import BODY, FONT, FOOTER, HEIGHT, LOGO, MADE_AT, NUMBER, TITLE, WIDTH, rgb
+from reportgen.render.slides.style import (
+    BODY,
+    COVER_BAND,
+    COVER_LOGO,
+    COVER_TEXT,
+    COVER_TITLE,
+    FONT,
+    FOOTER,
+    HEIGHT,
+    LOGO,
+    MADE_AT,
+    NUMBER,
+    TITLE,
+    WIDTH,
+    Box,
+    rgb,
+)
 from reportgen.render.slides.text import add_run, text_frame
 from reportgen.schema.brief import Brief
+from reportgen.schema.figures import About
 from reportgen.wording import say
 
+COVER = "Title Slide"  # these two are the names of layouts in python-pptx's template
 TITLE_ONLY = "Title Only"
+COVER_SIZE = 40
 TITLE_SIZE = 26
-LONG_TITLE = 130  # letters, above which it is set smaller
+LONG_TITLE = 115  # letters, above which it is set smaller
 FOOTER_SIZE = 10
 LONGEST_PROPERTY = 255
 
@@ -39,18 +59,23 @@ def render_slides(brief: Brief) -> tuple[bytes, list[str]]:
     document = make_document(context, brief.fingerprint)
     about = brief.figures.about
     presentation = Presentation()
-    layout = _only_layout(presentation, about.colour)
+    _style_master(presentation, about.colour)
     logo, notices = _logo(brief.look.logo)
+    cover = _add_cover(presentation, document, about)
+    if logo:
+        _add_logo(cover, logo, document.logo_alt, COVER_LOGO, from_right=False)
     footer = " · ".join(filter(None, [about.brand, document.title, document.period_name]))
     for planned in make_deck(context, document):
         for at, blocks in enumerate(paginate(planned.blocks)):
-            slide = presentation.slides.add_slide(layout)
-            _title(slide, say("slides.continued", title=planned.title) if at else planned.title)
+            slide = presentation.slides.add_slide(presentation.slide_layouts.get_by_name(TITLE_ONLY))
+            _title(slide, say("slides.continued", title=planned.title) if at else planned.title, TITLE_SIZE)
             place(slide, blocks, BODY, about.colour)
             add_run(text_frame(slide, FOOTER).paragraphs[0], Run(footer), FOOTER_SIZE, SOFT)
             _number(slide)
+            if planned.notes:
+                slide.notes_slide.notes_text_frame.text = "\n".join(planned.notes)
             if logo:
-                _add_logo(slide, logo, document.logo_alt)
+                _add_logo(slide, logo, document.logo_alt, LOGO, from_right=True)
     properties = presentation.core_properties
     properties.title = document.title[:LONGEST_PROPERTY]
     properties.author = properties.last_modified_by = about.brand or ""
@@ -60,13 +85,13 @@ def render_slides(brief: Brief) -> tuple[bytes, list[str]]:
     return _saved(presentation), notices
 
 
-def _only_layout(presentation: Any, colour: str) -> Any:
-    """Make python-pptx's master 16:9, style its title so that slides added later match, and return its one layout."""
+def _style_master(presentation: Any, colour: str) -> None:
+    """Make python-pptx's master 16:9, and style its titles so that slides which a team adds later match."""
     presentation.slide_width = Pt(WIDTH)
     presentation.slide_height = Pt(HEIGHT)
     presentation.element.sldSz.attrib.pop("type", None)
     for layout in list(presentation.slide_layouts):
-        if layout.name != TITLE_ONLY:
+        if layout.name not in (COVER, TITLE_ONLY):
             presentation.slide_layouts.remove(layout)
     master = presentation.slide_master
     boxes = {PP_PLACEHOLDER.TITLE: TITLE, PP_PLACEHOLDER.BODY: BODY, PP_PLACEHOLDER.SLIDE_NUMBER: NUMBER}
@@ -81,13 +106,36 @@ def _only_layout(presentation: Any, colour: str) -> Any:
     font.name = FONT
     font.bold = True
     font.color.rgb = rgb(colour)
-    return presentation.slide_layouts[0]
+    for shape in presentation.slide_layouts.get_by_name(COVER).placeholders:
+        box = {PP_PLACEHOLDER.CENTER_TITLE: COVER_TITLE, PP_PLACEHOLDER.SUBTITLE: COVER_TEXT}.get(
+            shape.placeholder_format.type
+        )
+        if box:
+            shape.left, shape.top, shape.width, shape.height = box.lengths
+            shape.text_frame.vertical_anchor = MSO_ANCHOR.BOTTOM if box is COVER_TITLE else MSO_ANCHOR.TOP
 
 
-def _title(slide: Any, title: str) -> None:
+def _add_cover(presentation: Any, document: Document, about: About) -> Any:
+    slide = presentation.slides.add_slide(presentation.slide_layouts.get_by_name(COVER))
+    _title(slide, document.title, COVER_SIZE)
+    add_rectangle(slide, COVER_BAND, about.colour)
+    heading = " · ".join(filter(None, [about.brand, document.period_name]))
+    lines = [
+        (heading, TITLE_SIZE, INK),
+        *((text, 16, SOFT) for text in (document.subtitle, document.decision.sign_off) if text),
+    ]
+    frame = slide.placeholders[1].text_frame
+    for at, (text, size, colour) in enumerate(lines):
+        paragraph = frame.add_paragraph() if at else frame.paragraphs[0]
+        paragraph.alignment = PP_ALIGN.LEFT
+        add_run(paragraph, Run(text), size, colour)
+    return slide
+
+
+def _title(slide: Any, title: str, size: float) -> None:
     slide.shapes.title.text = title
-    if len(title) > LONG_TITLE:
-        slide.shapes.title.text_frame.paragraphs[0].runs[0].font.size = Pt(0.7 * TITLE_SIZE)
+    font = slide.shapes.title.text_frame.paragraphs[0].runs[0].font
+    font.size = Pt(round(0.7 * size) if len(title) > LONG_TITLE else size)
 
 
 def _number(slide: Any) -> None:
@@ -112,11 +160,12 @@ def _logo(url: str | None) -> tuple[bytes | None, list[str]]:
         return None, [Problem("slides_without_logo").message]
 
 
-def _add_logo(slide: Any, logo: bytes, alt: str) -> None:
+def _add_logo(slide: Any, logo: bytes, alt: str, box: Box, from_right: bool) -> None:
     with Image.open(io.BytesIO(logo)) as image:
-        scale = min(LOGO.width / image.width, LOGO.height / image.height)
+        scale = min(box.width / image.width, box.height / image.height)
         width = scale * image.width
-    picture = slide.shapes.add_picture(io.BytesIO(logo), Pt(LOGO.left + LOGO.width - width), Pt(LOGO.top), Pt(width))
+    left = box.left + box.width - width if from_right else box.left
+    picture = slide.shapes.add_picture(io.BytesIO(logo), Pt(left), Pt(box.top), Pt(width))
     picture.element.xpath(".//p:cNvPr")[0].set("descr", alt)
 
 

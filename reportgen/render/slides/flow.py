@@ -3,8 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from reportgen.document.blocks import Beside, Block, Comment, Figure, Table
+from reportgen.document.blocks import Beside, Comment, Figure, Paragraph, Table
+from reportgen.document.deck import Cards, SlideBlock
 from reportgen.render.slides import tables, text
+from reportgen.render.slides.cards import add_cards
 from reportgen.render.slides.charts import add_chart
 from reportgen.render.slides.style import BODY, GAP, GUTTER, Box
 
@@ -17,18 +19,18 @@ def _widths(block: Beside, width: float) -> list[float]:
     return [share * (width - GUTTER * (len(block.stacks) - 1)) for share in block.shares]
 
 
-def _height(block: Block, width: float) -> float:
-    if isinstance(block, Figure):
-        return LEAST_CHART
+def _height(block: SlideBlock, width: float) -> float:
+    if isinstance(block, Paragraph | Comment):
+        return text.height_of(block, width)
     if isinstance(block, Table):
         return sum(tables.row_heights(block, width))
     if isinstance(block, Beside):
         stacks = zip(block.stacks, _widths(block, width), strict=True)
         return max(sum(_height(each, own) + GAP for each in stack) - GAP for stack, own in stacks)
-    return text.height_of(block, width)
+    return LEAST_CHART
 
 
-def _divide(block: Block, room: float) -> tuple[Block, Block] | None:
+def _divide(block: SlideBlock, room: float) -> tuple[SlideBlock, SlideBlock] | None:
     if isinstance(block, Table):
         return tables.divide(block, BODY.width, room)
     if isinstance(block, Comment):
@@ -39,8 +41,8 @@ def _divide(block: Block, room: float) -> tuple[Block, Block] | None:
     return None
 
 
-def paginate(blocks: tuple[Block, ...]) -> list[list[Block]]:
-    pages: list[list[Block]] = [[]]
+def paginate(blocks: tuple[SlideBlock, ...]) -> list[list[SlideBlock]]:
+    pages: list[list[SlideBlock]] = [[]]
     waiting = list(blocks)
     room = BODY.height
     while waiting:
@@ -59,11 +61,11 @@ def paginate(blocks: tuple[Block, ...]) -> list[list[Block]]:
     return pages
 
 
-def place(slide: Any, blocks: list[Block], box: Box, brand: str) -> None:
+def place(slide: Any, blocks: list[SlideBlock], box: Box, brand: str) -> None:
     """Stack the blocks in the box. Charts take up any spare height, and without charts the tables take some of it."""
     heights = [_height(block, box.width) for block in blocks]
     spare = max(box.height - sum(heights) - GAP * (len(blocks) - 1), 0)
-    charts = [at for at, block in enumerate(blocks) if isinstance(block, Figure | Beside)]
+    charts = [at for at, block in enumerate(blocks) if isinstance(block, Figure | Beside | Cards)]
     growing = charts or [at for at, block in enumerate(blocks) if isinstance(block, Table)]
     for at in growing:
         heights[at] += min(spare / len(growing), spare if charts else MOST_STRETCH * heights[at])
@@ -74,15 +76,17 @@ def place(slide: Any, blocks: list[Block], box: Box, brand: str) -> None:
         top += own.height + GAP
 
 
-def _add(slide: Any, block: Block, box: Box, brand: str) -> None:
+def _add(slide: Any, block: SlideBlock, box: Box, brand: str) -> None:
     if isinstance(block, Figure):
         add_chart(slide, block, box)
     elif isinstance(block, Table):
-        tables.add_table(slide, block, box, brand)
+        tables.add_table(slide, block, box)
+    elif isinstance(block, Cards):
+        add_cards(slide, block, box, brand)
     elif isinstance(block, Beside):
         left = box.left
         for stack, width in zip(block.stacks, _widths(block, box.width), strict=True):
             place(slide, list(stack), replace(box, left=left, width=width), brand)
             left += width + GUTTER
-    else:
+    elif isinstance(block, Paragraph | Comment):
         text.add_words(slide, block, box)

@@ -15,6 +15,7 @@ GAP = 12
 GUTTER = 28
 FONT = "Arial"  # a slide cannot carry a font, and every system has this one or its double
 LETTER = 0.51  # an average letter's width over its size
+BOLD = 1.12  # a bold letter's width, over a plain one's
 LEADING = 1.22
 MADE_AT = datetime(2000, 1, 1)  # fixed, so that the same input gives the same bytes
 
@@ -35,6 +36,10 @@ TITLE = Box(MARGIN, 24, WIDTH - 2 * MARGIN, 70)
 BODY = Box(MARGIN, 104, WIDTH - 2 * MARGIN, 394)
 FOOTER = Box(MARGIN, 506, 660, 22)
 LOGO = Box(720, 504, 150, 26)
+COVER_BAND = Box(0, 0, 28, HEIGHT)
+COVER_LOGO = Box(96, 56, 220, 56)
+COVER_TITLE = Box(96, 130, 780, 170)
+COVER_TEXT = Box(96, 316, 780, 170)
 NUMBER = Box(WIDTH - MARGIN - 40, 506, 40, 22)
 
 

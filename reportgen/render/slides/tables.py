@@ -4,83 +4,130 @@ from dataclasses import replace
 from typing import Any
 
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import nsdecls
 from pptx.util import Pt
 
-from reportgen.document.blocks import Cell, Field, Row, Run, Table
-from reportgen.document.palette import INK, SOFT
+from reportgen.document.blocks import Cell, Row, Run, Table
+from reportgen.document.palette import INK, RULE, SOFT
 from reportgen.render.html.room import DETAIL_SIZE, column_letters, column_shares
-from reportgen.render.slides.style import LEADING, LETTER, Box, rgb
+from reportgen.render.slides.style import BODY, BOLD, LEADING, LETTER, Box, rgb
 from reportgen.render.slides.text import add_run, lines_in
 
-LARGEST_SIZE = 16
+LARGEST_SIZE = 18
 SMALLEST_SIZE = 9
-MANY_ROWS = 7
-COMPACT_SIZE = 13
-BOLD = 1.12  # a bold figure's width, over a plain letter's
+COMPACT_SIZE = 12  # a table that is too long even in this size goes on to another slide
+TITLE_SIZE = 0.85  # of the table's own size
 PADDING = 3
 SIDE = 4
-BANDS = {"total": "#e4e8ec", "lead": "#e4e8ec"}
-PAPER = ("#ffffff", "#f6f7f9")
+BAND_COLOURS = {"claimed": "#fcf3e2", "estimated": "#e3eef7"}
+NO_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"  # PowerPoint's "No Style, No Grid"
 
 
-def _size(table: Table, width: float) -> float:
-    is_tall = len(table.rows) > MANY_ROWS or any(cell.detail for row in table.rows for cell in row.cells)
-    fitting = width / (BOLD * LETTER * sum(column_letters(table)))
-    return max(min(int(fitting), COMPACT_SIZE if is_tall else LARGEST_SIZE), SMALLEST_SIZE)
+def _size(table: Table, width: float) -> int:
+    """Return the largest font size in which the table fits the width and, if it can, leaves room on the slide."""
+    widest = min(int(width / (BOLD * LETTER * sum(column_letters(table)))), LARGEST_SIZE)
+    fitting = (
+        size for size in range(widest, COMPACT_SIZE, -1) if sum(_heights(table, width, size)) <= 0.7 * BODY.height
+    )
+    return max(next(fitting, min(widest, COMPACT_SIZE)), SMALLEST_SIZE)
 
 
-def _all_rows(table: Table) -> list[Row]:
-    return [Row.of(*(field.title for field in table.fields)), *table.rows]
+def _has_bands(table: Table) -> bool:
+    """Return whether any column is claimed or estimated, and so must be marked apart from the measured ones."""
+    return any(field.basis in ("claimed", "estimated") for field in table.fields)
+
+
+def _headings(table: Table) -> list[Row]:
+    return [*[Row.of(*("" for _ in table.fields))] * _has_bands(table), Row.of(*(each.title for each in table.fields))]
+
+
+def _heights(table: Table, width: float, size: float) -> list[float]:
+    widths = [max(share * width - 2 * SIDE, 1) for share in column_shares(table)]
+    sized = [*((row, TITLE_SIZE * size) for row in _headings(table)), *((row, size) for row in table.rows)]
+    heights = []
+    for row, own in sized:
+        cells = zip(row.cells, widths, strict=True)
+        lines = max(lines_in(cell.text, own, room) + DETAIL_SIZE * bool(cell.detail) for cell, room in cells)
+        heights.append(lines * own * LEADING + 2 * PADDING)
+    return heights
 
 
 def row_heights(table: Table, width: float) -> list[float]:
-    """Return the height of each row in points, starting with the row of titles."""
-    size = _size(table, width)
-    widths = [max(share * width - 2 * SIDE, 1) for share in column_shares(table)]
-    heights = []
-    for row in _all_rows(table):
-        cells = zip(row.cells, widths, strict=True)
-        lines = max(lines_in(cell.text, size, room) + DETAIL_SIZE * bool(cell.detail) for cell, room in cells)
-        heights.append(lines * size * LEADING + 2 * PADDING)
-    return heights
+    """Return the height of each row in points, starting with the headings."""
+    return _heights(table, width, _size(table, width))
 
 
 def divide(table: Table, width: float, room: float) -> tuple[Table, Table] | None:
     """Return a table of the rows that fit in the room and a table of the rest, or None if no row fits."""
     for count in range(len(table.rows) - 1 - (len(table.rows) > 2), 0, -1):
         first = replace(table, rows=table.rows[:count])
-        if sum(row_heights(first, width)) <= room:
+        if table.rows[count].role != "change" and sum(row_heights(first, width)) <= room:
             return first, replace(table, rows=table.rows[count:])
     return None
 
 
-def add_table(slide: Any, table: Table, box: Box, brand: str) -> None:
+def add_table(slide: Any, table: Table, box: Box) -> None:
     size = _size(table, box.width)
-    rows = _all_rows(table)
-    grid = slide.shapes.add_table(len(rows), len(table.fields), *box.lengths).table
+    headings = _headings(table)
+    rows = [*headings, *table.rows]
+    frame = slide.shapes.add_table(len(rows), len(table.fields), *box.lengths)
+    frame.element.xpath(".//a:tableStyleId")[0].text = NO_STYLE
+    grid = frame.table
     for column, share in zip(grid.columns, column_shares(table), strict=True):
         column.width = Pt(share * box.width)
     heights = row_heights(table, box.width)
-    fields = Field("", "words"), *table.fields[1:]
     for at, (row, height) in enumerate(zip(rows, heights, strict=True)):
         grid.rows[at].height = Pt(height * box.height / sum(heights))
-        for place, (cell, field) in enumerate(zip(row.cells, fields, strict=True)):
+        is_heading = at < len(headings)
+        colour = SOFT if is_heading or row.role == "change" else INK
+        is_bold = is_heading or row.role in ("total", "lead")
+        ends_a_part = at == len(headings) - 1 or (at + 1 < len(rows) and rows[at + 1].role == "total")
+        for place, (cell, field) in enumerate(zip(row.cells, table.fields, strict=True)):
             target = grid.cell(at, place)
-            target.fill.solid()
-            target.fill.fore_color.rgb = rgb(BANDS.get(row.role, PAPER[at % 2]) if at else PAPER[0])
-            _write(target, cell, field, size, is_bold=not at or bool(row.role), colour=INK if at else brand)
+            _write(target, cell, round(TITLE_SIZE * size) if is_heading else size, is_bold, colour)
+            _align(target, is_words=not place or field.holds == "words", is_first=not place)
+            target.vertical_anchor = MSO_ANCHOR.BOTTOM if is_heading else MSO_ANCHOR.MIDDLE
+            if at >= len(headings) - 1:
+                _underline(target, INK if ends_a_part else RULE)
+    if _has_bands(table):
+        _add_bands(grid, table)
 
 
-def _write(target: Any, cell: Cell, field: Field, size: float, is_bold: bool, colour: str) -> None:
-    target.margin_top = target.margin_bottom = Pt(PADDING)
-    target.margin_left = target.margin_right = Pt(SIDE)
-    if field.holds == "words" and field.title:
-        target.margin_left = Pt(3 * SIDE)
-    target.vertical_anchor = MSO_ANCHOR.MIDDLE
+def _add_bands(grid: Any, table: Table) -> None:
+    """Write "Measured", "Claimed" or "Estimated" over each run of columns, in the table's first row."""
+    first = 0
+    for label, basis, count in table.bands():
+        cell = grid.cell(0, first)
+        if count > 1:
+            cell.merge(grid.cell(0, first + count - 1))
+        if label:
+            paragraph = cell.text_frame.paragraphs[0]
+            paragraph.runs[0].text = label
+            paragraph.runs[0].font.bold = False
+            paragraph.alignment = PP_ALIGN.CENTER
+            cell.fill.solid()
+            cell.fill.fore_color.rgb = rgb(BAND_COLOURS.get(basis, "#eef1f4"))
+        first += count
+
+
+def _write(target: Any, cell: Cell, size: float, is_bold: bool, colour: str) -> None:
     frame = target.text_frame
-    frame.paragraphs[0].font.size = Pt(size)  # or an empty cell would set the row's height
+    frame.paragraphs[0].font.size = Pt(size)  # otherwise an empty cell would set the row's height
     add_run(frame.paragraphs[0], Run(cell.text or "\xa0", is_bold), size, colour)
     if cell.detail:
         add_run(frame.add_paragraph(), Run(cell.detail), round(DETAIL_SIZE * size), SOFT)
-    for paragraph in frame.paragraphs:
-        paragraph.alignment = PP_ALIGN.LEFT if field.holds == "words" else PP_ALIGN.RIGHT
+
+
+def _align(target: Any, is_words: bool, is_first: bool) -> None:
+    target.margin_top = target.margin_bottom = Pt(PADDING)
+    target.margin_left = Pt(0 if is_first else 3 * SIDE if is_words else SIDE)
+    target.margin_right = Pt(SIDE)
+    for paragraph in target.text_frame.paragraphs:
+        paragraph.alignment = PP_ALIGN.LEFT if is_words else PP_ALIGN.RIGHT
+
+
+def _underline(target: Any, colour: str) -> None:
+    """Draw a rule under a cell. python-pptx has no property for a cell's borders."""
+    fill = f'<a:solidFill><a:srgbClr val="{rgb(colour)}"/></a:solidFill>'
+    target._tc.get_or_add_tcPr().insert(0, parse_xml(f'<a:lnB {nsdecls("a")} w="{Pt(0.75)}">{fill}</a:lnB>'))

@@ -1,26 +1,25 @@
 """Paragraphs and commentary as text boxes."""
 
-import math
+import textwrap
 from typing import Any
 
 from pptx.util import Pt
 
-from reportgen.document.blocks import Bullets, Comment, Paragraph, Run
+from reportgen.document.blocks import Comment, Paragraph, Run
 from reportgen.document.palette import INK, SOFT
 from reportgen.render.slides.style import FONT, LEADING, LETTER, Box, rgb
 
-Words = Paragraph | Bullets | Comment
-SIZES = {"lede": 18, "foot": 11, "notice": 14, "fact": 16}
-BODY_SIZE = 16
+Words = Paragraph | Comment
+SIZES = {"lede": 18, "notice": 14}
+BODY_SIZE = 18
 LABEL_SIZE = 12
-FACT_SIZE = 36
 INDENT = 18
 AFTER = 5
 WARNING = "#8a5200"
 
 
 def lines_in(text: str, size: float, width: float) -> int:
-    return max(math.ceil(len(text) * LETTER * size / width), 1)
+    return max(len(textwrap.wrap(text, max(int(width / (LETTER * size)), 1))), 1)
 
 
 def height_of(words: Words, width: float) -> float:
@@ -32,8 +31,6 @@ def height_of(words: Words, width: float) -> float:
 
 def _lines(words: Words) -> list[tuple[list[Run], float, str, int]]:
     """Return each paragraph's runs of text, font size, colour and depth of indent."""
-    if isinstance(words, Bullets):
-        return [line for item in words.items for line in _lines(item)]
     if isinstance(words, Comment):
         label = [Run(words.label, bold=True), Run(f", {words.note}")]
         passages = [
@@ -42,10 +39,8 @@ def _lines(words: Words) -> list[tuple[list[Run], float, str, int]]:
         ]
         return [(label, LABEL_SIZE, SOFT, 0), *passages]
     size = SIZES.get(words.role, BODY_SIZE)
-    if words.role == "fact":
-        return [([Run(words.lead, bold=True)], FACT_SIZE, INK, 0), ([Run(words.text)], size, INK, 0)]
     lead = [Run(f"{words.lead} ", bold=True)] if words.lead else []
-    return [([*lead, Run(words.text)], size, {"foot": SOFT, "notice": WARNING}.get(words.role, INK), 0)]
+    return [([*lead, Run(words.text)], size, WARNING if words.role == "notice" else INK, 0)]
 
 
 def add_run(paragraph: Any, run: Run, size: float, colour: str) -> None:
