@@ -1,4 +1,5 @@
 import io
+import json
 import re
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from PIL import Image
 from pptx import Presentation
 
 import reportgen
+from businesses import young_shop
 from helpers import AWKWARD_NAMES, QUARTERLY, market, pdf_pages, run, write
 
 FIGURE = re.compile(r"[−+]?\$[\d,.]*\d[km]?|\d[\d.]*%")
@@ -32,16 +34,65 @@ def texts(file):
         elif shape.has_table:
             yield from (cell.text for cell in shape.table.iter_cells())
         elif shape.has_chart:
-            yield from shape.chart.plots[0].categories
+            yield from shape.chart.element.xpath(".//c:cat//c:v/text() | .//a:t/text()")
 
 
-def test_there_are_about_eight_wide_slides_with_native_charts_and_tables(deck):
+def charts(file):
+    return [shape.chart for shape in shapes(file) if shape.has_chart]
+
+
+def test_it_opens_with_a_title_and_the_quarters_figures_and_has_native_charts_and_tables(deck, quarterly):
     presentation = Presentation(deck)
-    assert 7 <= len(presentation.slides) <= 10
+    assert 10 <= len(presentation.slides) <= 16
     assert presentation.slide_width * 9 == presentation.slide_height * 16
     assert all(slide.shapes.title.text for slide in presentation.slides)
-    assert sum(shape.has_chart for shape in shapes(deck)) >= 5
-    assert sum(shape.has_table for shape in shapes(deck)) >= 4
+    assert presentation.slides[0].slide_layout.name == "Title Slide"
+    spend = json.loads((quarterly / "brief.json").read_bytes())["period"]["spend"]
+    assert f"${spend:,.0f}" in " ".join(each.text for each in presentation.slides[1].shapes if each.has_text_frame)
+    assert len(charts(deck)) >= 5
+    assert sum(shape.has_table for shape in shapes(deck)) >= 3
+
+
+def test_the_small_print_is_in_the_notes(deck):
+    notes = [each.notes_slide.notes_text_frame.text for each in Presentation(deck).slides if each.has_notes_slide]
+    assert len(notes) >= 8
+    assert "ledger" in notes[0]
+    assert "ledger" not in " ".join(texts(deck))
+
+
+def test_the_ranges_stand_on_an_axis_with_a_break_even_line(deck, quarterly):
+    figures = json.loads((quarterly / "brief.json").read_bytes())
+    chart = next(chart for chart in charts(deck) if chart.element.xpath(".//c:scatterChart"))
+    across = {each.name: [float(x) for x in each._element.xpath("c:xVal//c:v/text()")] for each in chart.series}
+    for label, channel in figures["channels"].items():
+        assert across[label] == pytest.approx(channel["return_interval"])
+    assert across["Break-even: 2.50"] == [1 / figures["about"]["margin"]] * 2
+    assert chart.category_axis.visible
+    assert chart.category_axis.maximum_scale >= max(map(max, across.values()))
+
+
+def test_each_charts_workbook_holds_the_numbers_that_it_draws(deck):
+    for chart in charts(deck):
+        sheet = openpyxl.load_workbook(io.BytesIO(chart.part.chart_workbook.xlsx_part.blob)).active
+        for reference in chart.element.xpath(".//c:val/c:numRef | .//c:xVal/c:numRef | .//c:yVal/c:numRef"):
+            cells = [row[0].value for row in sheet[reference.findtext("{*}f").partition("!")[2]]]
+            drawn = [float(value.text) for value in reference.iterfind(".//{*}v")]
+            assert [cell for cell in cells if cell is not None] == pytest.approx(drawn)
+
+
+def test_every_coloured_bar_keeps_its_colour_when_it_is_negative(deck):
+    points = [point for chart in charts(deck) for point in chart.element.xpath(".//c:barChart//c:dPt")]
+    assert len(points) > 20
+    assert {(point[1].tag.partition("}")[2], point[1].get("val")) for point in points} == {("invertIfNegative", "0")}
+
+
+def test_a_shop_gets_its_scorecard_and_a_progress_report_a_short_deck(tmp_path):
+    (quarter,) = reportgen.build(young_shop(tmp_path)).save("quarter", "pptx")
+    assert {"Video test", "CPC", "$36,000"} <= set(texts(quarter))
+    assert "Finance" in Presentation(quarter).slides[0].placeholders[1].text
+    (progress,) = reportgen.build(young_shop(tmp_path, last="2026-11-04"), period="current").save("progress", "pptx")
+    assert len(Presentation(progress).slides) <= 6
+    assert "$51,000" in set(texts(progress))
 
 
 def test_every_figure_on_a_slide_is_in_the_pdf(deck, quarterly):
@@ -77,9 +128,11 @@ def test_names_stay_text_even_behind_a_chart():
     assert "f" not in [cell.data_type for cell in cells]
 
 
-@pytest.mark.parametrize("logo", ["logo.png", "logo.svg"])
+@pytest.mark.parametrize("logo", ["logo.png", "logo.svg", "logo.jpg"])
 def test_the_brand_is_on_every_slide(logo):
     Image.new("RGB", (60, 20), "red").save("logo.png")
+    frame = Image.new("RGB", (60, 20), "red")
+    frame.save("logo.jpg", "MPO", save_all=True, append_images=[frame])  # as a phone's camera saves a JPEG
     write("logo.svg", SVG)
     table, config = market(30, frequency=None)
     brand = {"name": "Acme", "logo": logo, "colour": "#a12"}

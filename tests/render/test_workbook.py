@@ -2,11 +2,13 @@ import subprocess
 from pathlib import Path
 
 import openpyxl
+import pandas as pd
 import pytest
 from pytest import approx  # noqa: PT013
 from python_calamine import CalamineWorkbook
 
 import reportgen
+from businesses import young_shop
 from helpers import AWKWARD_NAMES, market
 from worlds import make_world
 
@@ -36,6 +38,13 @@ def recalculated(program, file, margin=None):
     return openpyxl.load_workbook("calc/edited.xlsx", data_only=True)
 
 
+def assert_stores_what_it_computes(file, fresh):
+    for sheet in openpyxl.load_workbook(file, data_only=True):
+        for ours, theirs in zip(sheet.values, fresh[sheet.title].values, strict=True):
+            numbers = [(a, b) for a, b in zip(ours, theirs, strict=False) if isinstance(a, float | int)]
+            assert [b for _, b in numbers] == approx([a for a, _ in numbers], rel=1e-6, abs=1e-5), (sheet.title, ours)
+
+
 def assert_agrees(book, brief, whole_rows=True):
     lines, profit, plan = rows(book, "Lines"), rows(book, "Profit"), rows(book, "Plan")
     for label, channel in brief["channels"].items():
@@ -63,13 +72,9 @@ def test_libreoffice_gets_the_briefs_figures_before_and_after_changing_the_margi
     config |= {"controls": ["price", "promo"], "exclude": [{"from": "2026-08-03", "to": "2026-08-09"}]}
     before, after = (reportgen.build(config | {"margin": margin}, world.table.drop(50)) for margin in (0.4, 0.25))
     file = before.save("out", "xlsx")[0]
-    stored, fresh = openpyxl.load_workbook(file, data_only=True), recalculated(program, file)
+    fresh = recalculated(program, file)
     assert_agrees(fresh, before.to_dict())
-    for sheet in stored:
-        for ours, theirs in zip(sheet.values, fresh[sheet.title].values, strict=True):
-            assert all(
-                b == approx(a, rel=1e-6, abs=1e-5) for a, b in zip(ours, theirs, strict=False) if isinstance(a, float)
-            )
+    assert_stores_what_it_computes(file, fresh)
     assert_agrees(recalculated(program, file, margin=0.25), after.to_dict())
 
 
@@ -77,6 +82,38 @@ def test_libreoffice_sums_a_quarter_from_its_days(program):
     table, config = market(500, frequency="D")
     report = reportgen.build(config | {"grain": "week", "margin": 0.4, "plan": {"set_aside": {"Trial": 900}}}, table)
     assert_agrees(recalculated(program, report.save("out", "xlsx")[0]), report.to_dict(), whole_rows=False)
+
+
+def test_the_scorecard_campaigns_and_budget_agree_with_the_exports(program, tmp_path):
+    (file,) = reportgen.build(young_shop(tmp_path)).save("out", "xlsx")
+    book = recalculated(program, file)
+    assert_stores_what_it_computes(file, book)
+    google, meta, sales = (pd.read_csv(f"{name}.csv", index_col="Day") for name in ("google", "meta", "sales"))
+    now, before = google.loc["2026-07-01":"2026-09-30"], google.loc["2026-04-01":"2026-06-30"]
+    cost, clicks = now["Cost"].sum(), now["Clicks"].sum()
+    headings, *scores = book["Scorecard"].iter_rows(min_row=4, max_row=7, values_only=True)
+    this, _, change = (dict(zip(headings, score, strict=True)) for score in scores)
+    assert [this[key] for key in ("Spend", "Clicks", "CPC")] == approx([cost, clicks, cost / clicks])
+    assert change["CPC"] == approx(cost / clicks / (before["Cost"].sum() / before["Clicks"].sum()) - 1)
+    assert rows(book, "Campaigns")["Video test"][1] == approx(now.loc[now["Campaign"] == "Video test", "Cost"].sum())
+    spend = cost + meta.loc["2026-07-01":"2026-09-30", "Amount spent (USD)"].sum()
+    assert rows(book, "Budget")["Total spend"] == approx((36_000, spend, spend - 36_000, spend / 36_000 - 1))
+    customers = sales.loc["2026-07-01":"2026-09-30", "New customers"].sum()
+    assert rows(book, "Totals")["New customers: cost of each"][0] == approx(spend / customers)
+    assert rows(book, "Request")["Total"][0] == approx(51_000)
+    formats = {cell.number_format for sheet in openpyxl.load_workbook(file) for row in sheet for cell in row}
+    assert not [code for code in formats if ".#" in code]  # Excel would show a whole number as "1."
+
+
+def test_a_progress_reports_workbook_has_pacing_and_no_plan(program, tmp_path):
+    (file,) = reportgen.build(young_shop(tmp_path, last="2026-11-04"), period="current").save("out", "xlsx")
+    book = recalculated(program, file)
+    assert_stores_what_it_computes(file, book)
+    spent = pd.read_csv("google.csv", index_col="Day").loc["2026-10-01":, "Cost"].sum()
+    pacing = rows(book, "Pacing")
+    assert pacing["Google"][0] == approx(spent)
+    assert pacing["Total"][3:5] == approx((51_000, 51_000 - spent - pacing["Meta"][0]))
+    assert "Plan" not in book.sheetnames
 
 
 @pytest.mark.parametrize("name", [*AWKWARD_NAMES[:3], "{=1+1}", "https://example.com", "<r><t>x</t></r>"])

@@ -14,6 +14,7 @@ from forgery import (
     with_attachment_edited,
     with_text_added,
     with_wording_edited,
+    with_wording_to_match,
     without_attachment,
 )
 from helpers import ROOT, market, run, write
@@ -82,9 +83,9 @@ def test_an_old_pdf_with_a_page_added_fails(file):
     assert codes_of(verify(Path("edited.pdf"), []).differences) == ["page_count_changed"]
 
 
-def test_words_added_to_page_one_of_a_pdf_with_no_wording_are_shown():
-    found = verify(with_text_added(STORED / "brief-0.2.0.pdf", 0, "Approved"), [])
-    assert "Approved" in values_of(found.not_checked, "reworded", "text")
+def test_words_added_to_a_pdf_of_the_last_release_fail():
+    found = verify(with_text_added(STORED / "brief-0.3.0.pdf", 0, "Approved"), [])
+    assert values_of(found.differences, "page_changed", "added") == ["Approved"]
 
 
 @RELEASED
@@ -105,6 +106,8 @@ def test_a_later_release_checks_the_text_and_says_if_the_model_has_changed(monke
     assert "model_changed" in codes_of(found.not_checked)
     assert codes_of(verify(with_text_added(file, 1, "Approved"), []).differences) == ["page_changed"]
     assert not verify(without_attachment(file, "wording.json"), []).passed
+    forged = verify(with_wording_to_match(with_text_added(file, 0, "Approved")), [])
+    assert values_of(forged.not_checked, "reworded", "text") == ["Approved"]
 
 
 def test_a_later_release_finds_a_budget_that_was_edited_in_page_and_wording_alike(monkeypatch):
