@@ -61,7 +61,7 @@ def _compare_across_versions(
     differences = comparison.fact_differences(was, now)
     checks.record(f"facts_recompute.{source}", differences)
     if differences:
-        if was["format"] == 1:
+        if source == "files":
             checks.notes.append(Problem("read_otherwise", version=was["version"]))
     elif comparison.all_differences(was, comparison.without_later_keys(now, was), ignored):
         checks.not_checked.append(Problem("model_changed", version=was["version"]))
