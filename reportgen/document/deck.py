@@ -54,7 +54,6 @@ def make_deck(context: Context, document: Document) -> list[Slide]:
             _request(document),
             _message(document.plan.topic("next")),
             _message(document.plan.topic("options")),
-            _message(document.regions.topic("regional_plan")),
             _calendar(context, document),
             _message(document.plan.topic("forecast")),
         ]
