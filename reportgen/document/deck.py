@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from math import ceil
 
 from reportgen.document.blocks import Beside, Block, Bullets, Comment, Figure, Paragraph, Row, Run, Table, Topic
 from reportgen.document.calendar import calendar_figure
 from reportgen.document.chart_specs import Plot, Ranges, StackedColumns, Waterfall, described
-from reportgen.document.context import Context
+from reportgen.document.context import BEYOND, Context
 from reportgen.document.document import Document
+from reportgen.document.options import EDGE
 from reportgen.formats import UNKNOWN
 
 SLIDE_CHARTS = (Waterfall, Ranges, StackedColumns, Plot)  # the kinds that PowerPoint can draw
@@ -50,17 +52,26 @@ def make_deck(context: Context, document: Document) -> list[Slide]:
             _split(context, document),
             _message(document.period.topic("bridges")),
             _returns(context, document),
-            _message(document.trust.topic("tests"), tables_only=True),
+            _experiments(document),
             _request(document),
             _message(document.plan.topic("next")),
             _message(document.plan.topic("options")),
             _calendar(context, document),
-            _message(document.plan.topic("forecast")),
+            _forecast(context, document),
         ]
     caveats = (Card(topic.heading, tuple((Run(text),) for text in _texts(topic.blocks))) for topic in page.caveats)
     cautions = _slide(context.words("slides")("cautions"), Cards(tuple(caveats)))
     slides = [_key_figures(context, document), _team(context, document), *middle, _actions(context, document), cautions]
-    return [slide for slide in slides if slide]
+    return [_with_marks_explained(context, slide) for slide in slides if slide]
+
+
+def _with_marks_explained(context: Context, slide: Slide) -> Slide:
+    """Return the slide with a line for each footnote mark in its tables, since an audience cannot see the notes."""
+    tables = (block for block in slide.blocks if isinstance(block, Table))
+    cells = [cell.text for table in tables for row in table.rows for cell in row.cells]
+    used = [key for key, mark in (("beyond", BEYOND), ("edge", EDGE)) if any(mark in text for text in cells)]
+    key = " ".join(map(context.words("slides"), used))
+    return replace(slide, blocks=(*slide.blocks, Paragraph(key, "foot"))) if used else slide
 
 
 def _slide(title: str, *blocks: SlideBlock | None, notes: Iterable[Block | None] = ()) -> Slide:
@@ -97,11 +108,11 @@ def _charts(blocks: Iterable[Block | None]) -> list[Figure]:
     return [each for each in _flattened(blocks) if isinstance(each, Figure) and isinstance(each.chart, SLIDE_CHARTS)]
 
 
-def _message(topic: Topic | None, tables_only: bool = False) -> Slide | None:
+def _message(topic: Topic | None) -> Slide | None:
     """Return a topic as a slide of its charts, or else of its tables. Its sentences become the speaker's notes."""
     if not topic:
         return None
-    charts = [] if tables_only else _charts(topic.blocks)
+    charts = _charts(topic.blocks)
     tables = [block for block in _flattened(topic.blocks) if isinstance(block, Table)]
     shown: list[Block] = [Beside.evenly(*charts)] if len(charts) > 1 else [*(charts or tables)]
     return _slide(topic.heading, *shown, notes=topic.blocks) if shown else None
@@ -190,6 +201,24 @@ def _request(document: Document) -> Slide:
 def _calendar(context: Context, document: Document) -> Slide | None:
     calendar = document.plan.topic("calendar")
     return _slide(calendar.heading, calendar_figure(context), notes=calendar.blocks) if calendar else None
+
+
+def _experiments(document: Document) -> Slide | None:
+    """Return what the experiments found, and in one paragraph what that did to the estimates."""
+    topic = document.trust.topic("tests")
+    if not topic:
+        return None
+    shown = takewhile(lambda block: not isinstance(block, Paragraph) or block.role != "foot", topic.blocks)
+    return _slide(topic.heading, *shown, notes=topic.blocks)
+
+
+def _forecast(context: Context, document: Document) -> Slide | None:
+    topic = document.plan.topic("forecast")
+    forecast = context.figures.forecast
+    if not topic or not forecast:
+        return None
+    lede = context.words("slides")("forecast", range=context.printed.amount_range(forecast.interval))
+    return _slide(topic.heading, Paragraph(lede, "lede"), *_charts(topic.blocks), notes=topic.blocks)
 
 
 def _actions(context: Context, document: Document) -> Slide | None:

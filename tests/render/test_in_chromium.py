@@ -170,7 +170,7 @@ def test_as_usual_gives_the_tables_figures_when_money_is_set_aside(opened, mixed
     press(page, "As usual")
     assert shown(page, "budget") == approx([usual["result"]["total"]])
     assert shown(page, "profitRange") == approx(usual["against_proposal"]["profit_interval"])
-    in_table = page.locator("tr", has_text="As usual").first.inner_text()
+    in_table = page.locator("tbody tr", has_text="Usual spend").first.inner_text()
     assert all(text(page, name) in in_table for name in ("budget", "gain", "profit"))
     press(page, "Back to the proposal")
     assert shown(page, "budget") == approx([mixed.plan["total"]])
@@ -192,7 +192,9 @@ def test_the_split_survives_a_reload_a_link_to_a_part_and_sharing(opened, exampl
 
 def test_a_long_drag_ends_in_the_address(opened, example):
     page = opened(example)
-    drag = "each => { for (let at = 0; at <= 300; at++) { each.value = at * 1000; each.dispatchEvent(new Event('input')); } }"
+    drag = """each => {
+        for (let at = 0; at <= 300; at++) { each.value = at * 1000; each.dispatchEvent(new Event("input")); }
+    }"""
     slider(page, "TV").evaluate(drag)
     page.wait_for_url(re.compile(r"spend\.TV=300000"))
 

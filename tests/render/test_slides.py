@@ -66,7 +66,7 @@ def test_the_ranges_stand_on_an_axis_with_a_break_even_line(deck, quarterly):
     across = {each.name: [float(x) for x in each._element.xpath("c:xVal//c:v/text()")] for each in chart.series}
     for label, channel in figures["channels"].items():
         assert across[label] == pytest.approx(channel["return_interval"])
-    assert across["Break-even: 2.50"] == [1 / figures["about"]["margin"]] * 2
+    assert across["Break-even is 2.50"] == [1 / figures["about"]["margin"]] * 2
     assert chart.category_axis.visible
     assert chart.category_axis.maximum_scale >= max(map(max, across.values()))
 

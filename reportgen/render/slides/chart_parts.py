@@ -73,7 +73,8 @@ def _tick_format(largest: float) -> str:
     if not power:
         return "#,##0" if largest >= WHOLE_TICKS else "General"
     suffix = say(f"common.suffix.{power}")
-    return "#,##0" + "," * (power // 3) + f'"{suffix}"'
+    scaled = "#,##0" + "," * (power // 3) + f'"{suffix}"'
+    return f"{scaled};-{scaled};0"
 
 
 def label_point(point: Any, run: Run, position: XL_LABEL_POSITION, size: float = SIZE, colour: str = INK) -> None:

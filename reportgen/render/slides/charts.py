@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 from itertools import accumulate, pairwise
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,8 @@ from reportgen.render.slides.style import Box, rgb
 from reportgen.render.slides.text import add_run
 from reportgen.wording import say
 
+DAYS_A_MONTH = 30
+MOST_DATES = 10  # along an axis
 LABEL_ROOM = 90  # points to the right of a waterfall's bars
 
 
@@ -132,6 +135,10 @@ def _lines(slide: Any, chart: Plot, box: Box) -> Any:
         drawn.format.line.width = Pt(2.25)
         drawn.format.line.color.rgb = rgb(series.colour)
         drawn.format.line.dash_style = MSO_LINE.SQUARE_DOT if series.style == "dashed" else MSO_LINE.SOLID
+    months = ceil((days[-1] - days[0] + 1) / DAYS_A_MONTH / MOST_DATES)
+    (base_unit,) = frame.chart.element.xpath(".//c:baseTimeUnit")  # python-pptx has no property for a date axis's step
+    base_unit.addnext(parse_xml(f'<c:majorTimeUnit {nsdecls("c")} val="months"/>'))
+    base_unit.addnext(parse_xml(f'<c:majorUnit {nsdecls("c")} val="{months}"/>'))
     frame.chart.category_axis.tick_labels.number_format = "mmm yy"
     frame.chart.category_axis.tick_labels.number_format_is_linked = False
     _legend(frame.chart)

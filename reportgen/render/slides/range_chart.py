@@ -34,20 +34,21 @@ def add_ranges(slide: Any, chart: Ranges, box: Box) -> Any:
     heights = range(count, 0, -1)
     low, high, step = _scale([0, chart.threshold or 0, *(end for span in chart.spans for end in span.interval)])
     data = ScatterData()
+    # The longest series goes first, because LibreOffice loses any series that comes before a longer one.
+    _add_series(data, say("slides.names"), [(edge, height) for edge in (low, high) for height in heights])
     for span, height in zip(chart.spans, heights, strict=True):
         _add_series(data, span.name, [(end, height) for end in span.interval])
-    _add_series(data, say("slides.names"), [(edge, height) for edge in (low, high) for height in heights])
     estimates = [(span.estimate, y) for span, y in zip(chart.spans, heights, strict=True) if span.estimate is not None]
     _add_series(data, say("slides.estimates"), estimates)
     if chart.threshold:
         _add_series(data, chart.threshold_text, [(chart.threshold, 0.4), (chart.threshold, count + 0.6)])
     frame = new_chart(slide, XL_CHART_TYPE.XY_SCATTER_LINES_NO_MARKERS, data, box)
 
-    series = list(frame.chart.plots[0].series)
+    labels, *series = frame.chart.plots[0].series
     for drawn, span in zip(series, chart.spans, strict=False):
         drawn.format.line.width = Pt(THICKNESS)
         drawn.format.line.color.rgb = rgb(tint(span.colour, UNCLEAR_TINT if span.estimate is None else 1))
-    labels, dots, *threshold = series[count:]
+    dots, *threshold = series[count:]
     _label_rows(frame.chart, labels, chart, box)
     _draw_dots(dots)
     for line in threshold:

@@ -28,7 +28,7 @@ def _size(table: Table, width: float) -> int:
     """Return the largest font size in which the table fits the width and, if it can, leaves room on the slide."""
     widest = min(int(width / (BOLD * LETTER * sum(column_letters(table)))), LARGEST_SIZE)
     fitting = (
-        size for size in range(widest, COMPACT_SIZE, -1) if sum(_heights(table, width, size)) <= 0.7 * BODY.height
+        size for size in range(widest, COMPACT_SIZE, -1) if sum(_heights(table, width, size)) <= 0.8 * BODY.height
     )
     return max(next(fitting, min(widest, COMPACT_SIZE)), SMALLEST_SIZE)
 
@@ -77,9 +77,10 @@ def add_table(slide: Any, table: Table, box: Box) -> None:
     for column, share in zip(grid.columns, column_shares(table), strict=True):
         column.width = Pt(share * box.width)
     heights = row_heights(table, box.width)
+    spare = (box.height - sum(heights)) / len(table.rows)
     for at, (row, height) in enumerate(zip(rows, heights, strict=True)):
-        grid.rows[at].height = Pt(height * box.height / sum(heights))
         is_heading = at < len(headings)
+        grid.rows[at].height = Pt(height if is_heading else height + spare)
         colour = SOFT if is_heading or row.role == "change" else INK
         is_bold = is_heading or row.role in ("total", "lead")
         ends_a_part = at == len(headings) - 1 or (at + 1 < len(rows) and rows[at + 1].role == "total")
@@ -100,6 +101,8 @@ def _add_bands(grid: Any, table: Table) -> None:
     for label, basis, count in table.bands():
         cell = grid.cell(0, first)
         if count > 1:
+            for spanned in range(first + 1, first + count):  # merging would add each one's text as another line
+                grid.cell(0, spanned).text_frame.clear()
             cell.merge(grid.cell(0, first + count - 1))
         if label:
             paragraph = cell.text_frame.paragraphs[0]
