@@ -35,6 +35,7 @@ def opened(browser):
 
     def open_page(file, address="", **options):
         contexts.append(browser.new_context(**options))
+        contexts[-1].set_default_timeout(15_000)
         page = contexts[-1].new_page()
         page.on("request", lambda request: request.url.startswith(("data:", "file:")) or events.append(request.url))
         for event in ("console", "pageerror", "dialog"):
@@ -263,6 +264,7 @@ def test_advertisings_newspaper_at_zero_is_a_range(opened, public_data):
 
 def test_amounts_outside_experience_are_marked(opened, mixed, mixed_inputs):
     page = opened(mixed.file)
+    press(page, "As usual")
     assert text(page, "outside") == ""
     most = mixed_inputs[1]["radio"].rolling(13).sum().max()
     for amount, caution in ((0, "less than"), (round(1.5 * most), "more than"), (round(9 * most), "far above")):
