@@ -69,7 +69,7 @@ def _with_marks_explained(context: Context, slide: Slide) -> Slide:
     """Return the slide with a line for each footnote mark in its tables, since an audience cannot see the notes."""
     tables = (block for block in slide.blocks if isinstance(block, Table))
     cells = [cell.text for table in tables for row in table.rows for cell in row.cells]
-    used = [key for key, mark in (("beyond", BEYOND), ("edge", EDGE)) if any(mark in text for text in cells)]
+    used = [key for key, mark in (("beyond", BEYOND), ("edge", EDGE)) if any(mark.strip() in text for text in cells)]
     key = " ".join(map(context.words("slides"), used))
     return replace(slide, blocks=(*slide.blocks, Paragraph(key, "foot"))) if used else slide
 

@@ -267,11 +267,11 @@ def test_amounts_outside_experience_are_marked(opened, mixed, mixed_inputs):
     press(page, "As usual")
     assert text(page, "outside") == ""
     most = mixed_inputs[1]["radio"].rolling(13).sum().max()
-    for amount, caution in ((0, "less than"), (round(1.5 * most), "more than"), (round(9 * most), "far above")):
+    for amount, caution in ((0, "lower rate"), (round(1.5 * most), "higher rate"), (round(9 * most), "far above")):
         type_in(page, "radio", amount)
         assert "radio" in text(page, "outside")
         assert caution in slider(page, "radio").get_attribute("aria-valuetext")
-    type_in(page, "radio", round(most))
+    type_in(page, "radio", round(mixed_inputs[1]["radio"].rolling(13).sum().median()))
     assert text(page, "outside") == ""
 
 

@@ -15,7 +15,7 @@ from pptx.text.text import Font
 from pptx.util import Pt
 
 from reportgen.document.blocks import Run
-from reportgen.document.context import Context
+from reportgen.document.context import Context, capitalised
 from reportgen.document.deck import make_deck
 from reportgen.document.document import Document, make_document
 from reportgen.document.palette import INK, SOFT
@@ -119,7 +119,7 @@ def _add_cover(presentation: Any, document: Document, about: About) -> Any:
     slide = presentation.slides.add_slide(presentation.slide_layouts.get_by_name(COVER))
     _title(slide, document.title, COVER_SIZE)
     add_rectangle(slide, COVER_BAND, about.colour)
-    heading = " · ".join(filter(None, [about.brand, document.period_name]))
+    heading = " · ".join(filter(None, [about.brand, capitalised(document.period_name)]))
     lines = [
         (heading, TITLE_SIZE, INK),
         *((text, 16, SOFT) for text in (document.subtitle, document.decision.sign_off) if text),

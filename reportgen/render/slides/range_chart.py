@@ -24,7 +24,8 @@ from reportgen.wording import say
 
 MOST_TICKS = 8
 MARGIN = 24  # points beside the longest label
-THICKNESS = 9
+THICKNESS = 6
+DOT = 15
 UNCLEAR_TINT = 0.4
 
 
@@ -98,7 +99,7 @@ def _label_rows(drawn: Any, series: Any, chart: Ranges, box: Box) -> None:
 def _draw_dots(series: Any) -> None:
     series.format.line.fill.background()
     series.marker.style = XL_MARKER_STYLE.CIRCLE
-    series.marker.size = THICKNESS + 5
+    series.marker.size = DOT
     series.marker.format.fill.solid()
     series.marker.format.fill.fore_color.rgb = rgb(INK)
     series.marker.format.line.color.rgb = rgb("#ffffff")
