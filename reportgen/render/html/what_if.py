@@ -21,8 +21,7 @@ from reportgen.schema.figures import Figures
 from reportgen.schema.plan import AgainstProposal, Result
 from reportgen.wording import entry
 
-MARGIN_REACH = 3  # a margin in money per unit can be dragged to this multiple of the stated or break-even margin
-LEAST_CREDIT = 0.02  # marketing is taken to buy this share of the outcome or more, to bound the break-even margin
+MARGIN_REACH = 3  # times the stated margin or, without one, the largest that a channel needs to break even
 TYPICAL_MOVE = 0.1  # as a share of spend; it sets the rounding of profit where the pages print none
 SCRIPT_FILES = ("pricing.js", "numbers.js", "sharing.js", "controls.js")
 
@@ -84,9 +83,10 @@ def _units(context: Context) -> dict[str, dict[str, Any]]:
 
 
 def _most_margin(figures: Figures) -> float:
-    period = figures.period
-    break_even = abs(period.spend) / (max(period.incremental, LEAST_CREDIT * abs(period.outcome)) or 1)
-    return MARGIN_REACH * (figures.about.margin or break_even or 1)
+    """Return where the slider ends for a margin that is money per unit. A larger margin can still be typed."""
+    needed = [each.break_even_margin or 0 for each in figures.channels.values() if each.evidence == "clear"]
+    cost = figures.scorecard.total.now.cost_per_outcome if figures.scorecard else None
+    return MARGIN_REACH * (figures.about.margin or max([*needed, cost or 0]) or 1)
 
 
 def _model(context: Context, detail: Detail) -> dict[str, Any]:

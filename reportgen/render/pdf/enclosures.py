@@ -5,6 +5,9 @@ from typing import Literal
 
 from reportgen.archive import attachments
 from reportgen.schema.brief import Brief
+from reportgen.wording import say
+
+Relationship = Literal["Data", "Source", "Supplement"]  # of a file to the pages, in PDF/A-3's terms
 
 
 @dataclass(frozen=True)
@@ -12,18 +15,22 @@ class Enclosure:
     name: str
     content: bytes
     description: str
-    relationship: Literal["Data", "Source", "Supplement"]  # to the pages, in PDF/A-3's terms
+    relationship: Relationship
 
 
 def enclosures(brief: Brief, wording: bytes) -> list[Enclosure]:
     """Return the files to attach, sorted by name as the PDF format requires."""
-    possible = (
-        Enclosure(attachments.FIGURES, brief.json, "Every figure in this brief", "Data"),
-        Enclosure(attachments.SETTINGS, brief.settings_json, "The settings that it was built with", "Source"),
-        Enclosure(attachments.TABLE, brief.attached_table or b"", "The table that was modelled", "Source"),
-        Enclosure(attachments.DAYS, brief.attached_days or b"", "The same amounts by day", "Source"),
-        Enclosure(attachments.REGIONS, brief.attached_regions or b"", "The same amounts by region", "Source"),
-        Enclosure(attachments.CAMPAIGNS, brief.attached_campaigns or b"", "The same amounts by campaign", "Source"),
-        Enclosure(attachments.WORDING, wording, "The text of each page", "Supplement"),
-    )
-    return sorted((each for each in possible if each.content), key=lambda each: each.name)
+    possible: list[tuple[str, bytes | None, str, Relationship]] = [
+        (attachments.FIGURES, brief.json, "figures", "Data"),
+        (attachments.SETTINGS, brief.settings_json, "settings", "Source"),
+        (attachments.TABLE, brief.attached_table, "table", "Source"),
+        (attachments.DAYS, brief.attached_days, "days", "Source"),
+        (attachments.REGIONS, brief.attached_regions, "regions", "Source"),
+        (attachments.CAMPAIGNS, brief.attached_campaigns, "campaigns", "Source"),
+        (attachments.WORDING, wording, "wording", "Supplement"),
+    ]
+    return [
+        Enclosure(name, content, say(f"attachments.{key}", period=brief.figures.period.label), relationship)
+        for name, content, key, relationship in sorted(possible)
+        if content
+    ]

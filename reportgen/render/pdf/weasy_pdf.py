@@ -100,7 +100,7 @@ def prepare() -> None:
     canvas.lines([[(0, 0), (9, 9)]], "#000000", dashed=True)
     chart = as_image(canvas.svg(), 9, 9, "a")
     page = _weasyprint().HTML(string=f"{SPECIMEN}{chart}", url_fetcher=_fetcher())
-    style = _stylesheet(stylesheet(Brand.model_construct(), {}))
+    style = _stylesheet(stylesheet(Brand.model_construct(), {}, for_screen=False))
     with _log():
         page_texts(page.render(_fonts(), stylesheets=[style]).write_pdf(pdf_variant=VARIANT))
 
