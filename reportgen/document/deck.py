@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from math import ceil
 
+from reportgen.arrays import Interval
 from reportgen.document.blocks import Beside, Block, Bullets, Comment, Figure, Paragraph, Row, Run, Table, Topic
 from reportgen.document.calendar import calendar_figure
 from reportgen.document.chart_specs import Plot, Ranges, StackedColumns, Waterfall, described
@@ -14,6 +15,8 @@ from reportgen.document.options import EDGE
 from reportgen.formats import UNKNOWN
 
 SLIDE_CHARTS = (Waterfall, Ranges, StackedColumns, Plot)  # the kinds that PowerPoint can draw
+SCORECARD_TOPICS = ("budget", "followed", "channels", "delivery", "cpa", "campaigns")
+MOST_WARNINGS = 3
 MOST_RANGES = 13  # in one chart
 
 
@@ -39,21 +42,29 @@ class Slide:
     title: str
     blocks: tuple[SlideBlock, ...]
     notes: tuple[str, ...] = ()
+    footnote: str = ""
+
+
+@dataclass(frozen=True)
+class RangesPart(Ranges):
+    """These are the ranges on one slide. `reach` covers those on the others too, so that all have one axis."""
+
+    reach: Interval
 
 
 def make_deck(context: Context, document: Document) -> list[Slide]:
     """Return the slides after the title slide. They say what happened, what it bought, and then what to do."""
     page = document.decision
     scorecard = document.scorecard
-    middle = [_request(document), _message(scorecard.topic("campaigns"))]
+    middle = [_request(context, document), _message(scorecard.topic("campaigns"))]
     if not document.is_progress:
         middle = [
-            *(_message(scorecard.topic(name)) for name in ("budget", "followed", "channels", "delivery", "campaigns")),
+            *(_message(scorecard.topic(name)) for name in SCORECARD_TOPICS),
             _split(context, document),
             _message(document.period.topic("bridges")),
             _returns(context, document),
             _experiments(document),
-            _request(document),
+            _request(context, document),
             _message(document.plan.topic("next")),
             _message(document.plan.topic("options")),
             _calendar(context, document),
@@ -70,8 +81,7 @@ def _with_marks_explained(context: Context, slide: Slide) -> Slide:
     tables = (block for block in slide.blocks if isinstance(block, Table))
     cells = [cell.text for table in tables for row in table.rows for cell in row.cells]
     used = [key for key, mark in (("beyond", BEYOND), ("edge", EDGE)) if any(mark.strip() in text for text in cells)]
-    key = " ".join(map(context.words("slides"), used))
-    return replace(slide, blocks=(*slide.blocks, Paragraph(key, "foot"))) if used else slide
+    return replace(slide, footnote=" ".join(map(context.words("slides"), used)))
 
 
 def _slide(title: str, *blocks: SlideBlock | None, notes: Iterable[Block | None] = ()) -> Slide:
@@ -85,9 +95,9 @@ def _in_parts(block: SlideBlock) -> list[SlideBlock]:
         return [block]
     spans = block.chart.spans
     size = ceil(len(spans) / ceil(len(spans) / MOST_RANGES))
-    return [
-        replace(block, chart=replace(block.chart, spans=spans[at : at + size])) for at in range(0, len(spans), size)
-    ]
+    ends = [end for span in spans for end in span.interval]
+    whole = RangesPart(**vars(block.chart), reach=(min(ends), max(ends)))
+    return [replace(block, chart=replace(whole, spans=spans[at : at + size])) for at in range(0, len(spans), size)]
 
 
 def _flattened(blocks: Iterable[Block | None]) -> Iterator[Block]:
@@ -147,13 +157,17 @@ def _team(context: Context, document: Document) -> Slide | None:
 
 
 def _split(context: Context, document: Document) -> Slide:
+    """Return the split into base and incremental. If no channel is clear, its title says so."""
+    say = context.words("slides")
     overview = document.decision.overview
-    profits = document.channels.topic("profits")
-    title = profits.heading if profits else context.words("slides")("split")
+    topic = document.channels.topic("profits") if context.has_clear_channel else document.trust.topic("estimates")
+    title = topic.heading if topic else say("split")
     charts = _charts([overview])
     if not charts:
         return _slide(title, *(Paragraph(text, "lede") for text in _texts([overview])))
-    return _slide(title, *charts, notes=[overview, *(profits.blocks if profits else ())])
+    reach = say("incremental", range=context.printed.amount_range(context.figures.period.incremental_interval))
+    lede = Paragraph(reach, "lede") if context.is_clear else None
+    return _slide(title, lede, *charts, notes=[overview, *(topic.blocks if topic else ())])
 
 
 def _returns(context: Context, document: Document) -> Slide | None:
@@ -187,15 +201,21 @@ def _returns(context: Context, document: Document) -> Slide | None:
     return _slide(estimates.heading, Figure(caption, described(spans), chart), notes=notes)
 
 
-def _request(document: Document) -> Slide:
-    """Return the request with page 1's table, less the columns that other slides show. Warnings stay in view."""
+def _request(context: Context, document: Document) -> Slide:
+    """Return the request, with what was spent and the planned columns of page 1's table. Warnings stay in view."""
+    say = context.words("slides")
     page = document.decision
-    kept = [at for at, field in enumerate(page.channels.fields) if field.basis not in ("estimated", "claimed")]
+    kept = [at for at, field in enumerate(page.channels.fields) if at < 2 or field.basis == "planned"]
     rows = (Row(tuple(row.cells[at] for at in kept), row.role) for row in page.channels.rows)
     table = Table(tuple(page.channels.fields[at] for at in kept), tuple(rows))
+    warnings = [each for each in context.figures.findings if each.severity == "warning"]
+    titles = [say("warning", title=title) for title in dict.fromkeys(each.title for each in warnings)]
+    text = " ".join([*titles[:MOST_WARNINGS], say("more_in_brief" if titles[MOST_WARNINGS:] else "see_brief")])
+    notice = Paragraph(text, "notice", say("warnings", count=len(titles))) if titles else None
     moves = document.plan.topic("moves")
-    notes = [*(moves.blocks if moves else ()), page.options_note, page.foot]
-    return _slide(page.request, page.lede, page.notice, table, notes=notes)
+    details = (Paragraph(f"{each.message} {each.advice}") for each in warnings)
+    notes = [*(moves.blocks if moves else ()), page.options_note, *details, page.foot]
+    return _slide(page.request, page.lede, notice, table, notes=notes)
 
 
 def _calendar(context: Context, document: Document) -> Slide | None:

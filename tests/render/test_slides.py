@@ -108,7 +108,7 @@ def test_libreoffice_shows_every_slide(deck, program):
     shown = pdf_pages("brief.pdf")
     titles = [slide.shapes.title.text for slide in Presentation(deck).slides]
     assert all(title in page for title, page in zip(titles, shown, strict=True))
-    assert "Unclear, and unexplained" in " ".join(shown)  # a chart's label
+    assert "Break-even is 2.50" in " ".join(shown)  # a chart's label
 
 
 def test_the_same_input_gives_the_same_bytes_and_one_build(deck):

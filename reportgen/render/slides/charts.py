@@ -14,7 +14,8 @@ from pptx.oxml.ns import nsdecls
 from pptx.util import Pt
 
 from reportgen.document.blocks import Figure, Run
-from reportgen.document.chart_specs import Plot, Ranges, StackedColumns, Waterfall
+from reportgen.document.chart_specs import Plot, StackedColumns, Waterfall
+from reportgen.document.deck import RangesPart
 from reportgen.document.palette import BASE, SOFT
 from reportgen.render.slides.chart_parts import (
     SIZE,
@@ -39,7 +40,7 @@ def add_chart(slide: Any, figure: Figure, box: Box) -> None:
     match figure.chart:
         case Waterfall() as chart:
             frame = _waterfall(slide, chart, box)
-        case Ranges() as chart:
+        case RangesPart() as chart:
             frame = add_ranges(slide, chart, box)
         case StackedColumns() as chart:
             frame = _columns(slide, chart, box)
@@ -85,10 +86,11 @@ def _waterfall(slide: Any, chart: Waterfall, box: Box) -> Any:
     ends = list(accumulate((step.value for step in chart.steps), initial=0.0))
     low, high = np.sort([*pairwise(ends), (0, ends[-1])]).T
     room = (max(ends) - min(ends) or 1) * 2 * LABEL_ROOM / box.width  # the bars take about half of the width
+    gains, losses = np.maximum(high, 0) - np.maximum(low, 0), np.minimum(low, 0) - np.minimum(high, 0)
     series = [
         (say("slides.offset"), np.maximum(low, 0) + np.minimum(high, 0)),
-        (say("slides.above"), np.maximum(high, 0) - np.maximum(low, 0)),
-        (say("slides.below"), np.minimum(low, 0) - np.minimum(high, 0)),
+        (say("slides.above"), np.where(gains, gains, np.nan)),
+        (say("slides.below"), np.where(losses, losses, np.nan)),
         (say("slides.labels"), np.full(len(bars), room)),
     ]
     frame = _add(slide, XL_CHART_TYPE.BAR_STACKED, [shortened(bar.name) for bar in bars], series, box)

@@ -30,6 +30,7 @@ from reportgen.render.slides.style import (
     COVER_TITLE,
     FONT,
     FOOTER,
+    FOOTNOTE,
     HEIGHT,
     LOGO,
     MADE_AT,
@@ -50,6 +51,7 @@ COVER_SIZE = 40
 TITLE_SIZE = 26
 LONG_TITLE = 115  # letters, above which it is set smaller
 FOOTER_SIZE = 10
+FOOTNOTE_SIZE = 12
 LONGEST_PROPERTY = 255
 
 
@@ -72,6 +74,8 @@ def render_slides(brief: Brief) -> tuple[bytes, list[str]]:
             place(slide, blocks, BODY, about.colour)
             add_run(text_frame(slide, FOOTER).paragraphs[0], Run(footer), FOOTER_SIZE, SOFT)
             _number(slide)
+            if planned.footnote:
+                add_run(text_frame(slide, FOOTNOTE).paragraphs[0], Run(planned.footnote), FOOTNOTE_SIZE, SOFT)
             if planned.notes:
                 slide.notes_slide.notes_text_frame.text = "\n".join(planned.notes)
             if logo:

@@ -11,7 +11,6 @@ from reportgen.render.slides.charts import add_chart
 from reportgen.render.slides.style import BODY, GAP, GUTTER, Box
 
 LEAST_CHART = 220
-MOST_STRETCH = 0.6
 LEAST_ROOM = 120  # with less room than this, a block moves whole to the next slide
 
 
@@ -23,7 +22,7 @@ def _height(block: SlideBlock, width: float) -> float:
     if isinstance(block, Paragraph | Comment):
         return text.height_of(block, width)
     if isinstance(block, Table):
-        return sum(tables.row_heights(block, width))
+        return tables.least_height(block, width)
     if isinstance(block, Beside):
         stacks = zip(block.stacks, _widths(block, width), strict=True)
         return max(sum(_height(each, own) + GAP for each in stack) - GAP for stack, own in stacks)
@@ -62,13 +61,13 @@ def paginate(blocks: tuple[SlideBlock, ...]) -> list[list[SlideBlock]]:
 
 
 def place(slide: Any, blocks: list[SlideBlock], box: Box, brand: str) -> None:
-    """Stack the blocks in the box. Charts take up any spare height, and without charts the tables take some of it."""
+    """Stack the blocks in the box. Charts take up any spare height, and without charts the tables do."""
     heights = [_height(block, box.width) for block in blocks]
     spare = max(box.height - sum(heights) - GAP * (len(blocks) - 1), 0)
     charts = [at for at, block in enumerate(blocks) if isinstance(block, Figure | Beside | Cards)]
     growing = charts or [at for at, block in enumerate(blocks) if isinstance(block, Table)]
     for at in growing:
-        heights[at] += min(spare / len(growing), spare if charts else MOST_STRETCH * heights[at])
+        heights[at] += spare / len(growing)
     top = box.top
     for block, height in zip(blocks, heights, strict=True):
         own = Box(box.left, top, box.width, height)

@@ -8,7 +8,7 @@ from pptx.enum.dml import MSO_LINE
 from pptx.util import Pt
 
 from reportgen.document.blocks import Run
-from reportgen.document.chart_specs import Ranges
+from reportgen.document.deck import RangesPart
 from reportgen.document.palette import INK, tint
 from reportgen.render.slides.chart_parts import (
     SIZE,
@@ -29,11 +29,11 @@ DOT = 15
 UNCLEAR_TINT = 0.4
 
 
-def add_ranges(slide: Any, chart: Ranges, box: Box) -> Any:
+def add_ranges(slide: Any, chart: RangesPart, box: Box) -> Any:
     """Add a row for each range, with its name on the left of the plot and its figures on the right."""
     count = len(chart.spans)
     heights = range(count, 0, -1)
-    low, high, step = _scale([0, chart.threshold or 0, *(end for span in chart.spans for end in span.interval)])
+    low, high, step = _scale([0, chart.threshold or 0, *chart.reach])
     data = ScatterData()
     # The longest series goes first, because LibreOffice loses any series that comes before a longer one.
     _add_series(data, say("slides.names"), [(edge, height) for edge in (low, high) for height in heights])
@@ -81,7 +81,7 @@ def _add_series(data: ScatterData, name: str, points: list[tuple[float, float]])
         series.add_data_point(float(x), float(y))
 
 
-def _label_rows(drawn: Any, series: Any, chart: Ranges, box: Box) -> None:
+def _label_rows(drawn: Any, series: Any, chart: RangesPart, box: Box) -> None:
     """Hang the names and figures on unseen points at the plot's edges, and leave room for them."""
     series.format.line.fill.background()
     names = [shortened(span.name) for span in chart.spans]

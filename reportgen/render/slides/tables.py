@@ -11,26 +11,24 @@ from pptx.util import Pt
 from reportgen.document.blocks import Cell, Row, Run, Table
 from reportgen.document.palette import INK, RULE, SOFT
 from reportgen.render.html.room import DETAIL_SIZE, column_letters, column_shares
-from reportgen.render.slides.style import BODY, BOLD, LEADING, LETTER, Box, rgb
+from reportgen.render.slides.style import BOLD, LEADING, LETTER, Box, rgb
 from reportgen.render.slides.text import add_run, lines_in
 
-LARGEST_SIZE = 18
+LARGEST_SIZE = 20
 SMALLEST_SIZE = 9
 COMPACT_SIZE = 12  # a table that is too long even in this size goes on to another slide
 TITLE_SIZE = 0.85  # of the table's own size
 PADDING = 3
+MOST_OPENING = 22  # points that are added to a row
 SIDE = 4
 BAND_COLOURS = {"claimed": "#fcf3e2", "estimated": "#e3eef7"}
 NO_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"  # PowerPoint's "No Style, No Grid"
 
 
-def _size(table: Table, width: float) -> int:
-    """Return the largest font size in which the table fits the width and, if it can, leaves room on the slide."""
-    widest = min(int(width / (BOLD * LETTER * sum(column_letters(table)))), LARGEST_SIZE)
-    fitting = (
-        size for size in range(widest, COMPACT_SIZE, -1) if sum(_heights(table, width, size)) <= 0.8 * BODY.height
-    )
-    return max(next(fitting, min(widest, COMPACT_SIZE)), SMALLEST_SIZE)
+def _sizes(table: Table, width: float) -> range:
+    """Return the font sizes in which the table fits the width, from the largest down to the most compact."""
+    widest = max(min(int(width / (BOLD * LETTER * sum(column_letters(table)))), LARGEST_SIZE), SMALLEST_SIZE)
+    return range(widest, min(widest, COMPACT_SIZE) - 1, -1)
 
 
 def _has_bands(table: Table) -> bool:
@@ -48,27 +46,28 @@ def _heights(table: Table, width: float, size: float) -> list[float]:
     heights = []
     for row, own in sized:
         cells = zip(row.cells, widths, strict=True)
-        lines = max(lines_in(cell.text, own, room) + DETAIL_SIZE * bool(cell.detail) for cell, room in cells)
+        lines = max(lines_in(cell.text, BOLD * own, room) + DETAIL_SIZE * bool(cell.detail) for cell, room in cells)
         heights.append(lines * own * LEADING + 2 * PADDING)
     return heights
 
 
-def row_heights(table: Table, width: float) -> list[float]:
-    """Return the height of each row in points, starting with the headings."""
-    return _heights(table, width, _size(table, width))
+def least_height(table: Table, width: float) -> float:
+    return sum(_heights(table, width, _sizes(table, width)[-1]))
 
 
 def divide(table: Table, width: float, room: float) -> tuple[Table, Table] | None:
     """Return a table of the rows that fit in the room and a table of the rest, or None if no row fits."""
     for count in range(len(table.rows) - 1 - (len(table.rows) > 2), 0, -1):
         first = replace(table, rows=table.rows[:count])
-        if table.rows[count].role != "change" and sum(row_heights(first, width)) <= room:
+        if table.rows[count].role != "change" and least_height(first, width) <= room:
             return first, replace(table, rows=table.rows[count:])
     return None
 
 
 def add_table(slide: Any, table: Table, box: Box) -> None:
-    size = _size(table, box.width)
+    """Add the table in the largest type that fits the box, and open its rows out into some of the room left."""
+    sizes = _sizes(table, box.width)
+    size = next((each for each in sizes if sum(_heights(table, box.width, each)) <= box.height), sizes[-1])
     headings = _headings(table)
     rows = [*headings, *table.rows]
     frame = slide.shapes.add_table(len(rows), len(table.fields), *box.lengths)
@@ -76,8 +75,8 @@ def add_table(slide: Any, table: Table, box: Box) -> None:
     grid = frame.table
     for column, share in zip(grid.columns, column_shares(table), strict=True):
         column.width = Pt(share * box.width)
-    heights = row_heights(table, box.width)
-    spare = (box.height - sum(heights)) / len(table.rows)
+    heights = _heights(table, box.width, size)
+    spare = min((box.height - sum(heights)) / len(table.rows), MOST_OPENING)
     for at, (row, height) in enumerate(zip(rows, heights, strict=True)):
         is_heading = at < len(headings)
         grid.rows[at].height = Pt(height if is_heading else height + spare)

@@ -10,7 +10,7 @@ from reportgen.document.palette import INK, SOFT
 from reportgen.render.slides.style import FONT, LEADING, LETTER, Box, rgb
 
 Words = Paragraph | Comment
-SIZES = {"lede": 18, "notice": 14, "foot": 12}
+SIZES = {"lede": 18, "notice": 14}
 BODY_SIZE = 18
 LABEL_SIZE = 12
 INDENT = 18
