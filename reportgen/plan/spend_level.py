@@ -19,7 +19,6 @@ from reportgen.arrays import Array
 from reportgen.dataset.dataset import Dataset
 
 MONTHS_A_YEAR = 12
-MONTHS_AHEAD = 2  # growth that goes on is followed to the middle of the coming quarter, and no further
 MOST_YEARS = 4
 NOISES = (0.03, 0.07, 0.15, 0.3, 0.6, 1.2)  # standard deviations in logs, as are the next three
 SEASONS = (0.05, 0.15, 0.4)
@@ -41,7 +40,7 @@ class _Candidates:
 
 
 def level_path(dataset: Dataset, spend: Array) -> Array:
-    """Return the level of spend in each row, as a multiple of the coming quarter's level."""
+    """Return the level of spend in each row, as a multiple of today's level. No trend is carried forward."""
     # Months are counted back from the last row, so that their edges fall on those of the quarters.
     months_ago = ((len(spend) - np.arange(len(spend)) - 0.5) * MONTHS_A_YEAR / dataset.rows_a_year).astype(int)
     count = min(int(months_ago[0]) + 1, MOST_YEARS * MONTHS_A_YEAR)
@@ -58,8 +57,7 @@ def level_path(dataset: Dataset, spend: Array) -> Array:
 
 
 def _fit_level(logs: Array, is_used: Array) -> Array:
-    """Return the posterior mean of the level in every month and those ahead, under the best noise and season."""
-    is_used = np.r_[is_used, np.zeros(MONTHS_AHEAD, bool)]
+    """Return the posterior mean of the level in every month, under the best noise and season."""
     candidates = _candidates(len(is_used))
     columns = candidates.columns[is_used]
     years = np.arange(len(is_used)) / MONTHS_A_YEAR
@@ -97,8 +95,8 @@ def _fit_level(logs: Array, is_used: Array) -> Array:
 @lru_cache(maxsize=8)
 def _candidates(count: int) -> _Candidates:
     months = np.arange(count)[:, None]
-    steps = months >= np.arange(1, count - MONTHS_AHEAD - 1)
-    turns = np.arange(3, count - MONTHS_AHEAD - 3, 2)
+    steps = months >= np.arange(1, count - 1)
+    turns = np.arange(3, count - 3, 2)
     growth = np.hstack([months, np.minimum(months, turns), np.maximum(months, turns)]) / MONTHS_A_YEAR
     peaks = np.hstack([(months - np.arange(MONTHS_A_YEAR)) % MONTHS_A_YEAR < length for length in (1, 2, 3, 4)])
     columns = np.hstack([growth, steps, peaks])

@@ -48,7 +48,7 @@ def test_one_change_of_budget_is_never_applied_again(weeks, weeks_ago, times, ha
     [
         (lambda days: 1 + (days >= "2025-10-01"), 2),
         (lambda days: np.exp(-0.7 * np.maximum(years_ago(days) - 0.75, 0)), 1),
-        (lambda days: np.exp(-0.7 * years_ago(days)), 1.1),
+        (lambda days: np.exp(-0.7 * years_ago(days)), 1),
         (lambda days: (1 + (days.dt.quarter == 4)) * (1 + (days >= "2025-10-01")), 4),
         (lambda days: 1.3 ** (days.dt.year - 2026), 1),
     ],
