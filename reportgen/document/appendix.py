@@ -45,7 +45,9 @@ def _method(context: Context) -> Topic:
         if (bend := channel.bend)
     ]
     if bends and model.bend_level:
-        sentences.append(say("bends", level=fmt.stated(model.bend_level), values=listing(bends, len(bends))))
+        sentences.append(
+            say("bends", level=fmt.stated(model.bend_level), count=len(bends), values=listing(bends, len(bends)))
+        )
     return Topic.of(
         "method",
         say("heading_bayesian" if sampling else "heading", counted=context.rows(figures.rows.used)),
@@ -92,9 +94,14 @@ def _data(context: Context) -> Topic:
     notes = Bullets(tuple(map(Paragraph, figures.record.notes)), "notes") if figures.record.notes else None
     key = "heading_all" if figures.rows.read == figures.rows.used else "heading"
     heading = say(key, read=context.rows(figures.rows.read), used=context.fmt.number(figures.rows.used))
-    is_whole = not any(balance.set_aside or balance.added for balance in figures.record.ledger)
+    is_whole = not any(map(_is_adjusted, figures.record.ledger))
     foot = paragraph(say("all_counted") if figures.record.ledger and is_whole else None, role="foot")
     return Topic.of("data", heading, table, notes, foot)
+
+
+def _is_adjusted(balance: Balance) -> bool:
+    """Return whether any money was changed or left out of the totals. A part week is only left out of the fit."""
+    return bool(balance.added) or any(each.kind != "part_period" for each in balance.set_aside)
 
 
 def _balance_row(context: Context, balance: Balance) -> Row:
@@ -116,7 +123,7 @@ def _balance_row(context: Context, balance: Balance) -> Row:
 def _money(context: Context) -> Topic | None:
     say = context.words("appendix.money")
     ledger = context.figures.record.ledger
-    changed = [balance for balance in ledger if balance.set_aside or balance.added]
+    changed = list(filter(_is_adjusted, ledger))
     rows = [_balance_row(context, balance) for balance in changed]
     table = Table.of([say("amount"), say("in_file"), Field(say("steps"), "words"), say("counted")], rows, "dense")
     foot = paragraph(say("foot"), say("rest") if len(changed) < len(ledger) else None, role="foot")

@@ -22,10 +22,13 @@ def _profit(context: Context) -> list[str]:
     if not margin:
         return [say("no_margin")]
     stated = fmt.stated_percent(margin) if fmt.is_money else fmt.exact(margin)
+    needs = say("needs", margin=stated, rate=printed.rate(figures.about.break_even_return))
+    if not figures.period.spend:
+        return [needs]
     if figures.about.outcome_is_claimed:
-        return [say("needs", margin=stated, rate=printed.rate(figures.about.break_even_return)), say("claimed")]
+        return [needs, say("claimed")]
     if not context.is_clear or figures.period.profit_interval is None:
-        return [say("needs", margin=stated, rate=printed.rate(figures.about.break_even_return)), say("unclear")]
+        return [needs, say("unclear")]
     is_loss = sum(printed.profits.values()) < 0
     amount = printed.profit_of(abs(sum(printed.profits.values())))
     reach = printed.profit_range(figures.period.profit_interval)

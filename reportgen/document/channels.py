@@ -67,6 +67,8 @@ def _profit_rows(context: Context, has_profit: bool) -> list[Row]:
     def total(name: str, spend: str, bought: Cell, profit: Cell) -> Row:
         return Row.of(context.common(name), spend, bought, "", profit if has_profit else None, role="total")
 
+    if len(printed.effects) == 1:
+        return rows(printed.effects)
     if context.is_clear and not printed.has_unclear:
         sums = Cell(printed.incremental, bought.text), Cell(printed.profit, profit.text)
         return [*rows(printed.effects), total("all_channels", printed.spend, *sums)]

@@ -211,7 +211,10 @@ def pause_design(context: Context, experiment: NextTest, most_regions: int) -> s
 def _cost(context: Context, experiment: NextTest) -> list[str]:
     say = context.words("experiments.next")
     fmt = context.fmt
-    stake = fmt.quantity(fmt.range(experiment.at_stake_interval, "outcome"))
+    low, high = experiment.at_stake_interval
+    is_whole = fmt.is_counted and 10 <= high < 1000  # a reader counts leads in whole numbers
+    whole = context.common("range", low=fmt.number(low), high=fmt.number(high))
+    stake = fmt.quantity(whole if is_whole else fmt.range((low, high), "outcome"))
     sentences = [say("cost", spend=fmt.estimate(experiment.spend, "money"), stake=stake)]
     if experiment.profit_interval:
         sentences.append(say("profit", range=fmt.range(experiment.profit_interval, "money", signed=True)))

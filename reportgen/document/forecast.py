@@ -45,7 +45,8 @@ def _figure(context: Context, forecast: Forecast) -> Figure:
     caption = say("caption.month" if context.grain == "month" else "caption.week")
     if not context.detail:
         return Figure(caption, caption, None)
-    past = Series("line", *_actual(context), SOFT, say("actual"))
+    days, actual = _actual(context)
+    past = Series("line", days, actual, SOFT, say("actual"), floor=np.zeros(len(days)))
     coming = Series("dashed", *_expected(context, forecast), context.figures.about.colour, say("forecast"))
     start = Mark(coming.x[0], None, forecast.label or "")
     plot = Plot((past, coming), context.date_tick, context.outcome_tick, HEIGHT, (start,), is_dated=True)

@@ -46,7 +46,8 @@ def _history(context: Context) -> Figure:
     if not context.detail:
         return Figure(say(key), say(key), None)
     timeline = Timeline(context)
-    actual = Series("line", timeline.x, timeline.of(context.detail.outcome), INK, say("actual"))
+    floor = np.zeros(len(timeline.x))
+    actual = Series("line", timeline.x, timeline.of(context.detail.outcome), INK, say("actual"), floor)
     series = (*_layers(context, timeline), actual) if is_stacked else (actual,)
     plot = Plot(series, context.date_tick, context.outcome_tick, HISTORY_HEIGHT, timeline.period_start(), is_dated=True)
     return Figure(say(key), say(key), plot)

@@ -4,9 +4,11 @@ from collections.abc import Callable
 
 from reportgen.document.blocks import Column, Field, Paragraph, Table, paragraph, table_of, with_total
 from reportgen.document.context import Context
+from reportgen.document.results import comparisons
 from reportgen.document.rounding import apportion, estimate_unit
 from reportgen.formats import UNKNOWN, counted
 from reportgen.schema.budget import Pacing, SpendPace
+from reportgen.schema.scorecard import ChannelScore, TotalScore
 
 DAYS_A_WEEK = 7
 
@@ -107,6 +109,15 @@ def pacing_table(context: Context, pacing: Pacing) -> Table:
     for key, amounts in _amounts(context, pacing).items():
         cells = [UNKNOWN if each is None else context.printed.money(each, key == "variance") for each in amounts]
         columns.append((Field(say(key), basis="measured" if key == "spent" else "planned"), cells))
+    scorecard = context.figures.scorecard
+    if scorecard and not pacing.basis:  # with no plan to compare with, spend is compared with the earlier periods
+        scores: list[ChannelScore | TotalScore] = [
+            *(scorecard.channels[label] for label in pacing.channels),
+            scorecard.total,
+        ]
+        for each in comparisons(context):
+            changes = [context.fmt.change(moved.spend if (moved := each.movement(score)) else None) for score in scores]
+            columns.append((Field(context.words("results.key.same_days")(each.key), basis="measured"), changes))
     return table_of(columns, with_total(len(pacing.channels)), "decision")
 
 

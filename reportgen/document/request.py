@@ -57,6 +57,7 @@ def lede(context: Context) -> Paragraph | None:
     return paragraph(
         say("against", against=listing(against)) if against else None,
         _basis(context),
+        say("usual", usual=printed.usual) if not _comparisons(context) and printed.requested != printed.usual else None,
         say("set_aside", amount=aside, names=listing(budgets.set_aside, 3)) if budgets.set_aside else None,
         say("unspent", unspent=printed.money(budgets.unspent), total=printed.money(plan.total))
         if plan.unspent

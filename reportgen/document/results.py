@@ -119,6 +119,8 @@ def key_figures(context: Context) -> Table | None:
     earlier = comparisons(context)
     metrics = [*main_metrics(context), *_measure_metrics(context, scorecard)[1:2]]
     variances = [metric.budget.variance_share if metric.budget else None for metric in metrics]
+    if context.figures.budget and any(context.figures.budget.unbudgeted.values()):
+        variances[1:] = [None] * len(variances[1:])  # the budget covers only part of the spend that is printed above it
     has_budget = not pacing and any(share is not None for share in variances)
     names = [
         say("so_far" if pacing else "now"),

@@ -9,12 +9,12 @@ from reportgen.document.blocks import (
     Column,
     Field,
     Paragraph,
-    Row,
     Section,
     Table,
     Topic,
     paragraph,
     table_of,
+    with_total,
 )
 from reportgen.document.claims import has_platform_figures
 from reportgen.document.context import Context
@@ -59,11 +59,13 @@ def _estimates(context: Context) -> Topic:
         None if context.is_clear else say("not_nothing"),
         say("ways" if context.has_clear_channel else "ways_unclear"),
         say("allows", terms=terms(context, allowed_for)) if allowed_for else None,
+    )
+    clarity = paragraph(
         say("bayesian") if context.figures.assumptions else None,
         say("with_tests") if context.figures.experiments else None,
     )
     foot = paragraph(*_credits(context), None if has_platform_figures(context) else say("platforms"), role="foot")
-    return Topic.of("estimates", _heading(context), text, _estimates_table(context), foot)
+    return Topic.of("estimates", _heading(context), text, clarity, _estimates_table(context), foot)
 
 
 def _latest_experiment(context: Context, label: str) -> Cell | str:
@@ -176,11 +178,13 @@ def _backtest(context: Context) -> Topic | None:
         return [fmt.percent(error) for error in (errors.model, errors.no_media, errors.last_year)]
 
     overall = backtest.overall
-    rows = [Row.of(fmt.days(fold.start, fold.end), *cells(fold)) for fold in backtest.folds]
+    rows = [(fmt.days(fold.start, fold.end), *cells(fold)) for fold in backtest.folds]
+    roles = with_total(len(rows))
     if rows[1:]:
-        rows.append(Row.of(say("overall"), *cells(overall), role="total"))
+        rows.append((say("overall"), *cells(overall)))
     verdict = say("helps" if backtest.marketing_helps else "no_help") if overall.model and overall.no_media else None
-    table = Table.of([say(key) for key in ("error", "model", "no_media", "last_year")], rows)
+    fields = [Field(say(key)) for key in ("error", "model", "no_media", "last_year")]
+    table = table_of(list(zip(fields, zip(*rows, strict=True), strict=True)), roles[: len(rows)])
     text = paragraph(say("how"), verdict, say("no_proof"))
     return Topic.of("backtest", say("heading", error=fmt.percent(overall.model)), text, table)
 

@@ -19,18 +19,20 @@ def budget_topic(context: Context) -> Topic | None:
     foot = paragraph(
         say("variance"), say("unbudgeted", names=context.few(unbudgeted)) if unbudgeted else None, role="foot"
     )
-    return Topic.of("budget", _heading(context, budget), _totals(context), by_channel, foot)
+    totals = _totals(context, has_spend=not by_channel)
+    return Topic.of("budget", _heading(context, budget, bool(unbudgeted)), totals, by_channel, foot)
 
 
-def _heading(context: Context, budget: BudgetAgainstActual) -> str:
-    spend = budget.spend and context.changed("scorecard.budget.spend", budget.spend.variance_share)
+def _heading(context: Context, budget: BudgetAgainstActual, is_partial: bool) -> str:
+    what = context.words("scorecard.budget")("some_spend" if is_partial else "all_spend")
+    spend = budget.spend and context.changed("scorecard.budget.spend", budget.spend.variance_share, what=what)
     if not budget.outcome:
         return spend or ""
     key = "scorecard.budget.and_outcome" if spend else "scorecard.budget.outcome"
     return context.changed(key, budget.outcome.variance_share, spend=spend)
 
 
-def _totals(context: Context) -> Table:
+def _totals(context: Context, has_spend: bool) -> Table | None:
     say = context.words("scorecard.budget")
     printed = context.printed
     outcome, spend, _ = main_metrics(context)
@@ -38,11 +40,11 @@ def _totals(context: Context) -> Table:
     units = printed.sales_unit, printed.budgets.unit
     rows = []
     for metric, write, unit in zip((outcome, spend), writers, units, strict=True):
-        if line := metric.budget:
+        if (line := metric.budget) and (has_spend or metric is outcome):
             variance = write(unit.round(line.actual) - unit.round(line.approved), signed=True)
             share = context.fmt.change(line.variance_share)
             rows.append(Row.of(metric.title, write(line.approved), write(line.actual), variance, share))
-    return Table.of([say("line"), *_fields(context)], rows)
+    return Table.of([say("line"), *_fields(context)], rows) if rows else None
 
 
 def _fields(context: Context) -> list[Field]:

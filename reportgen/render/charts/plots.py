@@ -90,7 +90,7 @@ def _labels(canvas: Canvas, named: list[Series], x: Scale, y: Scale) -> None:
 
     def end_of(series: Series) -> float:
         last = series.y[~np.isnan(series.y)][-1:].sum()
-        return float(y(last if series.floor is None else (last + series.floor[-1]) / 2))
+        return float(y(last if series.floor is None or series.style == "line" else (last + series.floor[-1]) / 2))
 
     ordered = sorted(named, key=end_of)
     level = y.start - LABEL_PITCH / 2

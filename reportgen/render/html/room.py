@@ -12,8 +12,8 @@ ROOMY = 105
 WHOLE_TITLE = 10  # a longer title may take two lines
 MOST_ON_A_TABLET = 5  # columns
 KEY_NAMES = 0.29  # of the width
-MOST_LINES_KEPT = 13
-CHART_LINES = 9
+MOST_LINES_KEPT = 9
+CHART_LINES = 6
 LETTERS_A_LINE = 110
 
 
