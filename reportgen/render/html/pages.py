@@ -20,7 +20,7 @@ from reportgen.problems import ConfigError, Place, Problem, suggest
 from reportgen.render.charts.canvas import Canvas, width_of
 from reportgen.render.charts.svg import Charts
 from reportgen.render.html.page_one import fit_page_one
-from reportgen.render.html.room import column_shares, is_broad, is_short
+from reportgen.render.html.room import column_shares, is_broad, is_short, is_small
 from reportgen.render.html.what_if import SCRIPT_HASH, what_if_section
 from reportgen.resources import shipped
 from reportgen.schema.brief import Brief, Look
@@ -48,7 +48,7 @@ def environment(overrides: tuple[tuple[str, str], ...]) -> ImmutableSandboxedEnv
         auto_reload=False,
     )
     jinja.filters |= {"listing": listing, "counted": counted, "unbroken": _unbroken}
-    jinja.globals |= {"column_shares": column_shares, "is_broad": is_broad, "is_short": is_short}
+    jinja.globals |= {"column_shares": column_shares, "is_broad": is_broad, "is_short": is_short, "is_small": is_small}
     jinja.globals |= {"say": say, "language": LANGUAGE}
     return jinja
 

@@ -13,6 +13,7 @@ WHOLE_TITLE = 10  # a longer title may take two lines
 MOST_ON_A_TABLET = 5  # columns
 KEY_NAMES = 0.29  # of the width
 MOST_LINES_KEPT = 9
+MOST_TABLE_LINES_KEPT = 11
 CHART_LINES = 6
 LETTERS_A_LINE = 110
 
@@ -53,12 +54,21 @@ def is_broad(table: Table) -> bool:
     return len(table.fields) > MOST_ON_A_TABLET
 
 
+def _table_lines(table: Table) -> float:
+    return sum(2 if any(cell.detail for cell in row.cells) else 1.2 for row in table.rows)
+
+
+def is_small(table: Table) -> bool:
+    """Return whether the table is too short to be worth breaking across pages."""
+    return _table_lines(table) <= MOST_TABLE_LINES_KEPT
+
+
 def is_short(topic: Topic) -> bool:
     """Return whether the topic can be kept on one page without leaving much of the page before it empty."""
     lines = 0.0
     for block in topic.blocks:
         if isinstance(block, Table):
-            lines += sum(2 if any(cell.detail for cell in row.cells) else 1.2 for row in block.rows)
+            lines += _table_lines(block)
         elif isinstance(block, Paragraph):
             lines += _lines_of(block)
         elif isinstance(block, Beside):
