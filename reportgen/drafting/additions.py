@@ -85,7 +85,7 @@ def _has_columns(work: Rework, position: int, file: Roles) -> bool:
 
 
 def _is_same_kind(file: Roles, source: Roles) -> bool:
-    return file.export is source.export or not (file.export and source.export)
+    return file.export == source.export or not (file.export and source.export)
 
 
 def _continues(file: Roles, source: Roles) -> bool:

@@ -8,8 +8,8 @@ MOST_CATEGORIES = 30
 
 def controls_in(file: Roles) -> tuple[list[Profile], list[Profile]]:
     """Return the usable controls, and those that would hide the ads' effect because they rise with sales."""
-    if file.is_transactions or file.is_ad_export or file.is_kind("analytics"):
-        return [], saying(file.numbers, "moved_by_ads") if file.is_kind("analytics") else []
+    if file.is_transactions or file.is_ad_export:
+        return [], []
     usable = [
         column
         for column in saying(file.columns, "level", "volume", "discount", "moved_by_ads")

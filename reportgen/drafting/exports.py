@@ -1,30 +1,29 @@
-"""Recognise a platform's export by its headings. The layouts are in exports.toml."""
+"""Recognise whose export a file is, by its headings."""
 
-import re
 import tomllib
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-from reportgen.config.headings import spaced
+from reportgen.config.exports import Platform, platform_of
 
 
 @dataclass(frozen=True)
 class Export:
     platform: str
-    kind: str  # ads, analytics or transactions
-    has: list[list[str]]
+    kind: str  # `ads` has one channel's spend, `analytics` repeats others' figures, and `transactions` lists sales
 
 
 def recognise(headings: list[str]) -> Export | None:
-    words = "\n".join(map(spaced, headings))
-    for export in _exports():
-        if any(all(re.search(pattern, words, re.M) for pattern in patterns) for patterns in export.has):
-            return export
-    return None
+    if seller := next((each for each in _sales_platforms() if each.wrote(headings)), None):
+        return Export(seller.name, "transactions")
+    platform = platform_of(headings)
+    if not platform or platform.meanings:  # the last entry fits any table of spend and impressions, and names no one
+        return None
+    return Export(platform.name, "analytics" if platform.is_secondhand else "ads")
 
 
 @cache
-def _exports() -> list[Export]:
-    layouts = tomllib.loads(files(__package__).joinpath("exports.toml").read_text("utf-8"))
-    return [Export(platform, **layout) for platform, layout in layouts.items()]
+def _sales_platforms() -> list[Platform]:
+    signatures = tomllib.loads(files(__package__).joinpath("sales_exports.toml").read_text("utf-8"))
+    return [Platform(name, each) for name, each in signatures.items()]

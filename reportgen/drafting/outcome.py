@@ -52,7 +52,7 @@ def choose_outcome(files: list[Roles]) -> ChosenOutcome | None:
         is_spend_file = bool(file.spend) or (says(file.name, "media", "spend") and not says(file.name, *OUTCOMES))
         return (
             file.is_ad_export,
-            file.is_kind("analytics"),
+            file.is_analytics,
             is_spend_file and rank > 2,
             rank > 3,
             is_spend_file,

@@ -148,7 +148,7 @@ def follows_spend(table: CleanTable, spend_column: str, impressions_column: str)
 def _measures(draft: Draft, used: list[Profile]) -> Iterator[Proposal]:
     """Yield a proposal for each of the business's own files that holds counts, such as orders."""
     for file in draft.files:
-        if file.is_ad_export or file.is_kind("analytics") or file.is_transactions or file.pivot:
+        if file.is_ad_export or file.is_analytics or file.is_transactions or file.pivot:
             continue
         if file.spend and file is not draft.outcome_file:
             continue

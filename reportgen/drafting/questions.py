@@ -29,8 +29,8 @@ def ask_what_is_left(draft: Draft, unread: list[Problem]) -> None:
         elif key is None and file.is_transactions:
             draft.ask(file.table.path.name, "further_sales", file, [Choice.of("further_sales.leave")])
         elif key is None and all(each is not file for each, _ in draft.unsure):
-            has_sales = any(rank < 4 for rank, _ in file.outcomes) and not file.is_kind("analytics")
-            note = draft.guess if file.is_kind("analytics") or controls_in(file)[1] else draft.doubt
+            has_sales = any(rank < 4 for rank, _ in file.outcomes) and not file.is_analytics
+            note = draft.guess if file.is_analytics or controls_in(file)[1] else draft.doubt
             note("unused_file.sales" if has_sales else "unused_file", file)
     for problem in unread:
         draft.ask(problem.place.file or "file", "unread_file", None, [Choice.of("unread_file.leave")], reason=problem)

@@ -38,20 +38,28 @@ class Roles:
         self.texts = [column for column in columns if column.filled and not column.is_number and not column.days]
         self.across = next(iter(saying(self.texts, "channel") or self.texts), None) if self.table.is_across else None
 
-    def is_kind(self, kind: str) -> bool:
+    def _is_kind(self, kind: str) -> bool:
         return bool(self.export and self.export.kind == kind)
 
-    @property
+    @cached_property
     def is_ad_export(self) -> bool:
         """Return whether one platform wrote it, so that it has one column of spend, whatever else is called a cost."""
-        has_delivery = any(column.says("impressions", "clicks") for column in self.columns)
-        is_one_channel = len(saying(self._possible_spend, "media")) < 2
-        return is_one_channel and (self.is_kind("ads") or (has_delivery and bool(saying(self.columns, "campaign"))))
+        has_delivery = bool(saying(self.columns, "impressions", "clicks"))
+        has_campaigns = bool(saying(self.columns, "campaign", "commission"))
+        signs = (self._is_kind("ads"), has_delivery, has_campaigns)
+        return sum(signs) >= 2 and len(saying(self._possible_spend, "media")) < 2
 
-    @property
+    @cached_property
+    def is_analytics(self) -> bool:
+        """Return whether an analytics tool wrote it. A team's own table may have the same headings among others."""
+        return self._is_kind("analytics") and all("ads cost" in spaced(each.heading) for each in self._possible_spend)
+
+    @cached_property
     def is_transactions(self) -> bool:
-        """Return whether each row is an order, a payment or a deal."""
-        return self.is_kind("transactions") or (self.dates_repeat and bool(saying(self.columns, "order_id")))
+        """Return whether each row is an order, a payment or a deal, and not an agency's invoice."""
+        has_orders = self.dates_repeat and saying(self.columns, "order_id") and self.outcomes
+        is_about_spend = says(self.name, "media", "spend") or saying(self.amounts, "media", "commission")
+        return self._is_kind("transactions") or bool(has_orders and not is_about_spend)
 
     @cached_property
     def date(self) -> list[Profile]:
@@ -157,14 +165,14 @@ class Roles:
         ]
         if named:  # beside a cost, "Video completions" is a count, but "TV" is spend
             media = [each for each in media if is_bare_channel(each.heading)]
-        elif self.is_kind("ads"):
+        elif self._is_kind("ads"):
             media = []
         spend = [column for column in rest if column in named or column in media] or saying(rest, "commission")
         return [column for column in spend if not _is_total_of(column, spend)]
 
     @cached_property
     def spend(self) -> list[Profile]:
-        spend = [] if self.is_transactions and not self.is_kind("ads") else self._possible_spend
+        spend = [] if self.is_transactions else self._possible_spend
         spend = [column for column in spend if not column.says("converted")] or spend
         spend = [column for column in spend if column is _paid_version(column, spend)]
         return sorted(spend, key=lambda column: len(column.heading))[:1] if self.is_ad_export else spend
@@ -180,7 +188,7 @@ class Roles:
     @cached_property
     def unsure_spend(self) -> list[Profile]:
         """Return the columns that are not taken for spend, but that only the user can rule out."""
-        if self.is_ad_export or self.is_transactions or self.is_kind("analytics"):
+        if self.is_ad_export or self.is_transactions or self.is_analytics:
             return []
         has_bare_names = any(not column.says("spend", "commission") for column in self.spend)
         unsure = [

@@ -80,8 +80,7 @@ def _label(file: Roles) -> str:
     """Return a channel's name: the file's, unless that is a platform's long default and the platform is known."""
     if len(re.findall(r"[^\W_]+", file.name)) <= LONGEST_LABEL and not says(file.name, "default_file_name"):
         return file.name
-    is_known = file.export and file.is_kind("ads")
-    return file.export.platform if file.export and is_known else undated(file.name) or file.name
+    return file.export.platform if file.export and file.export.kind == "ads" else undated(file.name) or file.name
 
 
 def _add_channel(draft: Draft, label: str, name: str, file: Roles, column: Profile | None) -> None:
@@ -101,7 +100,7 @@ def _channel_names(file: Roles) -> Profile | None:
 def _unnamed_spend(draft: Draft, file: Roles, keys: dict[str, Any]) -> list[Profile]:
     """Return the one column of amounts in a file that is evidently about spend, though no heading says so."""
     options = _plain_amounts(file)
-    if len(options) != 1 or file.is_transactions or file.is_kind("analytics"):
+    if len(options) != 1 or file.is_transactions or file.is_analytics:
         return []
     metric = file.varying("metric")
     if metric and (costs := [name for name in metric.names if says(name, "spend") and not says(name, "ratio")]):
@@ -120,7 +119,7 @@ def _plain_amounts(file: Roles) -> list[Profile]:
 
 def _unsure_spend(file: Roles, spend: list[Profile]) -> list[Profile]:
     unsure = file.unsure_spend
-    if not spend and not (file.across or file.is_transactions or file.is_kind("analytics")):
+    if not spend and not (file.across or file.is_transactions or file.is_analytics):
         unsure = [*unsure, *_plain_amounts(file), *(file.other_amounts if says(file.name, "media", "spend") else [])]
     return [column for column in dict.fromkeys(unsure) if column not in spend]
 

@@ -31,7 +31,7 @@ ADS = {
     "|Starts=launch|Results|Reach|Frequency|Impressions=impressions|Cost per results|Amount spent (USD)=spend"
     "|Clicks (all)|Link clicks=clicks|Adds to cart|Adds to cart conversion value|Checkouts initiated conversion value"
     "|Purchases=conversions|Purchases conversion value=reported|Purchase ROAS (return on ad spend)",
-    "Microsoft": "TimePeriod=day|AccountNumber=text|CampaignName=campaign|CampaignId=id|CurrencyCode=usd"
+    "Microsoft Advertising": "TimePeriod=day|AccountNumber=text|CampaignName=campaign|CampaignId=id|CurrencyCode=usd"
     "|Impressions=impressions|Clicks=clicks|AverageCpc|Spend=spend|Conversions=conversions|Revenue=reported|Assists",
     "TikTok": "Campaign name=campaign|By Day=day|Cost=spend|CPC (destination)|CPM|Impressions=impressions"
     "|Clicks (destination)=clicks|Conversions=conversions|Cost per conversion|Total add to cart value"

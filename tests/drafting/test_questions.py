@@ -91,6 +91,19 @@ def test_budgets_for_channels_whose_spend_is_known_are_not_spent_again():
     assert (list(config.channels), config.approved_budget.spend) == (["google"], {"google": "Google budget"})
 
 
+def test_an_agencys_invoices_are_spend_and_not_orders():
+    rows = {"Invoice number": range(420), "Date": DAYS.repeat(2), "Amount": amounts(50, 90, 420)}
+    guessed(sales(), saved("radio.csv", rows))
+    assert totals()["radio"] == approx(rows["Amount"].sum())
+
+
+def test_a_teams_own_table_is_not_taken_for_a_platforms():
+    columns = {"Google Ads cost": amounts(50, 90), **MEDIA, "Partner A": amounts(20, 90), "Price": amounts(8, 9)}
+    (question,) = init(daily("x.csv", **columns, Revenue=amounts(9000, 9900))).problems
+    config = apply(question.choices[0].edit)
+    assert (len(config.channels), config.controls, config.outcome.claimed) == (4, ["Price"], None)
+
+
 def test_a_status_is_not_spend():
     ads = daily("ads.csv", **{"Spend status": counts(1, 4), "Media cost": amounts(50, 90)})
     assert guessed(sales(), ads).sources[1].columns == {"ads": "Media cost"}
