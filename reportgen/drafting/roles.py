@@ -17,6 +17,7 @@ from reportgen.problems import Place
 OUTCOMES = ("net_revenue", "revenue", "sales", "order_value", "count", "vague_outcome")  # the likeliest first
 # "Promo" is a flag and "Clicks" a count, but "Promo spend" is money. `level` means prices, events and the weather.
 AMOUNTS_ONLY_IF_SPEND = ("calendar", "impressions", "activity", "level", "volume", "discount")
+NEVER_A_CHANNEL = ("unit_price", "competitor", "claim", "value", "conversions", "impressions", "clicks")
 RATIO_MARK = re.compile(r"%| / |/ ?(conv|click|lead|order|result|\d)|(?:cost|spend) ?/", re.I)
 SAME_TOTAL = 1e-6
 NEARLY_FULL = 0.95
@@ -45,9 +46,9 @@ class Roles:
     def is_ad_export(self) -> bool:
         """Return whether one platform wrote it, so that it has one column of spend, whatever else is called a cost."""
         has_delivery = bool(saying(self.columns, "impressions", "clicks"))
-        has_campaigns = bool(saying(self.columns, "campaign", "commission"))
-        signs = (self._is_kind("ads"), has_delivery, has_campaigns)
-        return sum(signs) >= 2 and len(saying(self._possible_spend, "media")) < 2
+        has_campaigns = bool(saying(self.columns, "campaign", "ad_set", "commission"))
+        clues = (self._is_kind("ads"), has_delivery, has_campaigns)
+        return sum(clues) >= 2 and len(saying(self._possible_spend, "media")) < 2
 
     @cached_property
     def is_analytics(self) -> bool:
@@ -191,38 +192,24 @@ class Roles:
         if self.is_ad_export or self.is_transactions or self.is_analytics:
             return []
         has_bare_names = any(not column.says("spend", "commission") for column in self.spend)
-        unsure = [
-            column
-            for column in self.other_amounts
-            if not column.says("claim", "budget", "converted")
-            and (
-                has_bare_names
-                or column.looks_like_money
-                or column.says("commission", "fee")
-                or is_bare_channel(column.heading)
-            )
-        ]
-        activities = [
-            each
-            for each in self.numbers
-            if not without(each.heading, "maybe_channel") and each.largest > LARGEST_SETTING
-        ]
-        unsure += [each for each in activities if has_bare_names or each.looks_like_money]
-        # "Pro sports spend" and "Category spend" have a word that usually means a ratio or someone else's money.
-        costs = [
-            each
-            for each in saying(self.columns, "spend")
-            if each.is_number and each.largest > 1 and not each.percentages
-        ]
-        odd = [
-            each
-            for each in costs
-            if each.says("ratio", "independent") and says(spaced(each.heading).split()[-1], "spend")
-        ]
-        unsure += [
-            each for each in odd if not (each.says("true_ratio", "competitor") or RATIO_MARK.search(each.heading))
-        ]
-        return [column for column in dict.fromkeys(unsure) if column not in self.spend]
+
+        def is_unsure(column: Profile) -> bool:
+            if column in self.other_amounts:
+                is_hinted = (
+                    column.looks_like_money or column.says("commission", "fee") or is_bare_channel(column.heading)
+                )
+                return (has_bare_names or is_hinted) and not column.says("claim", "budget", "converted")
+            if column.says("ratio", "independent") and _may_be_a_cost(column):
+                return True
+            if column not in self.numbers or column.largest <= LARGEST_SETTING:
+                return False
+            if not without(column.heading, "maybe_channel"):
+                return has_bare_names or column.looks_like_money
+            # Beside "TV" and "Radio", a column of cents under "App installs" or "Holiday campaign" is no count or flag.
+            is_misnamed = column.says("level", "activity", "moved_by_ads", "independent")
+            return has_bare_names and column.looks_like_money and is_misnamed and not column.says(*NEVER_A_CHANNEL)
+
+        return [column for column in self.columns if column not in self.spend and is_unsure(column)]
 
     def varying(self, meaning: str) -> Profile | None:
         """Return a text column whose heading has this meaning, and which holds more than one name."""
@@ -266,6 +253,14 @@ def is_bare_channel(heading: str) -> bool:
     """Return whether a heading is nothing but the name of a channel, as "Paid search" is."""
     words = re.findall(r"[^\W\d_]+", without(re.sub(r"\(.*\)", "", heading), "media"))
     return says(heading, "media") and set(words) <= {"paid", "online"}
+
+
+def _may_be_a_cost(column: Profile) -> bool:
+    """Return whether a heading ends in a word for spend, as "Pro sports spend" does, and is not plainly a ratio."""
+    if not column.is_number or column.largest <= 1 or column.percentages or RATIO_MARK.search(column.heading):
+        return False
+    last_word = spaced(column.heading).rpartition(" ")[2]
+    return says(last_word, "spend") and not column.says("true_ratio", "competitor", "status", "identifier")
 
 
 def _paid_version(column: Profile, spend: list[Profile]) -> Profile:

@@ -1,8 +1,12 @@
 """What `init` settles by itself, and what it must ask."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 from pytest import approx  # noqa: PT013
 
 import reportgen
@@ -11,6 +15,7 @@ from helpers import write
 from reportgen.api.init import init
 
 MEDIA = {"TV": amounts(500, 900), "Radio": amounts(100, 300)}
+CHANNELS = ["Email", "YouTube", "Events", "Newsletter", "Amazon", "Trade shows", "Market research", "Promotions", "Holiday campaign", "Store posters", "Partner B"]
 
 
 def stops():
@@ -221,3 +226,14 @@ def test_rows_are_dated_by_the_report_and_not_by_the_ad_sets_launch():
     meta = saved("meta.csv", rows | {"Reporting starts": "2026-07-01", "Reporting ends": "2026-07-31"})
     done = init([sales(), meta])
     assert (done.problems, done.doubts[0].code, totals()["meta"]) == ((), "taken_for_a_launch", approx(1027))
+
+
+@settings(max_examples=12, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+@given(
+    st.lists(st.sampled_from(CHANNELS), min_size=1, max_size=5, unique=True), st.sampled_from(["", " spend", "_cost"])
+)
+def test_a_column_of_spend_is_always_a_channel_or_a_question(names, suffix):
+    Path("brief.yaml").unlink(missing_ok=True)
+    columns = {name + suffix: amounts(50 + at, 900) for at, name in enumerate(["TV", *names])}
+    done = init(daily("x.csv", **columns, Revenue=amounts(20_000, 30_000)))
+    assert {*apply([]).channels, *(question.values["heading"] for question in done.problems)} == set(columns)
