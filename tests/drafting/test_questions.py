@@ -15,7 +15,8 @@ from helpers import write
 from reportgen.api.init import init
 
 MEDIA = {"TV": amounts(500, 900), "Radio": amounts(100, 300)}
-CHANNELS = ["Email", "YouTube", "Events", "Newsletter", "Amazon", "Trade shows", "Market research", "Promotions", "Holiday campaign", "Store posters", "Partner B"]
+CHANNELS = ["Email", "YouTube", "Events", "Newsletter", "Amazon", "Trade shows", "Market research", "Promotions"]
+CHANNELS += ["Holiday campaign", "Store posters", "Partner B"]
 
 
 def stops():
