@@ -6,7 +6,7 @@ STRAY_NULS = 0.02  # fewer than this share of the bytes are slips in some cells,
 
 def encoding_of(sample: bytes, locale: str | None = None) -> str:
     """Return a text's encoding. Only the locale's code page is tried, since figures have too few letters to tell."""
-    if sample.count(b"\0") < STRAY_NULS * len(sample):
+    if sample.count(b"\0") <= 2 + STRAY_NULS * len(sample):
         sample = sample.replace(b"\0", b"")
     if sample.isascii() and b"\0" not in sample:
         return "utf-8"

@@ -43,6 +43,11 @@ def test_lines_are_counted_through_blocks_ragged_rows_and_line_breaks(monkeypatc
     assert facts(stop(content + "\nbad,7,x\n1,2,x\n"), "line", "column") == ("not_a_number", 502, "spend")
 
 
+def test_a_stray_nul_does_not_make_a_text_binary():
+    assert read("spend,sales,note\n1,2,a\0\n2,5,b\n").frame["spend"].tolist() == [1, 2]
+    assert stop(data=write("x.csv", "".join(map(chr, range(128))))).code == "unreadable_file"
+
+
 def test_a_trailing_separator_shifts_nothing():
     assert read(D.replace("\n", ",\n").replace("sales,", "sales")).frame.equals(read(D).frame)
 

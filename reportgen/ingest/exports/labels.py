@@ -1,6 +1,6 @@
 """This module labels the rows that might be totals, so that they stay apart from the others while a file is tallied.
 
-A label is a kind and a text, such as "total:All campaigns". Most rows have the empty label. totals.py judges them.
+A label is a kind and a text, such as "total:All campaigns". Most rows have the empty label. candidates.py judges them.
 """
 
 from collections import Counter

@@ -32,7 +32,7 @@ def open_text(path: Path, locale: str | None) -> list[Sheet]:
         encoding = encoding_of(raw.read(DETECTED_BYTES + 1), locale)
     with path.open(encoding=encoding, errors="replace", newline="") as file:
         sample = file.read(SAMPLE_BYTES)
-    if len(re.findall(r"[\x00-\x08\x0e-\x1f]", sample)) > MOST_CONTROL_CHARACTERS * len(sample):
+    if len(re.findall(r"[\x00-\x08\x0e-\x1f]", sample)) > 2 + MOST_CONTROL_CHARACTERS * len(sample):
         raise DataError(Problem("unreadable_file.binary", Place(path.name)))
     separators = sorted((mark for mark in SEPARATORS if mark in sample), key=sample.count, reverse=True)
     return [TextSheet(path, encoding, separator, sample) for separator in separators or ","]

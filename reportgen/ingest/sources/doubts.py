@@ -52,8 +52,10 @@ def unearned_rows(source: SourceRows, config: Config) -> Iterator[Problem]:
     outcome = config.outcome
     is_money = outcome.column in source.columns and (outcome.is_money or not outcome.unit)
     names = {"outcome": [outcome.column] * is_money, "spend": source.spend}
-    for key in (key for key in tallies.columns if key.startswith("status:")):
-        heading = key.removeprefix("status:")
+    headings = [key.removeprefix("status:") for key in tallies.columns if key.startswith("status:")]
+    # A status in words tells the user more than a column of true and false, so it is asked about first.
+    for heading in sorted(headings, key=lambda heading: status_rules(heading)[0].kind == "flag"):
+        key = f"status:{heading}"
         counted = tallies[is_counted(tallies) & tallies[key].notna()]
         found = [
             (rule, name, cells)

@@ -111,13 +111,13 @@ class SourceRows:
         return pd.DataFrame(amounts).groupby(self.tallies["group"]).sum()
 
     def span(self, tallies: pd.DataFrame) -> tuple[date, date]:
-        """Return the first and last day that these tallies cover."""
+        """Return the first and last day that these tallies cover, with closed days at a month's start or at the end."""
         days = days_of(tallies)
         calendar = Calendar(self.spacing or "day", days.min().item(), self.week_ending)
         has_outcome = tallies["fate"].to_numpy() != Fate.NO_OUTCOME_YET
         last = days[has_outcome].max(initial=days.min()).item()
         first, last = calendar.covers(range(calendar.row_on_or_before(last) + 1))
-        while (first - DAY).weekday() in self.closed_weekdays:
+        while 1 < first.day <= 1 + MOST_CLOSED_DAYS and (first - DAY).weekday() in self.closed_weekdays:
             first -= DAY
         while (last + DAY).weekday() in self.closed_weekdays:
             last += DAY
