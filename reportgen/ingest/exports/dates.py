@@ -75,9 +75,11 @@ def range_in(text: str, locale: str | None) -> tuple[str, str] | None:
 
 def names_a_month(text: str, day: date) -> bool:
     """Return whether the text, which was read as `day`, names a whole month, as Jan 2026 does."""
+    if day.day != 1:
+        return False
     has_word = bool(re.search(r"[^\W\d]{3}", text))
     numbers = re.findall(r"\d+", re.sub(TIME_OF_DAY, "", text))
-    return day.day == 1 and len(numbers) == (1 if has_word else 2) and "w" not in text.lower()
+    return len(numbers) == (1 if has_word else 2) and "w" not in text.lower()
 
 
 def local_midnights(texts: list[str]) -> list[str]:

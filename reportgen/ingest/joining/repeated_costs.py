@@ -22,16 +22,22 @@ def costs_in_two_files(sources: list[SourceRows], frame: pd.DataFrame, config: C
     # The likelier copy comes first: an analytics export, then any file that is no platform's, then the later one.
     spending = [source for source in reversed(sources) if source.spend and source.keys.duplicates != "keep"]
     spending.sort(key=lambda source: 1 if not source.platform else 0 if source.platform.is_secondhand else 2)
+    spend = {name: frame[name].to_numpy() for name in labels}
     for copy, original in permutations(spending, 2):
         for name in copy.spend:
-            for others in [*([other] for other in original.spend), original.spend]:
+            for others in dict.fromkeys([*((other,) for other in original.spend), tuple(original.spend)]):
                 is_confirmed = any(labels[each] in config.confirmed for each in (name, *others))
-                if not is_confirmed and _are_alike(frame[name].to_numpy(), frame[others].to_numpy().sum(axis=1)):
+                if not is_confirmed and _are_alike(spend[name], np.sum([spend[each] for each in others], axis=0)):
                     choices = [_removal(copy, name, labels[name], config)]
                     if len(others) == 1:
                         choices.append(_removal(original, others[0], labels[others[0]], config))
                     choices.append(confirmation("cost_in_two_files.both", labels[name]))
-                    facts = {"name": name, "others": others, "other": original.name, "amount": float(frame[name].sum())}
+                    facts = {
+                        "name": name,
+                        "others": list(others),
+                        "other": original.name,
+                        "amount": float(frame[name].sum()),
+                    }
                     yield Problem("cost_in_two_files", copy.place, choices, **facts)
                     return  # a choice may remove a source, which would shift the keys of the next question
 
