@@ -25,7 +25,7 @@ FEWEST_BEFORE = 6  # weeks, or months of monthly data
 FAR_OFF = 3  # a region at this many times its usual size has had an opening, an outage or a typing slip
 SETS_DRAWN = 400
 PLACEBO_SETS = 24
-MOST_WEIGHT_IN_SPACE = 8  # those sets overlap and share their dates, so they count as this many separate windows
+MOST_WEIGHT_IN_SPACE = 8  # those sets overlap and share their dates, so they weigh as this many earlier windows
 SMALLEST_ERROR = 1e-6  # of the expected outcome
 
 
@@ -73,10 +73,11 @@ def compare_regions(contrast: Contrast, days_per_row: float) -> GeoComparison:
     in_time, separate_windows = _placebos_in_time(synthetic, before, len(weeks) - before)
     in_space = _placebos_in_space(treated, controls, before, covariance)
     variance = max(float(np.mean(np.square(in_time))), SMALLEST_ERROR**2)
-    weights = [separate_windows, min(len(in_space), len(controls) - 1, MOST_WEIGHT_IN_SPACE)]
+    separate_sets = min(len(in_space), len(controls) - 1)
     if in_space:
+        weights = [separate_windows, min(separate_sets, MOST_WEIGHT_IN_SPACE)]
         variance = max(variance, float(np.average([variance, np.mean(np.square(in_space))], weights=weights)))
-    margins = stdtrit(sum(weights), 0.975) * np.sqrt(variance) * synthetic.spreads
+    margins = stdtrit(separate_windows + separate_sets, 0.975) * np.sqrt(variance) * synthetic.spreads
     gap = float(np.sum((actual - synthetic.expected)[before:]))
     return GeoComparison(start + weeks * rows_a_week, actual / lengths, synthetic.expected / lengths, gap, margins)
 

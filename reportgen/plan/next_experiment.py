@@ -153,8 +153,9 @@ def _returns(planner: Planner, model: Model, channel: int, spend_a_row: float, p
     steady = np.full(lags + len(since_start), spend_a_row * planner.outlook.delivery[channel])
     paused = steady * np.r_[np.ones(lags), since_start >= paused_rows]
     counted = np.array([since_start < paused_rows + dataset.rows_in(COOLDOWN_DAYS), since_start >= 0], float)
-    kept, left = (effect.by_shape(len(dataset) + since_start, counted, path) for path in (steady, paused))
-    measured, lost = (kept - left) / (spend_a_row * paused_rows)
+    rows = len(dataset) + since_start
+    without_pause, with_pause = (effect.by_shape(rows, counted, path) for path in (steady, paused))
+    measured, lost = (without_pause - with_pause) / (spend_a_row * paused_rows)
     return PausedReturns(
         average=_average_draws(response),
         measured=effect.draws(measured),

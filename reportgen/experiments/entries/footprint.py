@@ -1,18 +1,18 @@
 """Where and when a channel's spend really changed, which shows a slip in an experiment's regions or dates.
 
-A region's level is its spend over what its usual share and the control regions' spend lead one to expect.
+A region's spend ratio is its actual over its expected spend, which is its usual multiple of the control regions'.
 """
 
 import numpy as np
 
 from reportgen.arrays import Array
 
-OFF = 0.1  # a region below this level is paused
-AS_USUAL = 0.7  # a region above this level is not
+OFF = 0.1  # a region below this spend ratio is paused
+AS_USUAL = 0.7  # a region above this one is not
 ORDINARY = (0.35, 1.7)  # regions differ by this much without any experiment
 NOTICEABLE = 0.01  # a region with a smaller share of the channel's spend may be off by chance
 MOSTLY = 0.8  # a week with this share of the experiment's change belongs to the experiment
-# Another channel has changed if it is off its usual level by this factor and by this many standard deviations.
+# Another channel has changed if it is off its expected spend by this factor and by this many standard deviations.
 UNUSUAL = ((1.75, 4), (1.25, 8))
 
 
@@ -24,29 +24,29 @@ class Footprint:
         self._tested = tested
         self._usual = spend[:, before].sum(axis=1)
         is_noticeable = self._usual > NOTICEABLE * self._usual.sum()
-        levels = self._levels(tested, control)
-        is_off = is_noticeable & (levels < OFF)
+        ratios = self._spend_ratios(tested, control)
+        is_off = is_noticeable & (ratios < OFF)
         is_pause = (is_off & treated).any()
         self.also_paused = is_off & control & is_pause
-        self.not_paused = is_noticeable & treated & (levels > AS_USUAL) & is_pause
+        self.not_paused = is_noticeable & treated & (ratios > AS_USUAL) & is_pause
         self._control = control & ~self.also_paused
 
-    def _levels(self, rows: Array, control: Array) -> Array:
-        """Return each region's level in these rows, or NaN if it was expected to spend nothing."""
+    def _spend_ratios(self, rows: Array, control: Array) -> Array:
+        """Return each region's spend ratio in these rows, or NaN if it was expected to spend nothing."""
         spent = self._spend[:, rows].sum(axis=1)
         expected = self._usual * spent[control].sum() / (self._usual[control].sum() or np.inf)
         return np.divide(spent, expected, out=np.full(len(spent), np.nan), where=expected > 0)
 
-    def _treated_level(self, rows: Array) -> float:
+    def _treated_ratio(self, rows: Array) -> float:
         weights = np.maximum(self._usual, 0) * self._treated
-        levels = np.nan_to_num(self._levels(rows, self._control), nan=1)
-        return float(np.average(levels, weights=weights)) if weights.any() else 1.0
+        ratios = np.nan_to_num(self._spend_ratios(rows, self._control), nan=1)
+        return float(np.average(ratios, weights=weights)) if weights.any() else 1.0
 
     def _is_as_in_the_experiment(self, rows: Array) -> bool:
-        during = self._treated_level(self._tested)
-        level = self._treated_level(rows)
-        is_marked = not ORDINARY[0] < level < ORDINARY[1]
-        return is_marked and (level - 1) / (during - 1 or np.inf) > MOSTLY
+        during = self._treated_ratio(self._tested)
+        ratio = self._treated_ratio(rows)
+        is_marked = not ORDINARY[0] < ratio < ORDINARY[1]
+        return is_marked and (ratio - 1) / (during - 1 or np.inf) > MOSTLY
 
     def began_earlier(self, rows_a_week: int) -> bool:
         start = self._tested[0]
