@@ -123,11 +123,11 @@ class MediaPrior:
 
 @dataclass(frozen=True)
 class SamplerSettings:
-    chains: int = 24
-    warm_up: int = 12
-    kept: int = 44
-    most_extensions: int = 2  # how often the run may double while its chains disagree
-    most_r_hat: float = 1.1
+    chains: int = 16
+    warm_up: int = 10
+    kept: int = 66
+    most_extensions: int = 3  # how often the run may double while its chains disagree
+    most_r_hat: float = 1.05
 
 
 @dataclass(frozen=True)

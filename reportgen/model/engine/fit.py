@@ -16,7 +16,7 @@ from reportgen.model.engine.media import MediaColumns, MediaTransform, Shapes
 from reportgen.model.engine.model import NationalModel
 from reportgen.model.engine.posterior import sample_effects, unit_return
 from reportgen.model.engine.prior import Prior
-from reportgen.model.engine.sampler import Likelihood
+from reportgen.model.engine.likelihood import Likelihood
 from reportgen.model.lines import fit_lines
 from reportgen.model.spec import ModelSpec
 

@@ -18,7 +18,7 @@ from reportgen.model.engine.hyperparameters import Hyperparameters
 from reportgen.model.engine.noise import Ridge
 from reportgen.model.engine.posterior import sample_effects, unit_return
 from reportgen.model.engine.prior import Prior
-from reportgen.model.engine.sampler import Likelihood
+from reportgen.model.engine.likelihood import Likelihood
 from reportgen.model.engine.terms import FREE
 from reportgen.model.interface import BaseSummary, Model, NoiseSummary, Prediction, StatedControls
 

@@ -4,9 +4,10 @@ There, the whole budget at a return of 1 would buy the whole outcome, so the uni
 """
 
 from dataclasses import dataclass, field, replace
+from math import lgamma, log, pi
 
 import numpy as np
-from scipy.special import betaln, ndtri
+from scipy.special import ndtri
 
 from reportgen.arrays import Array
 from reportgen.model.spec import ReturnPrior
@@ -35,18 +36,25 @@ class Prior:
         expected = {at: (ends.mean(), np.ptp(ends) / (2 * margin)) for at, ends in ranges.items()}
         return replace(self, expected=expected)
 
+    def draw_returns(self, channel: int, level: Array, count: int, rng: np.random.Generator) -> Array:
+        """Return this many draws of a working channel's return. `level` is (chain, 1), and chains share the draws."""
+        if channel in self.expected:
+            return rng.normal(*self.expected[channel], count)
+        return level * np.exp(self.spec.channel_spread * rng.standard_t(self.spec.channel_tails, count))
+
     def log_return_of(self, channel: int, returns: Array, level: Array) -> Array:
         """Return the log density of one channel's returns, under the team's own range if it has one."""
         if channel not in self.expected:
             return self.log_return(returns, level)
         mean, spread = self.expected[channel]
-        return np.where(returns > 0, -(((returns - mean) / spread) ** 2) / 2, -np.inf)
+        density = -(((returns - mean) / spread) ** 2) / 2 - np.log(np.sqrt(2 * np.pi) * spread)
+        return np.where(returns > 0, density, -np.inf)
 
     def log_returns(self, returns: Array, level: Array) -> Array:
-        """Return the log density of each return. Both are (chain, channel), and `level` is (chain,)."""
-        densities = self.log_return(returns, level[:, None])
+        """Return the log density of each return. Both are (..., channel), and `level` is (...)."""
+        densities = self.log_return(returns, level[..., None])
         for channel in self.expected:
-            densities[:, channel] = self.log_return_of(channel, returns[:, channel], level)
+            densities[..., channel] = self.log_return_of(channel, returns[..., channel], level)
         return densities
 
     def log_return(self, returns: Array, level: Array) -> Array:
@@ -59,7 +67,7 @@ class Prior:
         """Return, by chain, the log odds that a channel works, given how many others do. Its own return must be 0."""
         if channel in self.expected or channel in self.working:
             return np.full(len(returns), np.inf)
-        working = np.count_nonzero(returns, axis=1)
+        working = (returns > 0).sum(axis=1)
         idle_weight, working_weight = self.spec.no_effect
         return np.log((working_weight + working) / (idle_weight + returns.shape[1] - 1 - working))
 
@@ -74,5 +82,5 @@ class Prior:
 
 
 def _log_student(value: Array, spread: float, tails: float) -> Array:
-    log_area = np.log(spread * tails**0.5) + betaln(0.5, tails / 2)
+    log_area = log(spread * (pi * tails) ** 0.5) + lgamma(tails / 2) - lgamma((tails + 1) / 2)
     return -(tails + 1) / 2 * np.log1p(value**2 / (spread**2 * tails)) - log_area
