@@ -44,6 +44,9 @@ KERNELS = (
     Kernel(0.5, "delayed", 6, 7),
     Kernel(0.12, "delayed", 16, 16),
     Kernel(0.2, "power", 7, 1.6),
+    Kernel(0.3, "geometric", 12, 0.27),
+    Kernel(0.15, "geometric", 33, 0.11),
+    Kernel(0.05, "geometric", 66, 0.05),
 )
 ORGANIC_KERNELS = [0, 3, 5]  # an organic line mixes these: at once, and fading over about a week and about three
 CURVES = (
@@ -115,6 +118,10 @@ class MediaPrior:
     growth_share: float = 0.5  # a channel's curve grows with this power of the business's size
     yearly_change: float = 0.35  # in log effectiveness, for a channel that is getting better or worse
     change_chance: float = 0.2
+    demand_chance: float = 0.4  # that an effect is in proportion to demand: the season, holidays and controls
+    weekday_chance: float = 0.8  # that it is in proportion to a marked weekday pattern
+    saturation_first_chance: float = 0.3  # that saturation comes before carry-over
+    misfits: tuple[float, ...] = (0.25, 0.35, 0.5, 0.7, 1)  # equally likely; see `engine/misfit.py`
     years_for_change: float = 1.5  # the history that is needed before effectiveness may change
     negligible: float = 0.25  # a return that counts as no effect has a spread of at most this share of a typical one
     shape_error: float = 0.055  # the relative error added to every return, since no candidate is the true shape
@@ -139,6 +146,7 @@ class ModelSpec:
     seed: int = 0
 
 
+PILOT = SamplerSettings(chains=8, warm_up=3, kept=4, most_extensions=0)
 QUICK = SamplerSettings(chains=8, warm_up=6, kept=8, most_extensions=0)
 
 

@@ -35,6 +35,6 @@ def kernels_for(days_per_row: float | None) -> tuple[Array, Array]:
 
 
 def adstock(exposure: Array, kernels: Array, rows: Array) -> Array:
-    """Return the exposure still at work, as (kernel, row). `exposure` starts `lags - 1` rows before row 0."""
-    lagged = sliding_window_view(exposure, kernels.shape[1])[rows]
-    return np.maximum(kernels[:, ::-1] @ lagged.T, 0)
+    """Return the exposure still at work, as (..., kernel, row). `exposure` starts `lags - 1` rows before row 0."""
+    lagged = sliding_window_view(exposure, kernels.shape[1], axis=-1)[..., rows, :]
+    return np.maximum(np.ascontiguousarray(kernels[:, ::-1]) @ lagged.swapaxes(-1, -2), 0)

@@ -6,7 +6,7 @@
 `size` is the level as last estimated, so the model stays linear while a holiday scales with the business.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -21,14 +21,19 @@ from reportgen.model.engine.organic import organic_term
 from reportgen.model.engine.terms import FREE, Term
 
 LEVEL_KINDS = ("level", "trend", "weekday", "drift", "step")
+DEMAND_KINDS = ("season", "holidays", "event", "control")
 SHAPE_TERMS = ("carry-over", "bends")
 SPARE_ROWS = 6  # a calendar term must leave this many rows beyond the coefficients
 ROWS_FOR_SHAPES = 10
 SPARE_FOR_SHAPES = 3
 ROWS_FOR_DRIFT = 20
 ROWS_FOR_WEEKDAYS = 28
+FEWEST_WEEKS = ROWS_FOR_WEEKDAYS // 7
 DAYS_FOR_SEASON = 360
 FASTEST_GROWTH = 1.1  # in logs a year, which is a tripling
+MARKED = 0.7  # a weekday pattern is marked if the quietest day is under this share of the busiest
+CLOSED = 0.02  # the business is closed on a weekday that sells under this share of the average day
+DEMAND_LIMITS = (0.2, 5)
 SMALLEST_SIZE = 0.1  # as a share of the outcome's trend, so that a base near zero cannot switch the other terms off
 
 
@@ -43,6 +48,12 @@ class Growth:
 
     def trend(self, rows: Array) -> Array:
         return np.exp(self.yearly * self.dataset.years(rows))
+
+    @property
+    def marked_weekdays(self) -> Array | None:
+        """Return the weekday pattern over its average, if the days differ so much that an effect may follow them."""
+        is_marked = self.by_weekday.min() < MARKED * self.by_weekday.max()
+        return self.by_weekday / self.by_weekday.mean() if is_marked else None
 
     def at(self, rows: Array) -> Array:
         return self.by_weekday[rows % 7] * self.trend(rows)
@@ -64,6 +75,11 @@ class Baseline:
         return any(term.kind == kind for term in self.terms)
 
     @cached_property
+    def open_rows(self) -> Array:
+        """Return the fitted rows without those of closed weekdays, which say nothing about anything else."""
+        return self.dataset.fitted[self.growth.at(self.dataset.fitted) > 0]
+
+    @cached_property
     def kinds(self) -> Array:
         return np.array([term.kind for term in self.terms for _ in term.titles])
 
@@ -77,9 +93,10 @@ class Baseline:
 
     def columns(self, rows: Array, stated: Mapping[str, float | str] | None = None) -> Array:
         """Return the design matrix as (row, column). `stated` gives some controls one value for all these rows."""
-        values = (
-            np.hstack([self._values(term, rows, stated or {}) for term in self.terms]) * self.growth.at(rows)[:, None]
-        )
+        return self._relative_columns(rows, stated or {}) * self.growth.at(rows)[:, None]
+
+    def _relative_columns(self, rows: Array, stated: Mapping[str, float | str]) -> Array:
+        values = np.hstack([self._values(term, rows, stated) for term in self.terms])
         values[:, ~self.in_level] *= self.size[np.minimum(rows, len(self.size) - 1), None]
         return values
 
@@ -100,12 +117,25 @@ class Baseline:
             return self
         rows = self.dataset.rows
         slow = self.in_level & (self.kinds != "weekday")
-        parts = self.columns(rows) * coefficients / self.growth.at(rows)[:, None]
+        parts = self._relative_columns(rows, {}) * coefficients
         # A slow control, such as the number of shops, is as much a part of the business's size as the trend is.
         controls = parts[:, self.kinds == "control"].sum(axis=1)
         level = parts[:, slow].sum(axis=1) + uniform_filter1d(controls, self.dataset.rows_a_year)
         level[self.dataset.fitted[-1] :] = level[self.dataset.fitted[-1]]
         return replace(self, size=np.maximum(level, SMALLEST_SIZE))
+
+    def demand(self, coefficients: Array) -> Callable[[Array], Array] | None:
+        """Return a function from rows to the factor by which the season, holidays, events and controls move the base."""
+        if not self.growth.proportional or not self.has("drift"):
+            return None
+        moving = np.isin(self.kinds, DEMAND_KINDS) * coefficients
+
+        def at(rows: Array) -> Array:
+            size = self.size[np.minimum(rows, len(self.size) - 1)]
+            return np.clip(1 + self._relative_columns(rows, {}) @ moving / size, *DEMAND_LIMITS)
+
+        known = at(self.dataset.rows)
+        return lambda rows: known[rows] if rows.max() < len(known) else at(rows)
 
 
 def make_baseline(dataset: Dataset, effects: int, plain: bool = False) -> Baseline:
@@ -113,8 +143,8 @@ def make_baseline(dataset: Dataset, effects: int, plain: bool = False) -> Baseli
 
     A `plain` baseline is for least squares, so it has no term that needs a prior, and nothing in it scales.
     """
-    fitted, calendar = dataset.fitted, dataset.calendar
-    growth = _growth(dataset, scales=not plain)
+    calendar, growth = dataset.calendar, _growth(dataset, scales=not plain)
+    fitted = dataset.fitted[growth.at(dataset.fitted) > 0]
     chosen = [terms.level()]
     left_out = []
 
@@ -128,7 +158,7 @@ def make_baseline(dataset: Dataset, effects: int, plain: bool = False) -> Baseli
             chosen.append(new)
 
     relative_outcome = dataset.outcome[fitted] / growth.at(fitted) if growth.proportional else None
-    controls = [Control.of(name, dataset, relative_outcome, growth.yearly) for name in dataset.controls]
+    controls = [Control.of(name, dataset, fitted, relative_outcome, growth.yearly) for name in dataset.controls]
     fewest_spare, controls_left_out = spare() - spare() // 2, []
     for control in sorted(controls, key=lambda control: -_strength(control)):
         if spare() - len(control.titles) < fewest_spare:
@@ -174,10 +204,15 @@ def make_baseline(dataset: Dataset, effects: int, plain: bool = False) -> Baseli
 def _growth(dataset: Dataset, scales: bool) -> Growth:
     """Return the outcome's yearly growth and weekday pattern, or a constant if the base is not to scale."""
     outcome, fitted = dataset.outcome, dataset.fitted
-    mean = float(np.abs(outcome[fitted]).mean())
+    has_weekdays = scales and dataset.days_per_row == 1 and np.bincount(fitted % 7, minlength=7).min() >= FEWEST_WEEKS
+    is_open = np.ones(7, bool)
+    if has_weekdays:
+        sizes = np.abs(outcome[fitted])
+        is_open = np.bincount(fitted % 7, sizes) / np.bincount(fitted % 7) > CLOSED * sizes.mean()
+        fitted = fitted[is_open[fitted % 7]]
     is_positive = np.mean(outcome[fitted] > 0) >= 0.7 and np.mean(outcome[fitted] < 0) <= 0.02
     if not (scales and dataset.calendar and is_positive):
-        return Growth(dataset, 0.0, np.full(7, mean), proportional=False)
+        return Growth(dataset, 0.0, is_open * np.abs(outcome[fitted]).mean(), proportional=False)
 
     # Each row is set against the same row a year before, so that the season cannot pass for growth.
     year = dataset.rows_a_year
@@ -191,9 +226,9 @@ def _growth(dataset: Dataset, scales: bool) -> Growth:
 
     detrended = outcome[fitted] * np.exp(-yearly * dataset.years(fitted))
     by_weekday = np.full(7, np.abs(detrended).mean())
-    if dataset.calendar.grain == "day" and np.bincount(fitted % 7, minlength=7).min() >= ROWS_FOR_WEEKDAYS // 7:
-        means = np.bincount(fitted % 7, detrended) / np.bincount(fitted % 7)
-        by_weekday = np.maximum(means, SMALLEST_SIZE * by_weekday)
+    if has_weekdays:
+        means = np.bincount(fitted % 7, detrended, 7) / np.bincount(dataset.fitted % 7)
+        by_weekday = is_open * np.maximum(means, CLOSED * by_weekday)
     return Growth(dataset, yearly, by_weekday, proportional=True)
 
 

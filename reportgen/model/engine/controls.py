@@ -30,20 +30,20 @@ class Control:
     growth: float = 0.0  # this yearly log growth is taken out of a volume that grows with the business
 
     @classmethod
-    def of(cls, name: str, dataset: Dataset, relative_outcome: Array | None, growth: float) -> "Control":
+    def of(cls, name: str, dataset: Dataset, rows: Array, relative_outcome: Array | None, growth: float) -> "Control":
         """Return the control in the form that fits best: in logs, as it is, or net of the yearly `growth`.
 
-        `relative_outcome` is the outcome over its own growth on the fitted rows, or None if the base does not scale.
+        `relative_outcome` is the outcome over its own growth on these `rows`, or None if the base does not scale.
         """
         values = dataset.controls[name]
         if relative_outcome is None or values.dtype.kind != "f":
             return cls(name, dataset, in_logs=False)
-        observed = values[dataset.fitted]
+        observed = values[rows]
         if not np.nanmin(values) > NEAR_ZERO * np.median(observed) > 0:
             return cls(name, dataset, in_logs=False)
         forms = [cls(name, dataset, in_logs=True), cls(name, dataset, False), cls(name, dataset, False, growth)]
         squares = [
-            _squares_left(relative_outcome, form._numbers(observed, dataset.fitted)[name], dataset) for form in forms
+            _squares_left(relative_outcome, form._numbers(observed, rows)[name], dataset.years(rows)) for form in forms
         ]
         return forms[int(np.argmin(squares * CLEARLY_BETTER ** -np.arange(len(forms))))]
 
@@ -131,10 +131,10 @@ class Control:
         return self._misses[:, self._best_rule].mean(axis=1)
 
 
-def _squares_left(outcome: Array, column: Array, dataset: Dataset) -> float:
+def _squares_left(outcome: Array, column: Array, years: Array) -> float:
     """Return the residual sum of squares of the outcome on a constant, a trend and the column."""
     columns = np.column_stack(
-        [np.ones(len(column)), dataset.years(dataset.fitted), column / (np.abs(column).max() or 1)]
+        [np.ones(len(column)), years, column / (np.abs(column).max() or 1)]
     )
     return float(np.sum((outcome - columns @ np.linalg.lstsq(columns, outcome)[0]) ** 2))
 

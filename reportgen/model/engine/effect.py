@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.dataset.experiment import Experiment
 from reportgen.model.engine.calibration import response_to
+from reportgen.model.engine.columns import BudgetTotals
 from reportgen.model.engine.media import MediaTransform
 from reportgen.model.interface import MediaEffect
 
@@ -43,12 +43,10 @@ class NationalEffect(MediaEffect):
     def response_curve(
         self, rows: Array, exposure: Array, idle_exposure: Array | None = None, inside: Array | None = None
     ) -> Callable[[Array], Array]:
-        columns = self.transform.columns(rows, exposure)
-        if idle_exposure is None:
-            columns = columns.pooled()
-            return partial(columns.totals_along, np.zeros_like(columns.stocks), np.ones((2, columns.stocks.shape[1])))
-        idle = self.transform.columns(rows, idle_exposure)
-        return partial(columns.totals_along, idle.stocks, np.array([np.ones(len(rows)), inside]))
+        idle = None if idle_exposure is None else self.transform.columns(rows, idle_exposure)
+        whole = np.ones(len(rows))
+        shares = np.array([whole, whole if inside is None else inside])
+        return BudgetTotals(self.transform.columns(rows, exposure), idle, shares)
 
     def size(self, rows: Array) -> Array:
         return self.transform.size(rows)

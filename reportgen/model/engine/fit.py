@@ -12,15 +12,21 @@ from reportgen.dataset.dataset import Dataset
 from reportgen.model.engine.baseline import SHAPE_TERMS, Baseline, make_baseline
 from reportgen.model.engine.effect import NationalEffect
 from reportgen.model.engine.hyperparameters import Hyperparameters, MediaApproximation, learn
-from reportgen.model.engine.media import MediaColumns, MediaTransform, Shapes
+from reportgen.model.engine.media import Conditions, MediaTransform
+from reportgen.model.engine.design import MediaDesign
+from reportgen.model.engine.misfit import misfit_columns
+from reportgen.model.engine.sampler import sample
+from reportgen.model.engine.shapes import Shapes
+import os
 from reportgen.model.engine.model import NationalModel
 from reportgen.model.engine.posterior import sample_effects, unit_return
 from reportgen.model.engine.prior import Prior
 from reportgen.model.engine.likelihood import Likelihood
 from reportgen.model.lines import fit_lines
-from reportgen.model.spec import ModelSpec
+from reportgen.model.spec import PILOT, MediaPrior, ModelSpec
 
 DIRECTIONS = 40  # a channel's candidate columns are alike enough to lie almost wholly in this many
+ROUGH_DIRECTIONS = 16
 SHAPE_COMPONENTS = 6  # while the noise is learned, each channel's shapes may differ in this many ways
 MOST_ASSUMED_SHARE = 0.4  # while the noise is learned, marketing is expected to buy at most this share of the outcome
 EXACT_FIT = 1e-12  # straight lines fit exactly if they leave this share of the outcome's variance
@@ -33,7 +39,7 @@ def fit_national(dataset: Dataset, groups: Groups, spec: ModelSpec, experiment_o
     baseline = make_baseline(dataset, len(groups))
     if not groups:
         return NationalModel(
-            spec, dataset, (), dataset.fitted, (), None, learn(baseline, _no_channels(dataset), spec.baseline)
+            spec, dataset, (), baseline.open_rows, (), None, learn(baseline, _no_channels(dataset), spec.baseline)
         )
     if dataset.experiments or dataset.expected_returns:  # these need a prior, so shapes are drawn however few the rows
         left_out = tuple(term for term in baseline.left_out if term not in SHAPE_TERMS)
@@ -46,7 +52,7 @@ def _fit_least_squares(dataset: Dataset, groups: Groups, spec: ModelSpec) -> Nat
     baseline = make_baseline(dataset, len(groups), plain=True)
     fitted, count = dataset.fitted, len(groups)
     outcome = dataset.outcome[fitted]
-    transforms = [MediaTransform(dataset, group, Shapes.straight(), growth=0) for group in groups]
+    transforms = [MediaTransform(dataset, group, Shapes.straight(), Conditions()) for group in groups]
     media = [transform.columns(fitted).mixed(np.ones(1)) for transform in transforms]
     columns = np.column_stack([baseline.columns(fitted), *media])
     _, leftover, rank, _ = np.linalg.lstsq(columns / np.linalg.norm(columns, axis=0), outcome, rcond=1e-8)
@@ -72,68 +78,79 @@ def _fit_least_squares(dataset: Dataset, groups: Groups, spec: ModelSpec) -> Nat
 
 
 def _fit_bayesian(baseline: Baseline, groups: Groups, spec: ModelSpec, experiment_only: Groups) -> NationalModel:
-    dataset = baseline.dataset
-    fitted = dataset.fitted
-    shapes = Shapes.for_dataset(dataset, spec.media)
-    growth = spec.media.growth_share * baseline.growth.yearly
-    transforms = [MediaTransform(dataset, group, shapes, growth) for group in groups]
+    """Learn the base under a rough version of the channels, and then sample the channels given its hyperparameters."""
+    dataset, rng = baseline.dataset, np.random.default_rng(spec.seed)
+    is_observable = np.array([group not in experiment_only for group in groups])
+    conditions = Conditions(spec.media.growth_share * baseline.growth.yearly, baseline.growth.marked_weekdays)
+    transforms = _transforms(dataset, groups, conditions, spec.media)
     unit = unit_return(dataset, transforms)
-    costs = np.array([transform.cost for transform in transforms])
-    prior = Prior.of(spec.returns, 1 / unit if dataset.is_money else None, costs / costs.sum(), shapes.prior)
-    expected = {dataset.panel.group([at]): np.divide(ends, unit) for at, ends in dataset.expected_returns.items()}
-    prior = prior.expecting({at: expected[group] for at, group in enumerate(groups) if group in expected})
+    rough = MediaDesign.of(transforms, dataset.fitted, unit, ROUGH_DIRECTIONS, rng)
+    level = min(_prior(dataset, transforms, spec).level, MOST_ASSUMED_SHARE)
+    hyperparameters = learn(baseline, _normal_approximation(rough, transforms, is_observable, level), spec.baseline)
 
-    rng = np.random.default_rng(spec.seed)
-    compressed = [_compress(transform.columns(fitted), shapes.prior, rng) for transform in transforms]
-    coordinates = np.array([each for each, _ in compressed]) * unit
-    bases = np.array([each for _, each in compressed])
-    observable = [at for at, group in enumerate(groups) if group not in experiment_only]
-    approximation = _no_channels(dataset)
-    if observable:
-        approximation = _normal_approximation(
-            coordinates[observable], bases[observable], prior, [transforms[at] for at in observable]
-        )
-    bases[[group in experiment_only for group in groups]] = 0
-
-    hyperparameters = learn(baseline, approximation, spec.baseline)
-    model = NationalModel(spec, dataset, (), dataset.observational_rows, experiment_only, None, hyperparameters, prior)
-    products = model.ridge.products(np.vstack([*bases[..., np.isin(fitted, model.training_rows)], model.target]))
-    likelihood = Likelihood.of(coordinates, products, max(model.degrees_of_freedom, 1))
+    transforms = _transforms(dataset, groups, replace(conditions, demand=hyperparameters.demand), spec.media)
+    design = MediaDesign.of(transforms, dataset.fitted, unit, DIRECTIONS, rng)
+    design.bases[~is_observable] = 0
+    prior = _prior(dataset, transforms, spec)
+    rows = np.intersect1d(dataset.observational_rows, baseline.open_rows)
+    model = NationalModel(spec, dataset, (), rows, experiment_only, None, hyperparameters, prior)
+    if hyperparameters.demand and "NODEM" not in os.environ:
+        model = replace(model, nuisance=1e4 * (hyperparameters.demand(dataset.rows) * baseline.growth.at(dataset.rows))[:, None])
+    likelihood = _likelihood(model, design)
+    misfit = misfit_columns(design, likelihood, sample(likelihood, prior, PILOT, spec.seed), spec.media)
+    nuisance = np.zeros((len(dataset), len(misfit)))
+    nuisance[dataset.fitted] = misfit.T
+    model = replace(model, nuisance=nuisance if model.nuisance is None else np.hstack([model.nuisance, nuisance]))
+    likelihood = _likelihood(model, design)
     effects, sampling = sample_effects(dataset, transforms, likelihood, prior, spec, rng)
     return replace(model, effects=effects, sampling=sampling, likelihood=likelihood)
 
 
+def _transforms(dataset: Dataset, groups: Groups, conditions: Conditions, media: MediaPrior) -> list[MediaTransform]:
+    shapes = Shapes.for_dataset(dataset, media, bool(conditions.demand), conditions.weekdays is not None)
+    return [MediaTransform(dataset, group, shapes, conditions) for group in groups]
+
+
+def _prior(dataset: Dataset, transforms: list[MediaTransform], spec: ModelSpec) -> Prior:
+    unit, costs = unit_return(dataset, transforms), np.array([transform.cost for transform in transforms])
+    prior = Prior.of(spec.returns, 1 / unit if dataset.is_money else None, costs / costs.sum(), transforms[0].shapes.prior)
+    expected = {dataset.panel.group([at]): np.divide(ends, unit) for at, ends in dataset.expected_returns.items()}
+    return prior.expecting({at: expected[each.group] for at, each in enumerate(transforms) if each.group in expected})
+
+
+def _likelihood(model: NationalModel, design: MediaDesign) -> Likelihood:
+    bases = design.bases[..., np.isin(model.dataset.fitted, model.training_rows)]
+    products = model.partial_ridge.products(np.vstack([*bases, model.target]))
+    return Likelihood.of(design.coordinates, products, max(model.degrees_of_freedom, 1))
+
+
 def _no_channels(dataset: Dataset) -> MediaApproximation:
-    nothing = np.zeros((len(dataset.fitted), 0))
+    nothing = np.zeros((len(dataset), 0))
     return MediaApproximation(nothing.sum(axis=1), nothing, nothing, nothing)
 
 
-def _compress(columns: MediaColumns, prior: Array, rng: np.random.Generator) -> tuple[Array, Array]:
-    """Return every shape's coordinates (shape, direction) in a small orthonormal basis, and that (direction, row).
-
-    The basis spans random mixtures of the columns: Halko, Martinsson and Tropp, "Finding Structure with Randomness".
-    """
-    mixtures = columns.mixed(rng.normal(size=(min(DIRECTIONS, len(prior)), len(prior))) * prior**0.25)
-    basis = qr(mixtures.T, mode="economic", check_finite=False)[0].T
-    return columns.products(basis), basis
-
-
 def _normal_approximation(
-    coordinates: Array, bases: Array, prior: Prior, transforms: list[MediaTransform]
+    design: MediaDesign, transforms: list[MediaTransform], is_observable: Array, level: float
 ) -> MediaApproximation:
-    """Return the channels as normal random effects, for use while the hyperparameters are learned.
+    """Return the channels as normal random effects around a return of `level`, to learn the hyperparameters with.
 
     Each channel enters as its average shape under the prior, plus the principal components of its shapes.
     """
-    level = min(prior.level, MOST_ASSUMED_SHARE)
-    centres = prior.shapes @ coordinates
-    averages = np.einsum("cd,cdn->nc", centres, bases)
-    spread = np.sqrt(prior.shapes)[:, None] * (coordinates - centres[:, None])
-    variances, directions = np.linalg.eigh(spread.transpose(0, 2, 1) @ spread)
-    main = (directions * np.sqrt(np.maximum(variances, 0))[:, None])[..., -SHAPE_COMPONENTS:]
-    departures = np.concatenate(main.transpose(0, 2, 1) @ bases).T
+    dataset = transforms[0].dataset
+    if not is_observable.any():
+        return _no_channels(dataset)
+    averages = design.averages[is_observable].T
+    departures = np.concatenate((design.components(SHAPE_COMPONENTS) @ design.bases)[is_observable]).T
     # Together they are as large as the outcome, like the baseline's columns, so that one guess suits any business.
     size = np.sum(averages, axis=1).mean()
     departures *= size / (np.sqrt(np.mean(np.sum(departures**2, axis=1))) + 1e-12 * size)
-    exposure = np.column_stack([transform.exposure for transform in transforms])
-    return MediaApproximation(level * averages.sum(axis=1), averages * 1.5 * max(level, 0.1), departures, exposure)
+    exposure = np.column_stack([transform.exposure for transform in transforms])[:, is_observable]
+    parts = level * averages.sum(axis=1), averages * 1.5 * max(level, 0.1), departures
+    return MediaApproximation(*(_on_all_rows(part, dataset) for part in parts), exposure)
+
+
+def _on_all_rows(values: Array, dataset: Dataset) -> Array:
+    """Return values that are given for the fitted rows, with zeros for the dataset's other rows."""
+    padded = np.zeros((len(dataset), *values.shape[1:]))
+    padded[dataset.fitted] = values
+    return padded

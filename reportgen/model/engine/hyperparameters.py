@@ -4,6 +4,7 @@ These are set once, by empirical Bayes, with a normal approximation to the chann
 fixed-point rule of MacKay, "Bayesian Interpolation" (1992), and the errors' AR(1) part is averaged over a small grid.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -34,12 +35,12 @@ SPEND_FLOOR = 0.1  # this share of a channel's average is added before logs are 
 
 @dataclass(frozen=True)
 class MediaApproximation:
-    """This class holds the channels as normal random effects, over the fitted rows."""
+    """This class holds the channels as normal random effects, by row of the dataset."""
 
     mean: Array  # by row
     returns: Array  # row by channel, scaled so that a coefficient's prior variance is 1
     shapes: Array  # row by direction: the main ways in which the candidates differ
-    exposure: Array  # row by channel, for all the dataset's rows
+    exposure: Array  # row by channel
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Hyperparameters:
     prior_means: Array
     drift_variance: float = 0.0  # of a year's drift, over the noise variance
     outliers: tuple[int, ...] = ()  # the worst first
+    demand: Callable[[Array], Array] | None = None  # see `Baseline.demand`
 
     @classmethod
     def plain(cls, baseline: Baseline) -> "Hyperparameters":
@@ -57,8 +59,12 @@ class Hyperparameters:
         noise = Noise(baseline.growth.at(rows), np.ones(len(rows)))
         return cls(baseline, noise, np.full(count, NO_PRIOR), np.zeros(count))
 
-    def ridge(self, rows: Array) -> Ridge:
-        return Ridge(self.baseline.columns(rows), self.precisions, self.noise.over(rows))
+    def ridge(self, rows: Array, nuisance: Array | None = None) -> Ridge:
+        """Return the regression on the base, and on any (row, column) `nuisance`, whose prior precisions are 1."""
+        columns, precisions = self.baseline.columns(rows), self.precisions
+        if nuisance is not None:
+            columns, precisions = np.hstack([columns, nuisance[rows]]), np.r_[precisions, np.ones(nuisance.shape[1])]
+        return Ridge(columns, precisions, self.noise.over(rows))
 
 
 def learn(baseline: Baseline, channels: MediaApproximation, prior: BaselinePrior) -> Hyperparameters:
@@ -76,7 +82,7 @@ class _Learner:
         self.baseline = baseline
         self.channels = channels
         self.prior = prior
-        self.rows = dataset.fitted
+        self.rows = baseline.open_rows
         self.weeks_per_row = (dataset.days_per_row or 7) / 7
         self.guesses = {group: variance * min(self.weeks_per_row, 1) for group, variance in prior.variances.items()}
         self.variances = {group: 5 * guess for group, guess in self.guesses.items()}  # too loose is the safer start
@@ -103,8 +109,8 @@ class _Learner:
     def improve(self, learns_noise: bool, may_step: bool) -> None:
         """Run one round: fit a ridge regression, and update the variances, the row weights and the steps from it."""
         channels, groups = self.channels, self._groups()
-        target = self.baseline.dataset.outcome[self.rows] - channels.mean
-        stacked = np.column_stack([self.baseline.columns(self.rows), channels.returns, channels.shapes, target])
+        target = self.baseline.dataset.outcome[self.rows] - channels.mean[self.rows]
+        stacked = np.column_stack([self.baseline.columns(self.rows), channels.returns[self.rows], channels.shapes[self.rows], target])
         if learns_noise and self.baseline.has("drift"):
             self._learn_noise(stacked, groups)
         whiten = self.noise.over(self.rows)
@@ -117,6 +123,7 @@ class _Learner:
             first_row = self._best_step(white[:, -1] - white[:, :-1] @ coefficients, basis)
         own = coefficients[: len(self.baseline.groups)]
         self._reweigh(own, target - stacked[:, :-1] @ coefficients, leverage=np.sum(basis**2, axis=0))
+        self.demand = self.baseline.demand(own)
         self.baseline = self.baseline.resized(own)
         if first_row is not None:
             self.baseline = self.baseline.with_step(first_row)
@@ -190,7 +197,7 @@ class _Learner:
             expected = baseline.dataset.outcome[self.rows] - misses
             scales[self.rows] = np.maximum(scales[self.rows], NOISE_FLOOR * expected)
         in_holidays = baseline.kinds == "holidays"
-        variation = self.prior.holiday_variation * (columns[:, in_holidays] @ coefficients[in_holidays]) / scales
+        variation = self.prior.holiday_variation * (columns[:, in_holidays] @ coefficients[in_holidays]) / (scales + 1e-300)
         variances = 1 + variation**2 / self.noise_variance
         if len(self.rows) >= ROWS_FOR_OUTLIERS:
             usual = scales[self.rows] * np.sqrt(variances[self.rows] * (1 - np.minimum(leverage, 0.8)))
@@ -212,7 +219,7 @@ class _Learner:
             means = np.r_[means, np.full(len(endogeneity.titles), self.prior.endogeneity)]
         outliers = self.rows[np.argsort(-self.distances)[: np.sum(self.distances > FAR_OUT)]]
         drift = self.variances["drift"] if baseline.has("drift") else 0.0
-        return Hyperparameters(baseline, self.noise, precisions, means, drift, tuple(outliers.tolist()))
+        return Hyperparameters(baseline, self.noise, precisions, means, drift, tuple(outliers.tolist()), self.demand)
 
     def _endogeneity(self) -> terms.Term:
         """Return a column for each channel, of the unexplained demand that its spend reveals at an elasticity of 1.

@@ -29,6 +29,7 @@ class NationalModel(Model):
     hyperparameters: Hyperparameters
     prior: Prior | None = None
     likelihood: Likelihood | None = None  # kept so that experiments can be added to it
+    nuisance: Array | None = None
 
     @property
     def baseline(self) -> Baseline:
@@ -63,6 +64,10 @@ class NationalModel(Model):
         return self.hyperparameters.ridge(self.training_rows)
 
     @cached_property
+    def partial_ridge(self) -> Ridge:
+        return self.ridge if self.nuisance is None else self.hyperparameters.ridge(self.training_rows, self.nuisance)
+
+    @cached_property
     def target(self) -> Array:
         """Return the outcome less the base's prior mean, over the training rows."""
         rows = self.training_rows
@@ -85,6 +90,9 @@ class NationalModel(Model):
     def noise_variance(self) -> float:
         return max(self.ridge.products(self._net_of_media[None]).item() / max(self.degrees_of_freedom, 1), 0)
 
+    def trained_on(self, rows: Array) -> Self:
+        return replace(self, training_rows=rows[self.baseline.growth.at(rows) > 0])
+
     def base_columns(self, rows: Array, controls: StatedControls) -> Array:
         return self.baseline.columns(rows, controls)
 
@@ -97,7 +105,7 @@ class NationalModel(Model):
         return own + (holidays + forecast.control_variance(self.baseline, prediction, shares))
 
     def net_of_base(self, series: Array) -> Array:
-        return self.ridge.residuals(series) * self.hyperparameters.noise.scales[self.training_rows].mean()
+        return self.partial_ridge.residuals(series) * self.hyperparameters.noise.scales[self.training_rows].mean()
 
     def partial_regression(self) -> tuple[Array, Array]:
         net = self.net_of_base(np.vstack([self.target, self._media_columns * self.is_observable[:, None]]))

@@ -15,6 +15,5 @@ def _apply(curve: Curve, stock: Array) -> Array:
 
 
 def saturate(stocks: Array, curves: int) -> Array:
-    """Apply the first `curves` curves to the stocks, which turns (kernel, ...) into (kernel × curve, ...)."""
-    saturated = np.stack([_apply(curve, stocks) for curve in CURVES[:curves]], axis=1)
-    return saturated.reshape(-1, *stocks.shape[1:])
+    """Return the stocks under each of the first `curves` curves, which are a new first axis."""
+    return np.array([_apply(curve, stocks) for curve in CURVES[:curves]])
