@@ -54,7 +54,12 @@ def ordinary(rng, daily, channels=3, noise=0.04):
         spend[name], bought[name] = path[run_in:].round(2), (wanted * effect * path.sum() / effect.sum())[run_in:]
     bought = pd.DataFrame(bought)
     share = rng.uniform(0.2, 0.5)
-    base = bought.sum(axis=1).mean() * (1 - share) / share * np.exp(season + np.linspace(-1, 1, count) * rng.normal(0, 0.1))
+    base = (
+        bought.sum(axis=1).mean()
+        * (1 - share)
+        / share
+        * np.exp(season + np.linspace(-1, 1, count) * rng.normal(0, 0.1))
+    )
     errors = noise * (0.5 * _ar(rng, count, 0.5 ** (1 / per_week)) + 0.7 * per_week**0.4 * rng.normal(size=count))
     return Business(dates[run_in:], pd.DataFrame(spend), bought, base[run_in:], errors[run_in:])
 

@@ -54,7 +54,7 @@ def diagnose(model: Model, evidence: Evidence) -> Diagnosis:
     )
 
 
-def _added(alone: DataAloneFit, present: Array, extras: Array) -> list[tuple[float, float] | None]:
+def _test_added_columns(alone: DataAloneFit, present: Array, extras: Array) -> list[tuple[float, float] | None]:
     """Return the coefficient and p value of each extra column, added alone to the present ones, if it can be.
 
     Both `present` and `extras` are (column, row), and net of the base.
@@ -75,7 +75,7 @@ def _added(alone: DataAloneFit, present: Array, extras: Array) -> list[tuple[flo
 def _bends(model: Model, alone: DataAloneFit, stocks: Array) -> list[BendTest | None]:
     """Test each effect for curvature, by adding its squared adstock to straight lines for all the effects."""
     sizes = model.effects[0].size(model.training_rows)
-    tests = _added(alone, model.net_of_base(stocks * sizes), model.net_of_base(stocks**2 * sizes))
+    tests = _test_added_columns(alone, model.net_of_base(stocks * sizes), model.net_of_base(stocks**2 * sizes))
     bends: list[BendTest | None] = []
     for effect, stock, test in zip(model.effects, stocks, tests, strict=True):
         if not test:
@@ -96,7 +96,7 @@ def _synergies(model: Model, alone: DataAloneFit, stocks: Array, pairs: list[tup
         return []
     centred = stocks - stocks.mean(axis=1, keepdims=True)
     products = np.array([centred[first] * centred[second] for first, second in pairs])
-    tests = _added(alone, alone.columns, model.net_of_base(products))
+    tests = _test_added_columns(alone, alone.columns, model.net_of_base(products))
     threshold = SIGNIFICANT / len(pairs)
     return [pair for pair, test in zip(pairs, tests, strict=True) if test and test[0] > 0 and test[1] < threshold]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from reportgen.analysis.commissions import follows_outcome
+from reportgen.analysis.commissions import is_commission
 from reportgen.arrays import Array
 from reportgen.dataset.axes import ChannelGroup
 from reportgen.dataset.dataset import Dataset
@@ -37,15 +37,17 @@ def screen(dataset: Dataset) -> Screening:
     observed = replace(dataset, fitted=dataset.observational_rows) if dataset.experiments else dataset
     screening = _among_channels(observed)
     collinear = _collinear_controls(observed, screening.groups)
-    commissions = [at for group in screening.groups if follows_outcome(observed, group) for at in group.indices]
+    following = [group for group in screening.groups if is_commission(observed, group) is not False]
+    commissions = [at for group in following for at in group.indices]
     unusable = {*screening.constant, *collinear, *commissions}
     has_spend = dataset.cost[dataset.fitted].max(axis=0) > 0
     tested = {at for each in dataset.experiments for at in each.channels if has_spend[at]}
     experiment_only = tuple(dataset.panel.group([at]) for at in sorted(tested & unusable))
 
-    # An experiment tells its channel apart from those that it moves in step with.
+    # An experiment on one channel tells it apart from those that it moves in step with.
     usable = [group.indices for group in screening.groups if not set(group.indices) <= unusable]
-    apart = [at for indices in usable for at in indices if len(indices) > 1 and at in tested]
+    tested_alone = {each.channels[0] for each in dataset.experiments if len(each.channels) == 1} & tested
+    apart = [at for indices in usable for at in indices if len(indices) > 1 and at in tested_alone]
     if screening.too_few_rows:
         apart = []
     parts = [[at for at in indices if at not in apart] for indices in usable] + [[at] for at in apart]

@@ -37,9 +37,6 @@ def _unusable(dataset: Dataset, file: Place, outcome_name: str) -> Iterator[Prob
     for label, spend in zip(dataset.labels, dataset.cost[fitted].T, strict=True):
         if -spend[spend < 0].sum() > spend[spend > 0].sum() / 2:
             yield Problem("mostly_negative_spend", file, channel=label)
-    for channel, impressions in dataset.impressions.items():
-        if lacks_impressions(dataset.cost[fitted, channel], impressions[fitted]):
-            yield Problem("missing_impressions", file, channel=dataset.labels[channel])
 
 
 def lacks_impressions(spend: Array, impressions: Array) -> bool:

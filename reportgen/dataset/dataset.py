@@ -75,19 +75,15 @@ class Dataset:
     period: Period | None = None  # None: all the rows
     country: str | None = None
     events: tuple[Event, ...] = ()
-    impressions: dict[int, Array] = field(default_factory=dict)  # for the channels that have them
+    impressions: dict[int, Array] = field(default_factory=dict)  # for the channels that have them; NaN where unknown
     days: Days | None = None
     part_rows: dict[int, float] = field(default_factory=dict)  # rows that hold only this share of their days
     odd_values: tuple[OddValue, ...] = ()
     organic: dict[str, Array] = field(default_factory=dict)
     expected_returns: dict[int, Interval] = field(default_factory=dict)  # the team's own 90% ranges, by channel
+    stated_commissions: dict[int, bool] = field(default_factory=dict)  # the channels' `commission` keys
     experiments: tuple[Experiment, ...] = ()
-    empty_tests: tuple[Experiment, ...] = ()  # OLD
     unused_experiments: tuple[Experiment, ...] = ()  # these are reported and are in no fit, as when no spend changed
-
-    def __post_init__(self) -> None:  # OLD
-        empty = self.empty_tests or self.unused_experiments
-        vars(self).update(empty_tests=empty, unused_experiments=empty)
 
     def __len__(self) -> int:
         return len(self.outcome)
@@ -181,12 +177,26 @@ class Dataset:
         """Return what the spend bought, as (row, channel): impressions at their average price, or else the spend."""
         delivered = self.usual_cost.copy()
         for channel, impressions in self.impressions.items():
-            delivered[:, channel] = impressions / self.coverage * self.average_price(channel)
+            worth = impressions / self.coverage * self.average_price(channel)
+            is_known = ~np.isnan(worth + delivered[:, channel])
+            # Where impressions are unknown, spend is taken to buy what it did in the nearest rows that have them.
+            bought = np.flatnonzero(is_known & (worth > 0))
+            for row in np.flatnonzero(np.isnan(worth)):
+                near = self._nearest(bought, row)
+                spent = delivered[near, channel].sum()
+                worth[row] = delivered[row, channel] * (worth[near].sum() / spent if spent > 0 else 1)
+            delivered[:, channel] = worth
         return delivered
 
     def average_price(self, channel: int) -> float:
         """Return the average price of one of the channel's impressions."""
-        return float(self.cost[self.fitted, channel].sum() / self.impressions[channel][self.fitted].sum())
+        rows = self.fitted[~np.isnan(self.impressions[channel][self.fitted])]
+        return float(self.cost[rows, channel].sum() / self.impressions[channel][rows].sum())
+
+    def _nearest(self, rows: Array, row: int) -> Array:
+        """Return a quarter's worth of these rows from each side of one. Undated rows have no order, so all are near."""
+        at, reach = np.searchsorted(rows, row), self.rows_a_quarter if self.calendar else len(rows)
+        return rows[max(at - reach, 0) : at + reach]
 
     def delivery(self, rows: Array) -> Array:
         """Return what 1 of each channel's spend delivered in these rows. It is 1 at the average price."""
@@ -200,10 +210,8 @@ class Dataset:
         """
         exposure = self.delivered[:, group.indices].sum(axis=1)
         known = np.flatnonzero(~np.isnan(exposure))
-        reach = self.rows_a_quarter
         for row in np.flatnonzero(np.isnan(exposure)) if self.calendar else ():
-            at = np.searchsorted(known, row)
-            around = exposure[known[max(at - reach, 0) : at + reach]]
+            around = exposure[self._nearest(known, row)]
             exposure[row] = np.minimum(around, np.quantile(around, 0.9)).mean()  # one burst should not fill a gap
         return np.nan_to_num(exposure)
 

@@ -10,7 +10,7 @@ from reportgen.config.load import Settings
 from reportgen.config.models import Config
 from reportgen.config.names import fold
 from reportgen.dataset.axes import Panel
-from reportgen.dataset.checks import FEWEST_ROWS, check_dataset, lacks_impressions  # noqa: F401 OLD
+from reportgen.dataset.checks import check_dataset
 from reportgen.dataset.dataset import Dataset, Days, Event
 from reportgen.dataset.holidays import country_of
 from reportgen.dataset.oddities import odd_values, short_share
@@ -45,27 +45,43 @@ def make_dataset(table: CleanTable, settings: Settings) -> Dataset:
     in_fit = known & has_control.all(axis=1).to_numpy()
     if calendar:
         in_fit &= ~_excluded(config, calendar, len(frame))
+    channels = config.channels.values()
     dataset = Dataset(
         panel=_panel(table, config, outcome, cost),
         is_money=config.outcome.is_money,
-        controls={name: frame[name].to_numpy() for name in sorted(config.controls)},
+        controls={config.control_labels[column]: frame[column].to_numpy() for column in sorted(config.controls)},
         fitted=np.flatnonzero(in_fit),
         calendar=calendar,
         period=period,
         country=(config.country or country_of(config.locale, config.currency)) if calendar else None,
         events=_events(config),
-        impressions={
-            list(config.channels).index(label): frame[column].to_numpy(float)
-            for label, column in config.impression_columns.items()
-        },
         days=_days(table, config, period, known),
         part_rows=part_rows,
         organic={label: frame[column].to_numpy(float) for label, column in config.organic.items()},
-        expected_returns={at: each.expect for at, each in enumerate(config.channels.values()) if each.expect},
+        expected_returns={at: each.expect for at, each in enumerate(channels) if each.expect},
+        stated_commissions={at: each.commission for at, each in enumerate(channels) if each.commission is not None},
     )
     dataset = _with_oddities(dataset, ends_the_table=len(frame) == len(table.frame))
     check_dataset(dataset, Place(table.files[0].name), settings)
-    return dataset
+    return replace(dataset, impressions=_impressions(frame, config, dataset))
+
+
+def _impressions(frame: "pd.DataFrame", config: Config, dataset: Dataset) -> dict[int, Array]:
+    """Return the impressions of each channel that has some in the fit. Spend with none beside it is a gap in them."""
+    found = {}
+    for label, column in config.impression_columns.items():
+        channel, counts = dataset.labels.index(label), frame[column].to_numpy(float)
+        cost = dataset.cost[:, channel]
+        counts = np.where((counts < 0) | ((counts == 0) & (cost > 0)), np.nan, counts)
+        rows = dataset.fitted[~np.isnan(counts[dataset.fitted])]
+        if counts[rows].sum() > 0 and cost[rows].sum() > 0:
+            found[channel] = counts
+    return found
+
+
+def _needed_columns(config: Config) -> list[str]:
+    """Return the columns without which a day is unknown. A gap in a count never leaves money out."""
+    return [config.outcome.column, *config.spend_columns.values(), *config.organic.values()]
 
 
 def _panel(table: CleanTable, config: Config, outcome: Array, cost: Array) -> Panel:
@@ -96,11 +112,11 @@ def _rows_up_to(period: Period | None, table: CleanTable, config: Config) -> tup
     straddling = min(calendar.row_holding(period.last + DAY), len(table.frame))
     frame = table.frame.iloc[: max(straddling, 0)]
     first, last = calendar.days_of(straddling)
-    inside = table.days.loc[str(first) : str(min(last, period.last))].dropna()
+    inside = table.days.loc[str(first) : str(min(last, period.last))].dropna(subset=_needed_columns(config))
     if not len(inside) or not len(frame):
         return frame, {}
     frame = frame.iloc[[*range(len(frame)), -1]].reset_index(drop=True)  # its controls are taken to be the last row's
-    frame.loc[straddling, config.amount_columns] = inside[config.amount_columns].sum()
+    frame.loc[straddling, config.amount_columns] = inside[config.amount_columns].sum(skipna=False)
     return frame, {straddling: len(inside) / ((last - first).days + 1)}
 
 
@@ -111,7 +127,9 @@ def _days(table: CleanTable, config: Config, period: Period | None, known_rows: 
     dates = days.index.date.tolist()
     rows = np.array([table.calendar.row_holding(day) for day in dates])
     # The days of a row that is left out are left out with it. Row -1 is a part week before the first.
-    is_known = days.notna().all(axis=1).to_numpy() & np.isin(rows, [-1, *np.flatnonzero(known_rows)])
+    is_known = days[_needed_columns(config)].notna().all(axis=1).to_numpy() & np.isin(
+        rows, [-1, *np.flatnonzero(known_rows)]
+    )
     outcome = np.where(is_known, days[config.outcome.column].to_numpy(float) * config.outcome.scale, np.nan)
     return Days(dates[0], rows, outcome, days[list(config.spend_columns.values())].to_numpy(float) * config.spend_scale)
 

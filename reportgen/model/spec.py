@@ -66,6 +66,11 @@ CURVES = (
     Curve(0.25, "hill", 1.3, 3),
 )
 
+# A control is projected by one of four rules: its recent value, its value a year before, that value plus the change
+# since, or its average. The rule with the least past squared error wins, after that is multiplied by its handicap.
+LEVEL_HANDICAPS = np.array([1, np.inf, 1.5, np.inf])
+FLAG_HANDICAPS = np.array([1.3, 1, np.inf, 1.3])
+
 
 @dataclass(frozen=True)
 class ReturnPrior:
@@ -81,6 +86,7 @@ class ReturnPrior:
     no_effect: tuple[float, float] = (1, 7)  # a Beta prior on the share of channels that do nothing
     unlikely_share: float = 0.8  # marketing's total is penalised above this share of the outcome
     no_base_penalty: float = 10  # the log odds against a base of zero
+    most_assumed_share: float = 0.4  # while the noise is learned, marketing is expected to buy at most this share
 
 
 @dataclass(frozen=True)
@@ -88,8 +94,8 @@ class BaselinePrior:
     # For each group of columns, this is the first guess at a coefficient's variance over a week's noise variance.
     variances: dict[str, float] = field(
         default_factory=lambda: {
-            "drift": 0.5,
-            "turn": 0.1,
+            "drift": 0.5,  # a random walk in the level
+            "turn": 0.1,  # a change in the trend's slope
             "broad season": 2.0,
             "sharp season": 0.03,
             "major holiday": 2.0,
@@ -108,6 +114,7 @@ class BaselinePrior:
     outlier_threshold: float = 2.5  # a row that is more standard errors out than this counts for less
     weekly_autocorrelations: tuple[float, ...] = (0.2, 0.45, 0.65, 0.82)  # equally likely, for the errors' AR(1) part
     persistent_shares: tuple[float, ...] = (0.05, 0.3, 0.6, 0.9)  # equally likely, for that part's share of variance
+    local_swing: float = 0.25  # the share of that part which differs between regions, where no regional rows show it
     endogeneity: float = 0.3  # the mean elasticity of spend to demand that nothing in the model explains
     endogeneity_spread: float = 0.8
     forecast_widening: float = 1.2  # with hyperparameters taken as known, simulated ranges were this much too narrow

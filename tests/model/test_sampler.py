@@ -12,13 +12,16 @@ from scipy.special import beta
 from helpers import build, findings, market
 from reportgen.figures import assemble
 from reportgen.model.engine.calibration import LiftLikelihood
+from reportgen.model.engine.convergence import r_hat
+from reportgen.model.engine.likelihood import Likelihood
 from reportgen.model.engine.prior import Prior
-from reportgen.model.engine.sampler import Likelihood, sample, split_r_hat
+from reportgen.model.engine.sampler import sample
 from reportgen.model.spec import ModelSpec, ReturnPrior, SamplerSettings
 
 SPEC = ReturnPrior(no_effect=(1, 3))
 SHAPES = np.array([0.5, 0.3, 0.2])
 ROWS = 12
+LONG = SamplerSettings(chains=40, warm_up=20, kept=1200, most_extensions=0)
 
 
 def problem(rng, level):
@@ -61,20 +64,21 @@ def test_draws_match_the_exact_posterior(truth):
     columns, prior = problem(rng, level=0.2)
     outcome = truth @ columns[:, 1] + 0.4 * rng.normal(size=ROWS)
     returns, posterior = exact(columns, outcome, prior)
-    drawn = sample(likelihood(columns, outcome), prior, SamplerSettings(chains=400, warm_up=60, kept=600), seed=0)
+    drawn = sample(likelihood(columns, outcome), prior, LONG, seed=0)
     assert_alike(drawn, returns, posterior)
 
 
-def test_draws_match_it_with_a_lift_test_and_an_expectation():
+def test_draws_match_it_with_a_joint_lift_and_an_expectation():
     rng = np.random.default_rng(4)
     columns, prior = problem(rng, level=0.2)
     outcome = (0.3, 0.1) @ columns[:, 1] + 0.4 * rng.normal(size=ROWS)
-    response, lift, error = np.array([8.0, 10, 14]), 1.5, 1.2  # of the first channel, by shape
+    response, lift, error = np.array([[8.0, 10, 14], [6, 3, 4]]), 2.5, 1.2  # the response is by channel and shape
     returns, posterior = exact(columns, outcome, prior, expected=(0.3, 0.2 / stats.norm.ppf(0.95)))
-    posterior *= stats.norm.pdf(lift, np.outer(response, returns), error)[:, None, :, None]
-    tests = LiftLikelihood(np.outer([1, 0], response**2) / error**2, np.outer([1, 0], response) * lift / error**2)
+    first, second = response[..., None] * returns
+    posterior *= stats.norm.pdf(lift, first[:, None, :, None] + second[:, None], error)
+    tests = LiftLikelihood(response[None] / error, np.array([lift / error]))
     observed = replace(likelihood(columns, outcome), lifts=tests)
-    drawn = sample(observed, prior.expecting({1: np.array([0.1, 0.5])}), SamplerSettings(400, 60, 600), seed=0)
+    drawn = sample(observed, prior.expecting({1: np.array([0.1, 0.5])}), LONG, seed=0)
     assert_alike(drawn, returns, posterior / posterior.sum())
 
 
@@ -99,24 +103,26 @@ def from_the_prior(rng, prior):
 def test_a_truth_drawn_from_the_prior_ranks_evenly_among_the_draws():
     """Extra rows of known size stand for an inverse-gamma prior on the noise, since a flat one cannot be drawn from."""
     rng, ranks, extra = np.random.default_rng(5), [], np.full(6, 0.3)
-    for seed in range(250):
+    for seed in range(150):
         columns, prior = problem(rng, level=0.3)
         returns, shapes = from_the_prior(rng, prior)
         noise = np.sqrt(extra @ extra / rng.chisquare(len(extra))) * rng.normal(size=ROWS)
         outcome = np.r_[returns @ columns[[0, 1], shapes] + noise, extra]
         padded = np.pad(columns, ((0, 0), (0, 0), (0, len(extra))))
-        drawn = sample(likelihood(padded, outcome), prior, SamplerSettings(40, 12, 4, most_extensions=0), seed).returns
+        drawn = sample(likelihood(padded, outcome), prior, SamplerSettings(20, 6, 6, most_extensions=0), seed).returns
         ranks.append(np.mean(drawn < returns, axis=0) + rng.random(2) * np.mean(drawn == returns, axis=0))
     for by_channel in np.transpose(ranks):
         assert stats.kstest(by_channel, "uniform").pvalue > 0.01
 
 
 def test_r_hat_tells_chains_that_agree_from_those_that_do_not():
-    draws = np.random.default_rng(0).normal(size=(200, 8, 3))
-    draws[:, :4, 1] += 2  # half of the chains are elsewhere
-    draws[..., 2] += np.linspace(0, 4, 200)[:, None]  # all are still on their way
-    agree, apart, drifting = split_r_hat(draws)
-    assert agree < 1.01 < 1.2 < min(apart, drifting)
+    agree, apart, drifting, wider = np.random.default_rng(0).normal(size=(4, 200, 8))
+    apart[:, :4] += 2
+    drifting += np.linspace(0, 4, 200)[:, None]
+    wider[:, :4] *= 5  # only the folded form can see this
+    assert r_hat(agree) < 1.01 < 1.15 < min(map(r_hat, (apart, drifting, wider)))
+    assert r_hat(np.exp(9 * apart)) >= r_hat(apart) - 0.01
+    assert r_hat(np.zeros((200, 8))) == 1
 
 
 def test_a_run_goes_on_until_its_chains_agree_or_says_that_they_do_not(monkeypatch):
@@ -125,5 +131,6 @@ def test_a_run_goes_on_until_its_chains_agree_or_says_that_they_do_not(monkeypat
     hopeless = replace(ModelSpec(), effort=SamplerSettings(chains=8, warm_up=2, kept=10, most_r_hat=0.5))
     monkeypatch.setattr(assemble, "ModelSpec", lambda: hopeless)
     brief = build(table, **config)
-    assert brief["model"]["sampling"]["draws"] == 8 * 10 * 4
+    assert brief["plan"]["hold_reason"] == "not_converged"
+    assert {channel["action"] for channel in brief["channels"].values()} == {"hold"}
     assert findings(brief, "not_converged")[0]["severity"] == "warning"

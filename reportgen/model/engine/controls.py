@@ -8,16 +8,13 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.dataset.dataset import Dataset
 from reportgen.model.engine.terms import FREE, Term
+from reportgen.model.spec import FLAG_HANDICAPS, LEVEL_HANDICAPS
 from reportgen.wording import say
 
 NEAR_ZERO = 0.2  # a control that stays above this share of its median may act through its logarithm
 CLEARLY_BETTER = 0.98  # another form replaces the logarithm if it leaves less than this share of the squared errors
 PAST_TRIALS = 12
 LATELY_DAYS = 28
-# A control is projected by one of four rules: its recent value, its value a year before, that value plus the change
-# since, or its average. The rule with the least past squared error wins, after that is multiplied by its handicap.
-LEVEL_HANDICAPS = np.array([1, np.inf, 1.5, np.inf])
-FLAG_HANDICAPS = np.array([1.3, 1, np.inf, 1.3])
 
 
 @dataclass(frozen=True)
@@ -133,9 +130,7 @@ class Control:
 
 def _squares_left(outcome: Array, column: Array, years: Array) -> float:
     """Return the residual sum of squares of the outcome on a constant, a trend and the column."""
-    columns = np.column_stack(
-        [np.ones(len(column)), years, column / (np.abs(column).max() or 1)]
-    )
+    columns = np.column_stack([np.ones(len(column)), years, column / (np.abs(column).max() or 1)])
     return float(np.sum((outcome - columns @ np.linalg.lstsq(columns, outcome)[0]) ** 2))
 
 

@@ -3,32 +3,29 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.linalg import qr
 from scipy.special import stdtrit
 
 from reportgen.arrays import Array
 from reportgen.dataset.axes import ChannelGroup
 from reportgen.dataset.dataset import Dataset
 from reportgen.model.engine.baseline import SHAPE_TERMS, Baseline, make_baseline
+from reportgen.model.engine.design import MediaDesign
 from reportgen.model.engine.effect import NationalEffect
 from reportgen.model.engine.hyperparameters import Hyperparameters, MediaApproximation, learn
+from reportgen.model.engine.likelihood import Likelihood
 from reportgen.model.engine.media import Conditions, MediaTransform
-from reportgen.model.engine.design import MediaDesign
 from reportgen.model.engine.misfit import misfit_columns
-from reportgen.model.engine.sampler import sample
-from reportgen.model.engine.shapes import Shapes
-import os
 from reportgen.model.engine.model import NationalModel
 from reportgen.model.engine.posterior import sample_effects, unit_return
 from reportgen.model.engine.prior import Prior
-from reportgen.model.engine.likelihood import Likelihood
+from reportgen.model.engine.sampler import sample
+from reportgen.model.engine.shapes import Shapes
 from reportgen.model.lines import fit_lines
 from reportgen.model.spec import PILOT, MediaPrior, ModelSpec
 
 DIRECTIONS = 40  # a channel's candidate columns are alike enough to lie almost wholly in this many
-ROUGH_DIRECTIONS = 16
+ROUGH_DIRECTIONS = 16  # these are enough while the hyperparameters are learned
 SHAPE_COMPONENTS = 6  # while the noise is learned, each channel's shapes may differ in this many ways
-MOST_ASSUMED_SHARE = 0.4  # while the noise is learned, marketing is expected to buy at most this share of the outcome
 EXACT_FIT = 1e-12  # straight lines fit exactly if they leave this share of the outcome's variance
 
 Groups = tuple[ChannelGroup, ...]
@@ -85,7 +82,7 @@ def _fit_bayesian(baseline: Baseline, groups: Groups, spec: ModelSpec, experimen
     transforms = _transforms(dataset, groups, conditions, spec.media)
     unit = unit_return(dataset, transforms)
     rough = MediaDesign.of(transforms, dataset.fitted, unit, ROUGH_DIRECTIONS, rng)
-    level = min(_prior(dataset, transforms, spec).level, MOST_ASSUMED_SHARE)
+    level = min(_prior(dataset, transforms, spec).level, spec.returns.most_assumed_share)
     hyperparameters = learn(baseline, _normal_approximation(rough, transforms, is_observable, level), spec.baseline)
 
     transforms = _transforms(dataset, groups, replace(conditions, demand=hyperparameters.demand), spec.media)
@@ -94,13 +91,10 @@ def _fit_bayesian(baseline: Baseline, groups: Groups, spec: ModelSpec, experimen
     prior = _prior(dataset, transforms, spec)
     rows = np.intersect1d(dataset.observational_rows, baseline.open_rows)
     model = NationalModel(spec, dataset, (), rows, experiment_only, None, hyperparameters, prior)
-    if hyperparameters.demand and "NODEM" not in os.environ:
-        model = replace(model, nuisance=1e4 * (hyperparameters.demand(dataset.rows) * baseline.growth.at(dataset.rows))[:, None])
+    model = model.allowing_for(hyperparameters.demand_column)
     likelihood = _likelihood(model, design)
     misfit = misfit_columns(design, likelihood, sample(likelihood, prior, PILOT, spec.seed), spec.media)
-    nuisance = np.zeros((len(dataset), len(misfit)))
-    nuisance[dataset.fitted] = misfit.T
-    model = replace(model, nuisance=nuisance if model.nuisance is None else np.hstack([model.nuisance, nuisance]))
+    model = model.allowing_for(_on_all_rows(misfit.T, dataset))
     likelihood = _likelihood(model, design)
     effects, sampling = sample_effects(dataset, transforms, likelihood, prior, spec, rng)
     return replace(model, effects=effects, sampling=sampling, likelihood=likelihood)
@@ -113,7 +107,9 @@ def _transforms(dataset: Dataset, groups: Groups, conditions: Conditions, media:
 
 def _prior(dataset: Dataset, transforms: list[MediaTransform], spec: ModelSpec) -> Prior:
     unit, costs = unit_return(dataset, transforms), np.array([transform.cost for transform in transforms])
-    prior = Prior.of(spec.returns, 1 / unit if dataset.is_money else None, costs / costs.sum(), transforms[0].shapes.prior)
+    prior = Prior.of(
+        spec.returns, 1 / unit if dataset.is_money else None, costs / costs.sum(), transforms[0].shapes.prior
+    )
     expected = {dataset.panel.group([at]): np.divide(ends, unit) for at, ends in dataset.expected_returns.items()}
     return prior.expecting({at: expected[each.group] for at, each in enumerate(transforms) if each.group in expected})
 

@@ -59,11 +59,21 @@ class Hyperparameters:
         noise = Noise(baseline.growth.at(rows), np.ones(len(rows)))
         return cls(baseline, noise, np.full(count, NO_PRIOR), np.zeros(count))
 
-    def ridge(self, rows: Array, nuisance: Array | None = None) -> Ridge:
-        """Return the regression on the base, and on any (row, column) `nuisance`, whose prior precisions are 1."""
-        columns, precisions = self.baseline.columns(rows), self.precisions
-        if nuisance is not None:
-            columns, precisions = np.hstack([columns, nuisance[rows]]), np.r_[precisions, np.ones(nuisance.shape[1])]
+    @property
+    def demand_column(self) -> Array:
+        """Return the base's own course as one column (row, 1) that is so large as to be all but unpenalised.
+
+        The base's priors leave some of that course in the residuals, where an effect that follows demand would claim it.
+        """
+        rows = self.baseline.dataset.rows
+        if not self.demand:
+            return np.zeros((len(rows), 0))
+        return (self.demand(rows) * self.baseline.growth.at(rows) * 1e3)[:, None]
+
+    def ridge(self, rows: Array, nuisance: tuple[Array, ...] = ()) -> Ridge:
+        """Return the regression on the base and on any nuisance columns, whose prior precisions are 1."""
+        columns = np.hstack([self.baseline.columns(rows), *(each[rows] for each in nuisance)])
+        precisions = np.r_[self.precisions, np.ones(columns.shape[1] - len(self.precisions))]
         return Ridge(columns, precisions, self.noise.over(rows))
 
 
@@ -110,7 +120,9 @@ class _Learner:
         """Run one round: fit a ridge regression, and update the variances, the row weights and the steps from it."""
         channels, groups = self.channels, self._groups()
         target = self.baseline.dataset.outcome[self.rows] - channels.mean[self.rows]
-        stacked = np.column_stack([self.baseline.columns(self.rows), channels.returns[self.rows], channels.shapes[self.rows], target])
+        stacked = np.column_stack(
+            [self.baseline.columns(self.rows), channels.returns[self.rows], channels.shapes[self.rows], target]
+        )
         if learns_noise and self.baseline.has("drift"):
             self._learn_noise(stacked, groups)
         whiten = self.noise.over(self.rows)
@@ -167,8 +179,9 @@ class _Learner:
             )
             determined = 1 - precisions * np.sum(inverse_root**2, axis=0)
             squares = coefficients**2 * precisions / self.noise_variance  # in units of the prior variance
-            own_variances = self.own_factors[heavy] * squares[heavy]
-            self.own_factors[heavy] = (own_variances + tails) / (determined[heavy] + tails)
+            # A Student-t prior is a normal one whose variance has a factor for each column, and this is its update.
+            relative_squares = self.own_factors[heavy] * squares[heavy]
+            self.own_factors[heavy] = (relative_squares + tails) / (determined[heavy] + tails)
             for group, variance in self.variances.items():
                 members = groups == group
                 squared_sum = variance * squares[members].sum() + weight * self.guesses[group]
@@ -197,7 +210,9 @@ class _Learner:
             expected = baseline.dataset.outcome[self.rows] - misses
             scales[self.rows] = np.maximum(scales[self.rows], NOISE_FLOOR * expected)
         in_holidays = baseline.kinds == "holidays"
-        variation = self.prior.holiday_variation * (columns[:, in_holidays] @ coefficients[in_holidays]) / (scales + 1e-300)
+        variation = (
+            self.prior.holiday_variation * (columns[:, in_holidays] @ coefficients[in_holidays]) / (scales + 1e-300)
+        )
         variances = 1 + variation**2 / self.noise_variance
         if len(self.rows) >= ROWS_FOR_OUTLIERS:
             usual = scales[self.rows] * np.sqrt(variances[self.rows] * (1 - np.minimum(leverage, 0.8)))

@@ -1,7 +1,7 @@
 """The likelihood of every channel's shape and return, with the base already integrated out.
 
-    outcome = sum over channels of return × column[shape] + error
-    error ~ N(0, variance),  p(variance) ∝ 1 / variance
+outcome = sum over channels of return × column[shape] + error
+error ~ N(0, variance),  p(variance) ∝ 1 / variance
 """
 
 from dataclasses import dataclass, replace

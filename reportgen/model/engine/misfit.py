@@ -37,5 +37,4 @@ def misfit_columns(design: MediaDesign, likelihood: Likelihood, pilot: Posterior
     inflation = 1 + variances * np.maximum(sizes, 0)
     log_likelihoods = np.sum(variances * squares / inflation - np.log(inflation), axis=1) / 2
     misfit = np.average(media.misfits, weights=np.exp(log_likelihoods - log_likelihoods.max()))
-    import reportgen.model.engine.posterior as P; P.DBG = f"misfit {misfit:.2f}"
     return misfit * np.concatenate(components @ design.bases)

@@ -15,10 +15,10 @@ from reportgen.model.engine.baseline import Baseline
 from reportgen.model.engine.calibration import LiftLikelihood
 from reportgen.model.engine.effect import NationalEffect
 from reportgen.model.engine.hyperparameters import Hyperparameters
+from reportgen.model.engine.likelihood import Likelihood
 from reportgen.model.engine.noise import Ridge
 from reportgen.model.engine.posterior import sample_effects, unit_return
 from reportgen.model.engine.prior import Prior
-from reportgen.model.engine.likelihood import Likelihood
 from reportgen.model.engine.terms import FREE
 from reportgen.model.interface import BaseSummary, Model, NoiseSummary, Prediction, StatedControls
 
@@ -29,7 +29,7 @@ class NationalModel(Model):
     hyperparameters: Hyperparameters
     prior: Prior | None = None
     likelihood: Likelihood | None = None  # kept so that experiments can be added to it
-    nuisance: Array | None = None
+    nuisance: tuple[Array, ...] = ()  # see `allowing_for`
 
     @property
     def baseline(self) -> Baseline:
@@ -65,7 +65,15 @@ class NationalModel(Model):
 
     @cached_property
     def partial_ridge(self) -> Ridge:
-        return self.ridge if self.nuisance is None else self.hyperparameters.ridge(self.training_rows, self.nuisance)
+        """Return the regression that is taken out before the channels are judged: on the base and the nuisance."""
+        return self.hyperparameters.ridge(self.training_rows, self.nuisance)
+
+    def allowing_for(self, columns: Array) -> Self:
+        """Return the model with more nuisance columns (row, column), which widen the effects but are no part of base.
+
+        Each one's coefficient has a normal prior with the errors' own variance.
+        """
+        return replace(self, nuisance=(*self.nuisance, columns))
 
     @cached_property
     def target(self) -> Array:

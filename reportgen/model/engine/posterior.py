@@ -5,9 +5,9 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.dataset.dataset import Dataset, Window
 from reportgen.model.engine.effect import NationalEffect
+from reportgen.model.engine.likelihood import Likelihood
 from reportgen.model.engine.media import MediaTransform
 from reportgen.model.engine.prior import Prior
-from reportgen.model.engine.likelihood import Likelihood
 from reportgen.model.engine.sampler import Posterior, sample
 from reportgen.model.spec import MediaPrior, ModelSpec
 from reportgen.schema.figures import Sampling
@@ -37,7 +37,9 @@ def sample_effects(
         _effect(transform, dataset.reported, posterior.shapes[:, at], returns[:, at], widened[:, at])
         for at, transform in enumerate(transforms)
     )
-    return effects, Sampling(spec.effort.chains, len(returns), posterior.r_hat, posterior.r_hat <= spec.effort.most_r_hat)
+    return effects, Sampling(
+        spec.effort.chains, len(returns), posterior.r_hat, posterior.r_hat <= spec.effort.most_r_hat
+    )
 
 
 def _widened(posterior: Posterior, prior: Prior, media: MediaPrior, rng: np.random.Generator) -> Array:

@@ -42,22 +42,22 @@ class Prior:
             return rng.normal(*self.expected[channel], count)
         return level * np.exp(self.spec.channel_spread * rng.standard_t(self.spec.channel_tails, count))
 
-    def log_return_of(self, channel: int, returns: Array, level: Array) -> Array:
+    def log_channel_density(self, channel: int, returns: Array, level: Array) -> Array:
         """Return the log density of one channel's returns, under the team's own range if it has one."""
         if channel not in self.expected:
-            return self.log_return(returns, level)
+            return self.log_return_density(returns, level)
         mean, spread = self.expected[channel]
         density = -(((returns - mean) / spread) ** 2) / 2 - np.log(np.sqrt(2 * np.pi) * spread)
         return np.where(returns > 0, density, -np.inf)
 
-    def log_returns(self, returns: Array, level: Array) -> Array:
+    def log_densities(self, returns: Array, level: Array) -> Array:
         """Return the log density of each return. Both are (..., channel), and `level` is (...)."""
-        densities = self.log_return(returns, level[..., None])
+        densities = self.log_return_density(returns, level[..., None])
         for channel in self.expected:
-            densities[..., channel] = self.log_return_of(channel, returns[..., channel], level)
+            densities[..., channel] = self.log_channel_density(channel, returns[..., channel], level)
         return densities
 
-    def log_return(self, returns: Array, level: Array) -> Array:
+    def log_return_density(self, returns: Array, level: Array) -> Array:
         """Return the log density of a working channel's return, which is minus infinity unless that is positive."""
         logs = np.log(np.where(returns > 0, returns, 1.0))
         density = _log_student(logs - np.log(level), self.spec.channel_spread, self.spec.channel_tails) - logs
@@ -71,11 +71,11 @@ class Prior:
         idle_weight, working_weight = self.spec.no_effect
         return np.log((working_weight + working) / (idle_weight + returns.shape[1] - 1 - working))
 
-    def log_level(self, level: Array) -> Array:
+    def log_level_density(self, level: Array) -> Array:
         """Return the log density of the level's logarithm."""
         return _log_student(np.log(level / self.level), self.level_spread, self.spec.level_tails)
 
-    def log_total(self, share: Array) -> Array:
+    def log_total_penalty(self, share: Array) -> Array:
         """Return the log penalty on marketing's share of the outcome, which is unlikely to be nearly all of it."""
         overshoot = (share - self.spec.unlikely_share) / (1 - self.spec.unlikely_share)
         return -self.spec.no_base_penalty * np.maximum(overshoot, 0) ** 2

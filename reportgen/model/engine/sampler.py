@@ -108,7 +108,9 @@ class _Chains:
             precision += level**-2
             log_weights = np.maximum(cross + 1 / level, 0) ** 2 / (2 * precision)
             weights = _weights(log_weights) * self.prior.shapes / np.sqrt(precision)
-            self.favoured[channel] = 0.3 * self.favoured[channel] + 0.7 * (1 / weights.sum(axis=1)) @ weights / self.count
+            self.favoured[channel] = (
+                0.3 * self.favoured[channel] + 0.7 * (1 / weights.sum(axis=1)) @ weights / self.count
+            )
         proposal = (1 - PRIOR_SHARE) * self.favoured + PRIOR_SHARE * self.prior.shapes
         self.cumulative_proposal = proposal.cumsum(axis=1)[:, :-1]
         self.log_importance = np.log(self.prior.shapes / proposal)
@@ -142,7 +144,9 @@ class _Chains:
         precision, cross = self.likelihood.squared_norms[channel, shapes] / variance, cross / variance
         if lifts:
             others = self.returns * (self.channels != channel)
-            by_shape = np.broadcast_to(lifts.cross_given(channel, others, self.shapes), (self.count, len(self.prior.shapes)))
+            by_shape = np.broadcast_to(
+                lifts.cross_given(channel, others, self.shapes), (self.count, len(self.prior.shapes))
+            )
             precision += lifts.precision[channel, shapes]
             cross += by_shape[self.chains[:, None], shapes]
         return precision, cross
@@ -173,13 +177,13 @@ class _Chains:
         returns = np.where(rng.random(CANDIDATES) < 0.5, from_prior, from_likelihood)
         np.copyto(returns[:, 0], present, where=works)
 
-        log_prior = prior.log_return_of(channel, returns, level)
+        log_prior = prior.log_channel_density(channel, returns, level)
         log_normal = -(((returns - centre) / deviation) ** 2) / 2 - np.log(np.sqrt(2 * np.pi) * deviation)
         log_weights = returns * (cross - returns * precision / 2) + self.log_importance[channel, shapes]
         log_weights += log_prior - np.logaddexp(log_prior, log_normal)
         others_share = (self.returns @ prior.cost_shares)[:, None]
-        log_weights += prior.log_total(others_share + returns * prior.cost_shares[channel])
-        log_idle = prior.log_total(others_share[:, 0]) - prior.log_odds_of_working(channel, self.returns)
+        log_weights += prior.log_total_penalty(others_share + returns * prior.cost_shares[channel])
+        log_idle = prior.log_total_penalty(others_share[:, 0]) - prior.log_odds_of_working(channel, self.returns)
 
         chosen = self._pick(np.column_stack([log_weights, log_idle + np.log(CANDIDATES / 2)]))
         place = self.chains, chosen % CANDIDATES
@@ -196,9 +200,13 @@ class _Chains:
         rng, prior, works = self.rng, self.prior, self.returns > 0
 
         def move(returns: Array, level: Array, log_jacobian: Array | float = 0.0) -> None:
-            density = np.where(works[:, None], prior.log_returns(returns, level), 0)
+            density = np.where(works[:, None], prior.log_densities(returns, level), 0)
             density += returns * (cross[:, None] - returns @ gram / 2)
-            total = density.sum(axis=2) + prior.log_level(level) + prior.log_total(returns @ prior.cost_shares)
+            total = (
+                density.sum(axis=2)
+                + prior.log_level_density(level)
+                + prior.log_total_penalty(returns @ prior.cost_shares)
+            )
             place = self.chains, self._pick(total + log_jacobian)
             self.returns, self.level = returns[place], level[place]
 
