@@ -8,7 +8,7 @@ from scipy.special import stdtrit
 from statsmodels.stats.outliers_influence import OLSInfluence
 
 from reportgen.arrays import Array
-from reportgen.model.data_alone import DataAloneFit, regress
+from reportgen.model.data_alone import DataAloneFit, fit_data_alone, regress
 from reportgen.model.evidence import Evidence
 from reportgen.model.interface import Model
 
@@ -40,9 +40,10 @@ class Diagnosis:
 
 
 def diagnose(model: Model, evidence: Evidence) -> Diagnosis:
-    alone = evidence.data_alone
-    if not alone:
+    if not model.effects:
         return Diagnosis()
+    model = model.with_shapes_as_known()
+    alone = fit_data_alone(model)
     stocks = np.array([effect.relative_adstock(model.training_rows) for effect in model.effects])
     stocks *= model.is_observable[:, None]
     clear = [at for at, effect in enumerate(model.effects) if evidence.clear[effect.group]]

@@ -161,6 +161,10 @@ class Model(ABC):
         The rows no longer inform an `overruled` effect. If experiments have also `proven` it, it cannot be zero.
         """
 
+    @abstractmethod
+    def with_shapes_as_known(self) -> Self:
+        """Return the model whose regressions make no allowance for a wrong shape, so that one can be tested for."""
+
     @property
     @abstractmethod
     def base(self) -> BaseSummary: ...

@@ -168,7 +168,9 @@ def test_any_small_table_gives_a_whole_brief(rows, channels, frequency, seed):
 
 def test_a_channel_in_step_with_a_control_is_held():
     table, config = market()
-    brief = build(table.assign(impressions=90 * table.tv), controls=["impressions"], **config)
+    brief = build(
+        table.assign(impressions=90 * table.tv), controls=["impressions"], confirmed=["impressions"], **config
+    )
     assert "the control impressions" in findings(brief, "collinear")[0]["message"]
     assert (brief["channels"]["tv"]["evidence"], brief["channels"]["tv"]["action"]) == ("none", "hold")
     assert brief["together"]["slopes"]["tv"] == approx(1, abs=0.2)

@@ -125,7 +125,7 @@ class Baseline:
         return replace(self, size=np.maximum(level, SMALLEST_SIZE))
 
     def demand(self, coefficients: Array) -> Callable[[Array], Array] | None:
-        """Return a function from rows to the factor by which the season, holidays, events and controls move the base."""
+        """Return a function from rows to the factor by which season, holidays, events and controls move the base."""
         if not self.growth.proportional or not self.has("drift"):
             return None
         moving = np.isin(self.kinds, DEMAND_KINDS) * coefficients

@@ -63,7 +63,7 @@ class Hyperparameters:
     def demand_column(self) -> Array:
         """Return the base's own course as one column (row, 1) that is so large as to be all but unpenalised.
 
-        The base's priors leave some of that course in the residuals, where an effect that follows demand would claim it.
+        The base's priors leave some of it in the residuals, where an effect that follows demand would claim it.
         """
         rows = self.baseline.dataset.rows
         if not self.demand:

@@ -24,7 +24,8 @@ def misfit_columns(design: MediaDesign, likelihood: Likelihood, pilot: Posterior
     The misfit is its posterior mean over the prior's grid, given the residuals of the pilot run's draws.
     """
     channels, directions = likelihood.cross.shape
-    components = design.components(COMPONENTS) * pilot.returns.mean(axis=0)[:, None, None] / np.sqrt(pilot.variance)
+    sizes = pilot.returns.mean(axis=0) * _distance_from_straight(design, likelihood, pilot) / np.sqrt(pilot.variance)
+    components = design.components(COMPONENTS) * sizes[:, None, None]
     stacked = np.einsum("ckd,ce->cked", components, np.eye(channels)).reshape(-1, channels * directions)
     gram = likelihood.gram.reshape(channels * directions, -1)
     fits = pilot.returns[..., None] * likelihood.coordinates[np.arange(channels), pilot.shapes]
@@ -38,3 +39,16 @@ def misfit_columns(design: MediaDesign, likelihood: Likelihood, pilot: Posterior
     log_likelihoods = np.sum(variances * squares / inflation - np.log(inflation), axis=1) / 2
     misfit = np.average(media.misfits, weights=np.exp(log_likelihoods - log_likelihoods.max()))
     return misfit * np.concatenate(components @ design.bases)
+
+
+def _distance_from_straight(design: MediaDesign, likelihood: Likelihood, pilot: Posterior) -> Array:
+    """Return how far each channel's drawn shapes are from a straight line with no lag, over how far the prior's are.
+
+    An effect that is nearly the spend itself has little shape to get wrong. The distance is the root mean squared sine
+    of the angle between two columns, net of the base. The straight line is shape 0.
+    """
+    channels, norms = np.arange(len(likelihood.cross)), likelihood.squared_norms
+    straight = likelihood.gram[channels, :, channels] @ likelihood.coordinates[:, 0, :, None]
+    overlaps = (likelihood.coordinates @ straight)[..., 0]
+    squared_sines = np.maximum(1 - overlaps**2 / (norms * norms[:, :1] + 1e-300), 0)
+    return np.sqrt(squared_sines[channels, pilot.shapes].mean(axis=0) / (squared_sines @ design.prior + 1e-12))

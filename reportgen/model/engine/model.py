@@ -101,6 +101,9 @@ class NationalModel(Model):
     def trained_on(self, rows: Array) -> Self:
         return replace(self, training_rows=rows[self.baseline.growth.at(rows) > 0])
 
+    def with_shapes_as_known(self) -> Self:
+        return replace(self, nuisance=())
+
     def base_columns(self, rows: Array, controls: StatedControls) -> Array:
         return self.baseline.columns(rows, controls)
 
