@@ -30,7 +30,7 @@ def test_realistic_businesses_are_estimated_well():
 def test_sale_weeks_do_not_make_a_channel_clear():
     brief = reportgen.build(CASES / "sale-weeks" / "brief.yaml").to_dict()
     (finding,) = findings(brief, "few_rows")
-    assert all(word in finding["message"] + finding["advice"] for word in ("2025-08-04", "2026-05-18", "events"))
+    assert all(day in finding["values"]["rows"] for day in ("2025-08-04", "2026-05-18"))
     assert brief["channels"]["social"]["evidence"] == "unclear"
     assert brief["channels"]["social"]["action"] != "raise"
 

@@ -70,7 +70,7 @@ def test_advertising_matches_the_textbook(public_data):
     assert brief["channels"]["Newspaper"]["return_interval"][1] > 0.003  # the joint line's standard error is 0.006
     assert [finding["channel"] for finding in findings(brief, "bend")] == ["TV"]
     assert brief["channels"]["TV"]["bend"]["p"] == approx(2e-10, rel=0.25)
-    assert "TV and Radio" in findings(brief, "synergy")[0]["message"]
+    assert findings(brief, "synergy")[0]["values"] == {"first": "TV", "second": "Radio"}
 
 
 def test_the_advertising_variant(public_data):

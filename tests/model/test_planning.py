@@ -171,6 +171,6 @@ def test_a_channel_in_step_with_a_control_is_held():
     brief = build(
         table.assign(impressions=90 * table.tv), controls=["impressions"], confirmed=["impressions"], **config
     )
-    assert "the control impressions" in findings(brief, "collinear")[0]["message"]
+    assert findings(brief, "collinear")[0]["values"]["control"] == "impressions"
     assert (brief["channels"]["tv"]["evidence"], brief["channels"]["tv"]["action"]) == ("none", "hold")
     assert brief["together"]["slopes"]["tv"] == approx(1, abs=0.2)
