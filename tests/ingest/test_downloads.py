@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from pytest import approx  # noqa: PT013
 
-from helpers import read, write
+from helpers import build, findings, read, write
 from ingest.stops import DAYS, amounts, answered, facts, outcomes, saved, stop, with_sales
 
 ROWS = pd.DataFrame({"day": DAYS, "campaign": "Main", "spend": amounts()})
@@ -150,3 +150,11 @@ def test_books_with_no_weekend_rows_cover_the_last_weekend(grain):
     table = read(pd.DataFrame({"day": days, "spend": 5, "sales": amounts(len(days))}), date="day", grain=grain)
     assert table.calendar.covers(range(len(table.frame)))[1] == date(2024, 6, 30)
     assert table.frame["spend"].sum(skipna=False) == 5 * len(days)
+
+
+def test_a_quarter_that_ends_on_a_closed_sunday_is_finished():
+    days = pd.bdate_range("2024-01-01", "2024-06-28")
+    rows = pd.DataFrame({"day": days, "spend": amounts(len(days)), "sales": 900 + amounts(len(days), 2)})
+    brief = build(rows, date="day")
+    assert (brief["period"]["label"], brief["pacing"], findings(brief, "date_gap")) == ("2024-Q2", None, [])
+    assert brief["period"]["outcome"] == approx(rows.sales[days >= "2024-04-01"].sum())

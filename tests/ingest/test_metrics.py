@@ -143,7 +143,8 @@ def test_campaigns_that_a_pivot_sorts_into_channels_add_up_to_them_without_a_wee
 
 def test_a_brief_with_campaigns_and_gaps_verifies_and_names_no_filtered_campaign():
     config = campaign_config(ADS.assign(Clicks=ADS.Clicks.mask(ADS.index == 5)), attach_data=True, period="2026-02")
-    pdf, *others = reportgen.build(config).save("out", ["pdf", "json", "html"])
+    report = reportgen.build(config)
+    (pdf,), others = report.save("pdf", "pdf"), report.save("out", ["json", "html"])
     assert reportgen.verify(pdf).passed
     assert reportgen.verify(pdf, data=["sales.csv", "ads.csv"]).passed
     assert all("Shoes" in file.read_text() and "Secret" not in file.read_text() for file in others)
