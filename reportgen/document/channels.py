@@ -15,7 +15,7 @@ from reportgen.formats import UNKNOWN, counted
 from reportgen.schema.brief import ResponseCurve
 from reportgen.schema.figures import ChannelFigures
 
-HEIGHT = 94
+HEIGHT = 86
 PRICE_HEIGHT = 40
 SAME_ROW_DAYS = {"day": 0.7, "week": 4, "month": 15}  # a shorter delay is mostly within the row
 

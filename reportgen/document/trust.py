@@ -32,7 +32,7 @@ def trust_section(context: Context) -> Section:
     label = context.words("trust")("label")
     if context.figures.pacing:
         return Section.of(label, _findings(context))
-    topics = (_estimates, experiments_topic, next_experiment_topic, _findings, _backtest, _assumptions)
+    topics = (_estimates, experiments_topic, next_experiment_topic, _findings, _assumptions, _backtest)
     return Section.of(label, *(topic(context) for topic in topics))
 
 

@@ -13,7 +13,7 @@ WHOLE_TITLE = 10  # a longer title may take two lines
 MOST_ON_A_TABLET = 5  # columns
 KEY_NAMES = 0.29  # of the width
 MOST_LINES_KEPT = 9
-MOST_TABLE_LINES_KEPT = 11
+MOST_TABLE_LINES_KEPT = 12
 CHART_LINES = 6
 LETTERS_A_LINE = 110
 
