@@ -33,7 +33,7 @@ def claims_topic(context: Context) -> Topic | None:
 
 
 def _verdict(channel: ChannelFigures) -> str:
-    """A claim is called too high or too low only if the data rules it out, and not merely the model's prior."""
+    """Return how a claim compares with the estimate. It is too high or low only if the data, not the prior, says so."""
     if channel.reported_is in ("above", "below") and channel.data_allows_claim:
         return "allowed"
     return channel.reported_is or "unknown"

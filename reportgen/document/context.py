@@ -60,7 +60,7 @@ class Context:
 
     @property
     def planned_name(self) -> str | None:
-        """The planned period. One that is only a pair of dates is written as the brief writes dates."""
+        """Return the planned period's name. If it is only a pair of dates, they are written in the brief's locale."""
         plan = self.figures.plan
         if plan.label and plan.start and plan.end and " " in plan.label:
             return self.fmt.days(plan.start, plan.end)

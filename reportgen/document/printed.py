@@ -27,7 +27,7 @@ class PrintedEffect:
 
     @property
     def is_unclear(self) -> bool:
-        """Its estimate is then largely assumed, so only its range is ever printed."""
+        """Return whether the effect may be zero. Its estimate is then largely assumed, so only its range is printed."""
         return self.figures.evidence == "unclear"
 
     @property
