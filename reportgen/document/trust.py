@@ -151,6 +151,7 @@ def _assumptions(context: Context) -> Topic | None:
         key = "expected_unused" if context.figures.channels[label].evidence == "none" else "expected"
         points.append(say(key, name=label, range=context.printed.rate_range(ends)))
     points.append(say("most", share=fmt.percent(assumed.unlikely_share)))
+    points.append(say("shapes"))
     if assumed.longest_carry_over_days:
         points.append(say("carry_over", days=counted(assumed.longest_carry_over_days, "day")))
     if assumed.change_chance:
