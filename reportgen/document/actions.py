@@ -113,10 +113,15 @@ def _experiment(context: Context) -> Paragraph | None:
     if not experiment:
         name = context.figures.plan.channel_to_test
         return action(context, "test_undated", name=name) if name and not context.figures.about.grain else None
-    smallest = experiment.smallest_return
-    key = "detects_only" if is_too_coarse(context, experiment) else "detects"
-    detects = context.words("actions")(key, effect=context.return_words(smallest)) if smallest else None
-    spend = context.fmt.estimate(experiment.spend, "money")
-    design = pause_design(context, experiment, most_regions=3)
-    costly = None if experiment.affordable else context.words("actions")("costly")
-    return action(context, "test", detects, costly, name=experiment.channel, design=design, spend=spend)
+    say = context.words("actions")
+    effect = context.return_words(experiment.smallest_return)
+    costly = None if experiment.affordable else say("costly")
+    values = {
+        "name": experiment.channel,
+        "design": pause_design(context, experiment, most_regions=3),
+        "spend": context.fmt.estimate(experiment.spend, "money"),
+    }
+    if is_too_coarse(context, experiment):
+        return action(context, "weak_test", costly, effect=effect, **values)
+    detects = say("detects", effect=effect) if experiment.smallest_return else None
+    return action(context, "test", detects, costly, **values)

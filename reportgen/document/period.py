@@ -15,7 +15,7 @@ from reportgen.schema.figures import PeriodComparison
 LONGEST_CONTROLS = 24  # letters of their names, as a bar's label
 MOST_BASE_PARTS = 7
 HISTORY_HEIGHT = 110
-PITCHES = (11.5, 17)
+PITCHES = (11.5, 14)
 BARS_HEIGHT = 100
 
 

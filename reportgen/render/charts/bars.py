@@ -71,7 +71,7 @@ def gauge(chart: Gauge, width: float) -> Canvas:
 
 def ranges(chart: Ranges, width: float) -> Canvas:
     spans = chart.spans
-    pitch = 16 if len(spans) <= 10 else 11
+    pitch = 13 if len(spans) <= 10 else 11
     canvas = Canvas(width, pitch * len(spans) + 2 * FOOT)
     left = min(max(width_of(span.name) for span in spans) + 14, MOST_FOR_NAMES * width)
     right = width - max(width_of(span.text) for span in spans) - 16
