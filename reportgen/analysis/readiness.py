@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from babel import Locale
 
+from reportgen.analysis.commissions import commission_questions
 from reportgen.analysis.plausibility import mediator_questions, unit_questions
 from reportgen.config.load import Settings
 from reportgen.dataset.dataset import Dataset
@@ -26,7 +27,7 @@ def checked_dataset(table: CleanTable, settings: Settings) -> Dataset:
     # A clean table comes out of a finished brief, which must be made again just as it was.
     if not config.is_clean:
         questions = [*unit_questions(dataset, settings), *mediator_questions(table, dataset, settings)]
-        if questions := [*questions, *_country_question(settings)]:
+        if questions := [*questions, *commission_questions(dataset, settings), *_country_question(settings)]:
             raise DataError(*questions)
     return with_experiments(dataset, table, settings)
 

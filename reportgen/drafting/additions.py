@@ -56,11 +56,25 @@ def add_files(work: Rework, paths: list[Path], progress: Progress | None) -> tup
     prefer_converted_spend(draft)
     propose_time_zone(draft)
     problems = try_reading(draft, progress)
+    _ask_about_short_sources(draft)
     if targets:
         propose_approved_budget(draft, targets)
     ask_what_is_left(draft, unread)
     work.raw = in_long_form(draft.settings)
     return draft, problems
+
+
+def _ask_about_short_sources(draft: Draft) -> None:
+    """Turn the doubt about a new file that covers few dates into a question, since it would cut the whole history."""
+    for file in draft.files:
+        key = draft.key_of(file) or ()
+        for doubt in [
+            each for each in draft.doubts if each.code == "short_source" and each.choices[0].edit[0].key[:2] == key
+        ]:
+            draft.doubts.remove(doubt)
+            draft.ask(
+                file.table.path.name, doubt.code, file, [*doubt.choices, Choice.of("short_source.cut")], **doubt.values
+            )
 
 
 def _known_sources(work: Rework) -> dict[int, Roles]:

@@ -137,12 +137,17 @@ def _net_of_deductions(file: Roles, column: Profile) -> dict[str, list[str]] | N
     if column.says("gross") and column.says("sales", "revenue"):
         deductions = saying(deductions, "discount", "refund")
     elif (column.says("order_value") or file.is_transactions) and not column.says("net_revenue", "refund"):
-        refunds = [each for each in saying(deductions, "refund") if each.says("converted") == column.says("converted")]
+        unused = [each for each in file.columns if each.is_number and not each.largest]  # next quarter may have refunds
+        refunds = [
+            each
+            for each in saying([*deductions, *unused], "refund")
+            if each.says("converted") == column.says("converted")
+        ]
         deductions = sorted(refunds, key=lambda each: -abs(each.total))[:1]
     else:
         return None
     formula = {
         "add": headings([column, *(each for each in deductions if each.total < 0)]),
-        "subtract": headings([each for each in deductions if each.total > 0]),
+        "subtract": headings([each for each in deductions if each.total >= 0]),
     }
     return {step: columns for step, columns in formula.items() if columns} if deductions else None

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.config.headings import says, without
-from reportgen.dataset.checks import lacks_impressions
 from reportgen.drafting.draft import Draft
 from reportgen.drafting.profiles import Profile, headings
 from reportgen.drafting.roles import Roles, saying
@@ -14,6 +13,7 @@ from reportgen.ingest.table import CleanTable
 from reportgen.problems import Change, Edit, KeyPath, Problem
 
 LEAST_CORRELATION = 0.5
+MOST_UNDELIVERED = 0.1  # the share of a channel's spend that may fall in rows with no impressions
 MOST_MEASURES = 4
 METRIC_WORDS = ("spend", "impressions", "clicks", "claim", "revenue", "count", "conversions")
 
@@ -140,7 +140,7 @@ def _offer_edit(draft: Draft, key: KeyPath, offers: list[Offer]) -> Edit:
 def follows_spend(table: CleanTable, spend_column: str, impressions_column: str) -> bool:
     """Return whether impressions rise and fall with spend, as they must if the channel's effect is to follow them."""
     spend, impressions = table.frame[[spend_column, impressions_column]].dropna().to_numpy().T
-    if len(spend) < 2 or lacks_impressions(spend, impressions):
+    if len(spend) < 2 or impressions.min() < 0 or spend[impressions == 0].sum() > MOST_UNDELIVERED * spend.sum():
         return False
     return bool(np.ptp(spend) and np.ptp(impressions) and np.corrcoef(spend, impressions)[0, 1] > LEAST_CORRELATION)
 

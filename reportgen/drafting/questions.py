@@ -12,6 +12,7 @@ from reportgen.problems import Change, Choice, Problem
 def ask_what_is_left(draft: Draft, unread: list[Problem]) -> None:
     for file, column in draft.unsure:
         _ask_about_spend(draft, file, column)
+    told = {doubt.place.file for doubt in draft.doubts}
     for file in draft.files:
         key = draft.key_of(file)
         if key is not None and file.table.spellings:
@@ -28,7 +29,7 @@ def ask_what_is_left(draft: Draft, unread: list[Problem]) -> None:
             draft.ask(file.table.path.name, "unclear_locale", file, [*choices, western])
         elif key is None and file.is_transactions:
             draft.ask(file.table.path.name, "further_sales", file, [Choice.of("further_sales.leave")])
-        elif key is None and all(each is not file for each, _ in draft.unsure):
+        elif key is None and file.place.file not in told and all(each is not file for each, _ in draft.unsure):
             has_sales = any(rank < 4 for rank, _ in file.outcomes) and not file.is_analytics
             note = draft.guess if file.is_analytics or controls_in(file)[1] else draft.doubt
             note("unused_file.sales" if has_sales else "unused_file", file)

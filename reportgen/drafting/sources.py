@@ -150,7 +150,7 @@ def _reading_keys(draft: Draft, file: Roles) -> dict[str, Any]:
         draft.guess("guessed_locale", file, locale=file.table.locale)
     if file.last_day and file is not draft.outcome_file:
         keys["until"] = file.last_day.heading
-        draft.guess("guessed_until", file, heading=file.last_day.heading)
+        draft.guess("settled_end_ignored", file, heading=file.last_day.heading)
     if file.across:
         keys["across"] = file.across.heading
     if file.is_negative and file is not draft.outcome_file:

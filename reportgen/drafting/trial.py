@@ -21,7 +21,7 @@ ENOUGH_ROWS = 26
 SLACK = 7 * DAY  # a source may start or end this far from the outcome without comment
 MOST_ROUNDS = 12
 # The reader's questions whose first choice follows from what the file itself says.
-EVIDENT = ("unearned_rows", "refunds_not_subtracted", "cost_in_two_files", "end_ignored", "unit_in_heading")
+EVIDENT = ("unearned_rows", "cost_in_two_files", "end_ignored", "launch_date")
 
 
 @dataclass(frozen=True)
@@ -84,8 +84,9 @@ def _read_settling(draft: Draft, progress: Progress | None) -> _Trial:
             removals = [each for each in evident if any(change.action == "remove" for change in each.choices[0].edit)]
             for problem in [each for each in evident if each not in removals] or removals[:1]:
                 draft.apply(*problem.choices[0].edit)
-                draft.guesses.append(
-                    Problem("guessed_answer", problem.place, answer=problem.choices[0].label, question=problem)
+                notes = draft.doubts if problem.code == "cost_in_two_files" else draft.guesses
+                notes.append(
+                    Problem(f"settled_{problem.code}", replace(problem.place, line=None, cell=None), **problem.values)
                 )
     return _read(draft)
 

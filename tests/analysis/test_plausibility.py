@@ -71,7 +71,7 @@ def test_sales_in_cents_or_all_spend_in_thousands_is_a_question(change, key):
 
 
 def test_valid_businesses_are_no_question():
-    assert questions(*market(returns=[250, 15])) == []
+    assert questions(*market(names=("a", "b", "c", "d"), returns=[250, 200, 150, 15])) == []
     table, config = market()
     assert questions(table.assign(sales=table.sales / 50), config) == []  # a start-up that spends four times its sales
     leads = table.assign(leads=(table.sales / 9000).round(), **(table[config["channels"]] * 25_000).round())  # in dong

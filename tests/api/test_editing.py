@@ -73,6 +73,14 @@ def test_a_new_platform_with_the_same_headings_is_a_new_channel():
     assert totals()["bing"] == approx(amounts(5, 20, 630).sum())
 
 
+def test_a_new_channel_with_a_short_history_is_asked_about():
+    project()
+    added = propose_additions("brief.yaml", [saved("bing.csv", ADS.assign(Cost=amounts(5, 20, 630))[420:])])
+    apply(added.edit)
+    assert apply(added.problems[0].choices[0].edit).questions == {}
+    assert totals()["google"] == approx(ADS.Cost.sum())
+
+
 def test_a_single_file_becomes_a_list_and_keeps_its_days_and_comments():
     daily("x.csv", Sales=amounts(5000, 9000), TV=amounts(50, 90))
     write("brief.yaml", "data: x.csv\ndate: Day\noutcome: Sales  # net\nchannels: [TV]\n")

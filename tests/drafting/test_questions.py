@@ -110,6 +110,15 @@ def test_a_teams_own_table_is_not_taken_for_a_platforms():
     assert (len(config.channels), config.controls, config.outcome.claimed) == (4, ["Price"], None)
 
 
+def test_a_cost_that_a_second_file_repeats_counts_once():
+    cost = amounts(50, 90)
+    done = init([sales(), daily("google.csv", Cost=cost), daily("ga4.csv", **{"Google Ads cost": cost})])
+    assert ([each.code for each in done.doubts], list(apply([]).channels)) == (
+        ["settled_cost_in_two_files"],
+        ["google"],
+    )
+
+
 def test_a_status_is_not_spend():
     ads = daily("ads.csv", **{"Spend status": counts(1, 4), "Media cost": amounts(50, 90)})
     assert guessed(sales(), ads).sources[1].columns == {"ads": "Media cost"}
