@@ -1,7 +1,9 @@
 """Build a brief for each group, on all cores, from one reading of the files."""
 
 import gc
+import os
 import re
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, as_completed
 from dataclasses import dataclass, field, replace
@@ -12,7 +14,7 @@ from urllib.parse import unquote
 
 import pandas as pd
 
-from reportgen.api.inputs import Progress
+from reportgen.api.inputs import ConfigSource, Progress, settings_and_table
 from reportgen.api.look import load_commentary, load_look
 from reportgen.api.single import default_folder
 from reportgen.archive.previous import load_previous
@@ -22,8 +24,8 @@ from reportgen.figures.assemble import assemble
 from reportgen.folder_names import folder_names
 from reportgen.ingest.read import SourceSet
 from reportgen.ingest.table import CleanTable
-from reportgen.problems import OutputError, Problem, ReportError
-from reportgen.render.outputs import Outputs, render
+from reportgen.problems import ConfigError, OutputError, Problem, ReportError
+from reportgen.render.outputs import USUAL_FORMATS, Outputs, parse_formats, render
 from reportgen.runtime.interrupts import uninterrupted
 from reportgen.runtime.machine import machine_failures_explained
 from reportgen.runtime.own_files import Origin
@@ -106,8 +108,28 @@ class BatchWritten:
     problems: list[Problem] = field(default_factory=list)
 
 
+def save_all(
+    config: ConfigSource,
+    folder: str | os.PathLike[str] | None = None,
+    formats: str | Iterable[str] = USUAL_FORMATS,
+    *,
+    jobs: int = 1,
+    progress: Progress | None = None,
+) -> Path:
+    """Write each group's brief and their index, as `reportgen build` does, and return the index."""
+    settings, _ = settings_and_table(config, None)
+    if not settings.config.by:
+        raise ConfigError(Problem("needs_by", settings.where()))
+    written = write_batch(settings, None if folder is None else Path(folder), parse_formats(formats), jobs, progress)
+    for notice in dict.fromkeys(written.notices):
+        warnings.warn(notice, stacklevel=2)
+    if written.problems:
+        raise OutputError(*written.problems)
+    return written.folder / INDEX
+
+
 def write_batch(
-    settings: Settings, out: Path | None, formats: list[str], jobs: int, progress: Progress
+    settings: Settings, out: Path | None, formats: list[str], jobs: int, progress: Progress | None
 ) -> BatchWritten:
     from reportgen.render.html.index import render_index  # before the workers start, so that they share its libraries
 

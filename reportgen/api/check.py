@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import TYPE_CHECKING
 
-from reportgen.api.inputs import DataLike, Progress, settings_and_table
-from reportgen.config.load import ConfigLike, Settings
+from reportgen.api.inputs import ConfigSource, DataLike, Progress, settings_and_table
+from reportgen.config.load import Settings
 from reportgen.config.models import Config
 from reportgen.problems import DataError, Problem, ReportError
 from reportgen.schema.ledger import Balance, FileRecord
@@ -26,7 +26,7 @@ class ColumnSummary:
 
 @dataclass(frozen=True)
 class TableSummary:
-    """What went into one clean table. The last five fields are empty for data that has no dates."""
+    """What went into one clean table. The fields from `grain` on are empty for data that has no dates."""
 
     files: tuple[FileRecord, ...]
     ledger: tuple[Balance, ...]
@@ -39,7 +39,10 @@ class TableSummary:
     first: date | None
     last: date | None
     period: str | None  # the one that a build would report
+    period_start: date | None
     gaps: tuple[date, ...]  # the dates of rows that have no outcome
+    days: tuple[date, date] | None  # the first and last days that have an outcome, with any part weeks
+    money: dict[str, float]  # over those days, the outcome and each channel's spend, with their scales applied
 
 
 @dataclass(frozen=True)
@@ -57,11 +60,12 @@ class Checked:
         return first + "".join(text.split("\n", 1)[1] for text in rest)
 
 
-def check(config: ConfigLike, data: DataLike = None, *, progress: Progress | None = None) -> Checked:
+def check(config: ConfigSource, data: DataLike = None, *, progress: Progress | None = None) -> Checked:
     """Return what was read, set aside and totalled. A file that cannot be read raises an error, as in `build`."""
     settings, frame = settings_and_table(config, data)
     from reportgen.analysis.readiness import obstacles
     from reportgen.ingest.read import SourceSet
+    from reportgen.plan.approved import load_approvals
 
     sources = SourceSet(settings, None if frame is None else {0: [frame]}, progress, inspecting=True)
     tables: dict[str | None, CleanTable] = {}
@@ -69,6 +73,7 @@ def check(config: ConfigLike, data: DataLike = None, *, progress: Progress | Non
     for group in sources.groups() if settings.config.by else [None]:
         try:
             tables[group] = sources.table(group)
+            load_approvals(settings.for_group(group) if group else settings)
         except ReportError as error:
             problems += [problem.in_group(group) for problem in error.problems]
     if problems:
@@ -84,6 +89,12 @@ def _summary(table: "CleanTable", settings: Settings) -> TableSummary:
     has_outcome = table.frame[settings.config.outcome.column].notna()
     first, last = calendar.covers(range(len(has_outcome))) if calendar else (None, None)
     period = choose_period(table, settings)
+    columns = _columns(table, settings.config)
+    amounts = {settings.config.outcome.column: settings.config.outcome.column, **settings.config.spend_columns}
+    known = (table.frame if table.days is None else table.days).dropna(subset=settings.config.outcome.column)
+    days = (first, last) if first and last else None
+    if table.days is not None:
+        days = (known.index[0].date(), known.index[-1].date())
     return TableSummary(
         files=table.files,
         ledger=table.ledger,
@@ -91,11 +102,14 @@ def _summary(table: "CleanTable", settings: Settings) -> TableSummary:
         notes=table.notes,
         rows_read=table.rows_read,
         rows_usable=int(has_outcome.sum()),
-        columns=_columns(table, settings.config),
+        columns=columns,
         grain=calendar.grain if calendar else None,
         first=first,
         last=last,
         period=period.label if period else None,
+        period_start=period.first if period else None,
+        days=days,
+        money={name: float(known[column].sum()) * columns[column].scale for name, column in amounts.items()},
         gaps=tuple(calendar.date_of(row) for row in has_outcome.index[~has_outcome]) if calendar else (),
     )
 

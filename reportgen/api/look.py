@@ -69,7 +69,7 @@ def _logo(path: Path, where: Place) -> str:
             with Image.open(io.BytesIO(content), formats=["PNG", "JPEG"]) as image:
                 image.load()
                 kind = image.get_format_mimetype()
-                if image.mode == "CMYK":
+                if image.mode == "CMYK" or image.format == "MPO":  # a camera's JPEG, which holds several pictures
                     kind = "image/png"
                     content = _in_rgb(image)
     except (OSError, SyntaxError, Image.DecompressionBombError):
@@ -80,7 +80,7 @@ def _logo(path: Path, where: Place) -> str:
 
 
 def _in_rgb(image: "Image.Image") -> bytes:
-    """Return the image as an sRGB PNG, because PDF/A allows no CMYK colours in an sRGB document."""
+    """Return the image as an sRGB PNG, which both PDF/A and PowerPoint accept."""
     from PIL import ImageCms, ImageOps
 
     upright = ImageOps.exif_transpose(image)

@@ -8,9 +8,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from reportgen.api.inputs import DataLike, PeriodLike, Progress, settings_and_table
-from reportgen.api.single import make_brief
-from reportgen.config.load import ConfigLike
+from reportgen.api.config_file import ConfigFile
+from reportgen.api.inputs import ConfigSource, DataLike, PeriodLike, Progress, settings_and_table
+from reportgen.api.single import Fitted, default_folder, make_brief
+from reportgen.config.load import Settings
+from reportgen.folder_names import folder_name
 from reportgen.problems import ConfigError, OutputError, Problem
 from reportgen.render.outputs import USUAL_FORMATS, parse_formats, render
 from reportgen.runtime.garbage_collection import rare_garbage_collection
@@ -28,15 +30,25 @@ if TYPE_CHECKING:
 class Report:
     """A finished brief. Nothing is written until `save`."""
 
-    def __init__(self, brief: "Brief") -> None:
+    def __init__(self, brief: "Brief", settings: Settings, fitted: tuple[str, Fitted] | None = None) -> None:
         self._brief = brief
+        self._settings = settings
+        self._fitted = fitted  # with what it was made from, if a later build may reuse it
 
     def to_dict(self) -> dict[str, Any]:
         """Return what brief.json holds."""
         return json.loads(self._brief.json)
 
-    def save(self, folder: str | os.PathLike[str], formats: str | Iterable[str] = USUAL_FORMATS) -> list[Path]:
+    def to_html(self) -> str:
+        """Return what brief.html holds."""
+        with rare_garbage_collection():
+            return render(self._brief, ["html"]).files["brief.html"].decode()
+
+    def save(
+        self, folder: str | os.PathLike[str] | None = None, formats: str | Iterable[str] = USUAL_FORMATS
+    ) -> list[Path]:
         """Write the files and return their paths. An earlier, different build there is moved to `earlier/`."""
+        folder = self._usual_folder() if folder is None else folder
         with rare_garbage_collection(), machine_failures_explained():
             outputs = render(self._brief, parse_formats(formats))
         if outputs.files:
@@ -46,6 +58,10 @@ class Report:
         if outputs.missing:
             raise OutputError(*outputs.missing)
         return [Path(folder, name) for name in outputs.files]
+
+    def _usual_folder(self) -> Path:
+        folder = default_folder(self._settings, self._brief.figures.period.label)
+        return folder / folder_name(self._settings.group) if self._settings.group else folder
 
     @property
     def tables(self) -> dict[str, "pd.DataFrame"]:
@@ -66,7 +82,7 @@ class Report:
         }
 
     def _repr_html_(self) -> str:
-        page = html.escape(render(self._brief, ["html"]).files["brief.html"].decode())
+        page = html.escape(self.to_html())
         style = "width:100%;height:48rem;border:0;background:#fff"
         return f'<iframe sandbox title="Budget brief" srcdoc="{page}" style="{style}"></iframe>'
 
@@ -84,18 +100,29 @@ class GroupsFailed(OutputError):
 
 @rare_garbage_collection()
 def build(
-    config: ConfigLike, data: DataLike = None, *, period: PeriodLike = None, progress: Progress | None = None
+    config: ConfigSource,
+    data: DataLike = None,
+    *,
+    period: PeriodLike = None,
+    progress: Progress | None = None,
+    reuse: Report | None = None,
 ) -> Report:
-    """Build one brief from a YAML file or a mapping. `data` and `period` replace the config's."""
+    """Build one brief from a YAML file or a mapping. `data` and `period` replace the config's.
+
+    If `config` is a ConfigFile, the fit of the report in `reuse` is kept for as long as a new fit would be the same.
+    """
+    inputs = config.fit_inputs if isinstance(config, ConfigFile) and data is None and period is None else None
     settings, frame = settings_and_table(config, data, period)
     if settings.config.by:
         raise ConfigError(Problem("needs_build_all", settings.where("by")))
-    return Report(make_brief(settings, frame, progress))
+    kept_inputs, kept = reuse._fitted if reuse and reuse._fitted else (None, None)
+    brief, fitted = make_brief(settings, frame, progress, kept if kept_inputs == inputs else None)
+    return Report(brief, settings, (inputs, fitted) if inputs else None)
 
 
 @rare_garbage_collection()
 def build_all(
-    config: ConfigLike,
+    config: ConfigSource,
     data: DataLike = None,
     *,
     period: PeriodLike = None,
@@ -113,7 +140,9 @@ def build_all(
     jobs = jobs or (cores() if CAN_FORK else 1)
     with workers(jobs if jobs > 1 else 0, []) as pool:
         batch = GroupRun(settings, frame, progress)
-        briefs = {group: Report(brief) for group, brief in sorted(batch.run(pool, assemble))}
+        briefs = {
+            group: Report(brief, batch.settings.for_group(group)) for group, brief in sorted(batch.run(pool, assemble))
+        }
     if batch.failures:
         error = GroupsFailed(*batch.problems())
         error.briefs, error.failures = briefs, batch.reasons()

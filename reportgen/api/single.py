@@ -14,6 +14,8 @@ from reportgen.runtime.workers import workers
 if TYPE_CHECKING:
     import pandas as pd
 
+    from reportgen.analysis.analyse import Analysis
+    from reportgen.ingest.table import CleanTable
     from reportgen.schema.brief import Brief
     from reportgen.schema.figures import Figures
 
@@ -29,28 +31,45 @@ class Written:
     earlier: Path | None
 
 
-def make_brief(settings: Settings, data: "pd.DataFrame | None" = None, progress: Progress | None = None) -> "Brief":
+@dataclass(frozen=True)
+class Fitted:
+    """The costly part of a build, from which any number of plans can be made."""
+
+    table: "CleanTable"
+    analysis: "Analysis"
+
+
+def make_brief(
+    settings: Settings,
+    data: "pd.DataFrame | None" = None,
+    progress: Progress | None = None,
+    fitted: Fitted | None = None,
+) -> tuple["Brief", Fitted]:
+    """Return the brief and its fit. The files are read and fitted unless `fitted` is given."""
     from reportgen.api.look import load_look
-    from reportgen.archive.previous import load_previous
+    from reportgen.archive.previous import check_same_business, load_previous
     from reportgen.ingest.read import SourceSet
 
     look, published = load_look(settings), load_previous(settings)
-    table = SourceSet(settings, None if data is None else {0: [data]}, progress).table()
-    from reportgen.figures.assemble import assemble  # after the reading, so that a mistake in the data shows sooner
+    table = fitted.table if fitted else SourceSet(settings, None if data is None else {0: [data]}, progress).table()
+    if published:
+        check_same_business(published, table, settings)
+    # These load after the reading, so that a mistake in the data shows sooner.
+    from reportgen.figures.assemble import fit, report
 
-    if progress:
+    if not fitted:
+        progress = progress or (lambda stage, share: None)
         progress(FITTING, 0)
-    brief = assemble(table, settings, look, published)
-    if progress:
+        fitted = Fitted(table, fit(table, settings))
         progress(FITTING, 1)
-    return brief
+    return report(fitted.analysis, table, settings, look, published), fitted
 
 
 def write_brief(settings: Settings, out: Path | None, formats: list[str], jobs: int, progress: Progress) -> Written:
     """Given a second core, the page libraries load and render there while this process fits and writes the rest."""
     elsewhere = [name for name in formats if name in PAGED and jobs > 1]
     with workers(int(bool(elsewhere)), elsewhere) as helper:
-        brief = make_brief(settings, progress=progress)
+        brief, _ = make_brief(settings, progress=progress)
         pages = helper.submit(render, brief, elsewhere)
         rest = render(brief, [name for name in formats if name not in elsewhere])
         from reportgen.document.request import headline
@@ -64,6 +83,10 @@ def write_brief(settings: Settings, out: Path | None, formats: list[str], jobs: 
     return Written(brief.figures, request, folder, outputs, earlier)
 
 
+def output_folder(config: str | Path) -> Path:
+    return Path("output", Path(config).stem)
+
+
 def default_folder(settings: Settings, period: str) -> Path:
-    folder = Path("output", Path(settings.origin).stem)
+    folder = output_folder(settings.origin)
     return folder / period.replace(" ", "_") if settings.config.is_dated else folder

@@ -3,7 +3,7 @@
 import gc
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,7 +12,7 @@ import typer
 
 import reportgen
 from reportgen.cli.ctrl_c import quiet_ctrl_c
-from reportgen.problems import DataError, OutputError, ReportError
+from reportgen.problems import DataError, OutputError, Problem, ReportError
 from reportgen.runtime.garbage_collection import RARE_COLLECTION
 from reportgen.runtime.machine import machine_failures_explained
 from reportgen.version import VERSION
@@ -20,6 +20,7 @@ from reportgen.version import VERSION
 EXAMPLES = """Examples:
 
 \b
+  reportgen app                           do it all in the browser
   reportgen init                          write a sample to start from
   reportgen init shop.csv google.csv      write a config for your files
   reportgen check brief.yaml              see what was read
@@ -45,6 +46,22 @@ def main(
     ] = False,
 ) -> None:
     """Turn marketing spend and sales into a budget brief that finance can trust."""
+
+
+@app.command("app", epilog="Example: reportgen app marketing-brief")
+def open_app(
+    folder: Annotated[Path, typer.Argument(help="The project folder, which is made if need be.")] = Path(),
+    port: Annotated[int | None, typer.Option(min=0, max=65535, metavar="N", help="Unset: any that is free.")] = None,
+    browser: Annotated[bool, typer.Option(" /--no-browser", show_default=False, help="Only print the address.")] = True,
+) -> None:
+    """Go from your downloads to the PDF in the browser."""
+    from reportgen.app.server import serve
+
+    def announce(address: str) -> None:
+        print("reportgen is running on this computer alone. Press Ctrl-C to stop it. Its address is:", file=sys.stderr)
+        print(address, flush=True)
+
+    serve(folder, port, browser, announce)
 
 
 @app.command(epilog="Example: reportgen build brief.yaml --period 2026-Q3 --format pdf,xlsx")
@@ -104,8 +121,14 @@ def init(
     with screen.progress() as progress:
         started = reportgen.init(data or [], config, progress=progress)
     screen.show_started(started)
-    if started.problems:
-        raise DataError(*started.problems)
+    problems: Sequence[Problem] = started.problems
+    if sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
+        from reportgen.cli.questions import settle
+
+        problems = settle(config, problems)
+    screen.show_next_step(started, problems)
+    if problems:
+        raise DataError(*problems)
 
 
 @app.command(epilog="Example: reportgen check brief.yaml --csv > clean.csv")
@@ -123,7 +146,7 @@ def check(
         sys.stdout.buffer.write(checked.to_csv().encode())
     else:
         screen.show_checked(checked)
-    screen.show_notices(f"A build would stop. {problem}" for problem in checked.problems)
+    screen.show_notices(f"A build would stop. {problem.with_choices()}" for problem in checked.problems)
 
 
 @app.command(epilog="Example: reportgen verify brief.pdf --data shopify.csv google.csv")

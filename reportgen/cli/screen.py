@@ -2,12 +2,13 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
 from reportgen.cli.next_command import next_command
 from reportgen.config.names import printable
+from reportgen.problems import Problem
 
 if TYPE_CHECKING:
     from reportgen.api.batch import BatchWritten
@@ -89,8 +90,11 @@ def show_started(started: "Initialised") -> None:
         say(f"Doubt: {doubt}")
     say()
     say(f"Wrote {' and '.join(map(str, started.files))}.")
+
+
+def show_next_step(started: "Initialised", problems: Sequence[Problem]) -> None:
     config = str(started.config)
-    if started.problems:
+    if problems:
         next_step = "Before it builds, settle this:"
     elif started.doubts:
         next_step = f"Next: settle the doubts, which are marked in the config, and run {next_command('check', config)}"

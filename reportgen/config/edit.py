@@ -55,7 +55,7 @@ def _changed(value: Any, path: KeyPath, change: Change) -> Any:
         item = _changed(items[step], (*path, step), change)
         return [*items[:step], *([] if item is None else [item]), *items[step + 1 :]] or None
 
-    entries = _as_mapping(value, path)
+    entries = as_mapping(value, path)
     if step not in entries and change.action in ("remove", "rename"):
         return value
     if change.action == "rename" and (*path, step) == change.key:
@@ -88,7 +88,7 @@ def _as_list(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
-def _as_mapping(value: Any, path: KeyPath) -> dict[Any, Any]:
+def as_mapping(value: Any, path: KeyPath) -> dict[Any, Any]:
     """Return the long form of a value, such as {column: sales} for `outcome: sales`."""
     if value is None or isinstance(value, Mapping):
         return dict(value or {})
@@ -100,4 +100,4 @@ def _as_mapping(value: Any, path: KeyPath) -> dict[Any, Any]:
         case ("data", _, "columns", _):
             return {"add": _as_list(value)}
         case _:
-            return {name: name for name in _as_list(value)}
+            return {str(name): name for name in _as_list(value)}

@@ -15,7 +15,7 @@ class ReportError(Exception):
         return tuple(dict.fromkeys(self.args))
 
     def __str__(self) -> str:
-        lines = [str(problem) for problem in self.problems[:MOST_SHOWN]]
+        lines = [problem.with_choices() for problem in self.problems[:MOST_SHOWN]]
         if len(self.problems) > MOST_SHOWN:
             lines.append("There are more problems than are shown here.")
         return "\n".join(lines)

@@ -70,6 +70,11 @@ class Problem:
         vars(moved)["place"] = place
         return moved
 
+    def with_choices(self) -> str:
+        """Return the problem as a terminal shows it, with a line for each choice and the edit that it stands for."""
+        choices = (f"  - {choice.label} [{'; '.join(map(str, choice.edit))}]" for choice in self.choices)
+        return "\n".join([str(self), *choices])
+
     def in_group(self, group: str | None) -> "Problem":
         return self.at(replace(self.place, group=group)) if group else self
 

@@ -4,12 +4,14 @@ import signal
 import subprocess
 import sys
 import tempfile
+import zipfile
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 import reportgen
-from helpers import QUARTERLY, market
+from helpers import QUARTERLY, market, write
 
 
 def test_build_writes_nothing_and_leaves_the_table_alone():
@@ -86,3 +88,35 @@ def test_init_build_and_verify_return_records_and_report_progress(capfd):
     assert stages[-1] == ("Fitting the model", 1)
     assert reportgen.verify(pdf, data="sample.csv").passed
     assert tuple(capfd.readouterr()) == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("change", "refits"),
+    [
+        (reportgen.Change("set", ("margin",), "25%"), False),
+        (reportgen.Change("set", ("plan", "total"), 30_000), False),
+        (reportgen.Change("set", ("commentary", "summary"), "A good quarter."), False),
+        (reportgen.Change("set", ("period",), "2026-Q2"), True),
+        (None, True),
+    ],
+)
+def test_a_fit_is_reused_only_where_a_new_one_would_be_the_same(change, refits):
+    table, config = market(40)
+    table.to_csv("d.csv", index=False)
+    first = reportgen.build(reportgen.ConfigFile(write("c.yaml", config | {"data": "d.csv"})))
+    if change:
+        reportgen.edit_config("c.yaml", [change])
+    else:
+        table.assign(tv=table.tv[::-1].to_numpy()).to_csv("d.csv", index=False)
+    stages = []
+    second = reportgen.build(reportgen.ConfigFile("c.yaml"), reuse=first, progress=lambda *said: stages.append(said))
+    assert bool(stages) == refits
+    assert second.to_dict() == reportgen.build("c.yaml").to_dict() != first.to_dict()
+
+
+def test_a_cameras_jpeg_serves_as_a_logo_on_the_slides():
+    picture = Image.new("RGB", (40, 20), "navy")
+    picture.save("logo.jpg", "MPO", save_all=True, append_images=[picture])
+    table, config = market(30)
+    (deck,) = reportgen.build(config | {"brand": {"logo": "logo.jpg"}}, table).save("out", "pptx")
+    assert any(name.startswith("ppt/media/") for name in zipfile.ZipFile(deck).namelist())

@@ -1,0 +1,76 @@
+"""The two screens for one source: which column is what, and which campaign belongs to which channel."""
+
+from typing import Any
+
+import reportgen
+from reportgen import ConfigError, Problem
+from reportgen.app import jobs
+from reportgen.app.project import CONFIG, confined
+from reportgen.app.screens.data import edit_by_api, survey_options
+from reportgen.app.visit import Screen, Visit
+
+ROLES = {
+    "unused": "Not used",
+    "date": "The date",
+    "outcome": "Sales, leads or another result",
+    "spend": "A channel's spend",
+    "impressions": "A channel's impressions",
+    "clicks": "A channel's clicks",
+    "conversions": "A channel's conversions",
+    "reported": "A channel's claimed sales",
+    "campaign": "The campaign's name",
+    "region": "The region",
+    "measure": "A count, such as new customers",
+    "control": "Another driver, such as price",
+}
+MOST_CAMPAIGNS = 2_000
+ROLES_OF_A_CHANNEL = ("spend", "impressions", "clicks", "conversions", "reported")
+
+
+def _source(visit: Visit) -> tuple[int, dict[str, Any]]:
+    """Return the position of the source in the address, and what both screens show of it."""
+    for named in confined(visit.config).data_files:
+        if named.matches and str(named.source) == visit.query.get("source"):
+            return named.source, {"file": named.matches[-1], "stamp": named.stamps[-1], "source": named.source}
+    raise ConfigError(Problem("page_is_stale"))
+
+
+def columns_context(visit: Visit) -> dict[str, Any]:
+    source, context = _source(visit)
+    config, reader = visit.config, visit.workspace.reader
+    arguments = (context["file"], *survey_options(config, source))
+    return context | {
+        "survey": reader.task((context["stamp"], arguments), jobs.call, "survey", *arguments),
+        "roles": reader.task((config.fit_inputs, "roles", source), jobs.call, "column_roles", CONFIG, source),
+        "role_names": ROLES,
+        "roles_of_a_channel": ROLES_OF_A_CHANNEL,
+    }
+
+
+def assign_columns(visit: Visit) -> str:
+    source, context = _source(visit)
+    roles = {}
+    for heading in visit.posted.get("heading", []):
+        role = visit.said(f"role:{heading}")
+        channel = visit.said(f"channel:{heading}").strip() if role in ROLES_OF_A_CHANNEL else ""
+        if f"{role}:{channel}" != visit.said(f"was:{heading}"):
+            roles[heading] = reportgen.ColumnRole(role, channel or (heading if role == "spend" else None))
+    return edit_by_api(visit, f"Saved the columns of {context['file']}", "assign_columns", source, roles)
+
+
+def campaigns_context(visit: Visit) -> dict[str, Any]:
+    source, context = _source(visit)
+    inputs = (visit.config.fit_inputs, "campaigns", source)
+    campaigns = visit.workspace.reader.task(inputs, jobs.call, "campaign_channels", CONFIG, source)
+    return context | {"campaigns": campaigns, "most_campaigns": MOST_CAMPAIGNS}
+
+
+def sort_campaigns(visit: Visit) -> str:
+    source, context = _source(visit)
+    labels = {name: visit.said(f"channel:{name}").strip() for name in visit.posted.get("campaign", [])}
+    moved = {name: label for name, label in labels.items() if label and label != visit.said(f"was:{name}")}
+    return edit_by_api(visit, f"Sorted the campaigns of {context['file']}", "sort_campaigns", source, moved)
+
+
+COLUMNS = Screen("columns", "Columns", columns_context, actions={"assign_columns": assign_columns}, tab="data")
+CAMPAIGNS = Screen("campaigns", "Campaigns", campaigns_context, actions={"sort_campaigns": sort_campaigns}, tab="data")

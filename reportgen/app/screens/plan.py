@@ -1,0 +1,68 @@
+"""The Plan screen: the total, the goal, the limits and the team's own scenarios."""
+
+from typing import Any
+
+from reportgen import Change, ConfigError, ConfigFile, Place, Problem
+from reportgen.app.forms import Form, FormField, Typed, nested
+from reportgen.app.screens import brief
+from reportgen.app.visit import Screen, Visit
+
+GOALS = {"": "The most sales from a fixed total", "profit": "The total that earns the most profit"}
+
+
+def context(visit: Visit) -> dict[str, Any]:
+    return brief.context(visit) | {"scenarios_key": [*brief.own_keys(visit), "plan", "scenarios"]}
+
+
+def forms(visit: Visit) -> list[Form]:
+    plan = (*brief.own_keys(visit), "plan")
+    fields = [
+        FormField((*plan, "goal"), "Goal", "Planning for profit needs a margin.", "select", GOALS),
+        FormField(
+            (*plan, "total"), "Total budget", "If it is empty, the approved budget is used, or else usual spend."
+        ),
+        FormField(
+            (*plan, "max_change"),
+            "Largest move",
+            "No channel moves further than this from its usual share.",
+            example="30%",
+        ),
+        *(
+            FormField((*plan, "limits", label, end), f"{label}, at {word}", group="Limits for each channel")
+            for label in visit.channels
+            for end, word in (("min", "least"), ("max", "most"))
+        ),
+        FormField(
+            (*plan, "min_return"),
+            "Lowest return",
+            "This finds the largest budget that still brings so much in extra sales for each 1 spent.",
+            group="More options",
+        ),
+        FormField(
+            (*plan, "target"), "Sales to reach", "This also shows the least budget for it.", group="More options"
+        ),
+        FormField(
+            (*plan, "period"), "Period to plan", "It is usually the next one.", example="2027-Q1", group="More options"
+        ),
+    ]
+
+    def new_scenario(config: ConfigFile, typed: Typed) -> list[Change]:
+        name = typed.pop(("name",))
+        if name in config.entries(*plan, "scenarios"):
+            raise ConfigError(Problem("name_taken", Place(key=("name",)), name=name))
+        if not typed:
+            raise ConfigError(Problem("empty_scenario"))
+        return [Change("set", (*plan, "scenarios", name), nested(typed)["split"])]
+
+    split = [FormField(("name",), "Name of the scenario", example="More video", is_required=True)]
+    split += [FormField(("split", label), label) for label in visit.channels]
+    intro = (
+        "Move the sliders in the brief, or type the amounts. A scenario that you keep is printed beside the proposal."
+    )
+    return [
+        Form("plan", "The coming budget", fields, "Saved the plan", button="Save the plan"),
+        Form("scenario", "Try another split", split, "Kept the scenario", intro, "Keep this scenario", new_scenario),
+    ]
+
+
+SCREEN = Screen("plan", "Plan", context, forms)

@@ -1,0 +1,112 @@
+"""What the running app holds between requests. None of it is needed again after a restart."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import reportgen
+from reportgen import Choice, ConfigFile, Problem, ReportError
+from reportgen.app import jobs
+from reportgen.app.project import CONFIG, Project, mistakes_in
+from reportgen.app.worker import Task, Worker
+
+MOST_PAGES = 8
+MOST_READINGS = 5_000  # each file that the Data screen lists has one
+
+
+@dataclass(frozen=True)
+class Intake:
+    """Files that are being read into a config. `finish` is given the task's result."""
+
+    task: Task
+    finish: Callable[[Any], None]
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(value if isinstance(value, bytes) else repr(value).encode()).hexdigest()[:20]
+
+
+def version_of(config: ConfigFile) -> str:
+    """Return a digest of the settings. It leaves out `previous`, which the app fills in by itself."""
+    return digest({key: value for key, value in config.content.items() if key != "previous"})
+
+
+class Workspace:
+    def __init__(self) -> None:
+        self.project = Project()
+        self.reader = Worker(jobs.warm_reader, MOST_READINGS)
+        self.builder = Worker(jobs.warm_builder, MOST_PAGES)
+        self.quit: Callable[[], None] = lambda: None
+        self.messages: list[str] = []  # what each action did, which the next page shows by number
+        self.offered: dict[str, tuple[Problem, Choice]] = {}  # the answers that pages have shown, by digest
+        self.pages: dict[str, bytes] = {}  # the latest previews, by digest
+        self.intake: Intake | None = None
+        self.intake_problems: tuple[Problem, ...] = ()
+        self.guesses: tuple[Problem, ...] = ()
+        self.doubts: tuple[Problem, ...] = ()
+        self.last_read: jobs.FilesRead | None = None
+        self.read_before_adding: jobs.FilesRead | None = None
+        self.saving: dict[str, Task] = {}  # by format
+        self.verifying: tuple[str, Task] | None = None
+
+    def close(self) -> None:
+        self.reader.close()
+        self.builder.close()
+
+    def wait(self, seconds: float) -> None:
+        """Wait until a task has ended, but no longer than this."""
+        if task := self.builder.current() or self.reader.current():
+            task.ended.wait(seconds)
+
+    def finish_intake(self) -> None:
+        intake = self.intake
+        if intake and intake.task.state != "busy":
+            self.intake = None
+            try:
+                intake.finish(intake.task.outcome())
+            except ReportError as error:
+                self.intake_problems = error.problems
+
+    def files_read(self, config: ConfigFile) -> Task:
+        if mistakes := mistakes_in(config):
+            return Task.failed(mistakes)
+        budget = (config.value("approved_budget"), [file for file in config.files if "approved_budget" in file.key])
+        task = self.reader.latest((config.fit_inputs, repr(budget)), jobs.check, config.text)
+        self.last_read = task.result or self.last_read
+        return task
+
+    def preview(self, config: ConfigFile, group: str | None = None) -> Task:
+        config, obstacle = self._ready_to_build(config)
+        return obstacle or self.builder.latest(
+            (config.text, config.files), jobs.preview, config.text, group, part=group
+        )
+
+    def save(self, config: ConfigFile, kind: str) -> Task:
+        config, obstacle = self._ready_to_build(config)
+        if obstacle:
+            obstacle.outcome()
+            return self.save(config, kind)
+        return self.builder.task(object(), jobs.save, config.text, kind)
+
+    def page_id(self, preview: jobs.Preview) -> str:
+        """Keep the preview's page for the frame that will ask for it."""
+        page_id = digest(preview.html)
+        self.pages = dict([*self.pages.items(), (page_id, preview.html)][-MOST_PAGES:])
+        return page_id
+
+    def offer(self, problem: Problem, choice: Choice) -> str:
+        self.offered[digest(choice)] = (problem, choice)
+        return digest(choice)
+
+    def _ready_to_build(self, config: ConfigFile) -> tuple[ConfigFile, Task | None]:
+        """Make the last saved brief `previous`. Return the config, and any task that has to succeed first."""
+        if not reportgen.saved_briefs(CONFIG):
+            config = self.project.adjust(config, reportgen.previous_edit(config, None))
+            mistakes = mistakes_in(config)
+            return config, Task.failed(mistakes) if mistakes else None
+        read = self.files_read(config)
+        if read.state != "done":
+            return config, read
+        starts = [table.period_start for table in read.result.tables.values() if table.period_start]
+        return self.project.adjust(config, reportgen.previous_edit(config, max(starts, default=None))), None
