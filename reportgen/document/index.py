@@ -1,7 +1,7 @@
 """What the index page says: each group's results, its requested budget and its returns, side by side."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from reportgen.document.blocks import Bullets, Cell, Field, Paragraph, Row, Table, Topic, paragraph
@@ -53,7 +53,7 @@ def _money(contexts: list[Context], read: Callable[[Context], float], signed: bo
     return [contexts[0].fmt.amount(amount, "money", unit, signed) for amount in (*amounts, sum(amounts))]
 
 
-def _table(context: Context, titles: list[Field | str | None], *columns: list[Cell | str] | list[str]) -> Table:
+def _table(context: Context, titles: list[Field | str | None], *columns: Sequence[Cell | str]) -> Table:
     """Return a table from its columns, each of which ends with its total."""
     *rows, total = zip(*columns, strict=True)
     fields = [context.words("index")("group"), *titles]
@@ -68,7 +68,7 @@ def _results(groups: Mapping[str, Context], is_partial: bool) -> Topic:
     outcomes = [unit.round(context.figures.period.outcome) for context in contexts]
     written = [first.fmt.amount(amount, "outcome", unit) for amount in (*outcomes, sum(outcomes))]
     spend = _money(contexts, _spent)
-    names: list[Cell | str] = [Cell(_name(context), link=link) for link, context in groups.items()]
+    names = [Cell(_name(context), link=link) for link, context in groups.items()]
     table = _table(
         first,
         [say("actual"), say("spent"), say("base"), Field(say("warnings"), "words")],

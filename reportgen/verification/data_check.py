@@ -7,6 +7,7 @@ from pathlib import Path
 from reportgen.archive import attachments
 from reportgen.config.load import Settings
 from reportgen.config.models import Config
+from reportgen.config.plan import PlanSettings
 from reportgen.ingest.table import CleanTable
 from reportgen.problems import DataError, Place, Problem, ReportError
 from reportgen.schema import stored
@@ -32,10 +33,9 @@ def check_against_data(
         return None
     try:
         settings = _settings(contents, figures)
-        if data:
-            again = _recompute(figures, settings, _read(settings, given), budget_file)
-        else:
-            again = _recompute(figures, *_read_attached(contents, figures, settings), budget_file)
+        settings, table = (settings, _read(settings, given)) if data else _read_attached(contents, figures, settings)
+        recompute = _recompute_at_least_facts if checks.other_version else _recompute
+        again = recompute(figures, settings, table, budget_file)
     except ReportError as error:
         if checks.other_version:
             checks.obstacles.append(Problem("refused_by_this_version", version=figures.version, reason=str(error)))
@@ -113,3 +113,17 @@ def _recompute(figures: Figures, settings: Settings, table: CleanTable, budget_f
     published = figures.previous.published if figures.previous else None
     approvals = approvals_to_verify(settings, figures.approvals, budget_file)
     return assemble(table, settings, Look(None, {}), published, approvals)
+
+
+def _recompute_at_least_facts(
+    figures: Figures, settings: Settings, table: CleanTable, budget_file: Path | None
+) -> Brief:
+    """Recompute an earlier version's brief, leaving out whatever this version would stop to ask about.
+
+    Its questions about controls, experiments and the plan bear on the estimates, but not on the totals or the lines.
+    """
+    try:
+        return _recompute(figures, settings, table, budget_file)
+    except ReportError:
+        config = settings.config.for_one_table().model_copy(update={"experiments": [], "plan": PlanSettings()})
+        return _recompute(replace(figures, previous=None), replace(settings, config=config), table, budget_file)

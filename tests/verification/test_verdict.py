@@ -37,7 +37,7 @@ def test_a_true_brief_verifies_and_says_what_was_not_done(quarterly):
     [
         ("$186,623", "$186,628"),
         ("$186,623", "$186,6230"),
-        (">Cut<", ">Hold<"),
+        (">Unclear<", ">Clear<"),
         ("</header>", "<p>Gain: $9,000,000</p></header>"),
         (">0.", ">1."),
         ("</header>", "<p>Approved by finance</p></header>"),

@@ -18,8 +18,10 @@ from forgery import (
     without_attachment,
 )
 from helpers import ROOT, market, run, write
+from reportgen.analysis import readiness
 from reportgen.figures import assemble
 from reportgen.model.spec import ModelSpec, ReturnPrior
+from reportgen.problems import Problem
 from reportgen.render.html.pages import Pages
 from reportgen.schema.brief import sha256
 from reportgen.verification import carried, comparison, verdict
@@ -108,6 +110,17 @@ def test_a_later_release_checks_the_text_and_says_if_the_model_has_changed(monke
     assert not verify(without_attachment(file, "wording.json"), []).passed
     forged = verify(with_wording_to_match(with_text_added(file, 0, "Approved")), [])
     assert values_of(forged.not_checked, "reworded", "text") == ["Approved"]
+
+
+def test_a_later_release_that_would_question_the_config_still_checks_the_facts(monkeypatch):
+    table, config = market(30)
+    table.to_csv("data.csv", index=False)
+    (file,) = reportgen.build(config | {"data": "data.csv"}).save("out", "pdf")
+    upgrade(monkeypatch)
+    monkeypatch.setattr(readiness, "unit_questions", lambda *_: [Problem("later_version")])
+    found = verify(file, [Path("data.csv")])
+    assert found.passed
+    assert "facts_recompute" in codes_of(found.checked)
 
 
 def test_a_later_release_finds_a_budget_that_was_edited_in_page_and_wording_alike(monkeypatch):

@@ -1,5 +1,7 @@
 """The workbook's sheets for what was measured or claimed: the totals, the scorecard and the campaigns."""
 
+from collections.abc import Sequence
+
 from reportgen.document.workbook.cells import Formula, SheetCell, Worksheet, letter, ratio, relative_change
 from reportgen.document.workbook.layout import BookLayout
 from reportgen.document.workbook.number_formats import CENTS, CHANGE, SHARE, TEXT, WHOLE
@@ -32,11 +34,11 @@ def _earlier(scorecard: Scorecard) -> dict[str, str]:
 def totals_sheet(book: BookLayout, scorecard: Scorecard) -> Worksheet:
     sheet = book.sheet("totals")
     sheet.columns = [(sheet.words("figure"), TEXT), (book.figures.period.label, CENTS)]
-    columns = [_totals_column(sheet, scorecard.total.now, "B")]
+    columns: list[Sequence[SheetCell]] = [_totals_column(sheet, scorecard.total.now, "B")]
     for key, label in _earlier(scorecard).items():
         column = letter(len(sheet.columns))
         sheet.columns += [(label, CENTS), (sheet.words("change", then=label), CHANGE)]
-        shares = _total_figures(getattr(scorecard.total, f"since_{key}"), scorecard)
+        shares = _total_changes(getattr(scorecard.total, f"since_{key}"), scorecard)
         changes = [
             relative_change(f"B{row}", f"{column}{row}", each) for row, each in enumerate(shares, sheet.next_row)
         ]
@@ -49,7 +51,7 @@ def totals_sheet(book: BookLayout, scorecard: Scorecard) -> Worksheet:
     return sheet
 
 
-def _total_figures(total: Movement, scorecard: Scorecard) -> list[float | None]:
+def _total_changes(total: Movement, scorecard: Scorecard) -> list[float | None]:
     """Return the relative change for each row of the Totals sheet."""
     figures = [total.outcome, total.spend, total.outcome_per_spend, total.cost_per_outcome]
     for measure in scorecard.total.now.measures:

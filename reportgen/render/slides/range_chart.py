@@ -1,5 +1,6 @@
 """Ranges as a scatter chart of thick lines, which alone among PowerPoint's kinds can also draw a break-even line."""
 
+from collections.abc import Sequence
 from math import ceil, floor, log10
 from typing import Any
 
@@ -75,7 +76,7 @@ def _scale(values: list[float]) -> tuple[float, float, float]:
     return floor(min(values) / step) * step, max(ceil(max(values) / step), 1) * step, step
 
 
-def _add_series(data: ScatterData, name: str, points: list[tuple[float, float]]) -> None:
+def _add_series(data: ScatterData, name: str, points: Sequence[tuple[float, float]]) -> None:
     series = data.add_series(name)
     for x, y in points:
         series.add_data_point(float(x), float(y))
