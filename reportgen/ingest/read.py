@@ -12,11 +12,12 @@ from reportgen.config.load import Settings
 from reportgen.config.names import fold
 from reportgen.ingest.exports.tallies import days_of
 from reportgen.ingest.joining.balances import balances, unclaimed
+from reportgen.ingest.joining.by_region import by_region
 from reportgen.ingest.joining.campaigns import by_campaign
 from reportgen.ingest.joining.join import Joined, join
 from reportgen.ingest.joining.merge import Merged
 from reportgen.ingest.joining.part import Part
-from reportgen.ingest.joining.regions import by_region, lacking_regions, unmatched_regions
+from reportgen.ingest.joining.regions import lacking_regions, unmatched_regions
 from reportgen.ingest.joining.repeated_costs import costs_in_two_files
 from reportgen.ingest.readers.sheet import Progress
 from reportgen.ingest.sources.coverage import stale_sources
@@ -142,7 +143,6 @@ class SourceSet:
         ledger = tuple(self._ledger(joined, frame, has_outcome, key))
         calendar = merged.calendar
         rows = slice(int(known[0]), int(known[-1]) + 1)
-        placed = [(money, *each) for money, each in zip(self.money, joined.placed, strict=True)]
         if calendar:
             frame = frame.iloc[rows].reset_index(drop=True)
             calendar = Calendar(calendar.grain, calendar.date_of(int(known[0])), calendar.week_ending)
@@ -160,7 +160,7 @@ class SourceSet:
             ledger=ledger,
             unclaimed=tuple(found for pair in pairs for found in unclaimed(*pair)),
             parts=frame[parts] if parts else None,
-            regions=by_region(placed, rows, self.settings),
+            regions=by_region(dated_parts, joined, rows, self.settings),
             campaigns=campaigns,
             spend_currencies={name: money.currencies_of(name) for money in self.money for name in money.spend},
             spend_fees={name: source.keys.fee or 0 for source in self.sources for name in source.spend},

@@ -11,7 +11,7 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.config.models import Config
-from reportgen.periods import Calendar
+from reportgen.periods import Calendar, Period
 from reportgen.problems import Place
 from reportgen.schema.ledger import Balance, FileRecord, Unclaimed
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FORMULA_START = r"[=+\-@\t\r]"
+DAYS_FROM = "days from "
 CAMPAIGN_METRICS = ("impressions", "clicks", "conversions", "reported")
 
 
@@ -30,12 +31,25 @@ class LeftOut:
 
 
 @dataclass(frozen=True)
+class RegionDays:
+    """Each region's amounts as region by calendar day, from `first` on. NaN is not known."""
+
+    first: date
+    outcome: Array
+    spend: dict[str, Array]
+
+
+@dataclass(frozen=True)
 class Regions:
     """Each region's amounts. Every array is region by row of the table."""
 
     names: tuple[str, ...]
     outcome: Array
     spend: dict[str, Array]  # by channel label, for those whose files have regions
+    impressions: dict[str, Array] = field(default_factory=dict)  # likewise, with NaN where not known
+    # The controls and organic activity that differ between regions, by column. A category is 0 or 1, as "column=name".
+    controls: dict[str, Array] = field(default_factory=dict)
+    days: RegionDays | None = None  # if the table has days
 
 
 @dataclass(frozen=True)
@@ -113,30 +127,47 @@ class CleanTable:
             lineterminator="\n", header=[*map(_cell, self.days)], index_label="date"
         )
 
-    def regions_to_csv(self, rows: int) -> str:
-        """Return CSV with a line for each region and amount, and a figure in it for each row of the table."""
-        assert self.regions
-        amounts = {"outcome": self.regions.outcome} | {
-            f"spend:{label}": each for label, each in self.regions.spend.items()
-        }
+    def regions_to_csv(self, rows: int, period: Period | None = None) -> str:
+        """Return CSV with a line for each region and amount, and a figure in it for each row of the table.
+
+        The lines whose amount starts with "days from" have a figure for each day of `period` instead.
+        """
+        regions = self.regions
+        assert regions
+        amounts = {"outcome": regions.outcome} | _prefixed("spend:", regions.spend)
+        amounts |= _prefixed("impressions:", regions.impressions) | _prefixed("control:", regions.controls)
+        amounts = {amount: values[:, :rows] for amount, values in amounts.items()}
+        if period and (days := regions.days):
+            first = max(period.first, days.first)
+            inside = slice((first - days.first).days, (period.last - days.first).days + 1)
+            by_day = {"outcome": days.outcome} | _prefixed("spend:", days.spend)
+            amounts |= {f"{DAYS_FROM}{first}:{amount}": values[:, inside] for amount, values in by_day.items()}
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
         writer.writerow(["region", "amount", *map(self.calendar.date_of, range(rows))] if self.calendar else [])
         for amount, values in amounts.items():
-            named = zip(self.regions.names, values[:, :rows].tolist(), strict=True)
-            writer.writerows([_cell(name), amount, *by_row] for name, by_row in named)
+            named = zip(regions.names, values.tolist(), strict=True)
+            writer.writerows([_cell(name), amount, *figures] for name, figures in named)
         return text.getvalue()
 
     def with_regions(self, content: bytes) -> "CleanTable":
         """Return the table with the regions that `regions_to_csv` wrote."""
         _, *lines = csv.reader(io.StringIO(content.decode()))
-        amounts: dict[str, list[list[str]]] = {}
-        for _, amount, *by_row in lines:
-            amounts.setdefault(amount, []).append(by_row)
-        outcome = np.array(amounts.pop("outcome"), float)
-        spend = {amount.removeprefix("spend:"): np.array(values, float) for amount, values in amounts.items()}
-        names = tuple(_text_of(line[0]) for line in lines[: len(outcome)])
-        return replace(self, regions=Regions(names, outcome, spend))
+        cells: dict[str, list[list[str]]] = {}
+        for _, amount, *figures in lines:
+            cells.setdefault(amount, []).append(figures)
+        amounts = {amount: np.array(figures, float) for amount, figures in cells.items()}
+
+        def under(prefix: str) -> dict[str, Array]:
+            return {key.removeprefix(prefix): values for key, values in amounts.items() if key.startswith(prefix)}
+
+        days = None
+        if first := next(iter(under(DAYS_FROM)), "").partition(":")[0]:
+            start = f"{DAYS_FROM}{first}:"
+            days = RegionDays(date.fromisoformat(first), amounts[f"{start}outcome"], under(f"{start}spend:"))
+        names = tuple(_text_of(line[0]) for line in lines[: len(amounts["outcome"])])
+        regions = Regions(names, amounts["outcome"], under("spend:"), under("impressions:"), under("control:"), days)
+        return replace(self, regions=regions)
 
     def with_campaigns(self, content: bytes) -> "CleanTable":
         """Return the table with the campaigns that `Campaigns.to_csv` wrote."""
@@ -156,6 +187,10 @@ class CleanTable:
         days = pd.read_csv(io.BytesIO(content), index_col=0, engine="pyarrow")
         days.index = pd.DatetimeIndex(days.index)
         return replace(self, days=days.set_axis(config.amount_columns, axis="columns"))
+
+
+def _prefixed(prefix: str, amounts: dict[str, Array]) -> dict[str, Array]:
+    return {prefix + name: values for name, values in amounts.items()}
 
 
 def _text_of(cell: str) -> str:

@@ -7,6 +7,7 @@ from pytest import approx  # noqa: PT013
 
 from helpers import read
 from ingest.stops import DAYS, amounts, answered, facts, outcomes, saved, stop
+from reportgen.periods import Period
 
 ROWS = pd.DataFrame({"day": np.repeat(DAYS, 3), "region": ["North", "South", "West"] * 84, "sales": amounts(252, 2)})
 CONFIG = {"date": "day", "outcome": "sales", "channels": ["tv"]}
@@ -33,6 +34,42 @@ def test_national_spend_is_in_no_region_and_its_copies_are_in_the_ledger():
 def test_an_equal_budget_in_the_treated_regions_of_a_geo_test_needs_no_question():
     rows = ROWS.assign(tv=[50, 50, 0] * 84)
     assert read(rows, **CONFIG, regions="region").frame["tv"].sum() == 8400
+
+
+@pytest.fixture
+def detailed():
+    rows = ROWS.assign(tv=amounts(252), seen=amounts(252, 3), price=amounts(252, 4), rate=np.repeat(amounts(), 3))
+    rows = rows.assign(sky=np.where((rows.region == "West") & (rows.index < 21), "Snow", "grey"), mails=[1, 2, 3] * 84)
+    rows.loc[22, "seen"] = None
+    keys = {"channels": {"TV": {"spend": "tv", "impressions": "seen"}}, "controls": ["price", "rate", "sky"]}
+    return rows, read(rows, **CONFIG | keys, organic=["mails"], regions="region", grain="week")
+
+
+def test_each_region_has_its_own_impressions_controls_and_days(detailed):
+    rows, table = detailed
+    regions = table.regions
+
+    def by_day(column):
+        return rows[column].to_numpy().reshape(84, 3).T
+
+    assert regions.impressions["TV"] == approx(by_day("seen").reshape(3, 12, 7).sum(axis=2), nan_ok=True)
+    assert list(regions.controls) == ["mails", "price", "sky=Snow"]
+    assert regions.controls["price"] == approx(by_day("price").reshape(3, 12, 7).mean(axis=2))
+    assert regions.controls["mails"][:, 0].tolist() == [7, 14, 21]
+    assert np.argwhere(regions.controls["sky=Snow"]).tolist() == [[2, 0]]
+    assert str(regions.days.first) == DAYS[0]
+    assert (regions.days.outcome, regions.days.spend["TV"]) == (approx(by_day("sales")), approx(by_day("tv")))
+
+
+def test_regions_are_read_back_exactly_with_the_days_of_the_period(detailed):
+    _, table = detailed
+    written = table.regions_to_csv(12, Period.named("2026-02", 1))
+    was, now = table.regions, table.with_regions(written.encode()).regions
+    for field in ("names", "outcome", "spend", "impressions", "controls"):
+        np.testing.assert_equal(getattr(now, field), getattr(was, field))
+    assert str(now.days.first) == "2026-02-01"
+    np.testing.assert_equal(now.days.spend, {"TV": was.days.spend["TV"][:, 27:55]})
+    assert table.with_regions(table.regions_to_csv(12).encode()).regions.days is None
 
 
 def regional(names):

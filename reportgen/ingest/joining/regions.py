@@ -1,4 +1,4 @@
-"""This module keeps each region's own amounts, beside the table in which the regions are summed."""
+"""These checks find regions that a source lacks, spells differently or has gaps for."""
 
 from collections.abc import Iterator
 from datetime import date
@@ -7,24 +7,18 @@ from difflib import get_close_matches
 import numpy as np
 import pandas as pd
 
-from reportgen.arrays import Array
-from reportgen.config.experiments import MOST_REGIONS
 from reportgen.config.exports import is_a
 from reportgen.config.load import Settings
 from reportgen.config.models import Config
 from reportgen.config.names import fold, printable
 from reportgen.ingest.exports.tallies import days_of
 from reportgen.ingest.sources.coverage import LONG_GAP
-from reportgen.ingest.sources.money import Money
 from reportgen.ingest.sources.source_rows import SourceRows, is_counted
-from reportgen.ingest.table import Regions
 from reportgen.periods import DAYS_PER_ROW, Calendar
-from reportgen.problems import Change, Choice, DataError, Problem, suggest
+from reportgen.problems import Change, Choice, Problem, suggest
 
 MOST_OFFERED = 5
 REGULAR = 0.9  # of the file's dates; a region with fewer may well sell nothing for a week
-
-Placed = tuple[Money, pd.DataFrame, Array]  # a source's tallies, and the table row of each
 
 
 def lacking_regions(sources: list[SourceRows], settings: Settings) -> Iterator[Problem]:
@@ -61,39 +55,6 @@ def unmatched_regions(sources: list[SourceRows], config: Config) -> Iterator[Pro
 
 def _renaming(source: SourceRows, code: str, old: str, new: str) -> Choice:
     return Choice.of(code, Change("set", (*source.key, "region_names", old), new), region=new)
-
-
-def by_region(sources: list[Placed], rows: slice, settings: Settings) -> Regions | None:
-    """Return each region's outcome, and its spend on each channel whose files have regions."""
-    config = settings.config
-    if not config.regions or config.is_clean:
-        return None
-    holders = {name: placed for placed in sources for name in placed[0].source.columns}
-    _, tallies, _ = holders[config.outcome.column]
-    spellings = tallies["region"][is_counted(tallies)].value_counts().sort_index().sort_values(kind="stable").index
-    names = sorted({fold(name): printable(name) for name in spellings if fold(name)}.values())
-    if len(names) > MOST_REGIONS:
-        limit = {"count": len(names), "most": MOST_REGIONS, "noun": "regions"}
-        raise DataError(Problem("too_many_values", settings.where("regions"), (), heading=config.regions, **limit))
-
-    spend = {
-        label: np.sum([_summed(holders[part], part, names, rows) for part in channel.spend], axis=0)
-        for label, channel in config.channels.items()
-        if all("region" in holders[part][1] and part not in holders[part][0].source.national for part in channel.spend)
-    }
-    return Regions(tuple(names), _summed(holders[config.outcome.column], config.outcome.column, names, rows), spend)
-
-
-def _summed(placed: Placed, column: str, names: list[str], rows: slice) -> Array:
-    """Return a column's amounts as region by table row. An amount under another name, or none, is in no region."""
-    money, tallies, places = placed
-    numbers = {fold(name): at for at, name in enumerate(names)}
-    codes, spellings = pd.factorize(tallies["region"], use_na_sentinel=False)
-    regions = np.array([numbers.get(fold(str(name)), -1) for name in spellings], int)[codes]
-    kept = is_counted(tallies) & (regions >= 0) & (places >= rows.start) & (places < rows.stop)
-    shape = len(names), rows.stop - rows.start
-    cells = np.ravel_multi_index((regions[kept], places[kept] - rows.start), shape)
-    return np.bincount(cells, money.converted(tallies, column)[kept], shape[0] * shape[1]).reshape(shape)
 
 
 def regional_gaps(source: SourceRows, tallies: pd.DataFrame) -> Iterator[tuple[str, date, date]]:
