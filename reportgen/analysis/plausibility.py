@@ -143,6 +143,7 @@ def _unit_question(code: str, settings: Settings, at: int, totals: Array, revenu
     factors.sort(key=lambda factor: abs(np.log(abs(totals[at]) * factor / (USUAL_SHARE * revenue))))
     edits = [(factor, _rescaled(settings, label, factor)) for factor in factors]
     choices = [Choice.of(f"implausible_unit.spend_{factor:g}", *edit) for factor, edit in edits if edit]
+    code = code if choices else "implausible_unit.shared_file"
     choices.append(_confirm("implausible_unit.keep", label))
     return Problem(code, settings.where("channels", label), choices, channel=label, spend=totals[at], outcome=revenue)
 

@@ -49,7 +49,7 @@ def config_text(settings: dict[str, Any], doubts: list[Problem]) -> str:
     yaml.indent(sequence=4, offset=2)
     text = io.StringIO()
     yaml.dump(document, text)
-    opening = [OPENING, *(f"Doubt: {printable(str(doubt))}" for doubt in doubts)]
+    opening = [OPENING, *(printable(line) for each in doubts for line in f"Doubt: {each.with_choices()}".splitlines())]
     closing = ["Worth adding:", *(f"{key}: {example}" for key, example in OPTIONAL.items() if key not in settings)]
     return f"{_comments(opening)}{text.getvalue()}\n{_comments(closing)}"
 
