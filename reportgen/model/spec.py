@@ -86,6 +86,7 @@ class ReturnPrior:
     no_effect: tuple[float, float] = (1, 7)  # a Beta prior on the share of channels that do nothing
     unlikely_share: float = 0.8  # marketing's total is penalised above this share of the outcome
     no_base_penalty: float = 10  # the log odds against a base of zero
+    negligible: float = 0.25  # a return under this share of a typical one, and under its standard error, is as good as 0
     most_assumed_share: float = 0.4  # while the noise is learned, marketing is expected to buy at most this share
 
 
@@ -130,7 +131,6 @@ class MediaPrior:
     saturation_first_chance: float = 0.3  # that saturation comes before carry-over
     misfits: tuple[float, ...] = (0.25, 0.35, 0.5, 0.7, 1)  # equally likely; see `engine/misfit.py`
     years_for_change: float = 1.5  # the history that is needed before effectiveness may change
-    negligible: float = 0.25  # a return that counts as no effect has a spread of at most this share of a typical one
     shape_error: float = 0.055  # the relative error added to every return, since no candidate is the true shape
     transfer: float = 0.1  # the relative error of carrying an experiment's result to other dates
 

@@ -220,6 +220,8 @@ class _Learner:
             # With few rows the median alone is too often small, and would take ordinary rows for outliers.
             self.distances = distances / max(MAD_TO_SD * np.median(distances), self.noise_variance**0.5)
             variances[self.rows] *= np.maximum(self.distances / self.prior.outlier_threshold, 1) ** 2
+            # A row that is far out, as in a stock-out, counts for next to nothing.
+            variances[self.rows] *= np.clip(self.distances / FAR_OUT, 1, 10) ** 4
         self.noise = replace(self.noise, scales=scales, variances=variances)
 
     def result(self) -> Hyperparameters:

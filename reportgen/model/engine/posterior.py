@@ -32,7 +32,7 @@ def sample_effects(
     posterior = sample(likelihood, prior, spec.effort, spec.seed)
     unit = unit_return(dataset, transforms)
     returns = posterior.returns * unit
-    widened = _widened(posterior, prior, spec.media, rng) * unit
+    widened = _widened(posterior, spec.media, rng) * unit
     effects = tuple(
         _effect(transform, dataset.reported, posterior.shapes[:, at], returns[:, at], widened[:, at])
         for at, transform in enumerate(transforms)
@@ -42,14 +42,14 @@ def sample_effects(
     )
 
 
-def _widened(posterior: Posterior, prior: Prior, media: MediaPrior, rng: np.random.Generator) -> Array:
+def _widened(posterior: Posterior, media: MediaPrior, rng: np.random.Generator) -> Array:
     """Return the (draw, channel) returns that ranges are taken from.
 
     Each gets a relative error, because no candidate is the true shape. A draw of exactly zero becomes a return that
     is too small for the data to detect.
     """
     size = posterior.returns.shape
-    undetectable = np.abs(rng.normal(size=size)) * np.minimum(posterior.resolution, media.negligible * prior.level)
+    undetectable = np.abs(rng.normal(size=size)) * posterior.negligible
     return np.where(posterior.returns > 0, posterior.returns * rng.lognormal(0, media.shape_error, size), undetectable)
 
 

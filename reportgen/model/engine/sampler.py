@@ -29,7 +29,7 @@ class Posterior:
     shapes: Array  # (draw, channel): the number of the shape
     returns: Array  # (draw, channel)
     r_hat: float  # the largest among the channels' returns
-    resolution: Array  # (channel,): roughly the standard error of a return
+    negligible: Array  # (channel,): the size of a return that is as good as zero
     variance: float  # the errors' posterior mean variance
 
 
@@ -46,13 +46,14 @@ def sample(likelihood: Likelihood, prior: Prior, effort: SamplerSettings, seed: 
             chains.sweep()
             states.append((chains.shapes.copy(), chains.returns.copy()))
         shapes, returns = (np.array(each) for each in zip(*states[-effort.kept * 2**extension :], strict=True))
-        worst = max(r_hat(each) for each in np.moveaxis(returns, 2, 0))
+        # The chains need not agree on the size of a return that is as good as zero.
+        worst = max(r_hat(each) for each in np.moveaxis(np.maximum(returns, chains.negligible), 2, 0))
         if worst <= effort.most_r_hat:
             break
     shapes, returns = (np.concatenate(each[:: 2**extension]) for each in (shapes, returns))
     # The data says nothing of the shape of a channel that does nothing.
     shapes = np.where(returns > 0, shapes, rng.choice(len(prior.shapes), shapes.shape, p=prior.shapes))
-    return Posterior(shapes, returns, worst, chains.resolution, float(chains.variance.mean()))
+    return Posterior(shapes, returns, worst, chains.negligible, float(chains.variance.mean()))
 
 
 class _Chains:
@@ -79,11 +80,13 @@ class _Chains:
         self._draw_variance(gram, cross)
 
     @property
-    def resolution(self) -> Array:
+    def negligible(self) -> Array:
+        """Return each channel's size of return that is too small both for the data to detect and to matter."""
         precisions = self.likelihood.squared_norms / self.variance.mean()
         if self.likelihood.lifts:
             precisions = precisions + self.likelihood.lifts.precision
-        return (precisions @ self.prior.shapes + 1e-300) ** -0.5
+        standard_errors = (precisions @ self.prior.shapes + 1e-300) ** -0.5
+        return np.minimum(standard_errors, self.prior.spec.negligible * self.prior.level)
 
     def sweep(self) -> None:
         """Update each channel in turn, then the errors' variance, and then all the returns together."""
