@@ -5,7 +5,8 @@ import numpy as np
 from reportgen.analysis.analyse import Analysis
 from reportgen.analysis.diagnostics import SIGNIFICANT
 from reportgen.model.interface import Model
-from reportgen.model.spec import LONGEST_DAYS, prior_range
+from reportgen.model.recurring import longest_days
+from reportgen.model.spec import prior_range
 from reportgen.schema.figures import Assumptions, ModelTerms
 
 NAMED_TERMS = ("trend", "drift", "season", "holidays", "weekday")
@@ -43,7 +44,7 @@ def assumptions(model: Model) -> Assumptions | None:
         channel_spread=spec.returns.channel_spread,
         no_effect_chance=idle / (idle + working),
         unlikely_share=spec.returns.unlikely_share,
-        longest_carry_over_days=LONGEST_DAYS if dataset.calendar else None,
+        longest_carry_over_days=longest_days(dataset) if dataset.calendar else None,
         change_chance=spec.media.change_chance if may_change else None,
         yearly_change=spec.media.yearly_change if may_change else None,
         chasing=spec.baseline.endogeneity if model.base.has("endogeneity") else None,

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 LONGEST_DAYS = 182  # no effect lasts longer
+LONGEST_RECURRING_DAYS = 364
 QUANTILE_STEPS = 200
 
 
@@ -48,7 +49,16 @@ KERNELS = (
     Kernel(0.15, "geometric", 33, 0.11),
     Kernel(0.05, "geometric", 66, 0.05),
 )
-ORGANIC_KERNELS = [0, 3, 5]  # an organic line mixes these: at once, and fading over about a week and about three
+ORGANIC_KERNELS = (KERNELS[0], KERNELS[3], KERNELS[5])  # an organic line is a mix of these
+# Where the outcome recurs, as subscriptions do, what an ad buys fades only as fast as customers leave.
+# It is taken to recur if its mean second difference is under both a share of its level (by week) and a share of the
+# same difference over four weeks. For noise alone, the two differences would be equal.
+RECURRING_ROUGHNESS = 0.025
+RECURRING_SMOOTHNESS = 0.75
+RECURRING_KERNELS = (
+    *(kernel._replace(weight=kernel.weight / 8) for kernel in KERNELS),
+    *(Kernel(1, "geometric", days) for days in (45, 70, 110, 170, 270)),
+)
 CURVES = (
     Curve(2.4, "power"),  # the straight line, which must come first
     Curve(0.6, "power", exponent=0.8),
@@ -86,7 +96,9 @@ class ReturnPrior:
     no_effect: tuple[float, float] = (1, 7)  # a Beta prior on the share of channels that do nothing
     unlikely_share: float = 0.8  # marketing's total is penalised above this share of the outcome
     no_base_penalty: float = 10  # the log odds against a base of zero
-    negligible: float = 0.25  # a return under this share of a typical one, and under its standard error, is as good as 0
+    negligible: float = (
+        0.25  # a return under this share of a typical one, and under its standard error, is as good as 0
+    )
     most_assumed_share: float = 0.4  # while the noise is learned, marketing is expected to buy at most this share
 
 

@@ -6,31 +6,29 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from reportgen.arrays import Array
-from reportgen.model.spec import KERNELS, LONGEST_DAYS, Kernel
-
-_DAYS = np.arange(LONGEST_DAYS)
+from reportgen.model.spec import Kernel
 
 
-def _by_day(kernel: Kernel) -> Array:
-    """Return the kernel's relative weight on each day after the exposure."""
+def _by_day(kernel: Kernel, days: Array) -> Array:
+    """Return the kernel's relative weight on each of these days after the exposure."""
     if kernel.family == "delayed":
-        return np.exp(-(((_DAYS - kernel.days) / kernel.form) ** 2) / 2)
+        return np.exp(-(((days - kernel.days) / kernel.form) ** 2) / 2)
     if kernel.family == "power":
-        return (1 + _DAYS / kernel.days) ** -kernel.form
-    fading = np.exp(-_DAYS / kernel.days)
-    return (1 - kernel.form) * fading / fading.sum() + kernel.form * (_DAYS == 0)
+        return (1 + days / kernel.days) ** -kernel.form
+    fading = np.exp(-days / kernel.days)
+    return (1 - kernel.form) * fading / fading.sum() + kernel.form * (days == 0)
 
 
 @cache
-def kernels_for(days_per_row: float | None) -> tuple[Array, Array]:
+def kernels_for(candidates: tuple[Kernel, ...], longest_days: int, days_per_row: float | None) -> tuple[Array, Array]:
     """Return the kernels as (kernel, lag in rows), each summing to 1, and their prior. Undated rows have no lag."""
     if not days_per_row:
         return np.ones((1, 1)), np.ones(1)
     # Exposure is spread through its row, so an effect d days later falls partly in each of two rows.
-    lags = np.arange(round(LONGEST_DAYS / days_per_row))
-    overlap = np.maximum(1 - np.abs(_DAYS[:, None] / days_per_row - lags), 0)
-    kernels = np.array([_by_day(kernel) for kernel in KERNELS]) @ overlap
-    weights = np.array([kernel.weight for kernel in KERNELS])
+    days, lags = np.arange(longest_days), np.arange(round(longest_days / days_per_row))
+    overlap = np.maximum(1 - np.abs(days[:, None] / days_per_row - lags), 0)
+    kernels = np.array([_by_day(kernel, days) for kernel in candidates]) @ overlap
+    weights = np.array([kernel.weight for kernel in candidates])
     return kernels / kernels.sum(axis=1, keepdims=True), weights / weights.sum()
 
 

@@ -6,7 +6,7 @@ from reportgen.arrays import Array
 from reportgen.dataset.dataset import Dataset
 from reportgen.model.engine.adstock import adstock, kernels_for
 from reportgen.model.engine.terms import FREE, Term
-from reportgen.model.spec import ORGANIC_KERNELS
+from reportgen.model.spec import LONGEST_DAYS, ORGANIC_KERNELS
 from reportgen.wording import say
 
 
@@ -20,7 +20,7 @@ def organic_term(label: str, dataset: Dataset, trend: Array, carries_over: bool)
     if np.ptp(dataset.organic[label][dataset.fitted]) == 0:
         return None
     activity = np.where(np.isnan(activity), observed.mean(), activity) / observed.std()
-    kernels = kernels_for(dataset.days_per_row)[0][ORGANIC_KERNELS] if carries_over else np.ones((1, 1))
+    kernels = kernels_for(ORGANIC_KERNELS, LONGEST_DAYS, dataset.days_per_row)[0] if carries_over else np.ones((1, 1))
     before = np.full(kernels.shape[1] - 1, activity[: dataset.rows_a_quarter].mean())
     lately = activity[-dataset.rows_a_quarter :].mean()
 

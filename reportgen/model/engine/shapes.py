@@ -13,7 +13,8 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.dataset.dataset import Dataset
 from reportgen.model.engine.adstock import kernels_for
-from reportgen.model.spec import CURVES, MediaPrior
+from reportgen.model.recurring import is_recurring, longest_days
+from reportgen.model.spec import CURVES, KERNELS, RECURRING_KERNELS, MediaPrior
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,8 @@ class Shapes:
         demands = _off_or_on(media.demand_chance if has_demand else 0)
         weekdays = _off_or_on(media.weekday_chance if has_weekdays else 0)
         orders = _off_or_on(media.saturation_first_chance if dataset.calendar else 0)
-        kernels, kernel_prior = kernels_for(dataset.days_per_row)
+        candidates = RECURRING_KERNELS if is_recurring(dataset) else KERNELS
+        kernels, kernel_prior = kernels_for(candidates, longest_days(dataset), dataset.days_per_row)
         chances = [np.array([*each.values()]) for each in (changes, demands, weekdays, orders)]
         prior = reduce(np.kron, [*chances, kernel_prior, np.array([curve.weight for curve in CURVES])])
         gains = np.array([*product(changes, demands, weekdays)])
