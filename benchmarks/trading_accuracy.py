@@ -34,6 +34,17 @@ SUITES = (
 PEERS = Path(__file__).with_name("trading_peers.json")
 
 
+def build(config, table, **options):
+    """Return the brief's figures. Every experiment here is sound, so one that raises a question is trusted."""
+    try:
+        return reportgen.build(config, data=table, **options).to_dict() | {"asked": False}
+    except reportgen.ReportError as error:
+        if not config.get("experiments") or not all(problem.choices for problem in error.problems):
+            raise
+    trusted = [entry | {"decides": True} for entry in config["experiments"]]
+    return reportgen.build(config | {"experiments": trusted}, data=table, **options).to_dict() | {"asked": True}
+
+
 def judge_credit(true, bought, ranges):
     low, high = np.array(ranges, dtype=float).T
     return {
@@ -102,7 +113,7 @@ def paused(seed):
     after, lost = market.paused(name, regions, dates)
     test = {"channel": name, "from": dates[0], "to": dates[1], "regions": regions}
     config = config_for(after) | {"regions": "region", "experiments": [test]}
-    found = reportgen.build(config, data=after.table(regional=True)).to_dict()["experiments"][0]
+    found = build(config, after.table(regional=True))["experiments"][0]
     low, high = found["lift_interval"]
     sales = after.base[np.isin(market.regions, regions)][:, market.during(dates)].sum()
     return {"error": abs(found["lift"] - lost) / sales, "width": (high - low) / sales, "covered": low <= lost <= high}
@@ -115,7 +126,7 @@ def advised(seed):
     table = market.table()
 
     def brief_after(names):
-        return reportgen.build(config_for(market) | {"experiments": market.lift_tests(names)}, data=table).to_dict()
+        return build(config_for(market) | {"experiments": market.lift_tests(names)}, table)
 
     first = brief_after([])
     if not first["next_test"]:
@@ -135,8 +146,8 @@ def designed(seed):
     market = make_market(seed, regions=20)
     table = market.table(regional=True)
     config = config_for(market) | {"regions": "region"}
-    design = reportgen.build(config, data=table, period="2026-Q2").to_dict()["next_test"]
-    untested = reportgen.build(config, data=table).to_dict()
+    design = build(config, table, period="2026-Q2")["next_test"]
+    untested = build(config, table)
     before = judge_credit(*credit_in(untested, market))
     scores = {"names a test": bool(design), "error, none tested": before["error"]}
     if not design:
@@ -145,7 +156,7 @@ def designed(seed):
     last = f"{pd.Timestamp(first) + pd.Timedelta(days=7 * design['weeks'] - 1):%F}"
     after = market.paused(name, design["regions"], (first, last))[0]
     config["experiments"] = [{"channel": name, "from": first, "to": last, "regions": design["regions"]}]
-    tested = reportgen.build(config, data=after.table(regional=True)).to_dict()
+    tested = build(config, after.table(regional=True))
     was, now = (brief["channels"][name]["return_interval"] for brief in (untested, tested))
     if was and now:
         scores |= {"narrowing promised": design["narrows_by"], "narrowing": 1 - np.ptp(now) / np.ptp(was)}
@@ -165,7 +176,7 @@ def one_market(suite, seed):
         market = make_market(seed, {suite} if suite in TROUBLES else None)
     config = config_for(market, suite) | country
     table, start = market.table(daily=suite.endswith("daily")), time.process_time()
-    brief = reportgen.build(config, data=table).to_dict()
+    brief = build(config, table)
     seconds = time.process_time() - start
 
     channels = [brief["channels"][name] for name in market.channels]
@@ -177,6 +188,7 @@ def one_market(suite, seed):
         "false clear": np.mean(duds) if duds else np.nan,
         **judge_plan(market, brief, true.sum()),
         "not converged": "not_converged" in codes,
+        "asked": brief["asked"],
         "test disagrees": "test_disagrees" in codes,
         "false alarms": bool(codes & {"follows_sales", "few_rows", "odd_value", "part_row"}),
         "seconds": seconds,

@@ -13,7 +13,6 @@ from reportgen.problems import Change, Choice, DataError, Place, Problem
 FEWEST_ROWS = 3
 MOST_CATEGORIES = 100
 ROUNDING = 2e-3  # a channel equals the sum of others if it is within this share of its average
-MOST_UNDELIVERED = 0.1  # the share of a channel's spend that may fall in rows with no impressions
 ROWS_TO_FIND_PARTS = 5000
 
 
@@ -37,12 +36,6 @@ def _unusable(dataset: Dataset, file: Place, outcome_name: str) -> Iterator[Prob
     for label, spend in zip(dataset.labels, dataset.cost[fitted].T, strict=True):
         if -spend[spend < 0].sum() > spend[spend > 0].sum() / 2:
             yield Problem("mostly_negative_spend", file, channel=label)
-
-
-def lacks_impressions(spend: Array, impressions: Array) -> bool:
-    """Return whether the impressions are negative, or are zero in rows that hold much of the spend."""
-    undelivered = spend[impressions == 0].sum()
-    return bool(impressions.min() < 0 or not impressions.any() or undelivered > MOST_UNDELIVERED * spend.sum())
 
 
 def _refuse_totals(dataset: Dataset, settings: Settings) -> None:
