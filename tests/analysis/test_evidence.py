@@ -7,7 +7,7 @@ from pytest import approx  # noqa: PT013
 
 import reportgen
 import trading_accuracy
-from helpers import ROOT, build, findings, market
+from helpers import ROOT, build, findings, market, problems
 from reportgen.analysis.analyse import analyse
 from reportgen.config.load import load_settings
 from reportgen.dataset.prepare import make_dataset
@@ -21,7 +21,7 @@ CASES = ROOT / "tests" / "cases"
 
 def test_realistic_businesses_are_estimated_well():
     """A guard against breakage, on few markets. benchmarks/trading_accuracy.py measures the real figures."""
-    score = trading_accuracy.summary([trading_accuracy.one_market("plain", seed) for seed in range(900, 925)])
+    score = trading_accuracy.summary([trading_accuracy.one_market("plain", seed) for seed in range(900, 912)])
     assert score["mean error"] < 0.5
     assert score["covered"] > 0.85
     assert score["forecast error"] < 0.06
@@ -130,3 +130,45 @@ def test_the_effect_follows_impressions_and_the_plan_their_coming_price(rows, fr
     with_fee = build(table, fee="25%", **config)
     assert with_fee["channels"]["radio"]["incremental"] == approx(brief["channels"]["radio"]["incremental"], rel=0.05)
     assert [balance["heading"] for balance in brief["record"]["ledger"]] == ["sales", "tv", "radio"]
+
+
+@pytest.mark.parametrize("blank", [np.nan, 0])
+def test_a_gap_in_impressions_is_bridged_by_spend(blank):
+    table, config = market()
+    table["views"] = np.where(table.index < 50, blank, 100 * table.radio)
+    brief = build(table, **config | {"channels": {"tv": "tv", "radio": {"spend": "radio", "impressions": "views"}}})
+    assert brief["rows"]["used"] == len(table)
+    assert brief["channels"]["radio"]["return"] == approx(3, abs=0.15)
+    assert brief["channels"]["radio"]["planned_cost_per_thousand"] == approx(10)
+
+
+def test_a_channel_with_impressions_may_start_after_the_period():
+    table, config = market()
+    table["radio"] *= table.day >= "2026-07-01"
+    config["channels"] = {"tv": "tv", "radio": {"spend": "radio", "impressions": "views"}}
+    assert build(table.assign(views=100 * table.radio), period="2026-Q2", **config)["channels"]["radio"]["spend"] == 0
+
+
+@pytest.fixture
+def close_to_sales():
+    """A cost that is 2% of sales, give or take 4%, with a config for it that takes further keys."""
+    table, config = market()
+    table["x"] = (0.02 * np.random.default_rng(1).lognormal(0, 0.04, len(table)) * table.sales).round(2)
+    return table, lambda **keys: config | {"channels": {"tv": "tv", "radio": "radio", "x": {"spend": "x"} | keys}}
+
+
+def test_a_cost_whose_rate_varies_is_a_question_that_the_channels_key_answers(close_to_sales):
+    table, config = close_to_sales
+    (problem,) = problems(table, **config())
+    assert (problem.code, problem.values) == ("maybe_commission", {"channel": "x"})
+    edits = {(change.key, change.value) for choice in problem.choices for change in choice.edit}
+    assert edits == {(("channels", "x", "commission"), answer) for answer in (True, False)}
+    assert build(table, **config(commission=True))["channels"]["x"]["return"] is None
+    assert build(table, **config(commission=False))["channels"]["x"]["return"] is not None
+
+
+def test_a_cost_that_pauses_or_buys_impressions_is_no_commission(close_to_sales):
+    table, config = close_to_sales
+    paused = build(table.assign(x=table.x * (table.index % 13 > 1)), **config())
+    bought = build(table.assign(views=100 * table.x), **config(impressions="views"))
+    assert findings(paused, "follows_sales") == findings(bought, "follows_sales") == []

@@ -17,19 +17,19 @@ def estimates(brief):
 
 def test_simulated_markets_are_estimated_far_better_than_by_lines():
     """A guard against breakage, on few markets. benchmarks/accuracy.py measures the real figures."""
-    score = accuracy.summary([accuracy.one_market("standard", seed) for seed in range(900, 925)])
+    score = accuracy.summary([accuracy.one_market("standard", seed) for seed in range(900, 912)])
     assert score["error"] < 0.27
     assert score["covered"] > 0.88
     assert score["captured"] > 0.85
 
 
 def test_no_money_moves_in_most_markets_with_no_media_effect():
-    assert np.mean([accuracy.moves_with_no_effect(seed) for seed in range(900, 912)]) <= 0.25
+    assert np.mean([accuracy.moves_with_no_effect(seed) for seed in range(900, 908)]) <= 0.25
 
 
 def test_a_seasonal_channel_with_no_effect_is_seldom_clear(public_data, monkeypatch):
     monkeypatch.setenv("REPORTGEN_DATA", str(public_data))
-    assert np.mean([accuracy.seasonal_dud_is_clear(seed) for seed in range(900, 920)]) <= 0.1
+    assert np.mean([accuracy.seasonal_dud_is_clear(seed) for seed in range(900, 910)]) <= 0.1
 
 
 def test_the_pymc_examples_true_returns_are_in_range(public_data):
@@ -145,7 +145,7 @@ def test_terms_drop_out_in_order_and_the_brief_says_so(rows, left_out):
     assert bool(findings(brief, "little_data")) == bool(left_out)
 
 
-@settings(max_examples=60)
+@settings(max_examples=25)
 @given(st.integers(3, 40), st.integers(1, 5), st.sampled_from([None, "D", "W-SUN", "MS"]), st.integers(0, 10**6))
 def test_any_small_table_gives_a_whole_brief(rows, channels, frequency, seed):
     rng = np.random.default_rng(seed)

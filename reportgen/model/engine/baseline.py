@@ -8,7 +8,8 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
+from math import ceil
 
 import numpy as np
 from scipy.ndimage import uniform_filter1d
@@ -130,12 +131,17 @@ class Baseline:
             return None
         moving = np.isin(self.kinds, DEMAND_KINDS) * coefficients
 
-        def at(rows: Array) -> Array:
+        @cache
+        def up_to(years_ahead: int) -> Array:
+            rows = np.arange(len(self.dataset) + years_ahead * self.dataset.rows_a_year)
             size = self.size[np.minimum(rows, len(self.size) - 1)]
             return np.clip(1 + self._relative_columns(rows, {}) @ moving / size, *DEMAND_LIMITS)
 
-        known = at(self.dataset.rows)
-        return lambda rows: known[rows] if rows.max() < len(known) else at(rows)
+        def at(rows: Array) -> Array:
+            rows_ahead = max(rows.max() + 1 - len(self.dataset), 0)
+            return up_to(ceil(rows_ahead / self.dataset.rows_a_year))[rows]
+
+        return at
 
 
 def make_baseline(dataset: Dataset, effects: int, plain: bool = False) -> Baseline:
