@@ -18,13 +18,16 @@ from reportgen.dataset.dataset import Dataset
 from reportgen.problems import Change, Choice, Problem
 
 FEWEST_CHANGES = 10
-# These three are the most that the rate may usually change from row to row, as a share of the outcome's own change.
+# These are the most that the rate may usually change from row to row, as a share of the outcome's own change.
 EXACT_RATE = 0.05
 FIXED_RATE = 0.3
-STEADY_RATE = 0.85
+STEADY_RATE = 0.7
+LOOSE_RATE = 0.85
 MOST_RATE_CHANGE = 0.05  # in logs, for a fixed rate
 SMALL_COST = 0.1  # a cost under this share of sales seldom causes most of their changes
-CLOSE = 0.7  # the least rank correlation between the changes, for a cost whose rate varies
+# These are the least rank correlations between the changes. Search that follows demand can pass the looser one.
+STEADY_CORRELATION = 0.8
+LOOSE_CORRELATION = 0.7
 PAUSED = 0.05  # a channel pauses if it spends nothing in this share of the rows between its first and last spend
 COMMISSION_WORDS = re.compile(r"affiliat|commission|referr|cashback|partner|\bfees?\b", re.IGNORECASE)
 
@@ -33,9 +36,10 @@ class Rate(IntEnum):
     """This says how steady a cost is as a share of the outcome."""
 
     FREE = 0
-    STEADY = 1
-    FIXED = 2
-    EXACT = 3
+    LOOSE = 1
+    STEADY = 2
+    FIXED = 3
+    EXACT = 4
 
 
 def is_commission(dataset: Dataset, group: ChannelGroup) -> bool | None:
@@ -50,9 +54,10 @@ def is_commission(dataset: Dataset, group: ChannelGroup) -> bool | None:
         rate = max(rate, _rate(cost[1:], outcome[:-1], dataset))
     # A commission does not stop while sales go on, and it buys no impressions.
     is_bought = _pauses(cost, outcome) or any(at in dataset.impressions for at in group.indices)
-    if is_bought and rate < Rate.EXACT and not COMMISSION_WORDS.search(group.name.replace("_", " ")):
+    least_suspect = Rate.LOOSE if _sounds_like_commission(group.name) else Rate.EXACT if is_bought else Rate.STEADY
+    if rate < least_suspect:
         return False
-    return None if rate == Rate.STEADY else rate >= Rate.FIXED
+    return True if rate >= Rate.FIXED else None
 
 
 def commission_questions(dataset: Dataset, settings: Settings) -> Iterator[Problem]:
@@ -65,9 +70,13 @@ def commission_questions(dataset: Dataset, settings: Settings) -> Iterator[Probl
                 Choice.of("maybe_commission.no", Change("set", key, False)),
                 Choice.of("maybe_commission.yes", Change("set", key, True)),
             ]
-            is_named = COMMISSION_WORDS.search(label.replace("_", " "))
-            where = settings.where("channels", label)
-            yield Problem("maybe_commission", where, choices[::-1] if is_named else choices, channel=label)
+            if _sounds_like_commission(label):
+                choices.reverse()
+            yield Problem("maybe_commission", settings.where("channels", label), choices, channel=label)
+
+
+def _sounds_like_commission(label: str) -> bool:
+    return bool(COMMISSION_WORDS.search(label.replace("_", " ")))
 
 
 def _rate(cost: Array, outcome: Array, dataset: Dataset) -> Rate:
@@ -85,8 +94,11 @@ def _rate(cost: Array, outcome: Array, dataset: Dataset) -> Rate:
     if not dataset.is_money or cost[paid].sum() > SMALL_COST * outcome[paid].sum():
         return Rate.FREE
     correlation = np.corrcoef(_ranks(cost_changes), _ranks(outcome_changes))[0, 1]
-    closely = correlation > CLOSE + (1 - CLOSE) * FEWEST_CHANGES / (2 * len(cost_changes))  # few rows agree by chance
-    return Rate.STEADY if closely and rate_change < STEADY_RATE * outcome_change else Rate.FREE
+    chance = FEWEST_CHANGES / (2 * len(cost_changes))  # few rows agree by chance, so they must agree more
+    correlation = (correlation - chance) / (1 - chance)
+    if correlation > STEADY_CORRELATION and rate_change < STEADY_RATE * outcome_change:
+        return Rate.STEADY
+    return Rate.LOOSE if correlation > LOOSE_CORRELATION and rate_change < LOOSE_RATE * outcome_change else Rate.FREE
 
 
 def _pauses(cost: Array, outcome: Array) -> bool:

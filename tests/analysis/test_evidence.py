@@ -172,3 +172,11 @@ def test_a_cost_that_pauses_or_buys_impressions_is_no_commission(close_to_sales)
     paused = build(table.assign(x=table.x * (table.index % 13 > 1)), **config())
     bought = build(table.assign(views=100 * table.x), **config(impressions="views"))
     assert findings(paused, "follows_sales") == findings(bought, "follows_sales") == []
+
+
+def test_search_that_follows_demand_is_fitted_unless_its_label_suggests_a_commission():
+    market = trading_accuracy.make_market(85)
+    table, config = market.table(), trading_accuracy.config_for(market)
+    assert build(table, **config)["channels"]["search"]["return"] is not None
+    config["channels"] = {"Affiliates" if name == "search" else name: name for name in market.channels}
+    assert [problem.code for problem in problems(table, **config)] == ["maybe_commission"]
