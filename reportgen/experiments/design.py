@@ -15,7 +15,6 @@ WEEKS_IF_MONTHLY = (9, 13)
 SHARES = (0.25, 0.5)  # of the market
 LARGEST_SHARE = 0.7
 MATCHES_TRIED = 30
-LOCAL_SWING = 0.25  # the share of demand's lasting swings that is assumed to differ between regions
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ def _assumed_error(model: Model, weeks: int, share: float) -> float:
     dataset, noise = model.dataset, model.noise
     count = dataset.rows_in(7 * weeks + measure.COOLDOWN_DAYS)
     swing = ar1_sum_variance(count, noise.autocorrelation)
-    variance = (1 - noise.persistent_share) * count + LOCAL_SWING * noise.persistent_share * swing
+    variance = (1 - noise.persistent_share) * count + model.spec.baseline.local_swing * noise.persistent_share * swing
     # The regions' usual ratio is itself estimated, from the rows before.
     variance *= 1 + count / min(len(dataset.fitted), measure.YEARS_BEFORE * dataset.rows_a_year)
     return float(noise.scale * np.sqrt(noise.variance * variance * share / (1 - share)))
