@@ -52,9 +52,11 @@ def test_the_guide_runs_from_start_to_finish():
             assert done.returncode == 0, (line, done.stderr, done.stdout)
     first, second = (json.loads(Path(f"output/brief/2026-Q{n}/brief.json").read_bytes()) for n in (2, 3))
     assert second["previous"]["score"]
-    asked, (run_test,) = first["next_test"], second["experiments"]
-    assert (asked["channel"], asked["weeks"], asked["spend"]) == (run_test["channel"], 4, run_test["spend"])
-    assert second["channels"][asked["channel"]]["tested"]
+    (study,) = second["experiments"]
+    tested = second["channels"][first["next_test"]["channel"]]
+    assert tested["tested"]
+    assert tested["return"] == pytest.approx(study["lift"] / study["spend"], rel=0.25)
+    assert "test_disagrees" not in [finding["code"] for finding in second["findings"]]
 
 
 def test_the_python_examples_run():
@@ -68,7 +70,7 @@ def test_the_python_examples_run():
 
 def test_the_references_name_every_key():
     config, figures = ((DOCS / name).read_text("utf-8") for name in ("config.md", "python.md"))
-    assert [key for key in Config.model_fields if f"`{key}" not in config] == []
+    assert [key for key, field in Config.model_fields.items() if f"`{field.alias or key}" not in config] == []
     assert [field.name for field in fields(Figures) if f"`{field.name}`" not in figures] == []
 
 

@@ -11,8 +11,8 @@ from reportgen.experiments.entries.slips import verdict_choice
 from reportgen.model.interface import MediaEffect, Model
 from reportgen.problems import ConfigError, Problem
 
-# A lift conflicts with the rows if they leave it less than this chance. Most slips make a lift too large or turn its
-# sign. A sound experiment often finds less than the rows do, since spend follows demand, so that takes more to raise.
+# A lift conflicts with the rows if they leave it less than this chance. Most slips make a lift too large. A sound
+# experiment often finds less than the rows do, since spend follows demand, so a small lift must be further out.
 UNLIKELY = 1e-3
 UNLIKELY_IF_SMALLER = 1e-4
 
@@ -38,7 +38,7 @@ def _conflicts(experiment: Experiment, lift: Lift, model: Model) -> bool:
     draws = modelled_draws(experiment, model)
     errors = np.hypot(lift.standard_error, model.spec.media.transfer * draws)
     chance_below = float(ndtr((lift.estimate - draws) / errors).mean())
-    return 1 - chance_below < UNLIKELY or chance_below < (UNLIKELY if lift.interval[1] < 0 else UNLIKELY_IF_SMALLER)
+    return 1 - chance_below < UNLIKELY or chance_below < UNLIKELY_IF_SMALLER
 
 
 def _corrected(experiment: Experiment, lift: Lift, slip: PossibleSlip) -> tuple[Experiment, Lift]:

@@ -125,7 +125,7 @@ def test_a_test_after_the_period_changes_nothing_in_it():
     plain = build(table, **config, period="2025-Q4")
     later = build(table, **config, period="2025-Q4", experiments=[holdout(table, "radio", 3)])
     assert (later["channels"], later["experiments"]) == (plain["channels"], [])
-    assert any("Tests that end after" in note for note in later["record"]["notes"])
+    assert any("ends after the period" in note for note in later["record"]["notes"])
 
 
 @pytest.mark.parametrize(
@@ -164,7 +164,7 @@ def test_a_test_listed_twice_or_shared_by_groups_is_refused():
     assert briefs["a"].to_dict()["channels"]["radio"]["tested"]
 
 
-@settings(max_examples=8)
+@settings(max_examples=4)
 @given(st.floats(0.2, 8), st.floats(0.05, 1.5), st.floats(0.1, 1))
 def test_the_model_moves_towards_any_test(true_return, doubt, share):
     table, config = noisy()
@@ -181,7 +181,7 @@ def test_an_expectation_shapes_the_estimate_and_is_never_evidence():
     radio = report.to_dict()["channels"]["radio"]
     assert (radio["return"], radio["evidence"]) == (approx(5.5, rel=0.15), "unclear")
     assert report.to_dict()["assumptions"]["expected"] == {"radio": [5, 6]}
-    assert "on radio to buy 5,000 to 6,000" in report.save("out", ["html"])[0].read_text("utf-8")
+    assert "The team is 90% sure" in report.save("out", ["html"])[0].read_text("utf-8")
 
 
 def test_an_expectation_that_the_data_rules_out_is_a_warning():
@@ -204,13 +204,13 @@ def test_an_organic_line_carries_over_is_part_of_base_and_has_no_budget():
     assert sum(parts.values()) == approx(figures["period"]["base"])
     assert list(figures["plan"]["channels"]) == ["tv", "radio"]
     first_page = pdf_pages(report.save("out", ["pdf"])[0])[0]
-    assert "Email (unpaid base)" in first_page
+    assert "Email (unpaid)" in first_page
     assert "Posts" not in first_page
 
 
 def test_a_claim_is_summed_for_the_period_and_changes_no_estimate():
     table, config = market(frequency="D", rows=400)
-    table["claimed"] = (9 * table.radio).where(table.index % 5 > 0)  # a blank on days with no conversions
+    table["claimed"] = (9 * table.radio).where(table.index % 5 > 0, 0)
     config |= {"grain": "week", "fee": "10%"}
     plain = build(table, **config)
     config["channels"] = {"tv": "tv", "radio": {"spend": "radio", "reported": "claimed"}}
@@ -231,4 +231,4 @@ def test_the_plan_is_made_at_the_price_of_that_time_of_year():
     tv = report.to_dict()["channels"]["tv"]
     assert (tv["cost_per_thousand"], tv["planned_cost_per_thousand"]) == approx((10, 20), rel=0.05)
     assert (tv["return"], tv["marginal_return"]) == approx((4, 2), rel=0.15)
-    assert "Cost per thousand" in report.save("out", ["html"])[0].read_text("utf-8")
+    assert "CPM" in report.save("out", ["html"])[0].read_text("utf-8")

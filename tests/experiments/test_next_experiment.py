@@ -39,7 +39,7 @@ def test_the_next_test_when_run_settles_its_channel():
 
 def test_the_best_test_is_named_even_when_it_could_detect_only_a_huge_return():
     table, config = market()
-    table[["tv", "radio"]] /= 200
+    table[["tv", "radio"]] /= 20
     table["sales"] = np.random.default_rng(0).normal(50_000, 5000, len(table))
     design = build(table, **config)["next_test"]
     assert (design["settles"], design["weeks"], design["share"]) == (False, 12, 0.5)

@@ -7,6 +7,7 @@ from pytest import approx  # noqa: PT013
 
 import reportgen
 from helpers import build, codes, read, refusal, write
+from reportgen.config.edit import edited
 from reportgen.verification.verdict import verify
 from tested_markets import CONFIG, NAMES, TEST, regional
 
@@ -22,7 +23,11 @@ def test_regions_are_summed_to_the_national_brief():
 def test_a_total_row_a_repeat_and_a_missing_row_never_change_the_sum_silently():
     table = regional()[0]
     totals = table.groupby("day", as_index=False).sum().assign(region="All regions")
-    with_totals = read(pd.concat([table, totals]).sort_values("day", kind="stable"), **CONFIG)
+    both = pd.concat([table, totals]).sort_values("day", kind="stable")
+    try:
+        with_totals = read(both, **CONFIG)
+    except reportgen.ReportError as question:
+        with_totals = read(both, **edited(CONFIG, question.problems[0].choices[0].edit))
     assert with_totals.frame.to_numpy() == approx(read(table, **CONFIG).frame.to_numpy())
     assert set(with_totals.regions.names) == set(NAMES)
     assert "is also on line" in refusal(pd.concat([table, table[5:6].assign(sales=1)]), **CONFIG)

@@ -68,8 +68,8 @@ def with_converted_spend(table: CleanTable, settings: Settings, only: int | None
         converted = round(entry.platform_spend * money.factor, 2)
         if entry.spend and abs(entry.spend - converted) > ROUNDING * converted:
             choices = [
-                Choice.of("two_spends.keep", Change("remove", (*place.key, other)), key=kept)
-                for kept, other in (("platform_spend", "spend"), ("spend", "platform_spend"))
+                Choice.of("two_spends.keep", Change("remove", (*place.key, other)), amount=amount)
+                for amount, other in ((converted, "spend"), (entry.spend, "platform_spend"))
             ]
             raise ConfigError(Problem("two_spends", place, choices, spend=entry.spend, converted=converted))
         entries[position] = entry.model_copy(update={"spend": entry.spend or converted})
