@@ -141,6 +141,9 @@ def _unit_question(code: str, settings: Settings, at: int, totals: Array, revenu
     label = list(settings.config.channels)[at]
     factors = [1e-6, 1e-2] if code == "implausible_unit" else [1e3, 1e6]
     factors.sort(key=lambda factor: abs(np.log(abs(totals[at]) * factor / (USUAL_SHARE * revenue))))
+    if code == "implausible_unit":  # a unit is offered only if the spend would then be in proportion
+        shares = {factor: abs(totals[at]) * factor / revenue for factor in factors}
+        factors = [each for each in factors if 1 / MOST_REVENUE < shares[each] < MOST_SPEND] or factors[:1]
     edits = [(factor, _rescaled(settings, label, factor)) for factor in factors]
     choices = [Choice.of(f"implausible_unit.spend_{factor:g}", *edit) for factor, edit in edits if edit]
     code = code if choices else "implausible_unit.shared_file"

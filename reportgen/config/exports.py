@@ -7,6 +7,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from reportgen.config.currencies import CODES
 from reportgen.config.headings import says, without
 
 
@@ -31,22 +32,6 @@ class Platform:
         return any(has_signature) or any(has_meanings)
 
 
-@dataclass(frozen=True)
-class StatusRule:
-    """A kind of column that says whether a row's money is real. Its fields are explained in exports.toml."""
-
-    kind: str
-    amount: str
-    heading: str
-    real: str | None = None
-    not_real: str | None = None
-
-    def doubtful(self, cells: list[str]) -> list[str]:
-        if any(fits(cell, self.real) for cell in cells):
-            return [cell for cell in cells if cell and not fits(cell, self.real)]
-        return [cell for cell in cells if fits(cell, self.not_real)]
-
-
 @cache
 def known() -> dict[str, Any]:
     return tomllib.loads(files(__package__).joinpath("exports.toml").read_text("utf-8"))
@@ -67,10 +52,6 @@ def platform_of(headings: list[str]) -> Platform | None:
     return next((platform for platform in platforms if platform.wrote(headings)), None)
 
 
-def status_rules(heading: str) -> list[StatusRule]:
-    return [StatusRule(**rule) for rule in known()["statuses"] if fits(heading, rule["heading"])]
-
-
 def unit_in_heading(heading: str) -> tuple[str, float] | None:
     """Return the unit that a heading such as "Sales ($000)" states, and the factor that undoes it."""
     if says(heading, "micros"):
@@ -78,6 +59,15 @@ def unit_in_heading(heading: str) -> tuple[str, float] | None:
     written = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", heading).lower()
     units = known()["units"].items()
     return next(((name, unit["factor"]) for name, unit in units if re.search(unit["heading"], written)), None)
+
+
+def with_currencies_named(headings: list[str], rows: list[list[str]]) -> list[str]:
+    """Return the headings, with "Currency" for a column of currency codes if no heading speaks of a currency."""
+    if any(is_a(heading, "currency") for heading in headings):
+        return headings
+    cells = [{row[at].strip().upper() for row in rows if at < len(row)} - {""} for at in range(len(headings))]
+    are_codes = [bool(each) and each <= set(CODES.split()) for each in cells]
+    return ["Currency" if is_code else heading for heading, is_code in zip(headings, are_codes, strict=True)]
 
 
 def currency_column(amount: str, headings: list[str]) -> int | None:

@@ -46,18 +46,22 @@ class Formula(ConfigSection):
     """The columns to take away from those of `add`, such as refunds."""
     multiply: Names = []
     """The columns to multiply together, such as a quantity and a price."""
+    count: Name | None = None
+    """Count the rows that have something in this column, as in a list of leads."""
 
     @model_validator(mode="after")
-    def _is_a_sum_or_a_product(self) -> Self:
-        if bool(self.add) == bool(self.multiply) or (self.multiply and self.subtract):
+    def _is_of_one_kind(self) -> Self:
+        if sum(map(bool, (self.add, self.multiply, self.count))) != 1 or (self.subtract and not self.add):
             refuse("unclear_formula")
         return self
 
     @property
     def headings(self) -> list[str]:
-        return [*self.add, *self.subtract, *self.multiply]
+        return [self.count] if self.count else [*self.add, *self.subtract, *self.multiply]
 
     def __str__(self) -> str:
+        if self.count:
+            return f"Count of {self.count}"
         return " × ".join(self.multiply) or " − ".join([" + ".join(self.add), *self.subtract])
 
 
@@ -100,7 +104,7 @@ class FileKeys(ConfigSection):
     unless: dict[Name, Patterns] = {}
     """Leave out rows with these values or patterns, such as voided orders."""
     columns: Columns = {}
-    """New name: a column in the file, or {add, subtract} or {multiply} of several. Unset: the config's own names."""
+    """New name: a column in the file, or {add, subtract}, {multiply} or {count}. Unset: the config's own names."""
     campaign: Name | None = None
     """The column that names each row's campaign."""
     pivot: Pivot | None = None
@@ -138,6 +142,8 @@ class Source(FileKeys):
     """Count dates before and after this source as zero."""
     currency: Currency | None = None
     """The currency of its money, if the file does not say."""
+    further_sales: bool = False
+    """Add its outcome to that of another source, as a marketplace's sales add to a shop's."""
 
     @property
     def patterns(self) -> list[str]:

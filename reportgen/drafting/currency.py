@@ -1,7 +1,8 @@
 """The currencies that the files state, and the one to report in."""
 
 from reportgen.config.currencies import meanings, sign_in_heading
-from reportgen.config.headings import says, without
+from reportgen.config.exports import currency_column, with_currencies_named
+from reportgen.config.headings import without
 from reportgen.drafting.draft import Draft
 from reportgen.drafting.profiles import Profile
 from reportgen.drafting.roles import Roles, saying
@@ -10,11 +11,10 @@ from reportgen.problems import Change
 
 def currencies_of(file: Roles, column: Profile) -> set[str]:
     """Return the currency codes that the file states for an amount, leaving out ambiguous signs such as $."""
-    holders = [
-        each
-        for each in file.texts
-        if says(without(each.heading, "converted"), "currency") and each.says("converted") == column.says("converted")
-    ]
+    table = file.table
+    at = currency_column(column.heading, with_currencies_named(table.headings, table.sheet.head[table.header + 1 :]))
+    is_stated = len(meanings(sign_in_heading(column.heading) or "")) == 1
+    holders = [each for each in file.texts if at is not None and each.heading == table.headings[at] and not is_stated]
     cells = {cell.upper() for each in holders for cell in each.values if cell.isalpha() and len(cell) == 3}
     signs = {sign_in_heading(column.heading) or "", *column.signs, *cells} - {""}
     return {"GBP" if sign == "£" else min(meanings(sign)) for sign in signs if len(meanings(sign)) == 1 or sign == "£"}
@@ -22,10 +22,14 @@ def currencies_of(file: Roles, column: Profile) -> set[str]:
 
 def converted_twin(file: Roles, column: Profile) -> Profile | None:
     """Return the column that holds the same amounts in the account's own currency."""
-    twins = (each for each in saying(file.numbers, "converted") if each is not column)
-    return next(
-        (each for each in twins if without(each.heading, "converted") == without(column.heading, "converted")), None
-    )
+    twins = saying(file.numbers, "converted")
+    if len(currencies_of(file, column)) > 1:
+        twins += [each for each in file.numbers if sign_in_heading(each.heading)]
+
+    def subject(profile: Profile) -> str:
+        return without(profile.heading, "converted", "currency_version")
+
+    return next((each for each in twins if each is not column and subject(each) == subject(column)), None)
 
 
 def choose_currency(draft: Draft, holder: Roles, outcome: Profile) -> None:

@@ -15,7 +15,7 @@ from reportgen.drafting.time_zones import propose_time_zone
 from reportgen.drafting.trial import try_reading
 from reportgen.formats import listing
 from reportgen.ingest.readers.sheet import Progress
-from reportgen.problems import Choice, DataError, Place, Problem
+from reportgen.problems import DataError, Place, Problem
 
 
 def first_draft(paths: list[Path], config: Path, progress: Progress | None) -> tuple[Draft, list[Problem]]:
@@ -36,9 +36,7 @@ def first_draft(paths: list[Path], config: Path, progress: Progress | None) -> t
 
     draft = Draft(config, {"data": [], "outcome": outcome.setting, "channels": {}}, outcome.file, files)
     draft.guesses.append(outcome.guess())
-    if outcome.doubt == "order_total_repeated":
-        draft.ask(outcome.name, outcome.doubt, outcome.file, [Choice.of(f"{outcome.doubt}.keep")], heading=outcome.name)
-    elif outcome.doubt:
+    if outcome.doubt:
         draft.doubt(outcome.doubt, outcome.file, heading=outcome.column.heading)
     if len(files) == 1 and not (outcome.file.pivot or outcome.formula or len(outcome.file.tables) > 1):
         add_only_table(draft, outcome.file, outcome)

@@ -20,16 +20,19 @@ class ChosenOutcome:
     file: Roles
     column: Profile
     is_money: bool
-    formula: dict[str, list[str]] | None = None  # if it is worked out from several columns
+    formula: dict[str, Any] | None = None  # if it is worked out from several columns, or counts rows
     doubt: str | None = None  # the code of a doubt about it
 
     @property
     def name(self) -> str:
+        if self.formula and self.file.listed:
+            return self.file.listed
         return "revenue" if self.formula else self.column.heading
 
     @property
     def setting(self) -> dict[str, Any]:
         counted = spaced(self.name) if self.column.says("count") and not without(self.name, "count", "new") else None
+        counted = self.file.listed or counted
         keys = {"column": self.name, "unit": "money" if self.is_money else counted, "claimed": self.file.is_ad_export}
         return {key: value for key, value in keys.items() if value}
 
@@ -37,12 +40,15 @@ class ChosenOutcome:
         code = "guessed_outcome.money" if self.is_money else "guessed_outcome"
         if self.formula:
             code = f"guessed_outcome.{list(self.formula)[-1]}"
-        return Problem(code, self.file.place, (), heading=self.column.heading, **self.formula or {})
+        return Problem(code, self.file.place, (), heading=self.column.heading, name=self.name, **self.formula or {})
 
 
 def choose_outcome(files: list[Roles]) -> ChosenOutcome | None:
     offers = [(rank, file, column) for file in files for rank, column in file.outcomes]
     last_resort = [(len(OUTCOMES), file, file.other_amounts[-1]) for file in files if file.other_amounts]
+    has_own_figure = any(not (file.is_ad_export or file.is_analytics or file.spend) for _, file, _ in offers)
+    if not has_own_figure and (a_list := next((file for file in files if file.listed), None)):
+        return ChosenOutcome(a_list, a_list.date[0], False, {"count": a_list.date[0].heading})
     if not offers and not last_resort:
         return None
 
@@ -61,10 +67,15 @@ def choose_outcome(files: list[Roles]) -> ChosenOutcome | None:
         )
 
     rank, file, column = min(offers or last_resort, key=order)
+    return outcome_in(file, column, rank)
+
+
+def outcome_in(file: Roles, column: Profile, rank: int) -> ChosenOutcome:
+    """Return the outcome that a column gives, whose heading has this rank in OUTCOMES."""
     converted = converted_twin(file, column)
     if converted and converted.filled >= column.filled / 2:
         column = converted
-    is_money = column.says(*MONEY_RANKS) or bool(column.signs or sign_in_heading(column.heading))
+    is_money = column.says(*MONEY_RANKS, "unit_price") or bool(column.signs or sign_in_heading(column.heading))
     is_money |= column.says("sales") and (column.looks_like_money or bool(currencies_of(file, column)))
     if product := _line_totals(file, column, is_money):
         return ChosenOutcome(file, column, True, product)
@@ -74,8 +85,6 @@ def choose_outcome(files: list[Roles]) -> ChosenOutcome | None:
         return ChosenOutcome(file, column, is_money, doubt="doubtful_outcome.claimed")
     if file.pivot:
         return ChosenOutcome(file, column, is_money, doubt="doubtful_outcome.repeated")
-    if is_money and _repeats_on_each_line(file, column):
-        return ChosenOutcome(file, column, is_money, doubt="order_total_repeated")
     formula = _sum_of_outlets(file, column) or _net_of_deductions(file, column)
     return ChosenOutcome(file, column, is_money or bool(formula and column.looks_like_money), formula)
 

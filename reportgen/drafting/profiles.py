@@ -18,6 +18,7 @@ from reportgen.config.names import fold
 from reportgen.drafting.tables import SurveyedTable
 from reportgen.ingest.exports.dates import TIME_OF_DAY, likely_orders, readings_of
 from reportgen.ingest.exports.numbers import NumberTexts, plain_values
+from reportgen.ingest.exports.times import with_unix_times_written
 from reportgen.ingest.exports.total_words import IS_TOTAL
 from reportgen.ingest.readers.sheet import Progress, as_text
 from reportgen.problems import DataError, Place, Problem
@@ -48,6 +49,8 @@ class Profile:
 
     def take(self, column: pa.Array) -> None:
         texts = pc.utf8_trim_whitespace(as_text(column))
+        if self.says("date"):
+            texts = with_unix_times_written(texts)
         if any(":" in text for text in texts[:8].to_pylist()):
             sample = texts[:: len(texts) // STAMPS_KEPT + 1].to_pylist()
             self.stamps += [text for text in sample if re.search(TIME_OF_DAY, text)]

@@ -2,10 +2,13 @@
 
 from babel import Locale
 
+from reportgen.config.headings import says
+from reportgen.config.values import means_money
 from reportgen.drafting.controls import controls_in
 from reportgen.drafting.draft import Draft
+from reportgen.drafting.outcome import ChosenOutcome, not_sales, outcome_in
 from reportgen.drafting.profiles import Profile, data_rows, headings
-from reportgen.drafting.roles import Roles
+from reportgen.drafting.roles import OUTCOMES, Roles
 from reportgen.problems import Change, Choice, Problem
 
 
@@ -27,14 +30,54 @@ def ask_what_is_left(draft: Draft, unread: list[Problem]) -> None:
             ]
             western = Choice.of("unclear_locale.western", Change("remove", (*key, "locale")))
             draft.ask(file.table.path.name, "unclear_locale", file, [*choices, western])
-        elif key is None and file.is_transactions:
-            draft.ask(file.table.path.name, "further_sales", file, [Choice.of("further_sales.leave")])
+        elif (sales := _further_sales(draft, file)) and (file, sales.column) not in draft.unsure:
+            other = draft.outcome_file.place.file if draft.outcome_file else "another file"
+            choices = [_adding_sales(draft, sales), Choice.of("further_sales.leave")]
+            total = _total(file, sales.column)
+            draft.ask(file.table.path.name, "further_sales", file, choices, other=other, amount=total)
         elif key is None and file.place.file not in told and all(each is not file for each, _ in draft.unsure):
             has_sales = any(rank < 4 for rank, _ in file.outcomes) and not file.is_analytics
             note = draft.guess if file.is_analytics or controls_in(file)[1] else draft.doubt
             note("unused_file.sales" if has_sales else "unused_file", file)
     for problem in unread:
         draft.ask(problem.place.file or "file", "unread_file", None, [Choice.of("unread_file.leave")], reason=problem)
+
+
+def _further_sales(draft: Draft, file: Roles) -> ChosenOutcome | None:
+    """Return the sales in a file that is not the outcome's, unless they are only what a channel or a tool claims."""
+    offers = [(rank, column) for rank, column in file.outcomes if rank < OUTCOMES.index("count")]
+    is_claimed = file.is_ad_export or file.is_analytics or file.spend or file.campaign or says(file.name, "media")
+    is_read_as_spend = any(holder is file for holder, _ in draft.spend_of.values())
+    unit = draft.settings["outcome"].get("unit")
+    if (
+        not offers
+        or is_read_as_spend
+        or file is draft.outcome_file
+        or not draft.has_sources
+        or (unit and not means_money(unit))
+    ):
+        return None
+    if is_claimed and not file.is_transactions:
+        return None
+    rank, column = min(offers, key=lambda offer: (offer[0], offer[1].says("gross")))
+    return outcome_in(file, column, rank)
+
+
+def _adding_sales(draft: Draft, sales: ChosenOutcome) -> Choice:
+    file = sales.file
+    source = draft.file_keys(file) | {
+        "date": headings(file.date),
+        "locale": file.table.locale,
+        "unless": not_sales(file, sales.column),
+        "columns": {draft.settings["outcome"]["column"]: sales.formula or sales.column.heading},
+        "further_sales": True,
+    }
+    return Choice.of("further_sales.add", Change("add", ("data",), {key: each for key, each in source.items() if each}))
+
+
+def _total(file: Roles, column: Profile) -> float:
+    date = file.date[0] if len(file.date) == 1 else None
+    return sum(float(rows[column.heading].sum()) for rows in data_rows(file.tables, [column], date))
 
 
 def _language(locale: str) -> str | None:
@@ -54,10 +97,10 @@ def _ask_about_spend(draft: Draft, file: Roles, column: Profile) -> None:
     if not column.signs and not column.says("spend", "commission", "fee"):
         choices.append(Choice.of("unclear_spend.organic", *read, Change("add", ("organic",), name)))
         choices.append(Choice.of("unclear_spend.control", *read, Change("add", ("controls",), name)))
+    if (sales := _further_sales(draft, file)) and sales.column is column:
+        choices.append(_adding_sales(draft, sales))
     choices.append(Choice.of("unclear_spend.leave"))
-    date = file.date[0] if len(file.date) == 1 else None
-    total = sum(float(rows[column.heading].sum()) for rows in data_rows(file.tables, [column], date))
-    draft.ask(column.heading, "unclear_spend", file, choices, heading=column.heading, total=total)
+    draft.ask(column.heading, "unclear_spend", file, choices, heading=column.heading, total=_total(file, column))
 
 
 def _changes_to_read(draft: Draft, file: Roles, name: str, column: Profile) -> list[Change]:

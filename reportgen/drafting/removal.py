@@ -36,7 +36,7 @@ def _names_given(work: Rework, position: int) -> set[str]:
     """Return the columns of the joined table that a source gives."""
     source = work.saved_source(position)
     if not (source.pivot or source.across):
-        return set(work.columns(position))
+        return set(work.columns(position)) - ({work.saved.config.outcome.column} if source.further_sales else set())
     into = source.pivot.into if source.pivot else {}
     heading = source.across or (source.pivot and source.pivot.names) or ""
     listed = [

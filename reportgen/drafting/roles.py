@@ -124,6 +124,7 @@ class Roles:
             and (column.positive or column.negative)
             and not (column.days or column in self.date or column.percentages or RATIO_MARK.search(column.heading))
             and not says(unqualified(column.heading), "ratio", "identifier", "status")
+            and not (column.says("order_id") and not column.fractions and self.dates_repeat)
         ]
 
     @cached_property
@@ -136,6 +137,8 @@ class Roles:
                 return False
             if says(heading, "other", "independent"):  # such as tax, shipping, or the whole market's sales
                 return says(heading, "media")
+            if says(heading, "order_value") and says(heading, "level"):  # an order's "Total price" is no price
+                return True
             if says(heading, *AMOUNTS_ONLY_IF_SPEND):
                 return says(heading, "spend") and not says(heading, "discount")
             return not column.counts_rows or column.says("spend", "media") or len(self.numbers) < 3
@@ -151,7 +154,19 @@ class Roles:
             if not column.says("spend", "commission", "budget", "forecast", "funnel_step")
             or not without(column.heading, "vague_outcome")
         ]
-        return [(rank, column) for rank, meaning in enumerate(OUTCOMES) for column in saying(possible, meaning)]
+        found = [(rank, column) for rank, meaning in enumerate(OUTCOMES) for column in saying(possible, meaning)]
+        if not found and self._is_kind("transactions"):  # Amazon's item price is that of the whole line
+            return [(OUTCOMES.index("order_value"), column) for column in saying(self.numbers, "unit_price")]
+        return found
+
+    @cached_property
+    def listed(self) -> str | None:
+        """Return what the rows are, such as "leads", if the file is a list of them that has no amount to add up."""
+        if self.outcomes or self._possible_spend or len(self.date) != 1 or not self.dates_repeat:
+            return None
+        names = (self.name, *(column.heading for column in self.columns))
+        word = next((word for name in names for word in spaced(name).split() if says(word, "listed")), None)
+        return word and (word if word.endswith(("s", "en")) else re.sub("y$", "ie", word) + "s")
 
     @cached_property
     def _possible_spend(self) -> list[Profile]:

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from reportgen.config.encoding import DETECTED_BYTES, encoding_of
 from reportgen.config.headings import says
+from reportgen.ingest.exports.dates import readings_of
 from reportgen.ingest.exports.numbers import NumberTexts
 from reportgen.ingest.readers.across import dated_columns
 from reportgen.ingest.readers.opening import open_sheets
@@ -103,4 +104,9 @@ def _header_row(sheet: Sheet) -> int | None:
     options = [
         at for at, row in enumerate(filled) if len(row) > 1 and not figures[at] and any(figures[at + 1 : at + 5])
     ]
+    if not options:  # a list of leads may have dates and no figure at all
+        dated = [any(readings_of(cell, None) for cell in row) for row in filled]
+        options = [
+            at for at, row in enumerate(filled) if len(row) > 1 and not dated[at] and any(dated[at + 1 : at + 2])
+        ]
     return max(options, key=lambda at: len(filled[at]), default=None)

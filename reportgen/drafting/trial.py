@@ -183,7 +183,7 @@ def _adopt(draft: Draft, trial: _Trial, proposals: list[Proposal]) -> _Trial:
 
 def _short_sources(sources: SourceSet) -> Iterator[tuple[SourceRows, bool]]:
     """Yield each source that covers fewer dates than the outcome does, and whether it merely starts late."""
-    holder = next(source for source in sources.sources if sources.settings.config.outcome.column in source.columns)
+    holder = next(source for source in sources.sources if source.holds_outcome)
     for source in sources.sources if holder.spacing else ():
         first, last = source.whole_span
         ends_early = last < holder.whole_span[1] - SLACK

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from reportgen.arrays import Array
-from reportgen.config.exports import status_rules
 from reportgen.config.load import Settings
 from reportgen.config.names import fold
+from reportgen.config.statuses import status_rules
 from reportgen.ingest.exports.tallies import days_of
 from reportgen.ingest.joining.balances import balances, unclaimed
 from reportgen.ingest.joining.by_region import by_region
 from reportgen.ingest.joining.campaigns import by_campaign
+from reportgen.ingest.joining.columns import unclear_columns
 from reportgen.ingest.joining.join import Joined, join
 from reportgen.ingest.joining.merge import Merged
 from reportgen.ingest.joining.part import Part
@@ -61,31 +62,13 @@ class SourceSet:
                 self.sources.append(read_source(settings, place, source, files, progress))
             except DataError as error:
                 problems += error.problems
-        if problems := problems or [*self._unclear_columns(), *lacking_regions(self.sources, settings)]:
+        if problems := problems or [*unclear_columns(self.sources, settings), *lacking_regions(self.sources, settings)]:
             raise DataError(*problems)
         self.money = [Money(source, config) for source in self.sources]
         self.stale = list(stale_sources(self.sources, config))  # these stop a build, but not a look at the files
-        problems = [*money_problems(self.money, settings), *unmatched_regions(self.sources, config)]
+        problems = [*money_problems(self.money, settings), *unmatched_regions(self.sources)]
         if problems := [*problems, *([] if inspecting else self.stale)]:
             raise DataError(*problems)
-
-    def _unclear_columns(self) -> Iterator[Problem]:
-        config = self.settings.config
-        place = self.settings.where("data")
-        for name in (*config.read_amounts, *config.controls):
-            holders = [source.name for source in self.sources if name in source.columns]
-            if not holders:
-                suggestion = suggest(name, self._on_offer(), "columns")
-                yield Problem("no_column.source", place, heading=name, suggestion=suggestion)
-            elif len(holders) > 1:
-                yield Problem("column_in_two_sources", place, first=holders[0], second=holders[1], name=name)
-
-    def _on_offer(self) -> Iterator[str]:
-        for source in self.sources:
-            yield from source.keys.columns
-            yield from source.keys.pivot.into if source.keys.pivot else ()
-            if "name" in source.tallies:
-                yield from source.tallies["name"][source.tallies["fate"] != Fate.FILTERED].unique()
 
     @cached_property
     def _rows_by_group(self) -> list[dict[str, Array]]:
@@ -176,10 +159,9 @@ class SourceSet:
     def _part(self, money: Money, tallies: pd.DataFrame, group: str | None) -> Part:
         """Return a group's part of a source. Its outcome starts when the group does, but its spend spans the file."""
         source = money.source
-        has_outcome = self.settings.config.outcome.column in source.columns
-        if not len(tallies) and (has_outcome or not (source.keys.outside or source.has_only_metrics)):
+        if not len(tallies) and (source.holds_outcome or not (source.keys.outside or source.has_only_metrics)):
             raise DataError(Problem("group_without_rows.source", source.place, group=group))
-        if not has_outcome:
+        if not source.holds_outcome:
             return Part(money, tallies, *source.whole_span)
         # A day with only failed orders is still a day of trade, unlike one with only another client's rows.
         filters_statuses = all(map(status_rules, (*source.keys.where, *source.keys.unless)))
@@ -192,7 +174,10 @@ class SourceSet:
         counted = {name: frame[name].to_numpy()[has_outcome].sum() for name in names}
         for money, (tallies, places) in zip(self.money, joined.placed, strict=True):
             left_out = is_counted(tallies) & ~has_outcome.take(places, mode="clip")
-            yield from balances(money, with_fate(tallies, left_out, Fate.LEFT_OUT), counted, group, self._inspecting)
+            tallies = with_fate(tallies, left_out, Fate.LEFT_OUT)
+            if names[0] in money.source.columns and any(source.further_sales for source in config.sources):
+                counted[names[0]] = money.converted(tallies[is_counted(tallies)], names[0]).sum()
+            yield from balances(money, tallies, counted, group, self._inspecting)
 
     def _records(self, source: SourceRows, tallies: pd.DataFrame) -> Iterator[FileRecord]:
         fates = tallies["fate"].to_numpy()

@@ -6,6 +6,7 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 from daily_files import DAYS, amounts, apply, counts, daily, guessed, sales, saved, totals
+from reportgen.api.editing import remove_file
 from reportgen.api.init import init
 
 COST = amounts(50, 400, 420)
@@ -180,6 +181,46 @@ def test_only_won_deals_count_and_on_the_day_they_closed(stage, created, amount,
 def test_a_second_file_of_sales_is_a_question():
     done = init([saved("orders.csv", SALES["Shopify"]), saved("stripe.csv", SALES["Stripe"]), ads()])
     assert [(each.code, each.place.file) for each in done.problems] == [("further_sales", "stripe.csv")]
+
+
+@pytest.mark.parametrize(("choice", "share"), [(0, 1), (1, 0)])
+def test_a_marketplaces_daily_sales_can_be_added_to_the_shops(choice, share):
+    shop, market = amounts(2000, 4000), amounts(300, 900)
+    files = [daily("shop.csv", **{"Net sales": shop}), daily("amazon.csv", **{"Ordered Product Sales": market}), ads()]
+    (question,) = init(files).problems
+    config = apply(question.choices[choice].edit)
+    assert totals()[config.outcome.column] == approx(shop.sum() + share * market.sum())
+    apply(remove_file("brief.yaml", "amazon.csv"))
+    assert totals()[config.outcome.column] == approx(shop.sum())
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        ("Pedido", "Fecha", "Importe total"),
+        ("Ordernummer", "Datum", "Totaalbedrag"),
+        ("ID", "Purchase Date", "Grand Total (Base)"),
+        ("Order ID", "Order Date", "Order Total (inc tax)"),
+        ("order_id", "created_at", "total_price"),
+        ("amazon-order-id", "purchase-date", "item-price"),
+    ],
+)
+def test_an_orders_total_is_the_outcome_and_its_number_is_not(headings):
+    config = guessed(saved("orders.csv", dict(zip(headings, (IDS, STAMPS, AMOUNT), strict=True))), ads())
+    assert (totals()[config.outcome.column], config.outcome.unit) == (approx(AMOUNT.sum()), "money")
+
+
+@pytest.mark.parametrize("heading", ["Home currency amount", "amount_usd"])
+def test_amounts_in_several_currencies_are_read_from_their_converted_column(heading):
+    rows = {"Date": STAMPS, "Ccy": by_kind("USD", "EUR", "GBP", "USD"), "Amount": AMOUNT, heading: AMOUNT * 2}
+    config = guessed(saved("orders.csv", rows), ads())
+    assert totals()[config.outcome.column] == approx(2 * AMOUNT.sum())
+
+
+def test_a_list_of_leads_with_no_amount_is_counted():
+    rows = {"Email": [f"p{at}@example.com" for at in range(ROWS)], "Create Date": STAMPS, "Lead Source": "Web"}
+    config = guessed(saved("export.csv", rows), ads())
+    assert (config.outcome.unit, totals()[config.outcome.column]) == ("leads", ROWS)
 
 
 def test_declined_commissions_are_not_spend():

@@ -27,10 +27,17 @@ def sales(config):
         ("Financial Status", ["paid", "partially_refunded"], ["voided", "refunded"]),
         ("Status", ["Paid", "succeeded"], ["Failed", "requires_payment_method"]),
         ("order_status", ["wc-completed", "wc-processing"], ["wc-cancelled", "wc-on-hold"]),
-        ("Zahlungsstatus", ["bezahlt", "offen"], ["storniert", "erstattet"]),
+        ("Zahlungsstatus", ["bezahlt", "teilweise bezahlt"], ["storniert", "erstattet"]),
         ("StageName", ["Closed Won", "Closed Won"], ["Negotiation", "Closed Lost"]),
         ("Deal - Status", ["Won", "Won"], ["Open", "Lost"]),
         ("IsWon", ["true", "true"], ["false", "false"]),
+        ("État", ["Livré", "Paiement accepté"], ["Annulé", "Erreur de paiement"]),
+        ("Booking status", ["Checked out", "Confirmed"], ["No show", "Cancelled by guest"]),
+        ("Transaction Status", ["settled", "settling"], ["processor_declined", "gateway_rejected"]),
+        ("Result", ["Approved", "Approved"], ["Declined", "Error"]),
+        ("Status Reason", ["Won", "Won"], ["In Progress", "Out-Sold"]),
+        ("is_cancelled", ["0", "0"], ["1", "1"]),
+        ("Scenario", ["Actual", "Actual"], ["Budget", "Forecast"]),
     ],
 )
 def test_sales_that_were_never_earned_are_a_question(heading, real, not_real):
@@ -40,6 +47,49 @@ def test_sales_that_were_never_earned_are_a_question(heading, real, not_real):
     assert facts(problem, "amount", "count") == ("unearned_rows", approx(TOTAL - earned), 42)
     assert set(problem.values["cells"]) == set(not_real)
     assert outcomes(config, "sales") == approx([earned, TOTAL])
+
+
+def test_a_status_that_the_reader_does_not_know_is_a_question():
+    config = orders({"Total": [100, 20, 3, 100] * 21, "Status": ["Complete", "Canceled", "Closed", "Complete"] * 21})
+    assert facts(stop(**config), "cells", "amount") == ("unclear_status", ["Canceled", "Closed"], 21 * 23)
+    assert outcomes(config, "sales") == [21 * 200, 21 * 203, 21 * 223]
+
+
+def test_statuses_in_an_unknown_language_can_each_be_left_out():
+    config = orders({"Total": [100, 20] * 42, "Status": ["Maksettu", "Peruttu"] * 42})
+    assert outcomes(config, "sales") == [42 * 20, 42 * 100, 42 * 120]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells"),
+    [("State", ["CA", "NY"]), ("Member status", ["Gold", "Basic"]), ("Type", ["Online", "Retail"])],
+)
+def test_a_column_that_is_no_orders_status_is_no_question(heading, cells):
+    assert sales(orders({"Total": amounts(), heading: cells * 42})) == approx(TOTAL)
+
+
+def test_orders_with_a_date_of_cancellation_are_a_question():
+    config = orders({"Total": [100, 20] * 42, "Cancelled at": ["", "2026-06-02 10:00"] * 42})
+    assert outcomes(config, "sales") == [42 * 100, 42 * 120]
+
+
+def test_refunds_that_are_written_as_positive_amounts_can_be_taken_off():
+    config = orders({"Total": [100, 20] * 42, "Type": ["Payment", "Refund"] * 42})
+    assert outcomes(config, "sales") == [42 * 80, 42 * 100, 42 * 120]
+
+
+@pytest.mark.parametrize("heading", ["Ccy", "Deal - Currency of Value", "Unit"])
+def test_a_column_of_currency_codes_is_found_under_any_heading(heading):
+    config = orders({"Total": 100, heading: ["usd", "eur"] * 42}) | {"currency": "USD", "rates": {"EUR": 1.5}}
+    assert sales(config) == 42 * 250
+
+
+@pytest.mark.parametrize("ticks", [1, 1000])
+def test_unix_times_are_moved_to_the_zone_of_the_books(ticks):
+    evenings = pd.to_datetime(DAYS).tz_localize("America/Phoenix") + pd.Timedelta(hours=22)
+    config = orders({"day": [int(each.timestamp()) * ticks for each in evenings], "Total": amounts()})
+    table = read(**config, timezone="America/Phoenix")
+    assert table.days["sales"].tolist() == approx(amounts().tolist())
 
 
 def test_a_status_that_unless_does_not_list_is_still_a_question():

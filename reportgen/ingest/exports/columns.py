@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from reportgen.arrays import Array
@@ -11,7 +12,7 @@ from reportgen.config.number_forms import LARGEST
 from reportgen.ingest.exports.layout import Layout, Request
 from reportgen.ingest.exports.numbers import NumberTexts, plain_values
 from reportgen.ingest.questions import answers
-from reportgen.ingest.readers.sheet import RowBlock, text_bytes
+from reportgen.ingest.readers.sheet import RowBlock, as_text, text_bytes
 from reportgen.problems import DataError, Problem
 
 FIRST_LOOK = 1_000  # rows; they nearly always show the decimal mark
@@ -68,6 +69,8 @@ class NumberReader:
             numbers = self.read(batch, at, is_control, kept)
             return numbers.values, {at: numbers.unreadable}
         formula, columns = self.layout.formulas[name]
+        if formula.count:
+            return self._counted(batch, columns[0]), {}
         # A later factor may be a percentage, such as a rate of commission.
         read = [self.read(batch, at, bool(formula.multiply and turn), kept) for turn, at in enumerate(columns)]
         terms = np.array([each.values for each in read])
@@ -78,6 +81,14 @@ class NumberReader:
             values = np.nansum(added, axis=0) - np.nansum(taken, axis=0)
             values[np.isnan(added).all(axis=0) & (values == 0)] = np.nan
         return values, {at: each.unreadable for at, each in zip(columns, read, strict=True)}
+
+    def _counted(self, batch: RowBlock, at: int) -> Array:
+        """Return 1 for each row with something in this column. A footer has no digit for a date, and stays blank."""
+        is_filled = pc.match_substring_regex(as_text(batch.columns[at]), r"\S").to_numpy(zero_copy_only=False)
+        if self.layout.date is None:
+            return is_filled.astype(float)
+        is_dated = pc.match_substring_regex(as_text(batch.columns[self.layout.date]), r"\d")
+        return np.where(is_dated.to_numpy(zero_copy_only=False), is_filled, np.nan)
 
     def _mark(self, batch: RowBlock, at: int, figures: NumberTexts) -> str:
         mark = self.marks.get(at) or figures.evident_mark()

@@ -3,18 +3,19 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from reportgen.arrays import Array
 from reportgen.config.names import fold
 from reportgen.ingest.exports.file_dates import with_dates
 from reportgen.ingest.exports.layout import Layout, Request, find_layout
 from reportgen.ingest.exports.repeats import Repeats
 from reportgen.ingest.exports.scan import Scan
+from reportgen.ingest.exports.stated_days import stated_days
 from reportgen.ingest.exports.tallies import PIVOT_VALUES, field
 from reportgen.ingest.exports.totals import Sorted, sort_rows
 from reportgen.ingest.questions import answers, at_stake
@@ -42,6 +43,7 @@ class FileRows:
     matched: set[tuple[str, str]]  # the folded heading, and the value or pattern of `where`
     owners: dict[str, set[str]]  # some of the accounts and campaigns, by folded heading
     notes: tuple[str, ...]
+    stated_days: tuple[date, ...]  # the first and last that a platform says it reports, if it does
 
     @cached_property
     def sha256(self) -> str | None:
@@ -77,7 +79,7 @@ def read_file(file: Path | pd.DataFrame, request: Request, progress: Progress | 
     if problems := rows.problems + _unnamed(rows.data, layout):
         raise DataError(*problems)
 
-    rows.put_aside("repeated row", duplicates.tolist())
+    rows.put_aside("repeated row", duplicates.lines.tolist() if duplicates else [])
     headings = [fold(heading) for heading in layout.headings]
     return FileRows(
         layout=layout,
@@ -91,6 +93,7 @@ def read_file(file: Path | pd.DataFrame, request: Request, progress: Progress | 
         matched={(headings[at], pattern) for at, pattern in scan.keys.matched},
         owners={headings[at]: names - {""} for at, names in scan.labels.owners.items()} if scan.labels else {},
         notes=tuple(_notes(scan, request)),
+        stated_days=stated_days(layout, rows.data["date"], request.locale) if request.date else (),
     )
 
 
@@ -99,18 +102,20 @@ def fingerprint(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _scan_once_each(layout: Layout, request: Request, progress: Progress | None) -> tuple[Scan, Array]:
-    """Return a scan of the file without its repeated rows, and the lines of those rows."""
+def _scan_once_each(layout: Layout, request: Request, progress: Progress | None) -> tuple[Scan, Repeats | None]:
+    """Return a scan of the file without its repeated rows, and those rows."""
     scan, answer = Scan(layout, request, progress), request.source.duplicates
     if answer == "keep" or request.is_clean or not len(scan.tallies) or not layout.amounts:
-        return scan, np.empty(0, int)
-    repeats = scan.loads.repeats() or _pasted(scan)
-    if repeats and repeats.code == "repeated_rows" and scan.prints.is_sample:
-        repeats = _pasted(Scan(layout, request, progress, sample=False))
+        return scan, None
+    restated = scan.restated.repeats()
+    pasted = None if restated and restated.code == "synced_again" else _pasted(scan)
+    if pasted and scan.prints.is_sample:
+        pasted = _pasted(Scan(layout, request, progress, sample=False))
+    repeats = max(filter(None, [pasted, restated]), key=lambda each: len(each.lines), default=None)
     if not repeats:
-        return scan, np.empty(0, int)
+        return scan, None
     if answer == "drop":
-        return Scan(layout, request, progress, duplicates=repeats.lines), repeats.lines
+        return Scan(layout, request, progress, duplicates=repeats), repeats
     sheet = layout.sheet
     choices = answers(repeats.code, (*request.key, "duplicates"), "drop", "keep")
     facts = at_stake(map(sheet.row_of, repeats.lines), len(repeats.lines), repeats.amount)

@@ -46,7 +46,9 @@ class RowLabels:
         figures = {*layout.date_parts, layout.until, *layout.number_columns}
         others = [at for at in range(len(first.columns)) if at not in figures]
         self._worded = [at for at in others if has_words(first.columns[at])]
-        names = [at for at in others if _is_name(layout.headings[at]) or at in (layout.pivot, layout.group)]
+        names = [
+            at for at in others if _is_name(layout.headings[at]) or at in (layout.pivot, layout.group, layout.region)
+        ]
         self._names = [at for at in names if _is_blank(first.columns[at]).mean() <= 0.5]
         self._halves = halves
         self._rows = 0

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from reportgen.config.currencies import meanings, sign_in_heading
-from reportgen.config.exports import Platform, currency_column, fits, platform_of, status_rules
+from reportgen.config.exports import Platform, currency_column, fits, platform_of, with_currencies_named
 from reportgen.config.headings import says
 from reportgen.config.names import fold
 from reportgen.config.sources import Formula, Source
+from reportgen.config.statuses import status_rules
 from reportgen.ingest.exports.dates import readings_of
 from reportgen.ingest.readers.sheet import Sheet
 from reportgen.problems import Change, Choice, DataError, KeyPath, Place, Problem, suggest
@@ -96,16 +97,19 @@ class Layout:
         unstated = (
             name for name, at in self.amounts.items() if len(meanings(sign_in_heading(self.headings[at]) or "")) != 1
         )
-        found = {name: currency_column(self.headings[self.amounts[name]], self.headings) for name in unstated}
+        headings = with_currencies_named(self.headings, self.sheet.head[self.header + 1 :])
+        found = {name: currency_column(self.headings[self.amounts[name]], headings) for name in unstated}
         return {name: at for name, at in found.items() if at is not None and at not in self.number_columns}
 
     @cached_property
     def statuses(self) -> list[int]:
         """Return the columns that may mark a row's money as not real, unless `where` has said which rows count."""
-        open_columns = (at for at in range(len(self.headings)) if at not in (*self.where, *self.number_columns))
         if self.platform and not self.platform.has_statuses:  # its statuses are those of campaigns, which were paid for
             return []
-        return [at for at in open_columns if status_rules(self.headings[at])]
+        kinds = {at: {rule.kind for rule in status_rules(heading)} for at, heading in enumerate(self.headings)}
+        if any("payment" in each for each in kinds.values()):  # it says whether a cancelled order's money was kept
+            kinds = {at: each - {"cancellation"} for at, each in kinds.items()}
+        return [at for at in kinds if kinds[at] and at not in (*self.where, *self.number_columns, *self.date_parts)]
 
     @property
     def key_columns(self) -> list[int]:

@@ -19,8 +19,6 @@ FALSE_ALARM = 1e-3  # the chance, for a file, that equal orders pass for a block
 BUSY_DAY = 10  # how much commoner equal orders may be on one day than in the whole file
 MIXER = np.uint64(0x9E3779B97F4A7C15)  # Knuth's multiplicative hash
 
-ONE_LOAD = np.timedelta64(10, "m")  # rows that were loaded this close together came in one load
-
 
 @dataclass(frozen=True)
 class Repeats:
@@ -50,7 +48,7 @@ class RowPrints:
         in_sample = amounts.view(np.uint64) * MIXER <= np.iinfo(np.uint64).max // self._one_in
         rows = np.flatnonzero(wanted & in_sample)
         rows = pa.array(rows[amounts[rows] != 0])
-        self._prints.append(_hashed([batch.columns[at].take(rows) for at in self._columns]))
+        self._prints.append(hashed([batch.columns[at].take(rows) for at in self._columns]))
         self._lines.append(batch.lines[rows])
         self._amounts.append(amounts[rows])
 
@@ -75,36 +73,7 @@ class RowPrints:
         return Repeats("repeated_rows", lines[extra], original, np.concatenate(self._amounts)[extra].sum())
 
 
-class Loads:
-    """Finds the rows that a data loader has fetched again: those with the same date and item as a later load's."""
-
-    def __init__(self, layout: Layout) -> None:
-        self._date = layout.date or 0
-        times = (at for at, heading in enumerate(layout.headings) if is_a(heading, "load_time"))
-        self.column = next((at for at in times if at not in layout.used and layout.date is not None), None)
-        self._blocks: list[pd.DataFrame] = []
-
-    def take(self, batch: RowBlock, items: pa.Array, wanted: Array, amounts: Array) -> None:
-        assert self.column is not None
-        times = as_text(batch.columns[self.column]).dictionary_encode()
-        loaded = pd.to_datetime(times.dictionary.to_pylist(), format="mixed", utc=True, errors="coerce")
-        columns = {"key": _hashed([batch.columns[self._date], items]), "line": batch.lines, "amount": amounts}
-        self._blocks.append(pd.DataFrame(columns | {"loaded": loaded[times.indices.to_numpy()]})[wanted])
-
-    def repeats(self) -> Repeats | None:
-        if not self._blocks:
-            return None
-        rows = pd.concat(self._blocks)
-        rows = rows[rows["key"].duplicated(keep=False)]
-        is_stale = rows["loaded"] < rows.groupby("key")["loaded"].transform("max") - ONE_LOAD
-        stale = rows[is_stale & (rows["amount"] != 0)]
-        if not len(stale):
-            return None
-        latest = rows["line"][~is_stale & (rows["key"] == stale["key"].iloc[0])].iloc[0]
-        return Repeats("synced_again", stale["line"].to_numpy(), latest, stale["amount"].sum())
-
-
-def _hashed(columns: list[pa.Array]) -> Array:
+def hashed(columns: list[pa.Array]) -> Array:
     texts = pc.binary_join_element_wise(*map(as_text, columns), "\x1f").to_numpy(zero_copy_only=False)
     return pd.util.hash_array(texts, categorize=False)
 

@@ -10,9 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.arrays import Array
-from reportgen.config.exports import is_a, status_rules
+from reportgen.config.exports import is_a
 from reportgen.config.headings import says
 from reportgen.config.names import fold, matches
+from reportgen.config.statuses import status_rules
 from reportgen.ingest.exports.dates import readings_of
 from reportgen.ingest.exports.labels import has_words
 from reportgen.ingest.exports.layout import Layout, Request
@@ -114,7 +115,7 @@ class RowKeys:
                 for at, heading in enumerate(layout.headings)
                 if at not in figures
                 and not (is_a(heading, "bookkeeping", "load_time") or says(heading, "later_date", "end"))
-                and all(rule.kind == "metric" for rule in status_rules(heading))
+                and all(rule.describes_row for rule in status_rules(heading))
                 and (says(heading, "identifier") or has_words(block.columns[at]))
             ]
             # Beside the ID of an ad or a campaign, a bare ID only numbers the rows.

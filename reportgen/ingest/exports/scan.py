@@ -16,7 +16,8 @@ from reportgen.ingest.exports.columns import NumberReader, holds_numbers
 from reportgen.ingest.exports.labels import Names, RowLabels
 from reportgen.ingest.exports.layout import Layout, Request
 from reportgen.ingest.exports.order_lines import OrderLines
-from reportgen.ingest.exports.repeats import Loads, RowPrints
+from reportgen.ingest.exports.repeats import Repeats, RowPrints
+from reportgen.ingest.exports.restated import RestatedRows
 from reportgen.ingest.exports.row_keys import Fault, RowKeys
 from reportgen.ingest.exports.tallies import Tallies
 from reportgen.ingest.readers.sheet import Progress, RowBlock, as_text
@@ -54,7 +55,7 @@ class ReadBlock:
 class Scan:
     """One pass over a file. `tallies` has the keys of RowKeys and a `label`; in a short file each tally is one row.
 
-    `duplicates` are lines to pass over. Without `sample`, every row of a long file is checked for repeats.
+    `duplicates` are the rows not to count again. Without `sample`, every row of a long file is checked for repeats.
     `halves` are names to label as likely subtotals.
     """
 
@@ -63,7 +64,7 @@ class Scan:
         layout: Layout,
         request: Request,
         progress: Progress | None,
-        duplicates: Array | None = None,
+        duplicates: Repeats | None = None,
         sample: bool = True,
         halves: Names | None = None,
     ) -> None:
@@ -72,7 +73,7 @@ class Scan:
         self.keys = RowKeys(layout, request)
         self.labels: RowLabels | None = None
         self.prints = RowPrints(layout, sample)
-        self.loads = Loads(layout)
+        self.restated = RestatedRows(layout, self.keys)
         self.numeric: list[str] = []
         self.odd: list[OddRow] = []
         self.totals: defaultdict[str, float] = defaultdict(float)  # of every cell that is a number, by amount
@@ -141,16 +142,17 @@ class Scan:
             self.totals[name] += _sum(values[name])
 
         ordinary = self._ordinary(batch, values, faults, kept) & ~block.adds_nothing
-        sizes = reduce(np.add, (_zeroed(values[name]) for name in self.amounts), np.zeros(len(kept)))
-        if self._duplicates is not None:
-            repeated = np.isin(batch.lines, self._duplicates)
-            ordinary &= ~repeated
-            for name in layout.amounts:
+        if self._duplicates:
+            repeated = np.isin(batch.lines, self._duplicates.lines)
+            are_order_lines = self._duplicates.code == "order_total_repeated"  # their quantities are their own
+            ordinary &= ~repeated | are_order_lines
+            for name in layout.required if are_order_lines else layout.amounts:
                 self.duplicated[name] += _sum(values[name][repeated])
-        elif layout.amounts:
+                values[name] = np.where(repeated, 0, values[name])
+        sizes = reduce(np.add, (_zeroed(values[name]) for name in self.amounts), np.zeros(len(kept)))
+        if not self._duplicates and layout.amounts:
             self.prints.take(batch, ordinary & kept, sizes)
-            if self.loads.column is not None:
-                self.loads.take(batch, self.keys.item_names(batch), ordinary, sizes * kept)
+            self.restated.take(batch, ordinary, sizes * kept)
 
         sizes *= ordinary
         if self.labels is None:

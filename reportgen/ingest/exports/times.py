@@ -16,6 +16,17 @@ STAMP = r"(?P<clock>\d\d?:\d\d)(?::\d\d(?:[.,]\d+)?)?(?P<tail>[^:]*(?::\d\d)?)$"
 TAIL = re.compile(r"\s*(?P<half>[AP]M)?\s*(?P<zone>[A-Z]*)\s*(?:(?P<hours>[+-]\d\d?):?(?P<minutes>\d\d)?)?\s*")
 FIRST_LOOK = 5_000  # rows
 
+UNIX_TIME = r"^(1\d{9})(\d{3}|\d{6})?(\.\d+)?$"  # in seconds, milliseconds or microseconds, from 2001 to 2033
+
+
+def with_unix_times_written(cells: pa.Array) -> pa.Array:
+    """Return the cells with each Unix time written as a time stamp in UTC, if the first cell is one."""
+    if not len(cells) or not re.match(UNIX_TIME, cells[0].as_py()):
+        return cells
+    seconds = pc.if_else(pc.match_substring_regex(cells, UNIX_TIME), pc.utf8_slice_codeunits(cells, 0, 10), None)
+    moments = seconds.cast(pa.int64()).cast(pa.timestamp("s"))
+    return pc.coalesce(pc.binary_join_element_wise(moments.cast(pa.string()), "UTC", " "), cells)
+
 
 class DayReader:
     """Reads one column of dates or time stamps. `zone` is the config's `timezone`."""
@@ -32,7 +43,7 @@ class DayReader:
 
     def days(self, column: pa.Array) -> pa.DictionaryArray:
         """Return the text of each cell's day."""
-        stamps = as_text(column)
+        stamps = with_unix_times_written(as_text(column))
         if ord(":") not in text_bytes(stamps)[1]:
             return stamps.dictionary_encode()
         if not self._first_texts:

@@ -8,7 +8,10 @@ import pyarrow.compute as pc
 _ANY = (
     "total|totals|subtotal|subtotals|sub-total|grandtotal|sum|summe|gesamt|gesamtsumme|gesamtergebnis|insgesamt|"
     "zwischensumme|totale|totaal|totalt|totaux|totales|somme|suma|razem|итого|всего|合計|总计|合计|합계|average|mean|avg|"
-    "all campaigns|all channels|alle kampagnen|toutes les campagnes|todas las campañas|todas as campanhas"
+    "sous-total|subtotale|subtotaal|delsumma|小計|"
+    "all (?:campaigns|channels|regions|countries|markets|states|locations|geos|dmas|accounts|platforms)|"
+    "alle regionen|alle länder|toutes les régions|todas las regiones|"
+    "alle kampagnen|toutes les campagnes|todas las campañas|todas as campanhas"
 )
 IS_TOTAL = re.compile(rf"\s*(grand )?({_ANY})\s*([:(\-].*|of .*)?", re.I)
 MENTIONS_TOTAL = re.compile(rf"\b({_ANY})\b", re.I)
@@ -18,6 +21,6 @@ IS_AVERAGE = re.compile("average|mean|avg", re.I)
 
 
 def totals_in(cells: pa.Array) -> list[str]:
-    """Return the cells that mention a total, or that are just a word such as All."""
-    possible = cells.filter(pc.match_substring_regex(pc.utf8_lower(cells), f"{_ANY}|^({_EVERYTHING})$")).to_pylist()
-    return [text for text in possible if MENTIONS_TOTAL.search(text) or re.fullmatch(_EVERYTHING, text, re.I)]
+    """Return the cells that mention a total, or that start with a word such as All."""
+    possible = cells.filter(pc.match_substring_regex(pc.utf8_lower(cells), f"{_ANY}|^({_EVERYTHING})( |$)")).to_pylist()
+    return [text for text in possible if MENTIONS_TOTAL.search(text) or re.match(f"({_EVERYTHING})( |$)", text, re.I)]

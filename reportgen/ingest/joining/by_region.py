@@ -52,13 +52,14 @@ def by_region(parts: list[Part], joined: Joined, rows: slice, settings: Settings
     if not config.regions or config.is_clean:
         return None
     regional = [(part, *placed) for part, placed in zip(parts, joined.placed, strict=True) if "region" in part.tallies]
-    names = next(_names(tallies) for part, tallies, _ in regional if config.outcome.column in part.source.columns)
+    names = next(_names(tallies) for part, tallies, _ in regional if part.source.holds_outcome)
     if len(names) > MOST_REGIONS:
         limit = {"count": len(names), "most": MOST_REGIONS, "noun": "regions"}
         raise DataError(Problem("too_many_values", settings.where("regions"), (), heading=config.regions, **limit))
 
     width = rows.stop - rows.start
-    grids = _by_column([_Grid(part, tallies, places - rows.start, names, width) for part, tallies, places in regional])
+    by_source = [_Grid(part, tallies, places - rows.start, names, width) for part, tallies, places in regional]
+    grids = _by_column(by_source)
     spend = _spend(grids, config)
     impressions = {
         label: _impressions(grids[column], column, spend.get(label))
@@ -66,7 +67,7 @@ def by_region(parts: list[Part], joined: Joined, rows: slice, settings: Settings
         if column in grids
     }
     days = None if joined.days is None else _days([part for part, _, _ in regional], joined.days, names, config)
-    outcome = grids[config.outcome.column].amount(config.outcome.column)
+    outcome = _outcome(by_source, config)
     return Regions(tuple(names), outcome, spend, impressions, dict(_controls(grids, config)), days)
 
 
@@ -78,6 +79,11 @@ def _names(tallies: pd.DataFrame) -> list[str]:
 
 def _by_column(grids: list[_Grid]) -> dict[str, _Grid]:
     return {name: grid for grid in grids for name in grid.part.source.columns if name not in grid.part.source.national}
+
+
+def _outcome(grids: list[_Grid], config: Config) -> Array:
+    column = config.outcome.column
+    return np.sum([grid.amount(column) for grid in grids if column in grid.part.source.columns], axis=0)
 
 
 def _spend(grids: dict[str, _Grid], config: Config) -> dict[str, Array]:
@@ -122,13 +128,11 @@ def _days(parts: list[Part], national: pd.DataFrame, names: list[str], config: C
     """Return the outcome and spend by region and day, unknown on the days for which the national figure is."""
     first = np.datetime64(national.index[0], "D")
     by_day = ((part, part.counted_by_day()) for part in parts)
-    grids = _by_column(
-        [_Grid(p, each, (days_of(each) - first).astype(int), names, len(national)) for p, each in by_day]
-    )
+    grids = [_Grid(part, each, (days_of(each) - first).astype(int), names, len(national)) for part, each in by_day]
 
     def where_known(values: Array, column: str) -> Array:
         return np.where(national[column].isna().to_numpy(), np.nan, values)
 
-    outcome = config.outcome.column
-    spend = {label: where_known(each, config.spend_columns[label]) for label, each in _spend(grids, config).items()}
-    return RegionDays(first.item(), where_known(grids[outcome].amount(outcome), outcome), spend)
+    by_channel = _spend(_by_column(grids), config)
+    spend = {label: where_known(each, config.spend_columns[label]) for label, each in by_channel.items()}
+    return RegionDays(first.item(), where_known(_outcome(grids, config), config.outcome.column), spend)

@@ -30,7 +30,7 @@ def amounts_by_day(parts: list[Part], unknown: list[list[Span]], days: Array, co
             is_known &= ~_within(days, gap)
         for name in (name for name in config.read_amounts if name in part.source.columns):
             sums = np.bincount(places, part.money.converted(tallies, name), len(days))
-            amounts[name] = np.where(is_known, sums, np.nan)
+            amounts[name] = np.where(is_known, sums, np.nan) + amounts.get(name, 0)
             has_blank = np.bincount(places, has_gap(part, tallies, name), len(days)) > 0
             if name in part.source.metrics:
                 is_written = np.bincount(places, tallies[f"count:{name}"], len(days)) > 0

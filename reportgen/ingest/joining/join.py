@@ -41,7 +41,7 @@ def join(parts: list[Part], config: Config) -> Joined:
     merged = Merged(rows, calendar, notes=notes)
     placed = [_placed(part, calendar, rows, _shared_span(parts)) for part in parts]
     unknown: list[list[Span]] = [[] for _ in parts]
-    outcome_first = sorted(range(len(parts)), key=lambda at: config.outcome.column not in parts[at].source.columns)
+    outcome_first = sorted(range(len(parts)), key=lambda at: not parts[at].source.holds_outcome)
     for at in outcome_first:
         part = parts[at]
         tallies, places = placed[at]
@@ -143,11 +143,19 @@ def _repeated_dates(source: SourceRows, tallies: pd.DataFrame) -> list[Problem]:
         return []
     steps = {"rows": "sum", "line": "min", "last_line": "max", "file": "first"}
     by_date = tallies.groupby(keys, as_index=False).agg(steps)
-    repeated = by_date[by_date["rows"] > 1].head(3)
+    repeated = by_date[by_date["rows"] > 1]
+    facts = source.at_stake(tallies[tallies["date"].isin(repeated["date"])])
     choices = [Choice.of("repeated_date.add", Change("set", ("grain",), source.spacing), grain=source.spacing)]
     return [
-        Problem("repeated_date", source.place_of(repeated.loc[[at]]), choices, day=row.date.date(), other=row.last_line)
-        for at, row in repeated.iterrows()
+        Problem(
+            "repeated_date",
+            source.place_of(repeated.loc[[at]]),
+            choices,
+            day=row.date.date(),
+            other=row.last_line,
+            **facts,
+        )
+        for at, row in repeated.head(3).iterrows()
     ]
 
 
@@ -160,7 +168,7 @@ def _absences(merged: Merged, part: Part, places: Array, config: Config, summing
     if not set(amounts) - source.metrics.keys():
         return []
     start, end = calendar.covers(range(merged.rows))
-    holds_outcome = config.outcome.column in amounts
+    holds_outcome = source.holds_outcome
     unknown = np.zeros(merged.rows, bool)
     if holds_outcome and source.absent != "zero":
         unknown = np.bincount(places, minlength=merged.rows) == 0

@@ -44,7 +44,7 @@ class Merged:
                 sums = sums / np.where(counts > 0, counts, np.nan)
             if len(places) > self.rows or not np.array_equal(sums[places], tallies[f"sum:{name}"]):
                 sums = np.array([tidy(value) for value in sums])
-            self.columns[name] = sums
+            self.columns[name] = sums + self.columns.get(name, 0)  # further sales add to the first source's
             if name in source.metrics:
                 if not self.calendar:  # a dated table's gaps are found day by day
                     sums[places[tallies[f"blank:{name}"].to_numpy() != NO_LINE]] = np.nan

@@ -9,7 +9,6 @@ import pandas as pd
 
 from reportgen.config.exports import is_a
 from reportgen.config.load import Settings
-from reportgen.config.models import Config
 from reportgen.config.names import fold, printable
 from reportgen.ingest.exports.tallies import days_of
 from reportgen.ingest.sources.coverage import LONG_GAP
@@ -25,16 +24,16 @@ def lacking_regions(sources: list[SourceRows], settings: Settings) -> Iterator[P
     """Yield a problem if the outcome's source has no column of regions."""
     config = settings.config
     for source in sources if config.regions and not config.is_clean else ():
-        if config.outcome.column in source.columns and "region" not in source.tallies:
+        if source.holds_outcome and "region" not in source.tallies:
             suggestion = suggest(config.regions or "", source.files[0].layout.headings, "columns")
             place = settings.where("regions")
             yield Problem("no_column.regions", place, source=source.name, heading=config.regions, suggestion=suggestion)
 
 
-def unmatched_regions(sources: list[SourceRows], config: Config) -> Iterator[Problem]:
+def unmatched_regions(sources: list[SourceRows]) -> Iterator[Problem]:
     """Yield a question for each region that has spend but no outcome, since it is likely to be spelled differently."""
     regional = [source for source in sources if "region" in source.tallies]
-    holder = next((source for source in regional if config.outcome.column in source.columns), None)
+    holder = next((source for source in regional if source.holds_outcome), None)
     if not holder:
         return
     with_outcome = {fold(name): printable(name) for name in holder.tallies["region"].unique() if fold(name)}

@@ -76,7 +76,7 @@ def has_rows_on_most_days(source: SourceRows) -> bool:
 def with_outcome_so_far(source: SourceRows, config: Config) -> SourceRows:
     """Mark the last dates as still to come if their outcome is zero for longer than it has ever been before."""
     outcome = config.outcome.column
-    if outcome not in source.columns:
+    if not source.holds_outcome:
         return source
     tallies = source.tallies
     to_come = np.zeros(len(tallies), bool)
@@ -103,12 +103,8 @@ def stale_sources(sources: list[SourceRows], config: Config) -> Iterator[Problem
     start = max(source.whole_span[0] for source in bounding)
 
     for source in bounding:
-        holds_outcome = config.outcome.column in source.columns
-        others = [
-            other
-            for other in bounding
-            if other is not source and (holds_outcome or config.outcome.column in other.columns)
-        ]
+        holds_outcome = source.holds_outcome
+        others = [other for other in bounding if other is not source and (holds_outcome or other.holds_outcome)]
         if not others:
             continue
         # A plan may run into the future, so the outcome is stale only if every other source has the later quarter.

@@ -79,7 +79,9 @@ def _negative(money: Money) -> Iterator[Problem]:
             scale = source.keys.scale or 1
             reverse = Choice.of("negative_total_spend.reverse", Change("set", (*source.key, "scale"), -scale))
             code = "negative_total_spend.scaled" if scale < 0 else "negative_total_spend"
-            yield Problem(code, source.place, [reverse] if money.spend == source.required else [], name=name)
+            yield Problem(
+                code, source.place, [reverse] if money.spend == source.required else [], name=name, amount=values.sum()
+            )
 
 
 def _mixed_currencies(sources: list[Money]) -> Iterator[Problem]:
@@ -95,10 +97,13 @@ def _mixed_currencies(sources: list[Money]) -> Iterator[Problem]:
 
 
 def _has_unclear_currency(sources: list[Money]) -> bool:
-    """Return whether some money states no currency. A file with amounts in two currencies explains a spare rate."""
+    """Return whether some money states no currency. A column of currencies beside converted amounts explains a rate."""
     layouts = (file.layout for money in sources for file in money.source.files)
-    if any(len({heading for heading in layout.headings if is_a(heading, "currency")}) > 1 for layout in layouts):
-        return False
+    for layout in layouts:
+        if {at for at, heading in enumerate(layout.headings) if is_a(heading, "currency")} - {
+            *layout.currencies.values()
+        }:
+            return False
     stated = (signs for money in sources for signs in money.stated.values())
     return any(not any(len(meanings(sign)) == 1 for sign in signs) for signs in stated)
 
@@ -107,7 +112,7 @@ def _margin_of_a_count(sources: list[Money], settings: Settings) -> Iterator[Pro
     """Yield a problem if the outcome is whole numbers that come to less than the spend, which is hardly revenue."""
     config = settings.config
     outcome = config.outcome.column
-    holder = next((money for money in sources if outcome in money.columns), None)
+    holder = next((money for money in sources if outcome in money.columns and money.source.holds_outcome), None)
     if not holder or config.outcome.unit or not config.margin or any(holder.stated.values()):
         return
 

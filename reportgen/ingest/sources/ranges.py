@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.arrays import ONE_DAY, ONE_MONTH
-from reportgen.config.exports import fits
+from reportgen.config.exports import fits, is_a
 from reportgen.ingest.exports.scan import MOST_TALLIES
 from reportgen.ingest.exports.tallies import days_of, spread
 from reportgen.ingest.questions import answers
@@ -102,6 +102,10 @@ def _overlaps(source: SourceRows) -> Iterator[Problem]:
     if len(overlapping):
         at = overlapping.index[0]
         choices = answers("repeated_rows", (*source.key, "duplicates"), "keep")
+        lengths = rows["until"] - rows["date"]
+        if source.keys.until and set(lengths.dt.days) in ({1}, {7}):  # the ends may be those of days or weeks
+            first_day_only = Change("set", (*source.key, "until"), source.keys.date_parts[0])
+            choices.append(Choice.of("overlapping_ranges.next_start", first_day_only))
         days = {"first": rows["date"][at].date(), "last": min(rows["until"][at], earlier["until"][at]).date()}
         facts = source.at_stake(overlapping) | days | {"other": int(earlier["line"][at])}
         yield Problem("overlapping_ranges", source.place_of(overlapping), choices, **facts)
@@ -110,13 +114,15 @@ def _overlaps(source: SourceRows) -> Iterator[Problem]:
 def check_date_is_not_a_launch(source: SourceRows) -> None:
     """Refuse a date column that says when a campaign began, if the file also says when the money was spent."""
     platform, layout = source.platform, source.files[0].layout
-    if not platform or not fits(" ".join(source.keys.date_parts), platform.launch_day):
+    date = " ".join(source.keys.date_parts)
+    if not platform or not (fits(date, platform.launch_day) or is_a(date, "launch_day")):
         return
-    for heading in (heading for heading in layout.headings if fits(heading, platform.first_day)):
+    for heading in (each for each in layout.headings if fits(each, platform.first_day) or is_a(each, "report_day")):
         changes = [Change("set", (*source.key, "date"), heading)]
         changes += [Change("remove", (*source.key, "until"))] if source.keys.until else []
         choices = [Choice.of("launch_date.use", *changes, heading=heading)]
-        raise DataError(Problem("launch_date", source.place, choices, date=source.keys.date_parts[0], heading=heading))
+        facts = source.at_stake(source.tallies) | {"date": date, "heading": heading}
+        raise DataError(Problem("launch_date", source.place, choices, **facts))
 
 
 def check_no_end_is_ignored(source: SourceRows) -> None:
@@ -124,10 +130,14 @@ def check_no_end_is_ignored(source: SourceRows) -> None:
     if "ends" not in source.tallies or source.is_spread:
         return
     rows = source.tallies[is_counted(source.tallies)].dropna(subset="ends").drop_duplicates(["date", "ends"])
-    longer = rows[rows["ends"] - rows["date"] > pd.Timedelta(days=LONGEST_ROW[source.spacing or "day"])]
+    layout = next(file.layout for file in source.files if file.layout.until is not None)
+    heading = layout.headings[layout.until or 0]
+    # An end time may be the midnight at which the next row starts, but an end date is a second day.
+    has_times = any(":" in "".join(row[layout.until :][:1]) for row in layout.sheet.head[layout.header + 1 :])
+    is_second_day = source.spacing == "day" and not has_times
+    longest = 0 if is_second_day else LONGEST_ROW[source.spacing or "day"]
+    longer = rows[rows["ends"] - rows["date"] > pd.Timedelta(days=longest)]
     if len(longer) and longer["ends"].nunique() > OWN_END_SHARE * len(longer):
-        layout = source.files[longer["file"].iloc[0]].layout
-        heading = layout.headings[layout.until or 0]
         columns = {"spread": heading, "leave": source.keys.date_parts[0]}
         key = (*source.key, "until")
         choices = [Choice.of(f"end_ignored.{name}", Change("set", key, column)) for name, column in columns.items()]

@@ -22,7 +22,7 @@ from reportgen.ingest.exports.tallies import PIVOT_VALUES
 from reportgen.ingest.readers.across import AMOUNTS, DATES
 from reportgen.ingest.readers.sheet import Progress
 from reportgen.ingest.sources.coverage import stray_dates, with_outcome_so_far
-from reportgen.ingest.sources.doubts import possible_totals, unearned_rows, unmatched_filters
+from reportgen.ingest.sources.doubts import possible_totals, unmatched_filters
 from reportgen.ingest.sources.downloads import with_latest_downloads
 from reportgen.ingest.sources.pivots import with_pivot_columns
 from reportgen.ingest.sources.ranges import (
@@ -37,6 +37,7 @@ from reportgen.ingest.sources.regional_rows import (
     with_regions_renamed,
 )
 from reportgen.ingest.sources.source_rows import SourceRows
+from reportgen.ingest.sources.unearned import unearned_rows
 from reportgen.problems import DataError, Problem, suggest
 
 Files = list[Path] | list[pd.DataFrame]
@@ -70,7 +71,10 @@ def read_source(settings: Settings, place: int, keys: Source, files: Files, prog
     _stop_for(unmatched_filters(source))
     if request.pivot:
         source = with_pivot_columns(source, config)
-    source = replace(source, spend=[name for name in config.spend_parts if name in source.columns])
+    spend = [name for name in config.spend_parts if name in source.columns]
+    source = replace(
+        source, spend=spend, holds_outcome=config.outcome.column in source.columns and not keys.further_sales
+    )
     _stop_for(possible_totals(source))
     if request.date:
         source = with_latest_downloads(_on_its_calendar(source))

@@ -32,6 +32,7 @@ class SourceRows:
     files: list[FileRows]
     tallies: pd.DataFrame  # every file's, with `file` saying whose. No step drops a tally: it sets its `fate`
     spend: list[str] = field(default_factory=list)  # those of its columns that are spend
+    holds_outcome: bool = False  # false for a source of further sales, whose days without rows are like those of spend
     metrics: dict[str, list[str]] = field(default_factory=dict)  # the columns that may have gaps, as in Request
     spacing: Grain | None = None  # None if undated
     week_ending: bool = False
@@ -111,12 +112,18 @@ class SourceRows:
         return pd.DataFrame(amounts).groupby(self.tallies["group"]).sum()
 
     def span(self, tallies: pd.DataFrame) -> tuple[date, date]:
-        """Return the first and last day that these tallies cover, with closed days at a month's start or at the end."""
+        """Return the first and last day that these tallies cover.
+
+        That takes in closed days at a month's start or at the end, and all the days that a platform says it reports.
+        """
         days = days_of(tallies)
         calendar = Calendar(self.spacing or "day", days.min().item(), self.week_ending)
         has_outcome = tallies["fate"].to_numpy() != Fate.NO_OUTCOME_YET
         last = days[has_outcome].max(initial=days.min()).item()
         first, last = calendar.covers(range(calendar.row_on_or_before(last) + 1))
+        if self.spacing == "day" and self.absent == "zero" and set(self.spend) == set(self.required):
+            stated = [day for at in tallies["file"].unique() for day in self.files[at].stated_days]
+            first, last = min([first, *stated]), max([last, *stated])
         while 1 < first.day <= 1 + MOST_CLOSED_DAYS and (first - DAY).weekday() in self.closed_weekdays:
             first -= DAY
         while (last + DAY).weekday() in self.closed_weekdays:

@@ -1,0 +1,100 @@
+"""These questions are about rows whose status says that their money was never earned or never paid."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from reportgen.config.models import Config
+from reportgen.config.names import fold
+from reportgen.config.sources import Formula
+from reportgen.config.statuses import StatusRule, status_rules, unknown_statuses
+from reportgen.ingest.sources.source_rows import SourceRows, is_counted
+from reportgen.problems import Change, Choice, Problem
+
+
+def unearned_rows(source: SourceRows, config: Config) -> Iterator[Problem]:
+    """Yield a question for each status column that marks counted money as failed, refunded, open or not a cost."""
+    outcome = config.outcome
+    is_money = outcome.column in source.columns and (outcome.is_money or not outcome.unit)
+    names = {"outcome": [outcome.column] * is_money, "spend": source.spend}
+    headings = [key.removeprefix("status:") for key in source.tallies.columns if key.startswith("status:")]
+    # A status in words tells the user more than a column of true and false, so it is asked about first.
+    for heading in sorted(headings, key=lambda heading: status_rules(heading)[0].kind == "flag"):
+        column = _StatusColumn(source, heading)
+        found = [
+            (rule, name, cells)
+            for rule in status_rules(heading)
+            for kind in rule.amounts
+            for name in names[kind]
+            if (cells := column.doubtful(rule, name))
+        ]
+        doubtful = list(dict.fromkeys(cell for _, _, cells in found for cell in cells))
+        if is_money and (unknown := column.unknown(outcome.column)):
+            yield column.question_about_unknown(outcome.column, unknown, doubtful)
+        elif found:
+            rule, name, _ = found[0]
+            yield column.question(rule.kind, name, doubtful, can_add_source=bool(config.sources))
+
+
+class _StatusColumn:
+    def __init__(self, source: SourceRows, heading: str) -> None:
+        self._source = source
+        self._heading = heading
+        self._key = f"status:{heading}"
+        self._rows = source.tallies[is_counted(source.tallies) & source.tallies[self._key].notna()]
+        self._typed = next((each for each in source.keys.unless if fold(each) == fold(heading)), heading)
+        self._count_all = Choice.of("unearned_rows.count", Change("set", (*source.key, "where", heading), "*"))
+
+    def _cells(self, name: str) -> list[str]:
+        """Return the cells whose rows hold money, from the most to the least."""
+        sums = self._rows[f"sum:{name}"].groupby(self._rows[self._key]).sum().round(2)
+        # Rows of refunds that are negative already take the money back. A billing export's costs are all negative.
+        sums = sums[sums != 0] if name in self._source.spend else sums[sums > 0]
+        return sums.abs().sort_values(ascending=False, kind="stable").index.tolist()
+
+    def doubtful(self, rule: StatusRule, name: str) -> list[str]:
+        formula = self._source.keys.columns.get(name)
+        if rule.kind in ("refund", "repayment") and isinstance(formula, Formula) and formula.subtract:
+            return []
+        return rule.doubtful(self._cells(name))
+
+    def unknown(self, name: str) -> list[str]:
+        """Return the statuses that mean nothing to the reader, unless the user has been through this column."""
+        return [] if self._typed in self._source.keys.unless else unknown_statuses(self._heading, self._cells(name))
+
+    def question(self, kind: str, name: str, cells: list[str], can_add_source: bool) -> Problem:
+        leave_out = self._leaving_out("unearned_rows.leave_out", cells)
+        if kind == "cancellation":  # a subscription that was cancelled later was still paid for
+            only_blank = Change("set", (*self._source.key, "where", self._heading), "(blank)")
+            return self._problem("unclear_status.cancelled", name, cells, [Choice(leave_out.label, (only_blank,))])
+        choices = [self._taking_off(cells, leave_out)] if kind == "repayment" and can_add_source else []
+        return self._problem(f"unearned_rows.{kind}", name, cells, [*choices, leave_out])
+
+    def question_about_unknown(self, name: str, unknown: list[str], doubtful: list[str]) -> Problem:
+        everything = self._cells(name)
+        options = [unknown, *([cell] for cell in unknown), [each for each in unknown if each != everything[0]], []]
+        distinct = dict.fromkeys((*doubtful, *option) for option in options)
+        choices = [
+            self._leaving_out("unclear_status.leave_out", list(cells))
+            for cells in distinct
+            if 0 < len(cells) < len(everything)
+        ]
+        return self._problem("unclear_status", name, [*doubtful, *unknown], choices)
+
+    def _leaving_out(self, code: str, cells: list[str]) -> Choice:
+        unwanted = [*self._source.keys.unless.get(self._typed, []), *cells]
+        return Choice.of(code, Change("set", (*self._source.key, "unless", self._typed), unwanted), cells=cells)
+
+    def _taking_off(self, cells: list[str], leave_out: Choice) -> Choice:
+        """Return the choice that reads refunds as a source of their own, whose amounts lower the sales."""
+        keys = self._source.keys
+        refunds: dict[str, Any] = keys.model_dump(mode="json", exclude_defaults=True)
+        refunds |= {"where": keys.where | {self._heading: cells}, "scale": -(keys.scale or 1), "further_sales": True}
+        return Choice.of("unearned_rows.take_off", *leave_out.edit, Change("add", ("data",), refunds))
+
+    def _problem(self, code: str, name: str, cells: list[str], choices: list[Choice]) -> Problem:
+        rows: pd.DataFrame = self._rows[self._rows[self._key].isin(cells)]
+        share = rows[f"sum:{name}"].sum() / (self._rows[f"sum:{name}"].sum() or 1)
+        facts = self._source.at_stake(rows, name) | {"heading": self._heading, "cells": cells, "share": float(share)}
+        return Problem(code, self._source.place_of(rows), [*choices, self._count_all], **facts)
