@@ -2,6 +2,7 @@
 
 from reportgen.document.blocks import Bullets, Cell, Field, Paragraph, Row, Section, Table, Topic, paragraph
 from reportgen.document.context import Context
+from reportgen.document.regions import pooling_sentence
 from reportgen.formats import UNKNOWN, listing
 from reportgen.schema.figures import Tie
 from reportgen.schema.ledger import Balance, FileRecord
@@ -30,6 +31,7 @@ def _method(context: Context) -> Topic:
         say("events", names=listing(model.events, 12)) if model.events else None,
         say("organic", names=listing(figures.organic, 12)) if figures.organic else None,
     ]
+    sentences.append(pooling_sentence(context))
     if sampling:
         runs = "agree" if sampling.converged else "disagree"
         sentences += [

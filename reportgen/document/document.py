@@ -11,6 +11,7 @@ from reportgen.document.decision import Decision, decision
 from reportgen.document.lines import lines_section
 from reportgen.document.period import period_section
 from reportgen.document.plan import plan_section
+from reportgen.document.regions import regions_section
 from reportgen.document.scorecard import scorecard_section
 from reportgen.document.trust import trust_section
 from reportgen.formats import counted
@@ -31,6 +32,7 @@ class Document:
     scorecard: Section
     period: Section
     plan: Section
+    regions: Section
     trust: Section
     channels: Section
     lines: Section
@@ -51,6 +53,7 @@ def make_document(context: Context, fingerprint: str) -> Document:
         scorecard=scorecard_section(context),
         period=period_section(context, rest),
         plan=NOTHING if is_progress else plan_section(context),
+        regions=regions_section(context),
         trust=trust_section(context),
         channels=channels_section(context),
         lines=lines_section(context),

@@ -158,6 +158,8 @@ def _assumptions(context: Context) -> Topic | None:
         points.append(say("changing", one_in=fmt.number(1 / assumed.change_chance)))
     if assumed.chasing:
         points.append(say("chasing"))
+    if (pooling := context.figures.model.pooling) and context.figures.model.pooled:
+        points.append(say("regions", share=fmt.percent(pooling.spread)))
     if assumed.transfer:
         points.append(say("transfer", share=fmt.percent(assumed.transfer)))
     if "holidays" in context.figures.model.allowed_for:

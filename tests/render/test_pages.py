@@ -110,7 +110,7 @@ def test_every_figure_shows_on_any_screen_with_no_request_and_no_error(browser, 
     for event in ("console", "pageerror", "dialog"):
         page.on(event, lambda what: events.append(what))
     page.goto(address)
-    for width in (320, 360, 650, 900, 1280):
+    for width in (320, 360, 650, 810, 1280):
         page.set_viewport_size({"width": width, "height": 740})
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         assert page.evaluate(CUT_OFF) == []
