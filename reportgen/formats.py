@@ -6,12 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from decimal import localcontext
-from functools import cache
+from functools import cache, lru_cache
 
 from babel import Locale
 from babel.dates import format_date
 from babel.numbers import (
-    NumberPattern,
     format_decimal,
     get_currency_precision,
     get_currency_symbol,
@@ -25,6 +24,7 @@ from reportgen.wording import entry, say
 UNKNOWN = "–"
 MILLION = 6  # as a power of ten; smaller amounts are written out
 LARGEST_POWER = 12
+NUMBERS_KEPT = 4096
 WHOLE_PRICES_FROM = 1000
 _pattern = cache(parse_pattern)
 
@@ -74,6 +74,17 @@ def power_for(size: float, least: int = MILLION) -> int:
     return power if size and power >= least else 0
 
 
+@lru_cache(maxsize=NUMBERS_KEPT)
+def _digits(value: float, decimals: int, locale: Locale) -> str:
+    """Return a value that is not negative with the locale's grouping and decimal mark."""
+    grouping = locale.decimal_formats[None].pattern.split(".")[0]
+    pattern = _pattern(f"{grouping}.{'0' * decimals}".rstrip("."))
+    with localcontext(prec=400):  # enough digits for any float
+        if get_group_symbol(locale) == "'":  # Babel takes the Swiss apostrophe for a quotation mark, and drops it
+            return format_decimal(value, pattern, "en").replace(",", "'").replace(".", get_decimal_symbol(locale))
+        return format_decimal(value, pattern, locale).replace("\u202f", "\xa0")
+
+
 @dataclass(frozen=True)
 class Unit:
     """A unit says how a column of amounts is rounded and written. Unit(-4, 6) writes 10,178,903 as 10.18m."""
@@ -109,17 +120,8 @@ class Formats:
         if value is None or not math.isfinite(value):
             return UNKNOWN
         rounded = round(value, decimals) + 0.0
-        grouping = self._locale.decimal_formats[None].pattern.split(".")[0]
-        pattern = _pattern(f"{grouping}.{'0' * max(decimals, 0)}".rstrip("."))
-        with localcontext(prec=400):  # enough digits for any float
-            text = self._digits(abs(rounded), pattern)
         sign = "−" if rounded < 0 else "+" if signed and rounded else ""
-        return sign + text
-
-    def _digits(self, value: float, pattern: NumberPattern) -> str:
-        if get_group_symbol(self._locale) == "'":  # Babel takes the Swiss apostrophe for a quotation mark, and drops it
-            return format_decimal(value, pattern, "en").replace(",", "'").replace(".", get_decimal_symbol(self._locale))
-        return format_decimal(value, pattern, self._locale).replace("\u202f", "\xa0")
+        return sign + _digits(abs(rounded), max(decimals, 0), self._locale)
 
     def money(self, value: float | None, decimals: int = 0, signed: bool = False) -> str:
         return self._with_symbol(self.number(value, decimals, signed))

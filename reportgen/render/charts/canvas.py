@@ -6,10 +6,11 @@ Paths and text go straight to the SVG renderer, in points. A small scatter took 
 
 import io
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
+from itertools import accumulate
 from typing import Any
 from xml.etree import ElementTree
 
@@ -34,6 +35,7 @@ with any_backend():
 FONT = "Source Sans 3"
 SIZE = 7.5
 MOST_DOTS = 400
+CHARTS_KEPT = 200  # a brief that is rebuilt with another margin or plan redraws only the charts that changed
 DASHES = (3, 2)  # in line widths
 SVG = "{http://www.w3.org/2000/svg}"
 SETTINGS: Any = {
@@ -99,46 +101,67 @@ def ticks_for(values: Array, count: int) -> list[float]:
     return [float(f"{tick:.12g}") if abs(tick) > 1e-9 * abs(ticks[-1] - ticks[0]) else 0.0 for tick in ticks]
 
 
+@dataclass(frozen=True)
+class _Label:
+    x: float
+    baseline: float
+    text: str
+    align: str
+    colour: str
+    bold: bool
+
+    def draw(self, renderer: RendererSVG) -> None:
+        # SVG anchors text itself, so the measuring that Text.draw does would be wasted.
+        anchor = copy(_anchor(self.align))
+        anchor.set_position((self.x, self.baseline))
+        pen = renderer.new_gc()
+        pen.set_foreground(self.colour)
+        renderer.draw_text(pen, self.x, renderer.height - self.baseline, self.text, _font(self.bold), 0, mtext=anchor)
+
+
+@dataclass(frozen=True)
+class _Stroke:
+    vertices: bytes  # of an array of points by (x, y); as bytes, a stroke can be the key of a cache
+    starts: tuple[int, ...]  # the position of each piece's first point
+    colour: str
+    width: float  # zero for a filled shape
+    dashed: bool
+    cap: Any
+
+    def draw(self, renderer: RendererSVG) -> None:
+        vertices = np.frombuffer(self.vertices).reshape(-1, 2)
+        codes = np.full(len(vertices), Path.LINETO)
+        codes[list(self.starts)] = Path.MOVETO
+        pen = renderer.new_gc()
+        pen.set_foreground(self.colour)
+        pen.set_linewidth(self.width)
+        pen.set_capstyle(self.cap)
+        pen.set_snap(False)
+        pen.set_dashes(0, np.multiply(DASHES, self.width) if self.dashed else None)
+        renderer.draw_path(
+            pen, Path(vertices, codes), IdentityTransform(), None if self.width else to_rgba(self.colour)
+        )
+
+
 class Canvas:
     """A canvas collects strokes, measured in points from its bottom left corner, and writes them as SVG."""
 
     def __init__(self, width: float, height: float) -> None:
         self.width = width
         self.height = height
-        self._strokes: list[Callable[[RendererSVG], None]] = []
+        self._marks: list[_Label | _Stroke] = []
 
     def text(self, x: float, y: float, text: str, align: str = "left", colour: str = SOFT, bold: bool = False) -> None:
         """Write one line of text, centred vertically on `y`."""
-        baseline = y - 0.32 * SIZE
-
-        def draw(renderer: RendererSVG) -> None:
-            # SVG anchors text itself, so the measuring that Text.draw does would be wasted.
-            anchor = copy(_anchor(align))
-            anchor.set_position((x, baseline))
-            pen = renderer.new_gc()
-            pen.set_foreground(colour)
-            renderer.draw_text(pen, x, self.height - baseline, text, _font(bold), 0, mtext=anchor)
-
-        self._strokes.append(draw)
+        self._marks.append(_Label(float(x), float(y) - 0.32 * SIZE, text, align, colour, bold))
 
     def _path(
         self, pieces: Sequence[Any] | Array, colour: str, width: float, dashed: bool = False, cap: Any = "butt"
     ) -> None:
         """Draw each piece, an array of points by (x, y), as a line. With a `width` of zero it is filled instead."""
-        vertices = np.round(np.concatenate(pieces), 1)
-        codes = np.full(len(vertices), Path.LINETO)
-        codes[np.cumsum([0, *map(len, pieces[:-1])])] = Path.MOVETO
-
-        def draw(renderer: RendererSVG) -> None:
-            pen = renderer.new_gc()
-            pen.set_foreground(colour)
-            pen.set_linewidth(width)
-            pen.set_capstyle(cap)
-            pen.set_snap(False)
-            pen.set_dashes(0, np.multiply(DASHES, width) if dashed else None)
-            renderer.draw_path(pen, Path(vertices, codes), IdentityTransform(), None if width else to_rgba(colour))
-
-        self._strokes.append(draw)
+        vertices = np.round(np.concatenate(pieces), 1).astype(float)
+        starts = tuple(accumulate(map(len, pieces[:-1]), initial=0))
+        self._marks.append(_Stroke(vertices.tobytes(), starts, colour, width, dashed, cap))
 
     def lines(self, pieces: Sequence[Any], colour: str, width: float = 0.5, dashed: bool = False) -> None:
         if len(pieces):
@@ -165,16 +188,19 @@ class Canvas:
 
     def svg(self) -> str:
         """Return the paths and text alone, because ids and shared styles would clash between charts on one page."""
-        markup = io.StringIO()
-        with matplotlib.rc_context(SETTINGS):
-            renderer = RendererSVG(
-                self.width, self.height, markup, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
-            )
-            for draw in self._strokes:
-                draw(renderer)
-            renderer.finalize()
-        nodes = ElementTree.fromstring(markup.getvalue()).iter()
-        return "".join(_lean(node) for node in nodes if node.tag in (f"{SVG}path", f"{SVG}text"))
+        return _svg(self.width, self.height, tuple(self._marks))
+
+
+@lru_cache(maxsize=CHARTS_KEPT)
+def _svg(width: float, height: float, marks: tuple[_Label | _Stroke, ...]) -> str:
+    markup = io.StringIO()
+    with matplotlib.rc_context(SETTINGS):
+        renderer = RendererSVG(width, height, markup, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+        for mark in marks:
+            mark.draw(renderer)
+        renderer.finalize()
+    nodes = ElementTree.fromstring(markup.getvalue()).iter()
+    return "".join(_lean(node) for node in nodes if node.tag in (f"{SVG}path", f"{SVG}text"))
 
 
 @cache
