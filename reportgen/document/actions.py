@@ -1,9 +1,9 @@
 """This module says what to do next, in at most three lines. The last of them is always the experiment to run."""
 
 from reportgen.document.blocks import Bullets, Paragraph
-from reportgen.document.campaigns import printed_spend, weakest_campaign
+from reportgen.document.campaigns import printed_amounts, weakest_campaign
 from reportgen.document.context import Context
-from reportgen.document.experiments import is_too_coarse, pause_design
+from reportgen.document.experiments import pause_design, strength_of
 from reportgen.document.options import best_budget, scenario, step_of
 
 MOST_ACTIONS = 3
@@ -97,31 +97,39 @@ def _review(context: Context) -> Paragraph | None:
     campaign = weakest_campaign(context)
     if not campaign:
         return None
-    now = campaign.now
-    spend = context.printed.money(printed_spend(context)[campaign.channel, campaign.name])
+    about = context.figures.about
+    key = campaign.channel, campaign.name
+    spend = context.printed.money(printed_amounts(context, "spend")[key])
     values = {"name": campaign.name, "channel": campaign.channel, "spend": spend}
     if context.fmt.is_money:
-        return action(context, "review", claimed=context.fmt.outcome(now.reported), **values)
-    if now.cost_per_conversion is None:
+        claimed = context.fmt.outcome(printed_amounts(context, "reported")[key])
+        return action(context, "review", claimed=claimed, **values)
+    if campaign.now.cost_per_conversion is None:
         return action(context, "review_empty", **values)
-    margin = context.fmt.exact(context.figures.about.margin)
-    return action(context, "review_cost", cost=context.fmt.price(now.cost_per_conversion), margin=margin, **values)
+    cost = context.fmt.price(campaign.now.cost_per_conversion)
+    return action(context, "review_cost", cost=cost, margin=context.fmt.exact(about.margin), **values)
 
 
 def _experiment(context: Context) -> Paragraph | None:
+    """Return the best experiment with the most that it could cost, and say so if it is too weak to be worth running."""
+    say = context.words("actions")
     experiment = context.figures.next_test
     if not experiment:
         name = context.figures.plan.channel_to_test
         return action(context, "test_undated", name=name) if name and not context.figures.about.grain else None
-    say = context.words("actions")
+    strength = strength_of(context, experiment)
     effect = context.return_words(experiment.smallest_return)
-    costly = None if experiment.affordable else say("costly")
-    values = {
-        "name": experiment.channel,
-        "design": pause_design(context, experiment, most_regions=3),
-        "spend": context.fmt.estimate(experiment.spend, "money"),
-    }
-    if is_too_coarse(context, experiment):
-        return action(context, "weak_test", costly, effect=effect, **values)
-    detects = say("detects", effect=effect) if experiment.smallest_return else None
-    return action(context, "test", detects, costly, **values)
+    loss = -experiment.profit_interval[0] if experiment.profit_interval else 0
+    if experiment.profit_interval and loss > 0:
+        cost = say("cost_in_profit", amount=context.fmt.estimate(loss, "money"))
+    else:
+        cost = context.fmt.quantity(context.fmt.estimate(experiment.at_stake_interval[1], "outcome"))
+    return action(
+        context,
+        "futile_test" if strength == "futile" else "later_test" if context.figures.pacing else "test",
+        say(f"detects.{strength}", effect=effect) if experiment.smallest_return else None,
+        None if experiment.affordable else say("costly"),
+        name=experiment.channel,
+        design=pause_design(context, experiment, most_regions=3),
+        cost=cost,
+    )

@@ -76,7 +76,8 @@ def _tie_out(context: Context) -> Topic | None:
     rows = [_tie_row(context, tie, CENTS * has_cents) for tie in ties]
     titles = (say(key) for key in ("total", "ledger", "data", "difference"))
     table = Table.of([*titles, Field(say("result"), "words")], rows, "dense")
-    heading = say("heading" if all(tie.status == "agrees" for tie in ties) else "heading_differs")
+    agreed = "heading" if len(ties) > len(context.figures.channels) else "heading_some"
+    heading = say(agreed if all(tie.status == "agrees" for tie in ties) else "heading_differs")
     on_days = paragraph(say("days"), role="foot") if any(tie.basis == "days" for tie in ties) else None
     return Topic.of("tie_out", heading, table, on_days)
 
@@ -97,7 +98,9 @@ def _data(context: Context) -> Topic:
     key = "heading_all" if figures.rows.read == figures.rows.used else "heading"
     heading = say(key, read=context.rows(figures.rows.read), used=context.fmt.number(figures.rows.used))
     is_whole = not any(map(_is_adjusted, figures.record.ledger))
-    foot = paragraph(say("all_counted") if figures.record.ledger and is_whole else None, role="foot")
+    foot = paragraph(
+        say("all_counted") if figures.record.ledger and is_whole else None, say("fingerprint"), role="foot"
+    )
     return Topic.of("data", heading, table, notes, foot)
 
 

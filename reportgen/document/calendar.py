@@ -38,7 +38,8 @@ def calendar_topics(context: Context) -> list[Topic]:
     busiest = max(range(len(totals)), key=totals.__getitem__)
     whole = totals[1:-1] if step == "week" and totals[2:] else totals  # the first and last weeks may be short
     is_even = max(whole) - min(whole) <= EVEN_WITHIN * max(whole)
-    peak = context.fmt.amount(totals[busiest], "money", unit)
+    in_millions = context.printed.budgets.unit.power
+    peak = context.fmt.amount(totals[busiest], "money", Unit(unit.decimals, in_millions))
     heading = say(f"{'even' if is_even else 'peak'}.{step}", when=names[busiest], amount=peak)
     width = math.ceil(len(names) / math.ceil(len(names) / MOST_COLUMNS))
     tables = [_table(context, unit, names, amounts, slice(at, at + width)) for at in range(0, len(names), width)]

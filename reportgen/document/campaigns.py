@@ -1,9 +1,13 @@
 """This module lists the campaigns that took the most money and those whose spend moved most."""
 
+from collections.abc import Callable
+from functools import partial
+
 from reportgen.document.blocks import Cell, Column, Field, Topic, paragraph, table_of, with_total
 from reportgen.document.context import Context
 from reportgen.document.results import comparisons
 from reportgen.document.rounding import apportion
+from reportgen.formats import Unit
 from reportgen.schema.scorecard import CampaignScore, ChannelScore
 
 LARGEST = 8
@@ -13,38 +17,38 @@ WORTH_A_REVIEW = 0.03  # of all spend
 
 
 def weakest_campaign(context: Context) -> CampaignScore | None:
-    """Return the sizeable campaign that does worst, if it loses money even on its platform's own figures."""
+    """Return the sizeable campaign that loses the most money on its platform's own figures, if any loses."""
     margin = context.figures.about.margin
     sizeable = [each for each in context.figures.campaigns if (each.now.share or 0) >= WORTH_A_REVIEW]
-    if len(sizeable) < 2:
+    if len(sizeable) < 2 or not (context.fmt.is_money or (context.fmt.is_counted and margin)):
         return None
-    if context.fmt.is_money:
-        paybacks = [(each.now.reported_return, margin or 1, each) for each in sizeable]
-    elif context.fmt.is_counted and margin:
-        counted = [each for each in sizeable if each.now.conversions is not None]
-        paybacks = [((each.now.conversions or 0) / each.now.spend, margin, each) for each in counted]
-    else:
-        return None
-    losing = [(rate, each) for rate, worth, each in paybacks if rate is not None and rate * worth < 1]
-    return min(losing, key=lambda pair: pair[0])[1] if losing else None
+
+    def loss(campaign: CampaignScore) -> float:
+        claimed = campaign.now.reported if context.fmt.is_money else campaign.now.conversions
+        return 0 if claimed is None else campaign.now.spend - claimed * (margin or 1)
+
+    weakest = max(sizeable, key=loss)
+    return weakest if loss(weakest) > 0 else None
 
 
-def printed_spend(context: Context, period: str = "now") -> dict[tuple[str, str], float]:
-    """Return each campaign's spend `now` or `before`, by channel and name, rounded to add up to its channel's."""
+def printed_amounts(context: Context, measure: str, period: str = "now") -> dict[tuple[str, str], float]:
+    """Return one measure of each campaign that has it, by channel and name, rounded to add up to its channel's."""
     scorecard = context.figures.scorecard
     budgets = context.printed.budgets
     assert scorecard
 
-    def spend(score: ChannelScore | CampaignScore) -> float:
-        return activity.spend if (activity := getattr(score, period)) else 0
+    def read(score: ChannelScore | CampaignScore) -> float | None:
+        return getattr(activity, measure) if (activity := getattr(score, period)) else 0
 
+    unit = budgets.unit if measure == "spend" else Unit(0)
+    by_channel = {label: read(score) or 0 for label, score in scorecard.channels.items()}
     rounded: dict[tuple[str, str], float] = {}
-    by_channel = budgets.parts({label: spend(score) for label, score in scorecard.channels.items()})
-    for label, total in by_channel.items():
-        own = {(label, each.name): spend(each) for each in context.figures.campaigns if each.channel == label}
-        is_whole = abs(sum(own.values()) - total) <= budgets.unit.step
+    for label, total in (budgets.parts(by_channel) if measure == "spend" else by_channel).items():
+        campaigns = (each for each in context.figures.campaigns if each.channel == label)
+        own = {(label, each.name): amount for each in campaigns if (amount := read(each)) is not None}
+        is_whole = abs(sum(own.values()) - total) <= unit.step
         if own:
-            parts = apportion(list(own.values()), total if is_whole else sum(own.values()), budgets.unit)
+            parts = apportion(list(own.values()), total if is_whole else sum(own.values()), unit)
             rounded.update(zip(own, parts, strict=True))
     return rounded
 
@@ -70,49 +74,57 @@ def campaigns_topic(context: Context) -> Topic | None:
         return None
     shown = _shown(context)
     others = len(campaigns) - len(shown)
-    keys = [(each.channel, each.name) for each in shown]
-    blanks = [""] * (1 + bool(others))
-
-    def with_the_rest(amounts: dict[tuple[str, str], float], signed: bool = False) -> list[str]:
-        """Write the amounts of the campaigns that are shown, then the sum of any others, and then the total."""
-        own = [amounts[key] for key in keys]
-        total = sum(amounts.values())
-        return [context.printed.money(each, signed) for each in (*own, *[total - sum(own)] * bool(others), total)]
-
     names: list[Cell | str] = [Cell(each.name, colour=context.colour(each.channel)) for each in shown]
     names += [*[say("others", count=others)] * bool(others), context.common("total")]
-    now = printed_spend(context)
-    columns: list[Column] = [(Field(say("campaign")), names)]
-    if len(context.figures.channels) > 1:
-        columns.append((Field(context.common("channel"), "words"), [*(each.channel for each in shown), *blanks]))
-    columns.append((Field(say("spend"), basis="measured"), with_the_rest(now)))
-    if earlier := [each for each in comparisons(context) if each.key == "before"]:
-        changes = {key: now[key] - before for key, before in printed_spend(context, "before").items()}
-        title = say("change", then=earlier[0].period.label)
-        columns.append((Field(title, basis="measured"), with_the_rest(changes, signed=True)))
-    columns += [(field, [*cells, *blanks]) for field, cells in _claimed(context, shown)]
+    columns = [(Field(say("campaign")), names), *_columns(context, shown, has_others=bool(others))]
     covered = {each.channel for each in campaigns}
     without = [label for label, spent in context.printed.budgets.spent.items() if spent and label not in covered]
+    break_even = context.figures.about.break_even_return
+    has_roas = context.fmt.is_money and any(each.now.reported is not None for each in shown)
     foot = paragraph(
+        say("break_even", rate=context.printed.rate(break_even)) if break_even and has_roas else None,
+        say("same_days") if context.figures.pacing and comparisons(context) else None,
         say("chosen") if others else None,
         say("without", names=context.few(without, "or")) if without else None,
         role="foot",
     )
-    table = table_of(columns, with_total(len(names) - 1), "dense")
-    return Topic.of("campaigns", _heading(context, context.printed.money(now[keys[0]])), table, foot)
+    largest = context.printed.money(printed_amounts(context, "spend")[campaigns[0].channel, campaigns[0].name])
+    return Topic.of(
+        "campaigns", _heading(context, largest), table_of(columns, with_total(len(names) - 1), "dense"), foot
+    )
 
 
-def _claimed(context: Context, shown: list[CampaignScore]) -> list[Column]:
+def _columns(context: Context, shown: list[CampaignScore], has_others: bool) -> list[Column | None]:
+    """Return the columns after the campaigns' names. Each ends with a cell for any other campaigns, and the total."""
     say = context.words("scorecard.campaigns")
     fmt = context.fmt
+    printed = context.printed
+    blanks = [""] * (1 + has_others)
+
+    def summed(amounts: dict[tuple[str, str], float], write: Callable[[float | None], str]) -> list[str]:
+        own = [amounts.get((each.channel, each.name)) for each in shown]
+        total = sum(amounts.values())
+        rest = [total - sum(filter(None, own))] * has_others
+        return [write(amount) for amount in (*own, *rest, total)] if amounts else []
+
+    spend = printed_amounts(context, "spend")
+    changes = {key: spend[key] - before for key, before in printed_amounts(context, "spend", "before").items()}
+    earlier = next((each.period.label for each in comparisons(context) if each.key == "before"), None)
+    change = Field(say("change", then=earlier), basis="measured")
     unit = fmt.price_unit(each.now.cost_per_conversion for each in shown)
-    cells = {
-        say("conversions"): [fmt.number(each.now.conversions) for each in shown],
-        say("cpa"): [fmt.price(each.now.cost_per_conversion, unit) for each in shown],
-        say("claimed"): [fmt.outcome(each.now.reported) for each in shown],
-        context.common("platform_roas"): [context.printed.rate(each.now.reported_return) for each in shown],
+    claimed = {
+        say("conversions"): summed(printed_amounts(context, "conversions"), fmt.number),
+        say("cpa"): [*(fmt.price(each.now.cost_per_conversion, unit) for each in shown), *blanks],
+        say("claimed"): summed(printed_amounts(context, "reported"), fmt.outcome),
+        context.common("platform_roas"): [*(printed.rate(each.now.reported_return) for each in shown), *blanks],
     }
-    return [(Field(title, basis="claimed"), column) for title, column in cells.items()]
+    channels = [*(each.channel for each in shown), *blanks]
+    return [
+        (Field(context.common("channel"), "words"), channels) if len(context.figures.channels) > 1 else None,
+        (Field(say("spend"), basis="measured"), summed(spend, printed.money)),
+        (change, summed(changes, partial(printed.money, signed=True))) if earlier else None,
+        *((Field(title, basis="claimed"), cells) for title, cells in claimed.items()),
+    ]
 
 
 def _heading(context: Context, largest_spend: str) -> str:

@@ -6,10 +6,12 @@ from reportgen.document.context import Context
 
 def caveats(context: Context) -> tuple[Topic, ...]:
     say = context.words("caveats")
+    # Units are sales, but leads and sign-ups are not.
+    heading = "heading_counted" if context.fmt.is_counted and context.fmt.noun != "units" else "heading"
     return (
-        Topic.of("profit", say("profit.heading"), paragraph(*_profit(context))),
+        Topic.of("profit", say(f"profit.{heading}"), paragraph(*_profit(context))),
         Topic.of("bend", say("bend.heading"), paragraph(*_bend(context))),
-        Topic.of("base", say("base.heading"), paragraph(*_base(context))),
+        Topic.of("base", say(f"base.{heading}"), paragraph(*_base(context))),
     )
 
 
@@ -29,6 +31,8 @@ def _profit(context: Context) -> list[str]:
         return [needs, say("claimed")]
     if not context.is_clear or figures.period.profit_interval is None:
         return [needs, say("unclear")]
+    if not context.has_clear_channel:
+        return [needs, say("whole", range=printed.profit_range(figures.period.profit_interval))]
     is_loss = sum(printed.profits.values()) < 0
     amount = printed.profit_of(abs(sum(printed.profits.values())))
     reach = printed.profit_range(figures.period.profit_interval)
@@ -48,13 +52,16 @@ def _bend(context: Context) -> list[str]:
     checked = {label: channel.bend for label, channel in figures.channels.items() if channel.bend}
     flattening = [label for label, bend in checked.items() if bend.found and bend.flattens]
     steepening = [label for label, bend in checked.items() if bend.found and not bend.flattens]
+    has_curves = "bends" in figures.model.allowed_for
+    if checked and has_curves and not flattening and not steepening:
+        return [say("why"), say("none_found")]
     if flattening:
         finding = say("flattens", names=context.few(flattening))
     elif steepening:
         finding = say("steepens", names=context.few(steepening))
     else:
-        finding = say("none_found" if checked else "untested")
-    return [say("why"), finding, say("curves" if "bends" in figures.model.allowed_for else "lines")]
+        finding = say("none_found_lines" if checked else "untested")
+    return [say("why"), finding, say("curves" if has_curves else "lines")]
 
 
 def _base(context: Context) -> list[str]:

@@ -64,7 +64,7 @@ def _reference(context: Context) -> Column | None:
     if not before:
         return None
     amounts = [sum(before[label] for label in effect.labels) for effect in printed.effects]
-    return Field(say("year_before", then=last_year(context)), basis="planned"), [
+    return Field(say("year_before", then=last_year(context)), basis="measured"), [
         *map(printed.money, (*amounts, sum(amounts)))
     ]
 
@@ -97,10 +97,13 @@ def _measured(context: Context) -> list[Column]:
         columns.append((Field(say(f"change.{comparison.key}"), basis="measured"), changes))
     costs = [score.now.cost_per_conversion if score else None for score in scores]
     returns = [context.printed.rate(score.now.reported_return if score else None) for score in singles]
+    title = context.common("platform_roas")
+    if fmt.is_money and (break_even := context.figures.about.break_even_return):
+        title = say("platform_roas", rate=context.printed.rate(break_even))
     return [
         *columns,
         (Field(say("cpa"), basis="claimed"), [fmt.price(cost, fmt.price_unit(costs)) for cost in costs]),
-        (Field(context.common("platform_roas"), basis="claimed"), [*returns, ""]),
+        (Field(title, basis="claimed"), [*returns, ""]),
     ]
 
 

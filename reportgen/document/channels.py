@@ -43,7 +43,9 @@ def _profits(context: Context) -> Topic | None:
     foot = paragraph(
         say("average", rate=average, naive=printed.rate(period.outcome_per_spend)) if context.is_clear else None,
         say("margin_means"),
-        say("unclear") if printed.has_unclear and context.is_clear else None,
+        say("unclear", names=context.few([each.name for each in printed.effects if each.is_unclear]))
+        if printed.has_unclear and context.is_clear
+        else None,
         role="foot",
     )
     heading = say(
@@ -200,7 +202,9 @@ def _curve_figure(context: Context, label: str) -> Figure:
     marks = [Mark(usual, float(np.interp(usual, curve.amounts, curve.outcome)), say("usual"))]
     if move.proposed != usual_of(move):
         bought = float(np.interp(move.proposed, curve.amounts, curve.outcome))
-        marks.append(Mark(max(move.proposed, 0), bought, say("proposed"), is_hollow=True))
+        marks.append(
+            Mark(max(move.proposed, 0), bought, say("proposed"), True, "left" if move.proposed > usual else "right")
+        )
     plot = Plot(tuple(series), context.money_tick, context.outcome_tick, _height(context, label), tuple(marks))
     return Figure(caption, alt, plot)
 

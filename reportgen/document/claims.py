@@ -29,13 +29,19 @@ def claims_topic(context: Context) -> Topic | None:
     is_under = any(_verdict(channel) == "below" for channel in claiming.values())
     is_used = context.figures.about.outcome_is_claimed
     why = paragraph(say("why_more"), say("why_less") if is_under else None, say("used" if is_used else "unused"))
-    return Topic.of("claims", _heading(context, claiming), why, Table.of(titles, rows) if rows else None)
+    claimed = sum(channel.reported or 0 for channel in claiming.values())
+    is_whole = len(claiming) == len(context.figures.channels)
+    is_higher = is_whole and context.is_clear and context.figures.period.incremental > claimed
+    caution = paragraph(say("model_higher") if is_higher and not context.has_clear_channel else None)
+    return Topic.of("claims", _heading(context, claiming), why, Table.of(titles, rows) if rows else None, caution)
 
 
 def _verdict(channel: ChannelFigures) -> str:
     """Return how a claim compares with the estimate. It is too high or low only if the data, not the prior, says so."""
     if channel.reported_is in ("above", "below") and channel.data_allows_claim:
         return "allowed"
+    if channel.reported_is == "within" and channel.evidence != "clear":
+        return "too_wide"
     return channel.reported_is or "unknown"
 
 

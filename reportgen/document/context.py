@@ -104,6 +104,9 @@ class Context:
         """Write a return on spend as words for a sentence, such as "an incremental ROAS of 2.50"."""
         return self.common("return", rate=self.printed.rate(rate))
 
+    def beyond_note(self) -> str:
+        return self.common("beyond.dated" if self.figures.about.grain else "beyond.undated")
+
     def cost_title(self, plural: str) -> str:
         one = singular(plural)
         return self.common("cost_per", one=one) if one else self.common("cost_of_each", name=capitalised(plural))

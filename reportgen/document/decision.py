@@ -56,9 +56,11 @@ def _foot(context: Context) -> Paragraph | None:
     """Return the small print, which explains each term that page 1 uses."""
     say = context.words("decision.foot")
     figures = context.figures
-    if figures.pacing:
-        return paragraph(say("kinds"), say("ranges"), *progress.notes(context, figures.pacing), role="foot")
     has_conversions = figures.scorecard and figures.scorecard.total.now.conversions is not None
+    if figures.pacing:
+        kinds = say("kinds_with_claims" if context.has_claims or has_conversions else "kinds")
+        terms = kinds, say("ranges"), say("roas"), say("cpa") if has_conversions else None
+        return paragraph(*terms, *progress.notes(context, figures.pacing), *_ledger(context), role="foot")
     has_platform_figures = not context.has_clear_channel and (context.has_claims or has_conversions)
     return paragraph(
         say("kinds_with_claims" if has_platform_figures or figures.about.outcome_is_claimed else "kinds"),
@@ -70,12 +72,19 @@ def _foot(context: Context) -> Paragraph | None:
             if context.has_clear_channel
             else [say("only_together" if context.is_clear else "none_clear")]
         ),
-        request.usual_basis(context) if shows_usual(context) else None,
+        *(_usual(context) if shows_usual(context) else ()),
         *results.unequal_lengths(context),
-        say("beyond") if options.is_beyond(figures.plan) else None,
+        context.beyond_note() if options.is_beyond(figures.plan) else None,
         *_ledger(context),
+        *([] if figures.about.grain else results.not_supplied(context)),
         role="foot",
     )
+
+
+def _usual(context: Context) -> list[str]:
+    dark = [label for label, change in context.figures.plan.usual_changes.items() if change == "dark"]
+    note = [context.words("decision.foot")("dark", names=context.few(dark))] if dark else []
+    return [request.usual_basis(context), *note]
 
 
 def _evidence(context: Context) -> list[str]:

@@ -1,6 +1,7 @@
 """This module sets each experiment that was run beside the model's own estimate, and describes the one to run next."""
 
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
@@ -28,7 +29,7 @@ def experiments_topic(context: Context) -> Topic | None:
     if not experiments:
         return None
     lifts = [
-        Field(say("found"), basis="measured"),
+        Field(say("found"), basis="estimated"),
         *(Field(say(key), basis="estimated") for key in ("without", "with")),
     ]
     table = Table.of(
@@ -173,16 +174,18 @@ def next_experiment_topic(context: Context) -> Topic | None:
             "test", say("heading_undated", name=name), paragraph(say("undated", name=name)), anchor=_anchor(context)
         )
     smallest = experiment.smallest_return
+    strength = strength_of(context, experiment)
     narrows_by = context.fmt.percent(np.floor(experiment.narrows_by * 20) / 20)
     text = paragraph(
         say("design", name=experiment.channel, design=pause_design(context, experiment, REGIONS_TO_PAUSE)),
         None if experiment.regions else say("or_holdout"),
         say("detects", effect=context.return_words(smallest)) if smallest else None,
-        say("too_coarse") if is_too_coarse(context, experiment) else None,
+        None if strength == "good" else say(strength),
         say("narrows", narrows_by=narrows_by) if experiment.narrows_by >= WORTH_SAYING else None,
     )
     foot = paragraph(say("matched" if experiment.regions else "assumed"), role="foot")
-    heading = say("heading", name=experiment.channel, weeks=counted(experiment.weeks, "week"))
+    key = "heading_futile" if strength == "futile" else "heading"
+    heading = say(key, name=experiment.channel, weeks=counted(experiment.weeks, "week"))
     return Topic.of("test", heading, text, paragraph(*_cost(context, experiment)), foot, anchor=_anchor(context))
 
 
@@ -190,10 +193,14 @@ def _anchor(context: Context) -> str:
     return "" if context.figures.experiments else "experiments"
 
 
-def is_too_coarse(context: Context, experiment: NextTest) -> bool:
-    """Return whether the experiment would probably miss a channel that earns twice its break-even return."""
-    margin = context.figures.about.margin
-    return bool(margin and experiment.smallest_return and experiment.smallest_return * margin > 2)
+def strength_of(context: Context, experiment: NextTest) -> Literal["good", "weak", "futile"]:
+    """Return "weak" if it could miss a channel that pays, and "futile" if it would miss any return in the range."""
+    smallest = experiment.smallest_return or 0
+    break_even = context.figures.about.break_even_return
+    interval = context.figures.channels[experiment.channel].return_interval
+    if interval and smallest > interval[1]:
+        return "futile"
+    return "weak" if break_even and smallest > break_even else "good"
 
 
 def pause_design(context: Context, experiment: NextTest, most_regions: int) -> str:

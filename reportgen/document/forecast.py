@@ -34,7 +34,6 @@ def forecast_topic(context: Context) -> Topic | None:
         say("seasonal" if "season" in figures.model.allowed_for else "no_season"),
         say("stated", controls=listing(stated, 8)) if stated else None,
         say("unmeasured", names=listing(figures.plan.unmeasured_events)) if figures.plan.unmeasured_events else None,
-        None if figures.previous else say("first"),
     )
     heading = say("heading", when=forecast.label or dates, outcome=outcome)
     return Topic.of("forecast", heading, text, _figure(context, forecast) if forecast.by_row else None)

@@ -15,6 +15,7 @@ from reportgen.schema.figures import Line
 
 COMPACT_HEIGHT = 60
 FULL_HEIGHT = 105  # for undated data, where a line is most of what can be drawn
+FAR_ABOVE = 1.5  # times
 ROUNDING = 1e-9  # of the outcome
 
 
@@ -120,6 +121,12 @@ def _split(context: Context, label: str, height: float, caption: str) -> Block:
     return Figure(caption, alt, Splits(line.intercept, bars, max(height / max(len(bars), 4), 10)))
 
 
+def _too_steep(context: Context, fitted: dict[str, Line]) -> list[str]:
+    """Return the channels whose line's slope is far above the top of the planning model's range."""
+    intervals = {label: context.figures.channels[label].return_interval for label in fitted}
+    return [label for label, ends in intervals.items() if ends and fitted[label].slope > FAR_ABOVE * ends[1]]
+
+
 def _scores(context: Context, fitted: dict[str, Line]) -> Topic:
     say = context.words("lines.table")
     figures = context.figures
@@ -168,7 +175,9 @@ def _scores(context: Context, fitted: dict[str, Line]) -> Topic:
     ignored = _ignored(context)
     has_charts = not figures.pacing
     details = [say("ignores", terms=ignored) if ignored else None, say("charts")] if has_charts else []
-    text = paragraph(say("intro"), *details)
+    too_steep = _too_steep(context, fitted)
+    text = paragraph(say("intro"), None if too_steep else say("no_proof"), *details)
+    caution = paragraph(say("caution", names=context.few(too_steep)) if too_steep else None, role="notice")
     foot = paragraph(
         say("ranked", counted=context.rows(figures.rows.used), flat=squared(best.flat_sse)),
         say("beyond")
@@ -180,4 +189,4 @@ def _scores(context: Context, fitted: dict[str, Line]) -> Topic:
     if figures.pacing:  # a progress report has no room for the ranges
         rows = [replace(row, cells=tuple(replace(cell, detail="") for cell in row.cells)) for row in rows]
     heading = say("heading", count=len(ranked), name=ranked[0], share=fmt.percent(best.r2))
-    return Topic.of("scores", heading, text, Table.of([say(title) for title in titles], rows, "dense"), foot)
+    return Topic.of("scores", heading, text, caution, Table.of([say(title) for title in titles], rows, "dense"), foot)

@@ -2,7 +2,7 @@
 
 from reportgen.document.blocks import Cell, Column, Field, Paragraph, Row, RowRole, Table, Topic, paragraph, table_of
 from reportgen.document.context import BEYOND, Context
-from reportgen.formats import UNKNOWN, listing
+from reportgen.formats import UNKNOWN
 from reportgen.schema.plan import Result, Scenario
 
 MOST_SIDE_BY_SIDE = 4
@@ -38,7 +38,7 @@ def _is_supported(context: Context, option: Scenario) -> bool:
     doubts = ("weak_backtest", "not_converged")
     is_doubted = any(each.code in doubts and each.severity == "warning" for each in figures.findings)
     is_known = context.has_estimate(option.result, figures.plan) and figures.plan.hold_reason != "short_history"
-    return is_known and not is_doubted
+    return is_known and not is_doubted and not figures.about.outcome_is_claimed
 
 
 def _options(context: Context) -> list[tuple[Scenario, Result]]:
@@ -97,9 +97,16 @@ def options_note(context: Context) -> Paragraph | None:
     return None if context.figures.plan.smaller_earns_more else paragraph(_cost_of_a_cut(context), best_budget(context))
 
 
+def _surely_gains(context: Context) -> bool:
+    """Return whether the most profitable budget beats the proposal over the whole of its range."""
+    best = scenario(context, "most_profitable")
+    interval = best.against_proposal.profit_interval if best and best.against_proposal else None
+    return bool(interval and interval[0] > 0)
+
+
 def best_budget(context: Context) -> str | None:
     best = _best(context)
-    if not best or is_beyond(best):
+    if not best or is_beyond(best) or not _surely_gains(context):
         return None
     return context.words("plan.options")("best", budget=context.printed.placed_in(best))
 
@@ -116,7 +123,9 @@ def _cost_of_a_cut(context: Context) -> str | None:
     if not context.has_estimate(less.result, plan):
         most = context.fmt.quantity(printed.gain(abs(difference.gain_interval[0]), signed=False))
         saved = printed.money(printed.budgets.requested - printed.budgets.total_of(less.result))
-        return say("unclear", step=step, saved=saved, most=most)
+        least = printed.gain_unit.round(-difference.gain_interval[1])
+        key = "unclear_range" if least > 0 else "unclear"
+        return say(key, step=step, saved=saved, least=printed.gain(least, signed=False), most=most)
     if difference.gain >= 0:
         return None
     lost = context.fmt.quantity(printed.gain(-difference.gain, signed=False))
@@ -133,8 +142,6 @@ def options_topic(context: Context) -> Topic | None:
     options = _options(context)
     if not plan.scenarios:
         return None
-    moves = (pair for _, result in options for pair in result.channels.items())
-    beyond = list(dict.fromkeys(label for label, move in moves if move.beyond_observed))
     has_ranges_only = not all(context.has_estimate(result, plan) for _, result in options)
     foot = paragraph(
         say("against"),
@@ -142,14 +149,17 @@ def options_topic(context: Context) -> Topic | None:
         None if len(plan.channels) == 1 else say("in_proportion" if plan.hold_reason else "reallocated"),
         say("ranges_only") if has_ranges_only else None,
         say("set_aside") if plan.set_aside else None,
-        say("beyond", names=listing(beyond, 4)) if beyond else None,
+        say("claimed") if context.figures.about.outcome_is_claimed else None,
+        say("beyond") if any(is_beyond(result) for _, result in options) else None,
         say("edge") if any(option.at_edge for option, _ in options) else None,
         role="foot",
     )
     best = _best(context)
     heading = say("heading_unclear") if has_ranges_only else (_cost_of_a_cut(context) or say("heading")).rstrip(".")
     if best:
-        heading = say("heading_best", budget=context.printed.placed_in(best))
+        heading = say(
+            "heading_best" if _surely_gains(context) else "heading_best_maybe", budget=context.printed.placed_in(best)
+        )
     return Topic.of("options", heading, options_table(context), paragraph(*_left_out(context)), foot)
 
 
@@ -172,14 +182,20 @@ def _left_out(context: Context) -> list[str]:
 
 
 def named_splits(context: Context) -> Topic | None:
-    """Return the most profitable budget and the team's own scenarios, channel by channel."""
-    named = [pair for pair in _options(context) if pair[0].kind in ("most_profitable", "named")]
+    """Return the team's own scenarios, the most profitable budget and any cut that page 1 advises, by channel."""
+    say = context.words("plan.options")
+    plan = context.figures.plan
+    kinds = ("most_profitable", "named", "less") if plan.smaller_earns_more else ("most_profitable", "named")
+    named = [pair for pair in _options(context) if pair[0].kind in kinds]
     if not named or len(context.figures.channels) == 1:
         return None
     key = "named" if any(option.kind == "named" for option, _ in named) else "best_split"
     chunks = [named[at : at + MOST_SIDE_BY_SIDE] for at in range(0, len(named), MOST_SIDE_BY_SIDE)]
-    heading = context.words("plan.options")(f"heading_{key}")
-    return Topic.of(key, heading, *(_side_by_side(context, each) for each in chunks))
+    is_searched = not plan.hold_reason and any(option.kind != "named" for option, _ in named)
+    foot = paragraph(
+        say("limits", limit=context.fmt.stated_percent(plan.max_change)) if is_searched else None, role="foot"
+    )
+    return Topic.of(key, say(f"heading_{key}"), *(_side_by_side(context, each) for each in chunks), foot)
 
 
 def _side_by_side(context: Context, named: list[tuple[Scenario, Result]]) -> Table:

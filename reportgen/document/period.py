@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.document.blocks import Beside, Comment, Figure, Section, Topic, paragraph
+from reportgen.document.blocks import Beside, Comment, Figure, Paragraph, Section, Topic, paragraph
 from reportgen.document.chart_specs import Bar, Plot, Series, Waterfall, described
 from reportgen.document.context import Context, capitalised
 from reportgen.document.palette import BASE, INK, SEVERAL
@@ -24,7 +24,7 @@ def period_section(context: Context, more_summary: Comment | None) -> Section:
     more = Topic.of("summary", say("summary"), more_summary) if more_summary else None
     if not context.figures.about.grain or context.figures.pacing:
         return Section.of(context.common("team"), more)
-    history = Topic.of("history", _heading(context), _history(context))
+    history = Topic.of("history", _heading(context), _history(context), _parts(context))
     return Section.of(say("label"), history, more, _bridges(context), _base(context), restated_topic(context))
 
 
@@ -33,6 +33,19 @@ def _heading(context: Context) -> str:
     printed = context.printed
     key = "estimated" if context.is_clear and period.base_share is not None else "measured"
     return context.words("period.heading")(key, outcome=printed.outcome, incremental=printed.incremental)
+
+
+def _parts(context: Context) -> Paragraph | None:
+    """Return how base and the heading's estimate for marketing add up to the outcome."""
+    printed = context.printed
+    period = context.figures.period
+    rest = printed.sales_unit.round(
+        printed.sales_unit.round(period.outcome) - printed.base_value - sum(printed.bought.values())
+    )
+    if not context.is_clear or period.base_share is None or not rest:
+        return None
+    amounts = {"base": printed.base, "incremental": printed.incremental, "rest": printed.amount(rest)}
+    return paragraph(context.words("period.history")("parts", **amounts), role="foot")
 
 
 def _history(context: Context) -> Figure:
@@ -78,7 +91,13 @@ def bridge(context: Context, then: PeriodComparison) -> Waterfall:
     season = then.bridge.season or 0
     bars = [
         bar(context, say("base"), printed.rounded(then.bridge.base - season), BASE, signed=True),
-        bar(context, say("season"), printed.rounded(season), BASE, signed=True),
+        bar(
+            context,
+            say("season" if "season" in context.figures.model.allowed_for else "holidays"),
+            printed.rounded(season),
+            BASE,
+            signed=True,
+        ),
     ]
     if controls := listing(context.figures.model.controls):
         name = capitalised(controls) if len(controls) <= LONGEST_CONTROLS else say("controls")
@@ -106,11 +125,12 @@ def _bridges(context: Context) -> Topic | None:
         caption = say("caption", then=then.label, before=before, now=context.printed.outcome)
         drawn.append(Figure(caption, say("alt", then=then.label, parts=described(chart.steps)), chart))
     largest = max(charts[0].steps, key=lambda step: abs(step.value))
-    key = next((key for key in ("base", "season") if largest.name == say(key)), "named")
+    key = next((key for key in ("base", "season", "holidays") if largest.name == say(key)), "named")
     key = "rest" if largest is charts[0].steps[-1] else "several" if largest.colour == SEVERAL else key
     heading = say(f"heading.{key}", then=figures.comparisons[0].label, name=largest.name)
     foot = paragraph(
         say("estimates"),
+        say("factors", names=names) if len(names := listing(figures.model.controls)) > LONGEST_CONTROLS else None,
         say("unclear") if context.printed.has_unclear else None,
         *(
             say("other_length", now=context.rows(figures.period.rows), count=then.rows, then=then.label)

@@ -13,6 +13,7 @@ from reportgen.formats import UNKNOWN, listing
 from reportgen.schema.plan import Move
 
 SURE = 0.95
+RISING = 1.15  # times the average return; a smaller excess can come from the season
 
 
 def plan_section(context: Context) -> Section:
@@ -37,14 +38,15 @@ def _moves(context: Context) -> Topic:
         why_hold(context) if plan.hold_reason or not is_moved else None,
         *(_expected(context) if is_moved else ()),
         say("below_cost", names=listing(losing, 4)) if (losing := _raised_below_cost(context)) else None,
+        say("rising", names=listing(rising, 4)) if (rising := _with_rising_returns(context)) else None,
     )
     is_limited = any(move.stopped_by == "max_change" for move in plan.channels.values())
     # Page 1 already has all that the table would say of a plan that changes nothing and has no budget by channel.
     table = _moves_table(context, is_moved) if is_moved or _approved(context) or plan.unspent else None
     foot = paragraph(
-        say("shares") if is_limited and context.printed.placed != context.printed.usual else None,
+        say("limit", limit=context.fmt.stated_percent(plan.max_change)) if is_limited else None,
         say("set_aside") if plan.set_aside else None,
-        say("beyond") if is_beyond(plan) else None,
+        context.beyond_note() if is_beyond(plan) else None,
         role="foot",
     )
     return Topic.of("moves", _moves_heading(context, raised, cut), usual, text, table, foot if table else None)
@@ -125,6 +127,15 @@ def _raised_below_cost(context: Context) -> list[str]:
         label
         for label, channel in clear.items()
         if margin and channel.action == "raise" and margin * (channel.marginal_return or 0) < 1
+    ]
+
+
+def _with_rising_returns(context: Context) -> list[str]:
+    """Return the clear channels whose marginal return is well above their average, so that their curves bend up."""
+    return [
+        label
+        for label, channel in context.figures.channels.items()
+        if channel.evidence == "clear" and channel.return_ and (channel.marginal_return or 0) > RISING * channel.return_
     ]
 
 

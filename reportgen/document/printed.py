@@ -81,6 +81,8 @@ class Printed:
         results = [figures.plan, *(scenario.result for scenario in figures.plan.scenarios if scenario.result)]
         self.gain_unit = _gain_unit([result.gain_interval for result in results])
         self.profit_gain_unit = _gain_unit([result.profit_gain_interval for result in results])
+        if self.budgets.unit.power and self.gain_unit.power:  # profit then stands beside two columns in millions
+            self.profit_gain_unit = Unit(self.profit_gain_unit.decimals, self.gain_unit.power)
 
     def money(self, value: float | None, signed: bool = False) -> str:
         return self._fmt.amount(value, "money", self.budgets.unit, signed)

@@ -6,19 +6,22 @@ from reportgen.document.blocks import Column, Field, Paragraph, Table, paragraph
 from reportgen.document.context import Context
 from reportgen.document.results import comparisons
 from reportgen.document.rounding import apportion, estimate_unit
-from reportgen.formats import UNKNOWN, counted
+from reportgen.formats import Unit, counted
 from reportgen.schema.budget import Pacing, SpendPace
 from reportgen.schema.scorecard import ChannelScore, TotalScore
 
 DAYS_A_WEEK = 7
 
 
+def _unit(context: Context, pacing: Pacing) -> Unit:
+    sales_unit = context.printed.sales_unit
+    return sales_unit if sales_unit.power else estimate_unit([max(map(abs, pacing.outcome.interval))])
+
+
 def _landing(context: Context, pacing: Pacing) -> list[str]:
     """Return the expected outcome and the two ends of its range, to three digits."""
     values = pacing.outcome.expected, *pacing.outcome.interval
-    unit = estimate_unit([max(map(abs, values))])
-    if context.printed.sales_unit.power:
-        unit = context.printed.sales_unit
+    unit = _unit(context, pacing)
     return [context.fmt.amount(value, "outcome", unit) for value in values]
 
 
@@ -26,7 +29,9 @@ def outlook(context: Context, pacing: Pacing) -> str:
     expected = _landing(context, pacing)[0]
     if pacing.outcome.against_target is None:
         return context.words("progress")("outlook", expected=expected)
-    return context.changed("progress.against_target", pacing.outcome.against_target, expected=expected)
+    # The gap is between the figures as printed, so that a reader's own sum agrees.
+    gap = _unit(context, pacing).round(pacing.outcome.expected) / (pacing.outcome.target or 1) - 1
+    return context.changed("progress.against_target", gap, expected=expected)
 
 
 def lede(context: Context, pacing: Pacing) -> Paragraph | None:
@@ -107,7 +112,7 @@ def pacing_table(context: Context, pacing: Pacing) -> Table:
     total = say("total_with_budget") if _is_partial(context, pacing) else context.common("total")
     columns: list[Column] = [(Field(context.common("channel")), [*map(context.name, pacing.channels), total])]
     for key, amounts in _amounts(context, pacing).items():
-        cells = [UNKNOWN if each is None else context.printed.money(each, key == "variance") for each in amounts]
+        cells = ["" if each is None else context.printed.money(each, key == "variance") for each in amounts]
         columns.append((Field(say(key), basis="measured" if key == "spent" else "planned"), cells))
     scorecard = context.figures.scorecard
     if scorecard and not pacing.basis:  # with no plan to compare with, spend is compared with the earlier periods
@@ -124,6 +129,6 @@ def pacing_table(context: Context, pacing: Pacing) -> Table:
 def notes(context: Context, pacing: Pacing) -> list[str]:
     say = context.words("progress.foot")
     if not pacing.basis:
-        return []
+        return [say("more")]
     by_channel = any(pace.whole is not None for pace in pacing.channels.values())
-    return [say("variance"), *([] if by_channel else [say("total_only")])]
+    return [say(f"due_{pacing.basis}"), say("variance"), *([] if by_channel else [say("total_only")]), say("more")]

@@ -10,6 +10,7 @@ from reportgen.schema.figures import Figures
 
 MOST_WARNINGS = 4
 MOST_TIES = 8
+LARGE_CHANGE = 0.1
 
 
 def headline(figures: Figures) -> str:
@@ -56,7 +57,9 @@ def lede(context: Context) -> Paragraph | None:
     aside = printed.money(sum(budgets.set_aside.values()))
     return paragraph(
         say("against", against=listing(against)) if against else None,
+        _lengths(context),
         _basis(context),
+        _driver(context),
         say("usual", usual=printed.usual) if not _comparisons(context) and printed.requested != printed.usual else None,
         say("set_aside", amount=aside, names=listing(budgets.set_aside, 3)) if budgets.set_aside else None,
         say("unspent", unspent=printed.money(budgets.unspent), total=printed.money(plan.total))
@@ -64,6 +67,33 @@ def lede(context: Context) -> Paragraph | None:
         else None,
         role="lede",
     )
+
+
+def _lengths(context: Context) -> str | None:
+    """Return a sentence that the request covers more or fewer weeks than the period that it is compared with."""
+    figures = context.figures
+    against = figures.request.total.last_period if figures.request else None
+    if not against or not figures.forecast or figures.period.basis == "days" or context.grain != "week":
+        return None
+    if figures.forecast.rows == figures.period.rows:
+        return None
+    lengths = {"planned_length": context.rows(figures.forecast.rows), "length": context.rows(figures.period.rows)}
+    return context.words("decision.lede")("longer", **lengths)
+
+
+def _driver(context: Context) -> str | None:
+    """Return the channel whose usual spend explains most of a large gap between the request and the last period."""
+    figures = context.figures
+    budgets = context.printed.budgets
+    against = figures.request.total.last_period if figures.request else None
+    is_seasonal = figures.plan.total_basis == "usual" and figures.plan.usual_basis == "season"
+    if not is_seasonal or not against or abs(against.share or 0) < LARGE_CHANGE or len(budgets.usual) == 1:
+        return None
+    gaps = {label: (budgets.proposed[label] - budgets.spent[label]) / against.change for label in budgets.usual}
+    name = max(gaps, key=gaps.__getitem__)
+    if gaps[name] <= 0.5 or (budgets.usual[name] - budgets.spent[name]) / against.change <= 0.5:
+        return None
+    return context.words("decision.lede")("driver_up" if against.change > 0 else "driver_down", name=name)
 
 
 def _basis(context: Context) -> str | None:

@@ -152,12 +152,26 @@ def unequal_lengths(context: Context) -> list[str]:
         return []
     rows = figures.period.rows
     lengths = {then.label: then.rows for then in figures.comparisons}
-    if figures.forecast and figures.forecast.label and figures.request and figures.request.total.last_period:
-        lengths[figures.forecast.label] = figures.forecast.rows
     say = context.words("results")
     unequal = {label: count for label, count in lengths.items() if abs(count - rows) > SAME_LENGTH_WITHIN * rows}
     others = [say("length", then=label, count=count) for label, count in unequal.items()]
     return [say("other_length", now=context.rows(rows), others=listing(others))] if others else []
+
+
+def not_supplied(context: Context) -> list[str]:
+    """Return sentences that tell a reader why the brief is silent on the budget, campaigns, customers or last year."""
+    figures = context.figures
+    has_customers = context.fmt.is_counted or (figures.scorecard and figures.scorecard.total.now.measures)
+    given = {
+        "budget": figures.budget,
+        "campaigns": figures.campaigns,
+        "measures": has_customers,
+        "previous": figures.previous,
+    }
+    missing = [context.common(f"missing.{key}") for key, value in given.items() if not value]
+    sentences = [context.common("not_supplied", items=listing(missing, joiner="or"))] if missing else []
+    lacks_year = figures.about.grain and figures.scorecard and not figures.scorecard.year_before
+    return [*sentences, context.common("no_year")] if lacks_year and figures.period.kind != "all" else sentences
 
 
 def totals_topic(context: Context, scorecard: Scorecard) -> Topic | None:
@@ -172,7 +186,8 @@ def totals_topic(context: Context, scorecard: Scorecard) -> Topic | None:
     foot = paragraph(
         None if context.figures.about.outcome_is_claimed else say("blended"),
         say("measures") if measures else None,
-        None if context.figures.budget else say("no_budget"),
+        say("rounding"),
+        *not_supplied(context),
         role="foot",
     )
     return Topic.of("totals", _totals_heading(context, scorecard), *tables, foot)

@@ -93,7 +93,9 @@ def _channels(context: Context, scorecard: Scorecard) -> Topic | None:
         columns.append((Field(context.common("incremental_roas"), basis="estimated"), [*cells, ""]))
     largest = max(spent, key=spent.__getitem__)
     heading = _mover_heading(context, scorecard) or say("largest", name=largest, spend=printed.spend_of(largest))
-    foot = paragraph(say("same_days") if context.figures.pacing and earlier else None, role="foot")
+    break_even = context.figures.about.break_even_return
+    has_roas = context.fmt.is_money and (context.has_claims or context.has_clear_channel)
+    foot = paragraph(say("break_even", rate=printed.rate(break_even)) if break_even and has_roas else None, role="foot")
     return Topic.of("channels", heading, table_of(columns, with_total(len(scores))), foot)
 
 
@@ -106,7 +108,10 @@ def _earlier_spend(context: Context, scorecard: Scorecard, comparison: Compariso
     changes = [context.fmt.change(moved.spend if (moved := comparison.movement(each)) else None) for each in scores]
     return [
         (
-            Field(say("spend", then=comparison.period.label), basis="measured"),
+            Field(
+                say("spend_so_far" if context.figures.pacing else "spend", then=comparison.period.label),
+                basis="measured",
+            ),
             [*map(printed.money, (*amounts, sum(amounts)))],
         ),
         (Field(context.common("change_since"), basis="measured"), changes),

@@ -65,7 +65,7 @@ def _estimates(context: Context) -> Topic:
         say("with_tests") if context.figures.experiments else None,
     )
     foot = paragraph(*_credits(context), None if has_platform_figures(context) else say("platforms"), role="foot")
-    return Topic.of("estimates", _heading(context), text, clarity, _estimates_table(context), foot)
+    return Topic.of("estimates", _heading(context), text, _estimates_table(context), foot, clarity)
 
 
 def _latest_experiment(context: Context, label: str) -> Cell | str:
@@ -150,7 +150,10 @@ def _assumptions(context: Context) -> Topic | None:
     for label, ends in assumed.expected.items():
         key = "expected_unused" if context.figures.channels[label].evidence == "none" else "expected"
         points.append(say(key, name=label, range=context.printed.rate_range(ends)))
-    points.append(say("most", share=fmt.percent(assumed.unlikely_share)))
+    most = say("most", share=fmt.percent(assumed.unlikely_share))
+    base_share = context.figures.period.base_share
+    is_overruled = context.is_clear and base_share is not None and 1 - base_share > assumed.unlikely_share
+    points.append(f"{most} {say('overruled')}" if is_overruled else most)
     points.append(say("shapes"))
     if assumed.longest_carry_over_days:
         points.append(say("carry_over", days=counted(assumed.longest_carry_over_days, "day")))

@@ -67,12 +67,15 @@ def test_with_no_clear_channel_page_one_shows_what_was_measured_and_claimed(shop
 def test_the_actions_name_the_wasteful_campaign_and_end_with_the_experiment(shop):
     figures, files = shop
     actions = document_of(figures).decision.actions.items
-    video = quarter(files["google"], "2026Q3").query("Campaign == 'Video test'")
-    review = next(action for action in actions if "Video test" in action.lead)
+    meta = quarter(files["meta"], "2026Q3").groupby("Campaign name").sum(numeric_only=True)
+    meta = meta[["Amount spent (USD)", "Purchases conversion value"]]
+    worst = (meta @ [1, -0.45]).idxmax()  # at the shop's margin, every Google campaign loses less
+    review = next(action for action in actions if worst in action.lead)
     amounts = [value(amount) for amount in re.findall(r"\$[\d,]+", review.text)]
-    assert amounts == pytest.approx([video["Cost"].sum(), video["Conv. value"].sum()], abs=1)
+    assert amounts == pytest.approx(meta.loc[worst].tolist(), abs=1)
     assert len(actions) <= 3
-    assert actions[-1].lead == f"Test {figures.next_test.channel}."
+    assert f"${-figures.next_test.profit_interval[0]:,.0f}"[:3] in actions[-1].text
+    assert figures.next_test.channel in actions[-1].lead + actions[-1].text
     assert f"{figures.next_test.smallest_return:.2f}" in actions[-1].text
 
 
@@ -83,7 +86,7 @@ def test_the_scorecards_tables_add_up_down_and_across(shop):
     (campaigns,) = tables(scorecard, "campaigns")
     (delivery,) = tables(scorecard, "delivery")
     assert adds_up(channels, "Spend in 2026-Q3", "Spend in 2026-Q2", "Share")
-    assert adds_up(campaigns, "Spend", "Change since 2026-Q2")
+    assert adds_up(campaigns, "Spend", "Change since 2026-Q2", "Conversions", "Sales")
     assert column(campaigns, "Spend")[-1] == column(channels, "Spend in 2026-Q3")[-1]
     assert adds_up(replace(delivery, rows=delivery.rows[::2]), "Impressions", "Clicks", "Conversions")
     assert column(delivery, "Clicks")[0] == quarter(files["google"], "2026Q3")["Clicks"].sum()
@@ -140,7 +143,7 @@ def test_the_request_is_set_against_what_was_spent_and_no_row_has_a_label(exampl
 def test_a_smaller_budget_that_very_likely_earns_more_is_said_first(example):
     page = document_of(replace(example, plan=replace(example.plan, smaller_earns_more=True))).decision
     assert "a smaller budget would very likely earn more" in page.request
-    assert page.actions.items[0].lead == "Consider spending 10% less."
+    assert page.actions.items[0].lead == "Consider approving 10% less."
 
 
 def test_no_budget_is_called_most_profitable_under_a_warning_that_marketing_does_not_help(example):
@@ -149,6 +152,15 @@ def test_no_budget_is_called_most_profitable_under_a_warning_that_marketing_does
     doubted = replace(example, findings=(warning,))
     assert "The most profitable" not in texts(document_of(doubted).decision.options, "Option")
     assert "peak" not in document_of(doubted).decision.actions.items[0].text
+
+
+@pytest.mark.parametrize(
+    ("smallest", "words"),
+    [(1, "would probably show an effect"), (3, "could miss a channel that pays"), (100, "No test is worth running")],
+)
+def test_an_experiment_is_urged_only_as_far_as_it_could_detect_anything(example, smallest, words):
+    experiment = replace(example.next_test, channel="Social", smallest_return=smallest)  # break-even is 2.5
+    assert words in page_one(replace(example, next_test=experiment))
 
 
 def test_page_one_has_at_most_90_numbers_for_five_channels(example, shop):

@@ -82,7 +82,10 @@ def _mark(canvas: Canvas, mark: Mark, x: Scale, y: Scale) -> None:
         canvas.text(middle, min(level + 8, canvas.height - 4), mark.text, "center", INK, bold=True)
         return
     canvas.dots(across, level, "#ffffff", 3.3)
-    canvas.text(middle, level + (-8 if level > y.start + 12 else 17), mark.text, "center", INK)
+    beside = np.clip(
+        across + {"left": half, "center": 0, "right": -half}[mark.align], x.start + half, canvas.width - half - 2
+    )
+    canvas.text(beside, level + (-8 if level > y.start + 12 else 17), mark.text, "center", INK)
 
 
 def _labels(canvas: Canvas, named: list[Series], x: Scale, y: Scale) -> None:
@@ -98,7 +101,8 @@ def _labels(canvas: Canvas, named: list[Series], x: Scale, y: Scale) -> None:
         highest = canvas.height - 4 - LABEL_PITCH * (len(ordered) - 1 - at)
         level = min(max(end_of(series), level + LABEL_PITCH), highest)
         half = 3 if series.style == "area" else 0.6
-        canvas.box(x.end + 5, level - half, x.end + 11, level + half, series.colour)
+        for start, end in ((3, 6), (8, 11)) if series.style == "dashed" else ((5, 11),):
+            canvas.box(x.end + start, level - half, x.end + end, level + half, series.colour)
         canvas.text(x.end + 14, level, fit(series.name, canvas.width - x.end - 14), colour=INK)
 
 
