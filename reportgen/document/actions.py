@@ -103,7 +103,8 @@ def _review(context: Context) -> Paragraph | None:
     values = {"name": campaign.name, "channel": campaign.channel, "spend": spend}
     if context.fmt.is_money:
         claimed = context.fmt.outcome(printed_amounts(context, "reported")[key])
-        return action(context, "review", claimed=claimed, **values)
+        margin = context.fmt.stated_percent(about.margin or 0)
+        return action(context, "review_margin" if about.margin else "review", claimed=claimed, margin=margin, **values)
     if campaign.now.cost_per_conversion is None:
         return action(context, "review_empty", **values)
     cost = context.fmt.price(campaign.now.cost_per_conversion)

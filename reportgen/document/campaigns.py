@@ -17,18 +17,18 @@ WORTH_A_REVIEW = 0.03  # of all spend
 
 
 def weakest_campaign(context: Context) -> CampaignScore | None:
-    """Return the sizeable campaign that loses the most money on its platform's own figures, if any loses."""
+    """Return the campaign that loses the most money on its platform's own figures, if it is of any size."""
     margin = context.figures.about.margin
-    sizeable = [each for each in context.figures.campaigns if (each.now.share or 0) >= WORTH_A_REVIEW]
-    if len(sizeable) < 2 or not (context.fmt.is_money or (context.fmt.is_counted and margin)):
+    campaigns = context.figures.campaigns
+    if len(campaigns) < 2 or not (context.fmt.is_money or (context.fmt.is_counted and margin)):
         return None
 
     def loss(campaign: CampaignScore) -> float:
         claimed = campaign.now.reported if context.fmt.is_money else campaign.now.conversions
         return 0 if claimed is None else campaign.now.spend - claimed * (margin or 1)
 
-    weakest = max(sizeable, key=loss)
-    return weakest if loss(weakest) > 0 else None
+    weakest = max(campaigns, key=loss)
+    return weakest if loss(weakest) > 0 and (weakest.now.share or 0) >= WORTH_A_REVIEW else None
 
 
 def printed_amounts(context: Context, measure: str, period: str = "now") -> dict[tuple[str, str], float]:

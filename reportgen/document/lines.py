@@ -186,7 +186,7 @@ def _scores(context: Context, fitted: dict[str, Line]) -> Topic:
         say("squared_in", size=context.common(f"size.{power}")) if power else None,
         role="foot",
     )
-    if figures.pacing:  # a progress report has no room for the ranges
+    if figures.about.grain:  # the slopes' ranges are among the estimates, and a dated brief is long enough without more
         rows = [replace(row, cells=tuple(replace(cell, detail="") for cell in row.cells)) for row in rows]
     heading = say("heading", count=len(ranked), name=ranked[0], share=fmt.percent(best.r2))
     return Topic.of("scores", heading, text, caution, Table.of([say(title) for title in titles], rows, "dense"), foot)

@@ -14,7 +14,7 @@ from reportgen.render.html.room import column_shares
 from reportgen.schema.figures import About
 
 SETTINGS = ((10, 1.3), (9.1, 1.26), (8.3, 1.2))  # the font size in points and the line height, at each `squeeze`
-PAPERS = {"A4": (499, 756), "Letter": (515, 706)}  # the width and height inside page 1's margins, in points
+PAPERS = {"A4": (499, 762), "Letter": (515, 712)}  # the width and height inside page 1's margins, in points
 LINE_FILL = 0.95  # of a line, since a word that does not fit leaves the end of it empty
 SPARE = 8  # points
 GAPS = 6
