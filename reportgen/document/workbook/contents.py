@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reportgen.document.workbook import budget, decision, evidence, scorecard
+from reportgen.document.workbook import budget, decision, evidence, regions, scorecard
 from reportgen.document.workbook.cells import Worksheet
 from reportgen.document.workbook.layout import BookLayout
 from reportgen.schema.brief import Brief
@@ -32,6 +32,8 @@ def _results(book: BookLayout) -> Iterator[Worksheet]:
     if figures.budget:
         yield budget.budget_sheet(book, figures.budget)
     yield decision.profit_sheet(book)
+    if figures.regions:
+        yield regions.regions_sheet(book)
 
 
 def _plan(book: BookLayout) -> Iterator[Worksheet]:

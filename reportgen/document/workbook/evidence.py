@@ -1,5 +1,7 @@
 """The workbook's sheets for the evidence: the rows, the lines, the model's columns and the fit with no prior."""
 
+from itertools import zip_longest
+
 import numpy as np
 
 from reportgen.arrays import Array
@@ -109,8 +111,10 @@ def fit_sheet(book: BookLayout, refit: Refit) -> Worksheet:
     results = [_fit_results(book, refit, at) for at in range(len(book.groups))]
     for key, *cells in zip(FIT_RESULTS, *results, strict=True):
         sheet.add([sheet.words(key), None, *cells], "last_lead" if key == FIT_RESULTS[-1] else "lead")
-    for at, values in zip(refit.rows.tolist(), refit.values.tolist(), strict=True):
-        sheet.add([str(book.key_of(at)), *values])
+    # After the dated rows, a pooled model has a few that sum up its comparison between regions.
+    names = (str(book.key_of(at)) for at in refit.rows.tolist())
+    for name, values in zip_longest(names, refit.values.tolist(), fillvalue=sheet.words("between_regions")):
+        sheet.add([name, *values])
     return sheet
 
 
