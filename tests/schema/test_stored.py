@@ -3,6 +3,7 @@ import json
 import pytest
 
 from helpers import QUARTERLY, ROOT, codes, write
+from reportgen.archive.previous import load_previous
 from reportgen.config.load import load_settings
 from reportgen.schema.stored import dump_figures, load_figures
 
@@ -36,3 +37,12 @@ def test_stored_settings_are_a_config(file):
 )
 def test_other_files_are_refused(content, expected):
     assert codes("", date="day", previous=write("old.json", content)) == [expected]
+
+
+@pytest.mark.parametrize("file", sorted(STORED.glob("brief-format-*.json")), ids=lambda file: file.name)
+def test_every_released_format_serves_as_the_previous_brief(file):
+    stored = json.loads(file.read_bytes())
+    config = {"outcome": "sales", "channels": list(stored["channels"]), "date": "day", "previous": str(file)}
+    published = load_previous(load_settings(config, has_table=True))
+    assert (published.label, list(published.forecast.spends)) == ("2026-Q3", config["channels"])
+    assert sum(published.forecast.spends.values()) == pytest.approx(published.forecast.spend)
