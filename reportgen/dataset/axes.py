@@ -1,7 +1,7 @@
 """The dataset's labelled axes, which are region, time and channel."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -41,6 +41,8 @@ class Panel:
     national_channels: frozenset[int]  # the channels whose files do not split the cost by region
     total_outcome: Array  # (row,)
     total_cost: Array  # (row, channel)
+    impressions: dict[int, Array] = field(default_factory=dict)  # (region, row), for the channels that have them
+    controls: dict[str, Array] = field(default_factory=dict)  # (region, row), for those that differ between regions
 
     @classmethod
     def of_whole_market(cls, channels: tuple[str, ...], outcome: Array, cost: Array) -> "Panel":

@@ -89,14 +89,25 @@ def _panel(table: CleanTable, config: Config, outcome: Array, cost: Array) -> Pa
     labels, regions = tuple(config.channels), table.regions
     if not regions:
         return Panel.of_whole_market(labels, outcome, cost)
-    rows = min(len(outcome), regions.outcome.shape[1])
-    regional_outcome = np.full((len(regions.names), len(outcome)), np.nan)
-    regional_outcome[:, :rows] = regions.outcome[:, :rows] * config.outcome.scale
+
+    def padded(values: Array) -> Array:
+        values = values[:, : len(outcome)]
+        return np.pad(values, ((0, 0), (0, len(outcome) - values.shape[1])), constant_values=np.nan)
+
     regional_cost = np.full((len(regions.names), *cost.shape), np.nan)
     for label, spend in regions.spend.items():
-        regional_cost[:, :rows, labels.index(label)] = spend[:, :rows] * config.spend_scale
-    national = frozenset(at for at, label in enumerate(labels) if label not in regions.spend)
-    return Panel(regions.names, labels, regional_outcome, regional_cost, national, outcome, cost)
+        regional_cost[..., labels.index(label)] = padded(spend) * config.spend_scale
+    return Panel(
+        regions=regions.names,
+        channels=labels,
+        outcome=padded(regions.outcome) * config.outcome.scale,
+        cost=regional_cost,
+        national_channels=frozenset(at for at, label in enumerate(labels) if label not in regions.spend),
+        total_outcome=outcome,
+        total_cost=cost,
+        impressions={labels.index(label): padded(counts) for label, counts in regions.impressions.items()},
+        controls={name: padded(regions.controls[name]) for name in sorted(regions.controls)},
+    )
 
 
 def _rows_up_to(period: Period | None, table: CleanTable, config: Config) -> tuple["pd.DataFrame", dict[int, float]]:

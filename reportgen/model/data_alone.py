@@ -41,7 +41,7 @@ class DataAloneFit:
     """This class holds the regression of the outcome on the effects' columns, both net of the base."""
 
     rows: Array
-    outcome: Array
+    outcome: Array  # a value for each of `rows`, and then any that sum up the contrasts between regions
     columns: Array  # (effect, row)
     degrees_of_freedom: int
     fit: Regression
@@ -70,8 +70,8 @@ def regress(outcome: Array, columns: Array, degrees_of_freedom: int) -> Regressi
 
 
 def fit_data_alone(model: Model) -> DataAloneFit:
-    outcome, columns = model.partial_regression()
-    degrees_of_freedom = max(model.degrees_of_freedom, 1)
+    outcome, columns = map(np.hstack, zip(model.partial_regression(), model.regional_regression(), strict=True))
+    degrees_of_freedom = max(model.degrees_of_freedom, 1) + len(outcome) - len(model.training_rows)
     fit = regress(outcome, columns, degrees_of_freedom)
     # Shapes were learned from these same rows, and with many channels one looks good by chance (Bonferroni).
     miss_rate = MISS_RATE / (SHAPES_TRIED + len(columns)) if model.sampling else MISS_RATE

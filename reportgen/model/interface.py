@@ -19,6 +19,7 @@ from reportgen.arrays import Array
 from reportgen.dataset.axes import ChannelGroup
 from reportgen.dataset.dataset import Dataset
 from reportgen.dataset.experiment import Experiment, LiftObservation
+from reportgen.model.regional import RegionalEffects
 from reportgen.model.spec import ModelSpec
 from reportgen.schema.figures import Sampling
 
@@ -138,6 +139,15 @@ class Model(ABC):
     def is_observable(self) -> Array:
         """Return, for each effect, whether the rows can measure it without an experiment."""
         return np.array([effect.group not in self.experiment_only for effect in self.effects])
+
+    @property
+    def regional_effects(self) -> RegionalEffects:
+        """Return the effects that differences between regions informed, each as it divides between them."""
+        return {}
+
+    def regional_regression(self) -> tuple[Array, Array]:
+        """Return a few more rows for `partial_regression`, which hold all that the contrasts between regions say."""
+        return np.zeros(0), np.zeros((len(self.effects), 0))
 
     def predict(
         self, rows: Array, exposure: Mapping[ChannelGroup, Array] | None = None, controls: StatedControls | None = None

@@ -8,7 +8,6 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.dataset.experiment import Experiment
 from reportgen.model.engine.calibration import response_to
-from reportgen.model.engine.columns import BudgetTotals
 from reportgen.model.engine.media import MediaTransform
 from reportgen.model.interface import MediaEffect
 
@@ -46,7 +45,7 @@ class NationalEffect(MediaEffect):
         idle = None if idle_exposure is None else self.transform.columns(rows, idle_exposure)
         whole = np.ones(len(rows))
         shares = np.array([whole, whole if inside is None else inside])
-        return BudgetTotals(self.transform.columns(rows, exposure), idle, shares)
+        return self.transform.budget_totals(self.transform.columns(rows, exposure), idle, shares)
 
     def size(self, rows: Array) -> Array:
         return self.transform.size(rows)

@@ -1,5 +1,6 @@
 """Fit the national model: first the hyperparameters, then the channels' posterior with the base integrated out."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -29,9 +30,12 @@ SHAPE_COMPONENTS = 6  # while the noise is learned, each channel's shapes may di
 EXACT_FIT = 1e-12  # straight lines fit exactly if they leave this share of the outcome's variance
 
 Groups = tuple[ChannelGroup, ...]
+TransformMaker = Callable[[Dataset, ChannelGroup, Shapes, Conditions], MediaTransform]
 
 
-def fit_national(dataset: Dataset, groups: Groups, spec: ModelSpec, experiment_only: Groups) -> NationalModel:
+def fit_national(
+    dataset: Dataset, groups: Groups, spec: ModelSpec, experiment_only: Groups, make: TransformMaker = MediaTransform
+) -> NationalModel:
     """Return the Bayesian model, or plain least squares where the rows are too few or straight lines fit exactly."""
     baseline = make_baseline(dataset, len(groups))
     if not groups:
@@ -40,8 +44,8 @@ def fit_national(dataset: Dataset, groups: Groups, spec: ModelSpec, experiment_o
         )
     if dataset.experiments or dataset.expected_returns:  # these need a prior, so shapes are drawn however few the rows
         left_out = tuple(term for term in baseline.left_out if term not in SHAPE_TERMS)
-        return _fit_bayesian(replace(baseline, left_out=left_out), groups, spec, experiment_only)
-    return _fit_least_squares(dataset, groups, spec) or _fit_bayesian(baseline, groups, spec, experiment_only)
+        return _fit_bayesian(replace(baseline, left_out=left_out), groups, spec, experiment_only, make)
+    return _fit_least_squares(dataset, groups, spec) or _fit_bayesian(baseline, groups, spec, experiment_only, make)
 
 
 def _fit_least_squares(dataset: Dataset, groups: Groups, spec: ModelSpec) -> NationalModel | None:
@@ -74,18 +78,20 @@ def _fit_least_squares(dataset: Dataset, groups: Groups, spec: ModelSpec) -> Nat
     return NationalModel(spec, dataset, effects, fitted, (), None, hyperparameters)
 
 
-def _fit_bayesian(baseline: Baseline, groups: Groups, spec: ModelSpec, experiment_only: Groups) -> NationalModel:
+def _fit_bayesian(
+    baseline: Baseline, groups: Groups, spec: ModelSpec, experiment_only: Groups, make: TransformMaker
+) -> NationalModel:
     """Learn the base under a rough version of the channels, and then sample the channels given its hyperparameters."""
     dataset, rng = baseline.dataset, np.random.default_rng(spec.seed)
     is_observable = np.array([group not in experiment_only for group in groups])
     conditions = Conditions(spec.media.growth_share * baseline.growth.yearly, baseline.growth.marked_weekdays)
-    transforms = _transforms(dataset, groups, conditions, spec.media)
+    transforms = _transforms(dataset, groups, conditions, spec.media, make)
     unit = unit_return(dataset, transforms)
     rough = MediaDesign.of(transforms, dataset.fitted, unit, ROUGH_DIRECTIONS, rng)
     level = min(_prior(dataset, transforms, spec).level, spec.returns.most_assumed_share)
     hyperparameters = learn(baseline, _normal_approximation(rough, transforms, is_observable, level), spec.baseline)
 
-    transforms = _transforms(dataset, groups, replace(conditions, demand=hyperparameters.demand), spec.media)
+    transforms = _transforms(dataset, groups, replace(conditions, demand=hyperparameters.demand), spec.media, make)
     design = MediaDesign.of(transforms, dataset.fitted, unit, DIRECTIONS, rng)
     design.bases[~is_observable] = 0
     prior = _prior(dataset, transforms, spec)
@@ -100,9 +106,11 @@ def _fit_bayesian(baseline: Baseline, groups: Groups, spec: ModelSpec, experimen
     return replace(model, effects=effects, sampling=sampling, likelihood=likelihood)
 
 
-def _transforms(dataset: Dataset, groups: Groups, conditions: Conditions, media: MediaPrior) -> list[MediaTransform]:
+def _transforms(
+    dataset: Dataset, groups: Groups, conditions: Conditions, media: MediaPrior, make: TransformMaker
+) -> list[MediaTransform]:
     shapes = Shapes.for_dataset(dataset, media, bool(conditions.demand), conditions.weekdays is not None)
-    return [MediaTransform(dataset, group, shapes, conditions) for group in groups]
+    return [make(dataset, group, shapes, conditions) for group in groups]
 
 
 def _prior(dataset: Dataset, transforms: list[MediaTransform], spec: ModelSpec) -> Prior:

@@ -17,7 +17,7 @@ from reportgen.dataset.axes import ChannelGroup
 from reportgen.dataset.dataset import Dataset
 from reportgen.dataset.experiment import Experiment
 from reportgen.model.engine.adstock import adstock
-from reportgen.model.engine.columns import MediaColumns
+from reportgen.model.engine.columns import BudgetTotals, MediaColumns
 from reportgen.model.engine.shapes import Shapes
 
 LEAST_REACH = 1e-3
@@ -95,6 +95,9 @@ class MediaTransform:
             reach = self._stock_reach[rows], self._path_reach[np.maximum(span, 0)]
         path = np.maximum(path, 0) / self.size(span)
         return MediaColumns(self.shapes, path, stocks, places, reach, self._gains(rows), self._scales)
+
+    def budget_totals(self, active: MediaColumns, idle: MediaColumns | None, shares: Array) -> Callable[[Array], Array]:
+        return BudgetTotals(active, idle, shares)
 
     def _gains(self, rows: Array) -> Array:
         """Return each gain in these rows, as (gain, row)."""
