@@ -55,6 +55,8 @@ class PlanSettings(ConfigSection):
     """How far a channel may move from its usual share of the total."""
     limits: dict[Name, Limit] = {}
     """Amounts that replace max_change for a channel. min = max locks it."""
+    across_regions: bool = False
+    """Also move each channel's money between `regions`, by at most max_change."""
     target: Amount | None = None
     """Also find the least budget that reaches this outcome in the planned period."""
     controls: dict[Name, Annotated[float | str, BeforeValidator(_number_or_category)]] = {}

@@ -27,6 +27,7 @@ from reportgen.figures.budget_figures import budget_against_actual, request
 from reportgen.figures.detail import make_detail
 from reportgen.figures.pacing import pacing
 from reportgen.figures.platform_figures import outcome_is_claimed, with_platform_figures
+from reportgen.figures.region_figures import by_region
 from reportgen.figures.scorecard import campaigns, scorecard
 from reportgen.figures.tie_out import tie_out
 from reportgen.figures.timeline import timeline_of
@@ -102,6 +103,7 @@ def report(
     settings_json = _settings_used(with_converted_spend(table, settings), dataset)
     attached = _tables(table, dataset, config)
     channels = channel_figures.channels(analysis, now, planned, config.margin)
+    regions, pooling = by_region(analysis, now, table.regions, config)
     figures = Figures(
         format=FORMAT,
         version=VERSION,
@@ -118,7 +120,7 @@ def report(
         forecast=planned.forecast,
         previous=over_time.previous(analysis, published) if published else None,
         backtest=backtest,
-        model=model_figures.terms(analysis),
+        model=model_figures.terms(analysis, pooling),
         assumptions=model_figures.assumptions(analysis.model),
         tie_out=tie_out(table, dataset, config),
         findings=(),
@@ -133,6 +135,7 @@ def report(
         request=request(planned.plan, dataset, planned.period, ApprovedPeriod.of(approvals, planned.period)),
         pacing=pacing(analysis.model, timeline.rest, approved, published) if timeline.rest else None,
         sign_off=Signatures(**config.sign_off.model_dump()) if config.sign_off else None,
+        regions=regions,
         record=Record(
             files=table.files,
             notes=_notes(table, dataset, settings, published),
@@ -171,7 +174,9 @@ def _tables(table: CleanTable, dataset: Dataset, config: Config) -> _Tables:
     return _Tables(
         table.to_csv(config, dataset.whole_rows).encode(),
         table.days_to_csv(last).encode() if dataset.days and last else None,
-        table.regions_to_csv(dataset.whole_rows).encode() if table.regions and config.attach_data else None,
+        table.regions_to_csv(dataset.whole_rows, dataset.period).encode()
+        if table.regions and config.attach_data
+        else None,
         table.campaigns.to_csv(last).encode() if table.campaigns and config.attach_data else None,
     )
 

@@ -8,11 +8,12 @@ from reportgen.model.interface import Model
 from reportgen.model.recurring import longest_days
 from reportgen.model.spec import prior_range
 from reportgen.schema.figures import Assumptions, ModelTerms
+from reportgen.schema.regions import Pooling
 
 NAMED_TERMS = ("trend", "drift", "season", "holidays", "weekday")
 
 
-def terms(analysis: Analysis) -> ModelTerms:
+def terms(analysis: Analysis, pooling: Pooling | None) -> ModelTerms:
     model, dataset = analysis.model, analysis.dataset
     base, calendar = model.base, dataset.calendar
     allowed_for = [kind for kind in NAMED_TERMS if base.has(kind)]
@@ -28,6 +29,8 @@ def terms(analysis: Analysis) -> ModelTerms:
         events=tuple(term.name for term in base.terms if term.kind == "event"),
         steps=tuple(calendar.days_of(row)[0] for row in sorted(base.steps) if calendar),
         sampling=model.sampling,
+        pooled=bool(model.regional_effects),
+        pooling=pooling,
     )
 
 

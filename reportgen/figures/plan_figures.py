@@ -11,6 +11,7 @@ from reportgen.analysis.analyse import Analysis
 from reportgen.arrays import Array
 from reportgen.config.load import Settings
 from reportgen.figures.experiment_figures import next_test
+from reportgen.figures.region_figures import regional_plan
 from reportgen.figures.scenarios import result, scenarios
 from reportgen.periods import DAY, Period
 from reportgen.plan.approved import ApprovedPeriod, check_unit
@@ -54,6 +55,7 @@ def planned(analysis: Analysis, settings: Settings, approvals: Approvals, market
     amounts = np.array([proposal.amounts[label] for label in analysis.dataset.labels])
     in_doubt, design = choose_experiment(planner, analysis.model)
     to_test = None if in_doubt is None else analysis.dataset.labels[in_doubt]
+    regions, across_regions = regional_plan(planner, proposal.amounts)
     plan = Plan(
         **vars(result(planner, proposal)),
         chance=float(np.mean(proposal.gain_draws > 0)) if np.any(amounts != outlook.usual) else None,
@@ -70,6 +72,8 @@ def planned(analysis: Analysis, settings: Settings, approvals: Approvals, market
         total_basis=total.basis,
         goal_status=total.status,
         smaller_earns_more=smaller_earns_more(planner, steps.get("less"), proposal),
+        regions=regions,
+        across_regions=across_regions,
     )
     forecast: Forecast | None
     if isinstance(outlook, PlannedPeriod):

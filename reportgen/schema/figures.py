@@ -12,6 +12,7 @@ from reportgen.schema.budget import Approvals, BudgetAgainstActual, BudgetReques
 from reportgen.schema.experiments import Clarity, ExperimentResult, NextTest, Organic
 from reportgen.schema.ledger import Balance, FileRecord
 from reportgen.schema.plan import Forecast, Plan, Slot
+from reportgen.schema.regions import Pooling, RegionFigures
 from reportgen.schema.scorecard import CampaignScore, Scorecard
 
 FORMAT = 2  # what it adds to format 1 has defaults, so that format 1 opens as it is
@@ -308,6 +309,8 @@ class ModelTerms:
     steps: tuple[date, ...] = ()  # lasting changes in the base that the model found
     sampling: Sampling | None = None  # None where the model is plain least squares
     bend_level: float | None = None  # the p-value under which a bend counts as found
+    pooled: bool = False  # whether differences between regions informed the estimates
+    pooling: Pooling | None = None  # None without `regions`
 
 
 @dataclass(frozen=True)
@@ -408,3 +411,4 @@ class Figures:
     request: BudgetRequest | None = None
     pacing: Pacing | None = None
     sign_off: Signatures | None = None
+    regions: dict[str, RegionFigures] = field(default_factory=dict)

@@ -5,6 +5,7 @@ from datetime import date
 from typing import Literal
 
 from reportgen.arrays import Interval
+from reportgen.schema.regions import AcrossRegions, RegionalMove
 
 Stop = Literal["max_change", "min", "max", "locked", "unknown_effect", "no_spend", "few_rows"]
 ScenarioKind = Literal["less", "more", "most_profitable", "target", "usual", "named"]
@@ -109,6 +110,8 @@ class Plan(Result):
     total_basis: TotalBasis | None = None  # where `total` came from
     goal_status: GoalStatus | None = None  # None unless the goal is profit or there is a `min_return`
     smaller_earns_more: bool = False  # the `less` scenario very likely makes more profit, and the data supports that
+    regions: dict[str, dict[str, RegionalMove]] = field(default_factory=dict)  # by region, then regional channel
+    across_regions: AcrossRegions | None = None  # None unless it was asked for
 
 
 @dataclass(frozen=True)
