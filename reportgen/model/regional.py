@@ -1,4 +1,4 @@
-"""What a fitted model knows about each region. An engine fills these records, and `Model.regional` holds them."""
+"""What the model assumes about regions, and what it knows of each one once it is fitted."""
 
 from dataclasses import dataclass
 
@@ -6,6 +6,26 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.dataset.axes import ChannelGroup
+
+
+@dataclass(frozen=True)
+class RegionalPrior:
+    """What is assumed when regions are compared. docs/regions.md gives the reasons."""
+
+    spread: float = 0.3  # the first guess at how a channel's effectiveness differs between regions, as a share
+    control_spread: float = 0.01  # likewise for the effect of a control's standard deviation, as a share of the base
+    guess_weight: float = 2  # each guess counts as this many regions
+    endogeneity: float = 0.3  # the mean elasticity of a region's spend to its own lasting demand
+    endogeneity_spread: float = 0.6  # of each channel's own elasticity
+    shared_endogeneity_spread: float = 0.5  # of a part that all the channels have in common
+    passing_endogeneity_spread: float = 0.2  # of the elasticity to a single week's demand, whose mean is zero
+    proof_widening: float = 2.5  # those three spreads are this much wider when a channel is judged clear or not
+    shape_error: float = 0.12  # replaces the media's, as the contrasts narrow all but the curve's unseen part near zero
+    transfer: float = 0.12  # the relative error of carrying a return from the contrasts to the whole market
+    # A region's errors are given the likeliest of these settings.
+    weekly_autocorrelations: tuple[float, ...] = (0.3, 0.5, 0.65, 0.8, 0.9)
+    persistent_shares: tuple[float, ...] = (0.02, 0.15, 0.35, 0.55, 0.75, 0.9)
+    slow_variances: tuple[float, ...] = (0, 0.1, 0.5, 3, 20)  # of a year's drift or of a season, over the rest
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
+from reportgen.model.regional import RegionalPrior
+
 LONGEST_DAYS = 182  # no effect lasts longer
 LONGEST_RECURRING_DAYS = 364
 QUANTILE_STEPS = 200
@@ -148,26 +150,6 @@ class MediaPrior:
 
 
 @dataclass(frozen=True)
-class RegionalPrior:
-    """What is assumed when regions are compared. docs/regions.md gives the reasons."""
-
-    spread: float = 0.3  # the first guess at how a channel's effectiveness differs between regions, as a share
-    control_spread: float = 0.01  # likewise for the effect of a control's standard deviation, as a share of the base
-    guess_weight: float = 2  # each guess counts as this many regions
-    endogeneity: float = 0.3  # the mean elasticity of a region's spend to its own lasting demand
-    endogeneity_spread: float = 0.6  # of each channel's own elasticity
-    shared_endogeneity_spread: float = 0.5  # of a part that all the channels have in common
-    passing_endogeneity_spread: float = 0.2  # of the elasticity to a single week's demand, whose mean is zero
-    proof_widening: float = 2.5  # those three spreads are this much wider when a channel is judged clear or not
-    shape_error: float = 0.12  # replaces the media's, as the contrasts narrow all but the curve's unseen part near zero
-    transfer: float = 0.12  # the relative error of carrying a return from the contrasts to the whole market
-    # A region's errors are given the likeliest of these settings.
-    weekly_autocorrelations: tuple[float, ...] = (0.3, 0.5, 0.65, 0.8, 0.9)
-    persistent_shares: tuple[float, ...] = (0.02, 0.15, 0.35, 0.55, 0.75, 0.9)
-    slow_variances: tuple[float, ...] = (0, 0.1, 0.5, 3, 20)  # of a year's drift or of a season, over the rest
-
-
-@dataclass(frozen=True)
 class SamplerSettings:
     chains: int = 16
     warm_up: int = 10
@@ -181,7 +163,7 @@ class ModelSpec:
     returns: ReturnPrior = ReturnPrior()
     baseline: BaselinePrior = field(default_factory=BaselinePrior)
     media: MediaPrior = MediaPrior()
-    regions: RegionalPrior = RegionalPrior()
+    regions: RegionalPrior = field(default_factory=RegionalPrior)
     effort: SamplerSettings = SamplerSettings()
     seed: int = 0
 

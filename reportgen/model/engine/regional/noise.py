@@ -14,7 +14,7 @@ import numpy as np
 from scipy.linalg import null_space, solve_triangular
 
 from reportgen.arrays import Array
-from reportgen.model.spec import RegionalPrior
+from reportgen.model.regional import RegionalPrior
 
 WEEKS_A_YEAR = 365.25 / 7
 SEASON_WIDTHS = (1.0, 0.15)  # of the periodic kernels for a broad season and for a few weeks of each year
