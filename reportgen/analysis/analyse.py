@@ -1,6 +1,8 @@
 """Everything that is learned from a dataset. It is done once, and any number of plans can follow."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,6 +17,8 @@ from reportgen.model.fit import fit_model
 from reportgen.model.interface import Model
 from reportgen.model.spec import ModelSpec
 
+Result = TypeVar("Result")
+
 
 @dataclass(frozen=True)
 class Analysis:
@@ -26,6 +30,14 @@ class Analysis:
     backtest: list[Fold]
     comparisons: tuple[ExperimentComparison, ...]
     without_experiments: Attribution | None  # of the reported period; None where there are no experiments
+    _kept: dict[str, tuple[object, Any]] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    def kept(self, name: str, work_out: Callable[[], Result], inputs: object = None) -> Result:
+        """Return a costly result that later plans can share. It is worked out again only if its `inputs` change."""
+        if name not in self._kept or self._kept[name][0] != inputs:
+            self._kept[name] = inputs, work_out()
+        result: Result = self._kept[name][1]
+        return result
 
 
 def analyse(dataset: Dataset, spec: ModelSpec) -> Analysis:

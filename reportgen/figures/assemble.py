@@ -82,7 +82,7 @@ def report(
 ) -> Brief:
     """Plan and freeze the figures. Nothing is fitted here, so settings with another plan or margin can follow."""
     config, dataset = settings.config, analysis.dataset
-    now = attribute(analysis.model, analysis.evidence, dataset.reported)
+    now = analysis.kept("now", lambda: attribute(analysis.model, analysis.evidence, dataset.reported))
     period = channel_figures.period_totals(analysis, now, config.margin)
     if published and period.end and published.end >= period.end:
         raise ConfigError(Problem("previous_not_earlier", settings.where("previous"), end=published.end))
@@ -101,7 +101,7 @@ def report(
     together, credited = line_figures.together(dataset, analysis.screening)
 
     settings_json = _settings_used(with_converted_spend(table, settings), dataset)
-    attached = _tables(table, dataset, config)
+    attached = analysis.kept("tables", lambda: _tables(table, dataset, config), config.attach_data)
     channels = channel_figures.channels(analysis, now, planned, config.margin)
     regions, pooling = by_region(analysis, now, table.regions, config)
     figures = Figures(

@@ -28,7 +28,7 @@ def make_detail(
     dates = tuple(map(dataset.calendar.date_of, range(len(dataset)))) if dataset.calendar else None
     spend = dict(zip(labels, dataset.cost.T, strict=True))
     responses = planned.responses
-    prediction = model.predict(dataset.rows)
+    prediction = analysis.kept("prediction", lambda: model.predict(dataset.rows))
     order = np.argsort([effect.group.indices[0] for effect in model.effects]).astype(int)
     effects, contributions = [model.effects[at] for at in order], prediction.contributions
     return Detail(

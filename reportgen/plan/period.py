@@ -1,5 +1,6 @@
 """Read from the config which period is planned and what the team knows of it."""
 
+from reportgen.analysis.analyse import Analysis
 from reportgen.config.dates import as_period
 from reportgen.config.load import Settings
 from reportgen.config.names import fold
@@ -15,9 +16,13 @@ FAR_RANGES = 2
 FAR_TIMES = 2
 
 
-def outlook_for(model: Model, settings: Settings) -> Outlook:
+def outlook_for(analysis: Analysis, settings: Settings) -> Outlook:
+    model = analysis.model
     period = _planned_period(model, settings)
-    return PlannedPeriod(model, period, stated_controls(model, settings)) if period else Repeat(model)
+    if not period:
+        return analysis.kept("outlook", lambda: Repeat(model))
+    controls = stated_controls(model, settings)
+    return analysis.kept("outlook", lambda: PlannedPeriod(model, period, controls), (period, controls))
 
 
 def _planned_period(model: Model, settings: Settings) -> Period | None:

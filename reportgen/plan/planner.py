@@ -61,7 +61,7 @@ class Planner:
         self.evidence = analysis.evidence
         self.has_converged = not analysis.model.sampling or analysis.model.sampling.converged
         self.has_evidence = self.evidence.whole_is_clear and self.has_converged  # that marketing as a whole works
-        self.outlook = outlook_for(analysis.model, settings)
+        self.outlook = outlook_for(analysis, settings)
         self.lines = {
             label: BudgetLine(
                 name=label,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy.interpolate import CubicHermiteSpline
@@ -13,6 +13,7 @@ from reportgen.model.interface import MediaEffect
 MULTIPLES = np.r_[0, 0.01, 0.04, 0.1, 0.2, 0.35, 0.5, 0.7, 0.85, 1, 1.15, 1.3, 1.6, 2, 2.7, 4, 7, 15, 50, 300, 1e4, 1e7]
 # The first axis of a response's totals: all that the spend buys, and the part that comes before the period ends.
 WITH_CARRY_OVER, WITHIN_PERIOD = 0, 1
+MOST_REMEMBERED = 32
 NUDGE = 1e-4  # of an amount, to find the slope there
 FIRST_STEP = 0.25  # of typical spend, for a channel that usually spends nothing: some curves are vertical at zero
 
@@ -47,8 +48,14 @@ class Response:
     def totals(self, amounts: Array) -> Array:
         """Return what each amount buys, as (2, amounts, shapes), where the 2 are WITH_CARRY_OVER and WITHIN_PERIOD."""
         multiples = np.r_[0, np.maximum(amounts, 0) / self.reference]
-        totals = self.by_multiple(multiples)
+        totals = self._at_multiples(tuple(multiples.tolist()))
         return totals[:, 1:] - totals[:, :1]
+
+    @cached_property
+    def _at_multiples(self) -> Callable[[tuple[float, ...]], Array]:
+        """Return `by_multiple` with a memory, since a plan and the plans after it ask for many of the same amounts."""
+        by_multiple = self.by_multiple
+        return lru_cache(MOST_REMEMBERED)(lambda multiples: by_multiple(np.array(multiples)))
 
     def change(self, amount: float) -> Array:
         """Return the gain from usual spend to this amount, as (2, shapes) like `totals`."""

@@ -114,6 +114,24 @@ def test_a_fit_is_reused_only_where_a_new_one_would_be_the_same(change, refits):
     assert second.to_dict() == reportgen.build("c.yaml").to_dict() != first.to_dict()
 
 
+def test_a_run_of_plans_on_one_fit_leaves_no_trace_in_the_last():
+    table, config = market(60)
+    table.assign(price=40 + table.index % 5).to_csv("d.csv", index=False)
+    config = reportgen.ConfigFile(write("c.yaml", config | {"data": "d.csv", "controls": ["price"]}))
+    report = reportgen.build(config)
+    for key, value in {
+        "plan.controls.price": 44,
+        "plan.period": "2027-Q1",
+        "attach_data": True,
+        "margin": "9%",
+    }.items():
+        config = config.edited([reportgen.Change("set", tuple(key.split(".")), value)])
+        report = reportgen.build(config, reuse=report)
+        assert report.to_dict() == reportgen.build(config).to_dict()
+    warm, cold = (each.save(name, "html,xlsx") for name, each in {"a": report, "b": reportgen.build(config)}.items())
+    assert [path.read_bytes() for path in warm] == [path.read_bytes() for path in cold]
+
+
 def test_a_cameras_jpeg_serves_as_a_logo_on_the_slides():
     picture = Image.new("RGB", (40, 20), "navy")
     picture.save("logo.jpg", "MPO", save_all=True, append_images=[picture])
