@@ -44,9 +44,11 @@ def is_bad_status(cell: str) -> bool:
 
 def unknown_statuses(heading: str, cells: list[str]) -> list[str]:
     """Return the cells of an order's status that say neither that it was paid nor that it was not."""
-    cells = [cell for cell in cells if spaced(cell)]
-    is_decided = any(fits(cell, rule.real) for rule in status_rules(heading) for cell in cells)
-    if not fits(heading, _known()["order_status"]) or is_decided or len(cells) < 2:
+    has_blank, cells = "" in cells, [cell for cell in cells if spaced(cell)]
+    deciding = [rule.kind for rule in status_rules(heading) if any(fits(cell, rule.real) for cell in cells)]
+    if has_blank and "deal" in deciding:
+        return [""]
+    if not fits(heading, _known()["order_status"]) or deciding or len(cells) < 2:
         return []
     unknown = [cell for cell in cells if not fits(cell, _known()["earned"]) and not is_bad_status(cell)]
     may_be_places = unknown == cells and "statu" not in spaced(heading)  # under State, Estado or Stato

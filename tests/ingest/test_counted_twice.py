@@ -278,3 +278,14 @@ def test_two_channels_with_one_daily_budget_are_two_costs(noise):
     rng = np.random.default_rng(0)
     files = [saved({"day": DAYS, name: rng.normal(100, 100 * noise, 84).round(2)}, f"{name}.csv") for name in "ab"]
     assert list(read(**with_sales(*files, channels=["a", "b"])).frame) == ["sales", "a", "b"]
+
+
+@pytest.mark.parametrize("name", ["Acme Ltd", ""])
+def test_a_flat_amount_that_ends_a_list_and_equals_it_is_a_question(name):
+    rows = ads(["Retainer", "Listing", "Sponsor", name]).assign(spend=[70, 45, 12, 127] * 84)
+    assert outcomes(sources(rows.rename(columns={"campaign": "supplier"})), "spend") == [84 * 127, 84 * 254]
+
+
+def test_metas_rows_for_all_campaigns_are_totals():
+    rows = with_subtotals(ads(), "day", campaign="All").rename(columns={"spend": "Amount spent (USD)"})
+    assert total(rows, columns={"spend": "Amount spent (USD)"}) == approx(ads().spend.sum())

@@ -158,3 +158,22 @@ def test_a_quarter_that_ends_on_a_closed_sunday_is_finished():
     brief = build(rows, date="day")
     assert (brief["period"]["label"], brief["pacing"], findings(brief, "date_gap")) == ("2024-Q2", None, [])
     assert brief["period"]["outcome"] == approx(rows.sales[days >= "2024-04-01"].sum())
+
+
+@pytest.mark.parametrize("first_file", [np.arange(420) < 203, np.arange(420) % 2 == 0], ids=["cut", "two shops"])
+def test_files_that_share_no_order_are_added_up(first_file):
+    rows = pd.DataFrame({"Order ID": range(420), "day": np.repeat(DAYS, 5), "sales": amounts(420)})
+    saved(rows[first_file], "orders-1.csv"), saved(rows[~first_file], "orders-2.csv")
+    data = [{"file": "orders-*.csv"}, saved({"day": DAYS, "spend": amounts()})]
+    table = read(data=data, date="day", outcome="sales", channels=["spend"])
+    assert table.frame["sales"].sum() == approx(amounts(420).sum())
+
+
+def test_a_platforms_blank_spend_is_zero_only_if_nothing_was_shown():
+    def config(impressions):
+        rows = pd.DataFrame({"day": DAYS, "Amount spent (USD)": amounts(), "Impressions": 900})
+        rows.iloc[3, 1:] = np.nan, impressions
+        return with_sales(saved(rows, columns={"spend": "Amount spent (USD)"}))
+
+    assert read(**config(0)).frame["spend"].sum() == approx(amounts().sum() - amounts()[3])
+    assert stop(**config(900)).code == "blank_amount"

@@ -80,9 +80,18 @@ def regional(names):
 def test_a_region_that_is_spelled_differently_is_a_question():
     config, west = regional(["north", "South", "Western"]), amounts(252)[2::3].sum()
     assert facts(stop(**config), "region", "amount") == ("unmatched_region", "Western", approx(west))
-    assert [answered(config, choice).regions.spend["tv"][2].sum() for choice in (0, 1)] == approx([west, 0])
-    assert outcomes(config, "tv") == approx([amounts(252).sum()] * 2)
+    assert [answered(config, choice).regions.spend["tv"][2].sum() for choice in (0, -2)] == approx([west, 0])
+    assert outcomes(config, "tv") == approx([amounts(252).sum()] * 3)
 
 
 def test_spend_in_an_unknown_region_needs_no_question():
     assert read(**regional(["North", "South", "(not set)"])).frame["tv"].sum() == approx(amounts(252).sum())
+
+
+@pytest.mark.parametrize("name", ["UK", "Nationwide", ""])
+def test_a_national_row_beside_fixed_shares_of_it_is_a_question(name):
+    rows = {"day": np.repeat(DAYS, 3), "region": [name, "North", "South"] * 84}
+    rows |= {"sales": np.outer(amounts(), [10, 6, 4]).ravel(), "tv": np.outer(amounts(), [1, 0.6, 0.4]).ravel()}
+    config = CONFIG | {"data": saved(rows)["file"], "regions": "region"}
+    assert stop(**config).code == "possible_total"
+    assert answered(config, 0).frame["tv"].sum() == approx(amounts().sum())

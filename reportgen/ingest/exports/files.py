@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from reportgen.arrays import Array
 from reportgen.config.names import fold
 from reportgen.ingest.exports.file_dates import with_dates
 from reportgen.ingest.exports.layout import Layout, Request, find_layout
@@ -42,6 +43,7 @@ class FileRows:
     filter_values: dict[str, set[str]]  # some of those under each heading of `where`, folded
     matched: set[tuple[str, str]]  # the folded heading, and the value or pattern of `where`
     owners: dict[str, set[str]]  # some of the accounts and campaigns, by folded heading
+    order_numbers: Array  # as in Scan
     notes: tuple[str, ...]
     stated_days: tuple[date, ...]  # the first and last that a platform says it reports, if it does
 
@@ -92,6 +94,7 @@ def read_file(file: Path | pd.DataFrame, request: Request, progress: Progress | 
         filter_values={headings[at]: values for at, values in scan.keys.seen.items()},
         matched={(headings[at], pattern) for at, pattern in scan.keys.matched},
         owners={headings[at]: names - {""} for at, names in scan.labels.owners.items()} if scan.labels else {},
+        order_numbers=np.concatenate(scan.order_numbers),
         notes=tuple(_notes(scan, request)),
         stated_days=stated_days(layout, rows.data["date"], request.locale) if request.date else (),
     )

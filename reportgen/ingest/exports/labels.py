@@ -52,7 +52,9 @@ class RowLabels:
         self._names = [at for at in names if _is_blank(first.columns[at]).mean() <= 0.5]
         self._halves = halves
         self._rows = 0
-        self._sums = {at: Counter[str]() for at in self._worded if not _is_fixed_split(first.columns[at], sizes, days)}
+        self._sums = {at: Counter[str]() for at in self._worded}
+        self._fixed = [at for at in self._worded if _is_fixed_split(first.columns[at], sizes, days)]
+        self._layout = layout
         owners = [at for at in others if says(layout.headings[at], "client", "campaign")]
         self.owners: dict[int, set[str]] = {at: set() for at in owners}  # some of the file's accounts and campaigns
 
@@ -112,13 +114,27 @@ class RowLabels:
             names = list(compress(sums, is_near))
             if any(map(IS_TOTAL.fullmatch, names)) or ("" in names and at in self._names):
                 break  # they have their labels already
+            if at in self._fixed:
+                names = [name for name in names if self._stands_like_a_subtotal(at, name)]
             if names:
                 return {at: names}
         return {}
 
+    def _stands_like_a_subtotal(self, at: int, name: str) -> bool:
+        """Flat fees and fixed shares often add up, so one is suspect only as a region, a blank or a list's last row."""
+        *others, last = self._sums[at]
+        layout = self._layout
+        if layout.date is None or layout.is_spread:
+            return False
+        if at == layout.region or says(layout.headings[at], "group") or not name.strip("- "):
+            return len(others) > 1
+        return name == last and len(others) > 2 and not says(layout.headings[at], "campaign", "ad_set", "channel")
+
     def _is_total(self, at: int, text: str) -> bool:
         """On a dated row only the name counts, since a budget's type may be Total and an ad's quality Average."""
         is_name = at in self._names or at == self._worded[0]
+        if self._layout.is_a_download and text == "All":  # as Meta's pivot tables write it
+            return is_name
         return bool(IS_TOTAL.fullmatch(text)) and (not self._is_dated or (is_name and not IS_AVERAGE.search(text)))
 
 
@@ -135,7 +151,7 @@ def _is_blank(column: pa.Array) -> Array:
 
 
 def _is_fixed_split(names: pa.Array, sizes: Array, days: Array) -> bool:
-    """Return whether the rows are flat fees, or a budget in fixed shares. Those add up without being subtotals."""
+    """Return whether the rows are flat fees, or a budget in fixed shares."""
     day_sums = np.bincount(days, sizes)[days]
     shares_of_a_day = np.unique(np.round(sizes[day_sums != 0] / day_sums[day_sums != 0], 2))
     names_a_day = min(len(names.unique()), np.bincount(days).max())

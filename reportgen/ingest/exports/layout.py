@@ -35,6 +35,7 @@ class Request:
     optional: frozenset[str] = frozenset()  # the amounts and controls that a file may lack
     wanted: frozenset[str] = frozenset()  # the config's names, folded
     is_clean: bool = False
+    is_one_file: bool = True
     locale: str | None = None
     timezone: str | None = None
 
@@ -86,6 +87,23 @@ class Layout:
         """Return the columns that could hold an order number."""
         unused = (at for at in range(len(self.headings)) if at not in self.number_columns and at not in self.date_parts)
         return [at for at in unused if not says(self.headings[at], "date", "end")]
+
+    @property
+    def is_a_download(self) -> bool:
+        """Return whether a known ad platform wrote the file, so that nobody keeps it by hand."""
+        return bool(self.platform and not self.platform.is_generic)
+
+    @cached_property
+    def impressions(self) -> int | None:
+        """Return the column of impressions in a platform's own download, whether or not the config reads it."""
+        found = (at for at, heading in enumerate(self.headings) if says(heading, "impressions"))
+        return next(found, None) if self.is_a_download else None
+
+    @cached_property
+    def order_number(self) -> int | None:
+        """Return the column that tells one order, payment or deal from another."""
+        found = (at for at in self.order_columns if says(self.headings[at], "order_id", "record_id"))
+        return None if self.platform else next(found, None)
 
     @cached_property
     def headings(self) -> list[str]:

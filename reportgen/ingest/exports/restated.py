@@ -32,7 +32,8 @@ class RestatedRows:
         self._layout = layout
         self._keys = keys
         self._load_time = next((at for at, heading in unused if is_a(heading, "load_time")), None)
-        self._order = next((at for at, heading in unused if says(heading, "order_id")), None)
+        is_by_line = any(formula.multiply for formula, _ in layout.formulas.values())
+        self._order = next((at for at, heading in unused if says(heading, "order_id") and not is_by_line), None)
         has_campaigns = any(says(heading, "campaign", "ad_set") for heading in layout.headings)
         has_spend = any(says(layout.heading_of(name), "spend") for name in layout.required)
         self._has_plain_repeats = bool(layout.platform) or (has_campaigns and has_spend) or self._order is not None
@@ -48,7 +49,9 @@ class RestatedRows:
             return
         items = as_text(batch.columns[self._order or 0]) if is_by_order else self._keys.item_names(batch)
         statuses = self._layout.statuses if is_by_order else []  # a failed payment and its retry share an order
-        keys = hashed([items, *(batch.columns[at] for at in (date, *statuses))])
+        # An order's lines may be shipped on different days, but its instalments are separate payments.
+        dates = [] if is_by_order and any(says(heading, "quantity") for heading in self._layout.headings) else [date]
+        keys = hashed([items, *(batch.columns[at] for at in (*dates, *statuses))])
         rows = pd.DataFrame({"key": keys, "line": batch.lines, "amount": amounts})
         if self._load_time is not None:
             rows["loaded"] = _moments(batch.columns[self._load_time])

@@ -12,11 +12,12 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from reportgen.arrays import Array
+from reportgen.config.headings import says
 from reportgen.ingest.exports.columns import NumberReader, holds_numbers
 from reportgen.ingest.exports.labels import Names, RowLabels
 from reportgen.ingest.exports.layout import Layout, Request
 from reportgen.ingest.exports.order_lines import OrderLines
-from reportgen.ingest.exports.repeats import Repeats, RowPrints
+from reportgen.ingest.exports.repeats import Repeats, RowPrints, hashed
 from reportgen.ingest.exports.restated import RestatedRows
 from reportgen.ingest.exports.row_keys import Fault, RowKeys
 from reportgen.ingest.exports.tallies import Tallies
@@ -79,6 +80,7 @@ class Scan:
         self.totals: defaultdict[str, float] = defaultdict(float)  # of every cell that is a number, by amount
         self.duplicated: defaultdict[str, float] = defaultdict(float)
         self.further_lines = 0
+        self.order_numbers = [np.empty(0, np.uint64)]  # hashed, and only if the source has other files to compare
         self._request = request
         self._halves = halves or {}
         self._duplicates = duplicates
@@ -117,6 +119,10 @@ class Scan:
             if name not in metrics:  # a metric that cannot be read is a gap
                 unreadable |= {(at, "number"): rows & kept for at, rows in faults.items()}
 
+        for name in layout.required if layout.impressions is not None else ():
+            if says(layout.heading_of(name), "spend") and np.isnan(values[name]).any():
+                values[name] = np.where(self._was_not_shown(batch), _zeroed(values[name]), values[name])
+
         adds_nothing = further.copy()
         if further.any():
             self.further_lines += int(np.count_nonzero(further & kept))
@@ -129,6 +135,12 @@ class Scan:
                 spent_nothing = reduce(np.logical_and, (values[column] == 0 for column in spend))
                 values[name] = np.where(spent_nothing, _zeroed(values[name]), values[name])
         return ReadBlock(batch, fates, values, unreadable, adds_nothing)
+
+    def _was_not_shown(self, batch: RowBlock) -> Array:
+        """Return the rows with no impressions at all, on which a platform may leave the spend blank."""
+        cells = as_text(batch.columns[self.layout.impressions or 0])
+        is_dated = pc.not_equal(as_text(batch.columns[self.layout.date or 0]), "")
+        return pc.and_(pc.match_substring_regex(cells, "^0?$"), is_dated).to_numpy(zero_copy_only=False)
 
     def _take(self, block: ReadBlock) -> None:
         layout, batch, values = self.layout, block.rows, block.values
@@ -153,6 +165,9 @@ class Scan:
         if not self._duplicates and layout.amounts:
             self.prints.take(batch, ordinary & kept, sizes)
             self.restated.take(batch, ordinary, sizes * kept)
+
+        if layout.order_number is not None and not self._request.is_one_file:
+            self.order_numbers.append(hashed([batch.columns[layout.order_number].filter(ordinary).unique()]))
 
         sizes *= ordinary
         if self.labels is None:

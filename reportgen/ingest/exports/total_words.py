@@ -16,7 +16,9 @@ _ANY = (
 IS_TOTAL = re.compile(rf"\s*(grand )?({_ANY})\s*([:(\-].*|of .*)?", re.I)
 MENTIONS_TOTAL = re.compile(rf"\b({_ANY})\b", re.I)
 
-_EVERYTHING = "all|everything|overall|combined|national|alle|tous|tout|todos|todas|todo|tutto|tutti|すべて|全体|全部"
+_EVERYTHING = (
+    "all|everything|overall|combined|national|nationwide|alle|tous|tout|todos|todas|todo|tutto|tutti|すべて|全体|全部"
+)
 IS_AVERAGE = re.compile("average|mean|avg", re.I)
 
 

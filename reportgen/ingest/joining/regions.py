@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date
-from difflib import get_close_matches
+from difflib import SequenceMatcher
 
 import numpy as np
 import pandas as pd
@@ -45,11 +45,24 @@ def unmatched_regions(sources: list[SourceRows]) -> Iterator[Problem]:
         lacking = [name for folded, name in with_outcome.items() if folded not in spelled]
         for name, amount in spend[spend != 0].items():
             if fold(name) not in (*with_outcome, *accepted) and not is_a(name, "no_region"):
-                near = get_close_matches(name, lacking or with_outcome.values(), MOST_OFFERED, 0 if lacking else 0.5)
+                near = _likeliest(name, lacking or list(with_outcome.values()))
                 choices = [_renaming(source, "unmatched_region.is", name, other) for other in near]
                 choices.append(_renaming(source, "unmatched_region.none", name, name))
+                choices.append(Choice.of("unmatched_region.sum", Change("remove", ("regions",))))
                 place = source.place_of(rows[rows["region"] == name])
                 yield Problem("unmatched_region", place, choices, region=name, other=holder.name, amount=float(amount))
+
+
+def _likeliest(name: str, others: list[str]) -> list[str]:
+    """Return the names that this one most resembles. First come those that it abbreviates, as NY does New York."""
+
+    def likeness(other: str) -> tuple[bool, float]:
+        short, long = sorted((fold(name), fold(other)), key=len)
+        letters = iter(long)
+        is_short_for = short[0] == long[0] and all(letter in letters for letter in short)
+        return is_short_for, SequenceMatcher(None, short, long).ratio()
+
+    return sorted(others, key=likeness, reverse=True)[:MOST_OFFERED]
 
 
 def _renaming(source: SourceRows, code: str, old: str, new: str) -> Choice:

@@ -4,6 +4,7 @@ import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -78,6 +79,10 @@ class WorkbookSheet(Sheet):
             if header < top < len(rows) and left < width and not re.fullmatch(r"[-\d.e]{1,9}|.*e0", rows[top][left]):
                 for row in rows[top + 1 : bottom + 1]:
                     row[left] = rows[top][left]
+        # Salesforce marks the columns that a report is grouped by with an arrow, and names each group only once.
+        for at in (at for at, heading in enumerate(self.head[header]) if heading.rstrip().endswith(("↑", "↓"))):
+            for above, row in pairwise(rows[header + 1 :]):
+                row[at] = row[at] or (above[at] if any(row) else "")
         if self.path.suffix.lower() in (".xlsx", ".xlsm"):
             self._show_uncalculated(rows, header, used)
         for start in range(header + 1, len(rows), BATCH_ROWS):

@@ -68,10 +68,21 @@ def _without_overlap(source: SourceRows, old: pd.DataFrame, new: pd.DataFrame) -
     starts_midway = (dates == new["date"].min()) & has_less & (source.spacing != "day")
     ends_midway = (dates == old["date"].max()) & ~has_less & (not source.is_spread)
     if not source.keys.overlap:
+        if _has_other_orders(source, old, new) and not np.isclose(was["money"], now["money"]).mean() > 0.5:
+            return old, new
         files = source.files[old["file"].iloc[0]], source.files[new["file"].iloc[0]]
         _check_agreement(source, files, was, now, starts_midway | ends_midway)
     old_wins = was.index[has_less if source.keys.overlap == "largest" else starts_midway]
     return old[~is_shared | old_keys.isin(old_wins)], new[~new_keys.isin(old_wins)]
+
+
+def _has_other_orders(source: SourceRows, old: pd.DataFrame, new: pd.DataFrame) -> bool:
+    """Return whether the files share no order, as with two shops, or one export that was cut into several files."""
+    ours, theirs = (
+        np.concatenate([source.files[at].order_numbers for at in rows["file"].unique()]) for rows in (old, new)
+    )
+    are_orders = not source.spend and len(ours) > old["date"].nunique() and len(theirs) > 0
+    return are_orders and not np.isin(ours, theirs).any()
 
 
 def _by_key(source: SourceRows, rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:

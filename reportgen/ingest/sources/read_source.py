@@ -127,6 +127,7 @@ def _request(settings: Settings, place: int, source: Source, is_one_file: bool) 
         region=config.regions and str(columns.pop(fold(config.regions), config.regions)),
         wanted=frozenset(map(fold, (*config.read_amounts, *config.controls))),
         is_clean=config.is_clean,
+        is_one_file=is_one_file,
         locale=source.locale or config.locale,
         timezone=config.timezone,
     )

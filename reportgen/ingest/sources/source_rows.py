@@ -21,6 +21,7 @@ from reportgen.schema.ledger import Fate
 
 MOST_CLOSED_DAYS = 2  # in a week
 DATES_TO_SHOW_A_WEEK = 30
+LONGEST_WITHOUT_A_SALE = 6 * DAY
 
 
 @dataclass(frozen=True)
@@ -118,8 +119,11 @@ class SourceRows:
         """
         days = days_of(tallies)
         calendar = Calendar(self.spacing or "day", days.min().item(), self.week_ending)
-        has_outcome = tallies["fate"].to_numpy() != Fate.NO_OUTCOME_YET
-        last = days[has_outcome].max(initial=days.min()).item()
+        fates = tallies["fate"].to_numpy()
+        last = days[fates != Fate.NO_OUTCOME_YET].max(initial=days.min()).item()
+        if self.holds_outcome and len(earned := days[~np.isin(fates, (Fate.NO_OUTCOME_YET, Fate.FILTERED))]):
+            # A CRM dates its open deals in the future, and those are no days of trade.
+            last = earned.max().item() if last - earned.max().item() > LONGEST_WITHOUT_A_SALE else last
         first, last = calendar.covers(range(calendar.row_on_or_before(last) + 1))
         if self.spacing == "day" and self.absent == "zero" and set(self.spend) == set(self.required):
             stated = [day for at in tallies["file"].unique() for day in self.files[at].stated_days]

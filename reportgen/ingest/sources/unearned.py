@@ -5,10 +5,12 @@ from typing import Any
 
 import pandas as pd
 
+from reportgen.config.headings import says
 from reportgen.config.models import Config
 from reportgen.config.names import fold
 from reportgen.config.sources import Formula
 from reportgen.config.statuses import StatusRule, status_rules, unknown_statuses
+from reportgen.ingest.exports.tallies import NO_LINE
 from reportgen.ingest.sources.source_rows import SourceRows, is_counted
 from reportgen.problems import Change, Choice, Problem
 
@@ -16,8 +18,10 @@ from reportgen.problems import Change, Choice, Problem
 def unearned_rows(source: SourceRows, config: Config) -> Iterator[Problem]:
     """Yield a question for each status column that marks counted money as failed, refunded, open or not a cost."""
     outcome = config.outcome
-    is_money = outcome.column in source.columns and (outcome.is_money or not outcome.unit)
-    names = {"outcome": [outcome.column] * is_money, "spend": source.spend}
+    # A lost lead is still a lead, but a cancelled order is no order.
+    is_paid_for = outcome.is_money or not outcome.unit or says(outcome.unit, "paid_count")
+    has_sales = outcome.column in source.columns and is_paid_for
+    names = {"outcome": [outcome.column] * has_sales, "spend": source.spend}
     headings = [key.removeprefix("status:") for key in source.tallies.columns if key.startswith("status:")]
     # A status in words tells the user more than a column of true and false, so it is asked about first.
     for heading in sorted(headings, key=lambda heading: status_rules(heading)[0].kind == "flag"):
@@ -30,7 +34,7 @@ def unearned_rows(source: SourceRows, config: Config) -> Iterator[Problem]:
             if (cells := column.doubtful(rule, name))
         ]
         doubtful = list(dict.fromkeys(cell for _, _, cells in found for cell in cells))
-        if is_money and (unknown := column.unknown(outcome.column)):
+        if has_sales and (unknown := column.unknown(outcome.column)):
             yield column.question_about_unknown(outcome.column, unknown, doubtful)
         elif found:
             rule, name, _ = found[0]
@@ -47,10 +51,11 @@ class _StatusColumn:
         self._count_all = Choice.of("unearned_rows.count", Change("set", (*source.key, "where", heading), "*"))
 
     def _cells(self, name: str) -> list[str]:
-        """Return the cells whose rows hold money, from the most to the least."""
+        """Return the cells whose rows hold money or leave it unknown, from the most to the least."""
+        has_blank = (self._rows[f"blank:{name}"] != NO_LINE).groupby(self._rows[self._key]).any()
         sums = self._rows[f"sum:{name}"].groupby(self._rows[self._key]).sum().round(2)
         # Rows of refunds that are negative already take the money back. A billing export's costs are all negative.
-        sums = sums[sums != 0] if name in self._source.spend else sums[sums > 0]
+        sums = sums[sums != 0] if name in self._source.spend else sums[(sums > 0) | has_blank]
         return sums.abs().sort_values(ascending=False, kind="stable").index.tolist()
 
     def doubtful(self, rule: StatusRule, name: str) -> list[str]:
@@ -83,6 +88,7 @@ class _StatusColumn:
         return self._problem("unclear_status", name, [*doubtful, *unknown], choices)
 
     def _leaving_out(self, code: str, cells: list[str]) -> Choice:
+        cells = [cell or "(blank)" for cell in cells]
         unwanted = [*self._source.keys.unless.get(self._typed, []), *cells]
         return Choice.of(code, Change("set", (*self._source.key, "unless", self._typed), unwanted), cells=cells)
 
@@ -96,5 +102,6 @@ class _StatusColumn:
     def _problem(self, code: str, name: str, cells: list[str], choices: list[Choice]) -> Problem:
         rows: pd.DataFrame = self._rows[self._rows[self._key].isin(cells)]
         share = rows[f"sum:{name}"].sum() / (self._rows[f"sum:{name}"].sum() or 1)
+        cells = [cell or "(blank)" for cell in cells]
         facts = self._source.at_stake(rows, name) | {"heading": self._heading, "cells": cells, "share": float(share)}
         return Problem(code, self._source.place_of(rows), [*choices, self._count_all], **facts)
