@@ -29,8 +29,10 @@ class BudgetFile(ConfigSection):
     """A spreadsheet with a row for each month, quarter or year."""
     sheet: Name | None = None
     """Unset: the sheet that has these columns."""
-    date: Name
+    date: Name | None = None
     """The column that names each row's period."""
+    across: Name | None = None
+    """For months across the headings: the column that names each row. `outcome` and `spend` then name rows."""
     channel: Name | None = None
     """For a row for each period and channel: the column that names the channel."""
     outcome: Name | None = None
@@ -41,7 +43,7 @@ class BudgetFile(ConfigSection):
         ]
         | None
     ) = None
-    """The column of total spend, or channel: column."""
+    """The column of total spend, or channel: column. Unset, with `across`: the sum of the rows."""
     scale: Scale | None = None
     """1000 if the amounts are in thousands. Unset: as their headings say."""
     locale: LocaleName | None = None
@@ -49,7 +51,9 @@ class BudgetFile(ConfigSection):
 
     @model_validator(mode="after")
     def _has_amounts(self) -> Self:
-        if not (self.outcome or self.spend):
+        if bool(self.date) == bool(self.across) or (self.across and self.channel):
+            refuse("budget_file_has_no_periods")
+        if not (self.outcome or self.spend or self.across):
             refuse("budget_file_has_no_amounts")
         if self.channel and not isinstance(self.spend, str):
             refuse("budget_channel_needs_one_column")

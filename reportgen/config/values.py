@@ -161,9 +161,10 @@ def _time_zone(name: str) -> str:
 
 
 def _colour(value: str) -> str:
-    if not re.fullmatch(r"#([0-9a-fA-F]{3}){1,2}", value):
+    digits = value.strip("\"' ").removeprefix("#")
+    if not re.fullmatch(r"([0-9a-fA-F]{3}){1,2}", digits):
         refuse("wrong_type.colour")
-    return value
+    return f"#{digits}"
 
 
 def one_of(*options: str) -> BeforeValidator:

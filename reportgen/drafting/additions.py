@@ -9,11 +9,11 @@ from reportgen.drafting.currency import prefer_converted_spend
 from reportgen.drafting.downloads import file_key, is_same_report, names_another_channel, read_sources, undated_name
 from reportgen.drafting.draft import Draft
 from reportgen.drafting.first_config import joinable
-from reportgen.drafting.questions import ask_what_is_left
+from reportgen.drafting.questions import adding_sales, ask_what_is_left, further_sales
 from reportgen.drafting.rework import Rework
 from reportgen.drafting.roles import Roles
 from reportgen.drafting.sources import add_source
-from reportgen.drafting.targets import is_targets, propose_approved_budget
+from reportgen.drafting.targets import ask_budget_or_spend, is_targets, may_be_a_budget, propose_approved_budget
 from reportgen.drafting.time_zones import propose_time_zone
 from reportgen.drafting.trial import try_reading
 from reportgen.ingest.readers.sheet import Progress
@@ -36,6 +36,7 @@ def add_files(work: Rework, paths: list[Path], progress: Progress | None) -> tup
     draft = Draft(Path(work.saved.origin), work.raw)
     draft.guesses += [Problem("guessed_download.covered", Place(path.name)) for path in paths if path.resolve() in read]
 
+    budgets = []
     for file in files:
         fitting = [at for at, source in known.items() if _has_columns(work, at, file) and _is_same_kind(file, source)]
         if continued := [at for at in fitting if _continues(file, known[at])]:
@@ -44,11 +45,15 @@ def add_files(work: Rework, paths: list[Path], progress: Progress | None) -> tup
                 if known[at].table.path == known[best].table.path:
                     draft.apply(_widened(draft, work, at, file))
             draft.guess("guessed_download", file, file=known[best].table.path.name)
+        elif may_be_a_budget(file):
+            budgets.append(file)
         elif fitting and not file.spend:
             choices = [
                 Choice.of("unclear_download.same", _widened(draft, work, fitting[0], file)),
                 Choice.of("unread_file.leave"),
             ]
+            if sales := further_sales(draft, file):
+                choices.insert(1, adding_sales(draft, sales))
             draft.ask(file.table.path.name, "unclear_download", file, choices, file=known[fitting[0]].table.path.name)
         else:
             draft.files.append(file)
@@ -59,6 +64,8 @@ def add_files(work: Rework, paths: list[Path], progress: Progress | None) -> tup
     _ask_about_short_sources(draft)
     if targets:
         propose_approved_budget(draft, targets)
+    for file in budgets:
+        ask_budget_or_spend(draft, file)
     ask_what_is_left(draft, unread)
     work.raw = in_long_form(draft.settings)
     return draft, problems

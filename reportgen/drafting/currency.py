@@ -20,10 +20,10 @@ def currencies_of(file: Roles, column: Profile) -> set[str]:
     return {"GBP" if sign == "£" else min(meanings(sign)) for sign in signs if len(meanings(sign)) == 1 or sign == "£"}
 
 
-def converted_twin(file: Roles, column: Profile) -> Profile | None:
-    """Return the column that holds the same amounts in the account's own currency."""
+def converted_twin(file: Roles, column: Profile, by_heading: bool = False) -> Profile | None:
+    """Return the column that holds the same amounts in the account's own currency, or `by_heading` in any other."""
     twins = saying(file.numbers, "converted")
-    if len(currencies_of(file, column)) > 1:
+    if by_heading or len(currencies_of(file, column)) > 1:
         twins += [each for each in file.numbers if sign_in_heading(each.heading)]
 
     def subject(profile: Profile) -> str:
@@ -48,6 +48,6 @@ def prefer_converted_spend(draft: Draft) -> None:
     """Read a platform's own conversion of its costs if that is in the brief's currency, and so needs no rate."""
     wanted = {draft.settings.get("currency")}
     for label, (file, column) in draft.spend_of.items():
-        twin, key = converted_twin(file, column), draft.key_of(file)
+        twin, key = converted_twin(file, column, by_heading=True), draft.key_of(file)
         if twin and key and not file.pivot and currencies_of(file, column) != wanted == currencies_of(file, twin):
             draft.apply(Change("set", (*key, "columns", label), twin.heading))

@@ -6,7 +6,7 @@ from glob import escape, glob
 from pathlib import Path
 
 from reportgen.config.headings import says, spaced, without
-from reportgen.drafting.profiles import extended, profiles
+from reportgen.drafting.profiles import extended, headings, profiles
 from reportgen.drafting.roles import Roles
 from reportgen.drafting.tables import SurveyedTable, find_tables
 from reportgen.ingest.readers.sheet import Progress
@@ -40,7 +40,7 @@ def as_one(group: list[Roles]) -> Roles:
     if len(group) == 1:
         return group[0]
     tables = [file.table for file in group]
-    columns = profiles(tables[0])
+    columns = [each for each in profiles(tables[0]) if all(each.heading in table.headings for table in tables)]
     for table in tables[1:]:
         extended(columns, table)
     shared = [
@@ -51,7 +51,7 @@ def as_one(group: list[Roles]) -> Roles:
 
 def is_same_report(one: Roles, other: Roles) -> bool:
     """Return whether two tables are downloads of one report: with the same headings, for other dates or made again."""
-    if sorted(one.table.headings) != sorted(other.table.headings) or one.table.tab != other.table.tab:
+    if not _have_same_columns(one, other) or one.table.tab != other.table.tab:
         return False
     if one.varying("client") is None and _account(one) != _account(other):
         return False
@@ -64,6 +64,20 @@ def is_same_report(one: Roles, other: Roles) -> bool:
         return False
     first, last = max(map(min, dates)), min(map(max, dates))
     return all(sum(first <= day <= last for day in each) <= MOST_OVERLAP * len(each) for each in dates)
+
+
+def _have_same_columns(one: Roles, other: Roles) -> bool:
+    """A report gains and loses columns over the years, so under one name its dates and its money are enough."""
+    ours, theirs = set(one.table.headings), set(other.table.headings)
+    if ours == theirs:
+        return True
+    essential = [
+        headings([*file.date, *(file.spend or [each for _, each in file.outcomes[:1]])]) for file in (one, other)
+    ]
+    is_alike = (
+        one.export == other.export and essential[0] == essential[1] and 2 * len(ours & theirs) > len(ours | theirs)
+    )
+    return is_alike and undated_name(one.table) == undated_name(other.table)
 
 
 def names_another_channel(one: SurveyedTable, other: SurveyedTable) -> bool:

@@ -11,7 +11,7 @@ from reportgen.config.questions import answered, stored_form
 from reportgen.drafting.downloads import file_key
 from reportgen.drafting.profiles import Profile
 from reportgen.drafting.roles import Roles
-from reportgen.problems import Change, Choice, Edit, KeyPath, Problem
+from reportgen.problems import Change, Choice, Edit, KeyPath, Place, Problem
 
 
 @dataclass
@@ -20,6 +20,7 @@ class Draft:
     settings: dict[str, Any]  # as they will stand in the YAML
     outcome_file: Roles | None = None  # unknown when files are added to a config
     files: list[Roles] = field(default_factory=list)
+    outcome_column: Profile | None = None
     spend_of: dict[str, tuple[Roles, Profile]] = field(default_factory=dict)  # by channel, where it is a column
     unsure: list[tuple[Roles, Profile]] = field(default_factory=list)  # the columns that may be spend too
     guesses: list[Problem] = field(default_factory=list)
@@ -32,9 +33,9 @@ class Draft:
     def doubt(self, code: str, file: Roles | None = None, /, **values: Any) -> None:
         self.doubts.append(Problem(code, file.place if file else None, **values))
 
-    def ask(self, subject: str, code: str, file: Roles | None, choices: list[Choice], /, **values: Any) -> None:
+    def ask(self, subject: str, code: str, file: Roles | Place | None, choices: list[Choice], /, **values: Any) -> None:
         """Add a question, and store it in the config under its subject, so that no build passes over it."""
-        place = file.place if file else None
+        place = file.place if isinstance(file, Roles) else file
         stored = self.settings.setdefault("questions", {})
         name = next(name for name in _numbered(subject) if name not in stored)
         stored[name] = stored_form(Problem(code, place, choices, **values))

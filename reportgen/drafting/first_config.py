@@ -10,7 +10,7 @@ from reportgen.drafting.outcome import choose_outcome
 from reportgen.drafting.questions import ask_what_is_left
 from reportgen.drafting.roles import Roles
 from reportgen.drafting.sources import add_only_table, add_source
-from reportgen.drafting.targets import is_targets, propose_approved_budget
+from reportgen.drafting.targets import ask_budget_or_spend, is_targets, may_be_a_budget, propose_approved_budget
 from reportgen.drafting.time_zones import propose_time_zone
 from reportgen.drafting.trial import try_reading
 from reportgen.formats import listing
@@ -27,6 +27,8 @@ def first_draft(paths: list[Path], config: Path, progress: Progress | None) -> t
         else None
     )
     files = [file for file in files if file is not targets]
+    budgets = list(filter(may_be_a_budget, files)) if any(file.spend for file in files) else []
+    files = [file for file in files if file not in budgets]
     if len(files) > 1:
         files = joinable(files, unread) or files[:1]
     outcome = choose_outcome(files)
@@ -34,11 +36,11 @@ def first_draft(paths: list[Path], config: Path, progress: Progress | None) -> t
     if not outcome:
         raise DataError(*unread or [Problem("no_outcome_found", everywhere)])
 
-    draft = Draft(config, {"data": [], "outcome": outcome.setting, "channels": {}}, outcome.file, files)
+    draft = Draft(config, {"data": [], "outcome": outcome.setting, "channels": {}}, outcome.file, files, outcome.column)
     draft.guesses.append(outcome.guess())
     if outcome.doubt:
         draft.doubt(outcome.doubt, outcome.file, heading=outcome.column.heading)
-    if len(files) == 1 and not (outcome.file.pivot or outcome.formula or len(outcome.file.tables) > 1):
+    if len(files) == 1 and not (budgets or outcome.file.pivot or outcome.formula or len(outcome.file.tables) > 1):
         add_only_table(draft, outcome.file, outcome)
     else:
         for file in files:
@@ -55,6 +57,8 @@ def first_draft(paths: list[Path], config: Path, progress: Progress | None) -> t
     for key, code in (("channels", "guessed_channels"), ("controls", "guessed_controls")):
         if draft.settings.get(key):
             draft.guess(code, names=list(draft.settings[key]))
+    for file in budgets:
+        ask_budget_or_spend(draft, file)
     ask_what_is_left(draft, unread)
     draft.settings = in_short_form(draft.settings)
     return draft, problems

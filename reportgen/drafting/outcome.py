@@ -9,7 +9,7 @@ from reportgen.config.currencies import sign_in_heading
 from reportgen.config.headings import says, spaced, without
 from reportgen.drafting.currency import converted_twin, currencies_of
 from reportgen.drafting.profiles import Profile, data_rows, headings
-from reportgen.drafting.roles import NEARLY_FULL, OUTCOMES, Roles, saying
+from reportgen.drafting.roles import OUTCOMES, Roles, saying
 from reportgen.problems import Problem
 
 MONEY_RANKS = ("net_revenue", "revenue", "order_value")
@@ -107,24 +107,14 @@ def not_sales(file: Roles, column: Profile) -> dict[str, list[str]]:
 
 
 def _line_totals(file: Roles, column: Profile, is_money: bool) -> dict[str, list[str]] | None:
-    """Return quantity times price for a file of order lines that has no total, or that repeats each order's total."""
+    """Return quantity times price for a file of order lines that has no total."""
     numbers = [each for each in file.columns if each.is_number and each.positive]
     quantities, prices = saying(numbers, "quantity"), saying(numbers, "unit_price")
     is_order_lines = file.is_transactions or (file.dates_repeat and not file.spend and not file.region)
     if not (quantities and prices and is_order_lines):
         return None
-    is_needed = not (is_money or column.says("sales")) or _repeats_on_each_line(file, column)
+    is_needed = not (is_money or column.says("sales"))
     return {"multiply": [quantities[0].heading, prices[0].heading]} if is_needed else None
-
-
-def _repeats_on_each_line(file: Roles, column: Profile) -> bool:
-    """Return whether an order's total stands on every one of its lines, so that summing would multiply it."""
-    order = next(iter(saying(file.columns, "order_id")), None)
-    if not order or sum(order.values.values()) * NEARLY_FULL < len(order.values):
-        return False
-    rows = next(data_rows(file.tables, [order, column], None), pd.DataFrame()).dropna()
-    lines = rows.groupby(order.heading)[column.heading].agg(["size", "nunique"]).query("size > 1")
-    return len(lines) > 2 and (lines["nunique"] == 1).mean() > NEARLY_FULL
 
 
 def _sum_of_outlets(file: Roles, column: Profile) -> dict[str, list[str]] | None:

@@ -150,7 +150,8 @@ def _measures(draft: Draft, used: list[Profile]) -> Iterator[Proposal]:
     for file in draft.files:
         if file.is_ad_export or file.is_analytics or file.is_transactions or file.pivot:
             continue
-        if file.spend and file is not draft.outcome_file:
+        has_sales = any(column.says("revenue", "sales") for _, column in file.outcomes)
+        if (file.spend or has_sales) and file is not draft.outcome_file:
             continue
         counts = [
             each

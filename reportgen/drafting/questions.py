@@ -30,20 +30,23 @@ def ask_what_is_left(draft: Draft, unread: list[Problem]) -> None:
             ]
             western = Choice.of("unclear_locale.western", Change("remove", (*key, "locale")))
             draft.ask(file.table.path.name, "unclear_locale", file, [*choices, western])
-        elif (sales := _further_sales(draft, file)) and (file, sales.column) not in draft.unsure:
+        elif (sales := further_sales(draft, file)) and (file, sales.column) not in draft.unsure:
             other = draft.outcome_file.place.file if draft.outcome_file else "another file"
-            choices = [_adding_sales(draft, sales), Choice.of("further_sales.leave")]
+            choices = [adding_sales(draft, sales), Choice.of("further_sales.leave")]
             total = _total(file, sales.column)
             draft.ask(file.table.path.name, "further_sales", file, choices, other=other, amount=total)
         elif key is None and file.place.file not in told and all(each is not file for each, _ in draft.unsure):
             has_sales = any(rank < 4 for rank, _ in file.outcomes) and not file.is_analytics
-            note = draft.guess if file.is_analytics or controls_in(file)[1] else draft.doubt
+            is_expected = draft.outcome_file and (
+                file.is_analytics or controls_in(file)[1]
+            )  # unless it was added later
+            note = draft.guess if is_expected else draft.doubt
             note("unused_file.sales" if has_sales else "unused_file", file)
     for problem in unread:
         draft.ask(problem.place.file or "file", "unread_file", None, [Choice.of("unread_file.leave")], reason=problem)
 
 
-def _further_sales(draft: Draft, file: Roles) -> ChosenOutcome | None:
+def further_sales(draft: Draft, file: Roles) -> ChosenOutcome | None:
     """Return the sales in a file that is not the outcome's, unless they are only what a channel or a tool claims."""
     offers = [(rank, column) for rank, column in file.outcomes if rank < OUTCOMES.index("count")]
     is_claimed = file.is_ad_export or file.is_analytics or file.spend or file.campaign or says(file.name, "media")
@@ -63,7 +66,7 @@ def _further_sales(draft: Draft, file: Roles) -> ChosenOutcome | None:
     return outcome_in(file, column, rank)
 
 
-def _adding_sales(draft: Draft, sales: ChosenOutcome) -> Choice:
+def adding_sales(draft: Draft, sales: ChosenOutcome) -> Choice:
     file = sales.file
     source = draft.file_keys(file) | {
         "date": headings(file.date),
@@ -72,7 +75,17 @@ def _adding_sales(draft: Draft, sales: ChosenOutcome) -> Choice:
         "columns": {draft.settings["outcome"]["column"]: sales.formula or sales.column.heading},
         "further_sales": True,
     }
-    return Choice.of("further_sales.add", Change("add", ("data",), {key: each for key, each in source.items() if each}))
+    edit = [Change("add", ("data",), {key: each for key, each in source.items() if each})]
+    # The first shop's orders alone, beside both shops' sales, would give too high a cost for each.
+    holder = next(
+        (each for each in draft.settings["data"] if source["columns"].keys() <= each.get("columns", {}).keys()), {}
+    )
+    edit += [
+        Change("remove", ("measures",), name)
+        for name in draft.settings.get("measures", ())
+        if name in holder.get("columns", ())
+    ]
+    return Choice.of("further_sales.add", *edit)
 
 
 def _total(file: Roles, column: Profile) -> float:
@@ -97,8 +110,8 @@ def _ask_about_spend(draft: Draft, file: Roles, column: Profile) -> None:
     if not column.signs and not column.says("spend", "commission", "fee"):
         choices.append(Choice.of("unclear_spend.organic", *read, Change("add", ("organic",), name)))
         choices.append(Choice.of("unclear_spend.control", *read, Change("add", ("controls",), name)))
-    if (sales := _further_sales(draft, file)) and sales.column is column:
-        choices.append(_adding_sales(draft, sales))
+    if (sales := further_sales(draft, file)) and sales.column is column:
+        choices.append(adding_sales(draft, sales))
     choices.append(Choice.of("unclear_spend.leave"))
     draft.ask(column.heading, "unclear_spend", file, choices, heading=column.heading, total=_total(file, column))
 

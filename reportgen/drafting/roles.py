@@ -48,7 +48,8 @@ class Roles:
         has_delivery = bool(saying(self.columns, "impressions", "clicks"))
         has_campaigns = bool(saying(self.columns, "campaign", "ad_set", "commission"))
         clues = (self._is_kind("ads"), has_delivery, has_campaigns)
-        return sum(clues) >= 2 and len(saying(self._possible_spend, "media")) < 2
+        channels = [each for each in self._possible_spend if says(without(each.heading, "all_media"), "media")]
+        return sum(clues) >= 2 and len(channels) < 2
 
     @cached_property
     def is_analytics(self) -> bool:
@@ -133,7 +134,7 @@ class Roles:
 
         def is_amount(column: Profile) -> bool:
             heading = unqualified(column.heading)
-            if says(heading, "competitor"):
+            if says(heading, "competitor") or column.says("restated"):
                 return False
             if says(heading, "other", "independent"):  # such as tax, shipping, or the whole market's sales
                 return says(heading, "media")
@@ -173,6 +174,8 @@ class Roles:
         rest = [column for column in self.amounts if all(column is not outcome for _, outcome in self.outcomes)]
         largest = max((column.largest for column in self.amounts), default=0)
         named = [column for column in saying(rest, "spend") if column.largest > 1 or largest < 100]
+        if saying(rest, "budget"):  # beside a budget, "Actual" is what was spent
+            named += [column for column in saying(rest, "actual") if column not in named]
         named = [column for column in named if not column.says("budget", "forecast")] or named
         media = [
             each
@@ -184,7 +187,8 @@ class Roles:
         elif self._is_kind("ads"):
             media = []
         spend = [column for column in rest if column in named or column in media] or saying(rest, "commission")
-        return [column for column in spend if not _is_total_of(column, spend)]
+        fees = [column for column in saying(rest, "fee") if column not in spend]
+        return [column for column in spend if not _is_total_of(column, spend, fees)]
 
     @cached_property
     def spend(self) -> list[Profile]:
@@ -239,9 +243,13 @@ class Roles:
         )
 
     @cached_property
-    def region(self) -> Profile | None:
+    def regions(self) -> list[Profile]:
         columns = [each for each in saying(self.texts, "group") if not each.says("status") and len(each.names) > 1]
-        return columns[0] if columns and self.dates_repeat else None
+        return columns if self.dates_repeat else []
+
+    @property
+    def region(self) -> Profile | None:
+        return next(iter(self.regions), None)
 
     @cached_property
     def pivot(self) -> Profile | None:
@@ -285,8 +293,10 @@ def _paid_version(column: Profile, spend: list[Profile]) -> Profile:
     return (saying(versions, "paid_version") or versions)[0]
 
 
-def _is_total_of(column: Profile, spend: list[Profile]) -> bool:
+def _is_total_of(column: Profile, spend: list[Profile], fees: list[Profile]) -> bool:
     others = [other.total for other in spend if other is not column]
+    if others and fees and math.isclose(column.total, sum(others) + sum(fee.total for fee in fees), rel_tol=SAME_TOTAL):
+        return True
     if len(others) < 2:
         return bool(others) and column is spend[1] and column.total == others[0] and not column.says("media")
     is_called_total = column.says("total") and not without(column.heading, "total", "spend", "all_media")

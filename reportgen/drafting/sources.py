@@ -114,7 +114,9 @@ def _unnamed_spend(draft: Draft, file: Roles, keys: dict[str, Any]) -> list[Prof
 
 
 def _plain_amounts(file: Roles) -> list[Profile]:
-    return [each for each in saying(file.amounts, "value", "order_value") if not each.says("revenue", "sales", "claim")]
+    """Return the amounts that no heading explains. Of an invoice's net and gross, only the net is a cost."""
+    plain = saying(file.amounts, "net") or saying(file.amounts, "value", "order_value")
+    return [each for each in plain if not each.says("revenue", "sales", "claim")]
 
 
 def _unsure_spend(file: Roles, spend: list[Profile]) -> list[Profile]:

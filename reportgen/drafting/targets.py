@@ -1,15 +1,20 @@
 """Recognise a spreadsheet of targets and budgets, and propose it as `approved_budget`."""
 
+from copy import deepcopy
+
 from reportgen.config.headings import says, without
 from reportgen.config.names import fold
 from reportgen.drafting.downloads import relative
 from reportgen.drafting.draft import Draft
 from reportgen.drafting.profiles import Profile
 from reportgen.drafting.roles import Roles, saying
-from reportgen.ingest.exports.dates import spacing_of
+from reportgen.drafting.sources import add_source
+from reportgen.ingest.exports.dates import DAY_ORDERS, readings_of, spacing_of
 from reportgen.periods import period_name
+from reportgen.problems import Change, Choice
 
 PLANNED = ("forecast", "budget", "approved")
+NAMES_SHOWN = 6
 SALES = ("net_revenue", "revenue", "sales")
 
 
@@ -19,7 +24,7 @@ def is_targets(file: Roles, channels: list[str]) -> bool:
     A budget for a channel that has no other record, such as TV, may be all that is known of its spend. One for any of
     these `channels`, whose spend is known, cannot be.
     """
-    if not _periods(file) or file.campaign or saying(file.columns, "actual"):
+    if file.across or file.is_transactions or not _periods(file) or file.campaign or saying(file.columns, "actual"):
         return False
     name = f"{file.table.path.stem} {file.name}"
     if says(name, "forecast", "approved") or (says(name, "budget") and not says(_subject(name), "media")):
@@ -31,8 +36,9 @@ def is_targets(file: Roles, channels: list[str]) -> bool:
 
 
 def _periods(file: Roles) -> Profile | None:
-    is_one_row_each = not file.dates_repeat or file.varying("channel")
-    if len(file.date) == 1 and is_one_row_each and spacing_of(file.date[0].dates) == "month":
+    if file.dates_repeat and not file.varying("channel"):
+        return None
+    if len(file.date) == 1 and spacing_of(file.date[0].dates) == "month":
         return file.date[0]
     return next((each for each in file.columns if each.names and all(map(period_name, each.names))), None)
 
@@ -46,10 +52,20 @@ def _subject(name: str) -> str:
     return without(name, *PLANNED, "spend", "total", "all_media")
 
 
+def channels_by_subject(draft: Draft) -> dict[str, str]:
+    return {fold(_subject(label)): label for label in draft.settings["channels"]}
+
+
+def budget_keys(draft: Draft, file: Roles, **keys: object) -> dict[str, object]:
+    table = file.table
+    keys = {"file": relative(table.path, draft.config.parent), "sheet": table.tab, "locale": table.locale, **keys}
+    return {key: value for key, value in keys.items() if value}
+
+
 def propose_approved_budget(draft: Draft, file: Roles) -> None:
     periods, names = _periods(file), file.varying("channel")
     assert periods
-    labels = {fold(_subject(label)): label for label in draft.settings["channels"]}
+    labels = channels_by_subject(draft)
     subjects = {each.heading: fold(_subject(each.heading)) for each in file.numbers if each not in _targets(file)}
     total = next((heading for heading, subject in subjects.items() if not subject), None)
     by_channel = {labels[subject]: heading for heading, subject in subjects.items() if subject and subject in labels}
@@ -58,13 +74,8 @@ def propose_approved_budget(draft: Draft, file: Roles) -> None:
     spend = total if total and (unmatched or not by_channel) else by_channel
     outcome = None if names else _outcome_target(draft, file)
     if spend or outcome:
-        keys = {
-            "file": relative(file.table.path, draft.config.parent),
-            "sheet": file.table.tab,
-            "locale": file.table.locale,
-        }
-        keys |= {"date": periods.heading, "channel": names.heading if names else None, "outcome": outcome}
-        draft.settings["approved_budget"] = {key: value for key, value in (keys | {"spend": spend}).items() if value}
+        keys = {"date": periods.heading, "channel": names.heading if names else None, "outcome": outcome}
+        draft.settings["approved_budget"] = budget_keys(draft, file, **keys, spend=spend)
         draft.guess("guessed_approved_budget", file)
     if (unmatched and not total) or not (spend or outcome):
         draft.doubt("unmatched_budgets", file, headings=unmatched or list(subjects))
@@ -79,3 +90,40 @@ def _outcome_target(draft: Draft, file: Roles) -> str | None:
         (each.heading for each in _targets(file) if each.says(*kinds) or without(each.heading, *PLANNED) in same_words),
         None,
     )
+
+
+def may_be_a_budget(file: Roles) -> bool:
+    """Return whether a table has months across, and neither its name, its title nor its cents say that it was spent."""
+    table = file.table
+    months = [column for column in file.columns if readings_of(column.heading, None)] if file.across else []
+    readings = [readings_of(column.heading, None) for column in months]
+    if not any(spacing_of([each[order] for each in readings if order in each]) == "month" for order in DAY_ORDERS):
+        return False
+    title = " ".join(
+        [table.path.stem, file.name, *(cell for row in table.sheet.head[: table.header + 1] for cell in row)]
+    )
+    if says(title, *PLANNED, "plan"):
+        return True
+    return not says(title, "spend", "actual") and not any(column.fractions for column in months)
+
+
+def ask_budget_or_spend(draft: Draft, file: Roles) -> None:
+    assert file.across
+    rows = [name for name in file.across.names if not says(name, "total")]
+    target = next((name for name in rows if says(name, *SALES, "goal") and not says(name, "spend", "media")), None)
+    rows = [name for name in rows if name != target]
+    labels = channels_by_subject(draft)
+    by_channel = {labels[subject]: name for name in rows if (subject := fold(_subject(name))) and subject in labels}
+    keys = budget_keys(draft, file, across=file.across.heading, outcome=target, spend=by_channel)
+
+    spent = Draft(draft.config, deepcopy(draft.settings))
+    add_source(spent, file)
+    new = {label: each for label, each in spent.settings["channels"].items() if label not in draft.settings["channels"]}
+    as_spend = [Change("add", ("data",), spent.settings["data"][-1]), Change("set", ("grain",), "month")]
+    as_spend += [Change("add", ("channels",), label) for label in new]
+    choices = [
+        Choice.of("budget_or_spend.budget", Change("set", ("approved_budget",), keys)),
+        Choice.of("budget_or_spend.spend", *as_spend),
+        Choice.of("unread_file.leave"),
+    ]
+    draft.ask(file.table.path.name, "budget_or_spend", file, choices, names=rows[:NAMES_SHOWN])

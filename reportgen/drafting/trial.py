@@ -1,6 +1,5 @@
 """Read the files as a draft says, to add the keys that only their rows can show, and to find what is left to settle."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,15 +9,15 @@ from reportgen.arrays import Array
 from reportgen.dataset.checks import FEWEST_ROWS
 from reportgen.drafting.draft import Draft
 from reportgen.drafting.platforms import Proposal, follows_spend, offers_for, scorecard_proposals
+from reportgen.drafting.regions import regions_edit
+from reportgen.drafting.spans import ask_about_launches, doubt_short_sources, starting_too_late
 from reportgen.ingest.read import SourceSet
 from reportgen.ingest.readers.sheet import Progress
 from reportgen.ingest.sources.source_rows import SourceRows
 from reportgen.ingest.table import CleanTable
-from reportgen.periods import DAY
 from reportgen.problems import Change, Choice, ConfigError, DataError, Edit, Place, Problem
 
 ENOUGH_ROWS = 26
-SLACK = 7 * DAY  # a source may start or end this far from the outcome without comment
 MOST_ROUNDS = 12
 # The reader's questions whose first choice follows from what the file itself says.
 EVIDENT = ("unearned_rows", "cost_in_two_files", "end_ignored", "launch_date")
@@ -30,30 +29,40 @@ class _Trial:
     table: CleanTable
     group: str | None
 
+    @classmethod
+    def of(cls, sources: SourceSet) -> "_Trial":
+        group = sources.groups()[0] if sources.settings.config.by else None
+        return cls(sources, sources.table(group), group)
+
     @property
     def outcome(self) -> Array:
         return self.table.frame[self.sources.settings.config.outcome.column].dropna().to_numpy()
 
 
-def _read(draft: Draft, edit: Edit = (), progress: Progress | None = None) -> _Trial:
-    sources = SourceSet(draft.loaded(edit), progress=progress, inspecting=True)
-    group = sources.groups()[0] if sources.settings.config.by else None
-    return _Trial(sources, sources.table(group), group)
+def _read(draft: Draft, edit: Edit = ()) -> _Trial:
+    return _Trial.of(SourceSet(draft.loaded(edit), inspecting=True))
 
 
 def try_reading(draft: Draft, progress: Progress | None) -> list[Problem]:
     """Complete the draft by reading its files, and return the problems that would stop a build."""
+    late: list[SourceRows] = []
     try:
-        trial = _read_settling(draft, progress)
-        if len(trial.outcome) < FEWEST_ROWS and _count_late_starts_as_zero(draft, trial.sources):
-            trial = _read_settling(draft, progress)
+        trial = _read_settling(draft, progress, late)
     except (ConfigError, DataError) as error:
-        # These go in untried, or the user would have no scorecard once the problems are settled.
+        # These go in untried, or the user would have no regions or scorecard once the problems are settled.
+        draft.apply(*regions_edit(draft))
         for proposal in scorecard_proposals(draft, [each for file in draft.files for each in offers_for(draft, file)]):
             draft.apply(*proposal.edit)
-        return list(error.problems)
+        problems = list(error.problems)
+    else:
+        problems = _complete(draft, trial)
+    ask_about_launches(draft, late)
+    return problems
+
+
+def _complete(draft: Draft, trial: _Trial) -> list[Problem]:
     usable, grain = len(trial.outcome), trial.table.calendar.grain if trial.table.calendar else "row"
-    _compare_spans(draft, trial.sources)
+    doubt_short_sources(draft, trial.sources)
     if usable < FEWEST_ROWS:
         return [Problem("little_data.unusable", Place(trial.table.files[0].name), grain=grain, usable=usable)]
     if usable < ENOUGH_ROWS or len(trial.table.left_out) > usable:
@@ -61,23 +70,30 @@ def try_reading(draft: Draft, progress: Progress | None) -> list[Problem]:
     notes = [note for money in trial.sources.money for note in money.notes() if not money.source.keys.scale]
     draft.guesses += [Problem("guessed_conversion", note=note) for note in notes]
 
-    trial = _propose_scorecard(draft, _propose_regions(draft, trial))
-    stops = list(obstacles({trial.group: trial.table}, trial.sources))
+    trial = _propose_scorecard(draft, trial)
+    trial, unmatched = _propose_regions(draft, trial)
+    stops = [*unmatched, *obstacles({trial.group: trial.table}, trial.sources)]
     draft.doubts += [problem for problem in stops if not problem.choices]
     return [problem for problem in stops if problem.choices]
 
 
-def _read_settling(draft: Draft, progress: Progress | None) -> _Trial:
-    """Return the files as read, once the draft answers each question that the files themselves can settle."""
+def _read_settling(draft: Draft, progress: Progress | None, late: list[SourceRows]) -> _Trial:
+    """Return the files as read, once the draft answers each question that the files themselves can settle.
+
+    Sources that start too late to leave any history are added to `late`, and are read as new channels for now.
+    """
     for _ in range(MOST_ROUNDS):
         try:
             sources = SourceSet(draft.loaded(), progress=progress, inspecting=True)
             if _choose_months(draft, sources):
                 continue
-            group = sources.groups()[0] if sources.settings.config.by else None
-            return _Trial(sources, sources.table(group), group)
+            if starting := starting_too_late(sources):
+                draft.apply(*(Change("set", (*source.key, "outside"), "zero") for source in starting))
+                late += starting
+                continue
+            return _Trial.of(sources)
         except DataError as error:
-            evident = [problem for problem in error.problems if problem.code in EVIDENT and problem.choices]
+            evident = [problem for problem in error.problems if _is_evident(draft, problem)]
             if not evident:
                 raise
             # An edit that removes something may move the places that the other edits name.
@@ -91,6 +107,13 @@ def _read_settling(draft: Draft, progress: Progress | None) -> _Trial:
     return _read(draft)
 
 
+def _is_evident(draft: Draft, problem: Problem) -> bool:
+    if problem.code == "order_total_repeated":  # a plain "Amount" may be the line's own
+        column = draft.outcome_column
+        return bool(column and column.says("total") and column.says("order_value") and not column.says("line"))
+    return problem.code in EVIDENT and bool(problem.choices)
+
+
 def _choose_months(draft: Draft, sources: SourceSet) -> bool:
     """Sum the rows to months if a source is monthly, and return whether that changed the draft."""
     config = sources.settings.config
@@ -102,41 +125,28 @@ def _choose_months(draft: Draft, sources: SourceSet) -> bool:
     return True
 
 
-def _tried(draft: Draft, trial: _Trial, edit: Edit) -> _Trial | Problem:
+def _tried(draft: Draft, trial: _Trial, edit: Edit) -> _Trial | list[Problem]:
     """Return the files as read after an edit, or why it cannot be made. It may not cost the table any of its sales."""
     try:
         after = _read(draft, edit)
     except (ConfigError, DataError) as error:
-        return error.problems[0]
+        return list(error.problems)
     is_whole = np.isclose(after.outcome.sum(), trial.outcome.sum(), rtol=1e-9)
-    return after if is_whole else Problem("fewer_dates")
+    return after if is_whole else [Problem("fewer_dates")]
 
 
-def _propose_regions(draft: Draft, trial: _Trial) -> _Trial:
-    """Add `regions` if the outcome has them, so that the brief can compare regions and measure experiments in them."""
-    file = draft.outcome_file
-    regional = [each for each in draft.files if each.region and each is not file and draft.key_of(each)]
-    if not file or not file.region or (file.is_transactions and not regional):
-        return trial
-    name = file.region.heading
-    if "regions" not in draft.settings:
-        renamed = [
-            (draft.key_of(each) or (), each.region.heading)
-            for each in regional
-            if each.region and each.region.heading != name
-        ]
-        edit = (
-            Change("set", ("regions",), name),
-            *(Change("set", (*key, "columns", name), heading) for key, heading in renamed),
-        )
-        after = _tried(draft, trial, edit)
-        if isinstance(after, Problem):
-            draft.doubt("unused_regions", heading=name, reason=after, choices=[Choice.of("unused_regions.use", *edit)])
-            return trial
-        draft.apply(*edit)
-        trial = after
-    draft.guess("guessed_regions", heading=name)
-    return trial
+def _propose_regions(draft: Draft, trial: _Trial) -> tuple[_Trial, list[Problem]]:
+    """Add `regions` if the outcome has them. Return the files as then read, and the questions about their names."""
+    edit = regions_edit(draft)
+    after = _tried(draft, trial, edit) if edit else trial
+    if isinstance(after, list) and any(problem.code not in ("unmatched_region", "national_spend") for problem in after):
+        choices = [Choice.of("unused_regions.use", *edit)]
+        draft.doubt("unused_regions", heading=edit[0].value, reason=after[0], choices=choices)
+        return trial, []
+    draft.apply(*edit)
+    if "regions" in draft.settings and draft.outcome_file:
+        draft.guess("guessed_regions", heading=draft.settings["regions"])
+    return (trial, after) if isinstance(after, list) else (after, [])
 
 
 def _propose_scorecard(draft: Draft, trial: _Trial) -> _Trial:
@@ -169,39 +179,13 @@ def _adopt(draft: Draft, trial: _Trial, proposals: list[Proposal]) -> _Trial:
     """Make the proposals that can be read. Each try reads every file, so they are tried singly only if need be."""
     edit = tuple(change for proposal in proposals for change in proposal.edit)
     after = _tried(draft, trial, edit) if edit else trial
-    if not isinstance(after, Problem):
+    if isinstance(after, _Trial):
         draft.apply(*edit)
         draft.guesses += [proposal.guess for proposal in proposals]
         return after
     if len(proposals) == 1:
-        draft.doubts.append(Problem("unused_platform_columns", proposals[0].guess.place, reason=after))
+        draft.doubts.append(Problem("unused_platform_columns", proposals[0].guess.place, reason=after[0]))
         return trial
     for proposal in proposals:
         trial = _adopt(draft, trial, [proposal])
     return trial
-
-
-def _short_sources(sources: SourceSet) -> Iterator[tuple[SourceRows, bool]]:
-    """Yield each source that covers fewer dates than the outcome does, and whether it merely starts late."""
-    holder = next(source for source in sources.sources if source.holds_outcome)
-    for source in sources.sources if holder.spacing else ():
-        first, last = source.whole_span
-        ends_early = last < holder.whole_span[1] - SLACK
-        if not source.keys.outside and (ends_early or first > holder.whole_span[0] + SLACK):
-            yield source, not ends_early
-
-
-def _count_late_starts_as_zero(draft: Draft, sources: SourceSet) -> bool:
-    """Take spend that starts too late to leave any history for a new channel, and return whether there is any."""
-    late = [source for source, starts_late in _short_sources(sources) if starts_late and source.spend]
-    for source in late:
-        draft.apply(Change("set", (*source.key, "outside"), "zero"))
-        draft.doubts.append(Problem("taken_for_a_launch", Place(source.name), first=source.whole_span[0]))
-    return bool(late)
-
-
-def _compare_spans(draft: Draft, sources: SourceSet) -> None:
-    for source, _ in _short_sources(sources):
-        first, last = source.whole_span
-        zero = Choice.of("short_source.zero", Change("set", (*source.key, "outside"), "zero"))
-        draft.doubts.append(Problem("short_source", Place(source.name), [zero], first=first, last=last))

@@ -20,6 +20,7 @@ from reportgen.ingest.exports.columns import NumberReader
 from reportgen.ingest.exports.dates import likely_orders, names_a_month, readings_of
 from reportgen.ingest.exports.files import fingerprint
 from reportgen.ingest.exports.layout import Layout, Request, find_layout
+from reportgen.ingest.readers.across import AMOUNTS, DATES, turned
 from reportgen.ingest.readers.opening import open_sheets
 from reportgen.periods import DAY, Period, month_start, period_name
 from reportgen.problems import DataError, Problem, suggest
@@ -28,6 +29,7 @@ from reportgen.schema.budget import Approval, Approvals
 MOST_ROWS = 20_000
 # The names that the columns are read under. A channel's own column is read under its label, and no label is blank.
 OUTCOME, SPEND = "", " "
+CELL = "  "  # any amount of a table that has its months across
 
 
 @dataclass(frozen=True)
@@ -41,21 +43,25 @@ class _BudgetRow:
 def read_budget_file(path: Path, keys: BudgetFile, settings: Settings) -> Approvals:
     locale = keys.locale or settings.config.locale
     spend = keys.spend if isinstance(keys.spend, dict) else {SPEND: keys.spend}
+    wanted = {name: heading for name, heading in ({OUTCOME: keys.outcome} | spend).items() if heading}
+    sheets = open_sheets(path, keys.sheet, locale)
     request = Request(
         origin=str(settings.where("approved_budget")),
         key=settings.where("approved_budget").key,
         source=Source(file=keys.file),
-        amounts={name: heading for name, heading in ({OUTCOME: keys.outcome} | spend).items() if heading},
-        date=[keys.date],
-        pivot=keys.channel,
+        amounts={CELL: AMOUNTS} if keys.across else {**wanted},
+        date=[keys.date or DATES],
+        pivot=keys.across or keys.channel,
         locale=locale,
     )
-    layout = find_layout(open_sheets(path, keys.sheet, locale), request, path.name)
+    layout = find_layout(turned(sheets, keys.across, locale) if keys.across else sheets, request, path.name)
     rows = _rows(layout, request, settings.config)
+    if keys.across:
+        rows = _gathered(rows, wanted, layout)
     if not rows:
         raise DataError(Problem("budget_file_empty", layout.sheet.file))
 
-    units = {name: unit_in_heading(layout.headings[at]) for name, at in layout.amounts.items()}
+    units = {name: unit_in_heading(wanted.get(name, "") + " " + (keys.across or "")) for name in (*wanted, SPEND)}
     factors = {name: unit[1] if unit else 1 for name, unit in units.items()}
     by_period: dict[Period, dict[str, float]] = defaultdict(dict)
     for row, period in zip(rows, _periods(rows, layout, locale, settings.config.fiscal_year_start), strict=True):
@@ -76,7 +82,7 @@ def _rows(layout: Layout, request: Request, config: Config) -> list[_BudgetRow]:
     assert layout.date is not None
     reader, rows = NumberReader(layout, request), []
     for block in layout.sheet.batches(layout.header, layout.used):
-        if len(block.lines) and block.lines[-1] > MOST_ROWS:
+        if len(block.lines) and layout.sheet.row_of(block.lines[-1]) > MOST_ROWS:
             raise DataError(Problem("budget_file_too_long", layout.sheet.file, most=MOST_ROWS))
         every_row = np.ones(len(block.lines), bool)
         columns = {name: reader.read(block, at, False, every_row) for name, at in layout.amounts.items()}
@@ -101,6 +107,22 @@ def _rows(layout: Layout, request: Request, config: Config) -> list[_BudgetRow]:
             place = layout.cell(layout.header + 1, at)
             raise DataError(Problem("budget_other_currency", place, theirs=others[0], ours=config.currency))
     return rows
+
+
+def _gathered(cells: list[_BudgetRow], wanted: dict[str, str], layout: Layout) -> list[_BudgetRow]:
+    """Return a row for each month of a table that has its months across. `wanted` gives the row of each amount."""
+    present = {fold(cell.channel or ""): cell.channel or "" for cell in cells}
+    for name in (name for name in wanted.values() if fold(name) not in present):
+        raise layout.sheet.refuse("budget_has_no_row", name=name, suggestion=suggest(name, present.values(), "rows"))
+    names = {fold(row): name for name, row in wanted.items()}
+    if wanted.keys() <= {OUTCOME}:
+        names = {row: SPEND for row, text in present.items() if row and not says(text, "total")} | names
+    months: dict[str, _BudgetRow] = {}
+    for cell in cells:
+        if (key := names.get(fold(cell.channel or ""))) is not None:
+            amounts = months.setdefault(cell.period, _BudgetRow(cell.line, cell.period, None, {})).amounts
+            amounts[key] = amounts.get(key, 0) + cell.amounts[CELL]
+    return list(months.values())
 
 
 def _label(row: _BudgetRow, layout: Layout, settings: Settings) -> str:

@@ -242,8 +242,8 @@ def test_order_lines_are_multiplied_out(with_total):
     earned = rows["Quantity"] * rows["Unit price"]
     if with_total:
         rows["Order total"] = earned.groupby(rows["Order ID"]).transform("sum").round(2)
-    guessed(saved("orders.csv", rows), ads())
-    assert totals()["revenue"] == approx(earned.sum())
+    config = guessed(saved("orders.csv", rows), ads())
+    assert totals()[config.outcome.column] == approx(earned.sum())
 
 
 @pytest.mark.parametrize(

@@ -235,7 +235,7 @@ def test_rows_are_dated_by_the_report_and_not_by_the_ad_sets_launch():
     }
     meta = saved("meta.csv", rows | {"Reporting starts": "2026-07-01", "Reporting ends": "2026-07-31"})
     done = init([sales(), meta])
-    assert (done.problems, done.doubts[0].code, totals()["meta"]) == ((), "taken_for_a_launch", approx(1027))
+    assert (done.problems, done.doubts[-1].code, totals()["meta"]) == ((), "taken_for_a_launch", approx(1027))
 
 
 @settings(max_examples=12, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
