@@ -1,7 +1,7 @@
 """This module says what to do next, in at most three lines. The last of them is always the experiment to run."""
 
 from reportgen.document.blocks import Bullets, Paragraph
-from reportgen.document.campaigns import printed_amounts, weakest_campaign
+from reportgen.document.campaigns import claimed_loss, printed_amounts, weakest_campaign
 from reportgen.document.context import Context
 from reportgen.document.experiments import pause_design, strength_of
 from reportgen.document.options import best_budget, scenario, step_of
@@ -64,9 +64,20 @@ def _shift(context: Context) -> Paragraph | None:
     key = "add" if not cut else "take" if not raised else "move" if added == taken else "shift"
     reason = context.words("actions")("by_limits") if plan.hold_reason and raised and cut else promise(context)
     usual = context.words("actions")("as_spent" if printed.budgets.usual == printed.budgets.spent else "as_usual")
-    return action(
-        context, key, reason, usual=usual, added=added, taken=taken, raised=context.few(raised), cut=context.few(cut)
-    )
+    values = {"usual": usual, "added": added, "taken": taken, "raised": context.few(raised), "cut": context.few(cut)}
+    return action(context, key, reason, _against_last_period(context, raised, cut), **values)
+
+
+def _against_last_period(context: Context, raised: list[str], cut: list[str]) -> str | None:
+    """Return a sentence on the channels that move one way from usual spend, and the other from what they last spent."""
+    say = context.words("actions")
+    budgets = context.printed.budgets
+    if not context.figures.request or not context.figures.request.total.last_period:
+        return None
+    if rising := [label for label in cut if budgets.proposed[label] > budgets.spent[label]]:
+        return say("still_more", names=context.few(rising))
+    falling = [label for label in raised if budgets.proposed[label] < budgets.spent[label]]
+    return say("still_less", names=context.few(falling)) if falling else None
 
 
 def promise(context: Context, wording: str = "actions.promise") -> str | None:
@@ -79,7 +90,8 @@ def promise(context: Context, wording: str = "actions.promise") -> str | None:
     if not context.has_estimate(plan):
         return say("range", range=printed.gain_range(plan))
     gain = context.fmt.quantity(printed.gain(abs(plan.gain), signed=False))
-    return say("adds" if plan.gain >= 0 else "loses", gain=gain, range=printed.gain_range(plan))
+    reach = printed.gain_range(plan, signed=plan.gain_interval[0] < 0)
+    return say("adds" if plan.gain >= 0 else "loses", gain=gain, range=reach)
 
 
 def why_hold(context: Context) -> str:
@@ -102,9 +114,11 @@ def _review(context: Context) -> Paragraph | None:
     spend = context.printed.money(printed_amounts(context, "spend")[key])
     values = {"name": campaign.name, "channel": campaign.channel, "spend": spend}
     if context.fmt.is_money:
-        claimed = context.fmt.outcome(printed_amounts(context, "reported")[key])
-        margin = context.fmt.stated_percent(about.margin or 0)
-        return action(context, "review_margin" if about.margin else "review", claimed=claimed, margin=margin, **values)
+        values["claimed"] = context.fmt.outcome(printed_amounts(context, "reported")[key])
+        if not about.margin:
+            return action(context, "review", **values)
+        loss = context.fmt.estimate(claimed_loss(context, campaign), "money")
+        return action(context, "review_margin", margin=context.fmt.stated_percent(about.margin), loss=loss, **values)
     if campaign.now.cost_per_conversion is None:
         return action(context, "review_empty", **values)
     cost = context.fmt.price(campaign.now.cost_per_conversion)
@@ -112,6 +126,7 @@ def _review(context: Context) -> Paragraph | None:
 
 
 def _experiment(context: Context) -> Paragraph | None:
+    """Return the best experiment there is, with its cost and the smallest return that it could detect."""
     """Return the best experiment with the most that it could cost, and say so if it is too weak to be worth running."""
     say = context.words("actions")
     experiment = context.figures.next_test
@@ -125,9 +140,12 @@ def _experiment(context: Context) -> Paragraph | None:
         cost = say("cost_in_profit", amount=context.fmt.estimate(loss, "money"))
     else:
         cost = context.fmt.quantity(context.fmt.estimate(experiment.at_stake_interval[1], "outcome"))
+    key = "later_test" if context.figures.pacing else "test"
+    if strength == "futile":
+        key = "futile_test" if experiment.regions else "futile_national_test"
     return action(
         context,
-        "futile_test" if strength == "futile" else "later_test" if context.figures.pacing else "test",
+        key,
         say(f"detects.{strength}", effect=effect) if experiment.smallest_return else None,
         None if experiment.affordable else say("costly"),
         name=experiment.channel,

@@ -24,7 +24,7 @@ def _method(context: Context) -> Topic:
     fmt = context.fmt
     sampling = model.sampling
     sentences = [
-        say("bayesian" if sampling else "least_squares", counted=context.rows(figures.rows.used)),
+        say("bayesian" if sampling else "least_squares"),
         say("from", start=fmt.day(model.start)) if model.start else None,
         say(f"by_{figures.period.basis}") if model.start else None,
         say("controls", names=listing(model.controls, 12)) if model.controls else None,

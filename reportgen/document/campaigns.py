@@ -22,13 +22,14 @@ def weakest_campaign(context: Context) -> CampaignScore | None:
     campaigns = context.figures.campaigns
     if len(campaigns) < 2 or not (context.fmt.is_money or (context.fmt.is_counted and margin)):
         return None
+    weakest = max(campaigns, key=partial(claimed_loss, context))
+    return weakest if claimed_loss(context, weakest) > 0 and (weakest.now.share or 0) >= WORTH_A_REVIEW else None
 
-    def loss(campaign: CampaignScore) -> float:
-        claimed = campaign.now.reported if context.fmt.is_money else campaign.now.conversions
-        return 0 if claimed is None else campaign.now.spend - claimed * (margin or 1)
 
-    weakest = max(campaigns, key=loss)
-    return weakest if loss(weakest) > 0 and (weakest.now.share or 0) >= WORTH_A_REVIEW else None
+def claimed_loss(context: Context, campaign: CampaignScore) -> float:
+    """Return the campaign's spend less the margin on what its platform claims, or less all of that with no margin."""
+    claimed = campaign.now.reported if context.fmt.is_money else campaign.now.conversions
+    return 0 if claimed is None else campaign.now.spend - claimed * (context.figures.about.margin or 1)
 
 
 def printed_amounts(context: Context, measure: str, period: str = "now") -> dict[tuple[str, str], float]:

@@ -29,6 +29,8 @@ def _profit(context: Context) -> list[str]:
         return [needs]
     if figures.about.outcome_is_claimed:
         return [needs, say("claimed")]
+    if not context.has_clear_channel and (short := _short_on_claims(context)):
+        return [needs, say("short_on_claims", names=context.few(short))]
     if not context.is_clear or figures.period.profit_interval is None:
         return [needs, say("unclear")]
     if not context.has_clear_channel:
@@ -44,6 +46,14 @@ def _profit(context: Context) -> list[str]:
     if losing and len(printed.effects) > 1:
         sentences.append(say("losing", names=context.few(losing)))
     return sentences
+
+
+def _short_on_claims(context: Context) -> list[str]:
+    """Return the channels that fall short of break-even even on their own platform's figures."""
+    break_even = context.figures.about.break_even_return or 0
+    scores = context.figures.scorecard.channels if context.figures.scorecard else {}
+    claims = {label: score.now.reported_return for label, score in scores.items()}
+    return [label for label, claim in claims.items() if claim is not None and claim < break_even]
 
 
 def _bend(context: Context) -> list[str]:

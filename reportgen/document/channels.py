@@ -17,6 +17,7 @@ from reportgen.schema.figures import ChannelFigures
 
 HEIGHT = 86
 PRICE_HEIGHT = 40
+CURVES_ABREAST = 2
 SAME_ROW_DAYS = {"day": 0.7, "week": 4, "month": 15}  # a shorter delay is mostly within the row
 
 
@@ -25,7 +26,7 @@ def channels_section(context: Context) -> Section:
     topics = [_channel(context, name, f"channel-{at}") for at, name in enumerate(context.figures.channels)]
     if context.figures.pacing:
         return Section.of(label, *topics)
-    return Section.of(label, _profits(context), *topics, organic_topic(context))
+    return Section.of(label, _profits(context), _curves(context), *topics, organic_topic(context))
 
 
 def _profits(context: Context) -> Topic | None:
@@ -40,11 +41,13 @@ def _profits(context: Context) -> Topic | None:
     titles = [Field(say("spent"), basis="measured"), *(Field(title, basis="estimated") for title in estimated)]
     table = Table.of([context.common("channel"), *titles], _profit_rows(context, has_profit))
     average = printed.rate(period.return_)
+    unclear = [each.name for each in printed.effects if each.is_unclear]
     foot = paragraph(
         say("average", rate=average, naive=printed.rate(period.outcome_per_spend)) if context.is_clear else None,
         say("margin_means"),
-        say("unclear", names=context.few([each.name for each in printed.effects if each.is_unclear]))
-        if printed.has_unclear and context.is_clear
+        say("ranges") if len(printed.effects) > 1 else None,
+        say("unclear_profit" if has_profit else "unclear", names=context.few(unclear))
+        if unclear and context.is_clear
         else None,
         role="foot",
     )
@@ -106,18 +109,30 @@ def _channel(context: Context, label: str, anchor: str) -> Topic | None:
     channel = figures.channels[label]
     said = comment(figures.commentary.channels.get(label))
     colour = context.colour(label)
-    if channel.evidence != "clear" or figures.pacing:
+    if channel.evidence != "clear" or figures.pacing or not figures.about.grain:
         heading = context.words("channels.heading")("comment", name=label)
         return Topic.of("channel", heading, said, colour=colour, anchor=anchor) if said else None
     text = paragraph(*_sentences(context, channel), *_price(context, channel))
-    curve = _curve_figure(context, label) if any(channel.marginal_interval or ()) else None
-    blocks: list[Block | None] = [text, said, curve]
-    if figures.about.grain:
-        over_time = _over_time(context, label)
-        blocks = [text, said, Beside(((over_time,), (curve,)), (0.6, 0.4)) if curve else over_time]
-    elif text and curve:
-        blocks = [said, Beside(((text,), (curve,)), (0.45, 0.55))]
-    return Topic.of("channel", _heading(context, label, channel), *blocks, colour=colour, anchor=anchor)
+    charts: Block = _over_time(context, label)
+    if _has_curve(channel):
+        curve = _curve_figure(context, label, context.words("channels.curve")("caption"))
+        charts = Beside(((charts,), (curve,)), (0.6, 0.4))
+    return Topic.of("channel", _heading(context, label, channel), text, said, charts, colour=colour, anchor=anchor)
+
+
+def _has_curve(channel: ChannelFigures) -> bool:
+    return channel.evidence == "clear" and any(channel.marginal_interval or ())
+
+
+def _curves(context: Context) -> Topic | None:
+    """Return the clear channels' response curves side by side, for undated data, which has no history to draw."""
+    say = context.words("channels.curve")
+    labels = [label for label, channel in context.figures.channels.items() if _has_curve(channel)]
+    if context.figures.about.grain or not labels:
+        return None
+    curves = [_curve_figure(context, label, label) for label in labels]
+    rows = (Beside.evenly(*curves[at : at + CURVES_ABREAST]) for at in range(0, len(curves), CURVES_ABREAST))
+    return Topic.of("curves", say("heading"), *rows, paragraph(say("foot"), role="foot"))
 
 
 def _heading(context: Context, label: str, channel: ChannelFigures) -> str:
@@ -185,9 +200,8 @@ def _over_time(context: Context, label: str) -> Figure:
     return Figure(caption, alt, Panels(plots))
 
 
-def _curve_figure(context: Context, label: str) -> Figure:
+def _curve_figure(context: Context, label: str, caption: str) -> Figure:
     say = context.words("channels.curve")
-    caption = say("caption")
     alt = say("alt", name=label)
     if not context.detail:
         return Figure(caption, alt, None)
@@ -202,9 +216,7 @@ def _curve_figure(context: Context, label: str) -> Figure:
     marks = [Mark(usual, float(np.interp(usual, curve.amounts, curve.outcome)), say("usual"))]
     if move.proposed != usual_of(move):
         bought = float(np.interp(move.proposed, curve.amounts, curve.outcome))
-        marks.append(
-            Mark(max(move.proposed, 0), bought, say("proposed"), True, "left" if move.proposed > usual else "right")
-        )
+        marks.append(Mark(max(move.proposed, 0), bought, say("proposed"), is_hollow=True))
     plot = Plot(tuple(series), context.money_tick, context.outcome_tick, _height(context, label), tuple(marks))
     return Figure(caption, alt, plot)
 

@@ -80,7 +80,6 @@ class Mark:
     y: float | None
     text: str
     is_hollow: bool = False
-    align: Literal["left", "center", "right"] = "center"  # of a point's label, to keep it clear of a nearby point
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,14 @@ def has_platform_figures(context: Context) -> bool:
     return context.has_claims or bool(scorecard and scorecard.total.now.conversions is not None)
 
 
+def exceeds_claims(context: Context) -> bool:
+    """Return whether the model credits marketing with more than all the platforms claim, though no channel is clear."""
+    claims = [channel.reported for channel in context.figures.channels.values()]
+    if None in claims or not context.is_clear or context.has_clear_channel:
+        return False
+    return context.figures.period.incremental > sum(filter(None, claims))
+
+
 def claims_topic(context: Context) -> Topic | None:
     say = context.words("scorecard.claims")
     if not has_platform_figures(context):
@@ -29,10 +37,8 @@ def claims_topic(context: Context) -> Topic | None:
     is_under = any(_verdict(channel) == "below" for channel in claiming.values())
     is_used = context.figures.about.outcome_is_claimed
     why = paragraph(say("why_more"), say("why_less") if is_under else None, say("used" if is_used else "unused"))
-    claimed = sum(channel.reported or 0 for channel in claiming.values())
-    is_whole = len(claiming) == len(context.figures.channels)
-    is_higher = is_whole and context.is_clear and context.figures.period.incremental > claimed
-    caution = paragraph(say("model_higher") if is_higher and not context.has_clear_channel else None)
+    higher = say("model_higher", estimate=context.printed.incremental)
+    caution = paragraph(higher if exceeds_claims(context) else None)
     return Topic.of("claims", _heading(context, claiming), why, Table.of(titles, rows) if rows else None, caution)
 
 

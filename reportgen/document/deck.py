@@ -6,11 +6,24 @@ from itertools import takewhile
 from math import ceil
 
 from reportgen.arrays import Interval
-from reportgen.document.blocks import Beside, Block, Bullets, Comment, Figure, Paragraph, Row, Run, Table, Topic
+from reportgen.document.blocks import (
+    Beside,
+    Block,
+    Bullets,
+    Comment,
+    Figure,
+    Paragraph,
+    Row,
+    Run,
+    Table,
+    Topic,
+    paragraph,
+)
 from reportgen.document.calendar import calendar_figure
 from reportgen.document.chart_specs import Plot, Ranges, StackedColumns, Waterfall, described
 from reportgen.document.context import BEYOND, Context
 from reportgen.document.document import Document
+from reportgen.document.forecast import against_target
 from reportgen.document.options import EDGE
 from reportgen.formats import UNKNOWN
 
@@ -237,8 +250,9 @@ def _forecast(context: Context, document: Document) -> Slide | None:
     forecast = context.figures.forecast
     if not topic or not forecast:
         return None
-    lede = context.words("slides")("forecast", range=context.printed.amount_range(forecast.interval))
-    return _slide(topic.heading, Paragraph(lede, "lede"), *_charts(topic.blocks), notes=topic.blocks)
+    reach = context.words("slides")("forecast", range=context.printed.amount_range(forecast.interval))
+    lede = paragraph(reach, against_target(context, forecast), role="lede")
+    return _slide(topic.heading, lede, *_charts(topic.blocks), notes=topic.blocks)
 
 
 def _actions(context: Context, document: Document) -> Slide | None:

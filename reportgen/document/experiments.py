@@ -167,12 +167,7 @@ def next_experiment_topic(context: Context) -> Topic | None:
     figures = context.figures
     experiment = figures.next_test
     if not experiment:
-        name = figures.plan.channel_to_test
-        if not name or figures.about.grain:
-            return None
-        return Topic.of(
-            "test", say("heading_undated", name=name), paragraph(say("undated", name=name)), anchor=_anchor(context)
-        )
+        return None
     smallest = experiment.smallest_return
     strength = strength_of(context, experiment)
     narrows_by = context.fmt.percent(np.floor(experiment.narrows_by * 20) / 20)
@@ -183,14 +178,10 @@ def next_experiment_topic(context: Context) -> Topic | None:
         None if strength == "good" else say(strength),
         say("narrows", narrows_by=narrows_by) if experiment.narrows_by >= WORTH_SAYING else None,
     )
-    foot = paragraph(say("matched" if experiment.regions else "assumed"), role="foot")
+    cost = paragraph(*_cost(context, experiment), say("matched" if experiment.regions else "assumed"))
     key = "heading_futile" if strength == "futile" else "heading"
     heading = say(key, name=experiment.channel, weeks=counted(experiment.weeks, "week"))
-    return Topic.of("test", heading, text, paragraph(*_cost(context, experiment)), foot, anchor=_anchor(context))
-
-
-def _anchor(context: Context) -> str:
-    return "" if context.figures.experiments else "experiments"
+    return Topic.of("test", heading, text, cost, anchor="" if figures.experiments else "experiments")
 
 
 def strength_of(context: Context, experiment: NextTest) -> Literal["good", "weak", "futile"]:

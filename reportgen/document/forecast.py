@@ -31,12 +31,23 @@ def forecast_topic(context: Context) -> Topic | None:
     spend = printed.placed if figures.plan.label else printed.money(forecast.spend)
     text = paragraph(
         say("range", range=printed.amount_range(forecast.interval), dates=dates, spend=spend),
+        against_target(context, forecast),
         say("seasonal" if "season" in figures.model.allowed_for else "no_season"),
         say("stated", controls=listing(stated, 8)) if stated else None,
         say("unmeasured", names=listing(figures.plan.unmeasured_events)) if figures.plan.unmeasured_events else None,
     )
     heading = say("heading", when=forecast.label or dates, outcome=outcome)
     return Topic.of("forecast", heading, text, _figure(context, forecast) if forecast.by_row else None)
+
+
+def against_target(context: Context, forecast: Forecast) -> str | None:
+    """Return the forecast's gap to the approved target, from the figures as printed so that a reader's sum agrees."""
+    printed = context.printed
+    target = context.figures.request.approved_outcome if context.figures.request else None
+    if not target:
+        return None
+    gap = printed.rounded(forecast.outcome) / target - 1
+    return context.changed("plan.forecast.against_target", gap, target=printed.amount(target))
 
 
 def _figure(context: Context, forecast: Forecast) -> Figure:

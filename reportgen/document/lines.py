@@ -14,7 +14,7 @@ from reportgen.formats import Unit, places, power_for
 from reportgen.schema.figures import Line
 
 COMPACT_HEIGHT = 60
-FULL_HEIGHT = 105  # for undated data, where a line is most of what can be drawn
+FULL_HEIGHT = 80  # for undated data, where a line is most of what can be drawn
 FAR_ABOVE = 1.5  # times
 ROUNDING = 1e-9  # of the outcome
 
@@ -32,7 +32,10 @@ def _line(context: Context, label: str) -> Line:
 
 
 def _equation(context: Context, label: str) -> str:
+    """Return the line in words. One that is too steep to be a return says so, in place of its slope."""
     line = _line(context, label)
+    if _too_steep(context, {label: line}):
+        return context.words("lines")("heading.too_steep", name=label, share=context.fmt.percent(line.r2))
     return context.words("lines")(
         f"heading.{'rises' if line.slope >= 0 else 'falls'}",
         name=label,
@@ -41,14 +44,12 @@ def _equation(context: Context, label: str) -> str:
     )
 
 
-def _in_words(context: Context, label: str) -> list[str]:
-    say = context.words("lines.text")
-    figures = context.figures
+def _break_even(context: Context, label: str) -> str | None:
+    """Return the margin at which the channel would pay if its line were right, for a channel with a clear effect."""
     line = _line(context, label)
-    sentences = []
-    if line.break_even_margin and line.slope_interval[0] > 0 and figures.channels[label].evidence == "clear":
-        sentences.append(say("break_even", margin=context.printed.margin(line.break_even_margin)))
-    return sentences
+    if not line.break_even_margin or line.slope_interval[0] <= 0 or context.figures.channels[label].evidence != "clear":
+        return None
+    return context.words("lines.text")("break_even", margin=context.printed.margin(line.break_even_margin))
 
 
 def _ignored(context: Context) -> str:
@@ -57,19 +58,11 @@ def _ignored(context: Context) -> str:
     return terms(context, (*others, *model.allowed_for, *("controls",) * bool(model.controls)))
 
 
-def _against_the_model(context: Context, label: str) -> list[str]:
-    interval = context.figures.channels[label].return_interval
-    ignored = _ignored(context)
-    if not interval or not ignored or interval[0] <= _line(context, label).slope <= interval[1]:
-        return []
-    return [context.words("lines.text")("disagrees", terms=ignored)]
-
-
 def _line_topic(context: Context, label: str) -> Topic:
     is_full = not context.figures.about.grain
     drawn = _figures(context, label, FULL_HEIGHT if is_full else COMPACT_HEIGHT)
     beside = Beside(tuple((each,) for each in drawn), (0.3, 0.3, 0.4))
-    text = paragraph(*_in_words(context, label), *_against_the_model(context, label)) if is_full else None
+    text = paragraph(_break_even(context, label)) if is_full else None
     return Topic.of("line", _equation(context, label), text, beside, colour=context.colour(label))
 
 
@@ -189,4 +182,4 @@ def _scores(context: Context, fitted: dict[str, Line]) -> Topic:
     if figures.about.grain:  # the slopes' ranges are among the estimates, and a dated brief is long enough without more
         rows = [replace(row, cells=tuple(replace(cell, detail="") for cell in row.cells)) for row in rows]
     heading = say("heading", count=len(ranked), name=ranked[0], share=fmt.percent(best.r2))
-    return Topic.of("scores", heading, text, caution, Table.of([say(title) for title in titles], rows, "dense"), foot)
+    return Topic.of("scores", heading, text, Table.of([say(title) for title in titles], rows, "dense"), foot, caution)

@@ -1,6 +1,7 @@
 """This module compares other budgets with the proposal: a sentence on page 1, and a table in the plan."""
 
 from reportgen.document.blocks import Cell, Column, Field, Paragraph, Row, RowRole, Table, Topic, paragraph, table_of
+from reportgen.document.budget import usual_of
 from reportgen.document.context import BEYOND, Context
 from reportgen.formats import UNKNOWN
 from reportgen.schema.plan import Result, Scenario
@@ -42,10 +43,12 @@ def _is_supported(context: Context, option: Scenario) -> bool:
 
 
 def _options(context: Context) -> list[tuple[Scenario, Result]]:
-    """Return the scenarios to show with their results, less any that only repeats the proposal."""
+    """Return the scenarios to show with their results, less any that only repeats the proposal or its promise."""
     plan = context.figures.plan
     proposed = [move.proposed for move in plan.channels.values()]
     options = [(each, each.result) for each in plan.scenarios if each.result and _is_supported(context, each)]
+    if context.printed.usual == context.printed.requested == context.printed.placed:
+        options = [(option, result) for option, result in options if option.kind != "usual"]
     return [
         (option, result)
         for option, result in options
@@ -93,8 +96,25 @@ def _best(context: Context) -> Result | None:
 
 
 def options_note(context: Context) -> Paragraph | None:
-    """Return what a cut would do and which budget is the most profitable, unless the first action says so."""
-    return None if context.figures.plan.smaller_earns_more else paragraph(_cost_of_a_cut(context), best_budget(context))
+    """Return what a cut would do and whether another budget would earn more, unless the first action says so."""
+    if context.figures.plan.smaller_earns_more:
+        return None
+    return paragraph(_cost_of_a_cut(context), best_budget(context) or _gain_from_more(context))
+
+
+def _gain_from_more(context: Context) -> str | None:
+    """Return what a larger budget would add, if it raises profit over the whole of its range."""
+    more = scenario(context, "more")
+    if not more or not more.result or not (difference := more.against_proposal) or not difference.profit_interval:
+        return None
+    if difference.profit_interval[0] <= 0 or not context.has_estimate(more.result, context.figures.plan):
+        return None
+    return context.words("plan.options")(
+        "more_claimed" if context.figures.about.outcome_is_claimed else "more",
+        step=step_of(context, more.result),
+        gain=context.fmt.quantity(context.printed.gain(difference.gain, signed=False)),
+        profit=context.printed.profit_gain(difference.profit, signed=False),
+    )
 
 
 def _surely_gains(context: Context) -> bool:
@@ -136,11 +156,16 @@ def _cost_of_a_cut(context: Context) -> str | None:
     return say("more_profit" if difference.profit > 0 else "less_profit", step=step, lost=lost, profit=profit)
 
 
+def adds_nothing_to_page_one(context: Context) -> bool:
+    """Return whether the only options are a little less or more of spend that shows no effect."""
+    return not context.is_clear and all(option.kind in ("less", "more") for option, _ in _options(context))
+
+
 def options_topic(context: Context) -> Topic | None:
     say = context.words("plan.options")
     plan = context.figures.plan
     options = _options(context)
-    if not plan.scenarios:
+    if not plan.scenarios or adds_nothing_to_page_one(context):
         return None
     has_ranges_only = not all(context.has_estimate(result, plan) for _, result in options)
     foot = paragraph(
@@ -160,10 +185,10 @@ def options_topic(context: Context) -> Topic | None:
         heading = say(
             "heading_best" if _surely_gains(context) else "heading_best_maybe", budget=context.printed.placed_in(best)
         )
-    return Topic.of("options", heading, options_table(context), paragraph(*_left_out(context)), foot)
+    return Topic.of("options", heading, options_table(context), paragraph(*left_out(context)), foot)
 
 
-def _left_out(context: Context) -> list[str]:
+def left_out(context: Context) -> list[str]:
     """Return a sentence for each option that a reader would look for in the table, saying why it is not there."""
     say = context.words("plan.left_out")
     plan = context.figures.plan
@@ -193,9 +218,26 @@ def named_splits(context: Context) -> Topic | None:
     chunks = [named[at : at + MOST_SIDE_BY_SIDE] for at in range(0, len(named), MOST_SIDE_BY_SIDE)]
     is_searched = not plan.hold_reason and any(option.kind != "named" for option, _ in named)
     foot = paragraph(
-        say("limits", limit=context.fmt.stated_percent(plan.max_change)) if is_searched else None, role="foot"
+        say("limits", limit=context.fmt.stated_percent(plan.max_change)) if is_searched else None,
+        say("held_back", names=context.few(names)) if (names := _cut_though_profitable(context, named)) else None,
+        role="foot",
     )
     return Topic.of(key, say(f"heading_{key}"), *(_side_by_side(context, each) for each in chunks), foot)
+
+
+def _cut_though_profitable(context: Context, options: list[tuple[Scenario, Result]]) -> list[str]:
+    """Return the channels that the most profitable budget cuts only because their share may not grow further."""
+    best = next((result for option, result in options if option.kind == "most_profitable"), None)
+    if not best:
+        return []
+    break_even = context.figures.about.break_even_return or 0
+    return [
+        label
+        for label, channel in context.figures.channels.items()
+        if channel.evidence == "clear"
+        and (channel.marginal_return or 0) > break_even
+        and best.channels[label].proposed < usual_of(best.channels[label])
+    ]
 
 
 def _side_by_side(context: Context, named: list[tuple[Scenario, Result]]) -> Table:

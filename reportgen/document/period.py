@@ -22,16 +22,26 @@ BARS_HEIGHT = 100
 def period_section(context: Context, more_summary: Comment | None) -> Section:
     say = context.words("period")
     more = Topic.of("summary", say("summary"), more_summary) if more_summary else None
-    if not context.figures.about.grain or context.figures.pacing:
-        return Section.of(context.common("team"), more)
-    history = Topic.of("history", _heading(context), _history(context), _parts(context))
-    return Section.of(say("label"), history, more, _bridges(context), _base(context), restated_topic(context))
+    topics = []
+    if context.figures.about.grain and not context.figures.pacing:
+        topics = [topic for make in (_course, _bridges, _base, restated_topic) if (topic := make(context))]
+    return Section.of(say("label") if topics else context.common("team"), *topics[:1], more, *topics[1:])
+
+
+def _course(context: Context) -> Topic | None:
+    """Return the outcome's history, unless there is no split to draw and the forecast's chart already shows it."""
+    forecast = context.figures.forecast
+    if not context.is_clear and forecast and forecast.by_row:
+        return None
+    return Topic.of("history", _heading(context), _history(context), _parts(context))
 
 
 def _heading(context: Context) -> str:
     period = context.figures.period
     printed = context.printed
     key = "estimated" if context.is_clear and period.base_share is not None else "measured"
+    if key == "estimated" and context.figures.about.outcome_is_claimed:
+        key = "claimed"
     return context.words("period.heading")(key, outcome=printed.outcome, incremental=printed.incremental)
 
 
@@ -44,8 +54,8 @@ def _parts(context: Context) -> Paragraph | None:
     )
     if not context.is_clear or period.base_share is None or not rest:
         return None
-    amounts = {"base": printed.base, "incremental": printed.incremental, "rest": printed.amount(rest)}
-    return paragraph(context.words("period.history")("parts", **amounts), role="foot")
+    amounts = {"base": printed.base, "incremental": printed.incremental, "rest": printed.amount(abs(rest))}
+    return paragraph(context.words("period.history")("under" if rest > 0 else "over", **amounts), role="foot")
 
 
 def _history(context: Context) -> Figure:
@@ -113,21 +123,27 @@ def _waterfall(steps: tuple[Bar, ...], total: Bar) -> Waterfall:
     return Waterfall(steps, total, float(np.clip(BARS_HEIGHT / (len(steps) + 1), *PITCHES)))
 
 
+def _largest_step(chart: Waterfall) -> Bar:
+    return max(chart.steps, key=lambda step: abs(step.value))
+
+
 def _bridges(context: Context) -> Topic | None:
     say = context.words("period.bridge")
     figures = context.figures
     if not figures.comparisons:
         return None
     charts = [bridge(context, then) for then in figures.comparisons]
+    if not context.is_clear and all(_largest_step(chart) is chart.steps[-1] for chart in charts):
+        return None  # the charts would only show that the change is unexplained
     drawn = []
     for then, chart in zip(figures.comparisons, charts, strict=True):
         before = context.printed.amount(then.account.outcome)
         caption = say("caption", then=then.label, before=before, now=context.printed.outcome)
         drawn.append(Figure(caption, say("alt", then=then.label, parts=described(chart.steps)), chart))
-    largest = max(charts[0].steps, key=lambda step: abs(step.value))
+    largest = _largest_step(charts[0])
     key = next((key for key in ("base", "season", "holidays") if largest.name == say(key)), "named")
     key = "rest" if largest is charts[0].steps[-1] else "several" if largest.colour == SEVERAL else key
-    heading = say(f"heading.{key}", then=figures.comparisons[0].label, name=largest.name)
+    heading = say(f"heading.{key}", then=figures.comparisons[0].label, name=largest.name, amount=largest.text)
     foot = paragraph(
         say("estimates"),
         say("factors", names=names) if len(names := listing(figures.model.controls)) > LONGEST_CONTROLS else None,
@@ -161,9 +177,9 @@ def _base(context: Context) -> Topic | None:
     moves = _base_moves(context)
     shown = [name for name in moves if printed.rounded(moves[name])][:MOST_BASE_PARTS]
     stepped = say("stepped", dates=listing(map(context.fmt.day, model.steps))) if model.steps else None
-    if not shown or (len(shown) == 1 and not context.is_clear):
+    if not shown or not context.is_clear:
         return Topic.of("base", say("steady"), paragraph(stepped)) if stepped else None
-    bars = [bar(context, name, printed.rounded(moves[name]), BASE, signed=True) for name in shown]
+    bars = [bar(context, capitalised(name), printed.rounded(moves[name]), BASE, signed=True) for name in shown]
     if smaller := printed.rounded(sum(amount for name, amount in moves.items() if name not in shown)):
         bars.append(bar(context, say("smaller"), smaller, BASE, signed=True))
     total = bar(context, say("together"), sum(each.value for each in bars), context.figures.about.colour, signed=True)
@@ -171,11 +187,11 @@ def _base(context: Context) -> Topic | None:
     figure = Figure(say("caption"), alt, _waterfall(tuple(bars), total))
     level = printed.amount(printed.base_value - total.value)
     text = paragraph(
-        say("level", base=printed.base, level=level) if context.is_clear else None,
+        say("level", base=printed.base, level=level),
         say("controls") if model.controls else None,
         stepped,
     )
-    name = say("the_season") if bars[0].name == say("season") else bars[0].name
+    name = say("the_season") if shown[0] == say("season") else shown[0]
     heading = say("added" if bars[0].value > 0 else "took", name=name, amount=printed.amount(abs(bars[0].value)))
     if len(bars) == 1:
         return Topic.of("base", heading, text)

@@ -7,7 +7,7 @@ from reportgen.document.channel_rows import last_year, spent_a_year_before
 from reportgen.document.chart_specs import Ranges, Span, described
 from reportgen.document.context import Context, flagged
 from reportgen.document.forecast import forecast_topic
-from reportgen.document.options import is_beyond, named_splits, options_topic
+from reportgen.document.options import adds_nothing_to_page_one, is_beyond, left_out, named_splits, options_topic
 from reportgen.document.request import usual_basis
 from reportgen.formats import UNKNOWN, listing
 from reportgen.schema.plan import Move
@@ -33,23 +33,34 @@ def _moves(context: Context) -> Topic:
     plan = context.figures.plan
     raised, cut = moved_channels(context)
     is_moved = bool(raised or cut)
-    usual = paragraph(usual_basis(context), *_usual_changes(context))
     text = paragraph(
+        usual_basis(context),
+        *_usual_changes(context),
         why_hold(context) if plan.hold_reason or not is_moved else None,
         *(_expected(context) if is_moved else ()),
         say("below_cost", names=listing(losing, 4)) if (losing := _raised_below_cost(context)) else None,
         say("rising", names=listing(rising, 4)) if (rising := _with_rising_returns(context)) else None,
+        *(left_out(context) if adds_nothing_to_page_one(context) else ()),
     )
-    is_limited = any(move.stopped_by == "max_change" for move in plan.channels.values())
-    # Page 1 already has all that the table would say of a plan that changes nothing and has no budget by channel.
-    table = _moves_table(context, is_moved) if is_moved or _approved(context) or plan.unspent else None
+    capped = [label for label, move in plan.channels.items() if move.stopped_by == "max_change"]
+    limit = context.fmt.stated_percent(plan.max_change)
+    table = _moves_table(context, is_moved) if _needs_table(context, is_moved) else None
     foot = paragraph(
-        say("limit", limit=context.fmt.stated_percent(plan.max_change)) if is_limited else None,
+        say("limit" if table else "capped", limit=limit, names=context.few(capped)) if capped else None,
         say("set_aside") if plan.set_aside else None,
-        context.beyond_note() if is_beyond(plan) else None,
+        context.beyond_note() if table and is_beyond(plan) else None,
         role="foot",
     )
-    return Topic.of("moves", _moves_heading(context, raised, cut), usual, text, table, foot if table else None)
+    return Topic.of("moves", _moves_heading(context, raised, cut), text, table, foot)
+
+
+def _needs_table(context: Context, is_moved: bool) -> bool:
+    """Return whether a table of the moves would say more than page 1's table of spent and proposed amounts."""
+    plan = context.figures.plan
+    budgets = context.printed.budgets
+    has_own_limit = any(move.stopped_by not in (None, "max_change") for move in plan.channels.values())
+    has_more = budgets.usual != budgets.spent or has_own_limit or bool(plan.set_aside)
+    return (is_moved and has_more) or bool(_approved(context) or plan.unspent)
 
 
 def _expected(context: Context) -> list[str | None]:
@@ -101,13 +112,15 @@ def _moves_table(context: Context, is_moved: bool) -> Table:
     proposed = amounts(budgets.proposed, own=True)
     for at, move in enumerate(plan.channels.values()):
         proposed[at] = flagged(proposed[at], move.beyond_observed)
+    has_usual = budgets.usual != budgets.spent
+    change_title = say("change" if has_usual else "change_from_spent")
     columns: list[Column | None] = [
         (Field(context.common("channel")), [*names, *set_aside, context.common("total")]),
         (Field(say("spent"), basis="measured"), amounts(budgets.spent)),
         (Field(say("year_before", then=last_year(context)), basis="measured"), amounts(spent_a_year_before(context))),
         (Field(say("approved"), basis="planned"), amounts(budgets.parts(approved) if approved else {})),
-        (Field(say("usual"), basis="planned"), amounts(budgets.usual)) if budgets.usual != budgets.spent else None,
-        (Field(say("change"), basis="planned"), amounts(changes, signed=True, own=True)) if is_moved else None,
+        (Field(say("usual"), basis="planned"), amounts(budgets.usual)) if has_usual else None,
+        (Field(change_title, basis="planned"), amounts(changes, signed=True, own=True)) if is_moved else None,
         (Field(say("proposed"), basis="planned"), proposed),
         (Field(say("limit"), "words", "planned"), [*limits, *blanks, ""]),
     ]
@@ -116,8 +129,7 @@ def _moves_table(context: Context, is_moved: bool) -> Table:
 
 def _limit(context: Context, move: Move) -> str:
     """Return the limit that kept a channel's budget from moving further, if one did."""
-    limit = context.fmt.stated_percent(context.figures.plan.max_change)
-    return context.words("plan.limit")(move.stopped_by, limit=limit) if move.stopped_by else UNKNOWN
+    return context.words("plan.limit")(move.stopped_by) if move.stopped_by else UNKNOWN
 
 
 def _raised_below_cost(context: Context) -> list[str]:

@@ -133,8 +133,8 @@ class Printed:
     def gain(self, value: float, signed: bool = True) -> str:
         return self._fmt.amount(value, "outcome", self.gain_unit, signed)
 
-    def gain_range(self, result: Result | AgainstProposal) -> str:
-        return _range(*map(self.gain, result.gain_interval))
+    def gain_range(self, result: Result | AgainstProposal, signed: bool = True) -> str:
+        return _range(*(self.gain(end, signed) for end in result.gain_interval))
 
     def profit_gain(self, value: float | None, signed: bool = True) -> str:
         return self._fmt.amount(value, "money", self.profit_gain_unit, signed)

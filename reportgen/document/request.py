@@ -5,7 +5,7 @@ from reportgen.document.blocks import Paragraph, paragraph
 from reportgen.document.channel_rows import last_year
 from reportgen.document.context import Context
 from reportgen.formats import listing
-from reportgen.schema.budget import Against
+from reportgen.schema.budget import Against, UnequalWeeks
 from reportgen.schema.figures import Figures
 
 MOST_WARNINGS = 4
@@ -41,6 +41,10 @@ def request(context: Context) -> str:
     if context.figures.plan.smaller_earns_more:
         return say("too_large", requested=requested)
     asked = context.figures.request
+    if asked and asked.weeks:
+        length = context.rows(asked.weeks.planned)
+        key = "decision.request.per_week"
+        return context.changed(key, asked.weeks.change_per_week, requested=requested, length=length)
     if asked and asked.total.last_period and asked.total.last_period.share is not None:
         return context.changed("decision.request.last_period", asked.total.last_period.share, requested=requested)
     against = _comparisons(context)
@@ -53,11 +57,12 @@ def lede(context: Context) -> Paragraph | None:
     plan = context.figures.plan
     printed = context.printed
     budgets = printed.budgets
-    against = _comparisons(context)[0 if plan.smaller_earns_more else 1 :]
+    weeks = context.figures.request.weeks if context.figures.request else None
+    against = _comparisons(context)[0 if plan.smaller_earns_more or weeks else 1 :]
     aside = printed.money(sum(budgets.set_aside.values()))
     return paragraph(
-        say("against", against=listing(against)) if against else None,
-        _lengths(context),
+        say("in_total" if weeks else "against", against=listing(against)) if against else None,
+        _lengths(context, weeks) if weeks else None,
         _basis(context),
         _driver(context),
         say("usual", usual=printed.usual) if not _comparisons(context) and printed.requested != printed.usual else None,
@@ -69,16 +74,11 @@ def lede(context: Context) -> Paragraph | None:
     )
 
 
-def _lengths(context: Context) -> str | None:
-    """Return a sentence that the request covers more or fewer weeks than the period that it is compared with."""
-    figures = context.figures
-    against = figures.request.total.last_period if figures.request else None
-    if not against or not figures.forecast or figures.period.basis == "days" or context.grain != "week":
-        return None
-    if figures.forecast.rows == figures.period.rows:
-        return None
-    lengths = {"planned_length": context.rows(figures.forecast.rows), "length": context.rows(figures.period.rows)}
-    return context.words("decision.lede")("longer", **lengths)
+def _lengths(context: Context, weeks: UnequalWeeks) -> str:
+    """Return a sentence that the request covers more or fewer weeks than the periods that it is compared with."""
+    key = "longer_than_both" if weeks.year_before == weeks.last_period else "longer"
+    lengths = {"planned_length": context.rows(weeks.planned), "length": context.rows(weeks.last_period)}
+    return context.words("decision.lede")(key, **lengths)
 
 
 def _driver(context: Context) -> str | None:

@@ -64,13 +64,19 @@ def scorecard_section(context: Context) -> Section:
     )
 
 
+def has_channel_table(context: Context) -> bool:
+    """Return whether a table of channels would say more than page 1, by comparing them with claims or with the past."""
+    has_comparisons = bool(comparisons(context)) and len(context.figures.channels) > 1
+    return bool(context.figures.scorecard) and (context.has_claims or has_comparisons)
+
+
 def _channels(context: Context, scorecard: Scorecard) -> Topic | None:
     """Return each channel's spend against the earlier periods, with its platform's ROAS beside ours."""
     say = context.words("scorecard.channels")
     printed = context.printed
     scores = scorecard.channels
     earlier = comparisons(context)
-    if not context.has_claims and (not earlier or len(scores) == 1):
+    if not has_channel_table(context):
         return None
     spent = printed.budgets.spent
     shares = [100 * (score.now.share or 0) for score in scores.values()]
@@ -87,15 +93,20 @@ def _channels(context: Context, scorecard: Scorecard) -> Topic | None:
         columns += _earlier_spend(context, scorecard, comparison)
     claims = [printed.rate(score.now.reported_return) for score in scores.values()]
     columns.append((Field(context.common("platform_roas"), basis="claimed"), [*claims, ""]))
-    if (context.has_claims or context.has_clear_channel) and not context.figures.pacing:
+    if not context.figures.pacing:
         channels = context.figures.channels.values()
         cells = [context.rate_cell(each.return_, each.return_interval, each.evidence == "unclear") for each in channels]
         columns.append((Field(context.common("incremental_roas"), basis="estimated"), [*cells, ""]))
     largest = max(spent, key=spent.__getitem__)
     heading = _mover_heading(context, scorecard) or say("largest", name=largest, spend=printed.spend_of(largest))
     break_even = context.figures.about.break_even_return
-    has_roas = context.fmt.is_money and (context.has_claims or context.has_clear_channel)
-    foot = paragraph(say("break_even", rate=printed.rate(break_even)) if break_even and has_roas else None, role="foot")
+    has_estimates = not context.figures.pacing
+    has_roas = context.fmt.is_money and (context.has_claims or has_estimates)
+    foot = paragraph(
+        say("break_even", rate=printed.rate(break_even)) if break_even and has_roas else None,
+        say("unclear") if has_estimates and printed.has_unclear else None,
+        role="foot",
+    )
     return Topic.of("channels", heading, table_of(columns, with_total(len(scores))), foot)
 
 

@@ -2,6 +2,7 @@
 
 from reportgen.document.blocks import Beside, Block, Figure, Paragraph
 from reportgen.document.chart_specs import Bar, Waterfall, described
+from reportgen.document.claims import exceeds_claims
 from reportgen.document.context import Context
 from reportgen.document.palette import BASE, ORGANIC, SEVERAL, UNEXPLAINED
 
@@ -81,7 +82,8 @@ def _fact(context: Context) -> Paragraph:
     assert period.base_share_interval
     low, high = map(context.fmt.percent, period.base_share_interval)
     key = "claimed" if context.figures.about.outcome_is_claimed else "anyway"
-    return Paragraph(say(key, low=low, high=high), "fact", context.fmt.percent(period.base_share))
+    sentences = [say(key, low=low, high=high), *[say("above_claims")] * exceeds_claims(context)]
+    return Paragraph(" ".join(sentences), "fact", context.fmt.percent(period.base_share))
 
 
 def overview(context: Context) -> Block:

@@ -20,6 +20,7 @@ from reportgen.document.claims import has_platform_figures
 from reportgen.document.context import Context
 from reportgen.document.experiments import experiments_topic, next_experiment_topic
 from reportgen.document.rounding import estimate_unit
+from reportgen.document.scorecard import has_channel_table
 from reportgen.formats import UNKNOWN, counted, listing
 from reportgen.schema.figures import ChannelFigures, DataAloneReturn, Errors
 from reportgen.wording import LANGUAGE
@@ -52,20 +53,25 @@ def terms(context: Context, names: tuple[str, ...]) -> str:
 
 
 def _estimates(context: Context) -> Topic:
+    """Return how the full model reaches its estimates, beside the simpler methods unless all are unclear."""
     say = context.words("trust.estimates")
-    model = context.figures.model
+    figures = context.figures
+    model = figures.model
     allowed_for = (*model.allowed_for, *("events",) * bool(model.events), *("controls",) * bool(model.controls))
+    is_settled = not model.sampling or model.sampling.converged
+    has_table = context.has_clear_channel or not is_settled or not has_channel_table(context)
     text = paragraph(
         None if context.is_clear else say("not_nothing"),
-        say("ways" if context.has_clear_channel else "ways_unclear"),
+        say("ways" if has_table else "one_way"),
         say("allows", terms=terms(context, allowed_for)) if allowed_for else None,
     )
     clarity = paragraph(
-        say("bayesian") if context.figures.assumptions else None,
-        say("with_tests") if context.figures.experiments else None,
+        say("bayesian" if has_table else "bayesian_alone") if figures.assumptions else None,
+        say("with_tests") if figures.experiments else None,
+        None if has_platform_figures(context) else say("platforms"),
     )
-    foot = paragraph(*_credits(context), None if has_platform_figures(context) else say("platforms"), role="foot")
-    return Topic.of("estimates", _heading(context), text, _estimates_table(context), foot, clarity)
+    table = _estimates_table(context) if has_table else None
+    return Topic.of("estimates", _heading(context), text, table, clarity, paragraph(*_credits(context)))
 
 
 def _latest_experiment(context: Context, label: str) -> Cell | str:
@@ -125,7 +131,7 @@ def _credits(context: Context) -> list[str]:
         key = "twice" if credit.double_counted > DOUBLE_COUNTED_ABOVE * abs(credit.alone) else "credits"
         sentences.append(say(key, alone=context.fmt.quantity(alone), together=together, excess=excess))
     is_more = figures.period.incremental > MORE_THAN_A_LINE * credit.together
-    if context.is_clear and is_more and "bends" in figures.model.allowed_for:
+    if sentences and context.is_clear and is_more and "bends" in figures.model.allowed_for:
         sentences.append(say("more_dated" if figures.about.grain else "more", amount=context.printed.incremental))
     return sentences
 
@@ -191,13 +197,18 @@ def _backtest(context: Context) -> Topic | None:
     verdict = say("helps" if backtest.marketing_helps else "no_help") if overall.model and overall.no_media else None
     fields = [Field(say(key)) for key in ("error", "model", "no_media", "last_year")]
     table = table_of(list(zip(fields, zip(*rows, strict=True), strict=True)), roles[: len(rows)])
-    text = paragraph(say("how"), verdict, say("no_proof"))
-    return Topic.of("backtest", say("heading", error=fmt.percent(overall.model)), text, table)
+    heading = say("heading", error=fmt.percent(overall.model))
+    without = say("without", error=fmt.percent(overall.no_media)) if verdict else None
+    if not context.has_clear_channel:  # there is then no estimate for the table to support
+        return Topic.of("backtest", heading, paragraph(say("how"), without, verdict))
+    return Topic.of("backtest", heading, paragraph(say("how"), without, verdict, say("no_proof")), table)
 
 
 def _findings(context: Context) -> Topic | None:
     say = context.words("trust.findings")
     findings = [each for each in context.figures.findings if each.severity == "warning" or not context.figures.pacing]
+    if not context.has_clear_channel:  # the section's heading has said so
+        findings = [each for each in findings if each.code != "unclear"]
     items = tuple(
         Paragraph(f"{each.message} {each.advice}", each.severity, say(each.severity, title=each.title))
         for each in findings

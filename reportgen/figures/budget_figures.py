@@ -7,7 +7,7 @@ from reportgen.figures.activity import change, ratio
 from reportgen.figures.timeline import is_covered
 from reportgen.periods import Period
 from reportgen.plan.approved import ApprovedPeriod
-from reportgen.schema.budget import Against, BudgetAgainstActual, BudgetRequest, RequestLine, Variance
+from reportgen.schema.budget import Against, BudgetAgainstActual, BudgetRequest, RequestLine, UnequalWeeks, Variance
 from reportgen.schema.plan import Plan
 
 SAME_LENGTH = 0.1  # two spans of dates are comparable if their lengths are within this share
@@ -57,7 +57,23 @@ def request(plan: Plan, dataset: Dataset, planned: Period | None, approved: Appr
     is_all_approved = all(approved.covers(label) or not move.proposed for label, move in plan.channels.items())
     totals = [sum(amounts.values()) if amounts else None for amounts in (last, year_before)]
     total = _line(plan.total - plan.unspent, *totals, approved.spend if is_all_approved else None)
-    return BudgetRequest(total, channels, a_year_ago.label if a_year_ago else None)
+    weeks = _unequal_weeks(dataset, total, planned, a_year_ago) if planned else None
+    return BudgetRequest(total, channels, a_year_ago.label if a_year_ago else None, weeks, approved.outcome)
+
+
+def _unequal_weeks(
+    dataset: Dataset, total: RequestLine, planned: Period, a_year_ago: Period | None
+) -> UnequalWeeks | None:
+    """Return the periods' lengths if they differ, as they can where a period is made of whole weeks."""
+    calendar = dataset.calendar
+    if dataset.days or not calendar or calendar.grain != "week" or not total.last_period:
+        return None
+    coming, last = len(calendar.rows_in(planned)), len(dataset.reported.rows)
+    if coming in (last, 0):
+        return None
+    per_week = change(total.amount / coming, total.last_period.amount / last)
+    year_before = len(calendar.rows_in(a_year_ago)) if a_year_ago else None
+    return None if per_week is None else UnequalWeeks(coming, last, year_before, per_week)
 
 
 def _is_comparable(dataset: Dataset, planned: Period | None) -> bool:

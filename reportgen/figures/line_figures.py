@@ -56,10 +56,10 @@ def round_budgets(lowest: float, highest: float) -> list[float]:
 
 
 def together(dataset: Dataset, screening: Screening) -> tuple[Together, float]:
-    """Return the joint fit, and the outcome that it credits to the channels over the period."""
+    """Return the fit on all the channels' spend at once, and the outcome that it credits to them over the period."""
     columns = np.zeros((len(dataset), len(screening.groups)))
     for at, group in enumerate(screening.groups):
-        columns[:, at] = dataset.exposure(group)
+        columns[:, at] = dataset.cost[:, list(group.indices)].sum(axis=1)
     fit = fit_lines(dataset.outcome[dataset.fitted], columns[dataset.fitted])
     own = {group.name: at for at, group in enumerate(screening.groups, start=1) if group.is_single}
     figures = Together(

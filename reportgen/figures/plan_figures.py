@@ -53,7 +53,7 @@ def planned(analysis: Analysis, settings: Settings, approvals: Approvals, market
     steps = {kind: planner.split(total.amount * times) for kind, times in STEPS.items() if has_steps}
 
     amounts = np.array([proposal.amounts[label] for label in analysis.dataset.labels])
-    in_doubt, design = choose_experiment(planner, analysis.model)
+    in_doubt, design = choose_experiment(planner, analysis.model, amounts)
     to_test = None if in_doubt is None else analysis.dataset.labels[in_doubt]
     regions, across_regions = regional_plan(planner, proposal.amounts)
     plan = Plan(

@@ -56,16 +56,23 @@ class PausedReturns:
     counted_share: float = 1.0  # the share of that return which falls before the cooldown ends
 
 
-def choose_experiment(planner: Planner, model: Model) -> tuple[int | None, ExperimentDesign | None]:
-    """Return the position of the channel to test, and the best pause of it. Undated data has no design."""
+def choose_experiment(planner: Planner, model: Model, proposed: Array) -> tuple[int | None, ExperimentDesign | None]:
+    """Return the position of the channel to test, and the best pause of it. Undated data has no design.
+
+    `proposed` is the plan's amount for each channel, which is the spend that a pause would hold back.
+    """
     dataset = model.dataset
     running = running_experiments(dataset, planner.settings.config.experiments)
     lines = {at: planner.lines[label] for at, label in enumerate(dataset.labels) if at not in running.channels}
-    doubts = {at: line.usual * _doubt(line.response, model) for at, line in lines.items() if line.usual > 0}
+    doubts = {
+        at: proposed[at] * _doubt(line.response, model)
+        for at, line in lines.items()
+        if min(line.usual, proposed[at]) > 0
+    }
     ranked = sorted(doubts, key=lambda at: -doubts[at])[:CHANNELS_TRIED]
     if not ranked or not dataset.calendar:
         return next(iter(ranked), None), None
-    designs = [design for at in ranked for design in _designs(planner, model, at, running.is_busy)]
+    designs = [design for at in ranked for design in _designs(planner, model, at, proposed[at], running.is_busy)]
     best = _best(designs, doubts)
     return best.channel, best
 
@@ -94,10 +101,10 @@ def _average_draws(response: Response) -> Array:
     return response.effect.draws(response.totals(np.array([response.usual]))[0, 0] / response.usual)
 
 
-def _designs(planner: Planner, model: Model, channel: int, is_busy: Array) -> Iterator[ExperimentDesign]:
+def _designs(planner: Planner, model: Model, channel: int, budget: float, is_busy: Array) -> Iterator[ExperimentDesign]:
     """Yield each possible pause of the channel, with what it would cost and what it would tell."""
     dataset = model.dataset
-    spend_a_row = float(planner.lines[dataset.labels[channel]].usual / planner.outlook.shares.sum())
+    spend_a_row = float(budget / planner.outlook.shares.sum())
     returns_for = cache(partial(_returns, planner, model, channel, spend_a_row))
     lately = dataset.outcome[dataset.fitted[-dataset.rows_a_year :]]
     most_at_stake = AFFORDABLE * float(np.abs(lately).mean()) * dataset.rows_a_quarter

@@ -78,10 +78,22 @@ class RequestLine:
 
 
 @dataclass(frozen=True)
+class UnequalWeeks:
+    """This class compares the request by the week, where the planned period has more or fewer weeks than the last."""
+
+    planned: int
+    last_period: int
+    year_before: int | None
+    change_per_week: float  # as a share of the last period's spend per week
+
+
+@dataclass(frozen=True)
 class BudgetRequest:
     total: RequestLine  # with what is set aside, and without what the limits leave unspent
     channels: dict[str, RequestLine]
     year_before_label: str | None = None
+    weeks: UnequalWeeks | None = None
+    approved_outcome: float | None = None  # the target for the planned period
 
 
 @dataclass(frozen=True)

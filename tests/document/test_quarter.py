@@ -51,7 +51,7 @@ def test_with_no_clear_channel_page_one_shows_what_was_measured_and_claimed(shop
     assert not any(channel.evidence == "clear" for channel in figures.channels.values())
     assert f"Sales rose {growth(files['sales'], 'Net sales', '2026Q3', '2026Q2'):.0%}" in page.result
     meta = growth(files["meta"], "Amount spent (USD)", "2026Q3", "2026Q2")
-    assert texts(page.channels, "Against the quarter before")[1] == f"{meta:+.0%}"
+    assert texts(page.channels, "Change on the quarter before")[1] == f"{meta:+.0%}"
     assert [label for label, _, _ in page.channels.bands()] == ["", "Measured", "Claimed", "Plan"]
     spend = (
         quarter(files["google"], "2026Q3")["Cost"].sum() + quarter(files["meta"], "2026Q3")["Amount spent (USD)"].sum()
@@ -72,7 +72,8 @@ def test_the_actions_name_the_wasteful_campaign_and_end_with_the_experiment(shop
     worst = (meta @ [1, -0.45]).idxmax()  # at the shop's margin, every Google campaign loses less
     review = next(action for action in actions if worst in action.lead)
     amounts = [value(amount) for amount in re.findall(r"\$[\d,]+", review.text)]
-    assert amounts == pytest.approx(meta.loc[worst].tolist(), abs=1)
+    assert amounts[:2] == pytest.approx(meta.loc[worst].tolist(), abs=1)
+    assert amounts[2] == pytest.approx(meta.loc[worst] @ [1, -0.45], rel=0.005)
     assert len(actions) <= 3
     assert f"${-figures.next_test.profit_interval[0]:,.0f}"[:3] in actions[-1].text
     assert figures.next_test.channel in actions[-1].lead + actions[-1].text
@@ -104,6 +105,35 @@ def test_sections_that_would_only_repeat_unclear_are_left_out(shop):
     assert not document.plan.topic("next")
     assert [topic.name for topic in document.lines.topics] == ["scores", "line", "line"]
     assert len(document.decision.caveats) == 3
+
+
+def test_the_next_experiment_holds_back_proposed_and_not_usual_spend(shop):
+    experiment = shop[0].next_test
+    weekly = shop[0].plan.channels[experiment.channel].proposed * 7 / 92
+    assert experiment.spend == pytest.approx(weekly * experiment.weeks * experiment.share, rel=0.01)
+
+
+def test_the_line_for_all_channels_fits_no_worse_than_any_alone_where_impressions_are_given(shop):
+    assert shop[0].together.r2 >= max(line.r2 for line in shop[0].alone.values())
+
+
+def test_page_one_says_which_channels_miss_break_even_on_their_own_claims(shop):
+    figures, files = shop
+    google = quarter(files["google"], "2026Q3")
+    assert 0.45 * google["Conv. value"].sum() < google["Cost"].sum()
+    assert "Google and Meta fell short" in page_one(figures)
+
+
+def test_the_forecast_is_set_against_the_approved_target(shop):
+    forecast = document_of(shop[0]).plan.topic("forecast")
+    assert "the approved target of $370,000" in forecast.blocks[0].text
+
+
+def test_a_cut_from_usual_spend_that_is_still_a_rise_is_called_both(example):
+    tv = example.plan.channels["TV"]
+    split = replace(example.plan, channels=example.plan.channels | {"TV": replace(tv, usual=tv.proposed + 9000)})
+    assert tv.proposed > tv.current
+    assert re.search(r"Spend on TV[^.]* would still be higher", page_one(replace(example, plan=split)))
 
 
 def test_a_claim_is_not_called_too_high_when_only_the_prior_says_so(shop):
@@ -156,7 +186,7 @@ def test_no_budget_is_called_most_profitable_under_a_warning_that_marketing_does
 
 @pytest.mark.parametrize(
     ("smallest", "words"),
-    [(1, "would probably show an effect"), (3, "could miss a channel that pays"), (100, "No test is worth running")],
+    [(1, "The test could detect"), (3, "might miss a channel that pays"), (100, "unlikely to reach")],
 )
 def test_an_experiment_is_urged_only_as_far_as_it_could_detect_anything(example, smallest, words):
     experiment = replace(example.next_test, channel="Social", smallest_return=smallest)  # break-even is 2.5
@@ -191,9 +221,15 @@ def test_a_progress_report_takes_two_pages_and_says_what_is_left(tmp_path):
     assert "The request" not in " ".join(pages)
 
 
-def test_the_retailer_takes_seven_pages(public_data):
+def test_the_retailer_takes_seven_pages_and_compares_a_longer_quarter_by_the_week(public_data):
     file = public_data / "retailer_weekly.csv"
     channels = [name for name in pd.read_csv(file, nrows=0) if name.startswith("mdsp_")]
     config = {"data": str(file), "date": "wk_strt_dt", "outcome": {"column": "sales", "unit": "money"}}
     config |= {"channels": channels, "controls": {"Markdowns": "mrkdn_pdm"}, "currency": "USD", "margin": "35%"}
-    assert len(pdf_pages(*reportgen.build(config).save("out", "pdf"))) <= 7
+    report = reportgen.build(config)
+    pages = pdf_pages(*report.save("out", "pdf"))
+    assert len(pages) <= 7
+    spent = pd.read_csv(file, index_col=0).loc["2018-04-01":"2018-06-30", channels].sum(axis=1)
+    change = report.to_dict()["plan"]["total"] / 14 / spent.mean() - 1
+    assert f"for 14 weeks, which is {abs(change):.1%} {'less' if change < 0 else 'more'} per week" in pages[0]
+    assert "for each $1 spent" not in " ".join(pages[2:])  # no heading gives a line's slope as if it were a return

@@ -82,9 +82,7 @@ def _mark(canvas: Canvas, mark: Mark, x: Scale, y: Scale) -> None:
         canvas.text(middle, min(level + 8, canvas.height - 4), mark.text, "center", INK, bold=True)
         return
     canvas.dots(across, level, "#ffffff", 3.3)
-    beside = np.clip(
-        across + {"left": half, "center": 0, "right": -half}[mark.align], x.start + half, canvas.width - half - 2
-    )
+    beside = np.clip(across + half, x.start + half, canvas.width - half - 2)  # to the right, under a rising curve
     canvas.text(beside, level + (-8 if level > y.start + 12 else 17), mark.text, "center", INK)
 
 

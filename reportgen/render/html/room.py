@@ -18,14 +18,14 @@ CHART_LINES = 6
 LETTERS_A_LINE = 110
 
 
-def column_letters(table: Table) -> list[float]:
-    """Return each column's width in letters. Titles, and then long names, stay on one line if there is room."""
+def column_letters(table: Table, line: int = ROOMY) -> list[float]:
+    """Return each column's width in letters. Titles, and then long names, stay whole if a `line` has room."""
     places = range(len(table.fields))
     widths = [_letters(table, at, LONGEST_NAME) for at in places]
-    if sum(widths) > ROOMY:
+    if sum(widths) > line:
         widths = [_letters(table, at, WHOLE_TITLE) for at in places]
     names = 2 * GAP + max((len(row.cells[0].text) for row in table.rows), default=0)
-    widths[0] = max(widths[0], min(names, ROOMY - sum(widths[1:])))
+    widths[0] = max(widths[0], min(names, line - sum(widths[1:])))
     return widths
 
 
@@ -42,10 +42,10 @@ def _letters(table: Table, at: int, whole_title: int) -> float:
     return GAP + max(longest, TITLE_SIZE * title)
 
 
-def column_shares(table: Table) -> list[float]:
+def column_shares(table: Table, line: int = ROOMY) -> list[float]:
     if table.role == "key":  # its figures are set large, in columns of one width
         return [KEY_NAMES, *[(1 - KEY_NAMES) / (len(table.fields) - 1)] * (len(table.fields) - 1)]
-    widths = column_letters(table)
+    widths = column_letters(table, line)
     return [width / sum(widths) for width in widths]
 
 

@@ -18,8 +18,9 @@ AFTER = 10
 RULE_HEIGHT = 4
 PAPER = "#f3f5f7"
 LARGEST_FIGURE = 48
-TEXT_SIZES = (18, 16, 14, 12, 10)
+TEXT_SIZES = (20, 18, 16, 14, 12, 10)
 HEADING_SCALE = 1.15
+LEAST_FILL = 0.65  # of the height that the cards are given
 
 Line = tuple[tuple[Run, ...], float, str]  # a paragraph's runs, size and colour
 
@@ -35,6 +36,7 @@ def add_cards(slide: Any, block: Cards, box: Box, brand: str) -> None:
         height = 2 * PADDING + max(_height(lines, room) for lines in contents)
         if height <= box.height:
             break
+    height = max(height, LEAST_FILL * box.height)
     top = box.top + max(box.height - height, 0) / 3
     for at, lines in enumerate(contents):
         left = box.left + at * (width + BETWEEN)
@@ -43,7 +45,7 @@ def add_cards(slide: Any, block: Cards, box: Box, brand: str) -> None:
 
 
 def _lines(card: Card, size: float, figure_size: float, brand: str) -> list[Line]:
-    body: list[Line] = [(runs, min(size, 16) if card.figure else size, INK) for runs in card.lines]
+    body: list[Line] = [(runs, min(size, 18) if card.figure else size, INK) for runs in card.lines]
     if not card.figure:
         return [((Run(card.heading, bold=True),), round(HEADING_SCALE * size), brand), *body]
     return [((Run(card.figure, bold=True),), figure_size, brand), ((Run(card.heading, bold=True),), size, SOFT), *body]

@@ -1,6 +1,7 @@
 """Tables as PowerPoint's own."""
 
 from dataclasses import replace
+from math import ceil
 from typing import Any
 
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
@@ -11,7 +12,7 @@ from pptx.util import Pt
 from reportgen.document.blocks import Cell, Row, Run, Table
 from reportgen.document.palette import INK, RULE, SOFT
 from reportgen.render.html.room import DETAIL_SIZE, column_letters, column_shares
-from reportgen.render.slides.style import BOLD, LEADING, LETTER, Box, rgb
+from reportgen.render.slides.style import BODY, BOLD, LEADING, LETTER, Box, rgb
 from reportgen.render.slides.text import add_run, lines_in
 
 LARGEST_SIZE = 20
@@ -19,15 +20,17 @@ SMALLEST_SIZE = 9
 COMPACT_SIZE = 12  # a table that is too long even in this size goes on to another slide
 TITLE_SIZE = 0.85  # of the table's own size
 PADDING = 3
-MOST_OPENING = 22  # points that are added to a row
+LINE = 70  # letters; a table that is any wider wraps its titles, to keep its type large
+MOST_OPENING = 44  # points that are added to a row
 SIDE = 4
+FILL = 0.85  # the share of a slide that is left for rows, under the repeated titles
 BAND_COLOURS = {"claimed": "#fcf3e2", "estimated": "#e3eef7"}
 NO_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"  # PowerPoint's "No Style, No Grid"
 
 
 def _sizes(table: Table, width: float) -> range:
     """Return the font sizes in which the table fits the width, from the largest down to the most compact."""
-    widest = max(min(int(width / (BOLD * LETTER * sum(column_letters(table)))), LARGEST_SIZE), SMALLEST_SIZE)
+    widest = max(min(int(width / (BOLD * LETTER * sum(column_letters(table, LINE)))), LARGEST_SIZE), SMALLEST_SIZE)
     return range(widest, min(widest, COMPACT_SIZE) - 1, -1)
 
 
@@ -41,7 +44,7 @@ def _headings(table: Table) -> list[Row]:
 
 
 def _heights(table: Table, width: float, size: float) -> list[float]:
-    widths = [max(share * width - 2 * SIDE, 1) for share in column_shares(table)]
+    widths = [max(share * width - 2 * SIDE, 1) for share in column_shares(table, LINE)]
     sized = [*((row, TITLE_SIZE * size) for row in _headings(table)), *((row, size) for row in table.rows)]
     heights = []
     for row, own in sized:
@@ -56,8 +59,12 @@ def least_height(table: Table, width: float) -> float:
 
 
 def divide(table: Table, width: float, room: float) -> tuple[Table, Table] | None:
-    """Return a table of the rows that fit in the room and a table of the rest, or None if no row fits."""
-    for count in range(len(table.rows) - 1 - (len(table.rows) > 2), 0, -1):
+    """Return a table of the rows for this slide and a table of the rest, or None if no row fits in the room.
+
+    The rows are shared evenly among the slides that they need, so that the last is not left with one or two.
+    """
+    slides = 1 + ceil(max(least_height(table, width) - room, 0) / (FILL * BODY.height))
+    for count in range(min(ceil(len(table.rows) / slides), len(table.rows) - 1), 0, -1):
         first = replace(table, rows=table.rows[:count])
         if table.rows[count].role != "change" and least_height(first, width) <= room:
             return first, replace(table, rows=table.rows[count:])
@@ -73,7 +80,7 @@ def add_table(slide: Any, table: Table, box: Box) -> None:
     frame = slide.shapes.add_table(len(rows), len(table.fields), *box.lengths)
     frame.element.xpath(".//a:tableStyleId")[0].text = NO_STYLE
     grid = frame.table
-    for column, share in zip(grid.columns, column_shares(table), strict=True):
+    for column, share in zip(grid.columns, column_shares(table, LINE), strict=True):
         column.width = Pt(share * box.width)
     heights = _heights(table, box.width, size)
     spare = min((box.height - sum(heights)) / len(table.rows), MOST_OPENING)
