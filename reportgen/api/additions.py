@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reportgen.drafting.additions import add_files
+from reportgen.drafting.open_questions import drop_questions, is_about
 from reportgen.drafting.rework import Rework
 from reportgen.ingest.readers.sheet import Progress
 from reportgen.problems import Edit, Problem
@@ -25,6 +26,9 @@ def propose_additions(
     config: str | os.PathLike[str], files: Iterable[str | os.PathLike[str]], *, progress: Progress | None = None
 ) -> Additions:
     """Return how the config would read these files too. Nothing is written."""
-    work = Rework(config)
-    draft, problems = add_files(work, list(map(Path, files)), progress)
+    work, paths = Rework(config), list(map(Path, files))
+    in_use = {path.resolve() for at in range(len(work.saved.config.all_sources)) for path in work.paths(at)}
+    names = [path.name for path in paths if path.resolve() not in in_use]
+    drop_questions(work.raw, lambda question: any(is_about(question, name) for name in names))  # they are asked anew
+    draft, problems = add_files(work, paths, progress)
     return Additions(work.edit(), tuple(draft.guesses), tuple(draft.doubts), (*draft.questions, *problems))

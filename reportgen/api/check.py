@@ -1,13 +1,15 @@
 """Read a config's files and report what they hold, without fitting anything."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import TYPE_CHECKING
 
+from reportgen.api.accounts import FileAccount, file_accounts
 from reportgen.api.inputs import ConfigSource, DataLike, Progress, settings_and_table
 from reportgen.config.load import Settings
 from reportgen.config.models import Config
 from reportgen.problems import DataError, Problem, ReportError
+from reportgen.schema.budget import Approval
 from reportgen.schema.ledger import Balance, FileRecord
 
 if TYPE_CHECKING:
@@ -30,6 +32,8 @@ class TableSummary:
 
     files: tuple[FileRecord, ...]
     ledger: tuple[Balance, ...]
+    accounts: tuple[FileAccount, ...]  # the ledger again, with a file that several channels share shown once
+    approved: tuple[Approval, ...]  # each has its `spend` filled in, also where it is given by channel
     left_out: tuple["LeftOut", ...]
     notes: tuple[str, ...]
     rows_read: int
@@ -65,24 +69,26 @@ def check(config: ConfigSource, data: DataLike = None, *, progress: Progress | N
     settings, frame = settings_and_table(config, data)
     from reportgen.analysis.readiness import obstacles
     from reportgen.ingest.read import SourceSet
-    from reportgen.plan.approved import load_approvals
+    from reportgen.plan.approved import load_approvals, spend_of
 
     sources = SourceSet(settings, None if frame is None else {0: [frame]}, progress, inspecting=True)
     tables: dict[str | None, CleanTable] = {}
+    approved: dict[str | None, tuple[Approval, ...]] = {}
     problems: list[Problem] = []
     for group in sources.groups() if settings.config.by else [None]:
         try:
             tables[group] = sources.table(group)
-            load_approvals(settings.for_group(group) if group else settings)
+            entries = load_approvals(settings.for_group(group) if group else settings).entries
+            approved[group] = tuple(replace(each, spend=spend_of(each)) if each.channels else each for each in entries)
         except ReportError as error:
             problems += [problem.in_group(group) for problem in error.problems]
     if problems:
         raise DataError(*problems)
-    summaries = {group: _summary(table, settings) for group, table in tables.items()}
+    summaries = {group: _summary(table, approved[group], settings) for group, table in tables.items()}
     return Checked(summaries, tuple(obstacles(tables, sources)), tables, settings)
 
 
-def _summary(table: "CleanTable", settings: Settings) -> TableSummary:
+def _summary(table: "CleanTable", approved: tuple[Approval, ...], settings: Settings) -> TableSummary:
     from reportgen.dataset.reported_period import choose_period
 
     calendar = table.calendar
@@ -98,6 +104,8 @@ def _summary(table: "CleanTable", settings: Settings) -> TableSummary:
     return TableSummary(
         files=table.files,
         ledger=table.ledger,
+        accounts=file_accounts(table.ledger, settings.config),
+        approved=approved,
         left_out=table.left_out,
         notes=table.notes,
         rows_read=table.rows_read,

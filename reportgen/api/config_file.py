@@ -10,6 +10,7 @@ from reportgen.config.edit import as_mapping, edited_text
 from reportgen.config.load import load_settings
 from reportgen.config.models import Config
 from reportgen.config.named_files import NamedFile, named_files
+from reportgen.config.values import means_money
 from reportgen.config.yaml_file import YamlFile
 from reportgen.problems import Change, ConfigError, KeyPath, Problem
 
@@ -59,6 +60,12 @@ class ConfigFile:
         # Where the outcome has no unit, a margin is the only sign that it is money.
         implies_money = bool(self.value("margin")) and not self.value("outcome", "unit")
         return repr((self.path.absolute(), keys, implies_money, [file for file in self.files if file.key[0] in keys]))
+
+    @property
+    def counted(self) -> str | None:
+        """Return what the outcome counts, such as "leads", or None if it is money or the config does not say."""
+        unit = self.value("outcome", "unit")
+        return unit if isinstance(unit, str) and unit and not means_money(unit) else None
 
     @staticmethod
     def help() -> dict[str, str]:

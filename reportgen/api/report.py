@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reportgen.api.config_file import ConfigFile
+from reportgen.api.doubts import doubts_about
 from reportgen.api.inputs import ConfigSource, DataLike, PeriodLike, Progress, settings_and_table
 from reportgen.api.single import Fitted, default_folder, make_brief
 from reportgen.config.load import Settings
@@ -62,6 +63,11 @@ class Report:
     def _usual_folder(self) -> Path:
         folder = default_folder(self._settings, self._brief.figures.period.label)
         return folder / folder_name(self._settings.group) if self._settings.group else folder
+
+    @property
+    def doubts(self) -> tuple[Problem, ...]:
+        """Return the settings that look like slips, such as a total that lacks a zero."""
+        return doubts_about(self._brief.figures.plan, self._settings)
 
     @property
     def tables(self) -> dict[str, "pd.DataFrame"]:

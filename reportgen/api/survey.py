@@ -12,6 +12,7 @@ from reportgen.drafting.platforms import platform_columns
 from reportgen.drafting.profiles import Profile, data_rows, profiles
 from reportgen.drafting.roles import Roles
 from reportgen.drafting.tables import find_tables
+from reportgen.ingest.exports.dates import readings_of
 from reportgen.problems import DataError, Place, Problem, suggest
 
 SAMPLES = 5
@@ -64,6 +65,9 @@ def survey(file: str | os.PathLike[str], sheet: str | None = None, locale: str |
         for column in found.columns
     )
     dates = found.date[0].dates if len(found.date) == 1 else []
+    if table.is_across:
+        readings = (set(readings_of(heading, locale).values()) for heading in table.headings)
+        dates = [min(days) for days in readings if len(days) == 1]
     platform = found.export.platform if found.export else None
     return FileSurvey(
         table.path.name, sheets, table.tab, platform, rows, min(dates, default=None), max(dates, default=None), columns

@@ -12,10 +12,10 @@ def answer(visit: Visit) -> str:
     if visit.said("choice") not in workspace.offered:
         raise ConfigError(Problem("page_is_stale"))
     problem, choice = workspace.offered[visit.said("choice")]
-    label = f"Answered: {choice.label.rstrip('.')}"
+    label = f"Answered “{choice.label.rstrip('.')}”"
     # An answer may uncover the next mistake, so it is saved even then.
     workspace.project.rewrite(label, lambda config: visit.is_current(config).edited(choice.edit), checked=False)
-    workspace.doubts = tuple(doubt for doubt in workspace.doubts if doubt != problem)
+    workspace.notes.doubts = tuple(doubt for doubt in workspace.notes.doubts if doubt != problem)
     return label
 
 
@@ -27,7 +27,12 @@ def remove(visit: Visit) -> str:
 
 
 def undo(visit: Visit) -> str:
+    visit.workspace.notes.read_before = None
     return f"This change was undone: {visit.workspace.project.undo(int(visit.said('revision'))).label}"
+
+
+def redo(visit: Visit) -> str:
+    return f"This change was made again: {visit.workspace.project.redo(int(visit.said('revision'))).label}"
 
 
 def cancel(visit: Visit) -> None:
@@ -44,4 +49,6 @@ def launcher(visit: Visit) -> str:
     return f"Next time, double-click “{write_launcher()}” in the project folder"
 
 
-ACTIONS: dict[str, Action] = {action.__name__: action for action in (answer, remove, undo, cancel, retry, launcher)}
+ACTIONS: dict[str, Action] = {
+    action.__name__: action for action in (answer, remove, undo, redo, cancel, retry, launcher)
+}

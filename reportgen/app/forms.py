@@ -17,11 +17,12 @@ class FormField:
     key: KeyPath
     label: str
     help: str = ""
-    kind: str = "text"  # or textarea, select, checkboxes, date, color
+    kind: str = "text"  # or textarea, select, checkboxes, switch, date
     options: Mapping[str, str] = field(default_factory=dict)  # labels, by value
     example: str = ""
     is_required: bool = False
     anchor: str = ""  # the part of the brief to show while the field has the focus
+    codes: tuple[str, ...] = ()  # of problems that are placed at a wider key, but belong beside this field
     group: str = ""  # fields of one group stand together under this heading
 
     @property
@@ -67,6 +68,14 @@ class Form:
             raise ConfigError(*conflicts)
         return changes
 
+    def change_label(self, posted: Mapping[str, list[str]]) -> str:
+        """Return what Undo calls a save of these values. It names the field if only one was altered."""
+        typed = self.typed(posted)
+        altered = [
+            each for each in self.fields if typed[each.key] != _tidy("".join(posted.get(f"was:{each.name}", [])))
+        ]
+        return f"Changed “{altered[0].label}”" if len(altered) == 1 and not self.new_entry else self.saved
+
     @property
     def groups(self) -> dict[str, list[FormField]]:
         return {name: list(members) for name, members in groupby(self.fields, lambda each: each.group)}
@@ -76,13 +85,15 @@ class Form:
 
     def problems_at(self, each: FormField | None, problems: Iterable[Problem]) -> list[Problem]:
         """Return the problems that belong beside this field or, for None, above the whole form."""
-        return [problem for problem in problems if self._field_of(problem) is each]
+        return [problem for problem in problems if self.field_of(problem) is each]
 
-    def _field_of(self, problem: Problem) -> FormField | None:
-        """Return the field whose key is the longest run within the problem's key."""
+    def field_of(self, problem: Problem) -> FormField | None:
+        """Return the field that a problem is about. A new entry's fields have keys that begin inside the entry."""
         key = problem.place.key
-        runs = {key[start:stop] for start in range(len(key)) for stop in range(start + 1, len(key) + 1)}
-        return max((each for each in self.fields if each.key in runs), key=lambda each: len(each.key), default=None)
+        starts = range(len(key)) if self.new_entry else [0]
+        runs = {key[start:stop] for start in starts for stop in range(start + 1, len(key) + 1)}
+        fitting = [each for each in self.fields if each.key in runs or problem.code in each.codes]
+        return max(fitting, key=lambda each: len(each.key), default=None)
 
 
 def nested(typed: Typed) -> dict[Any, Any]:

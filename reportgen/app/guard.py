@@ -33,6 +33,8 @@ class Guard:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
+                if scope["path"].split("/")[2:3] in (["static"], ["fonts"]):  # their address is new at each start
+                    headers["Cache-Control"] = "private, max-age=86400"
                 for name, value in HEADERS.items():
                     headers.setdefault(name, value)
             await send(message)

@@ -25,7 +25,7 @@ class FilesRead:
 class Preview:
     html: bytes
     groups: tuple[str, ...]
-    left_over: Problem | None
+    doubts: tuple[Problem, ...]  # settings that the user should look at again
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,8 @@ def preview(progress: Progress, text: str, group: str | None) -> Preview:
     reports = _reports(progress, config)
     report = reports.get(group) or next(iter(reports.values()))
     progress("Laying out the pages", 0)
-    return Preview(report.to_html().encode(), tuple(filter(None, reports)), reportgen.left_over(config))
+    doubts = filter(None, (*report.doubts, reportgen.left_over(config)))
+    return Preview(report.to_html().encode(), tuple(filter(None, reports)), tuple(doubts))
 
 
 def save(progress: Progress, text: str, kind: str) -> SavedFile:

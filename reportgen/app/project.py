@@ -72,6 +72,7 @@ class Project:
 
     def __init__(self) -> None:
         self.revisions: list[Revision] = []
+        self.undone: list[Revision] = []
         self._numbers = count(1)
         self._lock = threading.Lock()
 
@@ -93,6 +94,7 @@ class Project:
             if after.text != before.text:
                 replace_file(CONFIG, after.text.encode())
                 self.revisions.append(Revision(next(self._numbers), label, before.text, after.text))
+                self.undone.clear()
 
     def adjust(self, config: ConfigFile, edit: Edit) -> ConfigFile:
         """Make an edit that the user did not ask for, as part of their last change, and return the config with it."""
@@ -104,15 +106,34 @@ class Project:
                 replace_file(CONFIG, adjusted.text.encode())
                 if self.revisions and self.revisions[-1].after == config.text:
                     self.revisions[-1] = replace(self.revisions[-1], after=adjusted.text)
+                if self.undone and self.undone[-1].before == config.text:
+                    self.undone[-1] = replace(self.undone[-1], before=adjusted.text)
             return adjusted
+
+    def to_undo(self, config: ConfigFile) -> Revision | None:
+        """Return the last change, unless the config has been edited elsewhere since."""
+        return next((last for last in self.revisions[-1:] if last.after == config.text), None)
+
+    def to_redo(self, config: ConfigFile) -> Revision | None:
+        return next((last for last in self.undone[-1:] if last.before == config.text), None)
 
     def undo(self, number: int) -> Revision:
         with self._lock:
-            last = self.revisions[-1] if self.revisions else None
-            if not last or last.number != number or last.after != self._existing().text:
+            revision = self.to_undo(self._existing())
+            if not revision or revision.number != number:
                 raise ConfigError(Problem("cannot_undo"))
-            replace_file(CONFIG, last.before.encode())
-            return self.revisions.pop()
+            replace_file(CONFIG, revision.before.encode())
+            self.undone.append(self.revisions.pop())
+            return revision
+
+    def redo(self, number: int) -> Revision:
+        with self._lock:
+            revision = self.to_redo(self._existing())
+            if not revision or revision.number != number:
+                raise ConfigError(Problem("cannot_undo"))
+            replace_file(CONFIG, revision.after.encode())
+            self.revisions.append(self.undone.pop())
+            return revision
 
     def _existing(self) -> ConfigFile:
         config = self.config()

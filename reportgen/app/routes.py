@@ -17,10 +17,12 @@ from starlette.staticfiles import StaticFiles
 
 from reportgen import ConfigError, Problem, ReportError
 from reportgen.app.actions import ACTIONS
+from reportgen.app.losses import tested_channels
 from reportgen.app.project import OUTPUT, is_inside
 from reportgen.app.screens import brief, business, columns, data, editor, experiments, history, plan
 from reportgen.app.uploads import KINDS, upload
 from reportgen.app.visit import Screen, Visit
+from reportgen.app.wording import on_screen
 from reportgen.app.workspace import Workspace, digest, version_of
 from reportgen.resources import shipped
 from reportgen.runtime.machine import machine_failures_explained
@@ -52,6 +54,7 @@ templates = Environment(
 )
 templates.filters["with_code"] = lambda text: Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 templates.filters |= {"digest": digest, "version_of": version_of, "screen_for": SCREEN_BY_KEY.get}
+templates.filters["tested_channels"] = tested_channels
 
 
 def routes(workspace: Workspace, secret: str) -> Starlette:
@@ -105,7 +108,7 @@ def _act(screen: Screen, visit: Visit) -> str | None:
         with suppress(ValueError):  # only a request that no page of ours made has a field that cannot be read
             return action(visit)
     elif form := next((form for form in screen.forms(visit) if form.id == visit.said("form")), None):
-        visit.workspace.project.change(form.saved, lambda config: form.edit(config, visit.posted))
+        visit.workspace.project.change(form.change_label(visit.posted), lambda config: form.edit(config, visit.posted))
         return form.saved
     raise ConfigError(Problem("page_is_stale"))
 
@@ -119,6 +122,8 @@ def _after_action(screen: Screen, visit: Visit, message: str | None) -> Response
     if message:
         visit.workspace.messages.append(message)
         query["done"] = str(len(visit.workspace.messages) - 1)
+    if (config := visit.workspace.project.config()) and message and visit.workspace.needs_no_fit(config):
+        visit.workspace.preview(config)  # so that the brief is ready by the time that the user turns to it
     destination = screen.tab if screen.tab and message else screen.name
     return RedirectResponse(f"{destination}?{urlencode(query)}", 303)
 
@@ -132,11 +137,19 @@ def _render(template: str, screen: Screen, visit: Visit, **context: object) -> s
         tabs=TABS,
         visit=visit,
         workspace=visit.workspace,
-        config=visit.workspace.project.config(),
+        config=visit.saved_config,
+        said=partial(_said, screen, visit),
         message=messages[int(done)] if done.isdecimal() and int(done) < len(messages) and not visit.posted else None,
         folder=Path.cwd(),
         endings={kind: ",".join(endings) for kind, (_, endings, _) in KINDS.items()},
     )
+
+
+def _said(screen: Screen, visit: Visit, problem: Problem, text: str = "") -> str:
+    """Return a problem's message, or a choice's text, with the labels of this screen first and then of the others."""
+    forms = [form for each in (screen, *TABS) for form in each.forms(visit)] if visit.saved_config else []
+    posted = visit.said("form")
+    return on_screen(problem, [form for form in forms if not form.new_entry or form.id == posted], text)
 
 
 async def _fault(request: Request, error: Exception) -> Response:

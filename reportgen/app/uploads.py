@@ -48,6 +48,8 @@ async def upload(request: Request) -> Response:
                 if file.tell() + len(chunk) > most_bytes:
                     return too_large
                 file.write(chunk)
+        if not part.stat().st_size:
+            return _refusal(Problem("upload_empty", name=name))
         return _place(part, folder / name, namesake)
     except ClientDisconnect:
         return Response(status_code=400)

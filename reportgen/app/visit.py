@@ -32,6 +32,11 @@ class Visit:
     def channels(self) -> list[str]:
         return list(self.config.entries("channels"))
 
+    @property
+    def results(self) -> str:
+        """Return the word for the outcome, such as "sales" or "leads"."""
+        return self.config.counted or "sales"
+
     def said(self, name: str) -> str:
         return "".join(self.posted.get(name, [])[:1])
 

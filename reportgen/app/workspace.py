@@ -2,25 +2,17 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
 
 import reportgen
 from reportgen import Choice, ConfigFile, Problem, ReportError
 from reportgen.app import jobs
+from reportgen.app.intake import Intake, IntakeNotes
 from reportgen.app.project import CONFIG, Project, mistakes_in
 from reportgen.app.worker import Task, Worker
 
 MOST_PAGES = 8
 MOST_READINGS = 5_000  # each file that the Data screen lists has one
-
-
-@dataclass(frozen=True)
-class Intake:
-    """Files that are being read into a config. `finish` is given the task's result."""
-
-    task: Task
-    finish: Callable[[Any], None]
 
 
 def digest(value: object) -> str:
@@ -42,13 +34,18 @@ class Workspace:
         self.offered: dict[str, tuple[Problem, Choice]] = {}  # the answers that pages have shown, by digest
         self.pages: dict[str, bytes] = {}  # the latest previews, by digest
         self.intake: Intake | None = None
-        self.intake_problems: tuple[Problem, ...] = ()
-        self.guesses: tuple[Problem, ...] = ()
-        self.doubts: tuple[Problem, ...] = ()
+        self.notes = IntakeNotes()
+        self.unticked: set[Path] = set()  # the downloads that the first screen does not offer to read
         self.last_read: jobs.FilesRead | None = None
-        self.read_before_adding: jobs.FilesRead | None = None
         self.saving: dict[str, Task] = {}  # by format
         self.verifying: tuple[str, Task] | None = None
+        self._fitted = ""  # the inputs of the fit that the builder holds
+
+    def forget_project(self) -> None:
+        self.project = Project()
+        self.notes = IntakeNotes()
+        self.saving.clear()
+        self.last_read = self.verifying = None
 
     def close(self) -> None:
         self.reader.close()
@@ -66,7 +63,9 @@ class Workspace:
             try:
                 intake.finish(intake.task.outcome())
             except ReportError as error:
-                self.intake_problems = error.problems
+                self.notes.failure = error.problems
+                blamed = {problem.place.file for problem in error.problems}
+                self.unticked |= {path for path in self.notes.files if path.name in blamed}
 
     def files_read(self, config: ConfigFile) -> Task:
         if mistakes := mistakes_in(config):
@@ -78,9 +77,16 @@ class Workspace:
 
     def preview(self, config: ConfigFile, group: str | None = None) -> Task:
         config, obstacle = self._ready_to_build(config)
-        return obstacle or self.builder.latest(
-            (config.text, config.files), jobs.preview, config.text, group, part=group
-        )
+        if obstacle:
+            return obstacle
+        task = self.builder.latest((config.text, config.files), jobs.preview, config.text, group, part=group)
+        if task.state == "done":
+            self._fitted = config.fit_inputs
+        return task
+
+    def needs_no_fit(self, config: ConfigFile) -> bool:
+        """Return whether a preview would reuse the last fit, and so be ready in a moment."""
+        return config.fit_inputs == self._fitted and not config.value("by")
 
     def save(self, config: ConfigFile, kind: str) -> Task:
         config, obstacle = self._ready_to_build(config)

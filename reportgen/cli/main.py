@@ -90,11 +90,13 @@ def build(
         screen.show_batch(batch)
         problems = batch.problems
     else:
+        from reportgen.api.doubts import doubts_about
         from reportgen.api.single import write_brief
 
         with _temporary_files_removed(), screen.progress() as progress:
             written = write_brief(settings, out, wanted, jobs or cores(), progress)
         screen.show_brief(written)
+        screen.show_notices(map(str, doubts_about(written.figures.plan, settings)))
         problems = written.outputs.missing
     if problems:
         raise OutputError(*problems)

@@ -7,14 +7,16 @@ from reportgen.config.models import Config
 from reportgen.config.names import fold
 from reportgen.config.values import as_labelled
 from reportgen.drafting.rework import CHANNEL_COLUMNS, Rework
+from reportgen.ingest.readers.across import dated_columns
 
-ROLES = ("unused", "date", "outcome", "spend", *CHANNEL_COLUMNS, "campaign", "control", "measure", "region", "other")
+ROLES = ("unused", "date", "outcome", "spend", *CHANNEL_COLUMNS, "campaign", "control", "measure", "region")
+FIXED_ROLES = ("channel_names", "amounts", "other")  # only an edit of the config itself can change these
 LISTS = {"control": "controls", "measure": "measures"}
 
 
 @dataclass(frozen=True)
 class ColumnRole:
-    """This class holds one of ROLES, and the channel that it serves. `other` is a formula, a pivot or a filter."""
+    """This class holds one of ROLES or FIXED_ROLES, and its channel. `other` is a formula or a filter."""
 
     role: str
     channel: str | None = None
@@ -22,9 +24,16 @@ class ColumnRole:
 
 def roles_in(work: Rework, position: int) -> dict[str, ColumnRole]:
     config, source = work.saved.config, work.saved_source(position)
-    other = [source.until, source.across, config.by, *source.where, *source.unless]
-    other += [source.pivot.names, source.pivot.values] if source.pivot else []
+    headings = work.table(position, work.paths(position)[0]).headings
+    other = [source.until, config.by, *source.where, *source.unless]
     roles = {fold(heading): ColumnRole("other") for heading in other if heading}
+    if source.across:
+        dated = dated_columns(list(headings), source.locale or config.locale)
+        roles |= {fold(headings[at]): ColumnRole("amounts") for at in dated}
+        roles[fold(source.across)] = ColumnRole("channel_names")
+    elif source.pivot:
+        roles[fold(source.pivot.values or "")] = ColumnRole("amounts")
+        roles[fold(source.pivot.names or "")] = ColumnRole("channel_names")
     by_name = _roles_by_name(config)
     for name, heading in work.columns(position).items():
         if isinstance(heading, dict):
@@ -35,7 +44,6 @@ def roles_in(work: Rework, position: int) -> dict[str, ColumnRole]:
         roles[fold(config.regions)] = ColumnRole("region")
     roles |= {fold(source.campaign or ""): ColumnRole("campaign")}
     roles |= dict.fromkeys(map(fold, source.date_parts), ColumnRole("date"))
-    headings = work.table(position, work.paths(position)[0]).headings
     return {heading: roles.get(fold(heading), ColumnRole("unused")) for heading in headings if heading}
 
 
@@ -54,13 +62,14 @@ def _roles_by_name(config: Config) -> dict[str, ColumnRole]:
 def assign(work: Rework, position: int, wanted: Mapping[str, ColumnRole]) -> None:
     before = roles_in(work, position)
     for heading, role in wanted.items():
-        if heading not in before or role.role not in ROLES:
+        if heading not in before or role.role not in (*ROLES, *FIXED_ROLES):
             raise work.refusal("no_such_role", heading=heading, role=role.role)
     changed = {heading: role for heading, role in wanted.items() if role != before[heading]}
     source = work.saved_source(position)
     for heading, role in changed.items():
         needs_columns = role.role not in ("unused", "date", "campaign", "region")
-        if "other" in (role.role, before[heading].role) or (needs_columns and (source.pivot or source.across)):
+        is_fixed = role.role in FIXED_ROLES or before[heading].role in FIXED_ROLES
+        if is_fixed or (needs_columns and (source.pivot or source.across)):
             raise work.refusal("role_not_possible", heading=heading)
     if not changed:
         return

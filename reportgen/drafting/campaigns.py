@@ -8,6 +8,7 @@ from typing import Any
 from reportgen.config.names import fold, matches
 from reportgen.config.sources import Source
 from reportgen.config.values import as_list
+from reportgen.drafting.open_questions import sources_changed_by
 from reportgen.drafting.profiles import data_rows
 from reportgen.drafting.rework import CHANNEL_COLUMNS, Rework
 
@@ -101,6 +102,9 @@ def sort_into_channels(work: Rework, position: int, moves: Mapping[str, str]) ->
     entries = _entries(work, position)
     if not entries or not work.sources:
         raise work.refusal("campaigns_not_sortable")
+    asked_about = {at for question in work.raw.get("questions", {}).values() for at in sources_changed_by(question)}
+    if asked_about & {entry.position for entry in entries}:
+        raise work.refusal("answer_before_sorting")
     before = {each.campaign: each.channel for each in campaigns_in(work, position)}
     if unknown := [name for name in moves if name not in before]:
         raise work.refusal("no_such_campaign", name=unknown[0])
@@ -125,7 +129,7 @@ def sort_into_channels(work: Rework, position: int, moves: Mapping[str, str]) ->
         filtered = [each for listed in patterns.values() for each in listed] if label == rest else patterns[label]
         source = _with_filter(template, "unless" if label == rest else "where", filtered)
         sources.append(source | {"columns": _columns_for(work, label, headings) | template["columns"]})
-    work.raw["data"][entries[0].position : entries[0].position] = sources
+    work.set_sources([*work.sources[: entries[0].position], *sources, *work.sources[entries[0].position :]])
     work.remove_channels_without_spend()
 
 
@@ -153,7 +157,8 @@ def _take_out(work: Rework, entries: list[_Entry]) -> tuple[dict[str, str], dict
     template = work.sources[entries[0].position] | {"columns": splits}
     for name in [name for entry in entries for name in work.columns(entry.position)]:
         work.release(name)
-    work.raw["data"] = [each for at, each in enumerate(work.sources) if at not in [entry.position for entry in entries]]
+    taken = [entry.position for entry in entries]
+    work.set_sources([source for at, source in enumerate(work.sources) if at not in taken])
     return headings, template
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from reportgen.config.names import fold, matches
 from reportgen.drafting.downloads import file_key
+from reportgen.drafting.open_questions import drop_questions, is_about
 from reportgen.drafting.rework import Rework
 
 
@@ -14,19 +15,23 @@ def remove_file(work: Rework, file: Path) -> None:
     if budget and work.saved.path(budget).resolve() == target:
         del work.raw["approved_budget"]
     emptied = []
+    has_other_downloads = False
     for position in range(len(work.saved.config.all_sources)):
         paths = work.paths(position)
         kept = [path for path in paths if path.resolve() != target]
         if not kept:
             emptied.append(position)
         elif kept != paths:
+            has_other_downloads = True
             work.list_sources()
             work.sources[position]["file"] = file_key(kept, work.saved.folder)
     names = {name for position in emptied for name in _names_given(work, position)}
     if work.raw["outcome"]["column"] in names or (emptied and not work.sources):
         raise work.refusal("outcome_needed")
     if emptied:
-        work.raw["data"] = [source for position, source in enumerate(work.sources) if position not in emptied]
+        work.set_sources([source for position, source in enumerate(work.sources) if position not in emptied])
+    if not has_other_downloads:
+        drop_questions(work.raw, lambda question: is_about(question, target.name))
     for name in names:
         work.release(name)
     work.remove_channels_without_spend()

@@ -13,6 +13,7 @@ from reportgen.config.sources import INHERITED, FileKeys, Source
 from reportgen.config.values import as_labelled, as_list
 from reportgen.config.yaml_file import YamlFile
 from reportgen.drafting.downloads import as_one
+from reportgen.drafting.open_questions import follow_channel, follow_sources
 from reportgen.drafting.profiles import profiles
 from reportgen.drafting.roles import Roles
 from reportgen.drafting.tables import SurveyedTable, find_tables
@@ -48,6 +49,13 @@ class Rework:
     def sources(self) -> list[dict[str, Any]]:
         """Return the listed sources, which are none if the config reads a single file."""
         return self.raw["data"] if isinstance(self.raw["data"], list) else []
+
+    def set_sources(self, sources: list[dict[str, Any]]) -> None:
+        """Replace the list of sources. The open questions follow those that stay in it."""
+        position_of = {id(source): at for at, source in enumerate(sources)}
+        staying = {at: position_of[id(source)] for at, source in enumerate(self.sources) if id(source) in position_of}
+        follow_sources(self.raw, staying)
+        self.raw["data"] = sources
 
     def saved_source(self, position: int) -> Source:
         sources = self.saved.config.all_sources
@@ -112,6 +120,7 @@ class Rework:
 
     def relabel(self, old: str, new: str | None) -> None:
         """Give a channel a new label wherever it is named, or with None take it out of every such place."""
+        follow_channel(self.raw, old, new)
         for holder, key in self._mappings_by_channel():
             if isinstance(holder.get(key), dict) and old in holder[key]:
                 holder[key] = {
@@ -196,7 +205,7 @@ class Rework:
         for source in [source for source in self.sources if names & source.get("columns", {}).keys()]:
             source["columns"] = {name: heading for name, heading in source["columns"].items() if name not in names}
             if not self.names_in_use() & source["columns"].keys():
-                self.raw["data"] = [each for each in self.sources if each is not source]
+                self.set_sources([each for each in self.sources if each is not source])
 
     def free_name(self, *options: str) -> str:
         """Return the first of these names that no column has yet, numbered if all are taken."""

@@ -55,6 +55,7 @@ class Problem:
     """
 
     code: str
+    name: str = field(compare=False)  # the code, with any dotted part
     place: Place
     message: str
     values: dict[str, Any] = field(compare=False)
@@ -62,7 +63,7 @@ class Problem:
 
     def __init__(self, name: str, place: Place | None = None, /, choices: Iterable[Choice] = (), **values: Any) -> None:
         fields = {"code": name.partition(".")[0], "place": place or Place(), "message": sentence(name, values)}
-        vars(self).update(fields, values=values, choices=tuple(choices))
+        vars(self).update(fields, name=name, values=values, choices=tuple(choices))
 
     def at(self, place: Place) -> "Problem":
         """Return the same problem at another place."""

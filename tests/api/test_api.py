@@ -1,4 +1,5 @@
 import gc
+import html
 import os
 import signal
 import subprocess
@@ -22,7 +23,7 @@ def test_build_writes_nothing_and_leaves_the_table_alone():
     assert table.equals(before)
     assert report.tables["channels"].loc["tv", "return"] == report.to_dict()["channels"]["tv"]["return"]
     assert report.tables["contributions"]["outcome"].tolist() == table.sales.tolist()
-    assert "Keep the budget" in report._repr_html_()
+    assert html.escape(report.to_html()) in report._repr_html_()
 
 
 def test_mistakes_are_report_errors():
@@ -130,6 +131,14 @@ def test_a_run_of_plans_on_one_fit_leaves_no_trace_in_the_last():
         assert report.to_dict() == reportgen.build(config).to_dict()
     warm, cold = (each.save(name, "html,xlsx") for name, each in {"a": report, "b": reportgen.build(config)}.items())
     assert [path.read_bytes() for path in warm] == [path.read_bytes() for path in cold]
+
+
+def test_a_total_that_lacks_a_zero_is_doubted():
+    table, config = market(40)
+    usual = round(reportgen.build(config, table).to_dict()["plan"]["usual"], -2)
+    (doubt,) = reportgen.build(config | {"plan": {"total": usual / 10}}, table).doubts
+    assert (doubt.code, [choice.edit[0].value for choice in doubt.choices]) == ("unusual_total", [usual])
+    assert reportgen.build(config | {"plan": {"total": usual / 2}}, table).doubts == ()
 
 
 def test_a_cameras_jpeg_serves_as_a_logo_on_the_slides():

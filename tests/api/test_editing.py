@@ -7,7 +7,7 @@ from pytest import approx  # noqa: PT013
 
 from daily_files import DAYS, amounts, apply, counts, daily, guessed, sales, saved, totals
 from helpers import write
-from reportgen import ConfigError
+from reportgen import ConfigError, ReportError, check
 from reportgen.api.additions import propose_additions
 from reportgen.api.editing import (
     ColumnRole,
@@ -160,6 +160,57 @@ def test_a_channel_goes_with_its_source_and_amounts(function, argument):
         {},
     )
     assert (refused(remove_channel, "google"), refused(remove_file, "sales.csv")) == ("last_channel", "outcome_needed")
+
+
+def with_questions():
+    """Return the config's open questions, which are about a column of tv.csv and one of radio.csv."""
+    files = [
+        daily(f"{name}.csv", Spend=amounts(20, 60 + at), **{f"{name} extra": amounts(5, 9 + at)})
+        for at, name in enumerate(["tv", "radio"])
+    ]
+    return init([sales(), *files]).problems
+
+
+def questions_left():
+    with pytest.raises(ReportError) as caught:
+        raise ReportError(*check("brief.yaml").problems)
+    return caught.value.problems
+
+
+def test_a_stopped_file_takes_its_questions_along_and_the_others_follow_their_source_and_channel():
+    assert len(with_questions()) == 2
+    apply(remove_file("brief.yaml", "tv.csv"))
+    apply(rename_channel("brief.yaml", "radio", "Audio"))
+    (question,) = questions_left()
+    config = apply(question.choices[1].edit)  # it is part of the channel's cost
+    assert list(config.channels) == ["Audio"]
+    assert check("brief.yaml").tables[None].money["Audio"] == approx(amounts(20, 61).sum() + amounts(5, 10).sum())
+
+
+def test_a_file_that_is_added_again_is_asked_about_once():
+    with_questions()
+    apply(remove_file("brief.yaml", "tv.csv"))
+    apply(propose_additions("brief.yaml", ["tv.csv"]).edit)
+    assert len(questions_left()) == 2
+
+
+def test_months_across_the_headings_are_shown_as_amounts():
+    months = {f"{month} 2026": [900, 400] for month in ("Jan", "Feb", "Mar", "Apr")}
+    saved("agency.csv", {"Channel": ["TV", "Radio"], **months, "Total": [3600, 1600]})
+    sources = [{"file": str(sales()), "date": "Day"}, {"file": "agency.csv", "across": "Channel"}]
+    write("brief.yaml", {"data": sources, "outcome": "Net sales", "channels": ["TV", "Radio"]})
+    roles = [each.role for each in column_roles("brief.yaml", 1).values()]
+    assert (roles, survey("agency.csv").first) == (["channel_names", *["amounts"] * 4, "unused"], date(2026, 1, 1))
+
+
+def test_a_file_that_channels_share_has_one_account_under_their_present_names():
+    project()
+    apply(sort_campaigns("brief.yaml", 1, {"Brand": "Own name"}))
+    apply(rename_channel("brief.yaml", "google", "Other search"))
+    (account,) = [each for each in check("brief.yaml").tables[None].accounts if each.file == "google.csv"]
+    brand = ADS.Cost[ADS.Campaign == "Brand"].sum()
+    assert (account.total, account.set_aside) == (approx(ADS.Cost.sum()), ())
+    assert account.counted == approx({"Own name": brand, "Other search": ADS.Cost.sum() - brand})
 
 
 def test_a_long_file_goes_with_all_its_channels():

@@ -85,6 +85,10 @@ def test_an_upload_never_overwrites_unasked_and_a_replaced_file_is_kept(app):
     assert (contents, (app.folder / "a.csv").read_text()) == (["new", "newer", "old"], "newer")
 
 
+def test_an_empty_upload_is_refused(app):
+    assert (upload(app, "a.csv", b"")[1]["code"], list(app.folder.iterdir())) == ("upload_empty", [])
+
+
 def test_an_upload_over_the_limit_is_refused_before_it_is_sent(app):
     status, text = ask(app, "upload?name=big.csv", "PUT", **{"Content-Length": str(10**10)})
     assert (status, json.loads(text)["code"], list(app.folder.iterdir())) == (400, "upload_too_large", [])

@@ -45,9 +45,38 @@ def test_a_mistake_is_shown_beside_its_field_and_a_change_can_be_undone(sample, 
     save(page, "money")
     expect(page.get_by_role("status")).to_contain_text("Saved")
     assert sample.config == before.replace("margin: 40%", "margin: 35%")
-    page.get_by_role("button", name="Undo").click()
-    expect(page.get_by_label("Profit margin")).to_have_value("40%")
+    page.get_by_role("button", name="Undo Changed “Profit margin”").click()
+    expect(page.get_by_label("Profit margin", exact=True)).to_have_value("40%")
     assert sample.config == before
+    look("business-undone")
+    page.get_by_role("button", name="Redo Changed “Profit margin”").click()
+    expect(page.get_by_label("Profit margin", exact=True)).to_have_value("35%")
+    assert sample.config == before.replace("margin: 40%", "margin: 35%")
+
+
+def test_a_mistake_is_worded_with_the_labels_on_the_screen(sample, page):
+    page.goto(sample.address + "business")
+    page.get_by_label("Colour of the headings").fill("#12")
+    save(page, "brand")
+    expect(page.get_by_role("alert")).to_contain_text("is not a hex code")
+    page.get_by_label("Colour of the headings").fill("#0b5394")  # as the message advises
+    save(page, "brand")
+    expect(page.get_by_role("status")).to_be_visible()
+    page.goto(sample.address + "plan")
+    page.get_by_label("Largest move").fill("25")
+    save(page, "plan")
+    expect(page.get_by_role("alert")).to_contain_text("“Largest move” is '25'")
+
+
+def test_a_lead_business_is_never_asked_about_sales(app, page):
+    table, config = market(40)
+    table.to_csv(app.folder / "d.csv", index=False)
+    write(app.folder / "brief.yaml", config | {"data": "d.csv", "outcome": {"column": "sales", "unit": "leads"}})
+    for screen in ("business", "plan", "experiments"):
+        page.goto(app.address + screen)
+        labels = " ".join(page.locator("main :is(label, option)").all_text_contents()).lower()
+        assert ("leads" in labels, "sales" in labels) == (True, False)
+    expect(page.get_by_role("heading", name="Did you test in some regions only?")).to_be_visible()
 
 
 def test_a_reload_back_a_second_tab_and_a_hand_edit_lose_nothing(sample, page):
@@ -100,8 +129,11 @@ def test_a_question_is_answered_by_a_click(app, page, look):
 
 def test_the_plan_a_scenario_and_a_failed_build(sample, page, look):
     page.goto(sample.address + "plan")
-    page.get_by_label("Total budget").fill("1,000,000")
+    page.get_by_label("Total budget").fill("100,000")
     save(page, "plan")
+    expect(page.get_by_label("Total budget")).to_have_accessible_description(re.compile("Check its zeros"))
+    look("plan-doubt")
+    page.get_by_role("button", name="Make it 1,000,000").click()
     brief = page.frame_locator("iframe")
     expect(brief.locator("#decision")).to_contain_text("$1,000,000")
     look("plan")
@@ -120,6 +152,7 @@ def test_the_plan_a_scenario_and_a_failed_build(sample, page, look):
     page.get_by_label("TV, at least").fill("5000000")
     save(page, "plan")
     expect(page.locator(".instead .problem")).to_be_visible()
+    expect(page.get_by_label("Total budget")).to_have_accessible_description(re.compile("less than the channels must"))
     look("plan-failed")
     page.get_by_role("button", name="Undo").click()
     expect(brief.locator("#decision")).to_contain_text("$1,000,000")

@@ -7,12 +7,16 @@ from reportgen.app.forms import Form, FormField
 from reportgen.app.visit import Screen, Visit
 
 FORMATS = {"pdf": "PDF", "pptx": "Slides", "xlsx": "Workbook", "html": "Web page", "json": "JSON"}
+SHORT_WAIT = 0.3  # seconds; a brief that is ready by then comes with the page, and no progress bar flashes
 
 
 def context(visit: Visit) -> dict[str, Any]:
     """Return what every screen with a view of the brief needs."""
     preview = visit.workspace.preview(visit.config, visit.query.get("group"))
-    return {"preview": preview, "formats": FORMATS}
+    if visit.workspace.needs_no_fit(visit.config):
+        preview.ended.wait(SHORT_WAIT)
+    problems = preview.result.doubts if preview.state == "done" else preview.problems
+    return {"preview": preview, "preview_problems": problems, "formats": FORMATS}
 
 
 def own_keys(visit: Visit) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 import calendar
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from babel import Locale
 from babel.numbers import get_territory_currencies
@@ -32,16 +33,19 @@ def _lists() -> dict[str, dict[str, str]]:
     return {key: dict(sorted(names.items(), key=lambda pair: pair[1])) for key, names in lists.items()}
 
 
-def _money() -> Form:
+def _margin(counted: str | None) -> FormField:
+    why = "The brief needs it to say whether a channel paid."
+    if counted:
+        about = f"This is the profit that you expect from each of your {counted}, before marketing. {why}"
+        return FormField(("margin",), "Profit margin", about, example="120")
+    about = f"This is the share of sales that you keep, before marketing. {why}"
+    return FormField(("margin",), "Profit margin", about, example="40%")
+
+
+def _money(counted: str | None) -> Form:
     months = {str(number): calendar.month_name[number] for number in range(2, 13)}
     fields = [
-        FormField(
-            ("margin",),
-            "Profit margin",
-            "This is what you keep from each sale, before marketing. Type a percentage of sales or, if you count "
-            "leads or orders, the profit on each. Without it, the brief cannot say whether a channel paid.",
-            example="40%",
-        ),
+        _margin(counted),
         FormField(
             ("outcome", "unit"),
             "What the results count",
@@ -74,7 +78,7 @@ def _money() -> Form:
     return Form("money", "Money and calendar", fields, "Saved the money and calendar settings")
 
 
-def _budget(channels: list[str]) -> Form:
+def _budget(channels: list[str], results: str) -> Form:
     def new_entry(config: ConfigFile, typed: Typed) -> list[Change]:
         period, total = typed.pop(("period",)), typed.pop(("total",), None)
         entry = nested(typed)
@@ -88,7 +92,7 @@ def _budget(channels: list[str]) -> Form:
 
     fields = [
         FormField(("period",), "Period", "Type a quarter, a month or a year.", example="2026-Q4", is_required=True),
-        FormField(("outcome",), "Sales target"),
+        FormField(("outcome",), f"Target for {results}"),
         FormField(("total",), "Total spend"),
         *(FormField(("spend", label), label, group="Or the spend of each channel") for label in channels),
     ]
@@ -116,9 +120,9 @@ def _events() -> Form:
     return Form("events", "Events", fields, "Added the event", intro, "Add this event", new_entry)
 
 
-def _ledger(channels: list[str]) -> Form:
+def _ledger(channels: list[str], results: str) -> Form:
     fields = [
-        FormField(("ledger", "outcome"), "Sales in the books"),
+        FormField(("ledger", "outcome"), f"Total {results} in your records"),
         *(FormField(("ledger", "spend", label), label, group="Spend in the books") for label in channels),
     ]
     intro = "Type finance's totals for the reported period, and the brief shows whether your files agree with them."
@@ -142,7 +146,13 @@ BRAND = Form(
 
 
 def forms(visit: Visit) -> list[Form]:
-    return [_money(), _budget(visit.channels), _events(), _ledger(visit.channels), BRAND]
+    channels, results = visit.channels, visit.results
+    return [_money(visit.config.counted), _budget(channels, results), _events(), _ledger(channels, results), BRAND]
+
+
+def context(visit: Visit) -> dict[str, Any]:
+    has_budget_file = visit.config.value("approved_budget", "file")
+    return {"read": visit.workspace.files_read(visit.config) if has_budget_file else None}
 
 
 def use_logo(visit: Visit) -> str:
@@ -151,4 +161,4 @@ def use_logo(visit: Visit) -> str:
     return label
 
 
-SCREEN = Screen("business", "Business", forms=forms, actions={"use_logo": use_logo})
+SCREEN = Screen("business", "Business", context, forms, {"use_logo": use_logo})

@@ -23,6 +23,11 @@ ROLES = {
     "measure": "A count, such as new customers",
     "control": "Another driver, such as price",
 }
+FIXED_ROLES = {
+    "channel_names": "The channel of each row",
+    "amounts": "The amounts of those channels",
+    "other": "Part of a filter or a sum",
+}
 MOST_CAMPAIGNS = 2_000
 ROLES_OF_A_CHANNEL = ("spend", "impressions", "clicks", "conversions", "reported")
 
@@ -43,11 +48,12 @@ def columns_context(visit: Visit) -> dict[str, Any]:
         "survey": reader.task((context["stamp"], arguments), jobs.call, "survey", *arguments),
         "roles": reader.task((config.fit_inputs, "roles", source), jobs.call, "column_roles", CONFIG, source),
         "role_names": ROLES,
+        "fixed_roles": FIXED_ROLES,
         "roles_of_a_channel": ROLES_OF_A_CHANNEL,
     }
 
 
-def assign_columns(visit: Visit) -> str:
+def assign_columns(visit: Visit) -> str | None:
     source, context = _source(visit)
     roles = {}
     for heading in visit.posted.get("heading", []):
@@ -55,7 +61,8 @@ def assign_columns(visit: Visit) -> str:
         channel = visit.said(f"channel:{heading}").strip() if role in ROLES_OF_A_CHANNEL else ""
         if f"{role}:{channel}" != visit.said(f"was:{heading}"):
             roles[heading] = reportgen.ColumnRole(role, channel or (heading if role == "spend" else None))
-    return edit_by_api(visit, f"Saved the columns of {context['file']}", "assign_columns", source, roles)
+    label = f"Saved the columns of {context['file']}"
+    return edit_by_api(visit, label, "assign_columns", source, roles, question="Save the columns")
 
 
 def campaigns_context(visit: Visit) -> dict[str, Any]:
@@ -65,11 +72,12 @@ def campaigns_context(visit: Visit) -> dict[str, Any]:
     return context | {"campaigns": campaigns, "most_campaigns": MOST_CAMPAIGNS}
 
 
-def sort_campaigns(visit: Visit) -> str:
+def sort_campaigns(visit: Visit) -> str | None:
     source, context = _source(visit)
     labels = {name: visit.said(f"channel:{name}").strip() for name in visit.posted.get("campaign", [])}
     moved = {name: label for name, label in labels.items() if label and label != visit.said(f"was:{name}")}
-    return edit_by_api(visit, f"Sorted the campaigns of {context['file']}", "sort_campaigns", source, moved)
+    label = f"Sorted the campaigns of {context['file']}"
+    return edit_by_api(visit, label, "sort_campaigns", source, moved, question="Save the channels")
 
 
 COLUMNS = Screen("columns", "Columns", columns_context, actions={"assign_columns": assign_columns}, tab="data")

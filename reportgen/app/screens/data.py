@@ -7,9 +7,11 @@ from typing import Any
 import reportgen
 from reportgen import ConfigError, ConfigFile, Problem
 from reportgen.app import jobs
+from reportgen.app.intake import Intake, IntakeNotes, files_in_use, source_files
+from reportgen.app.losses import losses
 from reportgen.app.project import CONFIG, OUTPUT, confined, is_inside, put_aside
 from reportgen.app.visit import Screen, Visit
-from reportgen.app.workspace import Intake
+from reportgen.app.workspace import digest
 from reportgen.ingest.file_kinds import ENDINGS
 
 SAMPLE = "sample.csv"
@@ -17,11 +19,11 @@ SAMPLE = "sample.csv"
 
 def context(visit: Visit) -> dict[str, Any]:
     workspace, config = visit.workspace, visit.saved_config
-    named = {match for file in config.files for match in file.matches} if config else set()
     read = workspace.files_read(config) if config and not workspace.intake else None
     return {
         "read": read,
-        "unused": [path for path in _downloads() if path not in named],
+        "notes": workspace.notes,
+        "unused": [path for path in _downloads() if path not in files_in_use(config)],
         "files": _files(visit, config) if config and read else [],
         "is_sample": bool(config and config.value("data") == SAMPLE),
     }
@@ -30,6 +32,10 @@ def context(visit: Visit) -> dict[str, Any]:
 def _downloads() -> list[Path]:
     paths = (Path(name) for name in sorted(os.listdir()) if name.lower().endswith(ENDINGS))
     return [path for path in paths if not path.name.startswith((".", "~$")) and path.is_file() and is_inside(path)]
+
+
+def _chosen(visit: Visit, field: str = "file") -> list[Path]:
+    return [path for path in _downloads() if path.name in visit.posted.get(field, [])]
 
 
 def _files(visit: Visit, config: ConfigFile) -> list[dict[str, Any]]:
@@ -52,21 +58,49 @@ def survey_options(config: ConfigFile, source: int) -> tuple[str | None, str | N
     return keys.get("sheet"), keys.get("locale") or config.value("locale")
 
 
+def tick_uploads(visit: Visit) -> None:
+    visit.workspace.unticked -= set(_chosen(visit))
+    visit.workspace.notes = IntakeNotes()
+
+
+def take_out(visit: Visit) -> str:
+    paths = [path for path in _chosen(visit, "unwanted") if path not in files_in_use(visit.saved_config)]
+    if not paths:
+        raise ConfigError(Problem("page_is_stale"))
+    if not visit.saved_config:
+        visit.workspace.notes = IntakeNotes()
+    return f"{paths[0]} was moved to {put_aside(paths)}"
+
+
 def read_files(visit: Visit) -> None:
     """Write a first config for the chosen files, or add them to the config that there is."""
-    workspace, config = visit.workspace, visit.saved_config
-    files = [path for path in _downloads() if path.name in visit.posted.get("file", [])]
+    files = _chosen(visit)
     if not files:
         raise ConfigError(Problem("no_file_chosen"))
-    workspace.intake_problems = ()
-    if not config:
-        return _start(visit, files)
-    workspace.read_before_adding = workspace.last_read
-    named = {match for file in config.files for match in file.matches}
-    files = [path for path in files if path not in named]  # a replaced file, or one that fits a pattern, needs no edit
-    if not files:
-        return None
-    confined(config)
+    if visit.saved_config:
+        _add(visit, confined(visit.saved_config), files)
+    else:
+        _start(visit, files)
+
+
+def _start(visit: Visit, files: list[Path]) -> None:
+    workspace = visit.workspace
+    notes = workspace.notes = IntakeNotes(files)
+    workspace.unticked = set(_downloads()) - set(files)
+
+    def finish(started: Any) -> None:
+        notes.guesses, notes.doubts, notes.sources = started.guesses, started.doubts, source_files(ConfigFile(CONFIG))
+
+    workspace.intake = Intake(workspace.reader.task(object(), jobs.call_with_progress, "init", files, CONFIG), finish)
+
+
+def _add(visit: Visit, config: ConfigFile, files: list[Path]) -> None:
+    workspace = visit.workspace
+    notes = workspace.notes = IntakeNotes(files, read_before=workspace.last_read)
+    # A replaced file, or one that fits a pattern, needs no edit.
+    new = [path for path in files if path not in files_in_use(config)]
+    if not new:
+        return
 
     def finish(additions: Any) -> None:
         def add(current: ConfigFile) -> ConfigFile:
@@ -74,72 +108,61 @@ def read_files(visit: Visit) -> None:
                 raise ConfigError(Problem("page_is_stale"))
             return current.edited(additions.edit)
 
-        workspace.project.rewrite(f"Added {', '.join(path.name for path in files)}", add, checked=False)
-        workspace.guesses, workspace.doubts = additions.guesses, additions.doubts
-        workspace.intake_problems = () if additions.edit else additions.problems
+        workspace.project.rewrite(f"Added {', '.join(path.name for path in new)}", add, checked=False)
+        notes.guesses, notes.doubts = additions.guesses, additions.doubts
+        notes.sources = source_files(ConfigFile(CONFIG))
 
-    task = workspace.reader.task(object(), jobs.call_with_progress, "propose_additions", CONFIG, files)
+    task = workspace.reader.task(object(), jobs.call_with_progress, "propose_additions", CONFIG, new)
     workspace.intake = Intake(task, finish)
-    return None
-
-
-def _start(visit: Visit, files: list[Path]) -> None:
-    workspace = visit.workspace
-
-    def finish(started: Any) -> None:
-        workspace.guesses, workspace.doubts = started.guesses, started.doubts
-
-    workspace.read_before_adding = None
-    workspace.intake = Intake(workspace.reader.task(object(), jobs.call_with_progress, "init", files, CONFIG), finish)
 
 
 def use_sample(visit: Visit) -> str:
     reportgen.init([], CONFIG)
+    visit.workspace.notes = IntakeNotes()
     return "The sample is ready"
 
 
 def start_again(visit: Visit) -> str:
     workspace = visit.workspace
-    sample = [Path(SAMPLE)] if visit.config.value("data") == SAMPLE else []
-    folder = put_aside([CONFIG, OUTPUT, *sample])
-    workspace.project.revisions.clear()
-    workspace.saving.clear()
-    workspace.guesses = workspace.doubts = workspace.intake_problems = ()
-    workspace.last_read = workspace.read_before_adding = workspace.verifying = None
+    if visit.config.value("data") == SAMPLE:
+        folder = put_aside([CONFIG, OUTPUT, Path(SAMPLE)])
+    else:
+        folder = put_aside([CONFIG, OUTPUT])
+        workspace.unticked = set(_downloads())
+    workspace.forget_project()
     return f"The earlier settings and briefs were moved to {folder}"
 
 
-def edit_by_api(visit: Visit, label: str, function: str, *arguments: Any) -> str:
-    """Save the edit that an API function works out from the config that the page was made from."""
-    confined(visit.is_current(visit.config))
+def edit_by_api(visit: Visit, label: str, function: str, *arguments: Any, question: str = "") -> str | None:
+    """Save the edit that an API function works out from the config that the page was made from.
+
+    If a `question` is given and the edit would remove a channel, the user is shown what would go and asked first.
+    """
+    config = confined(visit.is_current(visit.config))
     edit = visit.workspace.reader.task(object(), jobs.call, function, CONFIG, *arguments).outcome()
+    lost = losses(config, config.edited(edit)) if question else None
+    if lost and visit.said("confirmed") != digest(edit):
+        visit.shown = {"question": question, "losses": lost, "confirmed": digest(edit)}
+        return None
     visit.workspace.project.rewrite(label, lambda config: visit.is_current(config).edited(edit), checked=False)
-    visit.workspace.doubts = tuple(doubt for doubt in visit.workspace.doubts if not doubt.choices)  # they may be stale
+    visit.workspace.notes.read_before = None
     return label
 
 
-def rename_channel(visit: Visit) -> str:
+def rename_channel(visit: Visit) -> str | None:
     old, new = visit.said("channel"), visit.said("label").strip()
-    if not new:
-        raise ConfigError(Problem("field_is_empty"))
     return edit_by_api(visit, f"Renamed {old} to {new}", "rename_channel", old, new)
 
 
-def remove_channel(visit: Visit) -> str:
-    return edit_by_api(visit, f"Removed the channel {visit.said('channel')}", "remove_channel", visit.said("channel"))
+def remove_channel(visit: Visit) -> str | None:
+    label = visit.said("channel")
+    return edit_by_api(visit, f"Removed the channel {label}", "remove_channel", label, question=f"Remove {label}")
 
 
-def remove_file(visit: Visit) -> str:
-    return edit_by_api(visit, f"Stopped using {visit.said('file')}", "remove_file", visit.said("file"))
+def remove_file(visit: Visit) -> str | None:
+    name = visit.said("file")
+    return edit_by_api(visit, f"Stopped using {name}", "remove_file", name, question=f"Stop using {name}")
 
 
-SCREEN = Screen(
-    "data",
-    "Data",
-    context,
-    actions={
-        action.__name__: action
-        for action in (read_files, use_sample, start_again, rename_channel, remove_channel, remove_file)
-    },
-    needs_config=False,
-)
+ACTIONS = (tick_uploads, take_out, read_files, use_sample, start_again, rename_channel, remove_channel, remove_file)
+SCREEN = Screen("data", "Data", context, actions={action.__name__: action for action in ACTIONS}, needs_config=False)

@@ -43,14 +43,20 @@ def forms(visit: Visit) -> list[Form]:
             "saw the ads, and not what was held back.",
             is_required=True,
         ),
-        FormField(("lift",), "Extra sales that it found", "Type an amount, not a percentage.", is_required=True),
+        FormField(
+            ("lift",),
+            f"Extra {visit.results} that it found",
+            "Type an amount, not a percentage.",
+            is_required=True,
+            codes=("range_excludes_lift", "lift_above_outcome"),
+        ),
         FormField(("range", 0), "Lower bound", is_required=True),
         FormField(("range", 1), "Upper bound", is_required=True),
         FormField(("confidence",), "Confidence of those bounds", "", "select", CONFIDENCE, is_required=True),
         FormField(
             ("counted_to",),
-            "Last day on which sales were counted",
-            "Google stops counting when the study ends. Leave this empty only if all later sales were counted too.",
+            f"Last day on which {visit.results} were counted",
+            "Google stops counting when the study ends. Leave this empty only if all later ones were counted too.",
             "date",
         ),
     ]

@@ -7,8 +7,6 @@ from reportgen.app.forms import Form, FormField, Typed, nested
 from reportgen.app.screens import brief
 from reportgen.app.visit import Screen, Visit
 
-GOALS = {"": "The most sales from a fixed total", "profit": "The total that earns the most profit"}
-
 
 def context(visit: Visit) -> dict[str, Any]:
     return brief.context(visit) | {"scenarios_key": [*brief.own_keys(visit), "plan", "scenarios"]}
@@ -16,17 +14,25 @@ def context(visit: Visit) -> dict[str, Any]:
 
 def forms(visit: Visit) -> list[Form]:
     plan = (*brief.own_keys(visit), "plan")
+    goals = {"": f"The most {visit.results} from a fixed total", "profit": "The total that earns the most profit"}
+    across_regions = FormField(
+        (*plan, "across_regions"), "Also move each channel's money between regions", kind="switch"
+    )
     fields = [
-        FormField((*plan, "goal"), "Goal", "Planning for profit needs a margin.", "select", GOALS),
+        FormField((*plan, "goal"), "Goal", "Planning for profit needs a margin.", "select", goals),
         FormField(
-            (*plan, "total"), "Total budget", "If it is empty, the approved budget is used, or else usual spend."
+            (*plan, "total"),
+            "Total budget",
+            "If it is empty, the approved budget is used, or else usual spend.",
+            codes=("floors_over_total", "set_aside_over_total", "goal_beside_total"),
         ),
         FormField(
             (*plan, "max_change"),
             "Largest move",
-            "No channel moves further than this from its usual share.",
+            "No channel's share of the total moves further than this from its usual share.",
             example="30%",
         ),
+        *([across_regions] if visit.config.value("regions") else []),
         *(
             FormField((*plan, "limits", label, end), f"{label}, at {word}", group="Limits for each channel")
             for label in visit.channels
@@ -35,11 +41,14 @@ def forms(visit: Visit) -> list[Form]:
         FormField(
             (*plan, "min_return"),
             "Lowest return",
-            "This finds the largest budget that still brings so much in extra sales for each 1 spent.",
+            f"This finds the largest budget at which each 1 spent still brings this much in extra {visit.results}.",
             group="More options",
         ),
         FormField(
-            (*plan, "target"), "Sales to reach", "This also shows the least budget for it.", group="More options"
+            (*plan, "target"),
+            f"Target for {visit.results}",
+            "This also shows the least budget for it.",
+            group="More options",
         ),
         FormField(
             (*plan, "period"), "Period to plan", "It is usually the next one.", example="2027-Q1", group="More options"

@@ -15,7 +15,7 @@ const valueOf = (input) => (input.type === "checkbox" ? input.checked : input.va
 const storedValue = (input) => input.form.elements[`was:${input.name}`];
 
 function shownValue(input) {
-  if (input.type === "checkbox") return false;
+  if (input.type === "checkbox") return Boolean(storedValue(input)) && input.defaultChecked;
   if (storedValue(input)) return storedValue(input).value.replaceAll("\r\n", "\n");
   return input.type === "select-one" ? input.querySelector("[selected]")?.value : input.defaultValue;
 }
@@ -54,8 +54,7 @@ async function refreshBusyParts() {
     if (response.status === 403) return showOffline();
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     for (const part of all("[data-busy]")) replacePart(part, page.getElementById(part.id));
-    document.querySelector(".tools > form")?.remove();
-    document.querySelector(".tools").prepend(...all(".tools > form", page));
+    replacePart(document.querySelector("#revisions"), page.querySelector("#revisions"));
   } catch {
     return showOffline();
   }
@@ -119,7 +118,7 @@ async function upload(form, files) {
   }
   form.querySelector("[type=file]").value = "";
   if (!form.elements.file) return;
-  const goOn = () => (form.elements.action.value ? form.submit() : location.replace(document.body.dataset.here));
+  const goOn = () => form.submit();
   if (!list.querySelector(".error")) return goOn();
   const button = Object.assign(document.createElement("button"), { type: "button", textContent: "Go on with the other files", onclick: goOn });
   list.appendChild(document.createElement("li")).append(button);
@@ -208,6 +207,7 @@ if (query.has("done")) {
   history.replaceState(null, "", `?${query}${location.hash}`);
 }
 prepare(document);
+document.querySelector("#losses")?.showModal();
 // A browser ignores autofocus when the address has a fragment.
 addEventListener("load", () => document.querySelector("[autofocus]")?.focus());
 if (query.has("line") && document.querySelector(".editor")) showLine(Number(query.get("line")));
