@@ -128,12 +128,29 @@ def stock_out(rng):
     return business.scaled(in_stock)
 
 
+def _s_curve(rng, weeks):
+    return 0.03 + 1 / (1 + np.exp(-(np.arange(weeks) - rng.uniform(25, 80)) / rng.uniform(7, 18)))
+
+
 def launch(rng):
     """The business starts near nothing and grows along an S-curve, and its budgets grow with it."""
     business = ordinary(rng, daily=False)
-    size = 0.03 + 1 / (1 + np.exp(-(np.arange(len(business.dates)) - rng.uniform(25, 80)) / rng.uniform(7, 18)))
+    size = _s_curve(rng, len(business.dates))
     business.spend = business.spend.mul(size, axis=0).round(2)
     return business.scaled(size)
+
+
+def bought_growth(rng):
+    """Budgets grow along an S-curve while the channels' curves stay put. Base grows too, or is small and flat."""
+    business = ordinary(rng, daily=False)
+    size = _s_curve(rng, len(business.dates))
+    business.spend = business.spend.mul(size, axis=0).round(2)
+    business.base *= size if rng.integers(2) else 0.1
+    for name, spend in business.spend.items():
+        stock = spend.ewm(alpha=rng.uniform(0.4, 1)).mean()
+        effect = stock / (stock + stock[-40:].mean() * rng.uniform(0.6, 2.5))
+        business.bought[name] = effect / effect[-40:].mean() * business.bought[name].mean()
+    return business
 
 
 def little_noise(rng):
@@ -145,7 +162,7 @@ KINDS = {
     make.__name__.replace("_", "-"): make
     for make in (
         *(closed_sundays, weekdays_only, quiet_weekends, quiet_base, few_sales),
-        *(large_deals, subscription, stock_out, launch, little_noise),
+        *(large_deals, subscription, stock_out, launch, bought_growth, little_noise),
     )
 }
 

@@ -138,6 +138,7 @@ class BaselinePrior:
 @dataclass(frozen=True)
 class MediaPrior:
     growth_share: float = 0.5  # a channel's curve grows with this power of the business's size
+    launch_share: float = 0.75  # that power during a launch, when the business also reaches new markets
     yearly_change: float = 0.35  # in log effectiveness, for a channel that is getting better or worse
     change_chance: float = 0.2
     demand_chance: float = 0.4  # that an effect is in proportion to demand: the season, holidays and controls

@@ -10,9 +10,15 @@ from reportgen.config.load import load_settings
 from reportgen.dataset.prepare import make_dataset
 from reportgen.ingest.read import SourceSet
 from reportgen.model.engine.columns import BudgetTotals
+from reportgen.model.engine.growth import Growth
 from reportgen.model.engine.media import Conditions, MediaTransform
 from reportgen.model.engine.shapes import Shapes
 from reportgen.model.spec import MediaPrior
+
+
+def dataset_of(table, config):
+    settings = load_settings(config, has_table=True)
+    return make_dataset(SourceSet(settings, {0: [table]}).table(), settings)
 
 
 def returns(brief):
@@ -58,6 +64,20 @@ def test_only_an_outcome_that_recurs_gets_a_year_of_carry_over():
     assert returns(recurring)[1] == approx(3, rel=0.25)
 
 
+def test_a_launch_sways_no_return():
+    table, config = market(156)
+    size = 0.03 + 1 / (1 + np.exp((60 - np.arange(156)) / 10))
+    table[["tv", "radio", "sales"]] *= size[:, None]
+    assert returns(build(table, period="all", **config)) == approx([1, 3], abs=0.25)
+
+
+@pytest.mark.parametrize("first_week", [0, 13, 26, 39])
+def test_a_strong_season_is_not_taken_for_a_launch(first_week):
+    table, config = market(130)
+    table["sales"] *= np.exp(1.5 * np.sin(2 * np.pi * (np.arange(130) + first_week) / 52))
+    assert Growth.of(dataset_of(table, config), scales=True).launch is None
+
+
 def test_seven_channels_with_little_noise_converge_and_are_covered():
     scores = [outside_accuracy.unusual_market("little-noise", seed) for seed in (900, 901, 902)]
     assert not any(score["not converged"] for score in scores)
@@ -72,11 +92,9 @@ def test_a_market_from_another_simulator(public_data, name):
 
 
 def test_a_budgets_totals_are_the_sums_of_its_columns_under_every_shape():
-    table, config = market(100)
-    settings = load_settings(config, has_table=True)
-    dataset = make_dataset(SourceSet(settings, {0: [table]}).table(), settings)
+    dataset = dataset_of(*market(100))
     shapes = Shapes.for_dataset(dataset, MediaPrior(), has_demand=True, has_weekdays=False)
-    conditions = Conditions(growth=0.2, demand=lambda rows: 1 + np.sin(rows) / 2)
+    conditions = Conditions(size=lambda rows: np.exp(rows / 260), demand=lambda rows: 1 + np.sin(rows) / 2)
     transform = MediaTransform(dataset, dataset.panel.group([0]), shapes, conditions)
     rows = np.arange(70, 100)
     shares = np.array([np.ones(30), rows < 83])

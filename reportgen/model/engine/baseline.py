@@ -18,6 +18,7 @@ from reportgen.arrays import Array
 from reportgen.dataset.dataset import Dataset
 from reportgen.model.engine import terms
 from reportgen.model.engine.controls import Control
+from reportgen.model.engine.growth import FEWEST_WEEKS, Growth
 from reportgen.model.engine.organic import organic_term
 from reportgen.model.engine.terms import FREE, Term
 
@@ -28,36 +29,10 @@ SPARE_ROWS = 6  # a calendar term must leave this many rows beyond the coefficie
 ROWS_FOR_SHAPES = 10
 SPARE_FOR_SHAPES = 3
 ROWS_FOR_DRIFT = 20
-ROWS_FOR_WEEKDAYS = 28
-FEWEST_WEEKS = ROWS_FOR_WEEKDAYS // 7
+ROWS_FOR_WEEKDAYS = 7 * FEWEST_WEEKS
 DAYS_FOR_SEASON = 360
-FASTEST_GROWTH = 1.1  # in logs a year, which is a tripling
-MARKED = 0.7  # a weekday pattern is marked if the quietest day is under this share of the busiest
-CLOSED = 0.02  # the business is closed on a weekday that sells under this share of the average day
 DEMAND_LIMITS = (0.2, 5)
 SMALLEST_SIZE = 0.1  # as a share of the outcome's trend, so that a base near zero cannot switch the other terms off
-
-
-@dataclass(frozen=True)
-class Growth:
-    """This class is the outcome's course, from the outcome alone. It only scales columns, so may be rough."""
-
-    dataset: Dataset
-    yearly: float  # in logs
-    by_weekday: Array  # its size in the middle of the data, by row number modulo 7
-    proportional: bool  # False for an outcome that is undated, or often zero or negative
-
-    def trend(self, rows: Array) -> Array:
-        return np.exp(self.yearly * self.dataset.years(rows))
-
-    @property
-    def marked_weekdays(self) -> Array | None:
-        """Return the weekday pattern over its average, if the days differ so much that an effect may follow them."""
-        is_marked = self.by_weekday.min() < MARKED * self.by_weekday.max()
-        return self.by_weekday / self.by_weekday.mean() if is_marked else None
-
-    def at(self, rows: Array) -> Array:
-        return self.by_weekday[rows % 7] * self.trend(rows)
 
 
 @dataclass(frozen=True)
@@ -97,6 +72,14 @@ class Baseline:
         return self._relative_columns(rows, stated or {}) * self.growth.at(rows)[:, None]
 
     def _relative_columns(self, rows: Array, stated: Mapping[str, float | str]) -> Array:
+        is_known = not stated and rows.max() < len(self.dataset)
+        return self._known_columns[rows] if is_known else self._computed_columns(rows, stated)
+
+    @cached_property
+    def _known_columns(self) -> Array:
+        return self._computed_columns(self.dataset.rows, {})
+
+    def _computed_columns(self, rows: Array, stated: Mapping[str, float | str]) -> Array:
         values = np.hstack([self._values(term, rows, stated) for term in self.terms])
         values[:, ~self.in_level] *= self.size[np.minimum(rows, len(self.size) - 1), None]
         return values
@@ -149,7 +132,7 @@ def make_baseline(dataset: Dataset, effects: int, plain: bool = False) -> Baseli
 
     A `plain` baseline is for least squares, so it has no term that needs a prior, and nothing in it scales.
     """
-    calendar, growth = dataset.calendar, _growth(dataset, scales=not plain)
+    calendar, growth = dataset.calendar, Growth.of(dataset, scales=not plain)
     fitted = dataset.fitted[growth.at(dataset.fitted) > 0]
     chosen = [terms.level()]
     left_out = []
@@ -205,37 +188,6 @@ def make_baseline(dataset: Dataset, effects: int, plain: bool = False) -> Baseli
         controls_left_out=tuple(controls_left_out),
         size=np.ones(len(dataset)),
     )
-
-
-def _growth(dataset: Dataset, scales: bool) -> Growth:
-    """Return the outcome's yearly growth and weekday pattern, or a constant if the base is not to scale."""
-    outcome, fitted = dataset.outcome, dataset.fitted
-    has_weekdays = scales and dataset.days_per_row == 1 and np.bincount(fitted % 7, minlength=7).min() >= FEWEST_WEEKS
-    is_open = np.ones(7, bool)
-    if has_weekdays:
-        sizes = np.abs(outcome[fitted])
-        is_open = np.bincount(fitted % 7, sizes) / np.bincount(fitted % 7) > CLOSED * sizes.mean()
-        fitted = fitted[is_open[fitted % 7]]
-    is_positive = np.mean(outcome[fitted] > 0) >= 0.7 and np.mean(outcome[fitted] < 0) <= 0.02
-    if not (scales and dataset.calendar and is_positive):
-        return Growth(dataset, 0.0, is_open * np.abs(outcome[fitted]).mean(), proportional=False)
-
-    # Each row is set against the same row a year before, so that the season cannot pass for growth.
-    year = dataset.rows_a_year
-    positive = fitted[outcome[fitted] > 0]
-    later = positive[np.isin(positive - year, positive)]
-    yearly = 0.0
-    if len(later) >= dataset.rows_a_quarter:
-        ratios = np.log(outcome[later] / outcome[later - year])
-        central = np.clip(ratios, *np.quantile(ratios, [0.1, 0.9]))
-        yearly = float(np.clip(central.mean(), -FASTEST_GROWTH, FASTEST_GROWTH))
-
-    detrended = outcome[fitted] * np.exp(-yearly * dataset.years(fitted))
-    by_weekday = np.full(7, np.abs(detrended).mean())
-    if has_weekdays:
-        means = np.bincount(fitted % 7, detrended, 7) / np.bincount(dataset.fitted % 7)
-        by_weekday = is_open * np.maximum(means, CLOSED * by_weekday)
-    return Growth(dataset, yearly, by_weekday, proportional=True)
 
 
 def _strength(control: Control) -> float:

@@ -12,6 +12,7 @@ from reportgen.dataset.dataset import Dataset
 from reportgen.model.engine.baseline import SHAPE_TERMS, Baseline, make_baseline
 from reportgen.model.engine.design import MediaDesign
 from reportgen.model.engine.effect import NationalEffect
+from reportgen.model.engine.growth import Growth
 from reportgen.model.engine.hyperparameters import Hyperparameters, MediaApproximation, learn
 from reportgen.model.engine.likelihood import Likelihood
 from reportgen.model.engine.media import Conditions, MediaTransform
@@ -84,7 +85,7 @@ def _fit_bayesian(
     """Learn the base under a rough version of the channels, and then sample the channels given its hyperparameters."""
     dataset, rng = baseline.dataset, np.random.default_rng(spec.seed)
     is_observable = np.array([group not in experiment_only for group in groups])
-    conditions = Conditions(spec.media.growth_share * baseline.growth.yearly, baseline.growth.marked_weekdays)
+    conditions = _conditions(baseline.growth, spec.media)
     transforms = _transforms(dataset, groups, conditions, spec.media, make)
     unit = unit_return(dataset, transforms)
     rough = MediaDesign.of(transforms, dataset.fitted, unit, ROUGH_DIRECTIONS, rng)
@@ -97,13 +98,18 @@ def _fit_bayesian(
     prior = _prior(dataset, transforms, spec)
     rows = np.intersect1d(dataset.observational_rows, baseline.open_rows)
     model = NationalModel(spec, dataset, (), rows, experiment_only, None, hyperparameters, prior)
-    model = model.allowing_for(hyperparameters.demand_column)
+    model = model.allowing_for(hyperparameters.demand_columns)
     likelihood = _likelihood(model, design)
     misfit = misfit_columns(design, likelihood, sample(likelihood, prior, PILOT, spec.seed), spec.media)
     model = model.allowing_for(_on_all_rows(misfit.T, dataset))
     likelihood = _likelihood(model, design)
     effects, sampling = sample_effects(dataset, transforms, likelihood, prior, spec, rng)
     return replace(model, effects=effects, sampling=sampling, likelihood=likelihood)
+
+
+def _conditions(growth: Growth, media: MediaPrior) -> Conditions:
+    power = media.growth_share if growth.launch is None else media.launch_share
+    return Conditions(lambda rows: growth.trend(rows) ** power, growth.marked_weekdays)
 
 
 def _transforms(

@@ -25,6 +25,7 @@ UPDATES_A_ROUND = 2
 FIRST_NOISE = 0.04  # the first guess at a week's error, as a share of the outcome
 SMALLEST_NOISE = 1e-6
 NO_PRIOR = 1e-9  # a precision that only keeps a redundant column from breaking the solve
+UNPENALISED = 1e3  # a nuisance column that is scaled up this much has next to no prior
 DAYS_AFTER_A_STEP = 28  # a change nearer than this to either end is an odd week, not a step
 ROWS_FOR_OUTLIERS = 12
 FAR_OUT = 4.5  # in standard errors
@@ -60,15 +61,17 @@ class Hyperparameters:
         return cls(baseline, noise, np.full(count, NO_PRIOR), np.zeros(count))
 
     @property
-    def demand_column(self) -> Array:
-        """Return the base's own course as one column (row, 1) that is so large as to be all but unpenalised.
+    def demand_columns(self) -> Array:
+        """Return demand, and a steady change in the size of its swings, as (row, 2) and all but unpenalised.
 
-        The base's priors leave some of it in the residuals, where an effect that follows demand would claim it.
+        The base's priors leave some of both in the residuals, where an effect that follows demand would claim them.
         """
-        rows = self.baseline.dataset.rows
+        dataset = self.baseline.dataset
         if not self.demand:
-            return np.zeros((len(rows), 0))
-        return (self.demand(rows) * self.baseline.growth.at(rows) * 1e3)[:, None]
+            return np.zeros((len(dataset), 0))
+        demand = self.demand(dataset.rows)
+        widening = (demand - demand[dataset.fitted].mean()) * dataset.years(dataset.rows)
+        return np.column_stack([demand, widening]) * self.baseline.growth.at(dataset.rows)[:, None] * UNPENALISED
 
     def ridge(self, rows: Array, nuisance: tuple[Array, ...] = ()) -> Ridge:
         """Return the regression on the base and on any nuisance columns, whose prior precisions are 1."""

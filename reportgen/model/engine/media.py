@@ -27,7 +27,7 @@ LEAST_REACH = 1e-3
 class Conditions:
     """This class holds what every channel's effect may scale with."""
 
-    growth: float = 0.0  # the yearly log growth of the saturation curve
+    size: Callable[[Array], Array] | None = None  # from row numbers to how far the saturation curve has grown
     weekdays: Array | None = None  # the outcome's pattern, by row number modulo 7; zero on a closed day
     demand: Callable[[Array], Array] | None = None  # from row numbers to the base over its level
 
@@ -75,7 +75,7 @@ class MediaTransform:
         return np.maximum(reach, LEAST_REACH)
 
     def size(self, rows: Array) -> Array:
-        return np.exp(self._conditions.growth * self.dataset.years(rows))
+        return self._conditions.size(rows) if self._conditions.size else np.ones(len(rows))
 
     def columns(self, rows: Array, exposure: Array | None = None) -> MediaColumns:
         """Return the columns for these rows, under the real exposure or under the one that is given.
