@@ -21,7 +21,7 @@ CASES = ROOT / "tests" / "cases"
 
 def test_realistic_businesses_are_estimated_well():
     """A guard against breakage, on few markets. benchmarks/trading_accuracy.py measures the real figures."""
-    score = trading_accuracy.summary([trading_accuracy.one_market("plain", seed) for seed in range(900, 912)])
+    score = trading_accuracy.summary([trading_accuracy.one_market("plain", seed) for seed in range(900, 925)])
     assert score["mean error"] < 0.5
     assert score["covered"] > 0.85
     assert score["forecast error"] < 0.06

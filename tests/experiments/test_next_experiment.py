@@ -18,26 +18,34 @@ def test_the_next_test_names_only_regions_where_the_channel_runs():
     assert design["spend"] == approx(weekly * design["weeks"], rel=0.05)
 
 
-def test_the_next_test_when_run_makes_its_channel_clear_and_much_surer():
+def test_the_next_test_when_run_is_as_precise_and_narrows_the_range_as_promised():
     table = regional(noise=0.02)[0]
-    before = build(table, **CONFIG)
     design = build(table, **CONFIG, period="2026-Q2")["next_test"]
     assert (design["channel"], design["settles"]) == ("search", True)
     assert 0 < len(design["regions"]) < len(NAMES)
     first = pd.Timestamp("2026-07-06")
     last = first + pd.Timedelta(days=7 * design["weeks"] - 1)
-    is_paused = table.day.between(first, last) & table.region.isin(design["regions"])
-    withheld = table.search * is_paused
-    table["sales"] -= 8 / 3 * withheld + 4 / 3 * withheld.shift(fill_value=0)
-    table["search"] -= withheld
     test = {"channel": "search", "from": first.date(), "to": last.date(), "regions": design["regions"]}
-    after = build(table, **CONFIG, experiments=[test])
+    withheld = table.search * (table.day.between(first, last) & table.region.isin(design["regions"]))
     assert design["spend"] == approx(withheld.sum(), rel=0.1)
-    was, now = (np.ptp(each["channels"]["search"]["return_interval"]) for each in (before, after))
+
+    def after_the_pause(true_return):
+        lost = true_return * (2 * withheld + withheld.shift(fill_value=0)) / 3
+        return build(
+            table.assign(sales=table.sales - lost, search=table.search - withheld), **CONFIG, experiments=[test]
+        )
+
+    # The smallest return that is detected four times in five is 2.8 standard errors, and a range spans 3.92.
+    after = after_the_pause(4)
+    promised_width = design["smallest_return"] * design["spend"] * 3.92 / 2.8
+    assert np.ptp(after["experiments"][0]["lift_interval"]) == approx(promised_width, rel=0.25)
     low, high = after["channels"]["search"]["return_interval"]
     assert 0 < low < 4 < high
-    # The promise is an average over possible returns. A large one, as here, keeps a wider range.
-    assert now < 0.6 * was
+
+    # A larger return keeps a wider range, so the narrowing is checked at the return that the brief expected.
+    briefs = build(table, **CONFIG), after_the_pause(design["at_stake"] / design["spend"])
+    was, now = (np.ptp(each["channels"]["search"]["return_interval"]) for each in briefs)
+    assert 1 - now / was == approx(design["narrows_by"], abs=0.1)
 
 
 def test_the_best_test_is_named_even_when_it_could_detect_only_a_huge_return():

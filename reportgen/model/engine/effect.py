@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -30,7 +31,13 @@ class NationalEffect(MediaEffect):
         return cls(transform.group, *history, coefficient, weights, *draws, exact_margin, transform)
 
     def column(self, rows: Array, exposure: Array | None = None) -> Array:
+        if exposure is None:
+            return self._past_column[rows]
         return self.transform.columns(rows, exposure).mixed(self.weights)
+
+    @cached_property
+    def _past_column(self) -> Array:
+        return self.transform.columns(self.transform.dataset.rows).mixed(self.weights)
 
     def by_shape(self, rows: Array, shares: Array, exposure: Array | None = None) -> Array:
         totals = self.transform.columns(rows, exposure).products(np.atleast_2d(shares)).T
