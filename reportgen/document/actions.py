@@ -127,7 +127,6 @@ def _review(context: Context) -> Paragraph | None:
 
 def _experiment(context: Context) -> Paragraph | None:
     """Return the best experiment there is, with its cost and the smallest return that it could detect."""
-    """Return the best experiment with the most that it could cost, and say so if it is too weak to be worth running."""
     say = context.words("actions")
     experiment = context.figures.next_test
     if not experiment:

@@ -10,7 +10,7 @@ from reportgen.document.context import Context
 from reportgen.document.organic import organic_topic
 from reportgen.document.palette import SOFT, tint
 from reportgen.document.printed import PrintedEffect
-from reportgen.document.series import Timeline
+from reportgen.document.series import TimeAxis
 from reportgen.formats import UNKNOWN, counted
 from reportgen.schema.brief import ResponseCurve
 from reportgen.schema.figures import ChannelFigures
@@ -175,7 +175,7 @@ def _over_time(context: Context, label: str) -> Figure:
     alt = say("alt", name=label, caption=caption)
     if not context.detail:
         return Figure(caption, alt, None)
-    timeline = Timeline(context)
+    timeline = TimeAxis(context)
     colour = context.colour(label)
     spend = Series("area", timeline.x, timeline.of(context.detail.spend[label]), tint(colour, 0.45))
     panels = [(say("spend"), spend, context.money_tick)]

@@ -20,7 +20,7 @@ BEYOND = "\xa0†"  # marks spend above anything observed
 
 
 class Context:
-    """Without `detail`, as when a PDF is verified, the charts that need rows are left undrawn."""
+    """A context words one brief. Without `detail`, as when a PDF is verified, charts of rows are left undrawn."""
 
     def __init__(self, figures: Figures, detail: Detail | None = None) -> None:
         self.figures = figures

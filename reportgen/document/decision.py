@@ -14,7 +14,7 @@ from reportgen.formats import listing
 
 @dataclass(frozen=True)
 class Decision:
-    """In a progress report, `request` says where the outcome should land, and `channels` sets spend against plan."""
+    """This is page 1. In a progress report, `request` is the outlook, and `channels` sets spend against plan."""
 
     result: str  # the heading that says how the period went
     key_figures: Table | None

@@ -1,4 +1,4 @@
-"""Which parts of the document go on which slide. A slide has one message, and its small print goes in its notes."""
+"""This module chooses what goes on each slide. A slide has one message, and its small print goes in its notes."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -175,12 +175,10 @@ def _split(context: Context, document: Document) -> Slide:
     overview = document.decision.overview
     topic = document.channels.topic("profits") if context.has_clear_channel else document.trust.topic("estimates")
     title = topic.heading if topic else say("split")
-    charts = _charts([overview])
-    if not charts:
-        return _slide(title, *(Paragraph(text, "lede") for text in _texts([overview])))
+    meaning = (Paragraph(text, "lede") for text in _texts([overview]))
     reach = say("incremental", range=context.printed.amount_range(context.figures.period.incremental_interval))
-    lede = Paragraph(reach, "lede") if context.is_clear else None
-    return _slide(title, lede, *charts, notes=[overview, *(topic.blocks if topic else ())])
+    notes = [Paragraph(reach) if context.is_clear else None, *(topic.blocks if topic else ())]
+    return _slide(title, *meaning, *_charts([overview]), notes=notes)
 
 
 def _returns(context: Context, document: Document) -> Slide | None:

@@ -21,7 +21,7 @@ NOTHING = Section("", ())
 
 @dataclass(frozen=True)
 class Document:
-    """A section with nothing to say has no topics. A progress report is short, so several of its sections have none."""
+    """A document is a brief's finished text. A section with nothing to say, as in a progress report, has no topics."""
 
     title: str
     subtitle: str

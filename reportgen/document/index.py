@@ -1,4 +1,4 @@
-"""What the index page says: each group's results, its requested budget and its returns, side by side."""
+"""This module words the index page, which sets the groups' results, requests and returns side by side."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence

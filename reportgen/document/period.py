@@ -7,7 +7,7 @@ from reportgen.document.chart_specs import Bar, Plot, Series, Waterfall, describ
 from reportgen.document.context import Context, capitalised
 from reportgen.document.palette import BASE, INK, SEVERAL
 from reportgen.document.previous import restated_topic
-from reportgen.document.series import Timeline
+from reportgen.document.series import TimeAxis
 from reportgen.document.split import MOST_BARS, bar, channel_bars, largest, with_the_rest
 from reportgen.formats import listing
 from reportgen.schema.figures import PeriodComparison
@@ -68,7 +68,7 @@ def _history(context: Context) -> Figure:
     key = "stacked" if is_stacked else "plain"
     if not context.detail:
         return Figure(say(key), say(key), None)
-    timeline = Timeline(context)
+    timeline = TimeAxis(context)
     floor = np.zeros(len(timeline.x))
     actual = Series("line", timeline.x, timeline.of(context.detail.outcome), INK, say("actual"), floor)
     series = (*_layers(context, timeline), actual) if is_stacked else (actual,)
@@ -76,7 +76,7 @@ def _history(context: Context) -> Figure:
     return Figure(say(key), say(key), plot)
 
 
-def _layers(context: Context, timeline: Timeline) -> list[Series]:
+def _layers(context: Context, timeline: TimeAxis) -> list[Series]:
     """Return the areas to stack: base, and then each channel that has an estimate."""
     assert context.detail
     estimated = [effect for effect in context.printed.effects if effect.has_estimate]

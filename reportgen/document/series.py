@@ -10,7 +10,7 @@ MOST_DAYS = 200  # above this, days are averaged over weeks
 DAYS_A_WEEK = 7
 
 
-class Timeline:
+class TimeAxis:
     def __init__(self, context: Context) -> None:
         assert context.detail
         assert context.detail.dates

@@ -1,4 +1,4 @@
-"""What the HTML's sliders say: their words, and each channel's amounts, limits and range of experience."""
+"""This module words the HTML's sliders, and gives each channel's amounts, limits and range of experience."""
 
 from dataclasses import dataclass
 

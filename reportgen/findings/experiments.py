@@ -1,4 +1,4 @@
-"""Findings on where an experiment, or the team's own expectation, is at odds with the data."""
+"""These findings say where an experiment, or the team's own expectation, is at odds with the data."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Make a brief's files in memory. Each writer is imported only when its format is asked for."""
+"""This module makes a brief's files in memory. Each writer is imported only when its format is asked for."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field

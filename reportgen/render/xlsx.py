@@ -1,4 +1,4 @@
-"""Write the workbook's sheets with XlsxWriter. Text is always text, and every formula carries its result."""
+"""This module writes the workbook with XlsxWriter. Text is always text, and every formula carries its result."""
 
 import io
 import math
@@ -8,7 +8,7 @@ from typing import Any
 import xlsxwriter
 
 from reportgen.document.palette import SOFT, six_digits
-from reportgen.document.workbook.cells import FIRST_ROW, Formula, InputCell, SheetCell, Worksheet
+from reportgen.document.workbook.cells import FIRST_ROW, CellFormula, InputCell, SheetCell, Worksheet
 from reportgen.document.workbook.contents import make_sheets
 from reportgen.document.workbook.number_formats import CHANGE, DAY, TEXT
 from reportgen.schema.brief import Brief
@@ -67,7 +67,7 @@ def _write_cell(sheet: Any, row: int, column: int, cell: SheetCell, look: Any) -
         sheet.write_number(row, column, cell, look)
     elif isinstance(cell, str):
         sheet.write_string(row, column, _as_text(cell), look)
-    elif isinstance(cell, Formula):
+    elif isinstance(cell, CellFormula):
         sheet.write_formula(row, column, cell.text, look, "" if cell.result is None else cell.result)
     elif isinstance(cell, date):
         sheet.write_datetime(row, column, cell, look)

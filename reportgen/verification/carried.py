@@ -1,4 +1,4 @@
-"""What a PDF holds: the text of its pages, and its attachments."""
+"""This module reads the text of a PDF's pages, and its attachments."""
 
 import json
 import re

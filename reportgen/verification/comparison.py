@@ -1,4 +1,4 @@
-"""Find where a brief's stored figures differ from those that are recomputed."""
+"""This module finds where a brief's stored figures differ from those that are recomputed."""
 
 import math
 from collections.abc import Collection, Iterator

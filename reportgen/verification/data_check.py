@@ -1,4 +1,4 @@
-"""Recompute a brief's figures from its files or its attached table."""
+"""This module recomputes a brief's figures from its files or its attached table."""
 
 import tempfile
 from dataclasses import replace

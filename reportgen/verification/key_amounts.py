@@ -1,4 +1,4 @@
-"""Look for each channel's spend and proposed budget beside its name, in whatever way a version rounded them."""
+"""This module looks for each channel's spend and budget beside its name, however a version rounded them."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Find a brief's sentences in the text that comes out of its PDF."""
+"""This module finds a brief's sentences in the text that comes out of its PDF."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""What `verify` found. Each entry is a record with a code, and prints as a sentence."""
+"""This module holds what `verify` found. Each entry is a record with a code, and prints as a sentence."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field

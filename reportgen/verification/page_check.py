@@ -1,4 +1,4 @@
-"""Checks of a PDF's pages that need nothing printed again, and so hold for a brief of any version."""
+"""These checks of a PDF's pages need nothing printed again, and so hold for a brief of any version."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""Print the stored figures again, and compare that with the pages. Only the version that made them must agree."""
+"""This module prints the stored figures again to compare with the pages, if this version made them."""
 
 import unicodedata
 from collections import Counter

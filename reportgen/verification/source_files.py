@@ -1,4 +1,4 @@
-"""Match the files that the user gives with those that a brief was built from."""
+"""This module matches the files that the user gives with those that a brief was built from."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Check the pages against the wording that the PDF carries, and that wording against its figures."""
+"""This module checks the pages against the wording that the PDF carries, and that wording against its figures."""
 
 from contextlib import suppress
 

@@ -1,4 +1,4 @@
-"""Check a PDF's pages against the wording and figures that it carries, and those against the data."""
+"""This module checks a PDF's pages against the wording and figures that it carries, and those against the data."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path

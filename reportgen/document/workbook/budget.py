@@ -1,6 +1,6 @@
-"""The workbook's sheets for the budget: against actual, as requested, and as paced in an unfinished period."""
+"""This module builds the sheets that set the budget against actual spend, the request and the pace so far."""
 
-from reportgen.document.workbook.cells import Formula, SheetCell, Worksheet, letter, relative_change
+from reportgen.document.workbook.cells import CellFormula, SheetCell, Worksheet, letter, relative_change
 from reportgen.document.workbook.layout import BookLayout
 from reportgen.document.workbook.number_formats import CENTS, CHANGE, TEXT
 from reportgen.schema.budget import BudgetAgainstActual, BudgetRequest, Pacing, RequestLine, SpendPace, Variance
@@ -17,16 +17,16 @@ def budget_sheet(book: BookLayout, budget: BudgetAgainstActual) -> Worksheet:
         actual = book.spend(tuple(label for label in book.labels if label not in budget.unbudgeted))
         sheet.add([sheet.words("spend"), *_variance(budget.spend, sheet.next_row, actual)], "total")
     for label, spend in budget.unbudgeted.items():
-        sheet.add([sheet.words("unbudgeted", channel=label), None, Formula(f"={book.actual(label)}", spend)])
+        sheet.add([sheet.words("unbudgeted", channel=label), None, CellFormula(f"={book.actual(label)}", spend)])
     if budget.outcome:
         sheet.add([sheet.words("outcome"), *_variance(budget.outcome, sheet.next_row, book.actual(None))], "total")
     return sheet
 
 
 def _variance(variance: Variance, row: int, actual: str) -> list[SheetCell]:
-    difference = None if variance.variance is None else Formula(f"=C{row}-B{row}", variance.variance)
+    difference = None if variance.variance is None else CellFormula(f"=C{row}-B{row}", variance.variance)
     share = relative_change(f"C{row}", f"B{row}", variance.variance_share)
-    return [variance.approved, Formula(f"={actual}", variance.actual), difference, share]
+    return [variance.approved, CellFormula(f"={actual}", variance.actual), difference, share]
 
 
 def request_sheet(book: BookLayout, request: BudgetRequest) -> Worksheet:
@@ -37,11 +37,11 @@ def request_sheet(book: BookLayout, request: BudgetRequest) -> Worksheet:
     for key in compared:
         sheet.add_columns(**{key: CENTS, f"{key}_change": CENTS})
     for label, line in request.channels.items():
-        requested = Formula(f"={book.proposed(label)}", line.amount)
+        requested = CellFormula(f"={book.proposed(label)}", line.amount)
         sheet.add([label, requested, *_against(line, compared, sheet.next_row)])
     for name, amount in book.figures.plan.set_aside.items():
         sheet.add([sheet.words("set_aside", name=name), amount])
-    total = Formula(f"=SUM({sheet.above(1)})", request.total.amount)
+    total = CellFormula(f"=SUM({sheet.above(1)})", request.total.amount)
     sheet.add([sheet.words("total"), total, *_against(request.total, compared, sheet.next_row)], "total")
     return sheet
 
@@ -51,7 +51,7 @@ def _against(line: RequestLine, compared: list[str], row: int) -> list[SheetCell
     for key in compared:
         other = getattr(line, key)
         change = f"=B{row}-{letter(2 + len(cells))}{row}"
-        cells += [other.amount, Formula(change, other.change)] if other else [None, None]
+        cells += [other.amount, CellFormula(change, other.change)] if other else [None, None]
     return cells
 
 
@@ -59,11 +59,11 @@ def pacing_sheet(book: BookLayout, pacing: Pacing) -> Worksheet:
     sheet = book.sheet("pacing", through=book.context.fmt.day(pacing.through), days_left=pacing.days_left)
     sheet.add_columns(channel=TEXT, spent=CENTS, planned=CENTS, variance=CENTS, whole=CENTS, left=CENTS, weekly=CENTS)
     for label, pace in pacing.channels.items():
-        sheet.add([label, Formula(f"={book.actual(label)}", pace.spent), *_pace(pace, sheet.next_row)])
+        sheet.add([label, CellFormula(f"={book.actual(label)}", pace.spent), *_pace(pace, sheet.next_row)])
     sheet.add([sheet.words("total"), pacing.total.spent, *_pace(pacing.total, sheet.next_row)], "total")
     sheet.add([])
     outcome = pacing.outcome
-    sheet.add([sheet.words("so_far"), Formula(f"={book.actual(None)}", outcome.so_far)], "lead")
+    sheet.add([sheet.words("so_far"), CellFormula(f"={book.actual(None)}", outcome.so_far)], "lead")
     low, high = outcome.interval
     for key, amount in {"expected": outcome.expected, "low": low, "high": high, "target": outcome.target}.items():
         if amount is not None:
@@ -74,5 +74,5 @@ def pacing_sheet(book: BookLayout, pacing: Pacing) -> Worksheet:
 def _pace(pace: SpendPace, row: int) -> list[SheetCell]:
     if pace.whole is None:
         return []
-    variance, left = Formula(f"=B{row}-C{row}", pace.variance), Formula(f"=E{row}-B{row}", pace.left)
+    variance, left = CellFormula(f"=B{row}-C{row}", pace.variance), CellFormula(f"=E{row}-B{row}", pace.left)
     return [pace.planned, variance, pace.whole, left, pace.left_per_week]

@@ -1,4 +1,4 @@
-"""What a sheet of the workbook is made of, and how one sheet's formulas refer to another's cells."""
+"""This module defines a workbook's sheets and cells, and how one sheet's formulas refer to another's cells."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ FIRST_ROW = 5  # as Excel counts; above it are the title, a note, a gap and the 
 
 
 @dataclass(frozen=True)
-class Formula:
+class CellFormula:
     text: str
     result: float | None  # stored for programs that read the file without recalculating it
 
@@ -24,7 +24,7 @@ class InputCell:
     number_format: str
 
 
-SheetCell = Formula | InputCell | float | str | date | None
+SheetCell = CellFormula | InputCell | float | str | date | None
 RowRole = Literal["", "total", "lead", "last_lead", "change"]  # lead rows are bold, and change rows are percentages
 
 
@@ -55,12 +55,12 @@ class Worksheet:
         return f"{letter(column)}{FIRST_ROW}:{letter(column)}{self.next_row - 1}"
 
 
-def ratio(numerator: str, denominator: str, result: float | None) -> Formula | None:
-    return None if result is None else Formula(f"={numerator}/{denominator}", result)
+def ratio(numerator: str, denominator: str, result: float | None) -> CellFormula | None:
+    return None if result is None else CellFormula(f"={numerator}/{denominator}", result)
 
 
-def relative_change(now: str, then: str, result: float | None) -> Formula | None:
-    return None if result is None else Formula(f"={now}/{then}-1", result)
+def relative_change(now: str, then: str, result: float | None) -> CellFormula | None:
+    return None if result is None else CellFormula(f"={now}/{then}-1", result)
 
 
 def letter(column: int) -> str:

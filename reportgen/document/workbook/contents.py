@@ -1,4 +1,4 @@
-"""Which sheets the workbook has, in their order."""
+"""This module lists the workbook's sheets in their order."""
 
 from collections.abc import Iterator
 

@@ -1,10 +1,10 @@
-"""The workbook's sheets for the decision: its inputs, profit, the plan, its calendar and the response curves."""
+"""This module builds the sheets for the decision: its inputs, profit, the plan, its calendar and its curves."""
 
 from itertools import zip_longest
 
 import numpy as np
 
-from reportgen.document.workbook.cells import FIRST_ROW, Formula, InputCell, SheetCell, Worksheet, letter, on
+from reportgen.document.workbook.cells import FIRST_ROW, CellFormula, InputCell, SheetCell, Worksheet, letter, on
 from reportgen.document.workbook.layout import BookLayout
 from reportgen.document.workbook.number_formats import CENTS, DAY, FINE, SHARE, TEXT
 from reportgen.schema.groups import channel_groups, group_name
@@ -33,11 +33,14 @@ def profit_sheet(book: BookLayout) -> Worksheet:
     for group in channel_groups(book.figures):
         sheet.add(_profit_row(book, sheet, group))
     row = sheet.next_row
-    sums = Formula(f"=SUM({sheet.above(1)})", period.spend), Formula(f"=SUM({sheet.above(2)})", period.incremental)
+    sums = (
+        CellFormula(f"=SUM({sheet.above(1)})", period.spend),
+        CellFormula(f"=SUM({sheet.above(2)})", period.incremental),
+    )
     sheet.add([sheet.words("total"), *sums, None, None, _profit(book, row, period.profit, period.spend)], "total")
-    sheet.add([sheet.words("base"), None, Formula(f"={book.in_period('model', 1)}", period.base)])
-    sheet.add([sheet.words("unexplained"), None, Formula(f"=C{row + 3}-C{row + 1}-C{row}", period.unexplained)])
-    sheet.add([sheet.words("actual"), None, Formula(f"={book.actual(None)}", period.outcome)], "total")
+    sheet.add([sheet.words("base"), None, CellFormula(f"={book.in_period('model', 1)}", period.base)])
+    sheet.add([sheet.words("unexplained"), None, CellFormula(f"=C{row + 3}-C{row + 1}-C{row}", period.unexplained)])
+    sheet.add([sheet.words("actual"), None, CellFormula(f"={book.actual(None)}", period.outcome)], "total")
     return sheet
 
 
@@ -49,21 +52,21 @@ def _profit_row(book: BookLayout, sheet: Worksheet, group: tuple[str, ...]) -> l
     if group in book.groups:
         cap = f"*{book.detail.cap!r}" if book.detail.cap < 1 else ""  # marketing cannot buy more than was sold
         estimates = [
-            Formula(f"={book.incremental(group)}{cap}", figures.incremental),
-            Formula(f'=IF(B{row}>0,C{row}/B{row},"")', figures.return_),
-            Formula(f'=IF(MIN(B{row}:C{row})>0,B{row}/C{row},"")', figures.break_even_margin),
+            CellFormula(f"={book.incremental(group)}{cap}", figures.incremental),
+            CellFormula(f'=IF(B{row}>0,C{row}/B{row},"")', figures.return_),
+            CellFormula(f'=IF(MIN(B{row}:C{row})>0,B{row}/C{row},"")', figures.break_even_margin),
         ]
     evidence = sheet.words(figures.evidence or "none")
     if channel.tested:
         evidence = sheet.words("tested", evidence=evidence)
-    spend = Formula(f"={book.spend(group)}", figures.spend)
+    spend = CellFormula(f"={book.spend(group)}", figures.spend)
     return [group_name(group), spend, *estimates, _profit(book, row, figures.profit, figures.spend), evidence]
 
 
-def _profit(book: BookLayout, row: int, profit: float | None, spend: float) -> Formula:
+def _profit(book: BookLayout, row: int, profit: float | None, spend: float) -> CellFormula:
     """Return a row's profit cell. Where no return could be estimated, the formula counts only the cost."""
     result = -spend if profit is None else profit
-    return Formula(f'=IF(Margin="","",Margin*C{row}-B{row})', result if book.figures.about.margin else None)
+    return CellFormula(f'=IF(Margin="","",Margin*C{row}-B{row})', result if book.figures.about.margin else None)
 
 
 def plan_sheet(book: BookLayout) -> Worksheet:
@@ -77,25 +80,27 @@ def plan_sheet(book: BookLayout) -> Worksheet:
         gain = "=0"
         if label in book.detail.curves:
             gain = f"={book.on_curve(label, f'C{row}')}-{book.on_curve(label, f'B{row}')}"
-        proposed = Formula(f"={book.proposed(label)}", move.proposed)
-        change = Formula(f"=C{row}-B{row}", move.proposed - usual)
+        proposed = CellFormula(f"={book.proposed(label)}", move.proposed)
+        change = CellFormula(f"=C{row}-B{row}", move.proposed - usual)
         profit = _profit_gain(row, book.detail.profit_gains.get(label))
-        spent = Formula(f"={book.actual(label)}", move.current)
-        sheet.add([label, usual, proposed, change, Formula(gain, move.gain), profit, spent])
+        spent = CellFormula(f"={book.actual(label)}", move.current)
+        sheet.add([label, usual, proposed, change, CellFormula(gain, move.gain), profit, spent])
     for name, amount in plan.set_aside.items():
         row = sheet.next_row
         profit = _profit_gain(row, -amount if book.figures.about.margin else None)
-        sheet.add([sheet.words("set_aside", name=name), 0.0, amount, Formula(f"=C{row}-B{row}", amount), 0.0, profit])
+        sheet.add(
+            [sheet.words("set_aside", name=name), 0.0, amount, CellFormula(f"=C{row}-B{row}", amount), 0.0, profit]
+        )
     usual = plan.usual or 0.0
     placed = plan.total - plan.unspent
     totals = (usual, placed, placed - usual, plan.gain, plan.profit_gain, book.figures.period.spend)
     sums = [f'=IF(COUNT({cells})=0,"",SUM({cells}))' for cells in map(sheet.above, range(1, len(sheet.columns)))]
-    sheet.add([sheet.words("total"), *map(Formula, sums, totals)], "total")
+    sheet.add([sheet.words("total"), *map(CellFormula, sums, totals)], "total")
     return sheet
 
 
-def _profit_gain(row: int, result: float | None) -> Formula:
-    return Formula(f'=IF(Margin="","",Margin*E{row}-D{row})', result)
+def _profit_gain(row: int, result: float | None) -> CellFormula:
+    return CellFormula(f'=IF(Margin="","",Margin*E{row}-D{row})', result)
 
 
 def calendar_sheet(book: BookLayout) -> Worksheet:
@@ -107,12 +112,12 @@ def calendar_sheet(book: BookLayout) -> Worksheet:
         cells = []
         for slot, (label, move) in zip(slots, plan.channels.items(), strict=True):
             share = slot.amount / move.proposed if move.proposed else 1 / len(plan.calendar[label])
-            cells.append(Formula(f"={book.proposed(label)}*{share!r}", slot.amount))
+            cells.append(CellFormula(f"={book.proposed(label)}*{share!r}", slot.amount))
         across = f"=SUM(B{sheet.next_row}:{letter(len(slots))}{sheet.next_row})"
-        sheet.add([slots[0].start, *cells, Formula(across, sum(slot.amount for slot in slots))])
+        sheet.add([slots[0].start, *cells, CellFormula(across, sum(slot.amount for slot in slots))])
     totals = [move.proposed for move in plan.channels.values()]
     sums = [f"=SUM({sheet.above(column)})" for column in range(1, len(sheet.columns))]
-    sheet.add([sheet.words("total"), *map(Formula, sums, [*totals, sum(totals)])], "total")
+    sheet.add([sheet.words("total"), *map(CellFormula, sums, [*totals, sum(totals)])], "total")
     for quarter in plan.quarters:
         amounts = quarter.amounts.values()
         sheet.add([sheet.words("quarter", quarter=quarter.label), *amounts, sum(amounts)])

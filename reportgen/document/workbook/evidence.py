@@ -1,11 +1,11 @@
-"""The workbook's sheets for the evidence: the rows, the lines, the model's columns and the fit with no prior."""
+"""This module builds the sheets of evidence: the rows, the lines, the model's columns and the fit with no prior."""
 
 from itertools import zip_longest
 
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.document.workbook.cells import FIRST_ROW, Formula, SheetCell, Worksheet, letter, on, span
+from reportgen.document.workbook.cells import FIRST_ROW, CellFormula, SheetCell, Worksheet, letter, on, span
 from reportgen.document.workbook.layout import FIRST_SPEND, OUTCOME, OUTCOME_IN_FIT, BookLayout
 from reportgen.document.workbook.number_formats import CENTS, FINE, TEXT
 from reportgen.schema.brief import Detail, Refit
@@ -33,7 +33,7 @@ def quarters_sheet(book: BookLayout) -> Worksheet:
     keys, *columns = (span("contributions", 1 + at, len(book.rows)) for at in range(len(sheet.columns)))
     for name in dict.fromkeys(quarters.tolist()):
         sums = [f"=SUMIF({keys},A{sheet.next_row},{column})" for column in columns]
-        sheet.add([name, *map(Formula, sums, parts[quarters == name].sum(axis=0).tolist())])
+        sheet.add([name, *map(CellFormula, sums, parts[quarters == name].sum(axis=0).tolist())])
     return sheet
 
 
@@ -50,7 +50,7 @@ def contributions_sheet(book: BookLayout) -> Worksheet:
             f"={letter(len(columns) + 4)}{row}-SUM(C{row}:{letter(len(columns) + 2)}{row})",
             f"={table}{letter(OUTCOME)}{row}",
         ]
-        sheet.add([book.key_of(at), book.detail.period_names[at], *map(Formula, formulas, parts)])
+        sheet.add([book.key_of(at), book.detail.period_names[at], *map(CellFormula, formulas, parts)])
     return sheet
 
 
@@ -62,7 +62,7 @@ def lines_sheet(book: BookLayout) -> Worksheet:
         if line:
             pair = f"({outcome},{span('table', FIRST_SPEND + at, len(book.rows))})"
             formulas = f"=INTERCEPT{pair}", f"=SLOPE{pair}", f"=RSQ{pair}", f"=(1-D{sheet.next_row})*VARP({outcome})"
-            sheet.add([label, *map(Formula, formulas, (line.intercept, line.slope, line.r2, line.mse))])
+            sheet.add([label, *map(CellFormula, formulas, (line.intercept, line.slope, line.r2, line.mse))])
     return sheet
 
 
@@ -100,7 +100,7 @@ def model_sheet(book: BookLayout) -> Worksheet:
     for at in book.rows:
         base = float(detail.base[at])
         formula = f"=SUMPRODUCT(C${FIRST_ROW}:{last}${FIRST_ROW},C{sheet.next_row}:{last}{sheet.next_row})"
-        sheet.add([book.key_of(at), Formula(formula, base) if detail.dates else base, *detail.columns[at].tolist()])
+        sheet.add([book.key_of(at), CellFormula(formula, base) if detail.dates else base, *detail.columns[at].tolist()])
     return sheet
 
 
@@ -127,8 +127,8 @@ def _fit_results(book: BookLayout, refit: Refit, at: int) -> list[SheetCell]:
     # LINEST cannot know that the baseline has used up some degrees of freedom, so its standard error is widened.
     widening = f"TINV({refit.miss_rate!r},{refit.degrees_of_freedom})*SQRT({rows - count}/{refit.degrees_of_freedom})"
     cells: list[SheetCell] = [
-        Formula(f"=INDEX({fit},1,{count - at})", refit.coefficients[at]),
-        Formula(f"=INDEX({fit},2,{count - at})*{widening}", refit.margins[at]),
+        CellFormula(f"=INDEX({fit},1,{count - at})", refit.coefficients[at]),
+        CellFormula(f"=INDEX({fit},2,{count - at})*{widening}", refit.margins[at]),
     ]
     coefficient, margin = (f"{letter(2 + at)}{FIRST_ROW + row}" for row in range(2))
     media, spend = book.in_period("model", book.model_column(group)), book.spend(group)
@@ -136,5 +136,5 @@ def _fit_results(book: BookLayout, refit: Refit, at: int) -> list[SheetCell]:
     for sign in (0, -1, 1):
         incremental = (refit.coefficients[at] + sign * refit.margins[at]) * refit.to_period[at]
         formula = f'=IF({spend}>0,({coefficient}+({sign})*{margin})*{media}/({spend}),"")'
-        cells.append(Formula(formula, incremental / spent if spent > 0 else None))
+        cells.append(CellFormula(formula, incremental / spent if spent > 0 else None))
     return cells

@@ -1,4 +1,4 @@
-"""Where the workbook keeps the cells that other sheets' formulas refer to."""
+"""This module knows where the workbook keeps the cells that other sheets' formulas refer to."""
 
 from datetime import date
 from functools import partial

@@ -1,4 +1,4 @@
-"""Excel's codes for the ways in which the workbook shows a cell."""
+"""These are Excel's codes for the ways in which the workbook shows a cell."""
 
 WHOLE = "#,##0;-#,##0"
 CENTS = "#,##0.00;-#,##0.00"

@@ -1,7 +1,7 @@
 """The workbook's sheet of the figures and the plan by region and channel."""
 
 from reportgen.document.index import natural_order
-from reportgen.document.workbook.cells import Formula, SheetCell, Worksheet
+from reportgen.document.workbook.cells import CellFormula, SheetCell, Worksheet
 from reportgen.document.workbook.layout import BookLayout
 from reportgen.document.workbook.number_formats import CENTS, TEXT
 from reportgen.schema.regions import RegionalMove, RegionChannel
@@ -18,7 +18,7 @@ def regions_sheet(book: BookLayout) -> Worksheet:
     for name in sorted(figures.regions, key=natural_order):
         region = figures.regions[name]
         spends = f"D{sheet.next_row + 1}:D{sheet.next_row + len(region.channels)}"
-        sheet.add([name, sheet.words("total"), region.outcome, Formula(f"=SUM({spends})", region.spend)], "total")
+        sheet.add([name, sheet.words("total"), region.outcome, CellFormula(f"=SUM({spends})", region.spend)], "total")
         moves = figures.plan.regions.get(name, {})
         for label, channel in region.channels.items():
             estimates = _estimates(channel, is_clear=figures.channels[label].evidence == "clear")
@@ -31,4 +31,4 @@ def _estimates(channel: RegionChannel, is_clear: bool) -> list[SheetCell]:
 
 
 def _move(move: RegionalMove | None, row: int) -> list[SheetCell]:
-    return [move.usual, move.proposed, Formula(f"=I{row}-H{row}", move.proposed - move.usual)] if move else []
+    return [move.usual, move.proposed, CellFormula(f"=I{row}-H{row}", move.proposed - move.usual)] if move else []

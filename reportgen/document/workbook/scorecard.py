@@ -1,8 +1,8 @@
-"""The workbook's sheets for what was measured or claimed: the totals, the scorecard and the campaigns."""
+"""This module builds the sheets of measured and claimed figures: the totals, the scorecard and the campaigns."""
 
 from collections.abc import Sequence
 
-from reportgen.document.workbook.cells import Formula, SheetCell, Worksheet, letter, ratio, relative_change
+from reportgen.document.workbook.cells import CellFormula, SheetCell, Worksheet, letter, ratio, relative_change
 from reportgen.document.workbook.layout import BookLayout
 from reportgen.document.workbook.number_formats import CENTS, CHANGE, SHARE, TEXT, WHOLE
 from reportgen.schema.scorecard import Activity, ChannelScore, Movement, Scorecard, TotalActivity, TotalScore
@@ -120,9 +120,9 @@ def campaigns_sheet(book: BookLayout) -> Worksheet:
         row = sheet.next_row
         cells = [campaign.name, campaign.channel, *_activity(campaign.now, row)]
         if campaign.before and campaign.since_before:
-            change = Formula(f"={COLUMN['spend']}{row}-{before}{row}", campaign.since_before.spend_difference)
+            change = CellFormula(f"={COLUMN['spend']}{row}-{before}{row}", campaign.since_before.spend_difference)
             cells += [campaign.before.spend, change]
         sheet.add(cells)
     spend = sum(campaign.now.spend for campaign in book.figures.campaigns)
-    sheet.add([sheet.words("total"), None, Formula(f"=SUM({sheet.above(2)})", spend)], "total")
+    sheet.add([sheet.words("total"), None, CellFormula(f"=SUM({sheet.above(2)})", spend)], "total")
     return sheet

@@ -1,4 +1,4 @@
-"""The page that compares the groups' briefs."""
+"""This module lays out the page that compares the groups' briefs."""
 
 from collections.abc import Mapping
 from urllib.parse import quote

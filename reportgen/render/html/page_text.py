@@ -1,4 +1,4 @@
-"""Split the text of a brief's HTML into pieces that can be looked for in its PDF."""
+"""This module splits the text of a brief's HTML into pieces that can be looked for in its PDF."""
 
 import base64
 from collections.abc import Iterator

@@ -74,7 +74,7 @@ def is_short(topic: Topic) -> bool:
         elif isinstance(block, Beside):
             lines += CHART_LINES
         elif isinstance(block, Bullets):
-            lines += sum(map(_lines_of, block.items))
+            return False  # a list reads as well over two pages
         elif isinstance(block, Comment):
             lines += sum(map(_lines_of, block.passages))
     return lines <= MOST_LINES_KEPT

@@ -1,4 +1,4 @@
-"""The HTML's sliders. Their script reads the plan's response curves and posterior draws, which the page carries."""
+"""This module lays out the sliders, and gives their script the plan's response curves and posterior draws."""
 
 import base64
 import hashlib

@@ -1,4 +1,4 @@
-"""Find an installed Edge, Chrome or Chromium, and have it print a page, cut off from the network."""
+"""This module finds an installed Edge, Chrome or Chromium, and has it print a page while cut off from the network."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""Print the brief with a browser. The PDF has the usual pages, tags and attachments, but is not PDF/A."""
+"""This module prints the brief with a browser. The PDF has its pages, tags and attachments, but is not PDF/A."""
 
 import base64
 import hashlib

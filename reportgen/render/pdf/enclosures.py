@@ -1,4 +1,4 @@
-"""The files that are attached to a brief's PDF."""
+"""This module lists the files that are attached to a brief's PDF."""
 
 from dataclasses import dataclass
 from typing import Literal

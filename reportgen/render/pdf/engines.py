@@ -1,4 +1,4 @@
-"""Print the PDF with WeasyPrint or, where the Pango library is missing, with a browser."""
+"""This module prints the PDF with WeasyPrint or, where the Pango library is missing, with a browser."""
 
 import io
 import sys

@@ -1,4 +1,4 @@
-"""Fit the decision on page 1, whichever engine lays the pages out."""
+"""This module fits the decision on page 1, whichever engine lays the pages out."""
 
 from collections.abc import Callable
 from typing import TypeVar

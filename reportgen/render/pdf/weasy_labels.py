@@ -1,4 +1,4 @@
-"""Have WeasyPrint set a chart's labels a whole line at a time.
+"""This module has WeasyPrint set a chart's labels a whole line at a time.
 
 It sets SVG's own <text> letter by letter, which leaves Arabic and Indic letters unjoined and takes a tenth of a brief's
 time. So the charts use an element of their own, and any other SVG is drawn as before.

@@ -1,4 +1,4 @@
-"""Print the brief with WeasyPrint, as PDF/A-3a and PDF/UA-1."""
+"""This module prints the brief with WeasyPrint, as PDF/A-3a and PDF/UA-1."""
 
 import contextlib
 import copy

@@ -1,4 +1,4 @@
-"""Cards: a few large figures or short points, side by side."""
+"""This module draws cards, which set a few large figures or short points side by side."""
 
 from typing import Any
 
@@ -20,7 +20,6 @@ PAPER = "#f3f5f7"
 LARGEST_FIGURE = 48
 TEXT_SIZES = (20, 18, 16, 14, 12, 10)
 HEADING_SCALE = 1.15
-LEAST_FILL = 0.65  # of the height that the cards are given
 
 Line = tuple[tuple[Run, ...], float, str]  # a paragraph's runs, size and colour
 
@@ -36,7 +35,6 @@ def add_cards(slide: Any, block: Cards, box: Box, brand: str) -> None:
         height = 2 * PADDING + max(_height(lines, room) for lines in contents)
         if height <= box.height:
             break
-    height = max(height, LEAST_FILL * box.height)
     top = box.top + max(box.height - height, 0) / 3
     for at, lines in enumerate(contents):
         left = box.left + at * (width + BETWEEN)

@@ -1,4 +1,4 @@
-"""What every chart on a slide shares: the workbook behind it, its type, its axes and its labels."""
+"""This module holds what every chart on a slide shares: its workbook, its font, its axes and its labels."""
 
 import io
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Charts as PowerPoint's own, each with its data in a workbook behind it."""
+"""This module adds charts that PowerPoint can edit, each with its data in a workbook behind it."""
 
 from collections.abc import Sequence
 from datetime import date

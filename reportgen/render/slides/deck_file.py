@@ -1,4 +1,4 @@
-"""The presentation: its master, each slide's title and footer, and the file."""
+"""This module writes the presentation: its master, and each slide's title, body and footer."""
 
 import base64
 import io

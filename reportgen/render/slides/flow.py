@@ -1,4 +1,4 @@
-"""Lay blocks out down a slide, and carry on to another slide where they do not fit."""
+"""This module lays blocks out down a slide, and carries on to another slide where they do not fit."""
 
 from dataclasses import replace
 from typing import Any

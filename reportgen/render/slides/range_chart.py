@@ -1,4 +1,4 @@
-"""Ranges as a scatter chart of thick lines, which alone among PowerPoint's kinds can also draw a break-even line."""
+"""This module draws ranges as a scatter chart, the only kind in PowerPoint that can also show a break-even line."""
 
 from collections.abc import Sequence
 from math import ceil, floor, log10

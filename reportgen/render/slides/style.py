@@ -1,4 +1,4 @@
-"""Measures and colours of the slides. Lengths are in points."""
+"""These are the slides' measures and colours. Lengths are in points."""
 
 from dataclasses import dataclass
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""Tables as PowerPoint's own."""
+"""This module adds tables that PowerPoint can edit, in the largest type that fits."""
 
 from dataclasses import replace
 from math import ceil

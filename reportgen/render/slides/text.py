@@ -1,4 +1,4 @@
-"""Paragraphs and commentary as text boxes."""
+"""This module adds paragraphs and the team's commentary to a slide as text boxes."""
 
 import textwrap
 from typing import Any
