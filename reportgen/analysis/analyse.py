@@ -22,6 +22,8 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Analysis:
+    """This class holds the fitted model, and everything else about a dataset that no plan changes."""
+
     dataset: Dataset
     screening: Screening
     model: Model

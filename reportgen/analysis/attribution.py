@@ -19,6 +19,8 @@ OWN_PARTS = ("level", "season", "holidays")
 
 @dataclass(frozen=True)
 class Incremental:
+    """This class holds the outcome that one channel or organic line added, with its 95% range."""
+
     estimate: float
     interval: Interval
     per_return: float  # what a return of 1 would have bought
@@ -26,6 +28,8 @@ class Incremental:
 
 @dataclass(frozen=True)
 class Attribution:
+    """This class holds one window's outcome, split between the channels and the parts of base."""
+
     window: Window
     credits: dict[ChannelGroup, Incremental]
     total: float

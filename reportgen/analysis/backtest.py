@@ -18,6 +18,8 @@ SPARE_TRAINING_ROWS = 10  # beyond one for each channel
 
 @dataclass(frozen=True)
 class Fold:
+    """This class holds one held-out quarter's outcome by row, beside three forecasts of it."""
+
     rows: range
     actual: Array
     model: Array

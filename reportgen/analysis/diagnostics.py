@@ -22,6 +22,8 @@ MOST_ROWS_NAMED = 5
 
 @dataclass(frozen=True)
 class BendTest:
+    """This class holds the hypothesis test of whether one channel's response is curved."""
+
     p: float
     flattens: bool
     above: float  # spend per row above which a line and a curve part ways for good
@@ -31,7 +33,7 @@ class BendTest:
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """This class holds the tests' results. An effect is its position in the model."""
+    """This class holds the hypothesis tests' results. An effect is named by its position in the model."""
 
     bends: list[BendTest | None] = field(default_factory=list)  # None where there are too few rows or levels
     synergies: list[tuple[int, int]] = field(default_factory=list)  # pairs that do more together than apart
@@ -40,6 +42,7 @@ class Diagnosis:
 
 
 def diagnose(model: Model, evidence: Evidence) -> Diagnosis:
+    """Return the results of the hypothesis tests, which change no estimate and only lead to notes."""
     if not model.effects:
         return Diagnosis()
     model = model.with_shapes_as_known()

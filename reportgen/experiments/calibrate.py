@@ -25,6 +25,8 @@ class ModelledLift:
 
 @dataclass(frozen=True)
 class ExperimentComparison:
+    """This class holds an experiment's lift beside the model's own, before and after calibration."""
+
     experiment: Experiment
     lift: Lift
     comparison: GeoComparison | None  # None if the entry gave the lift

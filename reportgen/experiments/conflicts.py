@@ -18,6 +18,7 @@ UNLIKELY_IF_SMALLER = 1e-4
 
 
 def tested_effects(experiment: Experiment, model: Model) -> list[MediaEffect]:
+    """Return the effects that include a channel whose spend the experiment changed."""
     return [effect for effect in model.effects if not set(effect.group.indices).isdisjoint(experiment.channels)]
 
 

@@ -19,6 +19,8 @@ MATCHES_TRIED = 30
 
 @dataclass(frozen=True)
 class Pause:
+    """This class describes one possible experiment. It names no `regions` where the data has none to match."""
+
     weeks: int
     share: float  # of the channel's spend
     regions: tuple[str, ...]

@@ -13,7 +13,7 @@ from reportgen.ingest.table import CleanTable
 
 @dataclass(frozen=True)
 class ImpliedReturn:
-    """Amounts are in the brief's money and the outcome's unit. Ranges are at 95%."""
+    """This class holds one entry's spend, lift and return, in the brief's own units and with 95% ranges."""
 
     spend: float
     lift: float

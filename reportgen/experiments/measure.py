@@ -136,4 +136,5 @@ def relative_sizes(outcome: Array, rows: Array, dataset: Dataset) -> Array:
 
 
 def steady(sizes: Array) -> Array:
+    """Return whether each of the `relative_sizes` is near enough to 1 for that row to be compared."""
     return (sizes > 1 / FAR_OFF) & (sizes < FAR_OFF)

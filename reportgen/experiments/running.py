@@ -17,6 +17,8 @@ MUCH = 0.1  # a pause of regions with this share of a channel's spend is a pause
 
 @dataclass(frozen=True)
 class Running:
+    """This class holds the channels and regions in which no new experiment should start."""
+
     channels: frozenset[int]
     is_busy: Array  # by region, whether some channel is paused or tested there
 

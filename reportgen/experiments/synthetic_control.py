@@ -16,16 +16,16 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from reportgen.arrays import Array
+from reportgen.model.spec import GEO_AUTOCORRELATION, GEO_PERSISTENT_SHARE
 
-WEEKLY_PERSISTENCE = 0.85
-LASTING_SHARE = 0.5  # of the error's variance; the rest is white noise
 LEVEL_VARIANCE = 100  # the prior on a is nearly flat
 
 
 def error_covariance(weeks: Array) -> Array:
     """Return the covariance of a + error between points at these times, which are counted in weeks."""
     apart = np.abs(np.subtract.outer(weeks, weeks))
-    return LASTING_SHARE * WEEKLY_PERSISTENCE**apart + (1 - LASTING_SHARE) * np.eye(len(weeks)) + LEVEL_VARIANCE
+    persistent = GEO_PERSISTENT_SHARE * GEO_AUTOCORRELATION**apart
+    return persistent + (1 - GEO_PERSISTENT_SHARE) * np.eye(len(weeks)) + LEVEL_VARIANCE
 
 
 class SyntheticControl:

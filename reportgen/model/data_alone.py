@@ -70,6 +70,7 @@ def regress(outcome: Array, columns: Array, degrees_of_freedom: int) -> Regressi
 
 
 def fit_data_alone(model: Model) -> DataAloneFit:
+    """Return each effect's least-squares return and range, with the base taken out and the shapes as estimated."""
     outcome, columns = map(np.hstack, zip(model.partial_regression(), model.regional_regression(), strict=True))
     degrees_of_freedom = max(model.degrees_of_freedom, 1) + len(outcome) - len(model.training_rows)
     fit = regress(outcome, columns, degrees_of_freedom)

@@ -28,6 +28,8 @@ class Burst:
 
 @dataclass(frozen=True)
 class Evidence:
+    """This class says which effects are clear, and holds the fit with no prior that decided it."""
+
     data_alone: DataAloneFit | None
     clear: dict[ChannelGroup, bool]
     bursts: dict[ChannelGroup, Burst]

@@ -85,6 +85,8 @@ class MediaEffect(ABC):
 
 @dataclass(frozen=True)
 class BaseTerm:
+    """This class names one part of the base, such as the season or a control, and its columns."""
+
     kind: str  # level, trend, weekday, drift, step, endogeneity, season, holidays, event, control or organic
     name: str
     titles: tuple[str, ...]  # one for each of its columns

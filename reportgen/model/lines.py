@@ -11,7 +11,7 @@ from reportgen.arrays import Array
 
 @dataclass(frozen=True)
 class Lines:
-    """The intercept comes first in `coefficients` and `intervals`."""
+    """This class holds a least-squares fit. The intercept comes first in `coefficients` and `intervals`."""
 
     coefficients: Array
     intervals: Array

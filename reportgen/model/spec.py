@@ -1,4 +1,7 @@
-"""Every prior of the planning model, and how hard its sampler works. docs/method.md gives the reasons."""
+"""Every prior of the planning model, and how hard its sampler works. docs/method.md explains them.
+
+The priors that only concern regions are in `regional.py`, and `ModelSpec.regions` holds them.
+"""
 
 from dataclasses import dataclass, field
 from functools import cache
@@ -11,6 +14,17 @@ from reportgen.model.regional import RegionalPrior
 
 LONGEST_DAYS = 182  # no effect lasts longer
 LONGEST_RECURRING_DAYS = 364
+FASTEST_GROWTH = 1.1  # in logs a year, which is a tripling
+LAUNCH_RISE = 3  # after a launch, a quarter sells at least this many times what the first one did
+UNSTEADY = 0.7  # a launch also strays from a steady growth by this range, in logs
+DEMAND_LIMITS = (0.2, 5)  # the least and the most that demand may multiply an effect by
+NOISE_FLOOR = 0.4  # errors follow the base, or this share of the outcome if that is more
+# While the noise is learned, a return is normal, with a spread of this many times the common level or its floor.
+ROUGH_RETURN_SPREAD = 1.5
+ROUGH_LEAST_LEVEL = 0.1
+# A synthetic control's error is a weekly AR(1) process, which has this share of the variance, plus white noise.
+GEO_AUTOCORRELATION = 0.85
+GEO_PERSISTENT_SHARE = 0.5
 QUANTILE_STEPS = 200
 
 
@@ -98,14 +112,15 @@ class ReturnPrior:
     no_effect: tuple[float, float] = (1, 7)  # a Beta prior on the share of channels that do nothing
     unlikely_share: float = 0.8  # marketing's total is penalised above this share of the outcome
     no_base_penalty: float = 10  # the log odds against a base of zero
-    negligible: float = (
-        0.25  # a return under this share of a typical one, and under its standard error, is as good as 0
-    )
+    # A return is as good as zero if it is under this share of a typical one, and under its own standard error.
+    negligible: float = 0.25
     most_assumed_share: float = 0.4  # while the noise is learned, marketing is expected to buy at most this share
 
 
 @dataclass(frozen=True)
 class BaselinePrior:
+    """This class holds what is assumed about the base and the errors."""
+
     # For each group of columns, this is the first guess at a coefficient's variance over a week's noise variance.
     variances: dict[str, float] = field(
         default_factory=lambda: {
@@ -127,6 +142,7 @@ class BaselinePrior:
     step_threshold: float = 3.6  # in standard errors
     most_steps: int = 3
     outlier_threshold: float = 2.5  # a row that is more standard errors out than this counts for less
+    far_out_threshold: float = 4.5  # beyond this it counts for next to nothing, and the brief names it
     weekly_autocorrelations: tuple[float, ...] = (0.2, 0.45, 0.65, 0.82)  # equally likely, for the errors' AR(1) part
     persistent_shares: tuple[float, ...] = (0.05, 0.3, 0.6, 0.9)  # equally likely, for that part's share of variance
     local_swing: float = 0.25  # the share of that part which differs between regions, where no regional rows show it
@@ -137,6 +153,8 @@ class BaselinePrior:
 
 @dataclass(frozen=True)
 class MediaPrior:
+    """This class holds what is assumed about how a channel's effect varies, and about how wrong its shape may be."""
+
     growth_share: float = 0.5  # a channel's curve grows with this power of the business's size
     launch_share: float = 0.75  # that power during a launch, when the business also reaches new markets
     yearly_change: float = 0.35  # in log effectiveness, for a channel that is getting better or worse
@@ -152,6 +170,8 @@ class MediaPrior:
 
 @dataclass(frozen=True)
 class SamplerSettings:
+    """This class sets the length of a run. `warm_up` and `kept` count the sweeps of each chain."""
+
     chains: int = 16
     warm_up: int = 10
     kept: int = 66
@@ -161,6 +181,8 @@ class SamplerSettings:
 
 @dataclass(frozen=True)
 class ModelSpec:
+    """This class holds everything that a fit depends on, apart from the data."""
+
     returns: ReturnPrior = ReturnPrior()
     baseline: BaselinePrior = field(default_factory=BaselinePrior)
     media: MediaPrior = MediaPrior()

@@ -1,3 +1,5 @@
+"""Read the config's experiments, and check them against the data. Start at `read.py`."""
+
 from reportgen.experiments.entries.platform_money import with_converted_spend
 from reportgen.experiments.entries.read import with_experiments
 

@@ -17,6 +17,8 @@ UNUSUAL = ((1.75, 4), (1.25, 8))
 
 
 class Footprint:
+    """This class finds the regions and weeks whose spend does not fit what the entry says."""
+
     def __init__(self, spend: Array, treated: Array, control: Array, before: Array, tested: Array) -> None:
         """`spend` is region by row. `treated` and `control` mask the regions, and the last two list rows."""
         self._spend = spend

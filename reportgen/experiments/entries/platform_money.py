@@ -18,6 +18,8 @@ ROUNDING = 0.02  # two figures for the same spend may differ by this share
 
 @dataclass(frozen=True)
 class PlatformMoney:
+    """This class says how the amounts in a platform's files convert to the brief's money."""
+
     factor: float  # what 1 in the platform's files is worth in the brief
     currency: str | None  # None if it is the brief's own
     is_mixed: bool = False  # the files have several currencies, so that no one factor applies

@@ -17,7 +17,10 @@ MATERIAL = 0.02  # a treated region with a smaller share of the outcome has outl
 
 
 class RegionGroups:
-    """`treated`, `control` and `also_paused` are masks over the regions. The other arrays list rows."""
+    """This class chooses the regions and rows to compare, and raises a ConfigError if the entry does not fit them.
+
+    `treated`, `control` and `also_paused` are masks over the regions. The other arrays list rows.
+    """
 
     def __init__(
         self,

@@ -20,6 +20,7 @@ CONFOUNDING = 0.1  # another channel's change matters once it is this share of t
 
 
 def verdict_choice(place: Place, code: str, decides: bool) -> Choice:
+    """Return the answer that sets `decides` in the entry at this place."""
     return Choice.of(code, Change("set", (*place.key, "decides"), decides))
 
 

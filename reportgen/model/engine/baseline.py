@@ -21,6 +21,7 @@ from reportgen.model.engine.controls import Control
 from reportgen.model.engine.growth import FEWEST_WEEKS, Growth
 from reportgen.model.engine.organic import organic_term
 from reportgen.model.engine.terms import FREE, Term
+from reportgen.model.spec import DEMAND_LIMITS
 
 LEVEL_KINDS = ("level", "trend", "weekday", "drift", "step")
 DEMAND_KINDS = ("season", "holidays", "event", "control")
@@ -31,12 +32,13 @@ SPARE_FOR_SHAPES = 3
 ROWS_FOR_DRIFT = 20
 ROWS_FOR_WEEKDAYS = 7 * FEWEST_WEEKS
 DAYS_FOR_SEASON = 360
-DEMAND_LIMITS = (0.2, 5)
 SMALLEST_SIZE = 0.1  # as a share of the outcome's trend, so that a base near zero cannot switch the other terms off
 
 
 @dataclass(frozen=True)
 class Baseline:
+    """This class holds the base's terms, and makes their design matrix for past or coming rows."""
+
     dataset: Dataset
     terms: tuple[Term, ...]
     controls: tuple[Control, ...]

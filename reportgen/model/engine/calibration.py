@@ -26,7 +26,10 @@ class LiftLikelihood:
     def of(
         cls, observations: tuple[LiftObservation, ...], transforms: list[MediaTransform], transfer: float, unit: float
     ) -> "LiftLikelihood":
-        """`transfer` is the relative error of carrying a lift to other dates. The sampler calls `unit` 1."""
+        """Return the likelihood. `transfer` is the relative error of carrying a lift to other dates.
+
+        The sampler calls a return of `unit` 1.
+        """
         experiments = [seen.experiment for seen in observations]
         responses = unit * np.array([[response_to(tested, each) for each in transforms] for tested in experiments])
         lifts = np.array([seen.lift.estimate for seen in observations])

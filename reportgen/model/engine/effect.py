@@ -15,6 +15,8 @@ from reportgen.model.interface import MediaEffect
 
 @dataclass(frozen=True)
 class NationalEffect(MediaEffect):
+    """This class answers questions about one effect from the columns that its `transform` makes."""
+
     transform: MediaTransform
 
     @classmethod

@@ -23,7 +23,7 @@ from reportgen.model.engine.prior import Prior
 from reportgen.model.engine.sampler import sample
 from reportgen.model.engine.shapes import Shapes
 from reportgen.model.lines import fit_lines
-from reportgen.model.spec import PILOT, MediaPrior, ModelSpec
+from reportgen.model.spec import PILOT, ROUGH_LEAST_LEVEL, ROUGH_RETURN_SPREAD, MediaPrior, ModelSpec
 
 DIRECTIONS = 40  # a channel's candidate columns are alike enough to lie almost wholly in this many
 ROUGH_DIRECTIONS = 16  # these are enough while the hyperparameters are learned
@@ -155,8 +155,13 @@ def _normal_approximation(
     size = np.sum(averages, axis=1).mean()
     departures *= size / (np.sqrt(np.mean(np.sum(departures**2, axis=1))) + 1e-12 * size)
     exposure = np.column_stack([transform.exposure for transform in transforms])[:, is_observable]
-    parts = level * averages.sum(axis=1), averages * 1.5 * max(level, 0.1), departures
-    return MediaApproximation(*(_on_all_rows(part, dataset) for part in parts), exposure)
+    spread = ROUGH_RETURN_SPREAD * max(level, ROUGH_LEAST_LEVEL)
+    return MediaApproximation(
+        mean=_on_all_rows(level * averages.sum(axis=1), dataset),
+        returns=_on_all_rows(spread * averages, dataset),
+        shapes=_on_all_rows(departures, dataset),
+        exposure=exposure,
+    )
 
 
 def _on_all_rows(values: Array, dataset: Dataset) -> Array:

@@ -5,9 +5,10 @@ import numpy as np
 from reportgen.arrays import Array, ar1_sum_variance
 from reportgen.model.engine.baseline import Baseline
 from reportgen.model.engine.controls import trial_origins
-from reportgen.model.engine.hyperparameters import NOISE_FLOOR, Hyperparameters
+from reportgen.model.engine.hyperparameters import Hyperparameters
 from reportgen.model.engine.noise import Ridge
 from reportgen.model.interface import Prediction
+from reportgen.model.spec import NOISE_FLOOR
 
 
 def baseline_variance(hyperparameters: Hyperparameters, ridge: Ridge, prediction: Prediction, shares: Array) -> float:

@@ -8,13 +8,11 @@ from scipy.optimize import isotonic_regression
 
 from reportgen.arrays import Array
 from reportgen.dataset.dataset import Dataset
+from reportgen.model.spec import FASTEST_GROWTH, LAUNCH_RISE, UNSTEADY
 
 FEWEST_WEEKS = 4  # a weekday pattern needs this many
-FASTEST_GROWTH = 1.1  # in logs a year, which is a tripling
 MARKED = 0.7  # a weekday pattern is marked if the quietest day is under this share of the busiest
 CLOSED = 0.02  # the business is closed on a weekday that sells under this share of the average day
-LAUNCH_RISE = 3  # after a launch, a quarter sells at least this many times what the first one did
-UNSTEADY = 0.7  # a launch also strays from a steady growth by this range, in logs
 SMOOTHING_DAYS = 70
 
 

@@ -15,7 +15,7 @@ from reportgen.model.engine import terms
 from reportgen.model.engine.baseline import SMALLEST_SIZE, Baseline
 from reportgen.model.engine.noise import Noise, Ridge
 from reportgen.model.engine.terms import FREE, WIDE
-from reportgen.model.spec import BaselinePrior
+from reportgen.model.spec import NOISE_FLOOR, BaselinePrior
 from reportgen.wording import say
 
 HEAVY_TAILED = ("holidays", "control", "organic")
@@ -28,8 +28,6 @@ NO_PRIOR = 1e-9  # a precision that only keeps a redundant column from breaking 
 UNPENALISED = 1e3  # a nuisance column that is scaled up this much has next to no prior
 DAYS_AFTER_A_STEP = 28  # a change nearer than this to either end is an odd week, not a step
 ROWS_FOR_OUTLIERS = 12
-FAR_OUT = 4.5  # in standard errors
-NOISE_FLOOR = 0.4  # errors follow the base, or this share of the outcome if that is more
 MAD_TO_SD = 1.4826
 SPEND_FLOOR = 0.1  # this share of a channel's average is added before logs are taken
 
@@ -46,6 +44,8 @@ class MediaApproximation:
 
 @dataclass(frozen=True)
 class Hyperparameters:
+    """This class holds what is learned about the base and the errors, and then kept fixed while sampling."""
+
     baseline: Baseline
     noise: Noise
     precisions: Array  # of the baseline's coefficients
@@ -81,6 +81,7 @@ class Hyperparameters:
 
 
 def learn(baseline: Baseline, channels: MediaApproximation, prior: BaselinePrior) -> Hyperparameters:
+    """Return the hyperparameters. Undated or very short data gets no priors on the base, and independent errors."""
     if not baseline.dataset.calendar or not baseline.learns_shapes:
         return Hyperparameters.plain(baseline)
     learner = _Learner(baseline, channels, prior)
@@ -90,6 +91,8 @@ def learn(baseline: Baseline, channels: MediaApproximation, prior: BaselinePrior
 
 
 class _Learner:
+    """This class holds the estimates of the hyperparameters, which each round improves."""
+
     def __init__(self, baseline: Baseline, channels: MediaApproximation, prior: BaselinePrior) -> None:
         dataset = baseline.dataset
         self.baseline = baseline
@@ -224,7 +227,7 @@ class _Learner:
             self.distances = distances / max(MAD_TO_SD * np.median(distances), self.noise_variance**0.5)
             variances[self.rows] *= np.maximum(self.distances / self.prior.outlier_threshold, 1) ** 2
             # A row that is far out, as in a stock-out, counts for next to nothing.
-            variances[self.rows] *= np.clip(self.distances / FAR_OUT, 1, 10) ** 4
+            variances[self.rows] *= np.clip(self.distances / self.prior.far_out_threshold, 1, 10) ** 4
         self.noise = replace(self.noise, scales=scales, variances=variances)
 
     def result(self) -> Hyperparameters:
@@ -237,7 +240,7 @@ class _Learner:
             precision = self.noise_variance / self.prior.endogeneity_spread**2
             precisions = np.r_[precisions, np.full(len(endogeneity.titles), max(precision, NO_PRIOR))]
             means = np.r_[means, np.full(len(endogeneity.titles), self.prior.endogeneity)]
-        outliers = self.rows[np.argsort(-self.distances)[: np.sum(self.distances > FAR_OUT)]]
+        outliers = self.rows[np.argsort(-self.distances)[: np.sum(self.distances > self.prior.far_out_threshold)]]
         drift = self.variances["drift"] if baseline.has("drift") else 0.0
         return Hyperparameters(baseline, self.noise, precisions, means, drift, tuple(outliers.tolist()), self.demand)
 

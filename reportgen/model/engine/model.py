@@ -25,6 +25,8 @@ from reportgen.model.interface import BaseSummary, Model, NoiseSummary, Predicti
 
 @dataclass(frozen=True)
 class NationalModel(Model):
+    """This class is a fit of the market's total, whose base is a ridge regression under the hyperparameters."""
+
     effects: tuple[NationalEffect, ...]
     hyperparameters: Hyperparameters
     prior: Prior | None = None

@@ -15,6 +15,8 @@ from reportgen.model.spec import ReturnPrior
 
 @dataclass(frozen=True)
 class Prior:
+    """This class is a hierarchical prior on the returns, in which each may also be exactly zero (spike and slab)."""
+
     spec: ReturnPrior
     level: float  # the median of the channels' common level
     level_spread: float

@@ -26,6 +26,8 @@ LEAST_LOG_WEIGHT = -60  # below this, exp is slow and the weight is nothing
 
 @dataclass(frozen=True)
 class Posterior:
+    """This class holds the draws of all the chains together. Returns are in the sampler's units: see `prior.py`."""
+
     shapes: Array  # (draw, channel): the number of the shape
     returns: Array  # (draw, channel)
     r_hat: float  # the largest among the channels' returns
@@ -57,6 +59,8 @@ def sample(likelihood: Likelihood, prior: Prior, effort: SamplerSettings, seed: 
 
 
 class _Chains:
+    """This class holds every chain's present state. `shapes` and `returns` are (chain, channel)."""
+
     def __init__(self, likelihood: Likelihood, prior: Prior, count: int, rng: np.random.Generator) -> None:
         self.likelihood = likelihood
         self.prior = prior
@@ -119,7 +123,7 @@ class _Chains:
         self.log_importance = np.log(self.prior.shapes / proposal)
 
     def _normal_equations(self) -> tuple[Array, Array]:
-        """Return the present columns' inner products: (chain, channel, channel), and with the outcome."""
+        """Return X'X (chain, channel, channel) and X'y (chain, channel), where X holds each chain's columns."""
         channels, directions = self.likelihood.cross.shape
         halfway = self.columns.transpose(1, 0, 2) @ self.likelihood.gram.reshape(channels, directions, -1)
         gram = np.einsum("cred,red->rce", halfway.reshape(channels, *self.columns.shape), self.columns)

@@ -19,6 +19,8 @@ from reportgen.model.spec import CURVES, KERNELS, RECURRING_KERNELS, MediaPrior
 
 @dataclass(frozen=True)
 class Shapes:
+    """This class lists the candidate shapes, which all of a dataset's channels share."""
+
     gains: Array  # (gain, 3): the yearly log change, and the powers of demand and of the weekday pattern
     orders: int  # 1 if saturation only comes after carry-over, and otherwise 2
     kernels: Array  # (kernel, lag)

@@ -25,6 +25,8 @@ SINGLE_DAYS = range(-4, 6)  # around a major occasion, daily data gives each day
 
 @dataclass(frozen=True)
 class Term(BaseTerm):
+    """This class is a term of the base, together with the function that gives its columns."""
+
     groups: tuple[str, ...]  # for each column, the group whose prior variance it shares
     at: Callable[[Array], Array]  # from row numbers to values, as (row, column)
 
