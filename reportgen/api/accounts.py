@@ -1,13 +1,11 @@
 """Show each amount of a file once, with the channels that it was divided between."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reportgen.config.models import Config
 from reportgen.schema.ledger import Balance, Entry, Fate
 
-# A file that is split between channels is read once for each. Every reading meets these rows before its filter.
-BEFORE_FILTERS = (Fate.TOTAL.kind, Fate.OTHER_GROUP.kind)
 BY_FILTERS = (Fate.FILTERED.kind, Fate.BLANK_FILTER.kind, Fate.UNCLAIMED.kind)
 HALF_A_CENT = 0.005
 
@@ -18,7 +16,7 @@ class FileAccount:
 
     file: str
     heading: str
-    total: float
+    total: float  # of its rows, without any that only total the others
     set_aside: tuple[Entry, ...]
     added: tuple[Entry, ...]
     counted: dict[str, float]  # by the channel's label; any other amount, such as the outcome, is under ""
@@ -27,7 +25,7 @@ class FileAccount:
 def file_accounts(ledger: Iterable[Balance], config: Config) -> tuple[FileAccount, ...]:
     label_of = {column: label for label, channel in config.channels.items() for column in channel.spend}
     readings: dict[tuple[str, str, float], list[Balance]] = {}
-    for balance in ledger:
+    for balance in map(_as_the_platform_shows_it, ledger):
         readings.setdefault((balance.source, balance.heading, balance.total), []).append(balance)
     accounts = []
     for balances in readings.values():
@@ -35,6 +33,15 @@ def file_accounts(ledger: Iterable[Balance], config: Config) -> tuple[FileAccoun
         for together in [balances] if divides_the_file else [[balance] for balance in balances]:
             accounts.append(_account(together, label_of))
     return tuple(accounts)
+
+
+def _as_the_platform_shows_it(balance: Balance) -> Balance:
+    """Return the balance without its total rows, and with its part weeks counted, as they are in a period's totals."""
+    amounts = {entry.kind: entry.amount for entry in balance.set_aside}
+    total_rows = amounts.pop(Fate.TOTAL.kind, 0)
+    part_weeks = 0 if balance.added else amounts.pop(Fate.PART_PERIOD.kind, 0)  # they are in the file's own units
+    set_aside = tuple(Entry(*each) for each in amounts.items())
+    return replace(balance, total=balance.total - total_rows, set_aside=set_aside, counted=balance.counted + part_weeks)
 
 
 def _account(balances: list[Balance], label_of: dict[str, str]) -> FileAccount:
@@ -51,9 +58,10 @@ def _account(balances: list[Balance], label_of: dict[str, str]) -> FileAccount:
 
 
 def _set_aside_apart_from_filters(balances: list[Balance]) -> list[Entry]:
-    once = [entry for entry in balances[0].set_aside if entry.kind in BEFORE_FILTERS]
+    """Return what the readings of one file set aside. Each sets aside the same other groups, so those count once."""
+    other_groups = [entry for entry in balances[0].set_aside if entry.kind == Fate.OTHER_GROUP.kind]
     entries = (entry for balance in balances for entry in balance.set_aside)
-    return once + [entry for entry in entries if entry.kind not in (*BEFORE_FILTERS, *BY_FILTERS)]
+    return other_groups + [entry for entry in entries if entry.kind not in (Fate.OTHER_GROUP.kind, *BY_FILTERS)]
 
 
 def _left_by_filters(balances: list[Balance]) -> float:

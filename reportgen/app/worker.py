@@ -157,12 +157,17 @@ def _work(pipe: Any, warm_up: Callable[[], None]) -> None:
     with suppress(EOFError, OSError):
         while True:
             job, arguments = pipe.recv()
-            try:
-                with machine_failures_explained():
-                    result = job(lambda *progress: pipe.send(("progress", progress)), *arguments)
-                pipe.send(("done", result))
-            except ReportError as error:
-                pipe.send(("failed", error.problems))
-            except Exception as error:
-                traceback.print_exc()
-                pipe.send(("failed", (Problem("internal_error", error=repr(error)),)))
+            pipe.send(_outcome(job, lambda *progress: pipe.send(("progress", progress)), arguments))
+
+
+def _outcome(job: Job, progress: Callable[[str, float], None], arguments: tuple[Any, ...]) -> tuple[str, Any]:
+    try:
+        with machine_failures_explained():
+            return "done", job(progress, *arguments)
+    except ReportError as error:
+        return "failed", error.problems
+    except BrokenPipeError:  # the server has gone
+        raise
+    except Exception as error:
+        traceback.print_exc()
+        return "failed", (Problem("internal_error", error=repr(error)),)
