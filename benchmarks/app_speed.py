@@ -19,9 +19,10 @@ from playwright.sync_api import sync_playwright
 import reportgen
 from speed import HERE, PLAIN, REPORTGEN, config, run, simulated
 
-CHANGES = {  # the screen, the field, the button, and a value that differs from run to run
-    "plan": ("plan", "Largest move", "Save the plan", "2{}%"),
-    "commentary": ("brief", "Summary on page 1", "Save the commentary", "Comment {}."),
+CHANGES = {  # the screen, the field, and a value that differs from run to run
+    "margin": ("business", "Profit margin", "0.3{}"),
+    "plan": ("plan", "Largest move", "2{}%"),
+    "commentary": ("brief", "Summary on page 1", "Comment {}."),
 }
 
 
@@ -44,27 +45,20 @@ def shown(page):
     )
 
 
-def click_until_shown(page, role, name):
-    control = page.get_by_role(role, name=name, exact=True).element_handle()
+def change(page, address, kind, number):
+    screen, field, value = CHANGES[kind]
+    page.goto(address + screen)
+    if screen != "business":
+        shown(page)
+    box = page.get_by_label(field, exact=True)
+    box.fill(value.format(number))
     start = time.perf_counter()
     with page.expect_navigation(wait_until="commit"):
-        control.dispatch_event("click")
+        box.evaluate("box => box.form.requestSubmit()")
+    if screen == "business":  # the margin is saved on one screen and seen on another, and the time covers both
+        page.goto(address + "brief", wait_until="commit")
     shown(page)
     return time.perf_counter() - start
-
-
-def change(page, address, kind, number):
-    if kind == "margin":  # it is set on one screen and seen on another, so the time is from opening the brief
-        page.goto(address + "business")
-        page.get_by_label("Profit margin").fill(f"3{number}%")
-        page.locator("#money button").click()
-        page.get_by_role("status").wait_for()
-        return click_until_shown(page, "link", "Brief")
-    screen, field, button, value = CHANGES[kind]
-    page.goto(address + screen)
-    shown(page)
-    page.get_by_label(field).fill(value.format(number))
-    return click_until_shown(page, "button", button)
 
 
 def download(page, address, number):
@@ -82,7 +76,7 @@ def project(name, browser, runs, plain=None):
     with opened(browser) as (page, address):
         page.goto(address + "brief")
         shown(page)
-        for kind in ("margin", *CHANGES):
+        for kind in CHANGES:
             seconds = statistics.median(change(page, address, kind, number) for number in range(runs))
             print(f"  {kind:14} {seconds:6.2f} s {seconds / cold:5.2f} of a cold build", flush=True)
         seconds = statistics.median(download(page, address, number) for number in range(runs))
@@ -105,7 +99,6 @@ def main():
         enter("advertising")
         shutil.copy(advertising, "Advertising.csv")
         shutil.copy(HERE.parent / "configs" / "advertising.yaml", "brief.yaml")
-        reportgen.edit_config("brief.yaml", [reportgen.Change("set", ("outcome", "unit"), "money")])
         project("Advertising", browser, runs, [*PLAIN, advertising, "Sales", "TV,Radio,Newspaper", "plain"])
         enter("sample")
         reportgen.init()

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from reportgen.config.models import Config
+from reportgen.ingest.readers.across import AMOUNTS
 from reportgen.schema.ledger import Balance, Entry, Fate
 
 BY_FILTERS = (Fate.FILTERED.kind, Fate.BLANK_FILTER.kind, Fate.UNCLAIMED.kind)
@@ -15,11 +16,11 @@ class FileAccount:
     """One amount of one file. Its total, less what was set aside, plus what was added, is the sum of `counted`."""
 
     file: str
-    heading: str
+    heading: str  # empty if the amounts stand under their dates
     total: float  # of its rows, without any that only total the others
     set_aside: tuple[Entry, ...]
     added: tuple[Entry, ...]
-    counted: dict[str, float]  # by the channel's label; any other amount, such as the outcome, is under ""
+    counted: dict[str, float]  # by the channel's label; the outcome is under ""
 
 
 def file_accounts(ledger: Iterable[Balance], config: Config) -> tuple[FileAccount, ...]:
@@ -54,7 +55,8 @@ def _account(balances: list[Balance], label_of: dict[str, str]) -> FileAccount:
         labels = ", ".join(dict.fromkeys(label_of[column] for column in balance.columns if column in label_of))
         counted[labels] = counted.get(labels, 0) + balance.counted
     added = _summed(entry for balance in balances for entry in balance.added)
-    return FileAccount(first.source, first.heading, first.total, set_aside, added, counted)
+    heading = "" if first.heading == AMOUNTS else first.heading
+    return FileAccount(first.source, heading, first.total, set_aside, added, counted)
 
 
 def _set_aside_apart_from_filters(balances: list[Balance]) -> list[Entry]:

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import TYPE_CHECKING
 
-from reportgen.api.accounts import FileAccount, file_accounts
 from reportgen.api.inputs import ConfigSource, DataLike, Progress, settings_and_table
 from reportgen.config.load import Settings
 from reportgen.config.models import Config
@@ -13,6 +12,7 @@ from reportgen.schema.budget import Approval
 from reportgen.schema.ledger import Balance, FileRecord
 
 if TYPE_CHECKING:
+    from reportgen.api.accounts import FileAccount
     from reportgen.ingest.table import CleanTable, LeftOut
 
 
@@ -32,7 +32,7 @@ class TableSummary:
 
     files: tuple[FileRecord, ...]
     ledger: tuple[Balance, ...]
-    accounts: tuple[FileAccount, ...]  # the ledger again, with a file that several channels share shown once
+    accounts: tuple["FileAccount", ...]  # the ledger again, with a file that several channels share shown once
     approved: tuple[Approval, ...]  # each has its `spend` filled in, also where it is given by channel
     left_out: tuple["LeftOut", ...]
     notes: tuple[str, ...]
@@ -89,6 +89,7 @@ def check(config: ConfigSource, data: DataLike = None, *, progress: Progress | N
 
 
 def _summary(table: "CleanTable", approved: tuple[Approval, ...], settings: Settings) -> TableSummary:
+    from reportgen.api.accounts import file_accounts
     from reportgen.dataset.reported_period import choose_period
 
     calendar = table.calendar

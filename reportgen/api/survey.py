@@ -13,6 +13,7 @@ from reportgen.drafting.profiles import Profile, data_rows, profiles
 from reportgen.drafting.roles import Roles
 from reportgen.drafting.tables import find_tables
 from reportgen.ingest.exports.dates import readings_of
+from reportgen.periods import Period
 from reportgen.problems import DataError, Place, Problem, suggest
 
 SAMPLES = 5
@@ -68,6 +69,8 @@ def survey(file: str | os.PathLike[str], sheet: str | None = None, locale: str |
     if table.is_across:
         readings = (set(readings_of(heading, locale).values()) for heading in table.headings)
         dates = [min(days) for days in readings if len(days) == 1]
+        if dates and all(day.day == 1 for day in dates):
+            dates.append(Period.named(f"{max(dates):%Y-%m}", 1).last)
     platform = found.export.platform if found.export else None
     return FileSurvey(
         table.path.name, sheets, table.tab, platform, rows, min(dates, default=None), max(dates, default=None), columns

@@ -9,7 +9,8 @@ from reportgen.config.values import as_labelled
 from reportgen.drafting.rework import CHANNEL_COLUMNS, Rework
 from reportgen.ingest.readers.across import dated_columns
 
-ROLES = ("unused", "date", "outcome", "spend", *CHANNEL_COLUMNS, "campaign", "control", "measure", "region")
+IN_THE_OUTCOME = ("outcome", "deduction")  # a deduction, such as tax, is subtracted from the outcome
+ROLES = ("unused", "date", *IN_THE_OUTCOME, "spend", *CHANNEL_COLUMNS, "campaign", "control", "measure", "region")
 FIXED_ROLES = ("channel_names", "amounts", "other")  # only an edit of the config itself can change these
 LISTS = {"control": "controls", "measure": "measures"}
 
@@ -36,7 +37,10 @@ def roles_in(work: Rework, position: int) -> dict[str, ColumnRole]:
         roles[fold(source.pivot.names or "")] = ColumnRole("channel_names")
     by_name = _roles_by_name(config)
     for name, heading in work.columns(position).items():
-        if isinstance(heading, dict):
+        if isinstance(heading, dict) and name == config.outcome.column and "add" in heading:
+            roles |= dict.fromkeys(map(fold, heading["add"]), ColumnRole("outcome"))
+            roles |= dict.fromkeys(map(fold, heading.get("subtract", ())), ColumnRole("deduction"))
+        elif isinstance(heading, dict):
             roles |= {fold(part): ColumnRole("other") for step in heading.values() for part in as_labelled(step)}
         elif fold(name) in by_name:
             roles[fold(heading)] = by_name[fold(name)]
@@ -86,13 +90,18 @@ def assign(work: Rework, position: int, wanted: Mapping[str, ColumnRole]) -> Non
     ]:
         work.release(name)
         keys.get("columns", {}).pop(name, None)
+    is_a_sum = ColumnRole("deduction") in (*before.values(), *after.values()) or len(_having("outcome", before)) > 1
+    if is_a_sum and any(role.role in IN_THE_OUTCOME for role in (*changed.values(), *map(before.__getitem__, changed))):
+        if not _having("outcome", before):
+            raise work.refusal("deduction_without_outcome")
+        keys.setdefault("columns", columns)[work.raw["outcome"]["column"]] = _outcome_sum(changed, after)
+        changed = {heading: role for heading, role in changed.items() if role.role not in IN_THE_OUTCOME}
     # Spend goes first, since it makes the channels that the other columns belong to.
     for heading, role in sorted(changed.items(), key=lambda item: item[1].role != "spend"):
         _give_role(work, keys, heading, role)
     for key in ("date", "campaign"):
         if any(key in (role.role, before[heading].role) for heading, role in changed.items()):
-            chosen = [heading for heading, role in changed.items() if role.role == key]
-            chosen = chosen or [heading for heading, role in after.items() if role.role == key]
+            chosen = _having(key, changed) or _having(key, after)
             keys[key] = chosen[0] if len(chosen) == 1 else chosen
             if not chosen:
                 del keys[key]
@@ -101,6 +110,18 @@ def assign(work: Rework, position: int, wanted: Mapping[str, ColumnRole]) -> Non
     if keys.get("columns") == {}:
         raise work.refusal("nothing_left")
     work.remove_channels_without_spend()
+
+
+def _having(role: str, roles: Mapping[str, ColumnRole]) -> list[str]:
+    return [heading for heading, each in roles.items() if each.role == role]
+
+
+def _outcome_sum(changed: Mapping[str, ColumnRole], after: Mapping[str, ColumnRole]) -> str | dict[str, list[str]]:
+    """Return the outcome's entry under `columns`. A newly chosen outcome replaces the old one."""
+    added, subtracted = _having("outcome", changed) or _having("outcome", after), _having("deduction", after)
+    if subtracted:
+        return {"add": added, "subtract": subtracted}
+    return {"add": added} if added[1:] else added[0]
 
 
 def _give_role(work: Rework, keys: dict[str, object], heading: str, role: ColumnRole) -> None:

@@ -103,6 +103,21 @@ def test_columns_take_other_roles():
     assert refused(assign_columns, 1, {"Clicks": ColumnRole("clicks", "TV")}) == "role_needs_channel"
 
 
+@pytest.mark.parametrize("is_alone", [True, False])
+def test_tax_is_taken_off_the_sales_and_put_back(is_alone):
+    total, other = amounts(5000, 9000), amounts(100, 200)
+    ads = {"TV spend": amounts(20, 60)}
+    files = [daily("sales.csv", Revenue=total, Levy=other, **(ads if is_alone else {}))]
+    files += [] if is_alone else [daily("tv.csv", **ads)]
+    sources = [{"file": str(file), "date": "Day"} for file in files]
+    data = {"data": "sales.csv", "date": "Day"} if is_alone else {"data": sources}
+    write("brief.yaml", data | {"outcome": "Revenue", "channels": ["TV spend"]})
+    for role, expected in (("deduction", total - other), ("unused", total)):
+        apply(assign_columns("brief.yaml", 0, {"Levy": ColumnRole(role)}))
+        assert totals() == approx({"Revenue": expected.sum(), "TV spend": ads["TV spend"].sum()})
+        assert [each.role for each in column_roles("brief.yaml", 0).values()][1:3] == ["outcome", role]
+
+
 def test_a_single_files_columns_take_other_roles():
     guessed(
         daily("x.csv", Sales=amounts(5000, 9000), Revenue=amounts(6000, 9000), TV=amounts(50, 90), Radio=amounts(9, 90))

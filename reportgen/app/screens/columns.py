@@ -13,6 +13,7 @@ ROLES = {
     "unused": "Not used",
     "date": "The date",
     "outcome": "Sales, leads or another result",
+    "deduction": "Taken off sales, as tax or refunds are",
     "spend": "A channel's spend",
     "impressions": "A channel's impressions",
     "clicks": "A channel's clicks",
@@ -25,7 +26,7 @@ ROLES = {
 }
 FIXED_ROLES = {
     "channel_names": "The channel of each row",
-    "amounts": "The amounts of those channels",
+    "amounts": "What those channels spent",
     "other": "Part of a filter or a sum",
 }
 MOST_CAMPAIGNS = 2_000
@@ -49,6 +50,7 @@ def columns_context(visit: Visit) -> dict[str, Any]:
         "roles": reader.task((config.fit_inputs, "roles", source), jobs.call, "column_roles", CONFIG, source),
         "role_names": ROLES,
         "fixed_roles": FIXED_ROLES,
+        "filters": {key: config.entries("data", source, key) for key in ("where", "unless")},
         "roles_of_a_channel": ROLES_OF_A_CHANNEL,
     }
 

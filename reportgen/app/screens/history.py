@@ -18,6 +18,7 @@ def context(visit: Visit) -> dict[str, Any]:
     return {
         "is_automatic": str(previous).startswith(f"{OUTPUT}/{CONFIG.stem}/"),
         "briefs": briefs,
+        "previous_period": next((each.period for each in briefs if Path(str(previous)) in each.files), None),
         "formats": FORMATS,
         "received": sorted(filter(is_inside, RECEIVED.glob("*.[pP][dD][fF]"))),
     }
