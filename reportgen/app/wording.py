@@ -14,7 +14,7 @@ def on_screen(problem: Problem, forms: Iterable[Form], text: str = "") -> str:
     """Return the problem's message, or the text of one of its choices, with each field called by its label."""
     own_name = f"on_screen.{problem.name}"
     text = text or (sentence(own_name, problem.values) if own_name in catalogue() else problem.message)
-    labels = {}
+    labels: dict[str, str] = {}
     for form in forms:
         if not form.new_entry:
             labels |= {".".join(map(str, each.key)): each.label for each in form.fields}

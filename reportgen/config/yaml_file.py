@@ -2,6 +2,7 @@
 
 import io
 import re
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,14 @@ from reportgen.problems import ConfigError, KeyPath, Place, Problem
 MOST_BYTES = 500_000
 MOST_VALUES = 100_000
 MOST_DEPTH = 20
+
+
+@lru_cache(maxsize=4)
+def _nodes(text: str) -> Any:
+    """Return the parser's tree, which callers only read. The app reads the same text many times for each change."""
+    yaml = YAML(typ="safe", pure=True)
+    yaml.max_depth = MOST_DEPTH
+    return yaml.compose(text)
 
 
 class YamlFile:
@@ -43,10 +52,8 @@ class YamlFile:
         return raw.decode(encoding_of(raw), errors="replace") if text is None else text
 
     def _compose(self) -> Any:
-        yaml = YAML(typ="safe", pure=True)
-        yaml.max_depth = MOST_DEPTH
         try:
-            return yaml.compose(self.text)
+            return _nodes(self.text)
         except MaxDepthExceededError:
             raise self._error("config_too_deep", most=MOST_DEPTH) from None
         except MarkedYAMLError as error:
