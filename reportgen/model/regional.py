@@ -15,11 +15,12 @@ class RegionalPrior:
     spread: float = 0.3  # the first guess at how a channel's effectiveness differs between regions, as a share
     control_spread: float = 0.01  # likewise for the effect of a control's standard deviation, as a share of the base
     guess_weight: float = 2  # each guess counts as this many regions
-    endogeneity: float = 0.3  # the mean elasticity of a region's spend to its own lasting demand
-    endogeneity_spread: float = 0.6  # of each channel's own elasticity
-    shared_endogeneity_spread: float = 0.5  # of a part that all the channels have in common
-    passing_endogeneity_spread: float = 0.2  # of the elasticity to a single week's demand, whose mean is zero
-    proof_widening: float = 2.5  # those three spreads are this much wider when a channel is judged clear or not
+    endogeneity_spread: float = 1.2  # of the elasticity of a region's spend to its own demand, whose mean is zero
+    passing_endogeneity_spread: float = 0.4  # likewise for the demand of a single step
+    followed_weeks: tuple[float, ...] = (1.2, 4)  # spend may also follow demand averaged over bells of these widths
+    shared_endogeneity: float = 0.5  # the spread of an elasticity that all channels share, over that of their own
+    hidden_endogeneity: float = 0.1  # the part of that bias which cannot be told from an effect by its timing
+    hidden_in_proof: float = 0.25  # replaces it when a channel is judged clear or not
     shape_error: float = 0.12  # replaces the media's, as the contrasts narrow all but the curve's unseen part near zero
     transfer: float = 0.12  # the relative error of carrying a return from the contrasts to the whole market
     # A region's errors are given the likeliest of these settings.

@@ -48,14 +48,8 @@ class RegionalComparison:
             slopes = np.linalg.lstsq(flat[:-1].T, flat[-1], rcond=1e-8)[0]
             self.noise = self.noise.learned(left - np.tensordot(slopes, self._controls, 1), len(slopes), self._prior)
         groups = [national.effects[at].group for at in informed]
-        lasting, passing = np.swapaxes([revealed_demand(*market.departures(each), self.noise) for each in groups], 0, 1)
-        self._expected = self._prior.endogeneity * lasting.sum(axis=0)
-        self._endogeneity = np.concatenate(
-            [
-                self._prior.endogeneity_spread * lasting,
-                self._prior.shared_endogeneity_spread * lasting.sum(axis=0, keepdims=True),
-                self._prior.passing_endogeneity_spread * passing,
-            ]
+        self._revealed = np.array(  # (informed effect, signal, region, step)
+            [revealed_demand(*market.departures(group), self.noise, self._prior) for group in groups]
         )
 
     def relative(self, amounts: Array) -> Array:
@@ -87,15 +81,28 @@ class RegionalComparison:
     def products(self, bases: Array) -> tuple[Array, Array]:
         """Return the inner products between these relative columns and then the outcome, net of all else.
 
-        The first are for estimates. The second are for proof, and allow for spend that follows demand far more.
+        The first are for estimates. The second are for proof, and allow for more demand that looks like an effect.
         """
-        # Advertising spills over borders, so what the contrasts measure is not quite the whole market's return.
-        nuisance = np.concatenate([self._nuisance, self._prior.transfer * self._media[self._informed]])
-        products = self._contrasts().products(np.concatenate([nuisance, bases, self._target[None]]))
-        widening = np.ones(len(products))
-        widening[: len(self._endogeneity)] = self._prior.proof_widening
-        widened = products * np.outer(widening, widening)
-        return integrated_out(products, len(nuisance)), integrated_out(widened, len(nuisance))
+        contrasts, media, nuisance = self._contrasts(), self._media[self._informed], self._nuisance
+        products = contrasts.products(np.concatenate([nuisance, media, bases, self._target[None]]))
+        products = integrated_out(products, len(nuisance))
+        biases = self._biases(contrasts)
+
+        def allowing_for(hidden: float) -> Array:
+            # Each effect's own column is a nuisance too, which bounds how well the contrasts can ever know its return.
+            scales = np.ones(len(products))
+            scales[: len(media)] = np.hypot(self._prior.transfer, hidden * biases)
+            return integrated_out(products * np.outer(scales, scales), len(media))
+
+        return allowing_for(self._prior.hidden_endogeneity), allowing_for(self._prior.hidden_in_proof)
+
+    def _biases(self, contrasts: Contrasts) -> Array:
+        """Return the prior spread of each informed effect's relative bias, were revealed demand not allowed for."""
+        biases = []
+        for media, revealed in zip(self._media[self._informed], self._revealed, strict=True):
+            own, *overlaps = contrasts.products(np.array([media, *revealed]))[0]
+            biases.append(np.linalg.norm(overlaps) / own)
+        return np.array(biases)
 
     def departures(self, media: Array) -> tuple[Array, Array]:
         """Return each region's relative departure from each effect's return, and its error: both (effect, region)."""
@@ -116,11 +123,12 @@ class RegionalComparison:
     @property
     def _nuisance(self) -> Array:
         """Return the shared columns that are integrated out, scaled so that each coefficient is standard normal."""
-        return np.concatenate([self._endogeneity, WIDE * self._uninformed, self._controls])
+        in_common = self._prior.shared_endogeneity * self._revealed.sum(axis=0)
+        return np.concatenate([*self._revealed, in_common, WIDE * self._uninformed, self._controls])
 
     @property
     def _target(self) -> Array:
-        return self._outcome - self._expected - self._uninformed.sum(axis=0)
+        return self._outcome - self._uninformed.sum(axis=0)
 
     def _contrasts(self) -> Contrasts:
         local = self._local
