@@ -29,11 +29,29 @@ class RegionalMarket:
     dataset: Dataset
 
     @cached_property
+    def is_open(self) -> Array:
+        """Return, as (region, row), whether a row lies between a region's first sale and its last."""
+        sold = self.dataset.panel.outcome > 0
+        return np.logical_or.accumulate(sold, axis=1) & np.logical_or.accumulate(sold[:, ::-1], axis=1)[:, ::-1]
+
+    @cached_property
     def sizes(self) -> Array:
-        """Return each region's share of the outcome in the fitted rows."""
-        totals = np.nansum(self.dataset.panel.outcome[:, self.dataset.fitted], axis=1).clip(0)
-        sizes = np.maximum(totals / (totals.sum() or 1), SMALLEST_SIZE)
+        """Return the regions' shares of the outcome in the fitted rows, each measured while it was open."""
+        fitted = self.dataset.fitted
+        outcome = np.nan_to_num(self.dataset.panel.outcome[:, fitted]).clip(0)
+        market_while_open = self.is_open[:, fitted] @ outcome.sum(axis=0)
+        sizes = np.maximum(outcome.sum(axis=1) / np.maximum(market_while_open, 1e-300), SMALLEST_SIZE)
         return sizes / sizes.sum()
+
+    @cached_property
+    def has_sales(self) -> Array:
+        return np.nansum(self.dataset.panel.outcome[:, self.dataset.fitted], axis=1) > 0
+
+    @cached_property
+    def _shares_by_size(self) -> Array:
+        """Return how an amount that is in no region is shared out among those that are open, as (region, row)."""
+        sizes = self.sizes[:, None] * (self.is_open | ~self.is_open.any(axis=0))
+        return sizes / sizes.sum(axis=0)
 
     @cached_property
     def ordinary_rows(self) -> Array:
@@ -66,7 +84,7 @@ class RegionalMarket:
         month = min(max(self.dataset.rows_in(DAYS_A_MONTH) // self.steps.shape[1], 1), outcome.shape[1])
         monthly = sliding_window_view(outcome, month, axis=1).sum(axis=2)
         usual = self.sizes[:, None] * monthly.sum(axis=0).clip(0)
-        trading = np.flatnonzero((monthly >= SHUT * usual).all(axis=1) & (self.sizes > 2 * SMALLEST_SIZE))
+        trading = np.flatnonzero((monthly >= SHUT * usual).all(axis=1) & self.has_sales)
         return np.sort(trading[np.argsort(-self.sizes[trading], kind="stable")[:MOST_COMPARED]])
 
     def is_split(self, group: ChannelGroup) -> bool:
@@ -91,14 +109,16 @@ class RegionalMarket:
         return np.where(is_known, self._as_shares(counts, self.dataset.impressions[channel]), shares)
 
     def _as_shares(self, amounts: Array, totals: Array) -> Array:
-        """Return (region, row) amounts as shares. What is in no region goes by size, and an empty row as the rest."""
-        amounts = np.nan_to_num(amounts).clip(0)
-        amounts[:, self.dataset.whole_rows :] = 0
-        in_regions = amounts.sum(axis=0)
-        if not in_regions.any():
-            return np.repeat(self.sizes[:, None], len(totals), axis=1)
-        amounts = amounts + self.sizes[:, None] * (np.nan_to_num(totals) - in_regions).clip(0)
-        amounts[:, self.dataset.whole_rows :] = 0
+        """Return (region, row) amounts as shares. A row with no amounts is split as all the others are.
+
+        What is in no region, or in one that has no sales, such as a platform's "Unknown", goes by size.
+        """
+        amounts = np.nan_to_num(amounts).clip(0) * self.has_sales[:, None]
+        whole_rows = self.dataset.whole_rows
+        if not amounts[:, :whole_rows].any():
+            return self._shares_by_size
+        amounts += self._shares_by_size * (np.nan_to_num(totals) - amounts.sum(axis=0)).clip(0)
+        amounts[:, whole_rows:] = 0
         amounts[:, amounts.sum(axis=0) == 0] = amounts.sum(axis=1, keepdims=True)
         return amounts / amounts.sum(axis=0)
 

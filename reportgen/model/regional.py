@@ -20,9 +20,9 @@ class RegionalPrior:
     followed_weeks: tuple[float, ...] = (1.2, 4)  # spend may also follow demand averaged over bells of these widths
     shared_endogeneity: float = 0.5  # the spread of an elasticity that all channels share, over that of their own
     hidden_endogeneity: float = 0.1  # the part of that bias which cannot be told from an effect by its timing
-    hidden_in_proof: float = 0.25  # replaces it when a channel is judged clear or not
-    shape_error: float = 0.12  # replaces the media's, as the contrasts narrow all but the curve's unseen part near zero
-    transfer: float = 0.12  # the relative error of carrying a return from the contrasts to the whole market
+    hidden_in_proof: float = 0.18  # replaces it when a channel is judged clear or not
+    shape_error: float = 0.2  # replaces the media's, as the contrasts narrow all but the curve's unseen part near zero
+    transfer: float = 0.1  # the relative error of carrying a return from the contrasts to the whole market
     # A region's errors are given the likeliest of these settings.
     weekly_autocorrelations: tuple[float, ...] = (0.3, 0.5, 0.65, 0.8, 0.9)
     persistent_shares: tuple[float, ...] = (0.02, 0.15, 0.35, 0.55, 0.75, 0.9)

@@ -7,7 +7,7 @@ from reportgen.dataset.regional import RegionalMarket
 from reportgen.model.engine.model import NationalModel
 from reportgen.model.engine.regional.contrasts import Contrasts, integrated_out
 from reportgen.model.engine.regional.endogeneity import revealed_demand
-from reportgen.model.engine.regional.noise import LocalNoise, Timeline
+from reportgen.model.engine.regional.noise import LocalNoise, StepTimes
 
 FIRST_SPREAD = 0.05
 UPDATES = 3
@@ -36,7 +36,7 @@ class RegionalComparison:
         weeks = market.steps[:, 0] * (dataset.days_per_row or 7) / 7
         base = market.by_step(dataset.outcome - sum(national.predict(dataset.rows).contributions.values()))
         lines = np.column_stack([np.ones(len(weeks)), (weeks - weeks.mean()) / np.ptp(weeks), base / scales])
-        self.noise = LocalNoise(Timeline(weeks, lines), np.full(len(market.compared), FIRST_SPREAD))
+        self.noise = LocalNoise(StepTimes(weeks, lines), np.full(len(market.compared), FIRST_SPREAD))
 
         # Demand is what the national returns leave unexplained. Returns that were fitted to these contrasts would
         # hide the very demand that spend has followed.
@@ -57,7 +57,7 @@ class RegionalComparison:
 
     @property
     def degrees_of_freedom(self) -> int:
-        return (len(self._scales) - 1) * len(self.noise.timeline.free_of_lines)
+        return (len(self._scales) - 1) * len(self.noise.times.free_of_lines)
 
     def learn(self, media: Array) -> None:
         """Update the local variances and the noise, given what each effect now seems to add.
@@ -163,7 +163,7 @@ def _control_columns(market: RegionalMarket, scales: Array) -> Array:
 
 def _excess(residuals: Array, noise: LocalNoise) -> Array:
     """Return the part of each residual that is so far out that one local event could otherwise set a return."""
-    lines = noise.timeline.free_of_lines
+    lines = noise.times.free_of_lines
     own = residuals @ lines.T @ lines
     own -= np.median(own, axis=0)
     limit = FAR_OUT * np.maximum(MAD_TO_SD * np.median(np.abs(own), axis=1), noise.spreads / 2)[:, None]

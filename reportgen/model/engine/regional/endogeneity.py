@@ -22,7 +22,7 @@ def revealed_demand(departures: Array, is_on: Array, demand: LocalNoise, prior: 
     `departures` (region, step) is the log of spend over its usual share, in the steps in which the channel `is_on`.
     """
     spend = departures[:, is_on]
-    plan = _autocovariance(spend, demand.timeline.gaps[np.ix_(is_on, is_on)])
+    plan = _autocovariance(spend, demand.times.gaps[np.ix_(is_on, is_on)])
     variances = demand.spreads[:, None] ** 2
     columns = []
     for spread, averaging, covariance in _signals(demand, prior):
@@ -38,13 +38,13 @@ def _signals(demand: LocalNoise, prior: RegionalPrior) -> list[tuple[float, Arra
 
     The signals are a step's lasting demand, its passing demand, and all demand averaged over the weeks around it.
     """
-    timeline = demand.timeline
-    same_step = np.eye(len(timeline.gaps))
-    lasting = timeline.free_of_lines.T @ timeline.projected(demand.lasting) @ timeline.free_of_lines
+    times = demand.times
+    same_step = np.eye(len(times.gaps))
+    lasting = times.free_of_lines.T @ times.projected(demand.lasting) @ times.free_of_lines
     passing = demand.white_share * same_step
     signals = [(prior.endogeneity_spread, same_step, lasting), (prior.passing_endogeneity_spread, same_step, passing)]
     for weeks in prior.followed_weeks:
-        bell = np.exp(-((timeline.gaps / weeks) ** 2) / 2)
+        bell = np.exp(-((times.gaps / weeks) ** 2) / 2)
         signals.append((prior.endogeneity_spread, bell / bell.sum(axis=1, keepdims=True), lasting + passing))
     return signals
 

@@ -119,11 +119,11 @@ def _with_contrasts(national: NationalModel, market: RegionalMarket, informed: l
     for _ in range(2):
         comparison.learn(media.contributions(pilot))
         contrasts, proof = media.likelihoods(comparison, variance)
-        pilot = sample(_joined(total, contrasts), prior, QUICK, spec.seed)
+        pilot = sample(joined(total, contrasts), prior, QUICK, spec.seed)
     misfit = _misfit(contrasts, pilot, national)
     contrasts, proof = (_allowing_for(misfit, each) for each in (contrasts, proof))
 
-    likelihood, transforms = _joined(total, contrasts), [effect.transform for effect in national.effects]
+    likelihood, transforms = joined(total, contrasts), [effect.transform for effect in national.effects]
     rng = np.random.default_rng(spec.seed)
     effects, sampling = sample_effects(national.dataset, transforms, likelihood, prior, spec, rng)
     departures, errors = comparison.departures(media.contributions(pilot))
@@ -136,7 +136,7 @@ def _with_contrasts(national: NationalModel, market: RegionalMarket, informed: l
     return replace(pooled, effects=effects, sampling=sampling, likelihood=likelihood)
 
 
-def _joined(total: Likelihood, contrasts: Likelihood) -> Likelihood:
+def joined(total: Likelihood, contrasts: Likelihood) -> Likelihood:
     """Return the product of the two likelihoods, in which each channel's directions are those of both."""
     first = total.cross.shape[1]
     cross = np.hstack([total.cross, contrasts.cross])

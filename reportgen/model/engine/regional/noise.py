@@ -22,7 +22,7 @@ SPREAD_WEIGHT = 10  # the regions' common spread counts as this many steps of a 
 LEAST_VARIANCE = 1e-12
 
 
-class Timeline:
+class StepTimes:
     """This class holds what the covariances need to know about the steps."""
 
     def __init__(self, weeks: Array, lines: Array) -> None:
@@ -39,7 +39,7 @@ class Timeline:
 
 @dataclass(frozen=True)
 class LocalNoise:
-    timeline: Timeline
+    times: StepTimes
     spreads: Array  # (region,)
     # The AR(1) part's weekly autocorrelation and its share of 1, and then the variance of each of the slow parts.
     settings: tuple[float, ...] = (0.65, 0.3, 0.0, 0.0, 0.0)
@@ -52,16 +52,16 @@ class LocalNoise:
     def lasting(self) -> Array:
         """Return the covariance of all but the white part, as (step, step)."""
         autocorrelation, share, *slow = self.settings
-        return share * autocorrelation**self.timeline.gaps + np.tensordot(slow, self.timeline.slow_parts, 1)
+        return share * autocorrelation**self.times.gaps + np.tensordot(slow, self.times.slow_parts, 1)
 
     @cached_property
     def _root(self) -> Array:
-        covariance = self.lasting + self.white_share * np.eye(len(self.timeline.gaps))
-        return np.linalg.cholesky(self.timeline.projected(covariance))
+        covariance = self.lasting + self.white_share * np.eye(len(self.times.gaps))
+        return np.linalg.cholesky(self.times.projected(covariance))
 
     @cached_property
     def _whitener(self) -> Array:
-        return solve_triangular(self._root, self.timeline.free_of_lines, lower=True, check_finite=False)
+        return solve_triangular(self._root, self.times.free_of_lines, lower=True, check_finite=False)
 
     @cached_property
     def loadings(self) -> Array:
@@ -79,7 +79,7 @@ class LocalNoise:
 
     def learned(self, residuals: Array, used: float, prior: RegionalPrior) -> "LocalNoise":
         """Return the noise that fits these (region, step) residuals, of whose freedom a fit has `used` this much."""
-        contrasts = self.without_levels(residuals / self.spreads[:, None]) @ self.timeline.free_of_lines.T
+        contrasts = self.without_levels(residuals / self.spreads[:, None]) @ self.times.free_of_lines.T
         count, steps = len(self.spreads) - 1, contrasts.shape[1]
         factor = np.linalg.qr(contrasts, mode="r").T
 
