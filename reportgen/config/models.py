@@ -182,7 +182,7 @@ class Config(FileKeys):
     organic: Annotated[Labelled, Field(max_length=MOST_ORGANIC)] = {}
     """Unpaid activity, such as emails sent: a list, or label: column. It carries over, and has no budget."""
     regions: Name | None = None
-    """A column of regions. Rows are summed over it, and experiments can name its values."""
+    """A column of regions. They share one brief, the model compares them, and experiments can name them."""
     experiments: Experiments = []
     """Lift tests with their results, or changes of spend in some regions to be measured from the data."""
     country: Country | None = None

@@ -20,6 +20,8 @@ def plan_mistakes(config: Config, plan: PlanSettings, path: KeyPath, broken: set
         yield from _budget_channels(config, section.approved_budget, (*path[:-1], "approved_budget"))
     if plan.goal == "profit" and not config.margin and "margin" not in broken:
         yield Problem("goal_needs_margin", Place(key=(*path, "goal")))
+    if plan.across_regions and not config.regions and "regions" not in broken:
+        yield Problem("moves_need_regions", Place(key=(*path, "across_regions")))
     for key, is_set in (("goal", plan.goal == "profit"), ("min_return", plan.min_return)):
         if is_set and plan.total:
             choices = [

@@ -6,8 +6,8 @@ from reportgen.document.blocks import Column, Field, Figure, Row, Section, Table
 from reportgen.document.chart_specs import Plot, Ranges, Series, Span, described
 from reportgen.document.context import Context
 from reportgen.document.palette import INK
-from reportgen.document.rounding import apportion, estimate_unit
-from reportgen.formats import UNKNOWN, listing
+from reportgen.document.rounding import WRITTEN_OUT_BELOW, apportion, estimate_unit
+from reportgen.formats import UNKNOWN, Unit, listing
 from reportgen.schema.regions import AcrossRegions, Pooling
 
 MOST_NAMED = 20  # regions; with more, only the largest are named and the chart shows each as a dot
@@ -61,11 +61,6 @@ def _spans(context: Context) -> list[Span]:
 def _regions(context: Context, pooling: Pooling) -> Topic:
     say = context.words("regions")
     spans = _spans(context)
-    clear = [span for span in spans if span.estimate is not None]
-    if clear and clear[0].interval[0] > clear[-1].interval[1]:
-        heading = say("heading.differ", best=clear[0].name, worst=clear[-1].name)
-    else:
-        heading = say("heading.largest", name=_named(context)[0], count=len(context.figures.regions))
     text = paragraph(pooling_sentence(context), say("drawn_together") if spans else None)
     foot = paragraph(
         say("foot.largest") if len(context.figures.regions) > MOST_NAMED else None,
@@ -73,7 +68,21 @@ def _regions(context: Context, pooling: Pooling) -> Topic:
         say("foot.left_out", names=listing(pooling.left_out)) if pooling.left_out and spans else None,
         role="foot",
     )
-    return Topic.of("regions", heading, text, _table(context, pooling), foot, _chart(context, spans))
+    return Topic.of("regions", _heading(context, spans), text, _chart(context, spans), _table(context, pooling), foot)
+
+
+def _heading(context: Context, spans: list[Span]) -> str:
+    """Name a best and a worst region only if their ranges are apart. Among hundreds, some are apart by chance."""
+    say = context.words("regions.heading")
+    clear = [span for span in spans if span.estimate is not None]
+    if len(clear) < 2:
+        return say("largest", name=_named(context)[0], count=len(context.figures.regions))
+    best, worst = clear[0], clear[-1]
+    if len(spans) > MOST_NAMED:
+        return say("spread", low=worst.text, high=best.text, count=len(clear))
+    if best.interval[0] > worst.interval[1]:
+        return say("differ", best=best.name, worst=worst.name)
+    return say("overlap", low=worst.text, high=best.text)
 
 
 def _table(context: Context, pooling: Pooling) -> Table:
@@ -89,11 +98,15 @@ def _table(context: Context, pooling: Pooling) -> Table:
     if printed.sales_unit.round(pooling.outcome_elsewhere) or printed.budgets.unit.round(pooling.spend_elsewhere):
         lines.append((say("elsewhere"), pooling.outcome_elsewhere, pooling.spend_elsewhere))
     names, outcomes, spends = zip(*lines, strict=True)
-    sold = apportion(outcomes, context.figures.period.outcome, printed.sales_unit)
+    total = context.figures.period.outcome
+    unit = printed.sales_unit
+    if abs(total) < WRITTEN_OUT_BELOW:  # a region's $43,000 reads better than its $0.043m
+        unit = Unit(max(unit.decimals, 0))
+    sold = [context.fmt.amount(each, "outcome", unit) for each in (*apportion(outcomes, total, unit), total)]
     spent = apportion(spends, context.figures.period.spend, printed.budgets.unit)
     columns: list[Column] = [
         (Field(say("region")), [*names, context.common("total")]),
-        (Field(say("outcome"), basis="measured"), [*map(printed.amount, sold), printed.outcome]),
+        (Field(say("outcome"), basis="measured"), sold),
         (Field(say("spend"), basis="measured"), [*map(printed.money, spent), printed.spend]),
     ]
     if context.figures.model.pooled:
@@ -137,7 +150,7 @@ def _plan(context: Context, across: AcrossRegions) -> Topic:
     gain = context.fmt.quantity(context.fmt.amount(across.gain, "outcome", unit))
     low, high = (context.fmt.amount(end, "outcome", unit, signed=True) for end in across.gain_interval)
     heading = say("heading", moved=context.printed.money(across.moved), gain=gain)
-    text = paragraph(say("range", low=low, high=high), *verdicts)
+    text = paragraph(say("range", low=low, high=high), say("reason"), *verdicts)
     return Topic.of("regional_plan", heading, text, _largest_moves(context), paragraph(say("foot"), role="foot"))
 
 
@@ -146,10 +159,10 @@ def _largest_moves(context: Context) -> Table:
     printed = context.printed
     rounded = printed.budgets.unit.round
     moves = [
-        (region, label, rounded(move.usual), rounded(move.proposed))
+        (region, label, rounded(move.proposed - move.moved), rounded(move.proposed))
         for region, by_channel in context.figures.plan.regions.items()
         for label, move in by_channel.items()
-        if rounded(move.usual) != rounded(move.proposed)
+        if rounded(move.moved)
     ]
     moves.sort(key=lambda move: -abs(move[3] - move[2]))
     rows = [

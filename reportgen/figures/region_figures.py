@@ -13,7 +13,7 @@ from reportgen.dataset.dataset import Dataset
 from reportgen.dataset.regional import RegionalMarket
 from reportgen.ingest.table import Regions
 from reportgen.model.intervals import highest_density_interval, interval_from_zero
-from reportgen.plan.across_regions import split_by_region
+from reportgen.plan.across_regions import RegionalSplit, split_by_region
 from reportgen.plan.planner import Planner
 from reportgen.schema.regions import (
     AcrossRegions,
@@ -67,7 +67,9 @@ def by_region(
         is_clear = any(clear[group] and credits[group].estimates[at] > 0 for group in split)
         incremental, (low, high) = _in_region(total, at, is_clear)
         cost = float(sum(books.spend[label][at] for group in split for label in group.labels))
-        returns = (incremental / cost, (low / cost, high / cost)) if cost > 0 else (None, None)
+        returns = (
+            (incremental / cost, (low / cost, high / cost)) if cost > 0 and books.outcome[at] > 0 else (None, None)
+        )
         return RegionFigures(float(books.outcome[at]), channels, spend, incremental, (low, high), *returns)
 
     return {name: region(at) for at, name in enumerate(regions.names)}, _pooling(analysis, books)
@@ -122,7 +124,7 @@ def regional_plan(
     config, names = planner.settings.config, planner.outlook.model.dataset.panel.regions
     splits = split_by_region(planner, amounts) if config.regions else {}
     moves = {
-        name: {label: RegionalMove(float(each.usual[at]), float(each.proposed[at])) for label, each in splits.items()}
+        name: {label: _move(split, at) for label, split in splits.items()}
         for at, name in enumerate(names if splits else ())
     }
     if not config.plan.across_regions:
@@ -135,3 +137,8 @@ def regional_plan(
         gain_interval=highest_density_interval(draws, gain) if gain else (0.0, 0.0),
         channels={label: each.verdict for label, each in splits.items()},
     )
+
+
+def _move(split: RegionalSplit, at: int) -> RegionalMove:
+    proposed = float(split.proposed[at])
+    return RegionalMove(float(split.usual[at]), proposed, proposed - float(split.at_usual_shares[at]))

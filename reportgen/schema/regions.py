@@ -54,6 +54,7 @@ class RegionalMove:
 
     usual: float
     proposed: float
+    moved: float = 0.0  # the part of the change that comes from other regions, and not from the channel's new total
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ def test_the_regions_add_up_to_the_national_totals_at_any_size(national, count, 
     assert adds_up(table, "Sales", "Spend")
     assert column(table, "Spend")[-1] == round(national.period.spend)
     assert texts(table, "Incremental ROAS")[0] == "–"
-    assert isinstance(section.topic("regions").blocks[-1].chart, chart)
+    assert isinstance(section.topic("regions").blocks[1].chart, chart)
 
 
 def test_regions_that_were_only_summed_get_no_return_and_the_brief_says_why(national):
@@ -60,14 +60,15 @@ def test_regions_that_were_only_summed_get_no_return_and_the_brief_says_why(nati
 
 
 def test_the_largest_moves_between_regions_come_first_and_add_up_across(national):
-    moves = {"Region 0": {"tv": RegionalMove(900.4, 700.6)}, "Region 1": {"tv": RegionalMove(500, 699.8)}}
-    moves["Region 0"]["radio"] = RegionalMove(300, 300)
+    moves = {"Region 0": {"tv": RegionalMove(1000, 700.6, -199.8)}, "Region 1": {"tv": RegionalMove(555, 699.8, 199.8)}}
+    moves["Region 0"]["radio"] = RegionalMove(300, 390)  # its total rose, but no money changed region
     across = AcrossRegions(199.8, 250, (40, 480), {"tv": "moved", "radio": "too_alike"})
     figures = with_regions(national, 2)
     section = document_of(replace(figures, plan=replace(figures.plan, regions=moves, across_regions=across))).regions
     (table,) = tables(section, "regional_plan")
-    usual, change, proposed = (column(table, title) for title in ("With the usual split", "Change", "Proposed"))
+    usual, change, proposed = (column(table, title) for title in ("At its usual share", "Change", "Proposed"))
     assert texts(table, "Region") == ["Region 1", "Region 0"]
+    assert usual == [500, 900]
     assert np.add(usual, change).tolist() == same(proposed)
     assert "Moving $200 between regions" in section.topic("regional_plan").heading
 

@@ -125,13 +125,13 @@ def test_regions_are_listed_in_natural_order_with_their_plan():
     brief = reportgen.build(config, table)._brief
     channels = {"tv": RegionChannel(100.0, 150.0, (90.0, 210.0)), "radio": RegionChannel(None, 30.0, (20.0, 40.0))}
     region = RegionFigures(1000.0, channels, 100.0, 150.0, (90.0, 210.0), 1.5, (0.9, 2.1))
-    plan = replace(brief.figures.plan, regions={"R2": {"tv": RegionalMove(110.0, 125.0)}})
+    plan = replace(brief.figures.plan, regions={"R2": {"tv": RegionalMove(110.0, 125.0, 4.0)}})
     figures = replace(brief.figures, regions={"R10": region, "R2": region}, plan=plan)
     book = openpyxl.load_workbook(io.BytesIO(render_workbook(replace(brief, figures=figures))), data_only=True)
     whole, tv, radio, *others = book["Regions"].iter_rows(min_row=5, values_only=True)
     assert (whole[:4], others[0][0]) == (("R2", "Whole region", 1000, 100), "R10")
-    assert tv[3:] == (100, 150, 90, 210, 110, 125, 15)
-    assert radio[3:] == (None, 30, 20, 40, None, None, None)
+    assert tv[3:] == (100, 150, 90, 210, 110, 125, 15, 4)
+    assert radio[3:] == (None, 30, 20, 40, None, None, None, None)
 
 
 @pytest.mark.parametrize("name", [*AWKWARD_NAMES[:3], "{=1+1}", "https://example.com", "<r><t>x</t></r>"])

@@ -14,7 +14,7 @@ def regions_sheet(book: BookLayout) -> Worksheet:
     sheet = book.sheet("regions")
     sheet.note += " " + sheet.words("pooled" if figures.model.pooled else "unpooled")
     sheet.add_columns(region=TEXT, channel=TEXT, outcome=amount, spend=CENTS, incremental=amount, low=amount)
-    sheet.add_columns(high=amount, usual=CENTS, proposed=CENTS, change=CENTS)
+    sheet.add_columns(high=amount, usual=CENTS, proposed=CENTS, change=CENTS, moved=CENTS)
     for name in sorted(figures.regions, key=natural_order):
         region = figures.regions[name]
         spends = f"D{sheet.next_row + 1}:D{sheet.next_row + len(region.channels)}"
@@ -31,4 +31,6 @@ def _estimates(channel: RegionChannel, is_clear: bool) -> list[SheetCell]:
 
 
 def _move(move: RegionalMove | None, row: int) -> list[SheetCell]:
-    return [move.usual, move.proposed, CellFormula(f"=I{row}-H{row}", move.proposed - move.usual)] if move else []
+    if not move:
+        return []
+    return [move.usual, move.proposed, CellFormula(f"=I{row}-H{row}", move.proposed - move.usual), move.moved]
