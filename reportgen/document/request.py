@@ -103,7 +103,10 @@ def _basis(context: Context) -> str | None:
         goal = "min_return" if plan.min_return else "profit"
         return say(f"{goal}.{plan.goal_status}", floor=context.return_words(plan.min_return))
     if plan.total_basis == "approved":
-        return None
+        lines = context.figures.request.channels if context.figures.request else {}
+        covered = [label for label, line in lines.items() if line.approved]
+        is_partial = covered and any(line.amount and not line.approved for line in lines.values())
+        return say("partly_approved", names=context.few(covered)) if is_partial else None
     if plan.total_basis == "stated" or context.printed.requested != context.printed.usual:
         return None if plan.total_basis == "usual" else say("stated")
     return say(plan.usual_basis) if plan.usual_basis in ("season", "last_period") else None

@@ -94,14 +94,19 @@ def _overflows(pdf: bytes) -> bool:
 
 
 def _mend_bookmarks(writer: PdfWriter, html: str) -> None:
-    """Restore each bookmark's title. A browser drops the space where one wraps, and doubles one that opens a page."""
-    headings = {"".join(heading.split()) * times: heading for heading in headings_of(html) for times in (2, 1)}
+    """Restore each bookmark's title.
+
+    A browser drops the space where a heading wraps. If the heading opens a page, it doubles each run of its text.
+    """
+    headings = {"".join(heading.split()): heading for heading in headings_of(html)}
+    doubled = {tuple(sorted(2 * letters)): heading for letters, heading in headings.items()}
     outline = writer.root_object.get("/Outlines")
     waiting = [outline] if outline else []
     while waiting:
         bookmark = waiting.pop().get_object()
         waiting += [bookmark[link] for link in ("/First", "/Next") if link in bookmark]
-        if heading := headings.get("".join(bookmark.get("/Title", "").split())):
+        letters = "".join(bookmark.get("/Title", "").split())
+        if heading := headings.get(letters) or doubled.get(tuple(sorted(letters))):
             bookmark[NameObject("/Title")] = TextStringObject(heading)
 
 
