@@ -13,6 +13,7 @@ from reportgen.drafting.questions import adding_sales, ask_what_is_left, further
 from reportgen.drafting.rework import Rework
 from reportgen.drafting.roles import Roles
 from reportgen.drafting.sources import add_source
+from reportgen.drafting.spans import ask_about_short_sources
 from reportgen.drafting.targets import ask_budget_or_spend, is_targets, may_be_a_budget, propose_approved_budget
 from reportgen.drafting.time_zones import propose_time_zone
 from reportgen.drafting.trial import try_reading
@@ -61,7 +62,7 @@ def add_files(work: Rework, paths: list[Path], progress: Progress | None) -> tup
     prefer_converted_spend(draft)
     propose_time_zone(draft)
     problems = try_reading(draft, progress)
-    _ask_about_short_sources(draft)
+    ask_about_short_sources(draft)
     if targets:
         propose_approved_budget(draft, targets)
     for file in budgets:
@@ -69,19 +70,6 @@ def add_files(work: Rework, paths: list[Path], progress: Progress | None) -> tup
     ask_what_is_left(draft, unread)
     work.raw = in_long_form(draft.settings)
     return draft, problems
-
-
-def _ask_about_short_sources(draft: Draft) -> None:
-    """Turn the doubt about a new file that covers few dates into a question, since it would cut the whole history."""
-    for file in draft.files:
-        key = draft.key_of(file) or ()
-        for doubt in [
-            each for each in draft.doubts if each.code == "short_source" and each.choices[0].edit[0].key[:2] == key
-        ]:
-            draft.doubts.remove(doubt)
-            draft.ask(
-                file.table.path.name, doubt.code, file, [*doubt.choices, Choice.of("short_source.cut")], **doubt.values
-            )
 
 
 def _known_sources(work: Rework) -> dict[int, Roles]:

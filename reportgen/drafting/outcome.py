@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from reportgen.config.currencies import sign_in_heading
-from reportgen.config.headings import says, spaced, without
+from reportgen.config.headings import says, spaced, unqualified, without
 from reportgen.drafting.currency import converted_twin, currencies_of
 from reportgen.drafting.profiles import Profile, data_rows, headings
 from reportgen.drafting.roles import OUTCOMES, Roles, saying
@@ -62,12 +62,37 @@ def choose_outcome(files: list[Roles]) -> ChosenOutcome | None:
             is_spend_file and rank > 2,
             rank > 3,
             is_spend_file,
+            _is_a_channels(column),
             rank,
             column.says("gross", "claim"),
+            bool(_part_named(column)),
         )
 
     rank, file, column = min(offers or last_resort, key=order)
     return outcome_in(file, column, rank)
+
+
+def _is_a_channels(column: Profile) -> bool:
+    return says(without(column.heading, "all_media"), "media")
+
+
+def _part_named(column: Profile) -> set[str]:
+    """Return the words that make a column only a part of the sales, such as "uk" for "Revenue UK"."""
+    return set(
+        without(unqualified(column.heading), *OUTCOMES, "total", "cost_version", "converted", "calendar").split()
+    )
+
+
+def other_parts(outcome: ChosenOutcome) -> list[Profile]:
+    """Return the columns that may hold the rest of the sales, as "Revenue DE" does beside "Revenue UK"."""
+    file, own = outcome.file, _part_named(outcome.column)
+    ranks = {column: rank for rank, column in reversed(file.outcomes) if rank < OUTCOMES.index("order_value")}
+    if outcome.formula or not own or outcome.column not in ranks or file.export or file.is_transactions:
+        return []
+    alike = [column for column, rank in ranks.items() if rank == ranks[outcome.column] and not _is_a_channels(column)]
+    return [
+        column for column in reversed(alike) if not own <= _part_named(column) and not column.says("gross", "claim")
+    ]
 
 
 def outcome_in(file: Roles, column: Profile, rank: int) -> ChosenOutcome:

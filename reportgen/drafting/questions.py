@@ -6,7 +6,7 @@ from reportgen.config.headings import says
 from reportgen.config.values import means_money
 from reportgen.drafting.controls import controls_in
 from reportgen.drafting.draft import Draft
-from reportgen.drafting.outcome import ChosenOutcome, not_sales, outcome_in
+from reportgen.drafting.outcome import ChosenOutcome, not_sales, other_parts, outcome_in
 from reportgen.drafting.profiles import Profile, data_rows, headings
 from reportgen.drafting.roles import OUTCOMES, Roles
 from reportgen.problems import Change, Choice, Problem
@@ -44,6 +44,25 @@ def ask_what_is_left(draft: Draft, unread: list[Problem]) -> None:
             note("unused_file.sales" if has_sales else "unused_file", file)
     for problem in unread:
         draft.ask(problem.place.file or "file", "unread_file", None, [Choice.of("unread_file.leave")], reason=problem)
+
+
+def ask_about_parts(draft: Draft, outcome: ChosenOutcome) -> None:
+    key = draft.key_of(outcome.file)
+    if key is None or not (others := other_parts(outcome)):
+        return
+    parts, name = headings([outcome.column, *others]), draft.free_name("revenue", "all revenue")
+
+    def reading(column: str | dict[str, list[str]]) -> list[Change]:
+        return [
+            Change("set", (*key, "columns", name), column),
+            Change("remove", (*key, "columns", outcome.name)),
+            Change("set", ("outcome", "column"), name),
+        ]
+
+    choices = [Choice.of("sales_in_parts.add", *reading({"add": parts}))]
+    choices.append(Choice.of("sales_in_parts.only", heading=parts[0]))
+    choices += [Choice.of("sales_in_parts.only", *reading(heading), heading=heading) for heading in parts[1:]]
+    draft.ask(outcome.column.heading, "sales_in_parts", outcome.file, choices, headings=parts)
 
 
 def further_sales(draft: Draft, file: Roles) -> ChosenOutcome | None:

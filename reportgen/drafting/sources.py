@@ -130,7 +130,14 @@ def _add_pivot(
     draft: Draft, file: Roles, keys: dict[str, Any], pivot: dict[str, Any], names: Profile, spend: list[Profile]
 ) -> None:
     into: dict[str, str] = {}
-    for name in names.names:
+    if sales := [
+        name
+        for name in names.names
+        if not file.spend and says(name, "revenue", "sales") and not says(name, "spend", "media")
+    ]:
+        keys["unless"] = {names.heading: sales}
+        draft.guess("not_spend", file, headings=sales)
+    for name in (name for name in names.names if name not in sales):
         if not file.spend and says(name, "impressions", "ratio", "activity") and not says(name, "spend"):
             choices = [
                 Choice.of("unclear_spend.channel", Change("add", ("channels",), name)),

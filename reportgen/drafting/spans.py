@@ -26,6 +26,16 @@ def doubt_short_sources(draft: Draft, sources: SourceSet) -> None:
         draft.doubts.append(Problem("short_source", Place(source.name), [zero], first=first, last=last))
 
 
+def ask_about_short_sources(draft: Draft) -> None:
+    """Turn the doubt about a new file that covers few dates into a question, since it would cut the whole history."""
+    added = {draft.key_of(file): file for file in draft.files}
+    for doubt in [each for each in draft.doubts if each.code == "short_source"]:
+        if file := added.get(doubt.choices[0].edit[0].key[:2]):
+            draft.doubts.remove(doubt)
+            choices = [*doubt.choices, Choice.of("short_source.cut")]
+            draft.ask(file.table.path.name, doubt.code, file, choices, **doubt.values)
+
+
 def starting_too_late(sources: SourceSet) -> list[SourceRows]:
     """Return the sources of spend that start so late that they would leave too few rows for any fit."""
     short = [source for source in _short_sources(sources) if source.spend]

@@ -77,7 +77,9 @@ def propose_approved_budget(draft: Draft, file: Roles) -> None:
         keys = {"date": periods.heading, "channel": names.heading if names else None, "outcome": outcome}
         draft.settings["approved_budget"] = budget_keys(draft, file, **keys, spend=spend)
         draft.guess("guessed_approved_budget", file)
-    if (unmatched and not total) or not (spend or outcome):
+    if strangers := [name for name in names.names if fold(name) not in map(fold, labels.values())] if names else []:
+        draft.doubt("unmatched_budgets.rows", file, names=strangers)
+    elif (unmatched and not total) or not (spend or outcome):
         draft.doubt("unmatched_budgets", file, headings=unmatched or list(subjects))
 
 

@@ -147,3 +147,48 @@ def test_equal_lines_of_an_order_are_a_question_unless_their_heading_says_total(
     lines = {"Order ID": np.arange(420) // 2, "Day": DAYS.repeat(2), "Product": ["Red", "Blue"] * 210}
     (question,) = init([saved("orders.csv", lines | {"Net sales": SALES.repeat(2)}), google()]).problems
     assert question.code == "order_total_repeated"
+
+
+@pytest.mark.parametrize("has_own_file", [True, False])
+@pytest.mark.parametrize(("choice", "share"), [(0, 1.5), (1, 1), (2, 0.5)])
+def test_sales_in_parts_with_no_total_are_a_question(has_own_file, choice, share):
+    columns = {"Revenue UK": SALES, "Revenue DE": SALES / 2}
+    files = [daily("shop.csv", **columns), google()] if has_own_file else [daily("x.csv", **columns, Spend=COST)]
+    (question,) = init(files).problems
+    config = apply(question.choices[choice].edit)
+    assert totals()[config.outcome.column] == approx(share * SALES.sum())
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        ["New customer revenue", "Total revenue"],
+        ["Google revenue", "Shopify revenue"],
+        ["Google revenue", "Sales"],
+        ["Sales Cycle Duration", "Amount"],
+    ],
+)
+def test_the_whole_of_the_sales_is_the_outcome_wherever_it_stands(headings):
+    table = daily("x.csv", **{headings[0]: SALES / 3, headings[1]: SALES, "TV spend": COST})
+    assert guessed(table).outcome.column == headings[1]
+
+
+def test_a_row_of_revenue_among_spend_is_no_channel():
+    config = guessed(sales(), across("offline spend.csv", TV=900, Revenue=90_000))
+    assert (list(config.channels), totals()["TV"]) == (["TV"], 6 * 900)
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "step"), [("Mode", ["Live", "Test"], 2), ("Payout Status", ["paid", "pending"], 1)]
+)
+def test_a_test_payment_is_no_sale_but_one_that_awaits_its_payout_is(heading, cells, step):
+    value = amounts(900, 2000, 420)
+    guessed(saved("payments.csv", {"Day": DAYS.repeat(2), "Amount": value, heading: cells * 210}), google())
+    assert totals()["Amount"] == approx(value[::step].sum())
+
+
+@pytest.mark.parametrize("status", ["Preempted", "Planned"])
+def test_spots_that_never_ran_are_not_spend(status):
+    spots = {"Day": DAYS.repeat(2), "Status": ["Aired", status] * 210, "Cost": COST.repeat(2)}
+    guessed(sales(), saved("tv.csv", spots))
+    assert totals()["tv"] == approx(COST.sum())

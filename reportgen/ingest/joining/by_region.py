@@ -13,6 +13,7 @@ from reportgen.config.names import fold, printable
 from reportgen.ingest.exports.tallies import days_of
 from reportgen.ingest.joining.days import has_gap
 from reportgen.ingest.joining.join import Joined
+from reportgen.ingest.joining.merge import in_one_spelling
 from reportgen.ingest.joining.part import Part
 from reportgen.ingest.sources.source_rows import is_counted
 from reportgen.ingest.table import RegionDays, Regions
@@ -117,11 +118,12 @@ def _controls(grids: dict[str, _Grid], config: Config) -> Iterator[tuple[str, Ar
 
 def _categories(grid: _Grid, name: str) -> dict[str, Array]:
     """Return 1 where most rows have a category and 0 elsewhere, for each category but the commonest."""
-    texts, rows = grid.tallies[f"text:{name}"], grid.tallies["rows"]
-    spellings = {fold(text): printable(text) for text in sorted(texts.unique(), reverse=True)}
-    texts = texts.map({text: spellings[fold(text)] for text in texts.unique()})
+    texts, rows = in_one_spelling(grid.tallies[f"text:{name}"]), grid.tallies["rows"]
     by_use = rows.groupby(texts).sum().sort_values(ascending=False, kind="stable").index
-    return {f"{name}={text}": grid.mean(rows * (texts == text), rows).round() for text in by_use[1:][:MOST_CATEGORIES]}
+    return {
+        f"{name}={printable(text)}": grid.mean(rows * (texts == text), rows).round()
+        for text in by_use[1:][:MOST_CATEGORIES]
+    }
 
 
 def _days(parts: list[Part], national: pd.DataFrame, names: list[str], config: Config) -> RegionDays:

@@ -52,9 +52,11 @@ class Merged:
                 self._blanks(source, tallies, places, name, config)
 
     def _commonest(self, texts: pd.Series, counts: pd.Series, places: np.ndarray) -> np.ndarray:
-        spellings = {fold(text): text for text in sorted(texts.unique(), reverse=True)}
-        texts = texts.map({text: spellings[fold(text)] for text in texts.unique()})
-        votes = counts.groupby([places, texts.to_numpy()]).sum().sort_values(ascending=False, kind="stable")
+        votes = (
+            counts.groupby([places, in_one_spelling(texts).to_numpy()])
+            .sum()
+            .sort_values(ascending=False, kind="stable")
+        )
         winners = votes.index[~votes.index.get_level_values(0).duplicated()]
         column = np.full(self.rows, None, object)
         column[winners.get_level_values(0)] = winners.get_level_values(1)
@@ -85,6 +87,12 @@ class Merged:
         """Return every column that was read, and the sum of the columns that make up each channel."""
         self.columns[config.outcome.column][[*self.left_out, *self.unknown]] = np.nan
         return with_channel_sums(pd.DataFrame(self.columns), config)
+
+
+def in_one_spelling(texts: pd.Series) -> pd.Series:
+    """Return the categories with those that differ only in case or spacing spelled alike."""
+    spellings = {fold(text): text for text in sorted(texts.unique(), reverse=True)}
+    return texts.map({text: spellings[fold(text)] for text in texts.unique()})
 
 
 def with_channel_sums(frame: pd.DataFrame, config: Config) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from reportgen.arrays import Array
 from reportgen.config.currencies import SIGNS, meanings, sign_in_heading
 from reportgen.config.exports import unit_in_heading
 from reportgen.config.models import Config
+from reportgen.config.names import fold
 from reportgen.ingest.exports.files import FileRows
 from reportgen.ingest.exports.tallies import PIVOT_VALUES, days_of
 from reportgen.ingest.sources.source_rows import SourceRows, is_counted
@@ -168,7 +169,7 @@ def _currency_cells(tallies: pd.DataFrame, amount: str) -> pd.Series:
     if f"currency:{amount}" not in tallies:
         return pd.Series("", tallies.index)
     cells = tallies[f"currency:{amount}"].fillna("")
-    return cells.map({cell: cell if cell in SIGNS else cell.upper() * cell.isalpha() for cell in cells.unique()})
+    return cells.map({cell: cell if cell in SIGNS else fold(cell).upper() * cell.isalpha() for cell in cells.unique()})
 
 
 def _months(tallies: pd.DataFrame) -> Array:
