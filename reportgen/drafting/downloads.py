@@ -27,12 +27,22 @@ def read_sources(paths: list[Path], progress: Progress | None) -> tuple[list[Rol
             problems += error.problems
             continue
         for file in files:
+            if later := next((other for other in files if _is_continued_on(file, other)), None):
+                problems.append(Problem("sheet_for_each_period", file.place, other=later.table.tab))
+                continue
             group = next((group for group in groups if all(is_same_report(file, other) for other in group)), None)
             if group is None:
                 groups.append([file])
             else:
                 group.append(file)
     return [as_one(group) for group in groups], problems
+
+
+def _is_continued_on(sheet: Roles, other: Roles) -> bool:
+    """Return whether another sheet of the workbook holds later dates of the same table, as with one sheet a year."""
+    is_alike = sheet.table.headings == other.table.headings and undated(sheet.name) == undated(other.name)
+    ours, theirs = (file.date[0].dates if len(file.date) == 1 else [] for file in (sheet, other))
+    return is_alike and bool(ours and theirs) and ours[-1] < theirs[0]
 
 
 def as_one(group: list[Roles]) -> Roles:

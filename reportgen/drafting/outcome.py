@@ -79,7 +79,9 @@ def _is_a_channels(column: Profile) -> bool:
 def _part_named(column: Profile) -> set[str]:
     """Return the words that make a column only a part of the sales, such as "uk" for "Revenue UK"."""
     return set(
-        without(unqualified(column.heading), *OUTCOMES, "total", "cost_version", "converted", "calendar").split()
+        without(
+            unqualified(column.heading), *OUTCOMES, "total", "whole", "cost_version", "converted", "calendar"
+        ).split()
     )
 
 

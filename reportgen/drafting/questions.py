@@ -96,14 +96,9 @@ def adding_sales(draft: Draft, sales: ChosenOutcome) -> Choice:
     }
     edit = [Change("add", ("data",), {key: each for key, each in source.items() if each})]
     # The first shop's orders alone, beside both shops' sales, would give too high a cost for each.
-    holder = next(
-        (each for each in draft.settings["data"] if source["columns"].keys() <= each.get("columns", {}).keys()), {}
-    )
-    edit += [
-        Change("remove", ("measures",), name)
-        for name in draft.settings.get("measures", ())
-        if name in holder.get("columns", ())
-    ]
+    outcome = draft.settings["outcome"]["column"]
+    beside = [name for each in draft.settings["data"] if outcome in each.get("columns", ()) for name in each["columns"]]
+    edit += [Change("remove", ("measures",), name) for name in draft.settings.get("measures", ()) if name in beside]
     return Choice.of("further_sales.add", *edit)
 
 

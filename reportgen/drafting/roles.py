@@ -77,7 +77,9 @@ class Roles:
             is_finest = len(column.days) > most / 2
             is_full = sum(column.days.values()) >= NEARLY_FULL * self.rows
             is_first = not column.says("end") and not column.says("later_date")
-            is_closing = column.says("close_date") and bool(saying(self.texts, "status"))
+            is_closing = (
+                column.says("close_date") and not column.says("forecast") and bool(saying(self.texts, "status"))
+            )
             return is_closing, is_finest, is_first, is_full, column.says("report_date"), column.says("date")
 
         return [max(dated, key=rank)]

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from reportgen.config.exports import unit_in_heading
 from reportgen.config.headings import says
 from reportgen.config.names import fold
 from reportgen.drafting.controls import controls_in
@@ -167,7 +168,17 @@ def _reading_keys(draft: Draft, file: Roles) -> dict[str, Any]:
         draft.guess("guessed_scale", file)
         if any(column.positive for column in file.spend):
             draft.doubt("payments_among_costs", file)
+    if not file.export and (unit := _unit_in_title(file)):
+        keys["scale"] = keys.get("scale", 1) * int(unit[1])
+        draft.guess("guessed_scale.title", file, unit=unit[0])
     return {key: value for key, value in keys.items() if value}
+
+
+def _unit_in_title(file: Roles) -> tuple[str, float] | None:
+    """Return the unit that a line above the header states, as "All figures in $000" does."""
+    cells = [cell for row in file.table.sheet.head[: file.table.header] for cell in row]
+    units = (unit_in_heading(cell) for cell in cells if not re.search(r"\d\s000", cell))
+    return next((unit for unit in units if unit and unit[1] > 1), None)
 
 
 def _add_controls(draft: Draft, file: Roles) -> list[str]:

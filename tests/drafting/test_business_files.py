@@ -74,7 +74,9 @@ def test_orders_are_split_by_the_region_that_the_spend_has():
     assert guessed(*files).regions == "Shipping Country"
 
 
-@pytest.mark.parametrize("heading", ["Cumulative spend", "Spend YTD", "TV spend LY", "Spend (prior year)"])
+@pytest.mark.parametrize(
+    "heading", ["Cumulative spend", "Spend YTD", "TV spend LY", "Spend (prior year)", "tv_spend_lag1", "Spend cap"]
+)
 def test_running_totals_and_last_years_figures_are_neither_spend_nor_sales(heading):
     columns = {"Revenue LY": SALES / 2, "Revenue": SALES, "TV spend": COST, heading: amounts(90, 900)}
     guessed(daily("x.csv", **columns))
@@ -192,3 +194,22 @@ def test_spots_that_never_ran_are_not_spend(status):
     spots = {"Day": DAYS.repeat(2), "Status": ["Aired", status] * 210, "Cost": COST.repeat(2)}
     guessed(sales(), saved("tv.csv", spots))
     assert totals()["tv"] == approx(COST.sum())
+
+
+def test_a_unit_in_the_title_is_undone():
+    guessed(saved("x.csv", {"Day": DAYS, "Revenue": SALES, "TV spend": COST}, title="All figures in $000\n\n"))
+    assert totals() == approx({"Revenue": 1000 * SALES.sum(), "TV spend": 1000 * COST.sum()})
+
+
+def test_a_table_that_goes_on_in_another_sheet_is_not_taken_for_a_second_channel():
+    rows = pd.DataFrame({"Day": DAYS, "TV spend": COST, "Revenue": SALES})
+    with pd.ExcelWriter("book.xlsx") as book:
+        rows[:70].to_excel(book, sheet_name="H1 2026", index=False)
+        rows[70:].to_excel(book, sheet_name="H2 2026", index=False)
+    (question,) = init("book.xlsx").problems
+    assert (question.values["reason"].code, list(apply([]).channels)) == ("sheet_for_each_period", ["TV spend"])
+
+
+def test_deals_are_dated_by_their_actual_close():
+    deals = {"Est. Close Date": DAYS - pd.Timedelta(days=9), "Actual Close Date": DAYS, "Status": "Won"}
+    assert guessed(saved("deals.csv", deals | {"Revenue": SALES}), google()).sources[0].date == "Actual Close Date"
