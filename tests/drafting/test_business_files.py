@@ -176,8 +176,8 @@ def test_the_whole_of_the_sales_is_the_outcome_wherever_it_stands(headings):
 
 
 def test_a_row_of_revenue_among_spend_is_no_channel():
-    config = guessed(sales(), across("offline spend.csv", TV=900, Revenue=90_000))
-    assert (list(config.channels), totals()["TV"]) == (["TV"], 6 * 900)
+    config = guessed(sales(), google(), across("offline spend.csv", TV=900, Revenue=90_000))
+    assert (list(config.channels), totals()["TV"]) == (["google", "TV"], 6 * 900)
 
 
 @pytest.mark.parametrize(
