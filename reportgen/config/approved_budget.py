@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from reportgen.config.section import ConfigSection
-from reportgen.config.values import Amount, FilePath, LocaleName, Name, Scale, form_of_value, refuse
+from reportgen.config.values import Amount, FilePath, LocaleName, Name, Names, Scale, form_of_value, refuse
 from reportgen.periods import period_name
 
 MOST_PERIODS = 600
@@ -44,6 +44,8 @@ class BudgetFile(ConfigSection):
         | None
     ) = None
     """The column of total spend, or channel: column. Unset, with `across`: the sum of the rows."""
+    unless: Names = Field(default_factory=list)
+    """The names of rows to leave out, such as a cost that is not one of the channels."""
     scale: Scale | None = None
     """1000 if the amounts are in thousands. Unset: as their headings say."""
     locale: LocaleName | None = None

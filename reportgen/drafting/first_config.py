@@ -8,7 +8,7 @@ from reportgen.drafting.downloads import read_sources
 from reportgen.drafting.draft import Draft
 from reportgen.drafting.outcome import choose_outcome
 from reportgen.drafting.questions import ask_about_parts, ask_what_is_left
-from reportgen.drafting.roles import Roles
+from reportgen.drafting.roles import Roles, saying
 from reportgen.drafting.sources import add_only_table, add_source
 from reportgen.drafting.targets import ask_budget_or_spend, is_targets, may_be_a_budget, propose_approved_budget
 from reportgen.drafting.time_zones import propose_time_zone
@@ -38,6 +38,9 @@ def first_draft(paths: list[Path], config: Path, progress: Progress | None) -> t
 
     draft = Draft(config, {"data": [], "outcome": outcome.setting, "channels": {}}, outcome.file, files, outcome.column)
     draft.guesses.append(outcome.guess())
+    taxes = [each for each in saying(outcome.file.numbers, "tax") if not each.says("order_value")]
+    if taxes and outcome.column.says("order_value"):
+        draft.guess("guessed_with_tax", outcome.file, heading=outcome.column.heading, tax=taxes[0].heading)
     if outcome.doubt:
         draft.doubt(outcome.doubt, outcome.file, heading=outcome.column.heading)
     if len(files) == 1 and not (budgets or outcome.file.pivot or outcome.formula or len(outcome.file.tables) > 1):

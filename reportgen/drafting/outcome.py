@@ -7,9 +7,10 @@ import pandas as pd
 
 from reportgen.config.currencies import sign_in_heading
 from reportgen.config.headings import says, spaced, unqualified, without
+from reportgen.config.statuses import status_rules
 from reportgen.drafting.currency import converted_twin, currencies_of
 from reportgen.drafting.profiles import Profile, data_rows, headings
-from reportgen.drafting.roles import OUTCOMES, Roles, saying
+from reportgen.drafting.roles import NEARLY_FULL, OUTCOMES, Roles, saying
 from reportgen.problems import Problem
 
 MONEY_RANKS = ("net_revenue", "revenue", "order_value")
@@ -117,7 +118,20 @@ def outcome_in(file: Roles, column: Profile, rank: int) -> ChosenOutcome:
 
 
 def not_sales(file: Roles, column: Profile) -> dict[str, list[str]]:
-    """Return `unless` for a payment provider's statement: its transfers, and the payments that the business made."""
+    """Return `unless` for the rows that the reader cannot tell from sales by itself."""
+    return _transfers(file, column) | _undated_deals(file)
+
+
+def _undated_deals(file: Roles) -> dict[str, list[str]]:
+    """Return the stages that are not won, if only the won deals have a date."""
+    if len(file.date) != 1 or sum(file.date[0].days.values()) >= NEARLY_FULL * file.rows:
+        return {}
+    rules = [(each, rule) for each in file.texts for rule in status_rules(each.heading) if rule.kind == "deal"]
+    return {each.heading: stages for each, rule in rules if (stages := rule.doubtful(each.names))}
+
+
+def _transfers(file: Roles, column: Profile) -> dict[str, list[str]]:
+    """Return a payment provider's transfers, and the payments that the business made."""
     kinds = file.varying("transaction_type") if file.is_transactions and column.negative else None
     if not kinds:
         return {}

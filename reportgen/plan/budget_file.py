@@ -23,7 +23,7 @@ from reportgen.ingest.exports.layout import Layout, Request, find_layout
 from reportgen.ingest.readers.across import AMOUNTS, DATES, turned
 from reportgen.ingest.readers.opening import open_sheets
 from reportgen.periods import DAY, Period, month_start, period_name
-from reportgen.problems import DataError, Problem, suggest
+from reportgen.problems import Change, Choice, DataError, Problem, suggest
 from reportgen.schema.budget import Approval, Approvals
 
 MOST_ROWS = 20_000
@@ -56,12 +56,16 @@ def read_budget_file(path: Path, keys: BudgetFile, settings: Settings) -> Approv
     )
     layout = find_layout(turned(sheets, keys.across, locale) if keys.across else sheets, request, path.name)
     rows = _rows(layout, request, settings.config)
+    rows = [row for row in rows if fold(row.channel or "") not in map(fold, keys.unless)]
     if keys.across:
-        rows = _gathered(rows, wanted, layout)
+        rows = _gathered(rows, wanted, layout, settings)
     if not rows:
         raise DataError(Problem("budget_file_empty", layout.sheet.file))
 
-    units = {name: unit_in_heading(wanted.get(name, "") + " " + (keys.across or "")) for name in (*wanted, SPEND)}
+    units = {
+        name: unit_in_heading(wanted.get(name, "") + " " + (keys.across or ""))
+        for name in (*wanted, SPEND, *settings.config.channels)
+    }
     factors = {name: unit[1] if unit else 1 for name, unit in units.items()}
     by_period: dict[Period, dict[str, float]] = defaultdict(dict)
     for row, period in zip(rows, _periods(rows, layout, locale, settings.config.fiscal_year_start), strict=True):
@@ -109,14 +113,17 @@ def _rows(layout: Layout, request: Request, config: Config) -> list[_BudgetRow]:
     return rows
 
 
-def _gathered(cells: list[_BudgetRow], wanted: dict[str, str], layout: Layout) -> list[_BudgetRow]:
+def _gathered(cells: list[_BudgetRow], wanted: dict[str, str], layout: Layout, settings: Settings) -> list[_BudgetRow]:
     """Return a row for each month of a table that has its months across. `wanted` gives the row of each amount."""
     present = {fold(cell.channel or ""): cell.channel or "" for cell in cells}
     for name in (name for name in wanted.values() if fold(name) not in present):
         raise layout.sheet.refuse("budget_has_no_row", name=name, suggestion=suggest(name, present.values(), "rows"))
     names = {fold(row): name for name, row in wanted.items()}
-    if wanted.keys() <= {OUTCOME}:
-        names = {row: SPEND for row, text in present.items() if row and not says(text, "total")} | names
+    others = [cell for cell in cells if cell.channel and cell.amounts[CELL] and not says(cell.channel, "total")]
+    others = [cell for cell in others if fold(cell.channel or "") not in names and SPEND not in wanted]
+    is_by_channel = bool(wanted.keys() - {OUTCOME})
+    for cell in others:
+        names[fold(cell.channel or "")] = _label(cell, layout, settings, wanted) if is_by_channel else SPEND
     months: dict[str, _BudgetRow] = {}
     for cell in cells:
         if (key := names.get(fold(cell.channel or ""))) is not None:
@@ -125,12 +132,18 @@ def _gathered(cells: list[_BudgetRow], wanted: dict[str, str], layout: Layout) -
     return list(months.values())
 
 
-def _label(row: _BudgetRow, layout: Layout, settings: Settings) -> str:
+def _label(row: _BudgetRow, layout: Layout, settings: Settings, mapped: dict[str, str] | None = None) -> str:
+    """Return the channel that a row names. With months across, `mapped` has the channels that were given a row."""
     labels = {fold(label): label for label in settings.config.channels}
     name = row.channel or ""
     if fold(name) not in labels:
         hint = suggest(name, labels.values(), "channels")
-        raise DataError(Problem("budget_unknown_channel", layout.sheet.place(row.line), name=name, suggestion=hint))
+        key = settings.where("approved_budget").key
+        free = [label for label in labels.values() if mapped is not None and label not in mapped]
+        choices = [Choice.of("budget_row.is", Change("set", (*key, "spend", each), name), label=each) for each in free]
+        choices.append(Choice.of("budget_row.leave", Change("add", (*key, "unless"), name)))
+        place = layout.sheet.place(row.line)
+        raise DataError(Problem("budget_unknown_channel", place, choices, name=name, suggestion=hint))
     return labels[fold(name)]
 
 

@@ -6,6 +6,7 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 from daily_files import DAYS, amounts, apply, counts, daily, guessed, sales, saved, totals
+from reportgen import ReportError
 from reportgen.api.additions import propose_additions
 from reportgen.api.init import init
 from reportgen.config.load import load_settings
@@ -26,7 +27,7 @@ def across(name, **rows):
 @pytest.mark.parametrize(
     ("rows", "expected"),
     [
-        ({"Google": 2500, "TV": 900, "Total": 3400}, (None, None, {"google": 2500})),
+        ({"Google": 2500, "TV": 0, "Total": 2500}, (None, None, {"google": 2500})),
         ({"Paid search": 2500, "TV": 900, "Total": 3400, "Sales target": 90_000}, (90_000, 3400, {})),
     ],
 )
@@ -213,3 +214,22 @@ def test_a_table_that_goes_on_in_another_sheet_is_not_taken_for_a_second_channel
 def test_deals_are_dated_by_their_actual_close():
     deals = {"Est. Close Date": DAYS - pd.Timedelta(days=9), "Actual Close Date": DAYS, "Status": "Won"}
     assert guessed(saved("deals.csv", deals | {"Revenue": SALES}), google()).sources[0].date == "Actual Close Date"
+
+
+@pytest.mark.parametrize(("choice", "meta"), [(0, {"meta": 900}), (-1, {})])
+def test_a_budget_row_counts_under_its_channels_name_or_is_a_question(choice, meta):
+    budget = across("FY26.csv", Google=2500, Radio=300, Facebook=900)
+    (question,) = init([sales(), google(), daily("meta.csv", Spend=amounts(20, 90)), budget]).problems
+    apply(question.choices[0].edit)
+    apply(propose_additions("brief.yaml", [daily("radio.csv", Cost=amounts(5, 9))]).edit)
+    with pytest.raises(ReportError) as caught:
+        load_approvals(load_settings("brief.yaml"))
+    apply(caught.value.problems[0].choices[choice].edit)
+    assert load_approvals(load_settings("brief.yaml")).entries[0].channels == {"google": 2500, "radio": 300} | meta
+
+
+def test_deals_that_were_not_won_need_no_date():
+    won_at = DAYS.repeat(2).where([True, False] * 210)
+    deals = {"Status": ["Won", "Lost"] * 210, "Won time": won_at, "Amount": SALES.repeat(2)}
+    guessed(saved("deals.csv", deals), google())
+    assert totals()["Amount"] == approx(SALES.sum())
