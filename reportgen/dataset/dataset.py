@@ -181,7 +181,7 @@ class Dataset:
             is_known = ~np.isnan(worth + delivered[:, channel])
             # Where impressions are unknown, spend is taken to buy what it did in the nearest rows that have them.
             bought = np.flatnonzero(is_known & (worth > 0))
-            for row in np.flatnonzero(np.isnan(worth)):
+            for row in np.flatnonzero(np.isnan(worth)).tolist():
                 near = self._nearest(bought, row)
                 spent = delivered[near, channel].sum()
                 worth[row] = delivered[row, channel] * (worth[near].sum() / spent if spent > 0 else 1)
@@ -210,7 +210,7 @@ class Dataset:
         """
         exposure = self.delivered[:, group.indices].sum(axis=1)
         known = np.flatnonzero(~np.isnan(exposure))
-        for row in np.flatnonzero(np.isnan(exposure)) if self.calendar else ():
+        for row in np.flatnonzero(np.isnan(exposure)).tolist() if self.calendar else ():
             around = exposure[self._nearest(known, row)]
             exposure[row] = np.minimum(around, np.quantile(around, 0.9)).mean()  # one burst should not fill a gap
         return np.nan_to_num(exposure)

@@ -166,6 +166,6 @@ def _at_usual_shares(amounts: Array) -> Array:
 def _log_departures(amounts: Array) -> tuple[Array, Array]:
     usual = _at_usual_shares(amounts)
     logs = np.log(SHARE_FLOOR + np.divide(amounts, usual, out=np.ones(usual.shape), where=usual > 0))
-    is_on = usual.any(axis=0)
+    is_on = usual.sum(axis=0) > 0
     logs = (logs - logs[:, is_on].mean(axis=1, keepdims=True)) * is_on
     return logs - logs.mean(axis=0), is_on

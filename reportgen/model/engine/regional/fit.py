@@ -84,8 +84,8 @@ class _RegionalMedia:
         unit = unit_return(market.dataset, [each.transform for each in self.national.effects])
         added = []
         for at, effect in enumerate(self.national.effects):
-            weights = np.bincount(posterior.shapes[:, at], posterior.returns[:, at], len(prior.shapes))
-            weights = weights / len(posterior.returns) + LEAST_RETURN * prior.level * prior.shapes
+            by_shape = np.bincount(posterior.shapes[:, at], posterior.returns[:, at], len(prior.shapes))
+            weights = by_shape / len(posterior.returns) + LEAST_RETURN * prior.level * prior.shapes
             if at in self.informed:
                 added.append(np.tensordot(weights @ self.coordinates[at], self.bases[self.informed.index(at)], 1))
             else:

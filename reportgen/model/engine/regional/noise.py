@@ -81,7 +81,7 @@ class LocalNoise:
         """Return the noise that fits these (region, step) residuals, of whose freedom a fit has `used` this much."""
         contrasts = self.without_levels(residuals / self.spreads[:, None]) @ self.times.free_of_lines.T
         count, steps = len(self.spreads) - 1, contrasts.shape[1]
-        factor = np.linalg.qr(contrasts, mode="r").T
+        factor = np.transpose(np.linalg.qr(contrasts, mode="r"))
 
         def log_likelihood(noise: LocalNoise) -> float:
             squares = np.sum(solve_triangular(noise._root, factor, lower=True, check_finite=False) ** 2)
