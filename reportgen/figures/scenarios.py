@@ -63,7 +63,7 @@ def result(planner: Planner, split: Split) -> Result:
 
 
 def _move(dataset: Dataset, split: Split, line: BudgetLine) -> Move:
-    at, amount = dataset.labels.index(line.channel), split.amounts[line.name]
+    at, amount = dataset.labels.index(line.name), split.amounts[line.name]
     current, highest = float(dataset.reported.cost[at]), float(dataset.cost[dataset.fitted, at].max())
     busiest = amount * line.response.peak if line.response else 0.0
     return Move(

@@ -74,14 +74,14 @@ class Allocator:
         refined = self._settle(np.clip(shares * budget, self._low, self._high), budget, self._low, self._high)
         return self._named(max(refined, start, key=self._outcome))
 
-    def round_moves(self, unrounded: Amounts) -> Amounts:
+    def round_moves(self, unrounded: Amounts, smallest_move: float = SMALLEST_MOVE) -> Amounts:
         """Make each move from usual a round figure. The sum stays, and so does an amount on a stated limit."""
         amounts, usual, low, high = self._array(unrounded), self._usual, self._low, self._high
         total, slack = amounts.sum(), 1e-7 * np.abs(amounts).sum()
         sizes = np.minimum(total / 300, np.maximum(amounts, usual) / 30)
         steps = 10 ** np.floor(np.log10(np.where(sizes > 0, sizes, 1)) + 1e-9)
         fewest, most = np.ceil((low - usual) / steps - 1e-9), np.floor((high - usual) / steps + 1e-9)
-        moves = np.where(np.abs(amounts - usual) < SMALLEST_MOVE * usual, 0, np.round((amounts - usual) / steps))
+        moves = np.where(np.abs(amounts - usual) < smallest_move * usual, 0, np.round((amounts - usual) / steps))
         rounded = np.where(fewest <= most, usual + np.clip(moves, fewest, most) * steps, amounts)
         is_free = np.ones(len(amounts), bool)
         for at, line in enumerate(self._lines):

@@ -14,13 +14,11 @@ Amounts = dict[str, float]  # money by the name of a budget line
 
 @dataclass(frozen=True)
 class BudgetLine:
-    """A channel's spend in the planned period, over the whole market or in one region."""
+    """This class holds one channel's spend in the planned period, under the channel's label."""
 
     name: str
-    channel: str
     usual: float
     response: Response | None  # None if the line has no estimate of its own
-    region: str | None = None
     limit: Limit = field(default_factory=Limit)  # as the team stated it
     rests_on_few_rows: bool = False  # its effect shows only in a burst of spend, so it is never raised
     low: float = 0.0  # the bounds depend on the budget, and `with_bounds` sets them

@@ -53,7 +53,7 @@ def _default_total(planner: Planner, approved: ApprovedPeriod) -> ChosenTotal:
     if stated := planner.settings.config.plan.total:
         return ChosenTotal(stated, "stated")
     if approved.spend:
-        unbudgeted = sum(line.usual for line in planner.lines.values() if not approved.covers(line.channel))
+        unbudgeted = sum(line.usual for line in planner.lines.values() if not approved.covers(line.name))
         # Where the limits or channels that cannot be moved need more, the request shows itself as over the budget.
         budget = approved.spend + unbudgeted - planner.set_aside
         if budget >= 0 and not shortfall(planner.lines_for(budget), budget):

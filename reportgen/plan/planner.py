@@ -13,7 +13,7 @@ from reportgen.arrays import Array, Interval
 from reportgen.config.load import Settings
 from reportgen.config.plan import Limit
 from reportgen.model.intervals import highest_density_interval, interval_from_zero
-from reportgen.plan.allocate import Allocator
+from reportgen.plan.allocate import SMALLEST_MOVE, Allocator
 from reportgen.plan.budget_lines import Amounts, BudgetLine, shortfall, total_of, with_bounds
 from reportgen.plan.period import outlook_for
 from reportgen.plan.response import WITH_CARRY_OVER
@@ -65,7 +65,6 @@ class Planner:
         self.lines = {
             label: BudgetLine(
                 name=label,
-                channel=label,
                 usual=float(self.outlook.usual[at]),
                 response=self.outlook.responses.get(at),
                 limit=plan.limits.get(label, Limit()),
@@ -130,7 +129,9 @@ class Planner:
         options = [allocator.in_proportion(budget) if total > 0 else {line.name: line.usual for line in lines}]
         if not self.hold_reason and budget > 0:
             options.append(allocator.optimise(budget))
-        splits = [self._priced(total, self.set_aside, lines, allocator.round_moves(each), each) for each in options]
+        # If small moves were dropped from a held split, one channel would bear the whole of a small change of total.
+        rounded = [allocator.round_moves(each, 0 if self.hold_reason else SMALLEST_MOVE) for each in options]
+        splits = [self._priced(total, self.set_aside, lines, *pair) for pair in zip(rounded, options, strict=True)]
         return max(splits, key=lambda split: split.gain)
 
     def given(self, named: Mapping[str, float]) -> Split:

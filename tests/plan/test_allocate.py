@@ -15,7 +15,7 @@ SEEDS = st.integers(0, 10**6)
 
 def line(name, usual, grid, outcomes, **limit):
     response = SimpleNamespace(curve=MonotoneCurve(grid, outcomes, np.gradient(outcomes, grid)))
-    return BudgetLine(name, name, usual, response, limit=Limit(**limit))
+    return BudgetLine(name, usual, response, limit=Limit(**limit))
 
 
 def case(seed, widen=1):

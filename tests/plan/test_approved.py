@@ -207,7 +207,7 @@ def test_the_stored_settings_name_no_folder(tmp_path):
         "data": [{"file": [str(tmp_path / "rows.csv")]}],
         "approved_budget": FILE | {"file": str(tmp_path / "budget.csv")},
     }
-    stored = json.loads(make_brief(load_settings(config)).settings_json)
+    stored = json.loads(make_brief(load_settings(config))[0].settings_json)
     assert (stored["data"][0]["file"], stored["approved_budget"]["file"]) == (["rows.csv"], "budget.csv")
 
 

@@ -33,16 +33,26 @@ def planner_for(table, config):
     return plan
 
 
-@pytest.fixture(scope="module")
-def curved():
+def square_root_market(lowest):
     """The planner, and what the whole usual budget truly buys for each 1. At m times that budget it is over sqrt(m)."""
     rng = np.random.default_rng(0)
     table, config = market(ROWS)
-    table[["tv", "radio"]] = rng.uniform(0, 2000, (ROWS, 2))
+    table[["tv", "radio"]] = rng.uniform(lowest, 2000, (ROWS, 2)).clip(0)
     bought = WEIGHT * np.sqrt(table[["tv", "radio"]]).sum(axis=1)
     table["sales"] = 20_000 + bought + rng.normal(0, 200, ROWS)
     plan = planner_for(table, config | {"period": "all"})
     return plan, bought.sum() / table[["tv", "radio"]].sum().sum()
+
+
+@pytest.fixture(scope="module")
+def curved():
+    return square_root_market(lowest=0)
+
+
+@pytest.fixture(scope="module")
+def with_dark_weeks():
+    """An average return depends on where a curve starts, which only weeks with no spend can show."""
+    return square_root_market(lowest=-300)
 
 
 @pytest.mark.parametrize("multiple", [0.6, 0.9])
@@ -65,8 +75,8 @@ def test_the_search_stops_where_experience_does(curved):
 
 
 @pytest.mark.parametrize("multiple", [0.5, 0.9])
-def test_a_least_return_gives_the_largest_total_that_earns_it(curved, multiple):
-    plan, average = curved
+def test_a_least_return_gives_the_largest_total_that_earns_it(with_dark_weeks, multiple):
+    plan, average = with_dark_weeks
     least = average / np.sqrt(multiple)
     found = plan(min_return=least)
     assert (found.total_basis, found.goal_status) == ("min_return", "met")

@@ -106,3 +106,11 @@ def test_a_plan_adds_up_agrees_with_its_actions_and_gains_from_room(seed, change
         assert abs(move["proposed"] / move["current"] - 1) <= change + 1e-9
         direction = (move["proposed"] > move["current"]) - (move["proposed"] < move["current"])
         assert narrow["channels"][label]["action"] == ("hold", "raise", "cut")[direction]
+
+
+def test_a_held_split_shares_a_small_cut_between_all_its_channels():
+    table, config = market(names=("tv", "radio", "press"), returns=[0, 0, 0])
+    usual = sum(channel["usual"] for channel in build(table, **config)["plan"]["channels"].values())
+    plan = build(table, **config, plan={"total": round(0.991 * usual)})["plan"]
+    assert plan["hold_reason"]
+    assert [each["proposed"] / each["usual"] for each in plan["channels"].values()] == approx([0.991] * 3, abs=0.005)
