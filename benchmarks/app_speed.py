@@ -39,9 +39,9 @@ def opened(browser):
 
 
 def shown(page):
-    page.wait_for_function("document.querySelector('.view iframe')", polling=10)
+    page.wait_for_function("() => document.querySelector('.view iframe')", polling=10)
     page.query_selector(".view iframe").content_frame().wait_for_function(
-        "document.querySelector('#decision')", polling=10
+        "() => document.querySelector('#decision')", polling=10
     )
 
 
