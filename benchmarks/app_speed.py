@@ -20,10 +20,12 @@ import reportgen
 from speed import HERE, PLAIN, REPORTGEN, config, run, simulated
 
 CHANGES = {  # the screen, the field, and a value that differs from run to run
-    "margin": ("business", "Profit margin", "0.3{}"),
+    "margin": ("plan", "Profit margin", "0.3{}"),
+    "margin, two screens": ("business", "Profit margin", "0.4{}"),
     "plan": ("plan", "Largest move", "2{}%"),
     "commentary": ("brief", "Summary on page 1", "Comment {}."),
 }
+TYPING_MILLISECONDS = 500  # the page is left to settle, as it is while a person types
 
 
 @contextmanager
@@ -38,32 +40,34 @@ def opened(browser):
             server.terminate()
 
 
-def shown(page):
-    page.wait_for_function("() => document.querySelector('.view iframe')", polling=10)
-    page.query_selector(".view iframe").content_frame().wait_for_function(
-        "() => document.querySelector('#decision')", polling=10
-    )
+def visit(page, address):
+    page.goto(address)
+    page.frame_locator("iframe").locator("#decision").wait_for()
 
 
 def change(page, address, kind, number):
     screen, field, value = CHANGES[kind]
-    page.goto(address + screen)
-    if screen != "business":
-        shown(page)
+    if screen == "business":
+        page.goto(address + screen)
+    else:
+        visit(page, address + screen)
     box = page.get_by_label(field, exact=True)
     box.fill(value.format(number))
+    page.wait_for_timeout(TYPING_MILLISECONDS)
     start = time.perf_counter()
-    with page.expect_navigation(wait_until="commit"):
-        box.evaluate("box => box.form.requestSubmit()")
-    if screen == "business":  # the margin is saved on one screen and seen on another, and the time covers both
-        page.goto(address + "brief", wait_until="commit")
-    shown(page)
+    with page.expect_event("framenavigated", lambda frame: "/page/" in frame.url) as brief:
+        with page.expect_response(lambda response: "done=" in response.url):
+            box.evaluate("box => box.form.requestSubmit()")
+        if screen == "business":  # the margin is saved on one screen and seen on another, and the time covers both
+            page.goto(address + "brief", wait_until="commit")
+    brief.value.wait_for_load_state("domcontentloaded")
     return time.perf_counter() - start
 
 
 def download(page, address, number):
     change(page, address, "commentary", f"for PDF {number}")
     button = page.get_by_role("button", name="PDF", exact=True).element_handle()
+    page.wait_for_timeout(TYPING_MILLISECONDS)
     start = time.perf_counter()
     with page.expect_download():
         button.dispatch_event("click")
@@ -72,16 +76,18 @@ def download(page, address, number):
 
 def project(name, browser, runs, plain=None):
     cold = statistics.median(run([*REPORTGEN, "build", "brief.yaml", "--out", "cold"])[0] for _ in range(runs))
-    print(f"{name}\n  a cold build   {cold:6.2f} s")
+    print(f"{name}\n  a cold build         {cold:6.2f} s")
     with opened(browser) as (page, address):
-        page.goto(address + "brief")
-        shown(page)
+        visit(page, address + "brief")
         for kind in CHANGES:
             seconds = statistics.median(change(page, address, kind, number) for number in range(runs))
-            print(f"  {kind:14} {seconds:6.2f} s {seconds / cold:5.2f} of a cold build", flush=True)
+            print(f"  {kind:20} {seconds:6.2f} s {seconds / cold:5.2f} of a cold build", flush=True)
         seconds = statistics.median(download(page, address, number) for number in range(runs))
     script = plain and statistics.median(run(plain)[0] for _ in range(runs))
-    print(f"  a warm PDF     {seconds:6.2f} s" + (f" {script / seconds:5.1f} times the plain script" if plain else ""))
+    print(
+        f"  a warm PDF           {seconds:6.2f} s"
+        + (f" {script / seconds:5.1f} times the plain script" if plain else "")
+    )
 
 
 def main():

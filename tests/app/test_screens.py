@@ -129,9 +129,11 @@ def test_a_question_is_answered_by_a_click(app, page, look):
 
 def test_the_plan_a_scenario_and_a_failed_build(sample, page, look):
     page.goto(sample.address + "plan")
+    page.evaluate("window.hasStayed = true")
     page.get_by_label("Total budget").fill("100,000")
     save(page, "plan")
     expect(page.get_by_label("Total budget")).to_have_accessible_description(re.compile("Check its zeros"))
+    assert page.evaluate("window.hasStayed")  # a save does not leave the page
     look("plan-doubt")
     page.get_by_role("button", name="Make it 1,000,000").click()
     brief = page.frame_locator("iframe")

@@ -7,7 +7,7 @@ from reportgen.app.forms import Form, FormField
 from reportgen.app.visit import Screen, Visit
 
 FORMATS = {"pdf": "PDF", "pptx": "Slides", "xlsx": "Workbook", "html": "Web page", "json": "JSON"}
-SHORT_WAIT = 0.3  # seconds; a brief that is ready by then comes with the page, and no progress bar flashes
+SHORT_WAIT = 1  # seconds; a brief that is ready by then comes with the page, and no progress bar flashes
 
 
 def context(visit: Visit) -> dict[str, Any]:

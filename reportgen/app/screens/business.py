@@ -33,7 +33,7 @@ def _lists() -> dict[str, dict[str, str]]:
     return {key: dict(sorted(names.items(), key=lambda pair: pair[1])) for key, names in lists.items()}
 
 
-def _margin(counted: str | None) -> FormField:
+def margin_field(counted: str | None) -> FormField:
     why = "The brief needs it to say whether a channel paid."
     if counted:
         about = f"This is the profit that you expect from each of your {counted}, before marketing. {why}"
@@ -45,7 +45,7 @@ def _margin(counted: str | None) -> FormField:
 def _money(counted: str | None) -> Form:
     months = {str(number): calendar.month_name[number] for number in range(2, 13)}
     fields = [
-        _margin(counted),
+        margin_field(counted),
         FormField(
             ("outcome", "unit"),
             "What the results count",

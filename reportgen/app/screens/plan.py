@@ -5,6 +5,7 @@ from typing import Any
 from reportgen import Change, ConfigError, ConfigFile, Place, Problem
 from reportgen.app.forms import Form, FormField, Typed, nested
 from reportgen.app.screens import brief
+from reportgen.app.screens.business import margin_field
 from reportgen.app.visit import Screen, Visit
 
 
@@ -19,7 +20,7 @@ def forms(visit: Visit) -> list[Form]:
         (*plan, "across_regions"), "Also move each channel's money between regions", kind="switch"
     )
     fields = [
-        FormField((*plan, "goal"), "Goal", "Planning for profit needs a margin.", "select", goals),
+        FormField((*plan, "goal"), "Goal", "", "select", goals),
         FormField(
             (*plan, "total"),
             "Total budget",
@@ -32,6 +33,7 @@ def forms(visit: Visit) -> list[Form]:
             "No channel's share of the total moves further than this from its usual share.",
             example="30%",
         ),
+        margin_field(visit.config.counted),
         *([across_regions] if visit.config.value("regions") else []),
         *(
             FormField((*plan, "limits", label, end), f"{label}, at {word}", group="Limits for each channel")

@@ -1,9 +1,10 @@
-// Every screen is a plain form. This script adds uploads, progress, and a memory of what has not been saved.
+// Every screen is a plain form. This script adds uploads, progress, saving in place, and a memory of what has not been saved.
 "use strict";
 
 const POLL_MILLISECONDS = 40; // the server holds each poll until there is news
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-const query = new URLSearchParams(location.search);
+let query = new URLSearchParams(location.search);
+const parse = (text) => new DOMParser().parseFromString(text, "text/html");
 const showOffline = () => document.querySelector("#offline")?.removeAttribute("hidden");
 
 // Drafts: typing is kept in the browser until it is saved, so a reload or a stopped server loses none of it.
@@ -44,21 +45,24 @@ function restoreDraft(form) {
 
 // Parts of the page that wait for a task are fetched again until it has ended.
 
-async function refreshBusyParts() {
-  if (!document.querySelector("[data-busy]")) return;
+let saves = 0; // an answer that was asked for before the last save is out of date
+
+async function refreshBusyParts(since = saves) {
+  if (since !== saves || !document.querySelector("[data-busy]")) return;
   const address = new URL(document.body.dataset.here, location.href);
   for (const name of ["kind", "at"].filter((each) => query.has(each))) address.searchParams.set(name, query.get(name));
   address.searchParams.set("wait", "");
   try {
     const response = await fetch(address);
     if (response.status === 403) return showOffline();
-    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    const page = parse(await response.text());
+    if (since !== saves) return;
     for (const part of all("[data-busy]")) replacePart(part, page.getElementById(part.id));
     replacePart(document.querySelector("#revisions"), page.querySelector("#revisions"));
   } catch {
     return showOffline();
   }
-  setTimeout(refreshBusyParts, POLL_MILLISECONDS);
+  setTimeout(refreshBusyParts, POLL_MILLISECONDS, since);
 }
 
 function replacePart(part, fresh) {
@@ -75,6 +79,55 @@ function replacePart(part, fresh) {
     part.replaceWith(fresh);
     prepare(fresh);
   }
+}
+
+// A form is saved without leaving the page. That keeps the user's place, and a new frame is slow to start.
+
+async function saveInPlace(form) {
+  form.ariaBusy = "true";
+  let response, text;
+  try {
+    response = await fetch(form.getAttribute("action"), { method: "POST", body: new URLSearchParams(new FormData(form)) });
+    text = await response.text();
+  } catch {
+    form.ariaBusy = null;
+    return showOffline();
+  }
+  const page = parse(text);
+  if (!page.querySelector("main")) return document.body.replaceChildren(text);
+  saves += 1;
+  if (response.redirected) arriveAt(new URL(response.url));
+  document.body.toggleAttribute("data-refused", !response.redirected);
+  const card = form.closest("[data-in-place]");
+  const top = card.getBoundingClientRect().top;
+  const focused = document.activeElement.id;
+  showParts(page);
+  const sameCard = document.getElementById(card.id);
+  if (sameCard) scrollBy(0, sameCard.getBoundingClientRect().top - top);
+  (document.getElementById(focused) ?? sameCard?.querySelector(".primary"))?.focus({ preventScroll: true });
+  document.querySelector("[autofocus]")?.focus();
+  refreshBusyParts();
+}
+
+function showParts(page) {
+  const [frame, freshFrame] = [document, page].map((each) => each.querySelector(".view iframe"));
+  for (const name of frame && freshFrame ? ["#revisions", ".side", "#above-brief"] : ["#revisions", "main"]) {
+    const fresh = page.querySelector(name);
+    document.querySelector(name).replaceWith(fresh);
+    prepare(fresh);
+  }
+  if (frame && freshFrame && frame.dataset.page !== freshFrame.dataset.page) {
+    frame.dataset.page = freshFrame.dataset.page;
+    frame.contentWindow.location.replace(freshFrame.getAttribute("src"));
+  }
+}
+
+// A draft is dropped once, on arriving from its save, and not again on a reload or Back.
+function arriveAt(address) {
+  query = new URLSearchParams(address.search);
+  if (query.has("done")) localStorage.removeItem(draftKey(query.get("draft")));
+  query.delete("done");
+  history.replaceState(null, "", `?${query}${address.hash}`);
 }
 
 // Uploads
@@ -128,7 +181,7 @@ async function upload(form, files) {
 
 function showInBrief(anchor) {
   const frame = document.querySelector(".view iframe");
-  frame?.contentWindow.location.replace(`${frame.src.split("#")[0]}#${anchor}`);
+  frame?.contentWindow.location.replace(`${frame.dataset.page}#${anchor}`);
 }
 
 addEventListener("message", ({ source, data }) => {
@@ -174,6 +227,11 @@ document.addEventListener("input", ({ target }) => {
   if (target.form?.dataset.draft) keepDraft(target.form);
   if (target.closest(".editor")) numberLines(target.closest(".editor"));
 });
+document.addEventListener("submit", (event) => {
+  if (!event.target.matches("[data-in-place] form")) return;
+  event.preventDefault();
+  if (!event.target.ariaBusy) saveInPlace(event.target);
+});
 document.addEventListener("change", ({ target }) => target.type === "file" && upload(target.form, [...target.files]));
 document.addEventListener("focusin", ({ target }) => {
   if (!target.dataset.anchor || target.type === "button") return;
@@ -200,12 +258,7 @@ for (const name of ["dragover", "dragleave", "drop"]) {
   });
 }
 
-// A draft is dropped once, on arriving from its save, and not again on a reload or Back.
-if (query.has("done")) {
-  localStorage.removeItem(draftKey(query.get("draft")));
-  query.delete("done");
-  history.replaceState(null, "", `?${query}${location.hash}`);
-}
+if (query.has("done")) arriveAt(location);
 prepare(document);
 document.querySelector("#losses")?.showModal();
 // A browser ignores autofocus when the address has a fragment.
