@@ -13,7 +13,7 @@ HALF_A_CENT = 0.005
 
 @dataclass(frozen=True)
 class FileAccount:
-    """One amount of one file. Its total, less what was set aside, plus what was added, is the sum of `counted`."""
+    """The total of one column of a file, less what was set aside, plus what was added, is the sum of `counted`."""
 
     file: str
     heading: str  # empty if the amounts stand under their dates

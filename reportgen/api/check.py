@@ -28,7 +28,7 @@ class ColumnSummary:
 
 @dataclass(frozen=True)
 class TableSummary:
-    """What went into one clean table. The fields from `grain` on are empty for data that has no dates."""
+    """A summary says what went into one clean table. The fields about dates are empty for data that has none."""
 
     files: tuple[FileRecord, ...]
     ledger: tuple[Balance, ...]

@@ -22,7 +22,7 @@ KEYS_AFTER_THE_FIT = (
 
 
 class ConfigFile:
-    """A config as it stands on disk, or as it would stand with `text`. Nothing here writes to it."""
+    """This class reads a config as it stands on disk, or as it would stand with `text`. It never writes."""
 
     def __init__(self, path: str | os.PathLike[str], text: str | None = None) -> None:
         self.path = Path(path)

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 
 class Report:
-    """A finished brief. Nothing is written until `save`."""
+    """A report is a finished brief. Nothing is written until `save`."""
 
     def __init__(self, brief: "Brief", settings: Settings, fitted: tuple[str, Fitted] | None = None) -> None:
         self._brief = brief

@@ -33,7 +33,7 @@ class Written:
 
 @dataclass(frozen=True)
 class Fitted:
-    """The costly part of a build, from which any number of plans can be made."""
+    """A fit is the costly part of a build, from which any number of plans can be made."""
 
     table: "CleanTable"
     analysis: "Analysis"

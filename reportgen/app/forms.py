@@ -32,7 +32,7 @@ class FormField:
 
 @dataclass(frozen=True)
 class Form:
-    """A form that edits the keys of its fields or, if it has `new_entry`, turns them into something to add."""
+    """A form edits the keys of its fields or, if it has `new_entry`, turns them into something to add."""
 
     id: str
     title: str

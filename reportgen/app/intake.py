@@ -12,7 +12,7 @@ from reportgen.app.worker import Task
 
 @dataclass(frozen=True)
 class Intake:
-    """Files that are being read into a config. `finish` is given the task's result."""
+    """An intake reads files into a config. `finish` is given the task's result."""
 
     task: Task
     finish: Callable[[Any], None]
@@ -20,7 +20,7 @@ class Intake:
 
 @dataclass
 class IntakeNotes:
-    """The outcome of the last intake."""
+    """These notes say what came of the last intake."""
 
     files: list[Path] = field(default_factory=list)  # those that the user chose
     failure: tuple[Problem, ...] = ()

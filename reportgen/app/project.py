@@ -19,7 +19,7 @@ REPLACED = Path("replaced")
 
 @dataclass(frozen=True)
 class Revision:
-    """One change to the config. `label` says what it did, such as "Saved the plan"."""
+    """A revision is one change to the config. `label` says what it did, such as "Saved the plan"."""
 
     number: int
     label: str

@@ -7,7 +7,7 @@ import time
 import traceback
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from reportgen import Problem, ReportError
@@ -36,6 +36,10 @@ class Task:
         task.ended.set()
         return task
 
+    def as_it_stands(self) -> "Task":
+        """Return a copy that does not end while a page is being made from it."""
+        return replace(self)
+
     def outcome(self) -> Any:
         """Wait for the job, and return its result or raise its problems."""
         self.ended.wait()
@@ -45,7 +49,7 @@ class Task:
 
 
 class Worker:
-    """One process that takes tasks in turn. A task is remembered for as long as its inputs stay the same."""
+    """A worker is one process that takes tasks in turn. It remembers a task while its inputs stay the same."""
 
     def __init__(self, warm_up: Callable[[], None], most_remembered: int) -> None:
         self._warm_up = warm_up

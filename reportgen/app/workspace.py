@@ -71,7 +71,7 @@ class Workspace:
         if mistakes := mistakes_in(config):
             return Task.failed(mistakes)
         budget = (config.value("approved_budget"), [file for file in config.files if "approved_budget" in file.key])
-        task = self.reader.latest((config.fit_inputs, repr(budget)), jobs.check, config.text)
+        task = self.reader.latest((config.fit_inputs, repr(budget)), jobs.check, config.text).as_it_stands()
         self.last_read = task.result or self.last_read
         return task
 
@@ -91,7 +91,9 @@ class Workspace:
     def save(self, config: ConfigFile, kind: str) -> Task:
         config, obstacle = self._ready_to_build(config)
         if obstacle:
-            obstacle.outcome()
+            if obstacle.state != "busy":
+                obstacle.outcome()  # this raises its problems
+            obstacle.ended.wait()
             return self.save(config, kind)
         return self.builder.task(object(), jobs.save, config.text, kind)
 

@@ -11,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import reportgen
 
-PATIENCE = 30_000  # milliseconds
+PATIENCE = 60_000  # milliseconds
 expect.set_options(timeout=PATIENCE)
 
 

@@ -96,7 +96,6 @@ def test_regional_downloads_lead_to_a_question_about_names_and_then_to_the_regio
     for name in ("sales.csv", "radio.csv"):
         page.get_by_role("checkbox", name=name).check()
     page.get_by_role("button", name="Read these files").click()
-    page.get_by_role("button", name="Use the regions").click()
     expect(page.locator(".question")).to_contain_text("Cymru")
     look("data-regions")
     page.get_by_role("button", name="It is 'Wales'").click()

@@ -40,7 +40,7 @@ def test_from_downloads_to_two_quarters_briefs(app, page, look):
     page.goto(app.address)
     look("start")
     page.locator("[type=file]").set_input_files(spring)
-    expect(page.get_by_label("meta.csv")).to_be_checked()
+    expect(page.get_by_role("checkbox", name="meta.csv")).to_be_checked()
     look("start-with-files")
     page.get_by_role("button", name="Read these files").click()
     expect(page.get_by_role("heading", name="The files are ready")).to_be_visible()

@@ -15,6 +15,7 @@ def context(visit: Visit) -> dict[str, Any]:
     preview = visit.workspace.preview(visit.config, visit.query.get("group"))
     if visit.workspace.needs_no_fit(visit.config):
         preview.ended.wait(SHORT_WAIT)
+    preview = preview.as_it_stands()
     problems = preview.result.doubts if preview.state == "done" else preview.problems
     return {"preview": preview, "preview_problems": problems, "formats": FORMATS}
 
