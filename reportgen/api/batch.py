@@ -32,7 +32,8 @@ from reportgen.runtime.own_files import Origin
 from reportgen.runtime.publish import publish, reserved
 from reportgen.runtime.workers import workers
 from reportgen.schema.brief import Look
-from reportgen.schema.figures import Figures, Published
+from reportgen.schema.figures import Figures
+from reportgen.schema.over_time import Published
 
 INDEX = "index.html"
 STAGE = "Briefs"

@@ -15,7 +15,8 @@ from reportgen.ingest.table import CleanTable
 from reportgen.periods import DAY, DAYS_PER_ROW, Period
 from reportgen.problems import ConfigError, Problem
 from reportgen.schema.brief import sha256
-from reportgen.schema.figures import Account, Figures, Published
+from reportgen.schema.figures import Figures
+from reportgen.schema.over_time import Account, Published
 from reportgen.schema.plan import Forecast
 from reportgen.schema.stored import load_figures
 

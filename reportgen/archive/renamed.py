@@ -11,7 +11,7 @@ from reportgen.config.names import fold
 from reportgen.dataset.dataset import Dataset
 from reportgen.periods import Period
 from reportgen.problems import Change, Choice, ConfigError, Problem
-from reportgen.schema.figures import Account, Published
+from reportgen.schema.over_time import Account, Published
 from reportgen.schema.plan import Slot
 
 SAME_SPEND = 1e-6  # totals that agree this closely on the same dates come from the same column

@@ -13,7 +13,7 @@ from reportgen.document.printed import PrintedEffect
 from reportgen.document.series import TimeAxis
 from reportgen.formats import UNKNOWN, counted
 from reportgen.schema.brief import ResponseCurve
-from reportgen.schema.figures import ChannelFigures
+from reportgen.schema.channels import ChannelFigures
 
 HEIGHT = 86
 PRICE_HEIGHT = 40

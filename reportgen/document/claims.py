@@ -2,7 +2,7 @@
 
 from reportgen.document.blocks import Field, Row, Table, Topic, paragraph
 from reportgen.document.context import Context
-from reportgen.schema.figures import ChannelFigures
+from reportgen.schema.channels import ChannelFigures
 
 
 def has_platform_figures(context: Context) -> bool:

@@ -11,7 +11,7 @@ from reportgen.document.palette import INK, tint
 from reportgen.document.rounding import estimate_unit
 from reportgen.document.trust import terms
 from reportgen.formats import Unit, places, power_for
-from reportgen.schema.figures import Line
+from reportgen.schema.lines import Line
 
 COMPACT_HEIGHT = 60
 FULL_HEIGHT = 80  # for undated data, where a line is most of what can be drawn

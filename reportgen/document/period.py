@@ -10,7 +10,7 @@ from reportgen.document.previous import restated_topic
 from reportgen.document.series import TimeAxis
 from reportgen.document.split import MOST_BARS, bar, channel_bars, largest, with_the_rest
 from reportgen.formats import listing
-from reportgen.schema.figures import PeriodComparison
+from reportgen.schema.over_time import PeriodComparison
 
 LONGEST_CONTROLS = 24  # letters of their names, as a bar's label
 MOST_BASE_PARTS = 7

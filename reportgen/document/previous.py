@@ -2,7 +2,7 @@
 
 from reportgen.document.blocks import Cell, Field, Row, Table, Topic, paragraph
 from reportgen.document.context import Context
-from reportgen.schema.figures import Account
+from reportgen.schema.over_time import Account
 
 FOLLOWED_WITHIN = 0.02  # of the plan, summed over the channels
 

@@ -7,8 +7,10 @@ from reportgen.document.budget import Budgets
 from reportgen.document.rounding import estimate_unit, outcome_unit
 from reportgen.formats import UNKNOWN, Unit, places
 from reportgen.schema.brief import formats_for
-from reportgen.schema.figures import Account, ChannelFigures, Combined, Figures
+from reportgen.schema.channels import ChannelFigures, Combined
+from reportgen.schema.figures import Figures
 from reportgen.schema.groups import channel_groups, group_name
+from reportgen.schema.over_time import Account
 from reportgen.schema.plan import AgainstProposal, Result
 from reportgen.wording import say
 

@@ -22,7 +22,8 @@ from reportgen.document.experiments import experiments_topic, next_experiment_to
 from reportgen.document.rounding import estimate_unit
 from reportgen.document.scorecard import has_channel_table
 from reportgen.formats import UNKNOWN, counted, listing
-from reportgen.schema.figures import ChannelFigures, DataAloneReturn, Errors
+from reportgen.schema.channels import ChannelFigures, DataAloneReturn
+from reportgen.schema.model import Errors
 from reportgen.wording import LANGUAGE
 
 DOUBLE_COUNTED_ABOVE = 0.005  # of what the separate lines credit

@@ -4,7 +4,7 @@ import numpy as np
 
 from reportgen.analysis.analyse import Analysis
 from reportgen.analysis.attribution import Attribution
-from reportgen.schema.figures import Account
+from reportgen.schema.over_time import Account
 
 
 def account(analysis: Analysis, attribution: Attribution) -> Account:

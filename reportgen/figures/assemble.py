@@ -40,7 +40,8 @@ from reportgen.plan.approved import ApprovedPeriod, check_unit, load_approvals
 from reportgen.problems import ConfigError, Problem
 from reportgen.schema.brief import Brief, Look, formats_for, sha256
 from reportgen.schema.budget import Approvals
-from reportgen.schema.figures import FORMAT, About, Figures, PeriodTotals, Published, Record, Rows, Signatures
+from reportgen.schema.figures import FORMAT, About, Figures, PeriodTotals, Record, Rows, Signatures
+from reportgen.schema.over_time import Published
 from reportgen.version import VERSION
 from reportgen.wording import say
 

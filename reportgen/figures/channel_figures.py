@@ -12,7 +12,8 @@ from reportgen.dataset.axes import ChannelGroup
 from reportgen.figures.accounts import account
 from reportgen.figures.plan_figures import Planned
 from reportgen.plan.response import Response
-from reportgen.schema.figures import Bend, ChannelFigures, Combined, DataAloneReturn, PeriodKind, PeriodTotals
+from reportgen.schema.channels import Bend, ChannelFigures, Combined, DataAloneReturn
+from reportgen.schema.figures import PeriodKind, PeriodTotals
 
 NEAR_ZERO = 0.2  # of a channel's typical spend
 ROUNDING = 1e-9  # of the outcome

@@ -6,7 +6,7 @@ from reportgen.analysis.screening import Screening, never_varies
 from reportgen.arrays import Array, Interval
 from reportgen.dataset.dataset import Dataset
 from reportgen.model.lines import Lines, fit_lines
-from reportgen.schema.figures import Budget, Line, LineCredit, Together
+from reportgen.schema.lines import Budget, Line, LineCredit, Together
 
 
 def alone(dataset: Dataset, budgets: list[float] | None) -> dict[str, Line | None]:

@@ -7,7 +7,7 @@ from reportgen.analysis.diagnostics import SIGNIFICANT
 from reportgen.model.interface import Model
 from reportgen.model.recurring import longest_days
 from reportgen.model.spec import prior_range
-from reportgen.schema.figures import Assumptions, ModelTerms
+from reportgen.schema.model import Assumptions, ModelTerms
 from reportgen.schema.regions import Pooling
 
 NAMED_TERMS = ("trend", "drift", "season", "holidays", "weekday")

@@ -11,17 +11,8 @@ from reportgen.analysis.backtest import Fold
 from reportgen.figures.accounts import account
 from reportgen.figures.timeline import Earlier, Timeline
 from reportgen.periods import Calendar, Period
-from reportgen.schema.figures import (
-    Account,
-    Backtest,
-    Bridge,
-    Errors,
-    Followed,
-    PeriodComparison,
-    Previous,
-    Published,
-    Score,
-)
+from reportgen.schema.model import Backtest, Errors
+from reportgen.schema.over_time import Account, Bridge, Followed, PeriodComparison, Previous, Published, Score
 
 HELPS = 1.1  # the error with no marketing, over the model's
 LEAST_KNOWN_SHARE = 0.8  # of a fold's rows, for a method to be scored on it

@@ -12,7 +12,7 @@ from reportgen.plan.calendar import to_the_cent
 from reportgen.plan.landing import forecast_rest
 from reportgen.plan.schedule import Due, Schedule, schedule_for
 from reportgen.schema.budget import OutcomePace, Pacing, SpendPace
-from reportgen.schema.figures import Published
+from reportgen.schema.over_time import Published
 from reportgen.schema.plan import Slot
 
 WEEK = 7

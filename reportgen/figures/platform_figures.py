@@ -10,7 +10,7 @@ from reportgen.config.headings import says
 from reportgen.config.models import Config
 from reportgen.dataset.dataset import Dataset
 from reportgen.ingest.table import CleanTable
-from reportgen.schema.figures import ChannelFigures
+from reportgen.schema.channels import ChannelFigures
 from reportgen.schema.scorecard import Scorecard
 
 THOUSAND = 1000

@@ -21,7 +21,7 @@ from reportgen.dataset.dataset import Dataset
 from reportgen.dataset.experiment import Experiment, LiftObservation
 from reportgen.model.regional import RegionalEffects
 from reportgen.model.spec import ModelSpec
-from reportgen.schema.figures import Sampling
+from reportgen.schema.model import Sampling
 
 StatedControls = Mapping[str, float | str]
 

@@ -9,7 +9,7 @@ from typing import Literal
 from reportgen.dataset.dataset import Dataset
 from reportgen.periods import DAY
 from reportgen.plan.approved import ApprovedPeriod, spend_of
-from reportgen.schema.figures import Published
+from reportgen.schema.over_time import Published
 from reportgen.schema.plan import Slot
 
 SAME_TOTAL = 0.005  # within this share, the last plan is taken to be the split of the approved total

@@ -10,7 +10,7 @@ from reportgen.model.engine.media import MediaTransform
 from reportgen.model.engine.prior import Prior
 from reportgen.model.engine.sampler import Posterior, sample
 from reportgen.model.spec import MediaPrior, ModelSpec
-from reportgen.schema.figures import Sampling
+from reportgen.schema.model import Sampling
 
 ACTIVE = 0.3  # a channel is active in a window that has this share of its average exposure
 
