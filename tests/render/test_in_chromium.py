@@ -262,6 +262,17 @@ def test_advertisings_newspaper_at_zero_is_a_range(opened, public_data):
     assert " to " in text(page, "gain")
 
 
+@pytest.mark.once
+def test_the_retailers_search_at_zero_shows_no_withheld_estimate(opened, public_data):
+    config = {"data": str(public_data / "retailer_weekly.csv"), "date": "wk_strt_dt", "outcome": "sales"}
+    report = reportgen.build(config | {"channels": {"Search": "mdsp_sem", "Direct mail": "mdsp_dm"}})
+    assert report.to_dict()["channels"]["Search"]["evidence"] == "unclear"
+    page = opened(report.save("out", "html")[0])
+    slider(page, "Search").press("Home")
+    assert shown(page, "gain") == shown(page, "outcome") == []
+    assert " to " in text(page, "outcome")
+
+
 def test_amounts_outside_experience_are_marked(opened, mixed, mixed_inputs):
     page = opened(mixed.file)
     press(page, "As usual")
