@@ -1,7 +1,9 @@
 """This module says what to do next, in at most three lines. The last of them is always the experiment to run."""
 
+from dataclasses import replace
+
 from reportgen.document.blocks import Bullets, Paragraph
-from reportgen.document.campaigns import claimed_loss, printed_amounts, weakest_campaign
+from reportgen.document.campaigns import claimed_loss, poorer_campaign, printed_amounts, weakest_campaign
 from reportgen.document.context import Context
 from reportgen.document.experiments import pause_design, strength_of
 from reportgen.document.options import best_budget, scenario, step_of
@@ -32,17 +34,13 @@ def _spend_less(context: Context) -> Paragraph | None:
     printed = context.printed
     difference = less.against_proposal
     step = step_of(context, less.result)
+    values = {"step": step, "budget": printed.placed_in(less.result), "range": printed.profit_gain_range(difference)}
+    split = context.words("actions")("less_split") if len(context.figures.channels) > 1 else None
     if not context.has_estimate(less.result, context.figures.plan):
-        return action(context, "less_in_range", step=step, range=printed.profit_gain_range(difference))
+        return action(context, "less_in_range", split, **values)
     lost = context.fmt.quantity(printed.gain(abs(difference.gain), signed=False))
-    return action(
-        context,
-        "less",
-        best_budget(context),
-        step=step,
-        lost=lost,
-        profit=printed.profit_gain(difference.profit, signed=False),
-    )
+    profit = printed.profit_gain(difference.profit, signed=False)
+    return action(context, "less", split, best_budget(context), lost=lost, profit=profit, **values)
 
 
 def moved_channels(context: Context) -> tuple[list[str], list[str]]:
@@ -65,7 +63,12 @@ def _shift(context: Context) -> Paragraph | None:
     reason = context.words("actions")("by_limits") if plan.hold_reason and raised and cut else promise(context)
     usual = context.words("actions")("as_spent" if printed.budgets.usual == printed.budgets.spent else "as_usual")
     values = {"usual": usual, "added": added, "taken": taken, "raised": context.few(raised), "cut": context.few(cut)}
-    return action(context, key, reason, _against_last_period(context, raised, cut), **values)
+    unusual = [label for label in raised if label in context.rising_returns]
+    caution = context.words("actions")("unusual", names=context.few(unusual)) if unusual else None
+    advice = action(context, key, reason, caution, _against_last_period(context, raised, cut), **values)
+    if plan.smaller_earns_more and raised and cut:  # the first action has advised another total
+        return replace(advice, lead=context.words("actions")("if_in_full"))
+    return advice
 
 
 def _against_last_period(context: Context, raised: list[str], cut: list[str]) -> str | None:
@@ -118,11 +121,20 @@ def _review(context: Context) -> Paragraph | None:
         if not about.margin:
             return action(context, "review", **values)
         loss = context.fmt.estimate(claimed_loss(context, campaign), "money")
-        return action(context, "review_margin", margin=context.fmt.stated_percent(about.margin), loss=loss, **values)
+        margin = context.fmt.stated_percent(about.margin)
+        return action(context, "review_margin", _also_review(context), margin=margin, loss=loss, **values)
     if campaign.now.cost_per_conversion is None:
         return action(context, "review_empty", **values)
     cost = context.fmt.price(campaign.now.cost_per_conversion)
     return action(context, "review_cost", cost=cost, margin=context.fmt.exact(about.margin), **values)
+
+
+def _also_review(context: Context) -> str | None:
+    campaign = poorer_campaign(context)
+    if not campaign:
+        return None
+    rate = context.printed.rate(campaign.now.reported_return)
+    return context.words("actions")("lower_roas", name=campaign.name, rate=rate)
 
 
 def _experiment(context: Context) -> Paragraph | None:

@@ -43,7 +43,12 @@ def calendar_topics(context: Context) -> list[Topic]:
     heading = say(f"{'even' if is_even else 'peak'}.{step}", when=names[busiest], amount=peak)
     width = math.ceil(len(names) / math.ceil(len(names) / MOST_COLUMNS))
     tables = [_table(context, unit, names, amounts, slice(at, at + width)) for at in range(0, len(names), width)]
-    foot = paragraph(say(f"foot.{step}"), say("set_aside") if context.figures.plan.set_aside else None, role="foot")
+    foot = paragraph(
+        say(f"foot.{step}"),
+        say("short_weeks") if step == "week" and context.figures.period.basis == "days" else None,
+        say("set_aside") if context.figures.plan.set_aside else None,
+        role="foot",
+    )
     return [*_quarters(context), Topic.of("calendar", heading, *tables, foot)]
 
 

@@ -14,6 +14,7 @@ LARGEST = 8
 MOVERS = 4
 IN_PROGRESS = (4, 2)  # the largest and the movers that a progress report has room for
 WORTH_A_REVIEW = 0.03  # of all spend
+FAR_BELOW = 0.7  # times another campaign's ROAS
 
 
 def weakest_campaign(context: Context) -> CampaignScore | None:
@@ -24,6 +25,15 @@ def weakest_campaign(context: Context) -> CampaignScore | None:
         return None
     weakest = max(campaigns, key=partial(claimed_loss, context))
     return weakest if claimed_loss(context, weakest) > 0 and (weakest.now.share or 0) >= WORTH_A_REVIEW else None
+
+
+def poorer_campaign(context: Context) -> CampaignScore | None:
+    """Return the campaign that loses most among those whose ROAS is far below the weakest campaign's."""
+    weakest = weakest_campaign(context)
+    bar = FAR_BELOW * (weakest.now.reported_return or 0) if weakest else 0
+    sizeable = (each for each in context.figures.campaigns if (each.now.share or 0) >= WORTH_A_REVIEW)
+    poorer = (each for each in sizeable if each.now.reported_return is not None and each.now.reported_return < bar)
+    return max(poorer, key=partial(claimed_loss, context), default=None)
 
 
 def claimed_loss(context: Context, campaign: CampaignScore) -> float:
@@ -64,7 +74,7 @@ def _shown(context: Context) -> list[CampaignScore]:
     if len(campaigns) <= largest + moving:
         return list(campaigns)
     movers = sorted(filter(_difference, campaigns), key=lambda each: -abs(_difference(each)))[:moving]
-    wanted = [*campaigns[:largest], *movers, weakest_campaign(context)]
+    wanted = [*campaigns[:largest], *movers, weakest_campaign(context), poorer_campaign(context)]
     return [each for each in campaigns if each in wanted]
 
 

@@ -28,9 +28,8 @@ def _profit(context: Context) -> list[str]:
     if not figures.period.spend:
         return [needs]
     if figures.about.outcome_is_claimed:
-        return [needs, say("claimed")]
-    if not context.has_clear_channel and (short := _short_on_claims(context)):
-        return [needs, say("short_on_claims", names=context.few(short))]
+        reach = printed.profit_range(figures.period.profit_interval) if context.is_clear else ""
+        return [needs, say("whole", range=reach) if reach else say("claimed")]
     if not context.is_clear or figures.period.profit_interval is None:
         return [needs, say("unclear")]
     if not context.has_clear_channel:
@@ -48,14 +47,6 @@ def _profit(context: Context) -> list[str]:
     return sentences
 
 
-def _short_on_claims(context: Context) -> list[str]:
-    """Return the channels that fall short of break-even even on their own platform's figures."""
-    break_even = context.figures.about.break_even_return or 0
-    scores = context.figures.scorecard.channels if context.figures.scorecard else {}
-    claims = {label: score.now.reported_return for label, score in scores.items()}
-    return [label for label, claim in claims.items() if claim is not None and claim < break_even]
-
-
 def _bend(context: Context) -> list[str]:
     say = context.words("caveats.bend")
     figures = context.figures
@@ -63,6 +54,8 @@ def _bend(context: Context) -> list[str]:
     flattening = [label for label, bend in checked.items() if bend.found and bend.flattens]
     steepening = [label for label, bend in checked.items() if bend.found and not bend.flattens]
     has_curves = "bends" in figures.model.allowed_for
+    if not flattening and context.rising_returns:
+        return [say("why"), say("rising", names=context.few(context.rising_returns))]
     if checked and has_curves and not flattening and not steepening:
         return [say("why"), say("none_found")]
     if flattening:
@@ -78,5 +71,6 @@ def _base(context: Context) -> list[str]:
     say = context.words("caveats.base")
     if context.figures.about.outcome_is_claimed:
         return [say("claimed")]
-    always_on = [label for label, channel in context.figures.channels.items() if channel.never_near_zero]
+    untested = {label: each for label, each in context.figures.channels.items() if not each.tested}
+    always_on = [label for label, each in untested.items() if each.never_near_zero and each.evidence != "none"]
     return [say("holds"), say("extrapolated", names=context.few(always_on)) if always_on else say("fades")]

@@ -94,7 +94,7 @@ def _measured(context: Context) -> list[Column]:
     for comparison in comparisons(context):
         movements = [score and comparison.movement(score) for score in scores]
         changes = [fmt.change(moved.spend if moved else None) for moved in movements]
-        columns.append((Field(say(f"change.{comparison.key}"), basis="measured"), changes))
+        columns.append((Field(say("change", then=comparison.period.label), basis="measured"), changes))
     costs = [score.now.cost_per_conversion if score else None for score in scores]
     returns = [context.printed.rate(score.now.reported_return if score else None) for score in singles]
     title = context.common("platform_roas")

@@ -40,15 +40,13 @@ def _profits(context: Context) -> Topic | None:
     estimated = [context.common("incremental"), say("margin"), *[say("profit")] * has_profit]
     titles = [Field(say("spent"), basis="measured"), *(Field(title, basis="estimated") for title in estimated)]
     table = Table.of([context.common("channel"), *titles], _profit_rows(context, has_profit))
-    average = printed.rate(period.return_)
+    average = printed.rate(sum(printed.bought.values()) / period.spend)  # as printed, so that a reader's sum agrees
     unclear = [each.name for each in printed.effects if each.is_unclear]
     foot = paragraph(
         say("average", rate=average, naive=printed.rate(period.outcome_per_spend)) if context.is_clear else None,
         say("margin_means"),
         say("ranges") if len(printed.effects) > 1 else None,
-        say("unclear_profit" if has_profit else "unclear", names=context.few(unclear))
-        if unclear and context.is_clear
-        else None,
+        say("unclear", names=context.few(unclear)) if unclear and context.is_clear else None,
         role="foot",
     )
     heading = say(
@@ -60,7 +58,7 @@ def _profits(context: Context) -> Topic | None:
 
 
 def _profit_rows(context: Context, has_profit: bool) -> list[Row]:
-    """Return the table's rows. An unclear channel has only a range, so only the clear ones are summed."""
+    """Return the table's rows. An unclear channel has only a range, so the clear ones get a subtotal."""
     printed = context.printed
     period = context.figures.period
     bought = Cell(printed.amount_range(period.incremental_interval))
@@ -74,9 +72,10 @@ def _profit_rows(context: Context, has_profit: bool) -> list[Row]:
 
     if len(printed.effects) == 1:
         return rows(printed.effects)
-    if context.is_clear and not printed.has_unclear:
-        sums = Cell(printed.incremental, bought.text), Cell(printed.profit, profit.text)
-        return [*rows(printed.effects), total("all_channels", printed.spend, *sums)]
+    if context.is_clear:
+        bought, profit = Cell(printed.incremental, bought.text), Cell(printed.profit, profit.text)
+    if not printed.has_unclear and context.is_clear:
+        return [*rows(printed.effects), total("all_channels", printed.spend, bought, profit)]
     clear = [effect for effect in printed.effects if effect.has_estimate]
     others = [effect for effect in printed.effects if not effect.has_estimate]
     rest = [*rows(others), total("all_channels", printed.spend, bought, profit)]

@@ -18,6 +18,16 @@ def exceeds_claims(context: Context) -> bool:
     return context.figures.period.incremental > sum(filter(None, claims))
 
 
+def short_on_claims(context: Context) -> list[str]:
+    """Return the channels with no clear effect that miss break-even even on their own platform's figures."""
+    figures = context.figures
+    break_even = figures.about.break_even_return or 0
+    scores = figures.scorecard.channels if figures.scorecard else {}
+    claims = {label: score.now.reported_return for label, score in scores.items()}
+    short = [label for label, claim in claims.items() if claim is not None and claim < break_even]
+    return [label for label in short if figures.channels[label].evidence != "clear"]
+
+
 def claims_topic(context: Context) -> Topic | None:
     say = context.words("scorecard.claims")
     if not has_platform_figures(context):

@@ -16,6 +16,7 @@ from reportgen.wording import say
 
 Say = Callable[..., str]
 LONGEST_NAMES = 60  # letters; a longer list of channels is given as their number
+RISING = 1.15  # times the average return; a smaller excess can come from the season
 BEYOND = "\xa0†"  # marks spend above anything observed
 
 
@@ -82,6 +83,23 @@ class Context:
             if move.proposed != (other.proposed if other else usual_of(move)):
                 gains[self.figures.channels[label].evidence].append(abs(move.gain - (other.gain if other else 0)))
         return gains
+
+    @property
+    def rising_returns(self) -> list[str]:
+        """Return the clear channels whose marginal return is well above their average, so that their curves bend up."""
+        clear = {label: each for label, each in self.figures.channels.items() if each.evidence == "clear"}
+        return [
+            label
+            for label, each in clear.items()
+            if each.return_ and (each.marginal_return or 0) > RISING * each.return_
+        ]
+
+    @property
+    def is_base_unusually_low(self) -> bool:
+        """Return whether marketing is credited with a larger share than the model's own assumptions think likely."""
+        assumed = self.figures.assumptions
+        base_share = self.figures.period.base_share
+        return bool(assumed and self.is_clear and base_share is not None and 1 - base_share > assumed.unlikely_share)
 
     def words(self, prefix: str) -> Say:
         """Return a function that gives the sentences under `prefix`, with the brief's shared values filled in."""

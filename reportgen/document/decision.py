@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from reportgen.document import options, progress, request, results
 from reportgen.document.actions import actions
-from reportgen.document.blocks import Block, Bullets, Comment, Paragraph, Table, Topic, paragraph
+from reportgen.document.blocks import Block, Bullets, Comment, Paragraph, Table, Topic
 from reportgen.document.caveats import caveats
 from reportgen.document.channel_rows import channel_table, shows_usual
 from reportgen.document.context import Context
@@ -52,33 +52,31 @@ def decision(context: Context, summary: Comment | None) -> Decision:
     )
 
 
-def _foot(context: Context) -> Paragraph | None:
-    """Return the small print, which explains each term that page 1 uses."""
+def _foot(context: Context) -> Paragraph:
+    """Return the small print. What qualifies the figures leads it in bold, and then each term is explained."""
     say = context.words("decision.foot")
     figures = context.figures
     has_conversions = figures.scorecard and figures.scorecard.total.now.conversions is not None
+    has_platform_figures = context.has_claims or has_conversions
+    sentences: list[str | None]
     if figures.pacing:
-        kinds = say("kinds_with_claims" if context.has_claims or has_conversions else "kinds")
+        kinds = say("kinds_with_claims" if has_platform_figures else "kinds")
         terms = kinds, say("ranges"), say("roas"), say("cpa") if has_conversions else None
-        return paragraph(*terms, *progress.notes(context, figures.pacing), *_ledger(context), role="foot")
-    has_platform_figures = not context.has_clear_channel and (context.has_claims or has_conversions)
-    return paragraph(
-        say("kinds_with_claims" if has_platform_figures or figures.about.outcome_is_claimed else "kinds"),
+        sentences = [*progress.notes(context, figures.pacing), *results.no_year(context), *terms]
+        return Paragraph(" ".join(filter(None, sentences)), "foot", " ".join(_ledger(context)))
+    shows_claims = has_platform_figures and not context.has_clear_channel
+    sentences = [
+        say("kinds_with_claims" if shows_claims or figures.about.outcome_is_claimed else "kinds"),
         say("ranges"),
         say("roas"),
-        say("cpa") if has_conversions and has_platform_figures else None,
-        *(
-            _evidence(context)
-            if context.has_clear_channel
-            else [say("only_together" if context.is_clear else "none_clear")]
-        ),
+        say("cpa") if has_conversions and shows_claims else None,
+        *_evidence(context),
         *(_usual(context) if shows_usual(context) else ()),
-        *results.unequal_lengths(context),
         context.beyond_note() if options.is_beyond(figures.plan) else None,
-        *_ledger(context),
         *([] if figures.about.grain else results.not_supplied(context)),
-        role="foot",
-    )
+    ]
+    lead = " ".join([*_ledger(context), *results.unequal_lengths(context)])
+    return Paragraph(" ".join(filter(None, sentences)), "foot", lead)
 
 
 def _usual(context: Context) -> list[str]:
@@ -89,6 +87,8 @@ def _usual(context: Context) -> list[str]:
 
 def _evidence(context: Context) -> list[str]:
     say = context.words("decision.foot")
+    if not context.has_clear_channel:
+        return [say("only_together" if context.is_clear else "none_clear")]
     channels = context.figures.channels
     assumed = context.figures.assumptions
     sentences = [say("clear_and_unclear" if context.printed.has_unclear else "clear")]

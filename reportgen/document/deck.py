@@ -249,7 +249,7 @@ def _forecast(context: Context, document: Document) -> Slide | None:
     if not topic or not forecast:
         return None
     reach = context.words("slides")("forecast", range=context.printed.amount_range(forecast.interval))
-    lede = paragraph(reach, against_target(context, forecast), role="lede")
+    lede = paragraph(reach, against_target(context), role="lede")
     return _slide(topic.heading, lede, *_charts(topic.blocks), notes=topic.blocks)
 
 

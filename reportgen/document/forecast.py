@@ -31,7 +31,7 @@ def forecast_topic(context: Context) -> Topic | None:
     spend = printed.placed if figures.plan.label else printed.money(forecast.spend)
     text = paragraph(
         say("range", range=printed.amount_range(forecast.interval), dates=dates, spend=spend),
-        against_target(context, forecast),
+        against_target(context),
         say("seasonal" if "season" in figures.model.allowed_for else "no_season"),
         say("stated", controls=listing(stated, 8)) if stated else None,
         say("unmeasured", names=listing(figures.plan.unmeasured_events)) if figures.plan.unmeasured_events else None,
@@ -40,14 +40,23 @@ def forecast_topic(context: Context) -> Topic | None:
     return Topic.of("forecast", heading, text, _figure(context, forecast) if forecast.by_row else None)
 
 
-def against_target(context: Context, forecast: Forecast) -> str | None:
-    """Return the forecast's gap to the approved target, from the figures as printed so that a reader's sum agrees."""
-    printed = context.printed
-    target = context.figures.request.approved_outcome if context.figures.request else None
-    if not target:
+def gap_to_target(context: Context) -> tuple[float, float] | None:
+    """Return the target for the planned period, approved or else the team's own, and the forecast's share above it.
+
+    The share is from the figures as printed, so that a reader's own sum agrees.
+    """
+    figures = context.figures
+    target = (figures.request.approved_outcome if figures.request else None) or figures.plan.target
+    if not target or not figures.forecast or not figures.plan.label:
         return None
-    gap = printed.rounded(forecast.outcome) / target - 1
-    return context.changed("plan.forecast.against_target", gap, target=printed.amount(target))
+    return target, context.printed.rounded(figures.forecast.outcome) / target - 1
+
+
+def against_target(context: Context) -> str | None:
+    if not (found := gap_to_target(context)):
+        return None
+    target, gap = found
+    return context.changed("plan.forecast.against_target", gap, target=context.printed.amount(target))
 
 
 def _figure(context: Context, forecast: Forecast) -> Figure:
@@ -58,7 +67,7 @@ def _figure(context: Context, forecast: Forecast) -> Figure:
     days, actual = _actual(context)
     past = Series("line", days, actual, SOFT, say("actual"), floor=np.zeros(len(days)))
     coming = Series("dashed", *_expected(context, forecast), context.figures.about.colour, say("forecast"))
-    start = Mark(coming.x[0], None, forecast.label or "")
+    start = Mark(coming.x[0], None, context.common("starts", label=forecast.label) if forecast.label else "")
     plot = Plot((past, coming), context.date_tick, context.outcome_tick, HEIGHT, (start,), is_dated=True)
     return Figure(caption, caption, plot)
 

@@ -9,7 +9,6 @@ from reportgen.document.chart_specs import Bar, Plot, Series, Splits
 from reportgen.document.context import BEYOND, Context
 from reportgen.document.palette import INK, tint
 from reportgen.document.rounding import estimate_unit
-from reportgen.document.trust import terms
 from reportgen.formats import Unit, places, power_for
 from reportgen.schema.lines import Line
 
@@ -50,12 +49,6 @@ def _break_even(context: Context, label: str) -> str | None:
     if not line.break_even_margin or line.slope_interval[0] <= 0 or context.figures.channels[label].evidence != "clear":
         return None
     return context.words("lines.text")("break_even", margin=context.printed.margin(line.break_even_margin))
-
-
-def _ignored(context: Context) -> str:
-    model = context.figures.model
-    others = ("others",) * (len(context.figures.channels) > 1)
-    return terms(context, (*others, *model.allowed_for, *("controls",) * bool(model.controls)))
 
 
 def _line_topic(context: Context, label: str) -> Topic:
@@ -165,11 +158,9 @@ def _scores(context: Context, fitted: dict[str, Line]) -> Topic:
         )
     titles = ("line", "intercept", "slope", *["joint_slope"] * has_joint, "correlation", "r2", "mse", "rmse", "sse")
     best = fitted[ranked[0]]
-    ignored = _ignored(context)
     has_charts = not figures.pacing
-    details = [say("ignores", terms=ignored) if ignored else None, say("charts")] if has_charts else []
     too_steep = _too_steep(context, fitted)
-    text = paragraph(say("intro"), None if too_steep else say("no_proof"), *details)
+    text = paragraph(say("intro"), say("no_proof"), say("charts") if has_charts else None)
     caution = paragraph(say("caution", names=context.few(too_steep)) if too_steep else None, role="notice")
     foot = paragraph(
         say("ranked", counted=context.rows(figures.rows.used), flat=squared(best.flat_sse)),

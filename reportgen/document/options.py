@@ -109,12 +109,14 @@ def _gain_from_more(context: Context) -> str | None:
         return None
     if difference.profit_interval[0] <= 0 or not context.has_estimate(more.result, context.figures.plan):
         return None
-    return context.words("plan.options")(
+    say = context.words("plan.options")
+    sentence = say(
         "more_claimed" if context.figures.about.outcome_is_claimed else "more",
         step=step_of(context, more.result),
         gain=context.fmt.quantity(context.printed.gain(difference.gain, signed=False)),
         profit=context.printed.profit_gain(difference.profit, signed=False),
     )
+    return f"{sentence} {say('more_unusual')}" if context.rising_returns else sentence
 
 
 def _surely_gains(context: Context) -> bool:
@@ -219,6 +221,7 @@ def named_splits(context: Context) -> Topic | None:
     is_searched = not plan.hold_reason and any(option.kind != "named" for option, _ in named)
     foot = paragraph(
         say("limits", limit=context.fmt.stated_percent(plan.max_change)) if is_searched else None,
+        say("own_scenarios") if is_searched and key == "named" else None,
         say("held_back", names=context.few(names)) if (names := _cut_though_profitable(context, named)) else None,
         role="foot",
     )

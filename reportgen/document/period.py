@@ -14,7 +14,7 @@ from reportgen.schema.over_time import PeriodComparison
 
 LONGEST_CONTROLS = 24  # letters of their names, as a bar's label
 MOST_BASE_PARTS = 7
-HISTORY_HEIGHT = 110
+HISTORY_HEIGHT = 95
 PITCHES = (11.5, 14)
 BARS_HEIGHT = 100
 
@@ -42,7 +42,10 @@ def _heading(context: Context) -> str:
     key = "estimated" if context.is_clear and period.base_share is not None else "measured"
     if key == "estimated" and context.figures.about.outcome_is_claimed:
         key = "claimed"
-    return context.words("period.heading")(key, outcome=printed.outcome, incremental=printed.incremental)
+    incremental = (
+        printed.incremental if context.has_clear_channel else printed.amount_range(period.incremental_interval)
+    )
+    return context.words("period.heading")(key, outcome=printed.outcome, incremental=incremental)
 
 
 def _parts(context: Context) -> Paragraph | None:
@@ -52,7 +55,7 @@ def _parts(context: Context) -> Paragraph | None:
     rest = printed.sales_unit.round(
         printed.sales_unit.round(period.outcome) - printed.base_value - sum(printed.bought.values())
     )
-    if not context.is_clear or period.base_share is None or not rest:
+    if not context.is_clear or not context.has_clear_channel or period.base_share is None or not rest:
         return None
     amounts = {"base": printed.base, "incremental": printed.incremental, "rest": printed.amount(abs(rest))}
     return paragraph(context.words("period.history")("under" if rest > 0 else "over", **amounts), role="foot")
@@ -147,7 +150,10 @@ def _bridges(context: Context) -> Topic | None:
     foot = paragraph(
         say("estimates"),
         say("factors", names=names) if len(names := listing(figures.model.controls)) > LONGEST_CONTROLS else None,
-        say("unclear") if context.printed.has_unclear else None,
+        say("unclear") if context.printed.has_unclear and context.has_clear_channel else None,
+        say("prices")
+        if any(each.cost_per_thousand and each.evidence == "clear" for each in figures.channels.values())
+        else None,
         *(
             say("other_length", now=context.rows(figures.period.rows), count=then.rows, then=then.label)
             for then in figures.comparisons

@@ -13,7 +13,6 @@ from reportgen.formats import UNKNOWN, listing
 from reportgen.schema.plan import Move
 
 SURE = 0.95
-RISING = 1.15  # times the average return; a smaller excess can come from the season
 
 
 def plan_section(context: Context) -> Section:
@@ -39,7 +38,7 @@ def _moves(context: Context) -> Topic:
         why_hold(context) if plan.hold_reason or not is_moved else None,
         *(_expected(context) if is_moved else ()),
         say("below_cost", names=listing(losing, 4)) if (losing := _raised_below_cost(context)) else None,
-        say("rising", names=listing(rising, 4)) if (rising := _with_rising_returns(context)) else None,
+        say("rising", names=listing(rising, 4)) if (rising := context.rising_returns) else None,
         *(left_out(context) if adds_nothing_to_page_one(context) else ()),
     )
     capped = [label for label, move in plan.channels.items() if move.stopped_by == "max_change"]
@@ -139,15 +138,6 @@ def _raised_below_cost(context: Context) -> list[str]:
         label
         for label, channel in clear.items()
         if margin and channel.action == "raise" and margin * (channel.marginal_return or 0) < 1
-    ]
-
-
-def _with_rising_returns(context: Context) -> list[str]:
-    """Return the clear channels whose marginal return is well above their average, so that their curves bend up."""
-    return [
-        label
-        for label, channel in context.figures.channels.items()
-        if channel.evidence == "clear" and channel.return_ and (channel.marginal_return or 0) > RISING * channel.return_
     ]
 
 

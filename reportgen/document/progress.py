@@ -6,11 +6,13 @@ from reportgen.document.blocks import Column, Field, Paragraph, Table, paragraph
 from reportgen.document.context import Context
 from reportgen.document.results import comparisons
 from reportgen.document.rounding import apportion, estimate_unit
-from reportgen.formats import Unit, counted
+from reportgen.formats import Unit, counted, listing
 from reportgen.schema.budget import Pacing, SpendPace
 from reportgen.schema.scorecard import ChannelScore, TotalScore
 
 DAYS_A_WEEK = 7
+LONGEST_MONTH = 31
+MOST_PARTS = 3
 
 
 def _unit(context: Context, pacing: Pacing) -> Unit:
@@ -112,7 +114,7 @@ def pacing_table(context: Context, pacing: Pacing) -> Table:
     total = say("total_with_budget") if _is_partial(context, pacing) else context.common("total")
     columns: list[Column] = [(Field(context.common("channel")), [*map(context.name, pacing.channels), total])]
     for key, amounts in _amounts(context, pacing).items():
-        cells = ["" if each is None else context.printed.money(each, key == "variance") for each in amounts]
+        cells = [context.printed.money(each, key == "variance") for each in amounts]
         columns.append((Field(say(key), basis="measured" if key == "spent" else "planned"), cells))
     scorecard = context.figures.scorecard
     if scorecard and not pacing.basis:  # with no plan to compare with, spend is compared with the earlier periods
@@ -131,4 +133,29 @@ def notes(context: Context, pacing: Pacing) -> list[str]:
     if not pacing.basis:
         return [say("more")]
     by_channel = any(pace.whole is not None for pace in pacing.channels.values())
-    return [say(f"due_{pacing.basis}"), say("variance"), *([] if by_channel else [say("total_only")]), say("more")]
+    due = _sum_due(context, pacing) if pacing.basis == "approved" else None
+    return [
+        *([] if by_channel else [say("total_only")]),
+        due or say(f"due_{pacing.basis}"),
+        say("variance"),
+        say("more"),
+    ]
+
+
+def _sum_due(context: Context, pacing: Pacing) -> str | None:
+    """Return the sum behind the amount due, if the approved amounts, shared evenly over their days, come to it."""
+    say = context.words("progress.foot")
+    approvals = context.figures.approvals
+    parts = []
+    due = 0.0
+    for entry in approvals.entries if approvals else ():
+        days = (entry.end - entry.start).days + 1
+        gone = min((pacing.through - entry.start).days + 1, days)
+        amount = entry.spend or sum(entry.channels.values())
+        if gone > 0 and amount:
+            due += amount * gone / days
+            name = context.fmt.month(entry.start) if days <= LONGEST_MONTH else context.fmt.days(entry.start, entry.end)
+            values = {"amount": context.printed.money(amount), "name": name, "gone": gone, "days": days}
+            parts.append(say("whole_part" if gone == days else "some_days", **values))
+    is_exact = context.printed.money(due) == context.printed.money(pacing.total.planned)
+    return say("due_sum", parts=listing(parts)) if is_exact and 0 < len(parts) <= MOST_PARTS else None

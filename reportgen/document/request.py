@@ -3,8 +3,10 @@
 from reportgen.document import progress
 from reportgen.document.blocks import Paragraph, paragraph
 from reportgen.document.channel_rows import last_year
+from reportgen.document.claims import short_on_claims
 from reportgen.document.context import Context
-from reportgen.formats import listing
+from reportgen.document.forecast import gap_to_target
+from reportgen.formats import direction, listing
 from reportgen.schema.budget import Against, UnequalWeeks
 from reportgen.schema.figures import Figures
 
@@ -65,6 +67,7 @@ def lede(context: Context) -> Paragraph | None:
         _lengths(context, weeks) if weeks else None,
         _basis(context),
         _driver(context),
+        _short_of_target(context),
         say("usual", usual=printed.usual) if not _comparisons(context) and printed.requested != printed.usual else None,
         say("set_aside", amount=aside, names=listing(budgets.set_aside, 3)) if budgets.set_aside else None,
         say("unspent", unspent=printed.money(budgets.unspent), total=printed.money(plan.total))
@@ -79,6 +82,13 @@ def _lengths(context: Context, weeks: UnequalWeeks) -> str:
     key = "longer_than_both" if weeks.year_before == weeks.last_period else "longer"
     lengths = {"planned_length": context.rows(weeks.planned), "length": context.rows(weeks.last_period)}
     return context.words("decision.lede")(key, **lengths)
+
+
+def _short_of_target(context: Context) -> str | None:
+    found = gap_to_target(context)
+    if not found or direction(found[1]) != "down":
+        return None
+    return context.words("decision.lede")("short_of_target", share=context.fmt.percent(-found[1]))
 
 
 def _driver(context: Context) -> str | None:
@@ -118,7 +128,7 @@ def usual_basis(context: Context) -> str:
 
 
 def notices(context: Context) -> Paragraph | None:
-    """Return the differences from the ledger and the warnings, which must be read before the request is approved."""
+    """Return what must be read before approving: differences from the ledger, losses on claims, and warnings."""
     say = context.words("decision.notice")
     figures = context.figures
     differences = [
@@ -134,6 +144,8 @@ def notices(context: Context) -> Paragraph | None:
     warnings.sort(key=lambda each: each.code != "unclaimed_spend")  # missing money is never among those left out
     titles = list(dict.fromkeys(each.title for each in warnings))
     sentences = [say("ledger", items=listing(differences, MOST_TIES))] if differences else []
+    if short := short_on_claims(context):
+        sentences.append(say("short_on_claims", names=context.few(short)))
     sentences += [say("warning", title=title) for title in titles[:MOST_WARNINGS]]
     if titles:
         sentences.append(say("more" if titles[MOST_WARNINGS:] else "see"))

@@ -161,7 +161,9 @@ def unequal_lengths(context: Context) -> list[str]:
 def not_supplied(context: Context) -> list[str]:
     """Return sentences that tell a reader why the brief is silent on the budget, campaigns, customers or last year."""
     figures = context.figures
-    has_customers = context.fmt.is_counted or (figures.scorecard and figures.scorecard.total.now.measures)
+    has_customers = "customer" in context.fmt.noun.lower() or (
+        figures.scorecard and figures.scorecard.total.now.measures
+    )
     given = {
         "budget": figures.budget,
         "campaigns": figures.campaigns,
@@ -170,8 +172,14 @@ def not_supplied(context: Context) -> list[str]:
     }
     missing = [context.common(f"missing.{key}") for key, value in given.items() if not value]
     sentences = [context.common("not_supplied", items=listing(missing, joiner="or"))] if missing else []
+    return [*sentences, *no_year(context)]
+
+
+def no_year(context: Context) -> list[str]:
+    """Return a sentence that says why a dated brief has no comparison with last year, if it has none."""
+    figures = context.figures
     lacks_year = figures.about.grain and figures.scorecard and not figures.scorecard.year_before
-    return [*sentences, context.common("no_year")] if lacks_year and figures.period.kind != "all" else sentences
+    return [context.common("no_year")] if lacks_year and figures.period.kind != "all" else []
 
 
 def totals_topic(context: Context, scorecard: Scorecard) -> Topic | None:

@@ -35,4 +35,4 @@ class TimeAxis:
         context = self._context
         if self._reported <= self.x[0]:
             return ()
-        return (Mark(self._reported, None, context.period_name if labelled else ""),)
+        return (Mark(self._reported, None, context.common("starts", label=context.period_name) if labelled else ""),)

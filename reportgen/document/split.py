@@ -35,7 +35,8 @@ def bar(context: Context, name: str, value: float, colour: str, signed: bool = F
 
 def with_the_rest(context: Context, bars: list[Bar], total: float, signed: bool = False) -> tuple[Bar, ...]:
     """Add a bar for what is unexplained, the rounding, and the unclear channels, whose estimates are not shown."""
-    name = context.words("decision.split")("unclear_rest" if context.printed.has_unclear else "rest")
+    key = "unclear_rest" if context.has_clear_channel else "marketing_rest"
+    name = context.words("decision.split")(key if context.printed.has_unclear else "rest")
     return (*bars, bar(context, name, total - sum(each.value for each in bars), UNEXPLAINED, signed))
 
 
@@ -82,7 +83,11 @@ def _fact(context: Context) -> Paragraph:
     assert period.base_share_interval
     low, high = map(context.fmt.percent, period.base_share_interval)
     key = "claimed" if context.figures.about.outcome_is_claimed else "anyway"
-    sentences = [say(key, low=low, high=high), *[say("above_claims")] * exceeds_claims(context)]
+    sentences = [say(key, low=low, high=high)]
+    if exceeds_claims(context):
+        sentences.append(say("above_claims"))
+    elif context.is_base_unusually_low and key == "anyway":
+        sentences.append(say("low_base"))
     return Paragraph(" ".join(sentences), "fact", context.fmt.percent(period.base_share))
 
 

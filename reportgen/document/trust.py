@@ -49,7 +49,7 @@ def _heading(context: Context) -> str:
     return say("some", count=len(clear), total=len(channels))
 
 
-def terms(context: Context, names: tuple[str, ...]) -> str:
+def _terms(context: Context, names: tuple[str, ...]) -> str:
     return listing((context.common(f"term.{name}") for name in names), 12)
 
 
@@ -64,7 +64,7 @@ def _estimates(context: Context) -> Topic:
     text = paragraph(
         None if context.is_clear else say("not_nothing"),
         say("ways" if has_table else "one_way"),
-        say("allows", terms=terms(context, allowed_for)) if allowed_for else None,
+        say("allows", terms=_terms(context, allowed_for)) if allowed_for else None,
     )
     clarity = paragraph(
         say("bayesian" if has_table else "bayesian_alone") if figures.assumptions else None,
@@ -158,9 +158,7 @@ def _assumptions(context: Context) -> Topic | None:
         key = "expected_unused" if context.figures.channels[label].evidence == "none" else "expected"
         points.append(say(key, name=label, range=context.printed.rate_range(ends)))
     most = say("most", share=fmt.percent(assumed.unlikely_share))
-    base_share = context.figures.period.base_share
-    is_overruled = context.is_clear and base_share is not None and 1 - base_share > assumed.unlikely_share
-    points.append(f"{most} {say('overruled')}" if is_overruled else most)
+    points.append(f"{most} {say('overruled')}" if context.is_base_unusually_low else most)
     points.append(say("shapes"))
     if assumed.longest_carry_over_days:
         points.append(say("carry_over", days=counted(assumed.longest_carry_over_days, "day")))
@@ -208,8 +206,7 @@ def _backtest(context: Context) -> Topic | None:
 def _findings(context: Context) -> Topic | None:
     say = context.words("trust.findings")
     findings = [each for each in context.figures.findings if each.severity == "warning" or not context.figures.pacing]
-    if not context.has_clear_channel:  # the section's heading has said so
-        findings = [each for each in findings if each.code != "unclear"]
+    findings = [each for each in findings if each.code != "unclear"]  # the heading and the tables have said so
     items = tuple(
         Paragraph(f"{each.message} {each.advice}", each.severity, say(each.severity, title=each.title))
         for each in findings

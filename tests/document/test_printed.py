@@ -99,12 +99,14 @@ def test_an_unclear_channels_estimates_reach_no_page(example):
     assert text_with_other("Display") == text_of(figures) != text_with_other("TV")
 
 
-def test_beside_an_unclear_channel_only_the_clear_ones_are_summed(example):
+def test_beside_an_unclear_channel_the_clear_ones_add_up_and_the_total_is_the_headings(example):
     (profits,) = tables(document_of(example).channels, "profits")
     *clear, display, whole = profits.rows
     assert adds_up(replace(profits, rows=tuple(clear)), "Spent", "Incremental sales", "Profit after spend")
     assert value(clear[-1].cells[1].text) + value(display.cells[1].text) == value(whole.cells[1].text)
-    assert all(" to " in cell.text for cell in (display.cells[2], whole.cells[2], whole.cells[4]))
+    assert " to " in display.cells[2].text
+    assert whole.cells[2].text in document_of(example).channels.topic("profits").heading
+    assert whole.cells[4].text in document_of(example).decision.caveats[0].blocks[0].text
 
 
 def test_a_scenario_that_moves_only_an_unclear_or_unmeasured_channel_gets_no_point():

@@ -51,7 +51,7 @@ def test_with_no_clear_channel_page_one_shows_what_was_measured_and_claimed(shop
     assert not any(channel.evidence == "clear" for channel in figures.channels.values())
     assert f"Sales rose {growth(files['sales'], 'Net sales', '2026Q3', '2026Q2'):.0%}" in page.result
     meta = growth(files["meta"], "Amount spent (USD)", "2026Q3", "2026Q2")
-    assert texts(page.channels, "Change on the quarter before")[1] == f"{meta:+.0%}"
+    assert texts(page.channels, "Change on 2026-Q2")[1] == f"{meta:+.0%}"
     assert [label for label, _, _ in page.channels.bands()] == ["", "Measured", "Claimed", "Plan"]
     spend = (
         quarter(files["google"], "2026Q3")["Cost"].sum() + quarter(files["meta"], "2026Q3")["Amount spent (USD)"].sum()
@@ -126,7 +126,7 @@ def test_page_one_says_which_channels_miss_break_even_on_their_own_claims(shop):
 
 def test_the_forecast_is_set_against_the_approved_target(shop):
     forecast = document_of(shop[0]).plan.topic("forecast")
-    assert "the approved target of $370,000" in forecast.blocks[0].text
+    assert "the target of $370,000" in forecast.blocks[0].text
 
 
 def test_a_cut_from_usual_spend_that_is_still_a_rise_is_called_both(example):
@@ -173,7 +173,7 @@ def test_the_request_is_set_against_what_was_spent_and_no_row_has_a_label(exampl
 def test_a_smaller_budget_that_very_likely_earns_more_is_said_first(example):
     page = document_of(replace(example, plan=replace(example.plan, smaller_earns_more=True))).decision
     assert "a smaller budget would very likely earn more" in page.request
-    assert page.actions.items[0].lead == "Consider approving 10% less."
+    assert page.actions.items[0].lead == f"Consider approving ${0.9 * example.plan.total:,.0f}, which is 10% less."
 
 
 def test_no_budget_is_called_most_profitable_under_a_warning_that_marketing_does_not_help(example):
@@ -186,7 +186,7 @@ def test_no_budget_is_called_most_profitable_under_a_warning_that_marketing_does
 
 @pytest.mark.parametrize(
     ("smallest", "words"),
-    [(1, "The test could detect"), (3, "might miss a channel that pays"), (100, "unlikely to reach")],
+    [(1, "should show an effect"), (3, "might miss a channel that pays"), (100, "unlikely to reach")],
 )
 def test_an_experiment_is_urged_only_as_far_as_it_could_detect_anything(example, smallest, words):
     experiment = replace(example.next_test, channel="Social", smallest_return=smallest)  # break-even is 2.5
@@ -216,6 +216,8 @@ def test_a_progress_report_takes_two_pages_and_says_what_is_left(tmp_path):
     assert len(pages) <= 2
     assert f"${left:,.0f}" in pages[0]
     assert f"${left * 7 / 57:,.0f} a week" in pages[0]
+    assert "the $16,000 approved for Oct 2026 and 4/30 of the $17,000 approved for Nov 2026" in pages[0]
+    assert f"${16_000 + 17_000 * 4 / 30:,.0f}" in pages[0]
     assert "Sales are not profit" in pages[0]
     assert "MSE" in pages[-1]
     assert "The request" not in " ".join(pages)
@@ -231,5 +233,5 @@ def test_the_retailer_takes_seven_pages_and_compares_a_longer_quarter_by_the_wee
     assert len(pages) <= 7
     spent = pd.read_csv(file, index_col=0).loc["2018-04-01":"2018-06-30", channels].sum(axis=1)
     change = report.to_dict()["plan"]["total"] / 14 / spent.mean() - 1
-    assert f"for 14 weeks, which is {abs(change):.1%} {'less' if change < 0 else 'more'} per week" in pages[0]
+    assert f"over 14 weeks, or {abs(change):.1%} {'less' if change < 0 else 'more'} a week" in pages[0]
     assert "for each $1 spent" not in " ".join(pages[2:])  # no heading gives a line's slope as if it were a return

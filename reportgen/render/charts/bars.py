@@ -10,7 +10,6 @@ from reportgen.render.charts.canvas import Canvas, Scale, fit, ticks_for, width_
 
 THICKNESS = 0.33  # half a bar, as a share of the pitch
 MOST_FOR_NAMES = 0.42  # of the width
-FALL_STRENGTH = 0.45  # of its colour, for a bar that goes down
 GAUGE_HEIGHT = 11
 FOOT = 15
 
@@ -29,9 +28,8 @@ def waterfall(chart: Waterfall, width: float) -> Canvas:
     canvas.lines([[(x, above), (x, below)] for x, (above, below) in joins], BASE)
     canvas.lines([[(scale(0), 0), (scale(0), canvas.height)]], SOFT)
     for bar, span, y in zip(bars, spans, middles, strict=True):
-        colour = tint(bar.colour, FALL_STRENGTH) if bar.value < 0 else bar.colour
         start, end = sorted(scale(span))
-        canvas.box(start, y - THICKNESS * pitch, max(end, start + 0.6), y + THICKNESS * pitch, colour)
+        canvas.box(start, y - THICKNESS * pitch, max(end, start + 0.6), y + THICKNESS * pitch, bar.colour)
         canvas.text(0, y, fit(bar.name, left - 8), colour=INK, bold=bar is chart.total)
         canvas.text(width - 1, y, bar.text, "right", INK, bold=bar is chart.total)
     canvas.lines([[(0, pitch + 2.5), (width, pitch + 2.5)]], SOFT)

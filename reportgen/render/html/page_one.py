@@ -72,6 +72,8 @@ class _Ruler:
         match block:
             case Paragraph(role="notice"):
                 return self._text(f"{block.lead} {block.text}", 1, width - 2 * em) + 1.35 * em
+            case Paragraph(role="foot"):
+                return self._text(f"{block.lead} {block.text}", SIZES["foot"], width) + 0.55 * em
             case Paragraph():
                 return self._text(block.text, SIZES.get(block.role, 1), width) + (2.6 if block.lead else 0.55) * em
             case Bullets():
