@@ -21,6 +21,7 @@ from reportgen.document.blocks import (
 )
 from reportgen.document.calendar import calendar_figure
 from reportgen.document.chart_specs import Plot, Ranges, StackedColumns, Waterfall, described
+from reportgen.document.claims import short_on_claims
 from reportgen.document.context import BEYOND, Context
 from reportgen.document.document import Document
 from reportgen.document.forecast import against_target
@@ -221,6 +222,8 @@ def _request(context: Context, document: Document) -> Slide:
     table = Table(tuple(page.channels.fields[at] for at in kept), tuple(rows))
     warnings = [each for each in context.figures.findings if each.severity == "warning"]
     titles = [say("warning", title=title) for title in dict.fromkeys(each.title for each in warnings)]
+    if short := short_on_claims(context):
+        titles.insert(0, context.words("decision.notice")("short_on_claims", names=context.few(short)))
     text = " ".join([*titles[:MOST_WARNINGS], say("more_in_brief" if titles[MOST_WARNINGS:] else "see_brief")])
     notice = Paragraph(text, "notice", say("warnings", count=len(titles))) if titles else None
     moves = document.plan.topic("moves")
