@@ -206,7 +206,7 @@ def test_a_long_build_leaves_the_page_alive_and_can_be_cancelled(app, page, look
     page.get_by_label("Summary on page 1").fill("Typed meanwhile")
     look("brief-busy", is_settled=False)
     page.get_by_role("button", name="Cancel").click()
-    expect(page.get_by_role("button", name="Start again")).to_be_visible()
+    expect(page.get_by_role("button", name="Try again")).to_be_visible()
     expect(page.get_by_label("Summary on page 1")).to_have_value("Typed meanwhile")
     look("brief-cancelled")
 
