@@ -23,6 +23,7 @@ class FormField:
     is_required: bool = False
     anchor: str = ""  # the part of the brief to show while the field has the focus
     codes: tuple[str, ...] = ()  # of problems that are placed at a wider key, but belong beside this field
+    twins: tuple[KeyPath, ...] = ()  # other keys that are always given the same value
     group: str = ""  # fields of one group stand together under this heading
 
     @property
@@ -63,7 +64,7 @@ class Form:
                 continue
             if _tidy(shown[0]) != stored:
                 conflicts.append(Problem("changed_meanwhile", Place(key=each.key), value=stored or "(empty)"))
-            changes.append(Change("set", each.key, new) if new else Change("remove", each.key))
+            changes += [Change("set", key, new) if new else Change("remove", key) for key in (each.key, *each.twins)]
         if conflicts:
             raise ConfigError(*conflicts)
         return changes

@@ -32,6 +32,7 @@ SCREENS = (*TABS, columns.COLUMNS, columns.CAMPAIGNS)
 SCREEN_BY_KEY = {
     **dict.fromkeys(("data", "channels", "outcome", "controls", "measures"), data.SCREEN),
     **dict.fromkeys(("margin", "currency", "country", "approved_budget", "events", "ledger", "brand"), business.SCREEN),
+    **dict.fromkeys(("rates", "locale", "fiscal_year_start", "sign_off"), business.SCREEN),
     **dict.fromkeys(("period", "commentary"), brief.SCREEN),
     "plan": plan.SCREEN,
     "experiments": experiments.SCREEN,

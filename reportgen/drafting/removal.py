@@ -28,6 +28,9 @@ def remove_file(work: Rework, file: Path) -> None:
     names = {name for position in emptied for name in _names_given(work, position)}
     if work.raw["outcome"]["column"] in names or (emptied and not work.sources):
         raise work.refusal("outcome_needed")
+    by_month = [at for at, source in enumerate(work.saved.config.all_sources) if source.across]
+    if by_month and set(by_month) <= set(emptied) and work.raw.get("grain") == "month":
+        del work.raw["grain"]  # it was the file with months across that kept the others from being read by week
     if emptied:
         work.set_sources([source for position, source in enumerate(work.sources) if position not in emptied])
     if not has_other_downloads:

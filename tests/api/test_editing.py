@@ -213,9 +213,11 @@ def test_months_across_the_headings_are_shown_as_amounts():
     months = {f"{month} 2026": [900, 400] for month in ("Jan", "Feb", "Mar", "Apr")}
     saved("agency.csv", {"Channel": ["TV", "Radio"], **months, "Total": [3600, 1600]})
     sources = [{"file": str(sales()), "date": "Day"}, {"file": "agency.csv", "across": "Channel"}]
-    write("brief.yaml", {"data": sources, "outcome": "Net sales", "channels": ["TV", "Radio"]})
+    sources.append({"file": str(daily("web.csv", Web=amounts(20, 60))), "date": "Day"})
+    write("brief.yaml", {"data": sources, "outcome": "Net sales", "channels": ["TV", "Radio", "Web"], "grain": "month"})
     roles = [each.role for each in column_roles("brief.yaml", 1).values()]
     assert (roles, survey("agency.csv").first) == (["channel_names", *["amounts"] * 4, "unused"], date(2026, 1, 1))
+    assert apply(remove_file("brief.yaml", "agency.csv")).grain is None
 
 
 def test_a_file_that_channels_share_has_one_account_under_their_present_names():

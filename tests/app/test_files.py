@@ -70,6 +70,33 @@ def test_stop_using_says_first_what_would_go(shop, page, look):
     assert shop.config == before
 
 
+def test_a_file_in_another_currency_gets_its_rate_and_fee_in_every_channel_split_from_it(app, page, look):
+    costs = amounts(20, 90, 420)
+    ads = {"Day": DAYS.repeat(2), "Campaign": ["Brand", "Hats"] * len(DAYS), "Cost (USD)": costs}
+    saved(app.folder / "ads.csv", ads)
+    saved(app.folder / "sales.csv", {"Day": DAYS, "Sales": amounts(900, 2000)})
+    parts = [
+        {"file": "ads.csv", "date": "Day", "columns": {name: "Cost (USD)"}, "where": {"Campaign": name}}
+        for name in ("Brand", "Hats")
+    ]
+    config = {"outcome": {"column": "Sales", "unit": "money"}, "channels": ["Brand", "Hats"], "currency": "EUR"}
+    write(app.folder / "brief.yaml", config | {"data": [*parts, {"file": "sales.csv", "date": "Day"}]})
+    page.goto(app.address)
+    page.get_by_role("link", name="Go to the exchange rates").first.click()
+    page.get_by_label("The other currency").select_option("USD")
+    page.get_by_label("What 1 of it is worth in EUR").fill("0.8")
+    page.get_by_role("button", name="Add this rate").click()
+    expect(page.get_by_role("button", name="Remove: the rate for USD")).to_be_visible()
+    page.get_by_role("link", name="Data").click()
+    page.get_by_label("Columns of ads.csv").click()
+    page.get_by_label("Fee on top").fill("10%")
+    look("columns-fee")
+    page.get_by_role("button", name="Save", exact=True).click()
+    for part in (costs[::2], costs[1::2]):
+        expect(page.locator(".ledger")).to_contain_text(f"{part.sum() * 0.8 * 1.1:,.2f}")
+    look("data-rates")
+
+
 def test_a_budget_file_shows_its_amounts(shop, page, look):
     for screen in ("data", "business"):
         page.goto(shop.address + screen)

@@ -57,7 +57,7 @@ def _money(counted: str | None) -> Form:
             "Currency",
             "Choose the currency of your books.",
             "select",
-            {"": "No currency symbol", **_lists()["currency"]},
+            {"": "No currency symbol", **currencies()},
         ),
         FormField(
             ("country",),
@@ -76,6 +76,23 @@ def _money(counted: str | None) -> Form:
         ),
     ]
     return Form("money", "Money and calendar", fields, "Saved the money and calendar settings")
+
+
+def currencies() -> dict[str, str]:
+    return _lists()["currency"]
+
+
+def _rates(own: str | None) -> Form:
+    def new_entry(config: ConfigFile, typed: Typed) -> list[Change]:
+        return [Change("set", ("rates", typed["other",]), typed["rates",])]
+
+    options = {"": "Choose one"} | {code: name for code, name in currencies().items() if code != own}
+    fields = [
+        FormField(("other",), "The other currency", "", "select", options, is_required=True),
+        FormField(("rates",), f"What 1 of it is worth in {own or 'your currency'}", example="0.85", is_required=True),
+    ]
+    intro = "If a platform bills you in another currency, give the rate that finance uses for it."
+    return Form("rates", "Exchange rates", fields, "Saved the exchange rate", intro, "Add this rate", new_entry)
 
 
 def _budget(channels: list[str], results: str) -> Form:
@@ -107,7 +124,13 @@ def _events() -> Form:
     fields = [
         FormField(("name",), "Name", "Events with one name share an effect.", example="Summer sale", is_required=True),
         FormField(("from",), "First day", kind="date", is_required=True),
-        FormField(("to",), "Last day", "Leave it empty for a lasting change, such as a new shop.", "date"),
+        FormField(
+            ("to",),
+            "Last day",
+            "Leave it empty for a lasting change, such as a new shop.",
+            "date",
+            codes=("ends_swapped",),
+        ),
     ]
     intro = (
         "List the sales, launches and outages that moved your results, or will. Otherwise marketing may get the "
@@ -147,7 +170,8 @@ BRAND = Form(
 
 def forms(visit: Visit) -> list[Form]:
     channels, results = visit.channels, visit.results
-    return [_money(visit.config.counted), _budget(channels, results), _events(), _ledger(channels, results), BRAND]
+    money, rates = _money(visit.config.counted), _rates(visit.config.value("currency"))
+    return [money, rates, _budget(channels, results), _events(), _ledger(channels, results), BRAND]
 
 
 def context(visit: Visit) -> dict[str, Any]:

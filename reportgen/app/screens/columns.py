@@ -5,9 +5,12 @@ from typing import Any
 import reportgen
 from reportgen import ConfigError, Problem
 from reportgen.app import jobs
+from reportgen.app.forms import Form, FormField
 from reportgen.app.project import CONFIG, confined
+from reportgen.app.screens.business import currencies
 from reportgen.app.screens.data import edit_by_api, survey_options
 from reportgen.app.visit import Screen, Visit
+from reportgen.app.workspace import digest
 
 ROLES = {
     "unused": "Not used",
@@ -29,6 +32,7 @@ FIXED_ROLES = {
     "amounts": "What those channels spent",
     "other": "Part of a filter or a sum",
 }
+TABLE_KEYS = ("file", "sheet")
 MOST_CAMPAIGNS = 2_000
 ROLES_OF_A_CHANNEL = ("spend", "impressions", "clicks", "conversions", "reported")
 
@@ -53,6 +57,30 @@ def columns_context(visit: Visit) -> dict[str, Any]:
         "filters": {key: config.entries("data", source, key) for key in ("where", "unless")},
         "roles_of_a_channel": ROLES_OF_A_CHANNEL,
     }
+
+
+def money_forms(visit: Visit) -> list[Form]:
+    """Return the form for a listed source's currency and fee. A file that channels share has a source for each."""
+    sources = {at: keys for at, keys in visit.config.entries("data").items() if isinstance(keys, dict)}
+    own = next((keys for at, keys in sources.items() if str(at) == visit.query.get("source")), None)
+    if not own:
+        return []
+    first, *others = (at for at, keys in sources.items() if all(keys.get(key) == own.get(key) for key in TABLE_KEYS))
+
+    def field(key: str, *arguments: Any, example: str = "") -> FormField:
+        return FormField(
+            ("data", first, key), *arguments, example=example, twins=tuple(("data", at, key) for at in others)
+        )
+
+    options = {"": "As the file says, or else the brief's", **currencies()}
+    fields = [
+        field(
+            "currency", "Currency of this file", "Its exchange rate is set on the Business screen.", "select", options
+        ),
+        field("fee", "Fee on top of its spend", "This could be an agency's share.", example="12%"),
+    ]
+    form_id = f"file-{digest(own.get('file'))}"  # so that an old page cannot change another file at this position
+    return [Form(form_id, "Currency and fee", fields, "Saved the file's currency and fee")]
 
 
 def assign_columns(visit: Visit) -> str | None:
@@ -82,5 +110,5 @@ def sort_campaigns(visit: Visit) -> str | None:
     return edit_by_api(visit, label, "sort_campaigns", source, moved, question="Save the channels")
 
 
-COLUMNS = Screen("columns", "Columns", columns_context, actions={"assign_columns": assign_columns}, tab="data")
+COLUMNS = Screen("columns", "Columns", columns_context, money_forms, {"assign_columns": assign_columns}, tab="data")
 CAMPAIGNS = Screen("campaigns", "Campaigns", campaigns_context, actions={"sort_campaigns": sort_campaigns}, tab="data")
