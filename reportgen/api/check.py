@@ -8,12 +8,12 @@ from reportgen.api.inputs import ConfigSource, DataLike, Progress, settings_and_
 from reportgen.config.load import Settings
 from reportgen.config.models import Config
 from reportgen.problems import DataError, Problem, ReportError
-from reportgen.schema.budget import Approval
 from reportgen.schema.ledger import Balance, FileRecord
 
 if TYPE_CHECKING:
     from reportgen.api.accounts import FileAccount
     from reportgen.ingest.table import CleanTable, LeftOut
+    from reportgen.schema.budget import Approval
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class TableSummary:
     files: tuple[FileRecord, ...]
     ledger: tuple[Balance, ...]
     accounts: tuple["FileAccount", ...]  # the ledger again, with a file that several channels share shown once
-    approved: tuple[Approval, ...]  # each has its `spend` filled in, also where it is given by channel
+    approved: tuple["Approval", ...]  # each has its `spend` filled in, also where it is given by channel
     left_out: tuple["LeftOut", ...]
     notes: tuple[str, ...]
     rows_read: int
@@ -88,7 +88,7 @@ def check(config: ConfigSource, data: DataLike = None, *, progress: Progress | N
     return Checked(summaries, tuple(obstacles(tables, sources)), tables, settings)
 
 
-def _summary(table: "CleanTable", approved: tuple[Approval, ...], settings: Settings) -> TableSummary:
+def _summary(table: "CleanTable", approved: tuple["Approval", ...], settings: Settings) -> TableSummary:
     from reportgen.api.accounts import file_accounts
     from reportgen.dataset.reported_period import choose_period
 

@@ -56,7 +56,7 @@ def progress() -> Iterator[Callable[[str, float], None]]:
 def show_brief(written: "Written") -> None:
     say(written.headline)
     for finding in written.figures.findings:
-        say(f"{finding.severity}: {finding.message}", 2)
+        say(f"{finding.severity}: {finding.title}. {finding.message}", 2)
     say()
     if written.earlier:
         say(f"The earlier build was moved to {written.earlier}")
@@ -71,7 +71,7 @@ def show_batch(batch: "BatchWritten") -> None:
     for figures in batch.briefs.values():
         say(f"{figures.about.group}: {headline(figures)}")
         for finding in (finding for finding in figures.findings if finding.severity == "warning"):
-            say(f"warning: {finding.message}", 2)
+            say(f"warning: {finding.title}. {finding.message}", 2)
     if batch.briefs:
         say()
         say(str(batch.folder / "index.html"))

@@ -61,7 +61,7 @@ def test_from_downloads_to_two_quarters_briefs(app, page, look):
 
     page.get_by_role("link", name="Next: tell us about the business").click()
     page.get_by_label("Profit margin").fill("45%")
-    page.get_by_label("Currency").select_option("USD")
+    page.get_by_label("Currency", exact=True).select_option("USD")
     page.locator("#money").get_by_role("button", name="Save").click()
     page.locator("#budget").get_by_label("Period").fill("2026-Q3")
     page.get_by_label("Total spend").fill("36,000")

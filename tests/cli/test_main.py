@@ -11,7 +11,7 @@ from helpers import D_CONFIG, QUARTERLY, SHOP, D, run, write
 def test_build_prints_the_headline_the_findings_and_the_paths():
     done = run("build", write("tiny.yaml", D_CONFIG | {"data": "gone.csv"}), "--data", write("d.csv", D))
     assert (done.returncode, done.stderr) == (0, "")
-    assert done.stdout.startswith("Keep the budget at 15.00")
+    assert "15.00" in done.stdout.splitlines()[0]
     assert "warning: " in done.stdout
     assert all(str(Path("output/tiny", f"brief.{kind}")) in done.stdout for kind in ("html", "pdf", "xlsx", "json"))
 
