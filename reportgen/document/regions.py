@@ -61,14 +61,15 @@ def _spans(context: Context) -> list[Span]:
 def _regions(context: Context, pooling: Pooling) -> Topic:
     say = context.words("regions")
     spans = _spans(context)
-    text = paragraph(pooling_sentence(context), say("drawn_together") if spans else None)
+    text = paragraph(pooling_sentence(context))
     foot = paragraph(
+        say("foot.drawn_together") if spans else None,
         say("foot.largest") if len(context.figures.regions) > MOST_NAMED else None,
         say("foot.regional_only") if spans and context.printed.budgets.unit.round(pooling.spend_elsewhere) else None,
         say("foot.left_out", names=listing(pooling.left_out)) if pooling.left_out and spans else None,
         role="foot",
     )
-    return Topic.of("regions", _heading(context, spans), text, _chart(context, spans), _table(context, pooling), foot)
+    return Topic.of("regions", _heading(context, spans), text, _table(context, pooling), foot, _chart(context, spans))
 
 
 def _heading(context: Context, spans: list[Span]) -> str:

@@ -10,19 +10,19 @@ from reportgen.dataset.axes import ChannelGroup
 
 @dataclass(frozen=True)
 class RegionalPrior:
-    """What is assumed when regions are compared. docs/regions.md gives the reasons."""
+    """This class holds what is assumed when regions are compared. docs/regions.md describes the model."""
 
     spread: float = 0.3  # the first guess at how a channel's effectiveness differs between regions, as a share
     control_spread: float = 0.01  # likewise for the effect of a control's standard deviation, as a share of the base
     guess_weight: float = 2  # each guess counts as this many regions
     endogeneity_spread: float = 1.2  # of the elasticity of a region's spend to its own demand, whose mean is zero
-    passing_endogeneity_spread: float = 0.4  # likewise for the demand of a single step
+    passing_endogeneity_spread: float = 0.2  # likewise for the demand of a single step
     followed_weeks: tuple[float, ...] = (1.2, 4)  # spend may also follow demand averaged over bells of these widths
     shared_endogeneity: float = 0.5  # the spread of an elasticity that all channels share, over that of their own
-    hidden_endogeneity: float = 0.1  # the part of that bias which cannot be told from an effect by its timing
-    hidden_in_proof: float = 0.18  # replaces it when a channel is judged clear or not
+    hidden_endogeneity: float = 0.05  # the part of that bias which cannot be told from an effect by its timing
+    hidden_in_proof: float = 0.2  # replaces it when a channel is judged clear or not
     shape_error: float = 0.2  # replaces the media's, as the contrasts narrow all but the curve's unseen part near zero
-    transfer: float = 0.1  # the relative error of carrying a return from the contrasts to the whole market
+    transfer: float = 0.05  # the relative error of carrying a return to the whole market, as ads spill over borders
     # A region's errors are given the likeliest of these settings.
     weekly_autocorrelations: tuple[float, ...] = (0.3, 0.5, 0.65, 0.8, 0.9)
     persistent_shares: tuple[float, ...] = (0.02, 0.15, 0.35, 0.55, 0.75, 0.9)

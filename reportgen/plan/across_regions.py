@@ -20,6 +20,7 @@ NEEDED_CHANCE = 0.9  # that a channel's moves gain, taken together
 HURDLE = 0.05  # money leaves or enters a region only while the return there is this share away from the others'
 STEPS = 6  # the amounts that are tried on each side of a region's usual share
 HALVINGS = 50
+GAIN_ERROR = 0.12  # relative, since a region's sales only stand in for its size; more regions do not average it out
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ def split_by_region(planner: Planner, amounts: dict[str, float]) -> dict[str, Re
             curves = _RegionalCurves(line.response, regional, market.sizes, amounts[label] * exposure_shares)
             is_free = np.isin(np.arange(len(start)), market.compared)
             multiples = _best_multiples(curves, start, plan.max_change * is_free)
+            # Every channel gets the same random numbers, as a region that is misjudged is misjudged for them all.
             gain, draws = curves.gain(multiples, np.random.default_rng(model.spec.seed))
             if gain > 0 and np.mean(draws > 0) >= NEEDED_CHANCE:
                 splits[label] = RegionalSplit(usual, start, start * multiples, "moved", gain, draws)
@@ -88,6 +90,7 @@ class _RegionalCurves:
         """Return the gain from these (region,) multiples, and its posterior draws."""
         before, after = (self._draws(np.minimum(self._at_market_size * m, self._draws.x[-1])) for m in (1, multiples))
         draws = ((after - before).T * self._regional.draws(before.shape[1], rng)) @ self._sizes
+        draws *= rng.lognormal(0, GAIN_ERROR, len(draws))
         return float(np.sum(self.at(multiples) - self.at(np.ones(1)))), draws
 
 

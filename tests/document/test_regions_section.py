@@ -49,7 +49,7 @@ def test_the_regions_add_up_to_the_national_totals_at_any_size(national, count, 
     assert adds_up(table, "Sales", "Spend")
     assert column(table, "Spend")[-1] == round(national.period.spend)
     assert texts(table, "Incremental ROAS")[0] == "–"
-    assert isinstance(section.topic("regions").blocks[1].chart, chart)
+    assert isinstance(section.topic("regions").blocks[-1].chart, chart)
 
 
 def test_regions_that_were_only_summed_get_no_return_and_the_brief_says_why(national):

@@ -17,7 +17,10 @@ MAD_TO_SD = 1.4826
 
 
 class RegionalComparison:
-    """Its arrays are (..., compared region, step), divided by the region's size and the scale of the step's errors."""
+    """This class holds the contrasts' noise and variances, which it learns in turn.
+
+    Its arrays are (..., compared region, step), divided by the region's size and the scale of the step's errors.
+    """
 
     def __init__(self, market: RegionalMarket, national: NationalModel, informed: list[int], media: Array) -> None:
         """`media` is what each effect adds by the national fit, and the contrasts inform those at `informed`."""

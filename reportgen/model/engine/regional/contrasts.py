@@ -13,6 +13,8 @@ from reportgen.model.engine.regional.noise import LocalNoise
 
 
 class Contrasts:
+    """This class takes inner products between regional series, net of the levels and the local coefficients."""
+
     def __init__(self, noise: LocalNoise, local: Array, variances: Array, weights: Array) -> None:
         """`local` is (column, region, step) and `variances` (column,). `weights` is (sum, region, column)."""
         self._noise = noise
