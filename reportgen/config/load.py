@@ -16,6 +16,7 @@ from reportgen.config.rules import cross_check
 from reportgen.config.section import ConfigSection
 from reportgen.config.yaml_file import YamlFile
 from reportgen.problems import ConfigError, KeyPath, Place, Problem
+from reportgen.problems.addresses import hidden_if_address
 
 ConfigLike = str | os.PathLike[str] | Mapping[str, Any]
 PLACEHOLDERS = {"outcome": "outcome", "channels": ["channel"]}  # for required keys that are invalid
@@ -125,7 +126,7 @@ def _validate(raw: dict[str, Any], mistakes: list[Problem]) -> tuple[Config, set
 
 def _explain(error: ErrorDetails) -> Problem:
     """Return one of pydantic's errors as a problem in the user's terms."""
-    path = tuple(part for part in error["loc"] if part not in ("<plain>", "<nested>", "[key]"))
+    path = tuple(hidden_if_address(part) for part in error["loc"] if part not in ("<plain>", "<nested>", "[key]"))
     key = str(next((part for part in reversed(path) if isinstance(part, str)), path[-1]))
     kind, context, place = error["type"], error.get("ctx", {}), Place(key=path)
     if kind == "missing":

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
+from reportgen.config.database import USUAL_TIMEOUT, Address, Query
 from reportgen.config.section import ConfigSection
 from reportgen.config.values import (
     Currency,
@@ -58,6 +59,14 @@ class Formula(ConfigSection):
     @property
     def headings(self) -> list[str]:
         return [self.count] if self.count else [*self.add, *self.subtract, *self.multiply]
+
+    def with_headings(self, headings: list[str]) -> "Formula":
+        """Return the same formula of other columns, which are given in the order of `headings`."""
+        if self.count:
+            return Formula.model_construct(count=headings[0])
+        if self.multiply:
+            return Formula.model_construct(multiply=headings)
+        return Formula.model_construct(add=headings[: len(self.add)], subtract=headings[len(self.add) :])
 
     def __str__(self) -> str:
         if self.count:
@@ -134,8 +143,16 @@ class FileKeys(ConfigSection):
 
 
 class Source(FileKeys):
-    file: Files
+    file: Files | None = None
     """A file, a pattern such as google-*.csv, or a list of those."""
+    database: Address | None = Field(None, repr=False)
+    """In place of `file`: a SQLAlchemy URL, or {env: NAME} for a variable that holds one."""
+    table: Name | None = None
+    """The database's table or view, such as ad_reporting.campaign_report."""
+    query: Query | None = Field(None, repr=False)
+    """In place of `table`: one SELECT."""
+    timeout: Annotated[float, Field(gt=0, le=86_400)] | None = None
+    """How many seconds the database may take. Unset: 600."""
     locale: LocaleName | None = None
     """Settles this source's code page, numbers and dates. Unset: the config's `locale`."""
     outside: Annotated[Literal["zero"], one_of("zero")] | None = None
@@ -147,4 +164,8 @@ class Source(FileKeys):
 
     @property
     def patterns(self) -> list[str]:
-        return [self.file] if isinstance(self.file, str) else self.file
+        return [self.file] if isinstance(self.file, str) else self.file or []
+
+    @property
+    def seconds_allowed(self) -> float:
+        return self.timeout or USUAL_TIMEOUT

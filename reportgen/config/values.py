@@ -14,6 +14,7 @@ from reportgen.config.mistakes import nearest
 from reportgen.config.names import fold, printable
 from reportgen.config.number_forms import LARGEST, readings
 from reportgen.problems import suggest
+from reportgen.problems.addresses import ADDRESS
 
 LARGEST_SCALE = 1e12
 
@@ -86,6 +87,8 @@ def _month(value: Any) -> str:
 
 
 def _path(value: Any) -> Any:
+    if isinstance(value, str) and ADDRESS.match(value):
+        refuse("address_as_file")
     if isinstance(value, str) and printable(value) != value.strip():
         refuse("backslash_in_quotes")
     return str(value) if hasattr(value, "__fspath__") else value

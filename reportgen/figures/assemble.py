@@ -1,12 +1,10 @@
 """Turn a clean table into a frozen brief: fit the models, plan, and gather the figures and findings."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
-from pathlib import PureWindowsPath
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -16,7 +14,6 @@ from reportgen.analysis.attribution import attribute
 from reportgen.analysis.readiness import checked_dataset
 from reportgen.archive.previous import check_same_business
 from reportgen.archive.renamed import with_all_matched
-from reportgen.config.commentary import names_a_file
 from reportgen.config.load import Settings
 from reportgen.config.models import Config
 from reportgen.config.names import printable
@@ -29,6 +26,7 @@ from reportgen.figures.pacing import pacing
 from reportgen.figures.platform_figures import outcome_is_claimed, with_platform_figures
 from reportgen.figures.region_figures import by_region
 from reportgen.figures.scorecard import campaigns, scorecard
+from reportgen.figures.settings_used import settings_used
 from reportgen.figures.tie_out import tie_out
 from reportgen.figures.timeline import timeline_of
 from reportgen.findings.data import data_findings
@@ -101,7 +99,7 @@ def report(
     alone = line_figures.alone(dataset, config.budgets)
     together, credited = line_figures.together(dataset, analysis.screening)
 
-    settings_json = _settings_used(with_converted_spend(table, settings), dataset)
+    settings_json = settings_used(with_converted_spend(table, settings), dataset)
     attached = analysis.kept("tables", lambda: _tables(table, dataset, config), config.attach_data)
     channels = channel_figures.channels(analysis, now, planned, config.margin)
     regions, pooling = by_region(analysis, now, table.regions, config)
@@ -158,7 +156,8 @@ def report(
     ]
     figures = replace(figures, findings=tuple(sorted(findings, key=lambda finding: finding.severity != "warning")))
     detail = make_detail(analysis, now, figures, planned, config.fiscal_year_start)
-    return Brief(figures, detail, look, settings_json, *(attached if config.attach_data else (None,) * len(attached)))
+    tables = attached if config.attach_data else (None, None, None, None)
+    return Brief(figures, detail, look, settings_json, *tables, summed_rows=table.summed_rows)
 
 
 class _Tables(NamedTuple):
@@ -217,27 +216,3 @@ def _notes(table: CleanTable, dataset: Dataset, settings: Settings, published: P
     if config.previous and not published:
         notes.append(say("appendix.data.no_previous"))
     return tuple(notes)
-
-
-def _settings_used(settings: Settings, dataset: Dataset) -> bytes:
-    """Return a config that rebuilds this brief, with its period and country spelled out and no folder names."""
-    used: dict[str, Any] = settings.config.model_dump(mode="json", by_alias=True, exclude_none=True, exclude={"groups"})
-    holders = [(used, "data"), (used, "previous"), (used, "templates"), (used["brand"], "logo")]
-    holders += [(used["approved_budget"], "file")] if "approved_budget" in used else []
-    holders += [(source, "file") for source in used["data"]] if settings.config.sources else []
-    holders += [(used["commentary"], key) for key, text in used["commentary"].items() if names_a_file(text)]
-    for holder, key in holders:
-        if isinstance(holder.get(key), str):
-            holder[key] = _file_name(holder[key])
-    for source in used["data"] if settings.config.sources else ():
-        if isinstance(source.get("file"), list):
-            source["file"] = list(map(_file_name, source["file"]))
-    if dataset.calendar and not isinstance(used.get("period"), dict):
-        used["period"] = dataset.period.label if dataset.period else "all"
-    if dataset.country:
-        used["country"] = dataset.country
-    return json.dumps(used, indent=2, ensure_ascii=False).encode() + b"\n"
-
-
-def _file_name(path: str) -> str:
-    return PureWindowsPath(path).name or "."

@@ -1,13 +1,8 @@
 """Helpers for the questions that the reader asks when the files cannot settle something."""
 
-from collections.abc import Iterable
-from itertools import islice
 from typing import Any
 
 from reportgen.problems import Change, Choice, KeyPath
-from reportgen.wording import say
-
-LINES_SHOWN = 5
 
 
 def answers(code: str, key: KeyPath, *values: str) -> list[Choice]:
@@ -20,8 +15,6 @@ def confirmation(code: str, name: str) -> Choice:
     return Choice.of(code, Change("add", ("confirmed",), name))
 
 
-def at_stake(lines: Iterable[int], count: int, amount: float) -> dict[str, Any]:
+def at_stake(lines: str, count: int, amount: float) -> dict[str, Any]:
     """Return the values with which a question shows its rows and their money."""
-    shown = list(islice(lines, LINES_SHOWN))
-    named = say("ledger.lines.numbers", count=len(shown), lines=", ".join(map(str, shown)))
-    return {"lines": named, "count": int(count), "amount": float(amount)}
+    return {"lines": lines, "count": int(count), "amount": float(amount)}

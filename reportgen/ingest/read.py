@@ -1,7 +1,9 @@
 """This module reads the config's files into one clean table, or into one for each group."""
 
+import hashlib
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,7 @@ from reportgen.arrays import Array
 from reportgen.config.load import Settings
 from reportgen.config.names import fold
 from reportgen.config.statuses import status_rules
+from reportgen.ingest.exports.files import FileRows
 from reportgen.ingest.exports.tallies import days_of
 from reportgen.ingest.joining.balances import balances, unclaimed
 from reportgen.ingest.joining.by_region import by_region
@@ -29,8 +32,11 @@ from reportgen.ingest.sources.source_rows import SourceRows, is_counted, with_fa
 from reportgen.ingest.table import CleanTable
 from reportgen.periods import Calendar
 from reportgen.problems import DataError, Place, Problem, quote, suggest
-from reportgen.schema.ledger import Balance, Fate, FileRecord
+from reportgen.schema.ledger import SUMMED_ROWS_FILE, Balance, Fate, FileRecord
 from reportgen.wording import say
+
+if TYPE_CHECKING:
+    from reportgen.ingest.database.sources import DatabaseSources
 
 MOST_GROUPS = 2_000
 NAMES_SHOWN = 12
@@ -56,7 +62,11 @@ class SourceSet:
         problems: list[Problem] = []
         for place, source in enumerate(config.all_sources):
             try:
-                files = find_files(settings, place, source.file) if given is None else given.get(place)
+                if source.database:
+                    saved = None if given is None else given.get(place, [])
+                    self.sources.append(self._databases.read(place, saved, progress))
+                    continue
+                files = find_files(settings, place, source.patterns) if given is None else given.get(place)
                 if not files:
                     raise DataError(Problem("file_not_given", Place(source.patterns[0])))
                 self.sources.append(read_source(settings, place, source, files, progress))
@@ -69,6 +79,12 @@ class SourceSet:
         problems = [*money_problems(self.money, settings), *unmatched_regions(self.sources)]
         if problems := [*problems, *([] if inspecting else self.stale)]:
             raise DataError(*problems)
+
+    @cached_property
+    def _databases(self) -> "DatabaseSources":
+        from reportgen.ingest.database.sources import DatabaseSources
+
+        return DatabaseSources(self.settings, self._inspecting)
 
     @cached_property
     def _rows_by_group(self) -> list[dict[str, Array]]:
@@ -131,11 +147,13 @@ class SourceSet:
             calendar = Calendar(calendar.grain, calendar.date_of(int(known[0])), calendar.week_ending)
         parts = [name for name in config.spend_parts if name not in config.amount_columns]
         pairs = list(zip(self.money, owned, strict=True))
+        summed = [source for source in self.sources if source.keys.database and not self._inspecting]
+        saved = {source.position: self._databases.to_save(source, key) for source in summed}
         return CleanTable(
             frame=frame[[*config.amount_columns, *config.controls]],
             calendar=calendar,
             rows_read=len(known) + len(left_out),
-            files=tuple(record for money, tallies in pairs for record in self._records(money.source, tallies)),
+            files=tuple(record for money, tallies in pairs for record in self._records(money.source, tallies, saved)),
             left_out=left_out,
             notes=(*merged.notes, *(note for pair in pairs for note in _notes(*pair))),
             days=joined.days,
@@ -147,6 +165,7 @@ class SourceSet:
             campaigns=campaigns,
             spend_currencies={name: money.currencies_of(name) for money in self.money for name in money.spend},
             spend_fees={name: source.keys.fee or 0 for source in self.sources for name in source.spend},
+            summed_rows={SUMMED_ROWS_FILE.format(position + 1): content for position, content in saved.items()},
         )
 
     def _undated(self, tallies: pd.DataFrame) -> Joined:
@@ -179,7 +198,7 @@ class SourceSet:
                 counted[names[0]] = money.converted(tallies[is_counted(tallies)], names[0]).sum()
             yield from balances(money, tallies, counted, group, self._inspecting)
 
-    def _records(self, source: SourceRows, tallies: pd.DataFrame) -> Iterator[FileRecord]:
+    def _records(self, source: SourceRows, tallies: pd.DataFrame, saved: dict[int, bytes]) -> Iterator[FileRecord]:
         fates = tallies["fate"].to_numpy()
         rows = tallies["rows"].to_numpy() * (self._inspecting | (fates != Fate.FILTERED))
         not_asked_for = np.isin(fates, (Fate.FILTERED, Fate.BLANK_FILTER, Fate.UNCLAIMED))
@@ -189,11 +208,16 @@ class SourceSet:
                 yield FileRecord(
                     name=file.name,
                     source=source.position,
-                    sha256=None if self._inspecting else file.sha256,  # it costs another pass over the file
+                    sha256=self._fingerprint(file, saved.get(source.position)),
                     rows=int(rows[mine].sum()),
                     filtered=int(rows[mine & not_asked_for].sum()),
                     set_aside=file.set_aside,
                 )
+
+    def _fingerprint(self, file: FileRows, summed_rows: bytes | None) -> str | None:
+        if self._inspecting:  # it would cost another pass over the file
+            return None
+        return hashlib.sha256(summed_rows).hexdigest() if summed_rows else file.sha256
 
 
 def _notes(money: Money, tallies: pd.DataFrame) -> Iterator[str]:
@@ -201,6 +225,8 @@ def _notes(money: Money, tallies: pd.DataFrame) -> Iterator[str]:
     fates = tallies["fate"].to_numpy()
     for at in np.unique(tallies["file"]):
         yield from source.files[at].notes
+    if source.keys.database:
+        yield say("ledger.note.summed", source=source.name, file=SUMMED_ROWS_FILE.format(source.position + 1))
     yield from money.notes()
     if "name" in tallies and (unused := sorted(tallies["name"][fates == Fate.UNCLAIMED].unique())):
         yield say("ledger.note.unused_names", source=source.name, names=", ".join(map(quote, unused[:NAMES_SHOWN])))

@@ -107,6 +107,7 @@ class CleanTable:
     campaigns: Campaigns | None = None
     spend_currencies: dict[str, frozenset[str]] = field(default_factory=dict)  # by spend column, as its files have it
     spend_fees: dict[str, float] = field(default_factory=dict)  # by spend column, as a share
+    summed_rows: dict[str, bytes] = field(default_factory=dict)  # what databases gave, by the name of its file
 
     def to_csv(self, config: Config, rows: int | None = None, group: str | None = None) -> str:
         """Return the table as CSV that the config can read back, with each channel's parts beside their sum."""

@@ -4,6 +4,8 @@ import json
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from reportgen.problems.addresses import hidden_if_address
+
 KeyPath = tuple[str | int, ...]  # such as ("data", 0, "unless"), where a number is a position in a list
 
 
@@ -19,7 +21,7 @@ class Change:
     def __str__(self) -> str:
         """Return the change as an instruction to someone who edits the config by hand."""
         key = " > ".join(f"entry {step + 1}" if isinstance(step, int) else step for step in self.key)
-        value = json.dumps(self.value, ensure_ascii=False, default=str)
+        value = json.dumps(hidden_if_address(self.value), ensure_ascii=False, default=str)
         instructions = {
             "set": f"set {key} to {value}",
             "add": f"add {value} to {key}",

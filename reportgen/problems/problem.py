@@ -5,6 +5,7 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from reportgen.problems.addresses import hidden_if_address
 from reportgen.problems.edits import Change, Edit, KeyPath
 from reportgen.problems.sentences import quote, sentence
 
@@ -62,6 +63,7 @@ class Problem:
     choices: tuple[Choice, ...] = field(compare=False)
 
     def __init__(self, name: str, place: Place | None = None, /, choices: Iterable[Choice] = (), **values: Any) -> None:
+        values = {key: hidden_if_address(value) for key, value in values.items()}
         fields = {"code": name.partition(".")[0], "place": place or Place(), "message": sentence(name, values)}
         vars(self).update(fields, name=name, values=values, choices=tuple(choices))
 

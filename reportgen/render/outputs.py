@@ -59,6 +59,8 @@ def render(brief: "Brief", formats: list[str]) -> Outputs:
 
         outputs.files["brief.pptx"], notices = render_slides(brief)
         outputs.notices += notices
+    if outputs.files:
+        outputs.files |= brief.summed_rows
     return outputs
 
 

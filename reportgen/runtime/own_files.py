@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reportgen.problems import DataError
+from reportgen.schema.ledger import SUMMED_ROWS_MARK
 
 if TYPE_CHECKING:
     from reportgen.schema.brief import Brief
@@ -35,7 +36,8 @@ class Origin:
     def of(cls, brief: "Brief") -> "Origin":
         data = {file.sha256 for file in brief.figures.record.files if file.sha256}
         templates = {sha256(text.encode()).hexdigest() for text in brief.look.templates.values()}
-        return cls(brief.fingerprint, frozenset(data | templates))
+        saved = {sha256(content).hexdigest() for content in brief.summed_rows.values()}
+        return cls(brief.fingerprint, frozenset((data - saved) | templates))
 
     def has_input(self, content: bytes) -> bool:
         return sha256(content).hexdigest() in self.inputs
@@ -65,6 +67,8 @@ def is_ours(path: Path, content: bytes) -> bool:
         return bool(_office_fingerprint(path.suffix, content))
     if path.suffix == ".html":
         return _is_our_page(content)
+    if path.suffix == ".parquet":
+        return SUMMED_ROWS_MARK in content
     if path.suffix == ".pdf":
         return _are_figures(_attached_figures(path))
     return _are_figures(content)

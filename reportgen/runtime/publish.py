@@ -13,6 +13,7 @@ from reportgen.render.outputs import FORMATS
 from reportgen.runtime.folder_lock import locked
 from reportgen.runtime.interrupts import uninterrupted
 from reportgen.runtime.own_files import Origin, is_ours, marked
+from reportgen.schema.ledger import SUMMED_ROWS_FILE
 
 BRIEF_FILES = tuple(f"brief.{name}" for name in FORMATS)
 EARLIER = "earlier"
@@ -60,7 +61,8 @@ class Destination:
         """Return the files of an earlier build. Any other file stays, and stops this build if it is in the way."""
         own: dict[str, bytes] = {}
         in_the_way: list[Problem] = []
-        for name in dict.fromkeys((*BRIEF_FILES, *files)):
+        summed_rows = sorted(path.name for path in self._folder.glob(SUMMED_ROWS_FILE.format("*")))
+        for name in dict.fromkeys((*BRIEF_FILES, *summed_rows, *files)):
             path = self._folder / name
             if not path.exists():
                 continue

@@ -94,6 +94,7 @@ class Brief:
     attached_days: bytes | None
     attached_regions: bytes | None
     attached_campaigns: bytes | None = None
+    summed_rows: dict[str, bytes] = field(default_factory=dict)  # what databases gave, by the name of its file
 
     @cached_property
     def json(self) -> bytes:

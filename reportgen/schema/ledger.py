@@ -6,6 +6,9 @@ from enum import IntEnum, auto
 
 from reportgen.wording import say
 
+SUMMED_ROWS_FILE = "database-{}.parquet"  # with the source's number, counted from 1
+SUMMED_ROWS_MARK = b"reportgen.summed_rows"  # the key under which such a file describes itself
+
 
 class Fate(IntEnum):
     """What became of a row. Its name in lower case is the `kind` of a ledger entry."""

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from reportgen.problems import Problem
 from reportgen.schema.figures import Figures
+from reportgen.schema.ledger import SUMMED_ROWS_FILE
 from reportgen.verification.outcome import Checklist
 
 
@@ -13,10 +14,10 @@ def _fingerprints(paths: list[Path]) -> dict[Path, str]:
     return {path: fingerprint(path) for path in paths}
 
 
-def _find(name: str, sha256: str | None, prints: dict[Path, str]) -> Path | None:
+def _find(name: str, sha256: str | None, prints: dict[Path, str], saved_as: str = "") -> Path | None:
     """Return the file with this fingerprint, or else with this name, which a sheet's name may follow."""
     same = [path for path in prints if prints[path] == sha256]
-    named = [path for path in prints if f"{name},".startswith(f"{path.name},")]
+    named = [path for path in prints if f"{name},".startswith(f"{path.name},") or path.name == saved_as]
     return next(iter(same or named), None)
 
 
@@ -43,7 +44,7 @@ def match_files(data: list[Path], figures: Figures, checks: Checklist) -> dict[i
     unclaimed = dict(prints)
     found = {}
     for at, record in enumerate(records):
-        if match := _find(record.name, record.sha256, prints):
+        if match := _find(record.name, record.sha256, prints, SUMMED_ROWS_FILE.format(record.source + 1)):
             found[at] = match
             unclaimed.pop(match, None)
     lacking = [at for at in range(len(records)) if at not in found]

@@ -78,7 +78,7 @@ def read_file(file: Path | pd.DataFrame, request: Request, progress: Progress | 
         if unclear := scan.keys.clocks[layout.date].unclear_order:
             choices = answers("ambiguous_date", request.locale_key, "en_GB", "en_US")
             rows.problems.append(Problem("ambiguous_date.stamp", layout.sheet.file, choices, text=unclear))
-    if problems := rows.problems + _unnamed(rows.data, layout):
+    if problems := rows.problems + unnamed_rows(rows.data, layout):
         raise DataError(*problems)
 
     rows.put_aside("repeated row", duplicates.lines.tolist() if duplicates else [])
@@ -121,7 +121,7 @@ def _scan_once_each(layout: Layout, request: Request, progress: Progress | None)
         return Scan(layout, request, progress, duplicates=repeats), repeats
     sheet = layout.sheet
     choices = answers(repeats.code, (*request.key, "duplicates"), "drop", "keep")
-    facts = at_stake(map(sheet.row_of, repeats.lines), len(repeats.lines), repeats.amount)
+    facts = at_stake(sheet.mention(repeats.lines), len(repeats.lines), repeats.amount)
     original = f"{sheet.line_word} {sheet.row_of(repeats.original)}"
     raise DataError(Problem(repeats.code, sheet.place(repeats.lines[0]), choices, original=original, **facts))
 
@@ -138,7 +138,7 @@ def _pasted(scan: Scan) -> Repeats | None:
     return scan.prints.repeats(is_dated=True, entries=0 if has_few_prices else entries)
 
 
-def _unnamed(tallies: pd.DataFrame, layout: Layout) -> list[Problem]:
+def unnamed_rows(tallies: pd.DataFrame, layout: Layout) -> list[Problem]:
     if layout.pivot is None:
         return []
     is_unnamed = (tallies["name"] == "") & (tallies["fate"] == Fate.COUNTED) & (tallies["doubt"] == "")

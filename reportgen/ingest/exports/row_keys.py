@@ -63,15 +63,9 @@ class RowKeys:
         return fates
 
     def _fate(self, text: str, at: int) -> Fate:
-        """A row that `where` misses only through a blank cell may still be ours, unlike one with another value."""
-        wanted = _matching(text, self._layout.where.get(at, ()))
-        unwanted = _matching(text, self._layout.unless.get(at, ()))
-        self.matched.update((at, pattern) for pattern in wanted + unwanted)
-        if unwanted:
-            return Fate.FILTERED
-        if wanted or at not in self._layout.where:
-            return Fate.COUNTED
-        return Fate.BLANK_FILTER if NO_VALUE.fullmatch(fold(text)) else Fate.FILTERED
+        wanted, unwanted = self._layout.where.get(at, ()), self._layout.unless.get(at, ())
+        self.matched.update((at, pattern) for pattern in matching(text, wanted) + matching(text, unwanted))
+        return fate_of(text, wanted, unwanted)
 
     def of(
         self, block: RowBlock, fates: Array, categories: dict[str, int]
@@ -125,8 +119,17 @@ class RowKeys:
         return pc.binary_join_element_wise(*cells, " ")
 
 
+def fate_of(text: str, wanted: tuple[str, ...], unwanted: tuple[str, ...]) -> Fate:
+    """A row that `where` misses only through a blank cell may still be ours, unlike one with another value."""
+    if matching(text, unwanted):
+        return Fate.FILTERED
+    if not wanted or matching(text, wanted):
+        return Fate.COUNTED
+    return Fate.BLANK_FILTER if NO_VALUE.fullmatch(fold(text)) else Fate.FILTERED
+
+
 @lru_cache(maxsize=20_000)
-def _matching(text: str, patterns: tuple[str, ...]) -> list[str]:
+def matching(text: str, patterns: tuple[str, ...]) -> list[str]:
     return [pattern for pattern in patterns if matches(text, pattern) or (pattern == "(blank)" and not text.strip())]
 
 

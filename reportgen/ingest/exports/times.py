@@ -28,13 +28,17 @@ def with_unix_times_written(cells: pa.Array) -> pa.Array:
     return pc.coalesce(pc.binary_join_element_wise(moments.cast(pa.string()), "UTC", " "), cells)
 
 
+def says_utc(heading: str) -> bool:
+    return bool(re.search(r"(?i)(?<![a-z])(utc|gmt)(?![a-z]|\s*[+-])", heading))
+
+
 class DayReader:
     """Reads one column of dates or time stamps. `zone` is the config's `timezone`."""
 
     def __init__(self, heading: str, zone: str | None, locale: str | None) -> None:
         self._zone = zone
         self._locale = locale
-        self._heading_says_utc = bool(re.search(r"(?i)(?<![a-z])(utc|gmt)(?![a-z]|\s*[+-])", heading))
+        self._heading_says_utc = says_utc(heading)
         self._first_texts: list[str] = []
         self._next_day_times: list[str] = []
         self._are_dates = False  # every time is midnight, which is how many programs write a plain date

@@ -10,6 +10,7 @@ from reportgen.config.names import fold
 from reportgen.ingest.exports.tallies import NO_LINE
 from reportgen.ingest.joining.balances import tidy
 from reportgen.ingest.questions import answers
+from reportgen.ingest.readers.sheet import LINES_MENTIONED
 from reportgen.ingest.sources.money import Money
 from reportgen.ingest.sources.source_rows import SourceRows
 from reportgen.ingest.table import LeftOut
@@ -64,7 +65,7 @@ class Merged:
 
     def _blanks(self, source: SourceRows, tallies: pd.DataFrame, places: np.ndarray, name: str, config: Config) -> None:
         lines, files = tallies[f"blank:{name}"].to_numpy(), tallies["file"].to_numpy()
-        is_outcome, zeroed = name == config.outcome.column, set[int]()
+        is_outcome, zeroed = name == config.outcome.column, list[int]()
         for at in np.flatnonzero(lines != NO_LINE).tolist():
             row, cell = int(places[at]), source.files[files[at]].cell(int(lines[at]), name)
             if is_outcome or config.blank_spend == "skip" or row in self.left_out:
@@ -73,14 +74,15 @@ class Merged:
                     row, LeftOut(cell, name, self.calendar.date_of(row) if self.calendar else None)
                 )
             elif config.blank_spend == "zero":
-                zeroed.add(source.files[files[at]].layout.sheet.row_of(int(lines[at])))
+                zeroed.append(at)
             else:
                 choices = answers("blank_amount", ("blank_spend",), "zero", "skip")
                 kind = "spend" if name in config.spend_parts else "count"
                 self.problems.append(Problem("blank_amount", cell, choices, kind=kind))
         if zeroed:
-            shown = ", ".join(map(str, sorted(zeroed)[:8]))
-            shown = say("ledger.lines.more", lines=shown) if len(zeroed) > 8 else shown
+            first_file = files[zeroed[0]]
+            shown = source.files[first_file].layout.sheet.mention(lines[zeroed][files[zeroed] == first_file])
+            shown = say("ledger.lines.more", lines=shown) if len(zeroed) > LINES_MENTIONED else shown
             self.notes.append(say("ledger.note.blank_spend", source=source.name, name=quote(name), lines=shown))
 
     def frame(self, config: Config) -> pd.DataFrame:

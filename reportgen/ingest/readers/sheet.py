@@ -13,10 +13,12 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from reportgen.problems import DataError, Place, Problem
+from reportgen.wording import say
 
 HEAD_ROWS = 100  # the header is looked for in these
 MOST_COLUMNS = 2_000
 BATCH_ROWS = 100_000
+LINES_MENTIONED = 5
 
 Progress = Callable[[str, float], None]  # called with a file's name and the share of it that has been read
 
@@ -50,6 +52,11 @@ class Sheet(ABC):
     def row_of(self, line: int) -> int:
         """Return the row number that a user sees for a line of a block."""
         return line
+
+    def mention(self, lines: Sequence[int] | NDArray[np.int64]) -> str:
+        """Return the words that point a user to the first few of these lines."""
+        shown = list(dict.fromkeys(str(self.row_of(int(line))) for line in lines[:LINES_MENTIONED]))
+        return say("ledger.lines.numbers", count=len(shown), lines=", ".join(shown))
 
     def place(self, line: int) -> Place:
         return replace(self.file, line=int(line))

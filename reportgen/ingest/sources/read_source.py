@@ -63,9 +63,13 @@ def _matching_files(settings: Settings, place: int, name: str) -> list[Path]:
 
 
 def read_source(settings: Settings, place: int, keys: Source, files: Files, progress: Progress | None) -> SourceRows:
-    config = settings.config
-    request = _request(settings, place, keys, is_one_file=len(files) == 1)
-    read = [read_file(file, request, progress) for file in files]
+    request = request_for(settings, place, keys, is_one_file=len(files) == 1)
+    return settled([read_file(file, request, progress) for file in files], place, request, settings.config)
+
+
+def settled(read: list[FileRows], place: int, request: Request, config: Config) -> SourceRows:
+    """Return a source's rows with the fate of each decided, or raise the questions that only the user can answer."""
+    keys = request.source
     name = read[0].name if len(read) == 1 else ", ".join(Path(pattern).name for pattern in keys.patterns)
     source = SourceRows(name, place, request.key, keys, read, _in_one_run(read, request), metrics=request.metrics)
     _stop_for(unmatched_filters(source))
@@ -113,7 +117,7 @@ def _stop_for(problems: Iterator[Problem]) -> None:
         raise DataError(*found)
 
 
-def _request(settings: Settings, place: int, source: Source, is_one_file: bool) -> Request:
+def request_for(settings: Settings, place: int, source: Source, is_one_file: bool = True) -> Request:
     config = settings.config
     columns = {fold(name): column for name, column in source.columns.items()}
     request = Request(

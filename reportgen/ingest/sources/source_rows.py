@@ -137,7 +137,7 @@ class SourceRows:
     def at_stake(self, tallies: pd.DataFrame, name: str | None = None) -> dict[str, Any]:
         """Return the lines (in the first one's file), the number and the money of these tallies, for a question."""
         file = tallies["file"].iloc[0]
-        lines = map(self.files[file].layout.sheet.row_of, tallies["line"][tallies["file"] == file].unique())
+        lines = self.files[file].layout.sheet.mention(tallies["line"][tallies["file"] == file].unique())
         name = name if name is not None else next(iter(self.headings), None)
         return at_stake(lines, tallies["rows"].sum(), tallies[f"sum:{name}"].sum() if name is not None else 0)
 

@@ -1,0 +1,81 @@
+"""This module opens a database so that it can only be read."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.engine import URL, Connection
+
+from reportgen.config.database import AddressVariable
+from reportgen.problems import DataError, Place, Problem
+
+IN_A_FILE = ("sqlite", "duckdb")
+DRIVERS = {"bigquery": "sqlalchemy-bigquery", "snowflake": "snowflake-sqlalchemy", "redshift": "sqlalchemy-redshift"}
+CONNECT_SECONDS = 20
+# A query may read the database's own file and nothing else, and may not lift that rule.
+DUCKDB_SETTINGS = {
+    "enable_external_access": False,
+    "autoinstall_known_extensions": False,
+    "lock_configuration": True,
+}
+
+
+def url_of(address: str | AddressVariable, folder: Path, place: Place) -> URL:
+    """Return the address as a URL, with the path of a database file made absolute."""
+    if isinstance(address, AddressVariable) and not os.environ.get(address.env, "").strip():
+        raise DataError(Problem("database_variable_unset", place, name=address.env))
+    try:
+        url = sa.make_url(address if isinstance(address, str) else os.environ[address.env].strip())
+    except (sa.exc.ArgumentError, ValueError):
+        raise DataError(Problem("database_address_invalid", place)) from None
+    kind = url.get_backend_name()
+    if kind == "postgres":  # hosting services write this, and SQLAlchemy does not know it
+        return url.set(drivername="postgresql")
+    if "@" in (url.host or ""):  # the rest of a password, which must not be looked up as a server's name
+        raise DataError(Problem("database_address_invalid", place))
+    if kind not in IN_A_FILE:
+        return url
+    path = folder / os.path.expanduser((url.database or "").removeprefix("file:"))
+    if not os.path.isfile(path):
+        raise DataError(Problem("database_file_missing", place))
+    return URL.create(kind, database=os.path.abspath(path))  # without options, which could ask for write access
+
+
+@contextmanager
+def read_only_connection(url: URL, place: Place) -> Iterator[Connection]:
+    """Yield a connection whose transaction is never committed, and that cannot write where the database allows that."""
+    kind = url.get_backend_name()
+    try:
+        engine = sa.create_engine(url, poolclass=sa.NullPool, **_engine_options(url))
+    except (sa.exc.NoSuchModuleError, ImportError):
+        code = "database_driver_missing.package" if kind in DRIVERS else "database_driver_missing"
+        raise DataError(Problem(code, place, package=DRIVERS.get(kind))) from None
+    with engine.connect() as connection:
+        if kind == "postgresql":  # one view of the data serves every query of the source
+            connection.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
+        elif kind in ("redshift", "mysql", "mariadb"):
+            connection.exec_driver_sql("START TRANSACTION READ ONLY")
+        yield connection
+
+
+def _engine_options(url: URL) -> dict[str, Any]:
+    kind = url.get_backend_name()
+    if kind == "sqlite":
+        return {"creator": lambda: sqlite3.connect(f"{Path(url.database or '').as_uri()}?mode=ro", uri=True)}
+    if kind == "duckdb":
+        return {"connect_args": {"read_only": True, "config": dict(DUCKDB_SETTINGS)}}
+    if kind == "postgresql" and "connect_timeout" not in url.query and url.get_driver_name().startswith("psycopg"):
+        return {"connect_args": {"connect_timeout": CONNECT_SECONDS}}
+    return {}
+
+
+def cancel(driver_connection: Any) -> None:
+    """Ask the database to stop the query that another thread is waiting for. Drivers name this call differently."""
+    for name in ("interrupt", "cancel_safe", "cancel"):
+        if hasattr(driver_connection, name):
+            getattr(driver_connection, name)()
+            return

@@ -1,0 +1,60 @@
+"""This module turns `where` and `unless` into SQL. Names match as they do in a file, and reach SQL as bound values."""
+
+from dataclasses import dataclass, field
+
+import sqlalchemy as sa
+
+from reportgen.config.names import fold
+from reportgen.ingest.database.expressions import Expressions
+from reportgen.ingest.database.relation import Expression, Relation
+from reportgen.ingest.exports.layout import Layout
+from reportgen.ingest.exports.row_keys import MOST_SUGGESTIONS, fate_of, matching
+from reportgen.problems import DataError, Problem
+from reportgen.schema.ledger import Fate
+
+MOST_LISTED = 10_000  # databases limit the values that one statement may bind
+
+
+@dataclass
+class FilterMatches:
+    """What the filters met, from which a mistyped value is told. Both fields are as in FileRows."""
+
+    values: dict[str, set[str]] = field(default_factory=dict)
+    matched: set[tuple[str, str]] = field(default_factory=set)
+
+
+def fate_of_rows(relation: Relation, expressions: Expressions, layout: Layout) -> tuple[Expression, FilterMatches]:
+    """Return the SQL for each row's Fate, and what the filters met. Each filtered column costs one query."""
+    matches = FilterMatches()
+    removed, blank = [], []
+    for at in dict.fromkeys((*layout.where, *layout.unless)):
+        cell = sa.func.coalesce(expressions.name(layout.sheet.head[0][at]), "")
+        cells = _cells_by_fate(relation, cell, layout, at, matches)
+        if len(cells[Fate.FILTERED]) <= MOST_LISTED:
+            removed.append(cell.in_(cells[Fate.FILTERED]))
+        elif len(cells[Fate.COUNTED]) <= MOST_LISTED:
+            removed.append(cell.not_in([*cells[Fate.COUNTED], *cells[Fate.BLANK_FILTER]]))
+        else:
+            heading = layout.headings[at]
+            raise DataError(Problem("database_filter_too_wide", layout.sheet.file, heading=heading, most=MOST_LISTED))
+        blank += [cell.in_(cells[Fate.BLANK_FILTER])] if cells[Fate.BLANK_FILTER] else []
+    rules = [*((each, Fate.FILTERED.value) for each in removed), *((each, Fate.BLANK_FILTER.value) for each in blank)]
+    return sa.case(*rules, else_=Fate.COUNTED.value) if rules else sa.literal(Fate.COUNTED.value), matches
+
+
+def _cells_by_fate(
+    relation: Relation, cell: Expression, layout: Layout, at: int, matches: FilterMatches
+) -> dict[Fate, list[str]]:
+    """Return a column's distinct cells by their fate. A list stops growing once it is too long to be bound."""
+    heading = fold(layout.headings[at])
+    wanted, unwanted = layout.where.get(at, ()), layout.unless.get(at, ())
+    seen = matches.values.setdefault(heading, set())
+    cells: dict[Fate, list[str]] = {Fate.COUNTED: [], Fate.FILTERED: [], Fate.BLANK_FILTER: []}
+    for (batch,) in relation.batches(relation.select(cell).distinct()):
+        for text in batch.to_pylist():
+            alike = cells[fate_of(text, wanted, unwanted)]
+            alike += [text] if len(alike) <= MOST_LISTED else []
+            matches.matched.update((heading, pattern) for pattern in matching(text, wanted) + matching(text, unwanted))
+            if len(seen) < MOST_SUGGESTIONS:
+                seen.add(text.strip())
+    return cells

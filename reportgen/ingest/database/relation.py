@@ -1,0 +1,115 @@
+"""A relation is the table or query that a source names. This module queries one within the source's time limit."""
+
+import csv
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pyarrow as pa
+import sqlalchemy as sa
+from sqlalchemy.engine import Connection
+
+from reportgen.config.sources import Source
+from reportgen.ingest.database.engines import cancel, read_only_connection, url_of
+from reportgen.ingest.database.failures import connection_failure, query_failure
+from reportgen.problems import DataError, Place, Problem
+
+HEAD_ROWS = 1_000  # these show what kind of value each column holds
+BATCH_ROWS = 20_000
+SECONDS_TO_STOP = 5
+
+Result = TypeVar("Result")
+Expression = sa.ColumnElement[Any]
+Statement = sa.Select[*tuple[Any, ...]]
+
+
+class Relation:
+    def __init__(self, connection: Connection, keys: Source) -> None:
+        self.dialect = connection.dialect.name
+        self._connection = connection
+        # Snowflake reports a plain name in lower case, and would not find it again in quotes.
+        self._always_quotes = None if connection.dialect.requires_name_normalize else True
+        self.rows = self._table(keys.table) if keys.table else _subquery(keys.query or "")
+        if keys.duplicates == "drop":
+            self.rows = self.select(sa.literal_column("*")).distinct().subquery("distinct_rows")
+
+    def _table(self, name: str) -> sa.FromClause:
+        """Return a table such as schema.orders. A part of the name that has a dot in it is written in quotes."""
+        parts = [sa.quoted_name(part, self._always_quotes) for part in next(csv.reader([name], delimiter="."))]
+        quote = self._connection.dialect.identifier_preparer.quote
+        return sa.table(sa.quoted_name(".".join(quote(part) for part in parts if part), False))
+
+    def column(self, heading: str) -> Expression:
+        return sa.column(sa.quoted_name(heading, self._always_quotes))
+
+    def select(self, *columns: Expression) -> Statement:
+        return sa.select(*columns).select_from(self.rows)
+
+    def first_rows(self, count: int, *conditions: Expression) -> tuple[list[str], list[tuple[Any, ...]]]:
+        """Return the headings, and some of the rows that meet the conditions."""
+        result = self._connection.execute(self.select(sa.literal_column("*")).where(*conditions).limit(count))
+        return list(result.keys()), [tuple(row) for row in result]
+
+    @cached_property
+    def head(self) -> tuple[list[str], list[tuple[Any, ...]]]:
+        return self.first_rows(HEAD_ROWS)
+
+    def sample(self, heading: str) -> list[Any]:
+        """Return some of a column's values. The list is empty only if the column has none at all."""
+        headings, rows = self.head
+        at = headings.index(heading)
+        values = [row[at] for row in rows if row[at] is not None]
+        if values or len(rows) < HEAD_ROWS:
+            return values
+        column = self.column(heading)
+        return list(self._connection.scalars(self.select(column).where(column.is_not(None)).limit(HEAD_ROWS)))
+
+    def batches(self, statement: Statement) -> Iterator[list[pa.Array]]:
+        """Yield the statement's columns, a batch of rows at a time."""
+        if self.dialect == "duckdb":  # it can hand over whole columns, which is many times quicker
+            compiled = statement.compile(self._connection, compile_kwargs={"render_postcompile": True})
+            values = [compiled.params[name] for name in compiled.positiontup or ()]
+            duckdb: Any = self._connection.connection.driver_connection
+            yield from (batch.columns for batch in duckdb.sql(str(compiled), params=values).to_arrow_reader(BATCH_ROWS))
+            return
+        with self._connection.execute(statement, execution_options={"stream_results": True}) as result:
+            yield from (list(map(pa.array, zip(*rows, strict=True))) for rows in result.partitions(BATCH_ROWS))
+
+
+def _subquery(query: str) -> sa.FromClause:
+    """Return the query as a part of another, where only a SELECT is allowed. Its colons mark no parameters."""
+    return sa.text(query.replace(":", r"\:") + "\n").columns().subquery("source_rows")
+
+
+def with_relation(keys: Source, folder: Path, place: Place, work: Callable[[Relation], Result]) -> Result:
+    """Return what `work` makes of the source's relation. It runs in a thread, since a driver may wait for ever."""
+    url = url_of(keys.database or "", folder, place)
+    outcome: Future[Result] = Future()
+    opened: list[Any] = []
+
+    def run() -> None:
+        try:
+            with read_only_connection(url, place) as connection:
+                opened.append(connection.connection.driver_connection)
+                result = work(Relation(connection, keys))
+            outcome.set_result(result)
+        except (DataError, MemoryError) as error:
+            outcome.set_exception(error)
+        except Exception as error:  # some drivers' errors pass through SQLAlchemy as they are
+            problem = query_failure(error, url, place) if opened else connection_failure(error, place)
+            outcome.set_exception(DataError(problem))
+
+    threading.Thread(target=run, daemon=True).start()
+    try:
+        return outcome.result(keys.seconds_allowed)
+    except TimeoutError:
+        raise DataError(Problem("database_timeout", place, seconds=keys.seconds_allowed)) from None
+    finally:
+        if opened and not outcome.done():
+            with suppress(Exception):  # the connection may be gone already
+                cancel(opened[0])
+            wait([outcome], SECONDS_TO_STOP)

@@ -1,0 +1,117 @@
+"""The rows that a database has summed. They are saved beside the brief, because the database will change."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from reportgen.config.names import fold, printable
+from reportgen.ingest.exports.layout import Layout
+from reportgen.ingest.readers.sheet import LINES_MENTIONED, RowBlock, Sheet, as_text
+from reportgen.problems import DataError, Place, Problem
+from reportgen.schema.ledger import SUMMED_ROWS_MARK, Fate
+from reportgen.wording import say
+
+ANOTHER_GROUP = "(another group)"
+
+
+@dataclass(frozen=True)
+class SummedRows:
+    """`table` has a `fate`, a count of `rows`, a `sum:` and a `count:` for each number, and a text for each `key:`.
+
+    A key is named by its position in `headings`, which are those of the database's table or query.
+    """
+
+    name: str
+    headings: list[str]
+    table: pa.Table
+    counts_days_in_utc: bool
+    filter_values: dict[str, set[str]] = field(default_factory=dict)
+    matched: set[tuple[str, str]] | None = None  # unknown once saved, since the filters were checked before that
+    path: Path | None = None
+
+    @classmethod
+    def load(cls, path: Path) -> "SummedRows":
+        try:
+            table = pq.read_table(path)
+            about = json.loads((table.schema.metadata or {})[SUMMED_ROWS_MARK])
+            return cls(about["name"], about["headings"], table, about["counts_days_in_utc"], path=path)
+        except (pa.ArrowException, OSError, KeyError, ValueError, TypeError):
+            raise DataError(Problem("not_summed_rows", Place(path.name))) from None
+
+    def to_parquet(self) -> bytes:
+        about = {"name": self.name, "headings": self.headings, "counts_days_in_utc": self.counts_days_in_utc}
+        file = pa.BufferOutputStream()
+        table = self.table.combine_chunks().replace_schema_metadata({SUMMED_ROWS_MARK: json.dumps(about)})
+        pq.write_table(table, file, compression="zstd")
+        return file.getvalue().to_pybytes()
+
+    def with_only(self, names: dict[str, str]) -> "SummedRows":
+        """Return the rows with only some of their numbers. `names` gives each one's new name by its present one."""
+        kept = {name: name for name in self.table.column_names if not name.startswith(("sum:", "count:"))}
+        kept |= {f"{kind}:{old}": f"{kind}:{new}" for old, new in names.items() for kind in ("sum", "count")}
+        return replace(self, table=self.table.select(list(kept)).rename_columns(list(kept.values())))
+
+    def without_filtered_money(self) -> "SummedRows":
+        """Return the rows with nothing left of the filtered ones but their days."""
+        is_ours = pa.array(self.table["fate"].to_numpy() != Fate.FILTERED)
+        columns = {
+            name: pc.if_else(is_ours, column, pa.scalar(0, column.type)) if _is_figure(name) else column
+            for name, column in zip(self.table.column_names, self.table.columns, strict=True)
+        }
+        return replace(self, table=pa.table(columns))
+
+    def of_group(self, group: str, layout: Layout, pivot_names: list[str]) -> "SummedRows":
+        """Return one group's rows. Of the other groups only the days remain, which show what dates the source covers.
+
+        `pivot_names` come from the config. They stand in for the others' names, so that a channel is still found.
+        """
+        groups = self.table[f"key:{layout.group}"]
+        spellings = [name for name in groups.unique().to_pylist() if fold(name) == group]
+        is_own = pc.is_in(groups, pa.array(spellings, pa.string()))
+        dated_by = [f"key:{at}" for at in dict.fromkeys((*layout.date_parts, layout.until)) if at is not None]
+        days = self.table.filter(pc.invert(is_own)).group_by(["fate", *dated_by], use_threads=False).aggregate([])
+        others = days.to_pylist()
+        if counted := next((row for row in others if row["fate"] == Fate.COUNTED), None):
+            others += [counted | {f"key:{layout.pivot}": name} for name in pivot_names]
+        blank = {name: 0 if _is_figure(name) else "" for name in self.table.column_names}
+        blank |= {f"key:{layout.group}": ANOTHER_GROUP, f"key:{layout.pivot}": ANOTHER_GROUP}
+        others_table = pa.Table.from_pylist([blank | row for row in others], self.table.schema)
+        return replace(self, table=pa.concat_tables([self.table.filter(is_own), others_table]))
+
+
+def _is_figure(column: str) -> bool:
+    return column.startswith(("rows", "sum:", "count:"))
+
+
+class TableSheet(Sheet):
+    """A database's table, as the reader sees it. Its rows have no numbers, so a message names their days."""
+
+    line_word = "row"
+
+    def __init__(self, name: str, headings: list[str], summed: pa.Table | None = None) -> None:
+        self.name = printable(name)
+        self.file = Place(self.name, sheet="")
+        self.head = [headings]
+        self._summed = summed if summed is not None else pa.table({})
+        self.check_width(len(headings))
+
+    def batches(self, header: int, used: Sequence[int]) -> Iterator[RowBlock]:
+        summed = self._summed
+        keys = {name: as_text(summed[name].combine_chunks()) for name in summed.column_names if name.startswith("key:")}
+        blank = pa.repeat("", len(summed))
+        yield RowBlock(np.arange(len(summed)) + 1, [keys.get(f"key:{at}", blank) for at in range(len(self.head[0]))])
+
+    def place(self, line: int) -> Place:
+        return replace(self.file, file=f"{self.name}, {self.mention([line])}")
+
+    def mention(self, lines: Sequence[int] | NDArray[np.int64]) -> str:
+        days = self._summed.column(1)  # the date is the first key
+        named = list(dict.fromkeys(printable(days[int(line) - 1].as_py()) for line in lines[:LINES_MENTIONED]))
+        return say("ledger.lines.of_days", days=", ".join(named)) if any(named) else say("ledger.lines.undated")

@@ -1,0 +1,154 @@
+"""This module has the database sum a source's rows by day and by name, so that only the sums are fetched."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import sqlalchemy as sa
+
+from reportgen.config.sources import Formula
+from reportgen.ingest.database.expressions import Expressions
+from reportgen.ingest.database.filters import fate_of_rows
+from reportgen.ingest.database.relation import Expression, Relation, Statement
+from reportgen.ingest.database.summed_rows import SummedRows, TableSheet
+from reportgen.ingest.exports.layout import Layout, Request, find_layout
+from reportgen.ingest.exports.scan import MOST_TALLIES
+from reportgen.ingest.readers.sheet import as_text
+from reportgen.problems import DataError, Problem
+from reportgen.schema.ledger import Fate
+
+DIGITS = 12  # a database adds in any order, which changes the digits after these
+MOST_DECIMALS = 8
+
+
+def sum_rows(relation: Relation, request: Request, name: str) -> SummedRows:
+    """Return the sums that the request needs. `name` is what the brief calls the source."""
+    headings, first_rows = relation.head
+    sheet = TableSheet(name, headings)
+    if not first_rows:
+        raise DataError(Problem("database_empty", sheet.file))
+    layout = find_layout([sheet], request, name)
+    expressions = Expressions(relation, request.timezone, sheet.file)
+    fate, matches = fate_of_rows(relation, expressions, layout)
+    numbers = _numbers(expressions, layout, request)
+    keys = {"fate": fate} | _keys(expressions, layout, numbers)
+    summed = {at for name in numbers for at in _columns_added_up(layout, name)} if relation.dialect == "sqlite" else ()
+    unreadable = {headings[at]: expressions.unreadable(headings[at]) for at in sorted(summed)}
+
+    # These keys say on which days a business has rows at all. No other name of a filtered row leaves the database.
+    of_any_row = {"fate", *(f"key:{at}" for at in (*layout.date_parts, layout.until, layout.group))}
+    statement = _statement(relation, keys, of_any_row, list(numbers.values()), list(unreadable.values()))
+    figures = [f"{kind}:{name}" for name in numbers for kind in ("sum", "count")]
+    names = [*keys, "rows", *figures, *(f"unreadable:{heading}" for heading in unreadable)]
+    table = _fetched(relation, statement, names, sheet)
+    _refuse_unreadable(table, list(unreadable), layout)
+    table = table.select([*keys, "rows", *figures]).sort_by([(key, "ascending") for key in (*list(keys)[1:], "fate")])
+    return SummedRows(name, headings, table, expressions.counts_days_in_utc, matches.values, matches.matched)
+
+
+def _numbers(expressions: Expressions, layout: Layout, request: Request) -> dict[str, Expression]:
+    """Return the SQL for each amount, and for each control that holds numbers, by its name in the config."""
+    headings = layout.sheet.head[0]
+
+    def column(name: str, at: int) -> str | Formula:
+        """Return the column under the database's own spelling of its headings."""
+        if name not in layout.formulas:
+            return headings[at]
+        formula, places = layout.formulas[name]
+        return formula.with_headings([headings[place] for place in places])
+
+    controls = {
+        name: at
+        for name, at in layout.controls.items()
+        if name in layout.formulas or expressions.holds_numbers(headings[at])
+    }
+    numbers = {name: expressions.amount(column(name, at)) for name, at in (layout.amounts | controls).items()}
+    for name, spend in request.metrics.items():
+        if name in numbers and spend and numbers.keys() >= set(spend):
+            spent_nothing = sa.and_(*(numbers[each] == 0 for each in spend))
+            numbers[name] = sa.func.coalesce(numbers[name], sa.case((spent_nothing, 0.0)))
+    return numbers
+
+
+def _columns_added_up(layout: Layout, name: str) -> list[int]:
+    if name not in layout.formulas:
+        return [(layout.amounts | layout.controls)[name]]
+    formula, places = layout.formulas[name]
+    return [] if formula.count else places
+
+
+def _keys(expressions: Expressions, layout: Layout, numbers: dict[str, Expression]) -> dict[str, Expression]:
+    """Return the SQL for each column that rows are summed by, under its position in the relation."""
+    headings = layout.sheet.head[0]
+    days = [layout.date if len(layout.date_parts) == 1 else None, layout.until]
+    categories = [at for name, at in layout.controls.items() if name not in numbers]
+    names = [layout.group, layout.region, layout.pivot, layout.campaign, *layout.currencies.values(), *layout.statuses]
+    return {
+        f"key:{at}": expressions.day(headings[at]) if at in days else expressions.name(headings[at])
+        for at in (*layout.date_parts, layout.until, *names, *categories)
+        if at is not None
+    }
+
+
+def _statement(
+    relation: Relation,
+    keys: dict[str, Expression],
+    of_any_row: set[str],
+    numbers: list[Expression],
+    unreadable: list[Expression],
+) -> Statement:
+    """Return the query for the keys, the count of rows, each number's sum and count, and each unreadable text.
+
+    It has three levels, because some databases cannot group by an expression that has bound values in it.
+    """
+    rows = relation.select(*_numbered([*keys.values(), *numbers, *unreadable])).subquery("each_row")
+    is_ours = rows.c[0] != Fate.FILTERED.value
+    cells = list(rows.c)
+    hidden = [at for at, key in enumerate(keys) if key not in of_any_row]
+    hidden += range(len(keys) + len(numbers), len(cells))
+    shown = [sa.case((is_ours, cell)) if at in hidden else cell for at, cell in enumerate(cells)]
+    cells = list(sa.select(*_numbered(shown)).subquery("shown").c)
+    grouped, added, texts = cells[: len(keys)], cells[len(keys) :][: len(numbers)], cells[len(keys) + len(numbers) :]
+    figures = (total(cell) for cell in added for total in (sa.func.sum, sa.func.count))
+    return sa.select(*grouped, sa.func.count(), *figures, *map(sa.func.max, texts)).group_by(*grouped)
+
+
+def _numbered(columns: list[Expression]) -> list[Expression]:
+    return [column.label(f"reportgen_{at}") for at, column in enumerate(columns)]
+
+
+def _fetched(relation: Relation, statement: Statement, names: list[str], sheet: TableSheet) -> pa.Table:
+    batches, count = [], 0
+    for columns in relation.batches(statement):
+        batches.append(pa.record_batch(list(map(_typed, names, columns)), names))
+        count += len(columns[0])
+        if count > MOST_TALLIES:
+            raise sheet.refuse("file_too_large.tallies", most=MOST_TALLIES)
+    if not count:
+        raise sheet.refuse("database_empty")
+    return pa.Table.from_batches(batches)
+
+
+def _typed(name: str, column: pa.Array) -> pa.Array:
+    kind = name.partition(":")[0]
+    if kind in ("key", "unreadable"):
+        return as_text(column).fill_null("")
+    if kind != "sum":
+        return column.cast(pa.int8() if kind == "fate" else pa.int64())
+    sums = column.cast(pa.float64()).fill_null(0).to_numpy()
+    whole_digits = np.ceil(np.log10(np.clip(np.abs(np.nan_to_num(sums)), 1, 1e100)))
+    steps = 10 ** np.minimum(DIGITS - whole_digits, MOST_DECIMALS)
+    return pa.array(np.round(sums * steps) / steps + 0.0)  # adding zero turns -0.0 into 0.0
+
+
+def _refuse_unreadable(table: pa.Table, checked: list[str], layout: Layout) -> None:
+    """Stop for text among the numbers, and for a sum that is infinite or NaN."""
+    for heading in checked:
+        if text := max(table[f"unreadable:{heading}"].unique().to_pylist()):
+            raise DataError(Problem("database_not_a_number", replace(layout.sheet.file, column=heading), text=text))
+    is_ours = table["fate"].to_numpy() != Fate.FILTERED
+    for name, at in (layout.amounts | layout.controls).items():
+        sums = table[f"sum:{name}"].to_numpy()[is_ours] if f"sum:{name}" in table.column_names else np.zeros(0)
+        if len(broken := sums[~np.isfinite(sums)]):
+            place = replace(layout.sheet.file, column=layout.headings[at])
+            raise DataError(Problem("database_not_a_number", place, text=broken[0]))
