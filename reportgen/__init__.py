@@ -26,8 +26,10 @@ if TYPE_CHECKING:
     from reportgen.api.init import init
     from reportgen.api.report import GroupsFailed, Report, build, build_all
     from reportgen.api.survey import survey
+    from reportgen.api.tables import database_tables
     from reportgen.api.verify import verify
     from reportgen.api.warm_up import warm_up
+    from reportgen.config.database import DatabaseTable
     from reportgen.config.edit import edit_config
 
 __all__ = [
@@ -37,6 +39,7 @@ __all__ = [
     "ConfigError",
     "ConfigFile",
     "DataError",
+    "DatabaseTable",
     "GroupsFailed",
     "OutputError",
     "Place",
@@ -50,6 +53,7 @@ __all__ = [
     "campaign_channels",
     "check",
     "column_roles",
+    "database_tables",
     "edit_config",
     "implied_return",
     "init",
@@ -86,8 +90,10 @@ _NAMES_BY_MODULE = {
     "api.init": ("init",),
     "api.report": ("GroupsFailed", "Report", "build", "build_all"),
     "api.survey": ("survey",),
+    "api.tables": ("database_tables",),
     "api.verify": ("verify",),
     "api.warm_up": ("warm_up",),
+    "config.database": ("DatabaseTable",),
     "config.edit": ("edit_config",),
 }
 

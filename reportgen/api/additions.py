@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from reportgen.api.tables import FileLike, files_and_tables
 from reportgen.drafting.additions import add_files
 from reportgen.drafting.open_questions import drop_questions, is_about
 from reportgen.drafting.rework import Rework
@@ -23,10 +24,10 @@ class Additions:
 
 
 def propose_additions(
-    config: str | os.PathLike[str], files: Iterable[str | os.PathLike[str]], *, progress: Progress | None = None
+    config: str | os.PathLike[str], files: Iterable[FileLike], *, progress: Progress | None = None
 ) -> Additions:
     """Return how the config would read these files too. Nothing is written."""
-    work, paths = Rework(config), list(map(Path, files))
+    work, paths = Rework(config), files_and_tables(files, Path(config))
     in_use = {path.resolve() for at in range(len(work.saved.config.all_sources)) for path in work.paths(at)}
     names = [path.name for path in paths if path.resolve() not in in_use]
     drop_questions(work.raw, lambda question: any(is_about(question, name) for name in names))  # they are asked anew

@@ -7,6 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from reportgen.api.tables import FileLike, files_and_tables
+from reportgen.config.database import DatabaseTable
 from reportgen.problems import ConfigError, OutputError, Place, Problem
 from reportgen.resources import shipped
 
@@ -26,15 +28,15 @@ class Initialised:
 
 
 def init(
-    files: Iterable[str | os.PathLike[str]] | str | os.PathLike[str] = (),
+    files: Iterable[FileLike] | FileLike = (),
     config: str | os.PathLike[str] = "brief.yaml",
     *,
     progress: Callable[[str, float], None] | None = None,
 ) -> Initialised:
-    """Write a config for the files, or the sample and its config if there are none. Nothing is overwritten."""
+    """Write a config for the files and tables, or for the sample if there are none. Nothing is overwritten."""
     config = Path(config)
-    paths = [Path(files)] if isinstance(files, str | os.PathLike) else list(map(Path, files))
-    if not paths:
+    listed = [files] if isinstance(files, str | os.PathLike | DatabaseTable) else list(files)
+    if not listed:
         return _write_sample(config)
     _refuse_existing([config])
     from reportgen.drafting.config_text import config_text
@@ -42,7 +44,7 @@ def init(
 
     with suppress(OSError):  # reported when the config is written
         config.parent.mkdir(parents=True, exist_ok=True)
-    draft, problems = first_draft(paths, config, progress)
+    draft, problems = first_draft(files_and_tables(listed, config), config, progress)
     _write_new({config: config_text(draft.settings, [*draft.doubts, *problems[:PROBLEMS_NOTED]])})
     return Initialised(config, (config,), tuple(draft.guesses), tuple(draft.doubts), (*draft.questions, *problems))
 

@@ -12,7 +12,8 @@ import typer
 
 import reportgen
 from reportgen.cli.ctrl_c import quiet_ctrl_c
-from reportgen.problems import DataError, OutputError, Problem, ReportError
+from reportgen.problems import ConfigError, DataError, OutputError, Problem, ReportError
+from reportgen.problems.addresses import ADDRESS
 from reportgen.runtime.garbage_collection import RARE_COLLECTION
 from reportgen.runtime.machine import machine_failures_explained
 from reportgen.version import VERSION
@@ -23,6 +24,7 @@ EXAMPLES = """Examples:
   reportgen app                           do it all in the browser
   reportgen init                          write a sample to start from
   reportgen init shop.csv google.csv      write a config for your files
+  reportgen init duckdb:///ads.duckdb --table campaign_report --table orders
   reportgen check brief.yaml              see what was read
   reportgen build brief.yaml --period 2026-Q3
   reportgen verify brief.pdf --data shop.csv google.csv
@@ -114,14 +116,18 @@ def _temporary_files_removed() -> Iterator[None]:
 
 @app.command(epilog="Example: reportgen init shopify.csv google.csv agency.xlsx")
 def init(
-    data: Annotated[list[Path] | None, typer.Argument(help="Your files. With none, a sample is written.")] = None,
+    data: Annotated[
+        list[str] | None, typer.Argument(help="Your files, and any database's address. With none, a sample is written.")
+    ] = None,
+    table: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A table to read. It may repeat.")] = None,
+    env: Annotated[str | None, typer.Option(metavar="NAME", help="The variable that holds the address.")] = None,
     config: Annotated[Path, typer.Option(metavar="PATH", help="Where to write the config.")] = Path("brief.yaml"),
 ) -> None:
     """Write a commented config for your files, and say what was guessed."""
     from reportgen.cli import screen
 
     with screen.progress() as progress:
-        started = reportgen.init(data or [], config, progress=progress)
+        started = reportgen.init(_files_and_tables(data or [], table or [], env), config, progress=progress)
     screen.show_started(started)
     problems: Sequence[Problem] = started.problems
     if sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
@@ -131,6 +137,14 @@ def init(
     screen.show_next_step(started, problems)
     if problems:
         raise DataError(*problems)
+
+
+def _files_and_tables(arguments: list[str], tables: list[str], env: str | None) -> list[Any]:
+    addresses: list[Any] = [*filter(ADDRESS.match, arguments), *([{"env": env}] if env else [])]
+    if len(addresses) > 1 or (tables and not addresses):
+        raise ConfigError(Problem("table_without_database"))
+    in_database = [reportgen.DatabaseTable(address, table) for address in addresses for table in tables or [""]]
+    return [*(each for each in arguments if each not in addresses), *in_database]
 
 
 @app.command(epilog="Example: reportgen check brief.yaml --csv > clean.csv")

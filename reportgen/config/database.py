@@ -1,7 +1,10 @@
 """The keys that name a table or a query in a database."""
 
 import re
-from typing import Annotated
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, Discriminator, Field, StringConstraints, Tag
 
@@ -35,6 +38,33 @@ def source_name(table: str | None, position: int) -> str:
     return table.rpartition(".")[2].strip('"') if table else say("ledger.query", number=position + 1)
 
 
+@dataclass(frozen=True)
+class DatabaseTable:
+    """A table that `init` can start from, as it does from a file. `database` is as in a config."""
+
+    database: str | Mapping[str, str] = field(repr=False, hash=False)
+    table: str | None = None
+    query: str | None = field(default=None, repr=False)
+    folder: Path = Path()  # to which the path of a database's file is relative
+
+    @property
+    def keys(self) -> dict[str, Any]:
+        """Return the keys that name it in a config."""
+        address = self.database if isinstance(self.database, str) else dict(self.database)
+        return {"database": address, "query": self.query} if self.query else {"database": address, "table": self.table}
+
+    @property
+    def name(self) -> str:
+        return source_name(self.table, 0) if self.table else "query"
+
+    stem = name  # as a file has
+
+    def resolve(self) -> "DatabaseTable":
+        """Return the form in which two mentions of one table are equal, as two resolved paths are."""
+        return DatabaseTable(self.database, self.table, self.query, self.folder.resolve())
+
+
+FileOrTable = Path | DatabaseTable
 Url = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Address = Annotated[
     Annotated[Url, Tag("<plain>")] | Annotated[AddressVariable, Tag("<nested>")], Discriminator(form_of_value)

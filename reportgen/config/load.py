@@ -14,6 +14,7 @@ from reportgen.config.models import Config
 from reportgen.config.names import fold
 from reportgen.config.rules import cross_check
 from reportgen.config.section import ConfigSection
+from reportgen.config.sources import Source
 from reportgen.config.yaml_file import YamlFile
 from reportgen.problems import ConfigError, KeyPath, Place, Problem
 from reportgen.problems.addresses import hidden_if_address
@@ -112,6 +113,14 @@ def load_settings(
     if problems or placed:
         raise ConfigError(*problems, *sorted(placed, key=lambda mistake: mistake.place.line or 0))
     return settings
+
+
+def source_of(keys: Mapping[str, Any], place: Place) -> Source:
+    """Return one source's validated keys, before there is a config to hold them."""
+    try:
+        return Source.model_validate(keys)
+    except ValidationError as error:
+        raise ConfigError(*(_explain(details).at(place) for details in error.errors())) from None
 
 
 def _validate(raw: dict[str, Any], mistakes: list[Problem]) -> tuple[Config, set[str]]:

@@ -145,11 +145,11 @@ class FileKeys(ConfigSection):
 class Source(FileKeys):
     file: Files | None = None
     """A file, a pattern such as google-*.csv, or a list of those."""
-    database: Address | None = Field(None, repr=False)
+    database: Address | None = Field(default=None, repr=False)
     """In place of `file`: a SQLAlchemy URL, or {env: NAME} for a variable that holds one."""
     table: Name | None = None
     """The database's table or view, such as ad_reporting.campaign_report."""
-    query: Query | None = Field(None, repr=False)
+    query: Query | None = Field(default=None, repr=False)
     """In place of `table`: one SELECT."""
     timeout: Annotated[float, Field(gt=0, le=86_400)] | None = None
     """How many seconds the database may take. Unset: 600."""

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from reportgen.config.database import FileOrTable
 from reportgen.config.long_form import in_long_form
 from reportgen.config.names import fold
 from reportgen.config.values import as_list
@@ -21,7 +22,7 @@ from reportgen.ingest.readers.sheet import Progress
 from reportgen.problems import Change, Choice, DataError, Place, Problem
 
 
-def add_files(work: Rework, paths: list[Path], progress: Progress | None) -> tuple[Draft, list[Problem]]:
+def add_files(work: Rework, paths: list[FileOrTable], progress: Progress | None) -> tuple[Draft, list[Problem]]:
     """Change the config to read these files too. Return the draft of that, and the problems that would stop a build."""
     known = _known_sources(work)
     budget = getattr(work.saved.config.approved_budget, "file", None)
@@ -94,6 +95,8 @@ def _has_columns(work: Rework, position: int, file: Roles) -> bool:
 
 
 def _is_same_kind(file: Roles, source: Roles) -> bool:
+    if file.table.is_in_database or source.table.is_in_database:
+        return False
     return file.export == source.export or not (file.export and source.export)
 
 

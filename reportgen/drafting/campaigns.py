@@ -54,7 +54,7 @@ def _entries(work: Rework, position: int) -> list[_Entry]:
     config, asked = work.saved.config, work.saved_source(position)
     label_of = {part: label for label, channel in config.channels.items() for part in channel.spend}
     entries = []
-    for at, source in enumerate(config.all_sources if asked.campaign else ()):
+    for at, source in enumerate(config.all_sources if asked.campaign and asked.file else ()):
         if (source.file, source.sheet, source.campaign, _other_filters(source)) == (
             asked.file,
             asked.sheet,

@@ -2,9 +2,11 @@
 
 import os
 import re
+from collections.abc import Sequence
 from glob import escape, glob
 from pathlib import Path
 
+from reportgen.config.database import FileOrTable
 from reportgen.config.headings import says, spaced, without
 from reportgen.drafting.profiles import extended, headings, profiles
 from reportgen.drafting.roles import Roles
@@ -16,7 +18,7 @@ MOST_OVERLAP = 0.5  # of the shorter download's dates, for downloads whose names
 SHORTEST_PREFIX = 2
 
 
-def read_sources(paths: list[Path], progress: Progress | None) -> tuple[list[Roles], list[Problem]]:
+def read_sources(paths: Sequence[FileOrTable], progress: Progress | None) -> tuple[list[Roles], list[Problem]]:
     """Return the sources in these files, and the problems of the files that could not be read."""
     groups: list[list[Roles]] = []
     problems: list[Problem] = []
@@ -24,6 +26,8 @@ def read_sources(paths: list[Path], progress: Progress | None) -> tuple[list[Rol
         try:
             files = [Roles([table], profiles(table, progress)) for table in find_tables(path)]
         except DataError as error:
+            if not isinstance(path, Path):  # a table was asked for by name, so it cannot be passed over
+                raise
             problems += error.problems
             continue
         for file in files:
@@ -61,6 +65,8 @@ def as_one(group: list[Roles]) -> Roles:
 
 def is_same_report(one: Roles, other: Roles) -> bool:
     """Return whether two tables are downloads of one report: with the same headings, for other dates or made again."""
+    if one.table.is_in_database or other.table.is_in_database:
+        return False
     if not _have_same_columns(one, other) or one.table.tab != other.table.tab:
         return False
     if one.varying("client") is None and _account(one) != _account(other):
@@ -109,15 +115,15 @@ def undated(name: str) -> str:
     return without(re.sub(r"\d+", " ", spaced(name)), "download_suffix")
 
 
-def file_key(paths: list[Path], folder: Path) -> str | list[str]:
+def file_key(paths: Sequence[FileOrTable], folder: Path) -> str | list[str]:
     """Return what `file` must hold to name exactly these files: a name, a pattern if a safe one exists, or a list."""
-    names = [relative(path, folder) for path in paths]
+    names = [relative(path, folder) for path in paths if isinstance(path, Path)]
     if len(names) == 1:
         return names[0]
     # The pattern breaks between words, so that meta-jan.csv and meta-jun.csv give meta-*.csv, which later months fit.
     start = re.sub(r"(\d[\d\W_]*|(?<=[\W_])[^\W_]+| ?\(\d*)$", "", os.path.commonprefix(names))  # noqa: RUF071
     if len(Path(f"{start}x").name) > SHORTEST_PREFIX:
-        pattern = f"{escape(start)}*{paths[0].suffix}"
+        pattern = f"{escape(start)}*{Path(names[0]).suffix}"
         if {Path(match) for match in glob(pattern, root_dir=folder.resolve())} == set(map(Path, names)):
             return pattern
     return names

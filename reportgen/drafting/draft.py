@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from reportgen.config.database import DatabaseTable
 from reportgen.config.edit import edited
 from reportgen.config.load import Settings, load_settings
 from reportgen.config.names import fold
@@ -56,6 +57,8 @@ class Draft:
 
     def file_keys(self, file: Roles) -> dict[str, Any]:
         """Return the keys that name a source's table."""
+        if isinstance(file.table.path, DatabaseTable):
+            return file.table.path.keys
         keys = {"file": file_key([table.path for table in file.tables], self.config.parent), "sheet": file.table.tab}
         return {key: value for key, value in keys.items() if value}
 

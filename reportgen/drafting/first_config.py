@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from reportgen.config.database import FileOrTable
 from reportgen.config.long_form import in_short_form
 from reportgen.drafting.currency import choose_currency
 from reportgen.drafting.downloads import read_sources
@@ -18,7 +19,7 @@ from reportgen.ingest.readers.sheet import Progress
 from reportgen.problems import DataError, Place, Problem
 
 
-def first_draft(paths: list[Path], config: Path, progress: Progress | None) -> tuple[Draft, list[Problem]]:
+def first_draft(paths: list[FileOrTable], config: Path, progress: Progress | None) -> tuple[Draft, list[Problem]]:
     """Return the draft for some files, and the problems that stop it from building beside its own questions."""
     files, unread = read_sources(paths, progress)
     targets = (
@@ -29,8 +30,9 @@ def first_draft(paths: list[Path], config: Path, progress: Progress | None) -> t
     files = [file for file in files if file is not targets]
     budgets = list(filter(may_be_a_budget, files)) if any(file.spend for file in files) else []
     files = [file for file in files if file not in budgets]
-    if len(files) > 1:
-        files = joinable(files, unread) or files[:1]
+    has_database = any(file.table.is_in_database for file in files)
+    if len(files) > 1 or has_database:
+        files = joinable(files, unread) or ([] if has_database else files[:1])
     outcome = choose_outcome(files)
     everywhere = Place(listing(path.name for path in paths))
     if not outcome:
@@ -43,7 +45,8 @@ def first_draft(paths: list[Path], config: Path, progress: Progress | None) -> t
         draft.guess("guessed_with_tax", outcome.file, heading=outcome.column.heading, tax=taxes[0].heading)
     if outcome.doubt:
         draft.doubt(outcome.doubt, outcome.file, heading=outcome.column.heading)
-    if len(files) == 1 and not (budgets or outcome.file.pivot or outcome.formula or len(outcome.file.tables) > 1):
+    needs_a_list = has_database or budgets or outcome.file.pivot or outcome.formula or len(outcome.file.tables) > 1
+    if len(files) == 1 and not needs_a_list:
         add_only_table(draft, outcome.file, outcome)
     else:
         for file in files:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from reportgen.config.database import DatabaseTable, FileOrTable
 from reportgen.config.edit import edited_text
 from reportgen.config.load import load_settings
 from reportgen.config.long_form import edit_between, in_long_form
@@ -63,13 +64,17 @@ class Rework:
             raise ConfigError(Problem("no_such_entry", self.saved.where("data", position)))
         return sources[position]
 
-    def paths(self, position: int) -> list[Path]:
-        return [path for name in self.saved_source(position).patterns for path in self.matching(position, name)]
+    def paths(self, position: int) -> list[FileOrTable]:
+        source = self.saved_source(position)
+        if source.database:
+            address = source.model_dump(include={"database"})["database"]
+            return [DatabaseTable(address, source.table, source.query, self.saved.folder)]
+        return [path for name in source.patterns for path in self.matching(position, name)]
 
     def matching(self, position: int, pattern: str) -> list[Path]:
         return find_files(self.saved, position, pattern)
 
-    def table(self, position: int, path: Path) -> SurveyedTable:
+    def table(self, position: int, path: FileOrTable) -> SurveyedTable:
         """Return the table that a saved source reads in one of its files."""
         source = self.saved_source(position)
         tables = find_tables(path, source.sheet, source.locale or self.saved.config.locale)

@@ -42,6 +42,10 @@ class Roles:
     def _is_kind(self, kind: str) -> bool:
         return bool(self.export and self.export.kind == kind)
 
+    @property
+    def is_fivetran(self) -> bool:
+        return bool(self.export and self.export.platform == "Fivetran")
+
     @cached_property
     def is_ad_export(self) -> bool:
         """Return whether one platform wrote it, so that it has one column of spend, whatever else is called a cost."""
@@ -256,6 +260,8 @@ class Roles:
     @cached_property
     def pivot(self) -> Profile | None:
         """Return the column that names each row's channel, if there is one column of spend."""
+        if self.is_fivetran:  # even with one platform, so that a later one is not added to it
+            return next((each for each in self.texts if spaced(each.heading) == "platform"), None)
         column = (
             self.varying("channel")
             if len(self.spend) == 1 and self.date and not self.spend[0].says("commission")

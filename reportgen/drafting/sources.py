@@ -146,11 +146,16 @@ def _add_pivot(
             ]
             draft.ask(name, "unclear_spend.rows", file, choices, name=name)
             continue
-        label = draft.free_name(name, f"{file.name} {name}")
+        label = draft.free_name(_platform_name(name) if file.is_fivetran else name, f"{file.name} {name}")
         _add_channel(draft, label, label, file, spend[0] if spend else None)
         into |= {label: name} if label != name else {}
     pivot |= {"into": into} if into else {}
     draft.settings["data"].append(keys | ({"pivot": pivot} if pivot else {}))
+
+
+def _platform_name(code: str) -> str:
+    """Return the name that readers know for one of Fivetran's codes, such as Google Ads for google_ads."""
+    return code.replace("_", " ").title().replace("Linkedin", "LinkedIn").replace("Tiktok", "TikTok")
 
 
 def _reading_keys(draft: Draft, file: Roles) -> dict[str, Any]:
@@ -207,7 +212,9 @@ def _note_other_costs(draft: Draft, file: Roles, spend: list[Profile]) -> None:
         if total.total > (1 + ROUNDING) * sum(each.total for each in spend):
             draft.doubt("spend_below_total", file, heading=total.heading)
     key = draft.key_of(file)
-    if spend and key is not None and (clients := file.varying("client")):
+    clients = file.varying("client")
+    platforms = len(file.pivot.names) if file.is_fivetran and file.pivot else 1  # each has an account of its own
+    if spend and key is not None and clients and len(clients.names) > platforms:
         choices = [
             Choice.of("several_clients.keep", Change("set", (*key, "where", clients.heading), name), name=name)
             for name in clients.names[:8]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from reportgen.config.database import DatabaseTable, FileOrTable
 from reportgen.config.encoding import DETECTED_BYTES, encoding_of
 from reportgen.config.headings import says
 from reportgen.ingest.exports.dates import readings_of
@@ -28,7 +29,7 @@ FOREIGN_WORD = re.compile(r"\w*[^\x00-\x7f][^,;\t|\r\n\"]{0,24}")
 class SurveyedTable:
     """This class says where in a file a table is, and how its letters are to be read."""
 
-    path: Path
+    path: FileOrTable
     sheet: Sheet
     header: int
     tab: str | None  # only where the workbook has several
@@ -40,14 +41,22 @@ class SurveyedTable:
         return [heading.strip() for heading in self.sheet.head[self.header]]
 
     @property
+    def is_in_database(self) -> bool:
+        return isinstance(self.path, DatabaseTable)
+
+    @property
     def is_across(self) -> bool:
         """Return whether the dates run across the headings."""
         dates = len(dated_columns(self.headings, None))
-        return dates >= FEWEST_DATES_ACROSS and dates > sum(map(bool, self.headings)) / 2
+        return not self.is_in_database and dates >= FEWEST_DATES_ACROSS and dates > sum(map(bool, self.headings)) / 2
 
 
-def find_tables(path: Path, sheet: str | None = None, locale: str | None = None) -> list[SurveyedTable]:
+def find_tables(path: FileOrTable, sheet: str | None = None, locale: str | None = None) -> list[SurveyedTable]:
     """Return a text file's table, or one for each sheet of a workbook, with the widest first."""
+    if isinstance(path, DatabaseTable):
+        from reportgen.drafting.database_tables import sampled_sheet
+
+        return [SurveyedTable(path, sampled_sheet(path), 0, None, None)]
     tables = _tables_under(path, sheet, locale)
     if locale or not tables[0].sheet.column_hint:
         return tables

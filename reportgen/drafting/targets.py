@@ -4,7 +4,7 @@ from copy import deepcopy
 
 from reportgen.config.headings import says, without
 from reportgen.config.names import fold
-from reportgen.drafting.downloads import relative
+from reportgen.drafting.downloads import file_key
 from reportgen.drafting.draft import Draft
 from reportgen.drafting.profiles import Profile
 from reportgen.drafting.roles import Roles, saying
@@ -58,11 +58,14 @@ def channels_by_subject(draft: Draft) -> dict[str, str]:
 
 def budget_keys(draft: Draft, file: Roles, **keys: object) -> dict[str, object]:
     table = file.table
-    keys = {"file": relative(table.path, draft.config.parent), "sheet": table.tab, "locale": table.locale, **keys}
+    keys = {"file": file_key([table.path], draft.config.parent), "sheet": table.tab, "locale": table.locale, **keys}
     return {key: value for key, value in keys.items() if value}
 
 
 def propose_approved_budget(draft: Draft, file: Roles) -> None:
+    if file.table.is_in_database:
+        draft.doubt("budget_in_database", file)
+        return
     periods, names = _periods(file), file.varying("channel")
     assert periods
     labels = channels_by_subject(draft)

@@ -156,8 +156,8 @@ def report(
     ]
     figures = replace(figures, findings=tuple(sorted(findings, key=lambda finding: finding.severity != "warning")))
     detail = make_detail(analysis, now, figures, planned, config.fiscal_year_start)
-    tables = attached if config.attach_data else (None, None, None, None)
-    return Brief(figures, detail, look, settings_json, *tables, summed_rows=table.summed_rows)
+    rows, days, by_regions, by_campaigns = attached if config.attach_data else (None, None, None, None)
+    return Brief(figures, detail, look, settings_json, rows, days, by_regions, by_campaigns, table.summed_rows)
 
 
 class _Tables(NamedTuple):

@@ -32,11 +32,11 @@ from reportgen.ingest.sources.source_rows import SourceRows, is_counted, with_fa
 from reportgen.ingest.table import CleanTable
 from reportgen.periods import Calendar
 from reportgen.problems import DataError, Place, Problem, quote, suggest
-from reportgen.schema.ledger import SUMMED_ROWS_FILE, Balance, Fate, FileRecord
+from reportgen.schema.ledger import Balance, Fate, FileRecord
 from reportgen.wording import say
 
 if TYPE_CHECKING:
-    from reportgen.ingest.database.sources import DatabaseSources
+    from reportgen.ingest.database.sources import DatabaseSources, SavedRows
 
 MOST_GROUPS = 2_000
 NAMES_SHOWN = 12
@@ -147,15 +147,15 @@ class SourceSet:
             calendar = Calendar(calendar.grain, calendar.date_of(int(known[0])), calendar.week_ending)
         parts = [name for name in config.spend_parts if name not in config.amount_columns]
         pairs = list(zip(self.money, owned, strict=True))
-        summed = [source for source in self.sources if source.keys.database and not self._inspecting]
-        saved = {source.position: self._databases.to_save(source, key) for source in summed}
+        has_rows_to_save = any(source.database for source in config.sources) and not self._inspecting
+        saved = self._databases.to_save(self.sources, key) if has_rows_to_save else {}
         return CleanTable(
             frame=frame[[*config.amount_columns, *config.controls]],
             calendar=calendar,
             rows_read=len(known) + len(left_out),
             files=tuple(record for money, tallies in pairs for record in self._records(money.source, tallies, saved)),
             left_out=left_out,
-            notes=(*merged.notes, *(note for pair in pairs for note in _notes(*pair))),
+            notes=tuple(dict.fromkeys([*merged.notes, *(note for pair in pairs for note in _notes(*pair))])),
             days=joined.days,
             shared_by_days=joined.shared_by_days,
             ledger=ledger,
@@ -165,7 +165,7 @@ class SourceSet:
             campaigns=campaigns,
             spend_currencies={name: money.currencies_of(name) for money in self.money for name in money.spend},
             spend_fees={name: source.keys.fee or 0 for source in self.sources for name in source.spend},
-            summed_rows={SUMMED_ROWS_FILE.format(position + 1): content for position, content in saved.items()},
+            summed_rows=dict(saved.values()),
         )
 
     def _undated(self, tallies: pd.DataFrame) -> Joined:
@@ -198,7 +198,9 @@ class SourceSet:
                 counted[names[0]] = money.converted(tallies[is_counted(tallies)], names[0]).sum()
             yield from balances(money, tallies, counted, group, self._inspecting)
 
-    def _records(self, source: SourceRows, tallies: pd.DataFrame, saved: dict[int, bytes]) -> Iterator[FileRecord]:
+    def _records(
+        self, source: SourceRows, tallies: pd.DataFrame, saved: dict[int, "SavedRows"]
+    ) -> Iterator[FileRecord]:
         fates = tallies["fate"].to_numpy()
         rows = tallies["rows"].to_numpy() * (self._inspecting | (fates != Fate.FILTERED))
         not_asked_for = np.isin(fates, (Fate.FILTERED, Fate.BLANK_FILTER, Fate.UNCLAIMED))
@@ -214,10 +216,10 @@ class SourceSet:
                     set_aside=file.set_aside,
                 )
 
-    def _fingerprint(self, file: FileRows, summed_rows: bytes | None) -> str | None:
+    def _fingerprint(self, file: FileRows, saved: "SavedRows | None") -> str | None:
         if self._inspecting:  # it would cost another pass over the file
             return None
-        return hashlib.sha256(summed_rows).hexdigest() if summed_rows else file.sha256
+        return hashlib.sha256(saved.content).hexdigest() if saved else file.sha256
 
 
 def _notes(money: Money, tallies: pd.DataFrame) -> Iterator[str]:
@@ -226,7 +228,7 @@ def _notes(money: Money, tallies: pd.DataFrame) -> Iterator[str]:
     for at in np.unique(tallies["file"]):
         yield from source.files[at].notes
     if source.keys.database:
-        yield say("ledger.note.summed", source=source.name, file=SUMMED_ROWS_FILE.format(source.position + 1))
+        yield say("ledger.note.summed", source=source.name)
     yield from money.notes()
     if "name" in tallies and (unused := sorted(tallies["name"][fates == Fate.UNCLAIMED].unique())):
         yield say("ledger.note.unused_names", source=source.name, names=", ".join(map(quote, unused[:NAMES_SHOWN])))

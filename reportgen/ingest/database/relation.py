@@ -68,6 +68,21 @@ class Relation:
         column = self.column(heading)
         return list(self._connection.scalars(self.select(column).where(column.is_not(None)).limit(HEAD_ROWS)))
 
+    def rows_with_other_names(self, heading: str, seen: set[str], names: int, each: int) -> list[tuple[Any, ...]]:
+        """Return up to `each` rows for each of up to `names` values of a column that have not been `seen`."""
+        cell = sa.cast(self.column(heading), sa.String)
+        others = sorted(self._connection.scalars(self.select(cell).where(cell.not_in(seen)).distinct().limit(names)))
+        return [row for name in others for row in self.first_rows(each, cell == name)[1]]
+
+    def table_names(self) -> list[str]:
+        """Return the database's own tables and views, with their schemas where those are not the usual one."""
+        if self.dialect == "sqlite":
+            inspector = sa.inspect(self._connection)
+            return sorted([*inspector.get_table_names(), *inspector.get_view_names()])
+        listed = self._connection.exec_driver_sql("select table_schema, table_name from information_schema.tables")
+        own = [(schema, name) for schema, name in listed if schema.lower() not in ("information_schema", "pg_catalog")]
+        return sorted(name if schema in ("main", "public") else f"{schema}.{name}" for schema, name in own)
+
     def batches(self, statement: Statement) -> Iterator[list[pa.Array]]:
         """Yield the statement's columns, a batch of rows at a time."""
         if self.dialect == "duckdb":  # it can hand over whole columns, which is many times quicker

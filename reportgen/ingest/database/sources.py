@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from reportgen.config.database import source_name
 from reportgen.config.load import Settings
-from reportgen.config.sources import Source
+from reportgen.config.sources import Pivot, Source
 from reportgen.ingest.database.summed_rows import SummedRows
 from reportgen.ingest.database.tallies import read_summed
 from reportgen.ingest.exports.tallies import PIVOT_VALUES
@@ -15,11 +15,17 @@ from reportgen.ingest.readers.sheet import Progress
 from reportgen.ingest.sources.read_source import Files, request_for, settled
 from reportgen.ingest.sources.source_rows import SourceRows
 from reportgen.problems import DataError, Place, Problem
+from reportgen.schema.ledger import SUMMED_ROWS_FILE
 
 if TYPE_CHECKING:
     from reportgen.ingest.database.relation import Relation
 
 Result = TypeVar("Result")
+
+
+class SavedRows(NamedTuple):
+    name: str
+    content: bytes
 
 
 def ask_database(keys: Source, folder: Path, place: Place, work: Callable[["Relation"], Result]) -> Result:
@@ -32,7 +38,10 @@ def ask_database(keys: Source, folder: Path, place: Place, work: Callable[["Rela
 
 
 class DatabaseSources:
-    """With `inspecting`, the money of filtered rows is kept for the ledger, as in SourceSet."""
+    """With `inspecting`, the money of filtered rows is kept for the ledger, as in SourceSet.
+
+    Sources that pivot different columns of the same rows share one query and one saved file.
+    """
 
     def __init__(self, settings: Settings, inspecting: bool) -> None:
         self._settings = settings
@@ -47,25 +56,32 @@ class DatabaseSources:
             self._summed[position] = self._load(position, saved)
         elif position not in self._summed:
             self._fetch(position, progress or (lambda name, share: None))
-        request = request_for(self._settings, position, self._sources[position])
-        return settled([read_summed(self._summed[position], request)], position, request, self._settings.config)
+        keys, summed = self._sources[position], self._summed[position]
+        if keys.pivot:
+            summed = summed.with_only(keys.pivot.values or "", PIVOT_VALUES)
+        request = request_for(self._settings, position, keys)
+        return settled([read_summed(summed, request)], position, request, self._settings.config)
 
     def _load(self, position: int, saved: Files) -> SummedRows:
         if not saved or not isinstance(saved[0], Path):
             raise DataError(Problem("file_not_given", self._settings.where("data", position)))
         return SummedRows.load(saved[0])
 
+    def _sharing(self, position: int) -> dict[int, Pivot]:
+        """Return the pivots that are served by the same query as this source, by position, with its own among them."""
+        own_keys: Any = {"pivot": {"values", "into"}, "fee": True, "scale": True}
+        shared = [source.model_dump(exclude=own_keys) for source in self._sources]
+        return {
+            at: each.pivot for at, each in enumerate(self._sources) if each.pivot and shared[at] == shared[position]
+        }
+
     def _fetch(self, position: int, progress: Progress) -> None:
-        """Sum a source, and with it those that pivot other columns of the same rows, so that one query serves all."""
         if position in self._failures:
             raise self._failures[position]
-        keys = self._sources[position]
+        keys, sharing = self._sources[position], self._sharing(position)
         request, name = request_for(self._settings, position, keys), source_name(keys.table, position)
-        alike = {
-            at: each.pivot.values or "" for at, each in enumerate(self._sources) if each.pivot and _alike(each, keys)
-        }
-        if alike:
-            request = replace(request, amounts={heading: heading for heading in alike.values()}, metrics={})
+        if headings := [pivot.values or "" for pivot in sharing.values()]:
+            request = replace(request, amounts={heading: heading for heading in headings}, metrics={})
 
         def work(relation: "Relation") -> SummedRows:
             from reportgen.ingest.database.summing import sum_rows
@@ -76,27 +92,31 @@ class DatabaseSources:
         try:
             summed = ask_database(keys, self._settings.folder, self._settings.where("data", position), work)
         except DataError as error:
-            self._failures |= dict.fromkeys(alike, error)
+            self._failures |= dict.fromkeys(sharing, error)
             raise
         progress(name, 1)
         summed = summed if self._inspecting else summed.without_filtered_money()
-        own = {at: summed.with_only({heading: PIVOT_VALUES}) for at, heading in alike.items()}
-        self._summed |= own or {position: summed}
+        self._summed |= dict.fromkeys([position, *sharing], summed)
 
-    def to_save(self, source: SourceRows, group: str | None) -> bytes:
-        """Return the file from which `verify` can read this source again, with no other group's money or names."""
-        summed = self._summed[source.position]
-        if summed.path:
-            return summed.path.read_bytes()
-        if group is not None:
-            pivot = source.keys.pivot
-            patterns = [pattern for each in pivot.into.values() for pattern in each] if pivot else []
-            names = [*patterns, *map(str, source.keys.columns.values()), *source.columns] if pivot else []
-            summed = summed.of_group(group, source.files[0].layout, names)
-        return summed.to_parquet()
+    def to_save(self, sources: list[SourceRows], group: str | None) -> dict[int, SavedRows]:
+        """Return the file from which `verify` can read each source again, with no other group's money or names."""
+        by_position = {source.position: source for source in sources if source.keys.database}
+        saved: dict[int, SavedRows] = {}
+        for position, source in by_position.items():
+            summed, name = self._summed[position], SUMMED_ROWS_FILE.format(position + 1)
+            if summed.path:
+                saved[position] = SavedRows(name, summed.path.read_bytes())
+            elif position not in saved:
+                sharing = self._sharing(position)
+                if group is not None:
+                    names = [name for at in sharing for name in _pivot_names(by_position[at])]
+                    summed = summed.of_group(group, source.files[0].layout, names)
+                saved |= dict.fromkeys([position, *sharing], SavedRows(name, summed.to_parquet()))
+        return saved
 
 
-def _alike(one: Source, other: Source) -> bool:
-    """Return whether two sources pivot the same rows by the same names."""
-    keys = [each.model_dump(exclude={"pivot": {"values", "into"}, "fee": True, "scale": True}) for each in (one, other)]
-    return keys[0] == keys[1]
+def _pivot_names(source: SourceRows) -> list[str]:
+    """Return the names and patterns that the config expects a pivot to hold."""
+    gathered = source.keys.pivot.into if source.keys.pivot else {}
+    patterns = [pattern for each in gathered.values() for pattern in each]
+    return [*patterns, *map(str, source.keys.columns.values()), *source.columns]

@@ -52,11 +52,11 @@ class SummedRows:
         pq.write_table(table, file, compression="zstd")
         return file.getvalue().to_pybytes()
 
-    def with_only(self, names: dict[str, str]) -> "SummedRows":
-        """Return the rows with only some of their numbers. `names` gives each one's new name by its present one."""
-        kept = {name: name for name in self.table.column_names if not name.startswith(("sum:", "count:"))}
-        kept |= {f"{kind}:{old}": f"{kind}:{new}" for old, new in names.items() for kind in ("sum", "count")}
-        return replace(self, table=self.table.select(list(kept)).rename_columns(list(kept.values())))
+    def with_only(self, number: str, name: str) -> "SummedRows":
+        """Return the rows with only one of their numbers, under another name."""
+        renamed = {f"{kind}:{number}": f"{kind}:{name}" for kind in ("sum", "count")}
+        kept = [each for each in self.table.column_names if each in renamed or not each.startswith(("sum:", "count:"))]
+        return replace(self, table=self.table.select(kept).rename_columns([renamed.get(each, each) for each in kept]))
 
     def without_filtered_money(self) -> "SummedRows":
         """Return the rows with nothing left of the filtered ones but their days."""

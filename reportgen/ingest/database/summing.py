@@ -1,5 +1,6 @@
 """This module has the database sum a source's rows by day and by name, so that only the sums are fetched."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -113,7 +114,7 @@ def _statement(
     return sa.select(*grouped, sa.func.count(), *figures, *map(sa.func.max, texts)).group_by(*grouped)
 
 
-def _numbered(columns: list[Expression]) -> list[Expression]:
+def _numbered(columns: Sequence[Expression]) -> list[Expression]:
     return [column.label(f"reportgen_{at}") for at, column in enumerate(columns)]
 
 

@@ -1,0 +1,31 @@
+"""The files and database tables that a config can be drafted from."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from reportgen.config.database import DatabaseTable, FileOrTable
+from reportgen.problems import ConfigError, Problem
+from reportgen.problems.addresses import ADDRESS
+
+FileLike = str | os.PathLike[str] | DatabaseTable
+NAMES_SHOWN = 40
+
+
+def database_tables(table: DatabaseTable) -> list[str]:
+    """Return the names of the tables and views in a database. `table` need hold nothing but its address."""
+    from reportgen.drafting.database_tables import table_names
+
+    return table_names(table)
+
+
+def files_and_tables(given: Iterable[FileLike], config: Path) -> list[FileOrTable]:
+    """Return each name as a path, and each table as the config will name it."""
+    from reportgen.drafting.database_tables import seen_from
+
+    named = [DatabaseTable(each) if isinstance(each, str) and ADDRESS.match(each) else each for each in given]
+    for each in named:
+        if isinstance(each, DatabaseTable) and not (each.table or each.query):
+            names = database_tables(each)
+            raise ConfigError(Problem("which_table" if names else "which_table.none", names=names[:NAMES_SHOWN]))
+    return [seen_from(config.parent, each) if isinstance(each, DatabaseTable) else Path(each) for each in named]

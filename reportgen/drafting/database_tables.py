@@ -1,0 +1,62 @@
+"""Fetch enough of a database's table to guess what its columns are. The sums come later, from the trial reading."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from reportgen.config.database import DatabaseTable
+from reportgen.config.headings import says
+from reportgen.config.load import source_of
+from reportgen.config.models import MOST_CHANNELS
+from reportgen.ingest.database.sources import ask_database
+from reportgen.ingest.readers.frames import FrameSheet
+from reportgen.problems import DataError, Place, Problem
+
+if TYPE_CHECKING:
+    from reportgen.ingest.database.relation import Relation
+
+SAMPLE_ROWS = 20_000
+ROWS_PER_NAME = 200
+# How many of a column's names the sample must show. For regions, it is enough to see that there are two.
+NAMES_WANTED = {"channel": MOST_CHANNELS + 1, "status": 12, "group": 2, "client": 12, "currency": 2}
+FILE_ADDRESS = re.compile(r"((?:sqlite|duckdb)(?:\+\w+)?:///)(?![/~])(.+)")
+
+
+def sampled_sheet(table: DatabaseTable) -> FrameSheet:
+    place = Place(table.name)
+    headings, rows = ask_database(source_of(table.keys, place), table.folder, place, _sample)
+    if not rows:
+        raise DataError(Problem("database_empty", place))
+    sheet = FrameSheet(pd.DataFrame(rows, columns=headings, dtype=object))
+    sheet.name, sheet.file = table.name, place
+    return sheet
+
+
+def _sample(relation: "Relation") -> tuple[list[str], list[tuple[Any, ...]]]:
+    """Return the first rows, and some for each name that they lack, since a table is often sorted by platform."""
+    headings, rows = relation.first_rows(SAMPLE_ROWS)
+    for at, heading in enumerate(headings if len(rows) == SAMPLE_ROWS else ()):
+        wanted = max((count for meaning, count in NAMES_WANTED.items() if says(heading, meaning)), default=0)
+        seen = {row[at] for row in rows if isinstance(row[at], str)}
+        if seen and len(seen) < wanted:
+            rows += relation.rows_with_other_names(heading, seen, wanted - len(seen), ROWS_PER_NAME)
+    return headings, rows
+
+
+def table_names(table: DatabaseTable) -> list[str]:
+    """Return the tables and views in a database."""
+    place = Place("the database")
+    keys = source_of({"database": table.database, "table": "any"}, place)
+    return ask_database(keys, table.folder, place, lambda relation: relation.table_names())
+
+
+def seen_from(folder: Path, table: DatabaseTable) -> DatabaseTable:
+    """Return the table with the path of its database's file made relative to a config's folder."""
+    from reportgen.drafting.downloads import relative
+
+    if isinstance(table.database, str) and (address := FILE_ADDRESS.fullmatch(table.database)):
+        table = replace(table, database=address[1] + relative(table.folder / address[2], folder))
+    return replace(table, folder=folder)
