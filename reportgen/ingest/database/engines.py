@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import sqlalchemy as sa
@@ -16,12 +17,7 @@ from reportgen.problems import DataError, Place, Problem
 IN_A_FILE = ("sqlite", "duckdb")
 DRIVERS = {"bigquery": "sqlalchemy-bigquery", "snowflake": "snowflake-sqlalchemy", "redshift": "sqlalchemy-redshift"}
 CONNECT_SECONDS = 20
-# A query may read the database's own file and nothing else, and may not lift that rule.
-DUCKDB_SETTINGS = {
-    "enable_external_access": False,
-    "autoinstall_known_extensions": False,
-    "lock_configuration": True,
-}
+DUCKDB_MEMORY = "160MB"  # or it keeps every block that it has read; larger work goes to a temporary folder
 
 
 def url_of(address: str | AddressVariable, folder: Path, place: Place) -> URL:
@@ -49,25 +45,32 @@ def url_of(address: str | AddressVariable, folder: Path, place: Place) -> URL:
 def read_only_connection(url: URL, place: Place) -> Iterator[Connection]:
     """Yield a connection whose transaction is never committed, and that cannot write where the database allows that."""
     kind = url.get_backend_name()
-    try:
-        engine = sa.create_engine(url, poolclass=sa.NullPool, **_engine_options(url))
-    except (sa.exc.NoSuchModuleError, ImportError):
-        code = "database_driver_missing.package" if kind in DRIVERS else "database_driver_missing"
-        raise DataError(Problem(code, place, package=DRIVERS.get(kind))) from None
-    with engine.connect() as connection:
+    with TemporaryDirectory(prefix="reportgen-") as scratch, _engine(url, scratch, place).connect() as connection:
         if kind == "postgresql":  # one view of the data serves every query of the source
             connection.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
+        elif kind == "duckdb":  # a query may then read no other file, and may not lift that rule
+            connection.exec_driver_sql("SET enable_external_access = false; SET lock_configuration = true")
         elif kind in ("redshift", "mysql", "mariadb"):
             connection.exec_driver_sql("START TRANSACTION READ ONLY")
         yield connection
 
 
-def _engine_options(url: URL) -> dict[str, Any]:
+def _engine(url: URL, scratch: str, place: Place) -> sa.Engine:
+    try:
+        return sa.create_engine(url, poolclass=sa.NullPool, **_engine_options(url, scratch))
+    except (sa.exc.NoSuchModuleError, ImportError):
+        package = DRIVERS.get(url.get_backend_name())
+        code = "database_driver_missing.package" if package else "database_driver_missing"
+        raise DataError(Problem(code, place, package=package)) from None
+
+
+def _engine_options(url: URL, scratch: str) -> dict[str, Any]:
     kind = url.get_backend_name()
     if kind == "sqlite":
         return {"creator": lambda: sqlite3.connect(f"{Path(url.database or '').as_uri()}?mode=ro", uri=True)}
     if kind == "duckdb":
-        return {"connect_args": {"read_only": True, "config": dict(DUCKDB_SETTINGS)}}
+        settings = {"memory_limit": DUCKDB_MEMORY, "temp_directory": scratch, "autoinstall_known_extensions": False}
+        return {"connect_args": {"read_only": True, "config": settings}}
     if kind == "postgresql" and "connect_timeout" not in url.query and url.get_driver_name().startswith("psycopg"):
         return {"connect_args": {"connect_timeout": CONNECT_SECONDS}}
     return {}

@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+import pyarrow as pa
+
 from reportgen.config.database import source_name
 from reportgen.config.load import Settings
 from reportgen.config.sources import Pivot, Source
@@ -95,7 +97,8 @@ class DatabaseSources:
             self._failures |= dict.fromkeys(sharing, error)
             raise
         progress(name, 1)
-        summed = summed if self._inspecting else summed.without_filtered_money()
+        summed = (summed if self._inspecting else summed.without_filtered_money()).in_order()
+        pa.default_memory_pool().release_unused()
         self._summed |= dict.fromkeys([position, *sharing], summed)
 
     def to_save(self, sources: list[SourceRows], group: str | None) -> dict[int, SavedRows]:

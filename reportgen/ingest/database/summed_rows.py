@@ -52,6 +52,11 @@ class SummedRows:
         pq.write_table(table, file, compression="zstd")
         return file.getvalue().to_pybytes()
 
+    def in_order(self) -> "SummedRows":
+        """Return the rows by date and name, so that the same data always gives the same file."""
+        keys = [name for name in self.table.column_names if name.startswith("key:")]
+        return replace(self, table=self.table.sort_by([(key, "ascending") for key in (*keys, "fate")]))
+
     def with_only(self, number: str, name: str) -> "SummedRows":
         """Return the rows with only one of their numbers, under another name."""
         renamed = {f"{kind}:{number}": f"{kind}:{name}" for kind in ("sum", "count")}

@@ -43,7 +43,7 @@ def sum_rows(relation: Relation, request: Request, name: str) -> SummedRows:
     names = [*keys, "rows", *figures, *(f"unreadable:{heading}" for heading in unreadable)]
     table = _fetched(relation, statement, names, sheet)
     _refuse_unreadable(table, list(unreadable), layout)
-    table = table.select([*keys, "rows", *figures]).sort_by([(key, "ascending") for key in (*list(keys)[1:], "fate")])
+    table = table.select([*keys, "rows", *figures])
     return SummedRows(name, headings, table, expressions.counts_days_in_utc, matches.values, matches.matched)
 
 
@@ -135,7 +135,7 @@ def _typed(name: str, column: pa.Array) -> pa.Array:
     if kind in ("key", "unreadable"):
         return as_text(column).fill_null("")
     if kind != "sum":
-        return column.cast(pa.int8() if kind == "fate" else pa.int64())
+        return column.cast(pa.int8() if kind == "fate" else pa.int32())
     sums = column.cast(pa.float64()).fill_null(0).to_numpy()
     whole_digits = np.ceil(np.log10(np.clip(np.abs(np.nan_to_num(sums)), 1, 1e100)))
     steps = 10 ** np.minimum(DIGITS - whole_digits, MOST_DECIMALS)

@@ -31,7 +31,7 @@ def read_summed(summed: SummedRows, request: Request) -> FileRows:
     tallies = Tallies(keys, _figures(summed, block.lines)).frame()
 
     is_faulty = _faulty(tallies, faults, block, layout, request)
-    rows = Sorted(tallies[~is_faulty])
+    rows = Sorted(tallies[~is_faulty] if is_faulty.any() else tallies)
     for name in layout.amounts:
         rows.amounts[Fate.FILTERED, name] = tallies[f"sum:{name}"][is_faulty].sum()
     _sort_totals(rows, request)
@@ -61,14 +61,16 @@ def read_summed(summed: SummedRows, request: Request) -> FileRows:
     )
 
 
-def _figures(summed: SummedRows, lines: Array) -> dict[str, Array]:
+def _figures(summed: SummedRows, lines: Array) -> dict[str, Array | int]:
     table = summed.table
     rows = table["rows"].to_numpy()
-    figures = {"rows": rows, "line": lines, "last_line": lines}
+    figures: dict[str, Array | int] = {"rows": rows, "line": lines, "last_line": lines}
     for name in (column.removeprefix("sum:") for column in table.column_names if column.startswith("sum:")):
-        figures[f"sum:{name}"] = np.nan_to_num(table[f"sum:{name}"].to_numpy(), posinf=0, neginf=0)
+        sums = table[f"sum:{name}"].to_numpy()
+        figures[f"sum:{name}"] = sums if np.isfinite(sums).all() else np.where(np.isfinite(sums), sums, 0)
         figures[f"count:{name}"] = table[f"count:{name}"].to_numpy()
-        figures[f"blank:{name}"] = np.where(figures[f"count:{name}"] < rows, lines, NO_LINE)
+        has_blanks = table[f"count:{name}"].to_numpy() < rows
+        figures[f"blank:{name}"] = np.where(has_blanks, lines, NO_LINE) if has_blanks.any() else NO_LINE
     return figures
 
 

@@ -27,7 +27,8 @@ class Part:
         return self.money.source
 
     def counted_by_day(self) -> pd.DataFrame:
-        return by_single_days(self.tallies[is_counted(self.tallies)], self.source)
+        counted = is_counted(self.tallies)
+        return by_single_days(self.tallies if counted.all() else self.tallies[counted], self.source)
 
 
 def by_single_days(tallies: pd.DataFrame, source: SourceRows) -> pd.DataFrame:

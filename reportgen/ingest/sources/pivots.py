@@ -30,7 +30,9 @@ def with_pivot_columns(source: SourceRows, config: Config) -> SourceRows:
             mine = kept & tallies["name"].isin(own).to_numpy()
             claimed = claimed | mine
             for kind, otherwise in (("sum", 0), ("count", 0), ("blank", NO_LINE)):
-                columns[f"{kind}:{column}"] = tallies[f"{kind}:{PIVOT_VALUES}"].where(mine, otherwise)
+                figures = tallies[f"{kind}:{PIVOT_VALUES}"]
+                is_shared = (figures == otherwise).all()  # as blanks mostly are, which saves a copy for each channel
+                columns[f"{kind}:{column}"] = figures if is_shared else figures.where(mine, otherwise)
     is_total = tallies["name"].isin(list(filter(IS_TOTAL.fullmatch, names))).to_numpy()
     tallies = with_fate(tallies.assign(**columns), ~claimed & ~is_total, Fate.UNCLAIMED)
     return replace(source, tallies=with_fate(tallies, ~claimed & is_total, Fate.TOTAL))
