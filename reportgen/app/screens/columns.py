@@ -1,5 +1,6 @@
 """The two screens for one source: which column is what, and which campaign belongs to which channel."""
 
+from dataclasses import replace
 from typing import Any
 
 import reportgen
@@ -66,19 +67,13 @@ def money_forms(visit: Visit) -> list[Form]:
     if not own:
         return []
     first, *others = (at for at, keys in sources.items() if all(keys.get(key) == own.get(key) for key in TABLE_KEYS))
-
-    def field(key: str, *arguments: Any, example: str = "") -> FormField:
-        return FormField(
-            ("data", first, key), *arguments, example=example, twins=tuple(("data", at, key) for at in others)
-        )
-
     options = {"": "As the file says, or else the brief's", **currencies()}
+    about_currency = "Its exchange rate is set on the Business screen."
     fields = [
-        field(
-            "currency", "Currency of this file", "Its exchange rate is set on the Business screen.", "select", options
-        ),
-        field("fee", "Fee on top of its spend", "This could be an agency's share.", example="12%"),
+        FormField(("data", first, "currency"), "Currency of this file", about_currency, "select", options),
+        FormField(("data", first, "fee"), "Fee on top of its spend", "This could be an agency's share.", example="12%"),
     ]
+    fields = [replace(each, twins=tuple(("data", at, each.key[-1]) for at in others)) for each in fields]
     form_id = f"file-{digest(own.get('file'))}"  # so that an old page cannot change another file at this position
     return [Form(form_id, "Currency and fee", fields, "Saved the file's currency and fee")]
 
