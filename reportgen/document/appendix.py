@@ -82,17 +82,24 @@ def _tie_out(context: Context) -> Topic | None:
     return Topic.of("tie_out", heading, table, on_days)
 
 
-def _file_row(context: Context, file: FileRecord) -> Row:
+def _file_row(context: Context, readings: list[FileRecord]) -> Row:
+    """Return one row for a file, however many of the config's sources read it. Their filters can give other counts."""
     say = context.words("appendix.data")
-    aside = [*map(str, file.set_aside), *([say("not_asked_for", count=file.filtered)] if file.filtered else [])]
+    file = readings[0]
+    aside = [str(each) for reading in readings for each in reading.set_aside]
+    aside += [say("not_asked_for", count=reading.filtered) for reading in readings if reading.filtered]
+    counts = listing(dict.fromkeys(context.fmt.number(reading.rows) for reading in readings))
     fingerprint = file.sha256[:FINGERPRINT_LETTERS] if file.sha256 else UNKNOWN
-    return Row.of(file.name, context.fmt.number(file.rows), "; ".join(aside) or say("nothing"), fingerprint)
+    return Row.of(file.name, counts, "; ".join(dict.fromkeys(aside)) or say("nothing"), fingerprint)
 
 
 def _data(context: Context) -> Topic:
     say = context.words("appendix.data")
     figures = context.figures
-    rows = [_file_row(context, file) for file in figures.record.files]
+    readings: dict[tuple[str, str | None], list[FileRecord]] = {}
+    for file in figures.record.files:
+        readings.setdefault((file.name, file.sha256), []).append(file)
+    rows = [_file_row(context, each) for each in readings.values()]
     table = Table.of([say("source"), say("rows"), Field(say("set_aside"), "words"), say("sha256")], rows, "dense")
     notes = Bullets(tuple(map(Paragraph, figures.record.notes)), "notes") if figures.record.notes else None
     key = "heading_all" if figures.rows.read == figures.rows.used else "heading"

@@ -91,7 +91,8 @@ def restated_topic(context: Context) -> Topic | None:
     titles = [Field(say(key), basis="measured") for key in ("spend_before", "spend_after")]
     titles += [Field(say(key), basis="estimated") for key in ("credit_before", "credit_after")]
     before = printed.amount(published.account.outcome)
-    text = paragraph(say("text", before=before, after=printed.amount(previous.restated.outcome)))
+    after = printed.amount(previous.restated.outcome)
+    text = paragraph(say("same" if before == after else "changed", before=before, after=after), say("estimates"))
     return Topic.of("restated", say("heading", name=name), text, Table.of([context.common("channel"), *titles], rows))
 
 

@@ -198,6 +198,12 @@ def test_page_one_has_at_most_90_numbers_for_five_channels(example, shop):
     assert len(re.findall(r"\d[\d,.]*", page_one(budget))) <= 90
 
 
+def test_a_file_that_several_sources_read_is_listed_once(shop):
+    record = shop[0].record
+    twice = replace(shop[0], record=replace(record, files=2 * record.files))
+    assert texts(*tables(document_of(twice).appendix, "data"), "Source") == ["sales.csv", "google.csv", "meta.csv"]
+
+
 def test_controls_print_by_label():
     table, config = market(60)
     table["mrkdn_pdm"] = table.index % 5

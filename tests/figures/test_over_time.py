@@ -48,7 +48,9 @@ def test_the_previous_brief_is_scored_and_restated(file):
     assert previous["published"]["forecast"] == earlier.to_dict()["forecast"]
     assert previous["score"]["outcome"] == approx(table.sales[-13:].sum())
     assert previous["restated"]["spend"]["tv"] - previous["published"]["account"]["spend"]["tv"] == approx(500)
-    assert "2026-Q2, as published and as restated" in " ".join(pdf_pages(report.save("q3", "pdf")[0]))
+    text = " ".join(pdf_pages(report.save("q3", "pdf")[0]))
+    assert "The figures for 2026-Q2 have been restated" in text
+    assert "Sales are unchanged" in text
 
 
 def test_a_previous_brief_that_does_not_fit_is_refused():
