@@ -26,7 +26,8 @@ def all_differences(was: Stored, now: Stored, ignored: Collection[str]) -> list[
 def fact_differences(was: Stored, now: Stored) -> list[Problem]:
     """Return the differences in what no planning model can change: the measured figures and the least-squares lines."""
     facts = [_facts(was), _facts(now)]
-    if _left_out(was) != _left_out(now):  # which channels can be told apart is the model's judgement
+    # Which channels can be told apart is the model's judgement.
+    if _left_out(was) != _left_out(now) or _joint_line_used_impressions(was):
         for each in facts:
             del each["together"]
     for key in filter(was.__contains__, MEASURED):
@@ -58,6 +59,12 @@ def _picked(record: Stored, keys: Collection[str]) -> Stored:
 
 def _left_out(figures: Stored) -> set[str]:
     return {label for label, slope in figures["together"]["slopes"].items() if slope is None}
+
+
+def _joint_line_used_impressions(figures: Stored) -> bool:
+    """Return whether the line for all channels was fitted to impressions and not to spend, as it was before 0.4.0."""
+    has_impressions = any(each.get("planned_cost_per_thousand") for each in figures["channels"].values())
+    return has_impressions and "scorecard" not in figures
 
 
 def _differences(was: Any, now: Any, path: str) -> Iterator[Problem]:

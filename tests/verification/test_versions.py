@@ -52,6 +52,16 @@ def test_every_released_version_verifies(file, data):
     assert "facts_recompute" in codes_of(found.checked)
 
 
+def test_an_old_joint_line_that_was_fitted_to_impressions_is_not_held_to_todays():
+    table, config = market(30)
+    channels = {"tv": {"spend": "tv", "impressions": "seen"}, "radio": "radio"}
+    now = reportgen.build(config | {"channels": channels}, table.assign(seen=90 * table.tv)).to_dict()
+    changed = now | {"together": now["together"] | {"r2": 0.1}}
+    old = {key: value for key, value in changed.items() if key not in comparison.MEASURED}
+    assert comparison.fact_differences(old, now) == []
+    assert values_of(comparison.fact_differences(changed, now), "figure_differs.number", "path") == ["together.r2"]
+
+
 def test_the_command_says_what_it_did_not_check_in_an_old_pdf():
     done = run("verify", STORED / "brief-0.1.0.pdf")
     assert done.returncode == 0
