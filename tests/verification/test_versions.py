@@ -59,7 +59,7 @@ def test_an_old_joint_line_that_was_fitted_to_impressions_is_not_held_to_todays(
     changed = now | {"together": now["together"] | {"r2": 0.1}}
     old = {key: value for key, value in changed.items() if key not in comparison.MEASURED}
     assert comparison.fact_differences(old, now) == []
-    assert values_of(comparison.fact_differences(changed, now), "figure_differs.number", "path") == ["together.r2"]
+    assert values_of(comparison.fact_differences(changed, now), "figure_differs", "path") == ["together.r2"]
 
 
 def test_the_command_says_what_it_did_not_check_in_an_old_pdf():
