@@ -1,7 +1,8 @@
 """This module looks up what a row's status says about its money. The knowledge itself is in statuses.toml."""
 
+import re
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from reportgen.config.exports import fits
 from reportgen.config.headings import spaced
 
-MOST_UNKNOWN = 8  # a column with more unknown cells holds something else, such as the states of a country
+MOST_UNKNOWN = 12  # a column with more unknown cells holds something else, such as the states of a country
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class StatusRule:
     real: str | None = None
     not_real: str | None = None
     describes_row: bool = False
+    is_unclear: bool = False
 
     def doubtful(self, cells: list[str]) -> list[str]:
         if any(fits(cell, self.real) for cell in cells):
@@ -38,6 +40,23 @@ def status_rules(heading: str) -> list[StatusRule]:
     return [StatusRule(**rule) for rule in _known()["rules"] if fits(heading, rule["heading"])]
 
 
+def reads_like_a_status(heading: str, cells: set[str]) -> bool:
+    """Return whether most of a column's distinct cells are statuses, although its heading does not say so."""
+    if len(cells) > MOST_UNKNOWN or fits(heading, _known()["other_status"]):
+        return False
+    statuses = [cell for cell in cells if fits(cell, _known()["earned"]) or _is_unpaid(cell)]
+    return 2 * len(statuses) > len(cells)
+
+
+def unheaded_status_rules() -> list[StatusRule]:
+    """Return the rules for a column that only reads like a status."""
+    return [replace(rule, is_unclear=True) for rule in status_rules("status") if rule.kind in ("payment", "refund")]
+
+
+def _is_unpaid(cell: str) -> bool:
+    return any(fits(cell, rule.not_real) for rule in unheaded_status_rules())
+
+
 def is_bad_status(cell: str) -> bool:
     return any(fits(cell, rule.get("not_real")) for rule in _known()["rules"] if rule["kind"] != "cancellation")
 
@@ -51,5 +70,5 @@ def unknown_statuses(heading: str, cells: list[str]) -> list[str]:
     if not fits(heading, _known()["order_status"]) or deciding or len(cells) < 2:
         return []
     unknown = [cell for cell in cells if not fits(cell, _known()["earned"]) and not is_bad_status(cell)]
-    may_be_places = unknown == cells and "statu" not in spaced(heading)  # under State, Estado or Stato
+    may_be_places = unknown == cells and not re.search("statu|stage", spaced(heading))  # under State, Estado or Stato
     return [] if may_be_places or len(unknown) > MOST_UNKNOWN else unknown

@@ -1,7 +1,7 @@
 """Which of a file's columns can serve as controls."""
 
-from reportgen.drafting.profiles import MOSTLY, Profile
-from reportgen.drafting.roles import LARGEST_SETTING, Roles, saying
+from reportgen.drafting.profiles import MOSTLY, Profile, saying
+from reportgen.drafting.roles import LARGEST_SETTING, Roles
 
 MOST_CATEGORIES = 30
 

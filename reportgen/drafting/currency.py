@@ -4,8 +4,8 @@ from reportgen.config.currencies import meanings, sign_in_heading
 from reportgen.config.exports import currency_column, with_currencies_named
 from reportgen.config.headings import without
 from reportgen.drafting.draft import Draft
-from reportgen.drafting.profiles import Profile
-from reportgen.drafting.roles import Roles, saying
+from reportgen.drafting.profiles import Profile, saying
+from reportgen.drafting.roles import Roles
 from reportgen.problems import Change
 
 

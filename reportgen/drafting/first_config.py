@@ -8,8 +8,9 @@ from reportgen.drafting.currency import choose_currency
 from reportgen.drafting.downloads import read_sources
 from reportgen.drafting.draft import Draft
 from reportgen.drafting.outcome import choose_outcome
-from reportgen.drafting.questions import ask_about_parts, ask_what_is_left
-from reportgen.drafting.roles import Roles, saying
+from reportgen.drafting.profiles import saying
+from reportgen.drafting.questions import ask_about_outcome, ask_what_is_left
+from reportgen.drafting.roles import Roles
 from reportgen.drafting.sources import add_only_table, add_source
 from reportgen.drafting.targets import ask_budget_or_spend, is_targets, may_be_a_budget, propose_approved_budget
 from reportgen.drafting.time_zones import propose_time_zone
@@ -65,7 +66,7 @@ def first_draft(paths: list[FileOrTable], config: Path, progress: Progress | Non
             draft.guess(code, names=list(draft.settings[key]))
     for file in budgets:
         ask_budget_or_spend(draft, file)
-    ask_about_parts(draft, outcome)
+    ask_about_outcome(draft, outcome)
     ask_what_is_left(draft, unread)
     draft.settings = in_short_form(draft.settings)
     return draft, problems

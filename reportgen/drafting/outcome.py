@@ -9,8 +9,8 @@ from reportgen.config.currencies import sign_in_heading
 from reportgen.config.headings import says, spaced, unqualified, without
 from reportgen.config.statuses import status_rules
 from reportgen.drafting.currency import converted_twin, currencies_of
-from reportgen.drafting.profiles import Profile, data_rows, headings
-from reportgen.drafting.roles import NEARLY_FULL, OUTCOMES, Roles, saying
+from reportgen.drafting.profiles import Profile, data_rows, headings, saying
+from reportgen.drafting.roles import NEARLY_FULL, OUTCOMES, Roles
 from reportgen.problems import Problem
 
 MONEY_RANKS = ("net_revenue", "revenue", "order_value")
@@ -64,6 +64,7 @@ def choose_outcome(files: list[Roles]) -> ChosenOutcome | None:
             rank > 3,
             is_spend_file,
             _is_a_channels(column),
+            bool(_part_named(column)) and _has_plain_sales(file),
             rank,
             column.says("gross", "claim"),
             bool(_part_named(column)),
@@ -77,6 +78,12 @@ def _is_a_channels(column: Profile) -> bool:
     return says(without(column.heading, "all_media"), "media")
 
 
+def _has_plain_sales(file: Roles) -> bool:
+    """Return whether a file has money that is called just sales or revenue, with no word that makes it a part."""
+    sales = [column for rank, column in file.outcomes if rank < OUTCOMES.index("order_value")]
+    return any(column.looks_like_money and not _part_named(column) for column in sales)
+
+
 def _part_named(column: Profile) -> set[str]:
     """Return the words that make a column only a part of the sales, such as "uk" for "Revenue UK"."""
     return set(
@@ -86,16 +93,23 @@ def _part_named(column: Profile) -> set[str]:
     )
 
 
-def other_parts(outcome: ChosenOutcome) -> list[Profile]:
-    """Return the columns that may hold the rest of the sales, as "Revenue DE" does beside "Revenue UK"."""
+def rivals(outcome: ChosenOutcome) -> list[ChosenOutcome]:
+    """Return the file's other columns that could as well be the outcome, as "Revenue DE" could beside "Revenue UK"."""
     file, own = outcome.file, _part_named(outcome.column)
-    ranks = {column: rank for rank, column in reversed(file.outcomes) if rank < OUTCOMES.index("order_value")}
-    if outcome.formula or not own or outcome.column not in ranks or file.export or file.is_transactions:
+    ranks = {column: rank for rank, column in reversed(file.outcomes)}
+    if outcome.formula or file.export or file.is_transactions or file.is_ad_export:
         return []
-    alike = [column for column, rank in ranks.items() if rank == ranks[outcome.column] and not _is_a_channels(column)]
-    return [
-        column for column in reversed(alike) if not own <= _part_named(column) and not column.says("gross", "claim")
-    ]
+    if outcome.column not in ranks:
+        ranks = dict.fromkeys(file.other_amounts if file.spend else [], len(OUTCOMES))
+        others = list(ranks)
+    elif ranks[outcome.column] == OUTCOMES.index("count"):
+        others = [each for each in file.columns if ranks.get(each) == ranks[outcome.column]]
+        others = [each for each in others if not each.says("not_acquired", "claim")]
+    else:
+        others = [each for each in file.columns if ranks.get(each, len(OUTCOMES)) < OUTCOMES.index("order_value")]
+        others = [each for each in others if own and not own <= _part_named(each) and not each.says("gross", "claim")]
+    others = [each for each in others if each is not outcome.column and not _is_a_channels(each)]
+    return [outcome_in(file, column, ranks[column]) for column in others]
 
 
 def outcome_in(file: Roles, column: Profile, rank: int) -> ChosenOutcome:
@@ -111,8 +125,6 @@ def outcome_in(file: Roles, column: Profile, rank: int) -> ChosenOutcome:
         return ChosenOutcome(file, column, is_money, doubt="doubtful_outcome")
     if file.is_ad_export or (file.spend and file.varying("campaign")):
         return ChosenOutcome(file, column, is_money, doubt="doubtful_outcome.claimed")
-    if file.pivot:
-        return ChosenOutcome(file, column, is_money, doubt="doubtful_outcome.repeated")
     formula = _sum_of_outlets(file, column) or _net_of_deductions(file, column)
     return ChosenOutcome(file, column, is_money or bool(formula and column.looks_like_money), formula)
 

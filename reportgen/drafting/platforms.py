@@ -7,8 +7,8 @@ import numpy as np
 
 from reportgen.config.headings import says, without
 from reportgen.drafting.draft import Draft
-from reportgen.drafting.profiles import Profile, headings
-from reportgen.drafting.roles import Roles, saying
+from reportgen.drafting.profiles import Profile, headings, saying
+from reportgen.drafting.roles import Roles
 from reportgen.ingest.table import CleanTable
 from reportgen.problems import Change, Edit, KeyPath, Problem
 

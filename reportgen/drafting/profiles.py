@@ -127,6 +127,10 @@ def headings(columns: list[Profile]) -> list[str]:
     return [column.heading for column in columns]
 
 
+def saying(columns: list[Profile], *meanings: str) -> list[Profile]:
+    return [column for column in columns if column.says(*meanings)]
+
+
 def profiles(table: SurveyedTable, progress: Progress | None = None) -> list[Profile]:
     """Return a profile of each column that has a heading of its own."""
     return extended(

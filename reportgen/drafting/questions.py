@@ -1,14 +1,18 @@
 """The questions that `init` asks about what it could not settle. They are put last, once the sources are final."""
 
+from dataclasses import replace
+
 from babel import Locale
 
 from reportgen.config.headings import says
 from reportgen.config.values import means_money
 from reportgen.drafting.controls import controls_in
 from reportgen.drafting.draft import Draft
-from reportgen.drafting.outcome import ChosenOutcome, not_sales, other_parts, outcome_in
+from reportgen.drafting.outcome import ChosenOutcome, not_sales, outcome_in, rivals
 from reportgen.drafting.profiles import Profile, data_rows, headings
 from reportgen.drafting.roles import OUTCOMES, Roles
+from reportgen.drafting.sources import may_be_a_shop
+from reportgen.drafting.spend_columns import broader_cost
 from reportgen.problems import Change, Choice, Problem
 
 
@@ -46,29 +50,35 @@ def ask_what_is_left(draft: Draft, unread: list[Problem]) -> None:
         draft.ask(problem.place.file or "file", "unread_file", None, [Choice.of("unread_file.leave")], reason=problem)
 
 
-def ask_about_parts(draft: Draft, outcome: ChosenOutcome) -> None:
+def ask_about_outcome(draft: Draft, outcome: ChosenOutcome) -> None:
+    """Ask which column is the outcome, if several could be. Parts of the sales may also be added up."""
     key = draft.key_of(outcome.file)
-    if key is None or not (others := other_parts(outcome)):
+    if key is None or not (others := rivals(outcome)):
         return
-    parts, name = headings([outcome.column, *others]), draft.free_name("revenue", "all revenue")
+    columns = headings([each.column for each in (outcome, *others)])
 
-    def reading(column: str | dict[str, list[str]]) -> list[Change]:
-        return [
-            Change("set", (*key, "columns", name), column),
-            Change("remove", (*key, "columns", outcome.name)),
-            Change("set", ("outcome", "column"), name),
-        ]
+    def reading(other: ChosenOutcome) -> list[Change]:
+        name = draft.free_name(other.name, f"all {other.name}") if other.formula else other.name
+        changes = [Change("remove", ("measures",), name)] if name in draft.settings.get("measures", ()) else []
+        if key or other.formula:
+            changes.append(Change("set", (*key, "columns", name), other.formula or other.column.heading))
+            changes.append(Change("remove", (*key, "columns", outcome.name)))
+        return [*changes, Change("set", ("outcome",), other.setting | {"column": name})]
 
-    choices = [Choice.of("sales_in_parts.add", *reading({"add": parts}))]
-    choices.append(Choice.of("sales_in_parts.only", heading=parts[0]))
-    choices += [Choice.of("sales_in_parts.only", *reading(heading), heading=heading) for heading in parts[1:]]
-    draft.ask(outcome.column.heading, "sales_in_parts", outcome.file, choices, headings=parts)
+    choices = [Choice.of("unclear_outcome.only", heading=columns[0])]
+    choices += [Choice.of("unclear_outcome.only", *reading(each), heading=each.column.heading) for each in others]
+    are_parts = all(each.column.says("revenue", "sales") for each in (outcome, *others))
+    if are_parts:
+        choices.insert(0, Choice.of("sales_in_parts.add", *reading(replace(outcome, formula={"add": columns}))))
+    code = "sales_in_parts" if are_parts else "unclear_outcome"
+    draft.ask(outcome.column.heading, code, outcome.file, choices, headings=columns)
 
 
 def further_sales(draft: Draft, file: Roles) -> ChosenOutcome | None:
     """Return the sales in a file that is not the outcome's, unless they are only what a channel or a tool claims."""
     offers = [(rank, column) for rank, column in file.outcomes if rank < OUTCOMES.index("count")]
-    is_claimed = file.is_ad_export or file.is_analytics or file.spend or file.campaign or says(file.name, "media")
+    is_claimed = file.is_ad_export or file.is_analytics or file.campaign or says(file.name, "media")
+    is_claimed = is_claimed or (file.spend and not may_be_a_shop(file))
     is_read_as_spend = any(holder is file for holder, _ in draft.spend_of.values())
     unit = draft.settings["outcome"].get("unit")
     if (
@@ -127,7 +137,13 @@ def _ask_about_spend(draft: Draft, file: Roles, column: Profile) -> None:
     if (sales := further_sales(draft, file)) and sales.column is column:
         choices.append(adding_sales(draft, sales))
     choices.append(Choice.of("unclear_spend.leave"))
-    draft.ask(column.heading, "unclear_spend", file, choices, heading=column.heading, total=_total(file, column))
+    facts = {"heading": column.heading, "total": _total(file, column)}
+    if broader := broader_cost(column, file.spend):
+        draft.ask(
+            column.heading, "unclear_spend.beside", file, [choices[-1], *choices[:-1]], other=broader.heading, **facts
+        )
+    else:
+        draft.ask(column.heading, "unclear_spend", file, choices, **facts)
 
 
 def _changes_to_read(draft: Draft, file: Roles, name: str, column: Profile) -> list[Change]:

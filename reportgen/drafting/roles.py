@@ -7,7 +7,16 @@ from functools import cached_property
 from reportgen.config.headings import says, spaced, unqualified, without
 from reportgen.config.models import MOST_CHANNELS
 from reportgen.drafting.exports import recognise
-from reportgen.drafting.profiles import Profile
+from reportgen.drafting.profiles import Profile, saying
+from reportgen.drafting.spend_columns import (
+    RATIO_MARK,
+    called_spend,
+    ends_in_spend,
+    is_bare_channel,
+    is_plainly_spend,
+    is_same_cost,
+    once_each,
+)
 from reportgen.drafting.tables import SurveyedTable
 from reportgen.ingest.exports.dates import spacing_of
 from reportgen.ingest.readers.across import dated_columns
@@ -18,8 +27,6 @@ OUTCOMES = ("net_revenue", "revenue", "sales", "order_value", "count", "vague_ou
 # "Promo" is a flag and "Clicks" a count, but "Promo spend" is money. `level` means prices, events and the weather.
 AMOUNTS_ONLY_IF_SPEND = ("calendar", "impressions", "activity", "level", "volume", "discount")
 NEVER_A_CHANNEL = ("unit_price", "competitor", "claim", "value", "conversions", "impressions", "clicks")
-RATIO_MARK = re.compile(r"%| / |/ ?(conv|click|lead|order|result|\d)|(?:cost|spend) ?/", re.I)
-SAME_TOTAL = 1e-6
 NEARLY_FULL = 0.95
 LARGEST_SETTING = 100  # a flag, a price cut or an index stays below this, and spend does not
 
@@ -140,7 +147,7 @@ class Roles:
 
         def is_amount(column: Profile) -> bool:
             heading = unqualified(column.heading)
-            if says(heading, "competitor") or column.says("restated"):
+            if says(heading, "competitor") or column.says("restated", "running_total"):
                 return False
             if says(heading, "other", "independent"):  # such as tax, shipping, or the whole market's sales
                 return says(heading, "media")
@@ -179,29 +186,19 @@ class Roles:
     def _possible_spend(self) -> list[Profile]:
         rest = [column for column in self.amounts if all(column is not outcome for _, outcome in self.outcomes)]
         largest = max((column.largest for column in self.amounts), default=0)
-        named = [column for column in saying(rest, "spend") if column.largest > 1 or largest < 100]
-        if saying(rest, "budget"):  # beside a budget, "Actual" is what was spent
-            named += [column for column in saying(rest, "actual") if column not in named]
-        named = [column for column in named if not column.says("budget", "forecast")] or named
-        media = [
-            each
-            for each in saying(rest, "media", "budget")
-            if each.looks_like_money or not each.says("countable_media")
-        ]
-        if named:  # beside a cost, "Video completions" is a count, but "TV" is spend
-            media = [each for each in media if is_bare_channel(each.heading)]
-        elif self._is_kind("ads"):
-            media = []
-        spend = [column for column in rest if column in named or column in media] or saying(rest, "commission")
-        fees = [column for column in saying(rest, "fee") if column not in spend]
-        return [column for column in spend if not _is_total_of(column, spend, fees)]
+        return called_spend(rest, largest, self._is_kind("ads"))
+
+    @cached_property
+    def _costs(self) -> list[Profile]:
+        return [] if self.is_transactions else once_each(self._possible_spend)
 
     @cached_property
     def spend(self) -> list[Profile]:
-        spend = [] if self.is_transactions else self._possible_spend
-        spend = [column for column in spend if not column.says("converted")] or spend
-        spend = [column for column in spend if column is _paid_version(column, spend)]
-        return sorted(spend, key=lambda column: len(column.heading))[:1] if self.is_ad_export else spend
+        """Return the columns that are taken for spend without a question."""
+        if self.is_ad_export:
+            return sorted(self._costs, key=lambda column: len(column.heading))[:1]
+        has_sales = any(rank < OUTCOMES.index("order_value") for rank, _ in self.outcomes)
+        return [column for column in self._costs if is_plainly_spend(column, self._costs, has_sales)]
 
     @cached_property
     def other_amounts(self) -> list[Profile]:
@@ -214,17 +211,22 @@ class Roles:
     @cached_property
     def unsure_spend(self) -> list[Profile]:
         """Return the columns that are not taken for spend, but that only the user can rule out."""
-        if self.is_ad_export or self.is_transactions or self.is_analytics:
+        if self._is_kind("ads") or self.is_transactions or self.is_analytics:
             return []
+        if self.is_ad_export:  # an agency's report may have a platform's headings, and more than one cost
+            costs = [*self._costs, *saying(self.other_amounts, "fee")]
+            return [each for each in costs if not any(each is own or is_same_cost(each, own) for own in self.spend)]
         has_bare_names = any(not column.says("spend", "commission") for column in self.spend)
 
         def is_unsure(column: Profile) -> bool:
+            if column in self._costs:
+                return True
             if column in self.other_amounts:
                 is_hinted = (
                     column.looks_like_money or column.says("commission", "fee") or is_bare_channel(column.heading)
                 )
                 return (has_bare_names or is_hinted) and not column.says("claim", "budget", "converted")
-            if column.says("ratio", "independent") and _may_be_a_cost(column):
+            if column not in self.amounts and ends_in_spend(column):
                 return True
             if column not in self.numbers or column.largest <= LARGEST_SETTING:
                 return False
@@ -274,38 +276,3 @@ class Roles:
         dates_across = dated_columns([column.heading for column in self.columns], None) if self.across else []
         columns = [self.columns[at] for at in dates_across] or self.spend
         return sum(column.negative for column in columns) > sum(column.positive for column in columns)
-
-
-def saying(columns: list[Profile], *meanings: str) -> list[Profile]:
-    return [column for column in columns if column.says(*meanings)]
-
-
-def is_bare_channel(heading: str) -> bool:
-    """Return whether a heading is nothing but the name of a channel, as "Paid search" is."""
-    words = re.findall(r"[^\W\d_]+", without(re.sub(r"\(.*\)", "", heading), "media"))
-    return says(heading, "media") and set(words) <= {"paid", "online"}
-
-
-def _may_be_a_cost(column: Profile) -> bool:
-    """Return whether a heading ends in a word for spend, as "Pro sports spend" does, and is not plainly a ratio."""
-    if not column.is_number or column.largest <= 1 or column.percentages or RATIO_MARK.search(column.heading):
-        return False
-    last_word = spaced(column.heading).rpartition(" ")[2]
-    return says(last_word, "spend") and not column.says("true_ratio", "competitor", "status", "identifier")
-
-
-def _paid_version(column: Profile, spend: list[Profile]) -> Profile:
-    """Return the column that counts among those that state one cost, such as its gross and its net."""
-    subject = without(unqualified(column.heading), "cost_version")
-    versions = [each for each in spend if without(unqualified(each.heading), "cost_version") == subject]
-    return (saying(versions, "paid_version") or versions)[0]
-
-
-def _is_total_of(column: Profile, spend: list[Profile], fees: list[Profile]) -> bool:
-    others = [other.total for other in spend if other is not column]
-    if others and fees and math.isclose(column.total, sum(others) + sum(fee.total for fee in fees), rel_tol=SAME_TOTAL):
-        return True
-    if len(others) < 2:
-        return bool(others) and column is spend[1] and column.total == others[0] and not column.says("media")
-    is_called_total = column.says("total") and not without(column.heading, "total", "spend", "all_media")
-    return is_called_total or math.isclose(column.total, sum(others), rel_tol=SAME_TOTAL)

@@ -5,13 +5,13 @@ from typing import Any
 
 from reportgen.config.exports import unit_in_heading
 from reportgen.config.headings import says
-from reportgen.config.names import fold
 from reportgen.drafting.controls import controls_in
 from reportgen.drafting.downloads import undated
 from reportgen.drafting.draft import Draft
 from reportgen.drafting.outcome import ChosenOutcome, not_sales
-from reportgen.drafting.profiles import Profile, headings
-from reportgen.drafting.roles import Roles, saying
+from reportgen.drafting.profiles import Profile, headings, saying
+from reportgen.drafting.roles import Roles
+from reportgen.drafting.spend_columns import is_marketing, likeliest_unnamed
 from reportgen.formats import listing
 from reportgen.problems import Change, Choice
 
@@ -22,7 +22,11 @@ LONGEST_LABEL = 2  # words of a file's name; a longer name is the platform's own
 def add_only_table(draft: Draft, file: Roles, outcome: ChosenOutcome) -> None:
     """Fill in the draft for one table that holds both the outcome and the spend."""
     others = [column for column in file.other_amounts if column is not outcome.column]
-    spend = file.spend or others
+    unsure = [column for column in file.unsure_spend if column is not outcome.column]
+    spend = file.spend
+    if not spend:
+        spend = [] if saying(unsure, "spend", "media") else likeliest_unnamed(others)
+        unsure = [column for column in dict.fromkeys([*unsure, *others]) if column not in spend]
     keys = draft.file_keys(file) | _reading_keys(draft, file)
     draft.settings |= {"data": keys.pop("file"), **keys}
     for column in spend:
@@ -34,11 +38,10 @@ def add_only_table(draft: Draft, file: Roles, outcome: ChosenOutcome) -> None:
         draft.guess("guessed_grain")
     elif file.region:
         draft.settings["regions"] = file.region.heading
-    if not file.spend:
-        draft.doubt("doubtful_spend", headings=headings(others))
-        return
-    draft.unsure += [(file, column) for column in file.unsure_spend if column is not outcome.column]
-    if unused := [each for each in others if each not in file.unsure_spend and not each.says("claim")]:
+    if spend and not file.spend:
+        draft.doubt("doubtful_spend", headings=headings(spend))
+    draft.unsure += [(file, column) for column in unsure]
+    if unused := [each for each in others if each not in (*spend, *unsure) and not each.says("claim")]:
         draft.doubt("unused_columns", headings=headings(unused))
     _note_other_costs(draft, file, spend)
 
@@ -51,7 +54,9 @@ def add_source(draft: Draft, file: Roles, outcome: ChosenOutcome | None = None, 
         draft.guess("guessed_transfers", file, names=[name for names in unless.values() for name in names])
     spend = file.spend
     if outcome and has_other_spend:  # a plain "Cost" beside the sales is the cost of the goods
-        spend = [each for each in spend if each.says("media") or "spend" in fold(each.heading)]
+        spend = list(filter(is_marketing, spend))
+    elif not outcome and may_be_a_shop(file):
+        spend = []
     elif not spend and not outcome and not file.across:
         spend = _unnamed_spend(draft, file, keys)
     columns: dict[str, Any] = {outcome.name: outcome.formula or outcome.column.heading} if outcome else {}
@@ -70,11 +75,19 @@ def add_source(draft: Draft, file: Roles, outcome: ChosenOutcome | None = None, 
     controls = _add_controls(draft, file)
     if columns or controls:
         draft.settings["data"].append(keys | {"columns": columns | {control: control for control in controls}})
-    if spend or not outcome:
-        draft.unsure += [(file, column) for column in _unsure_spend(file, spend)]
+    unsure = saying(file.unsure_spend, "spend", "media") if outcome and not spend else _unsure_spend(file, spend)
+    draft.unsure += [(file, column) for column in unsure]
     if taken := [*taken, *headings(spend), *controls]:
         draft.guess("guessed_source", file, columns=taken, dated_by=listing(headings(file.date)) or "its headings")
     _note_other_costs(draft, file, spend)
+
+
+def may_be_a_shop(file: Roles) -> bool:
+    """Return whether a file has sales and a plain cost, and nothing to show that it is about ads and not goods."""
+    has_sales = any(column.says("revenue", "sales") for _, column in file.outcomes)
+    is_about_ads = file.is_ad_export or file.campaign or file.pivot or says(file.name, "media", "spend")
+    has_delivery = saying(file.columns, "impressions", "clicks")
+    return has_sales and bool(file.spend) and not (is_about_ads or has_delivery or any(map(is_marketing, file.spend)))
 
 
 def _label(file: Roles) -> str:
@@ -121,9 +134,10 @@ def _plain_amounts(file: Roles) -> list[Profile]:
 
 
 def _unsure_spend(file: Roles, spend: list[Profile]) -> list[Profile]:
-    unsure = file.unsure_spend
+    unsure = [*file.spend, *file.unsure_spend]
     if not spend and not (file.across or file.is_transactions or file.is_analytics):
-        unsure = [*unsure, *_plain_amounts(file), *(file.other_amounts if says(file.name, "media", "spend") else [])]
+        may_be_spend = says(file.name, "media", "spend") or len(file.other_amounts) == len(file.numbers)
+        unsure = [*unsure, *_plain_amounts(file), *(file.other_amounts if may_be_spend else [])]
     return [column for column in dict.fromkeys(unsure) if column not in spend]
 
 
@@ -219,4 +233,14 @@ def _note_other_costs(draft: Draft, file: Roles, spend: list[Profile]) -> None:
             Choice.of("several_clients.keep", Change("set", (*key, "where", clients.heading), name), name=name)
             for name in clients.names[:8]
         ]
-        draft.doubt("several_clients", file, heading=clients.heading, choices=choices)
+        if file.spend:
+            draft.doubt("several_clients", file, heading=clients.heading, choices=choices)
+        else:  # a ledger's accounts are not clients, and rent is among them
+            marketing = [name for name in clients.names if says(name, "media")]
+            only = Choice.of(
+                "ledger_accounts.only", Change("set", (*key, "where", clients.heading), marketing), names=marketing
+            )
+            choices = [*([only] if marketing else choices), Choice.of("ledger_accounts.all")]
+            draft.ask(
+                clients.heading, "ledger_accounts", file, choices, heading=clients.heading, names=clients.names[:8]
+            )

@@ -6,8 +6,8 @@ from reportgen.config.headings import says, without
 from reportgen.config.names import fold
 from reportgen.drafting.downloads import file_key
 from reportgen.drafting.draft import Draft
-from reportgen.drafting.profiles import Profile
-from reportgen.drafting.roles import Roles, saying
+from reportgen.drafting.profiles import Profile, saying
+from reportgen.drafting.roles import Roles
 from reportgen.drafting.sources import add_source
 from reportgen.ingest.exports.dates import DAY_ORDERS, readings_of, spacing_of
 from reportgen.periods import period_name

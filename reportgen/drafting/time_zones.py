@@ -9,7 +9,8 @@ from babel.core import get_global
 
 from reportgen.dataset.holidays import country_of
 from reportgen.drafting.draft import Draft
-from reportgen.drafting.roles import Roles, saying
+from reportgen.drafting.profiles import saying
+from reportgen.drafting.roles import Roles
 from reportgen.problems import Change, Choice
 
 IN_UTC = re.compile(r"(Z|UTC|GMT|[+-]00:?00)$")

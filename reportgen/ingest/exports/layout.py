@@ -9,7 +9,7 @@ from reportgen.config.exports import Platform, currency_column, fits, platform_o
 from reportgen.config.headings import says
 from reportgen.config.names import fold
 from reportgen.config.sources import Formula, Source
-from reportgen.config.statuses import status_rules
+from reportgen.config.statuses import reads_like_a_status, status_rules
 from reportgen.ingest.exports.dates import readings_of
 from reportgen.ingest.readers.sheet import Sheet
 from reportgen.problems import Change, Choice, DataError, KeyPath, Place, Problem, suggest
@@ -127,7 +127,14 @@ class Layout:
         kinds = {at: {rule.kind for rule in status_rules(heading)} for at, heading in enumerate(self.headings)}
         if any("payment" in each for each in kinds.values()):  # it says whether a cancelled order's money was kept
             kinds = {at: each - {"cancellation"} for at, each in kinds.items()}
-        return [at for at in kinds if kinds[at] and at not in (*self.where, *self.number_columns, *self.date_parts)]
+        found = [at for at in kinds if kinds[at]]
+        if not any(each & {"payment", "deal"} for each in kinds.values()):
+            found += [at for at in kinds if not kinds[at] and reads_like_a_status(self.headings[at], self._cells(at))]
+        return [at for at in found if at not in (*self.where, *self.number_columns, *self.date_parts)]
+
+    def _cells(self, at: int) -> set[str]:
+        """Return the distinct cells of a column's first rows."""
+        return {row[at].strip() for row in self.sheet.head[self.header + 1 :] if at < len(row)} - {""}
 
     @property
     def key_columns(self) -> list[int]:

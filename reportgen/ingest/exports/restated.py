@@ -71,7 +71,9 @@ class RestatedRows:
         elif self._order is not None:
             code, is_stale = "order_total_repeated", _agreeing(rows, "first", 0)
         else:
-            code, is_stale = "downloaded_again", _agreeing(rows, "last", AGREES)
+            is_by_kind = any(is_a(heading, "conversion_kind") for heading in self._layout.headings)
+            code = "cost_for_each_kind" if is_by_kind else "downloaded_again"
+            is_stale = _agreeing(rows, "last", AGREES)
         stale = rows[is_stale & (rows["amount"] != 0)]
         if not len(stale):
             return None

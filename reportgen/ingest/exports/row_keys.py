@@ -108,7 +108,9 @@ class RowKeys:
                 at
                 for at, heading in enumerate(layout.headings)
                 if at not in figures
-                and not (is_a(heading, "bookkeeping", "load_time") or says(heading, "later_date", "end"))
+                and not (
+                    is_a(heading, "bookkeeping", "load_time", "conversion_kind") or says(heading, "later_date", "end")
+                )
                 and all(rule.describes_row for rule in status_rules(heading))
                 and (says(heading, "identifier") or has_words(block.columns[at]))
             ]

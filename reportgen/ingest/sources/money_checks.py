@@ -16,6 +16,7 @@ from reportgen.ingest.sources.source_rows import SourceRows, is_counted
 from reportgen.problems import Change, Choice, Place, Problem, suggest
 
 FEWEST_NEGATIVE = 4  # fewer may be refunds
+LONGER_THAN = {"day": ("weekly", "monthly"), "week": ("monthly",)}  # meanings of headings, by the spacing of rows
 
 
 def money_problems(sources: list[Money], settings: Settings) -> Iterator[Problem]:
@@ -23,6 +24,7 @@ def money_problems(sources: list[Money], settings: Settings) -> Iterator[Problem
         yield from _not_spend(money)
         yield from _negative(money)
         yield from _forecast(money, settings)
+        yield from _not_the_rows_own(money, settings)
         yield from _unknown_national(money.source)
         if money.source.keys.fee and not money.spend:
             yield Problem("fee_without_spend", money.source.place)
@@ -61,6 +63,24 @@ def _forecast(money: Money, settings: Settings) -> Iterator[Problem]:
         if earned:
             amount = float(source.tallies[f"sum:{outcome}"][is_counted(source.tallies)].sum())
             yield Problem("forecast_as_outcome", source.place, choices, heading=heading, other=earned[0], amount=amount)
+
+
+def _not_the_rows_own(money: Money, settings: Settings) -> Iterator[Problem]:
+    """A running total, or a month's amount on each of its days, counts the same money on many rows."""
+    source, config = money.source, settings.config
+    labels = {name: label for label, channel in config.channels.items() for name in channel.spend}
+    for name in money.columns if source.spacing and not source.is_spread else ():
+        heading, label = source.headings[source.amount_of(name)], labels.get(name, name)
+        if name not in (*labels, config.outcome.column) or label in config.confirmed:
+            continue
+        rows = source.tallies[is_counted(source.tallies)]
+        by_date = rows.groupby("date")[f"sum:{name}"].sum()
+        steps = by_date[by_date != 0].diff().dropna()
+        is_running = says(heading, "running_total") and (steps >= 0).mean() > 0.5
+        is_repeated = says(heading, *LONGER_THAN.get(source.spacing, ())) and (steps == 0).mean() > 0.5
+        if is_running or is_repeated:
+            facts = {"heading": heading, "spacing": source.spacing, "amount": float(by_date.sum())}
+            yield Problem("not_the_rows_own", source.place, [confirmation("not_the_rows_own.keep", label)], **facts)
 
 
 def _unknown_national(source: SourceRows) -> Iterator[Problem]:

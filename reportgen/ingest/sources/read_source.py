@@ -32,7 +32,7 @@ from reportgen.ingest.sources.ranges import (
     with_ranges_spread,
 )
 from reportgen.ingest.sources.regional_rows import (
-    repeated_national_spend,
+    repeated_amounts,
     with_national_counted_once,
     with_regions_renamed,
 )
@@ -88,7 +88,7 @@ def settled(read: list[FileRows], place: int, request: Request, config: Config) 
     if not request.date:
         return source
     source = with_regions_renamed(source)
-    _stop_for(islice(repeated_national_spend(source, config), 1))
+    _stop_for(islice(repeated_amounts(source, config), 1))
     return with_outcome_so_far(with_national_counted_once(source), config)
 
 

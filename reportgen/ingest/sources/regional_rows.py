@@ -39,12 +39,30 @@ def with_national_counted_once(source: SourceRows) -> SourceRows:
     return replace(source, tallies=tallies) if source.national else source
 
 
-def repeated_national_spend(source: SourceRows, config: Config) -> Iterator[Problem]:
+def repeated_amounts(source: SourceRows, config: Config) -> Iterator[Problem]:
+    """Yield a question for each amount that is the same on every row of a date, and so may be one figure repeated."""
+    if source.keys.duplicates != "keep":
+        yield from _repeated_sales(source, config)
+        yield from _repeated_spend(source, config)
+
+
+def _repeated_sales(source: SourceRows, config: Config) -> Iterator[Problem]:
+    """A table with a row for each channel or campaign may give the whole day's sales on each of them."""
+    name, tallies = config.outcome.column, source.tallies
+    if name not in source.headings or name in (*source.national, *config.confirmed) or "region" in tallies:
+        return
+    is_summed = source.spacing and (config.grain or config.sources)
+    # A long file's rows are merged into one tally a date, which is equal to itself whatever they held.
+    if is_summed and len(tallies) >= 2 * len(source.dates) and _is_repeated(tallies, name):
+        yield _question("repeated_sales", source, [name], name)
+
+
+def _repeated_spend(source: SourceRows, config: Config) -> Iterator[Problem]:
     """Yield a question for each channel whose spend is the same in every region, or on every row of a date's sales."""
     tallies = source.tallies
     is_summed = config.grain or config.sources
     beside_outcome = is_summed and config.outcome.column in source.headings and PIVOT_VALUES not in source.headings
-    if source.keys.duplicates == "keep" or not ("region" in tallies or beside_outcome):
+    if not ("region" in tallies or beside_outcome):
         return
     for label, channel in config.channels.items():
         own = [name for name in channel.spend if name in source.columns and name not in source.national]
@@ -52,18 +70,20 @@ def repeated_national_spend(source: SourceRows, config: Config) -> Iterator[Prob
         if repeated and label not in config.confirmed:
             metrics = (channel.impressions, channel.clicks, channel.conversions, channel.reported)
             repeated += [name for name in metrics if name and name in source.columns and _is_repeated(tallies, name)]
-            once = Choice.of(
-                "national_spend.once", Change("set", (*source.key, "national"), source.national + repeated)
-            )
-            places = _by_place(tallies, repeated[0])
-            facts = {
-                "name": repeated[0],
-                "amount": float((places["amount"] * places["copies"]).sum()),
-                "once": float(places["amount"].groupby(level="day").mean().sum()),
-            }
-            rows = tallies[is_counted(tallies) & (tallies[f"sum:{repeated[0]}"] != 0)]
-            choices = [once, confirmation("national_spend.each", label)]
-            yield Problem("national_spend", source.place_of(rows), choices, **facts)
+            yield _question("national_spend", source, repeated, label)
+
+
+def _question(code: str, source: SourceRows, repeated: list[str], label: str) -> Problem:
+    tallies = source.tallies
+    once = Choice.of(f"{code}.once", Change("set", (*source.key, "national"), source.national + repeated))
+    places = _by_place(tallies, repeated[0])
+    facts = {
+        "name": repeated[0],
+        "amount": float((places["amount"] * places["copies"]).sum()),
+        "once": float(places["amount"].groupby(level="day").mean().sum()),
+    }
+    rows = tallies[is_counted(tallies) & (tallies[f"sum:{repeated[0]}"] != 0)]
+    return Problem(code, source.place_of(rows), [once, confirmation(f"{code}.each", label)], **facts)
 
 
 def _is_repeated(tallies: pd.DataFrame, name: str) -> bool:

@@ -9,7 +9,7 @@ from reportgen.config.headings import says
 from reportgen.config.models import Config
 from reportgen.config.names import fold
 from reportgen.config.sources import Formula
-from reportgen.config.statuses import StatusRule, status_rules, unknown_statuses
+from reportgen.config.statuses import StatusRule, status_rules, unheaded_status_rules, unknown_statuses
 from reportgen.ingest.exports.tallies import NO_LINE
 from reportgen.ingest.sources.source_rows import SourceRows, is_counted
 from reportgen.problems import Change, Choice, Problem
@@ -23,12 +23,13 @@ def unearned_rows(source: SourceRows, config: Config) -> Iterator[Problem]:
     has_sales = outcome.column in source.columns and is_paid_for
     names = {"outcome": [outcome.column] * has_sales, "spend": source.spend}
     headings = [key.removeprefix("status:") for key in source.tallies.columns if key.startswith("status:")]
+    rules = {heading: status_rules(heading) or unheaded_status_rules() for heading in headings}
     # A status in words tells the user more than a column of true and false, so it is asked about first.
-    for heading in sorted(headings, key=lambda heading: status_rules(heading)[0].kind == "flag"):
+    for heading in sorted(headings, key=lambda heading: rules[heading][0].kind == "flag"):
         column = _StatusColumn(source, heading)
         found = [
             (rule, name, cells)
-            for rule in status_rules(heading)
+            for rule in rules[heading]
             for kind in rule.amounts
             for name in names[kind]
             if (cells := column.doubtful(rule, name))
@@ -36,6 +37,8 @@ def unearned_rows(source: SourceRows, config: Config) -> Iterator[Problem]:
         doubtful = list(dict.fromkeys(cell for _, _, cells in found for cell in cells))
         if has_sales and (unknown := column.unknown(outcome.column)):
             yield column.question_about_unknown(outcome.column, unknown, doubtful)
+        elif any(rule.is_unclear for rule, _, _ in found):
+            yield column.question_about_unknown(outcome.column, doubtful, [])
         elif found:
             rule, name, _ = found[0]
             yield column.question(rule.kind, name, doubtful, can_add_source=bool(config.sources))
@@ -62,6 +65,9 @@ class _StatusColumn:
         formula = self._source.keys.columns.get(name)
         if rule.kind in ("refund", "repayment") and isinstance(formula, Formula) and formula.subtract:
             return []
+        if rule.kind == "document":  # a ledger's expenses are negative, and only its credit notes belong to the sales
+            kinds = [] if self._typed in self._source.keys.unless else self._rows[self._key].unique().tolist()
+            return [cell for cell in rule.doubtful(kinds) if not says(cell, "refund", "discount")]
         return rule.doubtful(self._cells(name))
 
     def unknown(self, name: str) -> list[str]:
@@ -78,12 +84,14 @@ class _StatusColumn:
 
     def question_about_unknown(self, name: str, unknown: list[str], doubtful: list[str]) -> Problem:
         everything = self._cells(name)
-        options = [unknown, *([cell] for cell in unknown), [each for each in unknown if each != everything[0]], []]
+        kept = unknown if unknown == everything else everything[:1]
+        all_but_one = ([each for each in unknown if each != cell] for cell in kept)
+        options = [unknown, *([cell] for cell in unknown), *all_but_one, []]
         distinct = dict.fromkeys((*doubtful, *option) for option in options)
         choices = [
             self._leaving_out("unclear_status.leave_out", list(cells))
             for cells in distinct
-            if 0 < len(cells) < len(everything)
+            if cells and not set(everything) <= set(cells)
         ]
         return self._problem("unclear_status", name, [*doubtful, *unknown], choices)
 

@@ -1,0 +1,116 @@
+"""Tables that a team keeps by hand, in which more than one column could be the spend or the outcome."""
+
+import numpy as np
+import pytest
+from pytest import approx  # noqa: PT013
+
+from daily_files import DAYS, amounts, apply, counts, daily, guessed, sales, saved, totals
+from reportgen.api.init import init
+
+COST, OTHER, SALES = amounts(50, 90), amounts(100, 300), amounts(5000, 9000)
+
+
+def google():
+    return daily("google.csv", Cost=COST)
+
+
+def channel_totals(config):
+    return sorted(totals()[name] for name in config.spend_columns.values())
+
+
+@pytest.mark.parametrize(
+    ("heading", "values"),
+    [
+        ("Labour cost", OTHER),
+        ("Personalkosten", OTHER),
+        ("Customer spend", OTHER),
+        ("Promo code spend", OTHER),
+        ("Shipping insert spend", OTHER),
+        ("Social posts", counts(100, 300)),
+    ],
+)
+@pytest.mark.parametrize("has_other_spend", [False, True])
+def test_a_column_that_may_be_marketing_is_asked_about(heading, values, has_other_spend):
+    own = {"TV spend" if "spend" in heading else "TV": amounts(400, 900)}
+    files = [daily("x.csv", Revenue=SALES, **own, **{heading: values})] + [google()] * has_other_spend
+    (question,) = init(files).problems
+    assert (question.code, question.values["heading"]) == ("unclear_spend", heading)
+    assert totals_after(question) == approx(amounts(400, 900).sum() + values.sum() + has_other_spend * COST.sum())
+
+
+def totals_after(question):
+    return sum(channel_totals(apply(question.choices[0].edit)))
+
+
+@pytest.mark.parametrize("pair", [("tv", "tv_contribution"), ("TV spend", "TV spend with markup")])
+def test_a_column_that_extends_a_channels_name_is_not_counted_beside_it(pair):
+    (question,) = init([daily("x.csv", Revenue=SALES, **{pair[0]: COST, pair[1]: OTHER})]).problems
+    assert (question.values["heading"], question.values["other"]) == (pair[1], pair[0])
+    assert totals_after(question) == approx(COST.sum())
+
+
+@pytest.mark.parametrize("heading", ["Pay per click", "Catalogue cost", "Summer campaign cost", "gift_spend"])
+def test_plain_marketing_is_no_question(heading):
+    assert list(guessed(daily("x.csv", Revenue=SALES, TV=COST, **{heading: OTHER})).channels) == ["TV", heading]
+
+
+def test_only_one_series_of_unnamed_columns_is_taken_for_spend():
+    (question,) = init([daily("x.csv", x1=COST, x2=OTHER, c1=amounts(1, 9), y=SALES)]).problems
+    assert (list(apply([]).channels), question.values["heading"]) == (["x1", "x2"], "c1")
+
+
+def test_a_file_of_unexplained_amounts_is_asked_about():
+    (question,) = init([sales(), google(), daily("offline.csv", Inserts=counts(100, 300))]).problems
+    assert totals_after(question) == approx(COST.sum() + counts(100, 300).sum())
+
+
+def test_an_agencys_report_may_have_a_second_cost():
+    report = daily("agency.csv", Campaign="a", Impressions=9000, **{"Media cost": COST, "Ad serving cost": OTHER})
+    (question,) = init([sales(), report]).problems
+    assert totals_after(question) == approx(COST.sum() + OTHER.sum())
+
+
+def test_a_ledger_is_spend_only_in_its_marketing_accounts():
+    rows = {"Day": DAYS.repeat(2), "Account": ["Rent", "Advertising"] * 210, "Amount": np.c_[OTHER, COST].ravel()}
+    (question,) = init([sales(), saved("expenses.csv", rows)]).problems
+    assert (question.code, totals_after(question)) == ("ledger_accounts", approx(COST.sum()))
+
+
+def test_a_second_shops_cost_of_goods_is_not_taken_for_spend():
+    questions = init([sales(), google(), daily("outlet.csv", Sales=SALES / 2, Cost=OTHER)]).problems
+    assert [each.code for each in questions] == ["unclear_spend", "further_sales"]
+    assert list(apply([]).channels) == ["google"]
+
+
+@pytest.mark.parametrize(
+    ("whole", "part"), [("Sales", "Other revenue"), ("Total sales", "Amazon revenue"), ("Sales value", "Sales volume")]
+)
+def test_the_whole_sales_win_over_a_part(whole, part):
+    assert guessed(daily("x.csv", **{part: OTHER, whole: SALES}, Spend=COST)).outcome.column == whole
+
+
+@pytest.mark.parametrize("has_own_file", [True, False])
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"Trials": counts(50, 90), "Subscriptions": counts(5, 9)},
+        {"GA4 revenue": OTHER, "Shopify sales": SALES},
+    ],
+)
+def test_rival_outcomes_are_a_question(columns, has_own_file):
+    files = [daily("shop.csv", **columns), google()] if has_own_file else [daily("x.csv", **columns, Spend=COST)]
+    (question,) = init(files).problems
+    config = apply(question.choices[-1].edit)
+    assert totals()[config.outcome.column] == approx([*columns.values()][1].sum())
+
+
+def test_stripes_balance_report_leaves_payouts_out_and_takes_disputes_off():
+    kinds = ["charge", "payout", "dispute"] * 210
+    rows = {"created": DAYS.repeat(3), "gross": np.c_[SALES, -OTHER, -COST].ravel(), "reporting_category": kinds}
+    config = guessed(saved("balance.csv", rows), google())
+    assert totals()[config.outcome.column] == approx(SALES.sum() - COST.sum())
+
+
+def test_a_deal_is_dated_by_its_closing_date():
+    deals = {"Created Time": DAYS.shift(-30), "Stage": "Closed Won", "Closing Date": DAYS, "Amount": SALES}
+    assert guessed(saved("deals.csv", deals), google()).sources[0].date_parts == ["Closing Date"]
