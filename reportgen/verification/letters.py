@@ -65,8 +65,15 @@ class Letters:
                 start = page.find(wanted, start + 1)
         return None
 
-    def left(self) -> Iterator[tuple[int, str]]:
-        """Yield each stretch of text that was not crossed off, with the index of its page."""
+    def place_of(self, text: str) -> tuple[int, int]:
+        """Return the page and the letter at which the text last starts, or a place after the last page."""
+        places = ((number, page.rfind(squash(text))) for number, page in enumerate(self._pages))
+        return max((place for place in places if place[1] >= 0), default=(len(self._pages), 0))
+
+    def left(self, since: tuple[int, int] = (0, 0)) -> Iterator[tuple[int, str]]:
+        """Yield each stretch of text from a place on that was not crossed off, with the index of its page."""
         for number, (page, edges) in enumerate(zip(self._pages, self._word_edges, strict=True)):
+            skipped = len(page) if number < since[0] else since[1] * (number == since[0])
+            page = TAKEN * skipped + page[skipped:]
             spaced = "".join(f" {letter}" if at in edges else letter for at, letter in enumerate(page))
             yield from ((number, stretch.strip()) for stretch in spaced.split(TAKEN) if stretch.strip())

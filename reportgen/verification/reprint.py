@@ -33,15 +33,24 @@ class Reprint:
         """Return whether text that was added anywhere would be found."""
         return self._is_ordered and self._row_labels is not None
 
+    @property
+    def _heading_after_charts(self) -> str:
+        """Return the first heading below the last chart of rows, or nothing if there is no such chart or heading."""
+        last = max((at for at, piece in enumerate(self._pieces) if piece.kind == "undrawn"), default=len(self._pieces))
+        return next((piece.text for piece in self._pieces[last:] if piece.kind == "heading"), "")
+
     def differences(self, pages: list[str], has_svg_logo: bool) -> list[Problem]:
         """Return what the pages lack or add. An SVG logo is allowed one stretch of text, in any script, on page 1."""
         if not self._is_ordered:
             return list(absent_passages(pages, (piece.text for piece in self._pieces if piece.kind != "running")))
         letters = Letters(pages)
+        after_charts = letters.place_of(self._heading_after_charts) if self._heading_after_charts else (len(pages), 0)
         absent, charted = self._take_pieces(letters, len(pages))
         if absent:
             absent.sort(key=lambda piece: piece.part)
             return [Problem(f"passage_missing.{piece.part}", text=piece.text) for piece in absent]
+        if closing := list(letters.left(since=after_charts)):  # it shares a page with charts, but is no label of theirs
+            return [Problem("text_added", page=page + 1, text=text) for page, text in closing]
         left = list(letters.left())
         if has_svg_logo:
             left = left[1:] if left and left[0][0] == 0 else left
