@@ -40,7 +40,8 @@ def _spend_less(context: Context) -> Paragraph | None:
         return action(context, "less_in_range", split, **values)
     lost = context.fmt.quantity(printed.gain(abs(difference.gain), signed=False))
     profit = printed.profit_gain(difference.profit, signed=False)
-    return action(context, "less", split, best_budget(context), lost=lost, profit=profit, **values)
+    why = context.words("actions")("less_why")
+    return action(context, "less", why, split, best_budget(context), lost=lost, profit=profit, **values)
 
 
 def moved_channels(context: Context) -> tuple[list[str], list[str]]:
@@ -159,6 +160,7 @@ def _experiment(context: Context) -> Paragraph | None:
         key,
         say(f"detects.{strength}", effect=effect) if experiment.smallest_return else None,
         None if experiment.affordable else say("costly"),
+        None if experiment.regions or strength == "futile" else say("needs_regions"),
         name=experiment.channel,
         design=pause_design(context, experiment, most_regions=3),
         cost=cost,

@@ -146,6 +146,10 @@ def notices(context: Context) -> Paragraph | None:
     sentences = [say("ledger", items=listing(differences, MOST_TIES))] if differences else []
     if short := short_on_claims(context):
         sentences.append(say("short_on_claims", names=context.few(short)))
+        budgets = context.printed.budgets
+        raised = [label for label in short if budgets.proposed[label] > budgets.spent[label]]
+        if raised and not context.has_clear_channel and not figures.pacing:
+            sentences.append(say("rise_unproven", names=context.few(raised)))
     sentences += [say("warning", title=title) for title in titles[:MOST_WARNINGS]]
     if titles:
         sentences.append(say("more" if titles[MOST_WARNINGS:] else "see"))
