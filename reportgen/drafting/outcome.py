@@ -14,6 +14,9 @@ from reportgen.drafting.roles import NEARLY_FULL, OUTCOMES, Roles
 from reportgen.problems import Problem
 
 MONEY_RANKS = ("net_revenue", "revenue", "order_value")
+SALES, ORDER_VALUE, COUNT = map(OUTCOMES.index, ("sales", "order_value", "count"))
+NEVER_A_RIVAL = ("gross", "claim", "converted", "not_acquired", "budget")
+SAME_SALES = 0.1  # two totals of an order that differ by less than this share differ in shipping or fees
 
 
 @dataclass(frozen=True)
@@ -53,21 +56,28 @@ def choose_outcome(files: list[Roles]) -> ChosenOutcome | None:
     if not offers and not last_resort:
         return None
 
+    own_sales = [
+        column for rank, file, column in offers if rank <= SALES and not (file.is_ad_export or file.is_analytics)
+    ]
+
     def order(offer: tuple[int, Roles, Profile]) -> tuple[int, ...]:
         # An ad platform or an analytics tool counts only the sales that it sees, so the business's own file wins.
         rank, file, column = offer
+        elsewhere = [each.total for each in own_sales if each.looks_like_money and each not in file.columns]
         is_spend_file = bool(file.spend) or (says(file.name, "media", "spend") and not says(file.name, *OUTCOMES))
         return (
             file.is_ad_export,
             file.is_analytics,
-            is_spend_file and rank > 2,
-            rank > 3,
+            is_spend_file and rank > SALES,
+            rank >= COUNT,
             is_spend_file,
+            rank <= SALES and column.looks_like_money and column.total < max(elsewhere, default=0) / 2,
             _is_a_channels(column),
             bool(_part_named(column)) and _has_plain_sales(file),
             rank,
             column.says("gross", "claim"),
             bool(_part_named(column)),
+            not column.says("paid_version"),
         )
 
     rank, file, column = min(offers or last_resort, key=order)
@@ -79,8 +89,8 @@ def _is_a_channels(column: Profile) -> bool:
 
 
 def _has_plain_sales(file: Roles) -> bool:
-    """Return whether a file has money that is called just sales or revenue, with no word that makes it a part."""
-    sales = [column for rank, column in file.outcomes if rank < OUTCOMES.index("order_value")]
+    """Return whether a file has money that is called just sales or a total, with no word that makes it a part."""
+    sales = [column for rank, column in file.outcomes if rank <= (SALES if file.spend else ORDER_VALUE)]
     return any(column.looks_like_money and not _part_named(column) for column in sales)
 
 
@@ -95,21 +105,26 @@ def _part_named(column: Profile) -> set[str]:
 
 def rivals(outcome: ChosenOutcome) -> list[ChosenOutcome]:
     """Return the file's other columns that could as well be the outcome, as "Revenue DE" could beside "Revenue UK"."""
-    file, own = outcome.file, _part_named(outcome.column)
-    ranks = {column: rank for rank, column in reversed(file.outcomes)}
-    if outcome.formula or file.export or file.is_transactions or file.is_ad_export:
+    file, column = outcome.file, outcome.column
+    if file.export or file.is_ad_export or file.listed or "multiply" in (outcome.formula or ()):
         return []
-    if outcome.column not in ranks:
-        ranks = dict.fromkeys(file.other_amounts if file.spend else [], len(OUTCOMES))
-        others = list(ranks)
-    elif ranks[outcome.column] == OUTCOMES.index("count"):
-        others = [each for each in file.columns if ranks.get(each) == ranks[outcome.column]]
-        others = [each for each in others if not each.says("not_acquired", "claim")]
-    else:
-        others = [each for each in file.columns if ranks.get(each, len(OUTCOMES)) < OUTCOMES.index("order_value")]
-        others = [each for each in others if own and not own <= _part_named(each) and not each.says("gross", "claim")]
-    others = [each for each in others if each is not outcome.column and not _is_a_channels(each)]
-    return [outcome_in(file, column, ranks[column]) for column in others]
+    ranks = dict.fromkeys(file.other_amounts, len(OUTCOMES)) | {each: rank for rank, each in reversed(file.outcomes)}
+    rank, own_words = ranks.get(column, ORDER_VALUE), _part_named(column)
+    added = (outcome.formula or {}).get("add", [column.heading])
+
+    def is_rival(other: Profile) -> bool:
+        if other.heading in added or _is_a_channels(other) or other.says(*NEVER_A_RIVAL):
+            return False
+        if rank <= SALES:
+            return ranks[other] <= SALES and bool(own_words) and not own_words <= _part_named(other)
+        if rank == ORDER_VALUE:
+            is_twin = column.says("converted", "currency_version", "gross") or other.says("currency_version")
+            return ranks[other] == rank and not is_twin and abs(other.total / (column.total or 1) - 1) > SAME_SALES
+        if rank == COUNT:
+            return ranks[other] == rank or (ranks[other] == len(OUTCOMES) and other.looks_like_money)
+        return ranks[other] == rank == len(OUTCOMES) and bool(file.spend)
+
+    return [outcome_in(file, each, ranks[each]) for each in file.columns if each in ranks and is_rival(each)]
 
 
 def outcome_in(file: Roles, column: Profile, rank: int) -> ChosenOutcome:
@@ -172,15 +187,8 @@ def _line_totals(file: Roles, column: Profile, is_money: bool) -> dict[str, list
 
 def _sum_of_outlets(file: Roles, column: Profile) -> dict[str, list[str]] | None:
     """Return the sum of columns such as "Online sales" and "Store sales", if the file has no total of them."""
-    alike = [
-        each
-        for each in file.numbers
-        if without(each.heading, "outlet", "total") == without(column.heading, "outlet", "total")
-    ]
-    totals = [each for each in alike if not each.says("outlet")]
-    if totals:
-        return {"add": headings(totals[:1])} if column.says("outlet") else None
-    return {"add": headings(alike)} if len(alike) > 1 else None
+    alike = [each for each in file.numbers if without(each.heading, "outlet") == without(column.heading, "outlet")]
+    return {"add": headings(alike)} if len(alike) > 1 and alike == saying(alike, "outlet") else None
 
 
 def _net_of_deductions(file: Roles, column: Profile) -> dict[str, list[str]] | None:

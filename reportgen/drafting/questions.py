@@ -56,6 +56,7 @@ def ask_about_outcome(draft: Draft, outcome: ChosenOutcome) -> None:
     if key is None or not (others := rivals(outcome)):
         return
     columns = headings([each.column for each in (outcome, *others)])
+    own = (outcome.formula or {}).get("add", columns[:1])
 
     def reading(other: ChosenOutcome) -> list[Change]:
         name = draft.free_name(other.name, f"all {other.name}") if other.formula else other.name
@@ -65,13 +66,19 @@ def ask_about_outcome(draft: Draft, outcome: ChosenOutcome) -> None:
             changes.append(Change("remove", (*key, "columns", outcome.name)))
         return [*changes, Change("set", ("outcome",), other.setting | {"column": name})]
 
-    choices = [Choice.of("unclear_outcome.only", heading=columns[0])]
-    choices += [Choice.of("unclear_outcome.only", *reading(each), heading=each.column.heading) for each in others]
+    choices = [Choice.of("unclear_outcome.only", headings=own)]
+    choices += [Choice.of("unclear_outcome.only", *reading(each), headings=[each.column.heading]) for each in others]
     are_parts = all(each.column.says("revenue", "sales") for each in (outcome, *others))
     if are_parts:
-        choices.insert(0, Choice.of("sales_in_parts.add", *reading(replace(outcome, formula={"add": columns}))))
+        choices.insert(
+            0,
+            Choice.of(
+                "sales_in_parts.add",
+                *reading(replace(outcome, formula=(outcome.formula or {}) | {"add": [*own, *columns[1:]]})),
+            ),
+        )
     code = "sales_in_parts" if are_parts else "unclear_outcome"
-    draft.ask(outcome.column.heading, code, outcome.file, choices, headings=columns)
+    draft.ask(outcome.column.heading, code, outcome.file, choices, headings=[*own, *columns[1:]])
 
 
 def further_sales(draft: Draft, file: Roles) -> ChosenOutcome | None:

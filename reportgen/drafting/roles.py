@@ -91,7 +91,16 @@ class Roles:
             is_closing = (
                 column.says("close_date") and not column.says("forecast") and bool(saying(self.texts, "status"))
             )
-            return is_closing, is_finest, is_first, is_full, column.says("report_date"), column.says("date")
+            is_ordering = column.says("order_date") and is_full
+            return (
+                is_closing,
+                is_ordering,
+                is_finest,
+                is_first,
+                is_full,
+                column.says("report_date"),
+                column.says("date"),
+            )
 
         return [max(dated, key=rank)]
 

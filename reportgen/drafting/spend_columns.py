@@ -16,7 +16,8 @@ def called_spend(amounts: list[Profile], largest: float, is_a_download: bool) ->
 
     `largest` is the table's largest amount, beside which a column of ones and zeros is a flag.
     """
-    named = [column for column in saying(amounts, "spend") if column.largest > 1 or largest < 100]
+    amounts = [column for column in amounts if column.largest > 1 or largest < 100]
+    named = saying(amounts, "spend")
     if saying(amounts, "budget"):  # beside a budget, "Actual" is what was spent
         named += [column for column in saying(amounts, "actual") if column not in named]
     named = [column for column in named if not column.says("budget", "forecast")] or named
@@ -51,7 +52,11 @@ def is_plainly_spend(column: Profile, costs: list[Profile], is_beside_sales: boo
 def broader_cost(column: Profile, costs: list[Profile]) -> Profile | None:
     """Return the cost that a column may be part of or be made from, as "Search" is for "Brand search"."""
     named = (other for other in costs if any(not word.isdigit() for word in _subject(other)))
-    return next((other for other in named if _subject(other) < _subject(column)), None)
+    for other in named:
+        is_its_cost = other.says("spend") and not column.says("spend") and _subject(other) == _subject(column)
+        if is_its_cost or _subject(other) < _subject(column):  # "TV" beside "TV cost" may be its ratings
+            return other
+    return None
 
 
 def is_same_cost(one: Profile, other: Profile) -> bool:

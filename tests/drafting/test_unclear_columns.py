@@ -114,3 +114,64 @@ def test_stripes_balance_report_leaves_payouts_out_and_takes_disputes_off():
 def test_a_deal_is_dated_by_its_closing_date():
     deals = {"Created Time": DAYS.shift(-30), "Stage": "Closed Won", "Closing Date": DAYS, "Amount": SALES}
     assert guessed(saved("deals.csv", deals), google()).sources[0].date_parts == ["Closing Date"]
+
+
+def orders(**columns):
+    return saved("orders.csv", {"Order ID": np.arange(420), "Date": DAYS.repeat(2), **columns})
+
+
+VALUES = amounts(200, 900, 420)
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"Gift card sales": VALUES / 9, "Total": VALUES},
+        {"Customer lifetime revenue": VALUES * 7, "Order total": VALUES},
+        {"Sales rep": counts(100, 120, 420), "Amount": VALUES},
+        {"Order Total Amount (- Refund)": VALUES, "Order Refund Amount": 5, "Order Total Amount": VALUES + 5},
+        {"Units sold": 2, "Sale price": VALUES / 2},
+        {"Quantity": 2, "Unit price": VALUES, "Net amount": VALUES},
+        {"Donation amount": VALUES},
+        {"Sales inc VAT": VALUES * 1.2, "Sales ex VAT": VALUES},
+    ],
+)
+def test_an_orders_own_value_is_the_outcome(columns):
+    config = guessed(orders(**columns), google())
+    assert totals()[config.outcome.column] == approx(VALUES.sum())
+
+
+def test_two_totals_of_an_order_that_differ_much_are_a_question():
+    (question,) = init([orders(**{"Amount paid": VALUES / 2, "Invoice total": VALUES}), google()]).problems
+    assert totals_of_outcome(question.choices[1]) == approx(VALUES.sum())
+
+
+def totals_of_outcome(choice):
+    name = apply(choice.edit).outcome.column
+    return totals()[name]
+
+
+def test_sales_beside_a_sum_of_outlets_are_a_question():
+    columns = {"Web sales": SALES, "Store sales": OTHER, "Amazon sales": COST}
+    (question,) = init([daily("shop.csv", **columns), google()]).problems
+    assert totals_of_outcome(question.choices[0]) == approx((SALES + OTHER + COST).sum())
+
+
+def test_the_larger_sales_are_the_outcome_and_the_smaller_a_question():
+    (question,) = init([daily("tool.csv", Revenue=OTHER), daily("books.csv", Sales=SALES), google()]).problems
+    assert totals_of_outcome(question.choices[-1]) == approx(SALES.sum())
+
+
+def test_an_order_is_dated_by_the_day_it_was_placed():
+    rows = {"Order ID": np.arange(210), "Delivery date": DAYS.shift(20), "Order date": DAYS, "Total": SALES}
+    assert guessed(saved("orders.csv", rows), google()).sources[0].date_parts == ["Order date"]
+
+
+@pytest.mark.parametrize("other", [{"Display": counts(0, 2)}, {"Plan spend": OTHER}])
+def test_a_flag_or_a_plan_is_not_spend(other):
+    assert list(guessed(daily("x.csv", Sales=SALES, **other, **{"TV spend": COST})).channels) == ["TV spend"]
+
+
+def test_a_channels_bare_name_beside_its_cost_is_a_question():
+    (question,) = init([daily("x.csv", Sales=SALES, TV=counts(100, 300), **{"TV cost": COST})]).problems
+    assert totals_after(question) == approx(COST.sum())
