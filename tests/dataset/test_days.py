@@ -12,7 +12,7 @@ from helpers import ROOT, build, findings, market, numbers_in, pdf_pages, write
 from reportgen.api.single import make_brief
 from reportgen.config.load import load_settings
 from reportgen.document.context import Context
-from reportgen.document.series import Timeline
+from reportgen.document.series import TimeAxis
 from reportgen.verification.verdict import verify
 
 CASES = ROOT / "tests" / "cases"
@@ -89,6 +89,6 @@ def test_spend_in_no_channel_is_a_warning_on_page_1(case, amount):
 
 def test_a_last_part_week_is_not_drawn():
     table, config = market(400, frequency="D")
-    brief = make_brief(load_settings(config | {"grain": "week"}, has_table=True), table)
-    drawn = Timeline(Context(brief.figures, brief.detail)).of(brief.detail.outcome)
+    brief, _ = make_brief(load_settings(config | {"grain": "week"}, has_table=True), table)
+    drawn = TimeAxis(Context(brief.figures, brief.detail)).of(brief.detail.outcome)
     assert drawn[-1] == pytest.approx(table.sales[table.day.between("2026-09-21", "2026-09-27")].sum())
