@@ -41,9 +41,10 @@ def _profits(context: Context) -> Topic | None:
     titles = [Field(say("spent"), basis="measured"), *(Field(title, basis="estimated") for title in estimated)]
     table = Table.of([context.common("channel"), *titles], _profit_rows(context, has_profit))
     average = printed.rate(sum(printed.bought.values()) / period.spend)  # as printed, so that a reader's sum agrees
+    has_true_base = context.is_clear and not context.figures.about.outcome_is_claimed
     unclear = [each.name for each in printed.effects if each.is_unclear]
     foot = paragraph(
-        say("average", rate=average, naive=printed.rate(period.outcome_per_spend)) if context.is_clear else None,
+        say("average", rate=average, naive=printed.rate(period.outcome_per_spend)) if has_true_base else None,
         say("margin_means"),
         say("ranges") if len(printed.effects) > 1 else None,
         say("unclear", names=context.few(unclear)) if unclear and context.is_clear else None,
