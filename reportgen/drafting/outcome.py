@@ -31,6 +31,8 @@ class ChosenOutcome:
     def name(self) -> str:
         if self.formula and self.file.listed:
             return self.file.listed
+        if self.formula and not self.is_money and self.column.says("count"):
+            return without(self.column.heading, "media")
         return "revenue" if self.formula else self.column.heading
 
     @property
@@ -72,7 +74,7 @@ def choose_outcome(files: list[Roles]) -> ChosenOutcome | None:
             rank >= COUNT,
             is_spend_file,
             rank <= SALES and column.looks_like_money and column.total < max(elsewhere, default=0) / 2,
-            _is_a_channels(column),
+            is_a_channels(column),
             bool(_part_named(column)) and _has_plain_sales(file),
             rank,
             column.says("gross", "claim"),
@@ -84,7 +86,7 @@ def choose_outcome(files: list[Roles]) -> ChosenOutcome | None:
     return outcome_in(file, column, rank)
 
 
-def _is_a_channels(column: Profile) -> bool:
+def is_a_channels(column: Profile) -> bool:
     return says(without(column.heading, "all_media"), "media")
 
 
@@ -113,8 +115,10 @@ def rivals(outcome: ChosenOutcome) -> list[ChosenOutcome]:
     added = (outcome.formula or {}).get("add", [column.heading])
 
     def is_rival(other: Profile) -> bool:
-        if other.heading in added or _is_a_channels(other) or other.says(*NEVER_A_RIVAL):
+        if other.heading in added or other.says(*NEVER_A_RIVAL):
             return False
+        if is_a_channels(other):  # a channel's claim counts only where the table has nothing better
+            return is_a_channels(column) and ranks[other] == rank
         if rank <= SALES:
             return ranks[other] <= SALES and bool(own_words) and not own_words <= _part_named(other)
         if rank == ORDER_VALUE:
@@ -178,7 +182,7 @@ def _line_totals(file: Roles, column: Profile, is_money: bool) -> dict[str, list
     """Return quantity times price for a file of order lines that has no total."""
     numbers = [each for each in file.columns if each.is_number and each.positive]
     quantities, prices = saying(numbers, "quantity"), saying(numbers, "unit_price")
-    is_order_lines = file.is_transactions or (file.dates_repeat and not file.spend and not file.region)
+    is_order_lines = file.is_transactions or (file.has_several_rows_a_date and not file.spend)
     if not (quantities and prices and is_order_lines):
         return None
     is_needed = not (is_money or column.says("sales"))

@@ -5,10 +5,11 @@ from dataclasses import replace
 from babel import Locale
 
 from reportgen.config.headings import says
+from reportgen.config.questions import answered
 from reportgen.config.values import means_money
 from reportgen.drafting.controls import controls_in
 from reportgen.drafting.draft import Draft
-from reportgen.drafting.outcome import ChosenOutcome, not_sales, outcome_in, rivals
+from reportgen.drafting.outcome import ChosenOutcome, is_a_channels, not_sales, outcome_in, rivals
 from reportgen.drafting.profiles import Profile, data_rows, headings
 from reportgen.drafting.roles import OUTCOMES, Roles
 from reportgen.drafting.sources import may_be_a_shop
@@ -61,6 +62,8 @@ def ask_about_outcome(draft: Draft, outcome: ChosenOutcome) -> None:
     def reading(other: ChosenOutcome) -> list[Change]:
         name = draft.free_name(other.name, f"all {other.name}") if other.formula else other.name
         changes = [Change("remove", ("measures",), name)] if name in draft.settings.get("measures", ()) else []
+        if (other.file, other.column) in draft.unsure:
+            changes.append(answered(other.column.heading))
         if key or other.formula:
             changes.append(Change("set", (*key, "columns", name), other.formula or other.column.heading))
             changes.append(Change("remove", (*key, "columns", outcome.name)))
@@ -68,7 +71,7 @@ def ask_about_outcome(draft: Draft, outcome: ChosenOutcome) -> None:
 
     choices = [Choice.of("unclear_outcome.only", headings=own)]
     choices += [Choice.of("unclear_outcome.only", *reading(each), headings=[each.column.heading]) for each in others]
-    are_parts = all(each.column.says("revenue", "sales") for each in (outcome, *others))
+    are_parts = all(each.column.says("revenue", "sales") or is_a_channels(each.column) for each in (outcome, *others))
     if are_parts:
         choices.insert(
             0,

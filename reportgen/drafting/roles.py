@@ -137,6 +137,11 @@ class Roles:
             return sum(self.date[0].days.values()) > self.distinct_dates + 1
         return bool(self.date) and self.rows > self.distinct_dates
 
+    @property
+    def has_several_rows_a_date(self) -> bool:
+        """Return whether dates repeat more often than one row for each region would explain."""
+        return self.dates_repeat and self.rows > self.distinct_dates * (len(self.region.names) if self.region else 1)
+
     @cached_property
     def numbers(self) -> list[Profile]:
         """Return the columns of figures that can be added up, which leaves out dates, ratios and identifiers."""
@@ -178,7 +183,8 @@ class Roles:
             or not without(column.heading, "vague_outcome")
         ]
         found = [(rank, column) for rank, meaning in enumerate(OUTCOMES) for column in saying(possible, meaning)]
-        if not found and self._is_kind("transactions"):  # Amazon's item price is that of the whole line
+        is_a_list = self.has_several_rows_a_date and not saying(self.amounts, "spend", "media")
+        if not found and (self._is_kind("transactions") or is_a_list):  # a price with no quantity is the whole line's
             return [(OUTCOMES.index("order_value"), column) for column in saying(self.numbers, "unit_price")]
         return found
 

@@ -33,7 +33,7 @@ def add_only_table(draft: Draft, file: Roles, outcome: ChosenOutcome) -> None:
         _add_channel(draft, _label(file) if file.is_ad_export else column.heading, column.heading, file, column)
     _add_controls(draft, file)
     draft.guess("guessed_date" if file.date else "guessed_date.none", headings=headings(file.date))
-    if file.dates_repeat and file.rows > file.distinct_dates * (len(file.region.names) if file.region else 1):
+    if file.has_several_rows_a_date:
         draft.settings["grain"] = "week"
         draft.guess("guessed_grain")
     elif file.region:

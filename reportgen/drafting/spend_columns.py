@@ -43,6 +43,9 @@ def is_plainly_spend(column: Profile, costs: list[Profile], is_beside_sales: boo
     """Return whether one of a table's costs is marketing spend, and is in none of the others."""
     if broader_cost(column, costs):
         return False
+    has_all_marketing = any(other.says("all_media") and not _subject(other) for other in costs)
+    if has_all_marketing and _subject(column) and not column.says("media"):  # as "IT spend" beside "Marketing spend"
+        return False
     if column.says("spend"):  # a table of sales may have the costs of the whole business
         return not (is_beside_sales and _subject(column)) or is_marketing(column)
     is_money = column.looks_like_money or column.says("budget", "actual", "commission")

@@ -175,3 +175,27 @@ def test_a_flag_or_a_plan_is_not_spend(other):
 def test_a_channels_bare_name_beside_its_cost_is_a_question():
     (question,) = init([daily("x.csv", Sales=SALES, TV=counts(100, 300), **{"TV cost": COST})]).problems
     assert totals_after(question) == approx(COST.sum())
+
+
+@pytest.mark.parametrize("kind", ["sales", "leads"])
+def test_outcomes_that_are_all_a_channels_may_be_added_up(kind):
+    columns = {f"meta_{kind}": counts(500, 900), f"google_{kind}": counts(100, 300), "meta_spend": COST}
+    (question,) = init([daily("x.csv", **columns)]).problems
+    assert totals_of_outcome(question.choices[0]) == counts(500, 900).sum() + counts(100, 300).sum()
+
+
+def test_a_column_that_becomes_the_outcome_is_no_longer_asked_about_as_spend():
+    first, _ = init([daily("x.csv", Signups=counts(5, 9), MRR=SALES, Spend=COST)]).problems
+    config = apply(first.choices[1].edit)
+    assert (config.outcome.column, config.questions) == ("MRR", {})
+
+
+def test_another_departments_spend_beside_all_of_marketing_is_a_question():
+    (question,) = init([daily("x.csv", Sales=SALES, **{"Marketing spend": COST, "IT spend": OTHER})]).problems
+    assert (question.values["heading"], list(apply([]).channels)) == ("IT spend", ["Marketing spend"])
+
+
+def test_a_list_with_prices_is_not_merely_counted():
+    refunded = np.arange(420) % 7 == 3
+    config = guessed(orders(**{"Sale Price ($)": VALUES, "Fully Refunded?": refunded.astype(int)}), google())
+    assert totals()[config.outcome.column] == approx(VALUES[~refunded].sum())
