@@ -44,6 +44,7 @@ def two_sales_a_day(heading, cells, second=OTHER):
         ("Document type", ["Invoice", "Quote"], OTHER),
         ("Transaction Type", ["Invoice", "Payment"], OTHER),
         ("Transaction Type", ["Sales Receipt", "Expense"], -OTHER),
+        ("Type", ["Income", "Expense"], OTHER),
         ("Test", ["false", "true"], OTHER),
         ("Refunded", ["no", "yes"], OTHER),
         ("success", ["true", "false"], OTHER),
