@@ -87,8 +87,8 @@ def ask_about_outcome(draft: Draft, outcome: ChosenOutcome) -> None:
 def further_sales(draft: Draft, file: Roles) -> ChosenOutcome | None:
     """Return the sales in a file that is not the outcome's, unless they are only what a channel or a tool claims."""
     offers = [(rank, column) for rank, column in file.outcomes if rank < OUTCOMES.index("count")]
-    is_claimed = file.is_ad_export or file.is_analytics or file.campaign or says(file.name, "media")
-    is_claimed = is_claimed or (file.spend and not may_be_a_shop(file))
+    has_ad_spend = file.spend and not may_be_a_shop(file)
+    is_claimed = file.is_ad_export or file.is_analytics or has_ad_spend or file.campaign or says(file.name, "media")
     is_read_as_spend = any(holder is file for holder, _ in draft.spend_of.values())
     unit = draft.settings["outcome"].get("unit")
     if (

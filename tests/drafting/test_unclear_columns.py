@@ -199,3 +199,8 @@ def test_a_list_with_prices_is_not_merely_counted():
     refunded = np.arange(420) % 7 == 3
     config = guessed(orders(**{"Sale Price ($)": VALUES, "Fully Refunded?": refunded.astype(int)}), google())
     assert totals()[config.outcome.column] == approx(VALUES[~refunded].sum())
+
+
+def test_an_amount_to_date_is_not_a_rows_last_day():
+    config = guessed(sales(), daily("ads.csv", Spend=OTHER * 9, **{"Spend to date": (OTHER * 9).cumsum().round(2)}))
+    assert [source.until for source in config.sources] == [None, None]

@@ -77,7 +77,7 @@ def _not_the_rows_own(money: Money, settings: Settings) -> Iterator[Problem]:
         by_date = rows.groupby("date")[f"sum:{name}"].sum()
         steps = by_date[by_date != 0].diff().dropna()
         is_running = says(heading, "running_total") and (steps >= 0).mean() > 0.5
-        is_repeated = says(heading, *LONGER_THAN.get(source.spacing, ())) and (steps == 0).mean() > 0.5
+        is_repeated = says(heading, *LONGER_THAN.get(source.spacing or "", ())) and (steps == 0).mean() > 0.5
         if is_running or is_repeated:
             facts = {"heading": heading, "spacing": source.spacing, "amount": float(by_date.sum())}
             yield Problem("not_the_rows_own", source.place, [confirmation("not_the_rows_own.keep", label)], **facts)
