@@ -35,14 +35,24 @@ PEERS = Path(__file__).with_name("trading_peers.json")
 
 
 def build(config, table, **options):
-    """Return the brief's figures. Every experiment here is sound, so one that raises a question is trusted."""
+    """Return the brief's figures, with any question answered: no channel is a commission, and experiments are sound."""
     try:
         return reportgen.build(config, data=table, **options).to_dict() | {"asked": False}
     except reportgen.ReportError as error:
-        if not config.get("experiments") or not all(problem.choices for problem in error.problems):
+        answered = with_answers(config, error.problems)
+        if answered == config or not all(problem.choices for problem in error.problems):
             raise
-    trusted = [entry | {"decides": True} for entry in config["experiments"]]
-    return reportgen.build(config | {"experiments": trusted}, data=table, **options).to_dict() | {"asked": True}
+    return build(answered, table, **options) | {"asked": True}
+
+
+def with_answers(config, problems):
+    doubted = [problem.values["channel"] for problem in problems if problem.code == "maybe_commission"]
+    if not doubted:
+        trusted = [entry | {"decides": True} for entry in config.get("experiments", [])]
+        return config | {"experiments": trusted}
+    channels = config["channels"]
+    channels = channels if isinstance(channels, dict) else {name: {"spend": name} for name in channels}
+    return config | {"channels": channels | {name: channels[name] | {"commission": False} for name in doubted}}
 
 
 def judge_credit(true, bought, ranges):
