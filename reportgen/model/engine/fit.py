@@ -26,7 +26,6 @@ from reportgen.model.lines import fit_lines
 from reportgen.model.spec import PILOT, ROUGH_LEAST_LEVEL, ROUGH_RETURN_SPREAD, MediaPrior, ModelSpec
 
 DIRECTIONS = 40  # a channel's candidate columns are alike enough to lie almost wholly in this many
-ROUGH_DIRECTIONS = 16  # these are enough while the hyperparameters are learned
 SHAPE_COMPONENTS = 6  # while the noise is learned, each channel's shapes may differ in this many ways
 EXACT_FIT = 1e-12  # straight lines fit exactly if they leave this share of the outcome's variance
 
@@ -88,7 +87,7 @@ def _fit_bayesian(
     conditions = _conditions(baseline.growth, spec.media)
     transforms = _transforms(dataset, groups, conditions, spec.media, make)
     unit = unit_return(dataset, transforms)
-    rough = MediaDesign.of(transforms, dataset.fitted, unit, ROUGH_DIRECTIONS, rng)
+    rough = MediaDesign.of(transforms, dataset.fitted, unit, DIRECTIONS, rng)
     level = min(_prior(dataset, transforms, spec).level, spec.returns.most_assumed_share)
     hyperparameters = learn(baseline, _normal_approximation(rough, transforms, is_observable, level), spec.baseline)
 
