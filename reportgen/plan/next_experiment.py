@@ -134,10 +134,15 @@ def _narrowing(returns: PausedReturns, error: float, media: MediaPrior) -> float
     if not width:
         return 0.0
     truths = np.quantile(measured, (np.arange(RESULTS_TRIED) + 0.5) / RESULTS_TRIED)
-    variances = error**2 + (media.transfer**2 + media.shape_error**2) * truths**2
+    variances = error**2 + (media.transfer * truths) ** 2
     results = truths + np.sqrt(variances) * np.random.default_rng(0).normal(size=RESULTS_TRIED)
     weights = softmax(-((measured - results[:, None]) ** 2) / (2 * variances[:, None]), axis=1)
-    return float(1 - _hdi_widths(average, weights).mean() / width)
+    left = min(_hdi_widths(average, weights).mean() / width, 1) ** 2
+    # The error for a wrong shape is added again after an experiment, so its share of the variance stays.
+    # The rest shrinks as a normal prior would, under an observation that leaves the share `left` of the whole.
+    lasting = min(np.mean(average**2) / average.var() * -np.expm1(-(media.shape_error**2)), 1)
+    rest = (1 - lasting) * left / (1 - lasting * (1 - left) + FINEST_ERROR)
+    return float(1 - np.sqrt(lasting + rest))
 
 
 def _hdi_widths(ordered: Array, weights: Array) -> Array:
