@@ -157,7 +157,7 @@ def test_a_joint_lift_informs_the_sum_and_proves_neither_channel():
 
 
 def test_a_lift_that_is_counted_only_to_the_end_is_compared_with_that_part():
-    table, config = market(returns=[1, 0])
+    table, config = market(returns=[1, 0], noise=50)
     carry_over = 3 * 0.4 * 0.6 ** np.arange(20)
     table["sales"] += np.convolve(table.radio, carry_over)[: len(table)]
     tested = table.radio * table.day.between(*DATES.values())
