@@ -95,7 +95,7 @@ def _fit_level(logs: Array, is_used: Array) -> Array:
 @lru_cache(maxsize=8)
 def _candidates(count: int) -> _Candidates:
     months = np.arange(count)[:, None]
-    steps = months >= np.arange(1, count - 1)
+    steps = np.clip(months + 1 - np.arange(1, count - 1.5, 0.5), 0, 1)  # a step may fall in the middle of a month
     turns = np.arange(3, count - 3, 2)
     growth = np.hstack([months, np.minimum(months, turns), np.maximum(months, turns)]) / MONTHS_A_YEAR
     peaks = np.hstack([(months - np.arange(MONTHS_A_YEAR)) % MONTHS_A_YEAR < length for length in (1, 2, 3, 4)])
