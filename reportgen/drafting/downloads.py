@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from glob import escape, glob
+from itertools import takewhile
 from pathlib import Path
 
 from reportgen.config.database import FileOrTable
@@ -121,7 +122,9 @@ def file_key(paths: Sequence[FileOrTable], folder: Path) -> str | list[str]:
     if len(names) == 1:
         return names[0]
     # The pattern breaks between words, so that meta-jan.csv and meta-jun.csv give meta-*.csv, which later months fit.
-    start = re.sub(r"(\d[\d\W_]*|(?<=[\W_])[^\W_]+| ?\(\d*)$", "", os.path.commonprefix(names))  # noqa: RUF071
+    alike = takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
+    shared = "".join(letters[0] for letters in alike)
+    start = re.sub(r"(\d[\d\W_]*|(?<=[\W_])[^\W_]+| ?\(\d*)$", "", shared)
     if len(Path(f"{start}x").name) > SHORTEST_PREFIX:
         pattern = f"{escape(start)}*{Path(names[0]).suffix}"
         if {Path(match) for match in glob(pattern, root_dir=folder.resolve())} == set(map(Path, names)):

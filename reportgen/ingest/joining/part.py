@@ -38,7 +38,8 @@ def by_single_days(tallies: pd.DataFrame, source: SourceRows) -> pd.DataFrame:
     if source.spacing == "month":
         months = days_of(tallies).astype("datetime64[M]")
         firsts = months.astype("datetime64[D]")
-        return spread(tallies, firsts, ((months + 1).astype("datetime64[D]") - firsts).astype(int))
+        next_firsts = (months + np.timedelta64(1, "M")).astype("datetime64[D]")
+        return spread(tallies, firsts, (next_firsts - firsts).astype(int))
     return tallies
 
 
