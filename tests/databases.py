@@ -1,12 +1,14 @@
 """Databases for tests, with a small business in them."""
 
 from datetime import date, datetime
+from itertools import count
 
 import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
 TYPES = {str: sa.Text, float: sa.Double, int: sa.BigInteger, bool: sa.Boolean, date: sa.Date}
+NAMES = (f"books_{number}" for number in count())
 RETURNS = {"google_ads": 3.0, "facebook_ads": 1.5}
 
 
@@ -37,6 +39,13 @@ class Warehouse:
 
     def source(self, table=None, **keys):
         return {"database": self.address, **({"table": table} if table else {}), **keys}
+
+
+def on_the_server(postgres):
+    """A new, empty database on the tests' own PostgreSQL server."""
+    name = next(NAMES)
+    Warehouse(postgres.format(name="postgres")).run(f"create database {name}")
+    return Warehouse(postgres.format(name=name))
 
 
 def _type(column):

@@ -50,11 +50,20 @@ class TableSummary:
 
 
 @dataclass(frozen=True)
+class SourceSummary:
+    """This class holds all the rows of one source, with those that are filtered out, and the days that they cover."""
+
+    rows: int
+    days: tuple[date, date] | None
+
+
+@dataclass(frozen=True)
 class Checked:
     """`tables` is keyed by group, or by None without `by`. `problems` would stop a build of those tables."""
 
     tables: dict[str | None, TableSummary]
     problems: tuple[Problem, ...]
+    sources: tuple[SourceSummary, ...]  # in the config's order
     _clean: dict[str | None, "CleanTable"] = field(repr=False)
     _settings: Settings = field(repr=False)
 
@@ -85,7 +94,11 @@ def check(config: ConfigSource, data: DataLike = None, *, progress: Progress | N
     if problems:
         raise DataError(*problems)
     summaries = {group: _summary(table, approved[group], settings) for group, table in tables.items()}
-    return Checked(summaries, tuple(obstacles(tables, sources)), tables, settings)
+    read = tuple(
+        SourceSummary(int(each.tallies["rows"].sum()), each.whole_span if each.spacing else None)
+        for each in sources.sources
+    )
+    return Checked(summaries, tuple(obstacles(tables, sources)), read, tables, settings)
 
 
 def _summary(table: "CleanTable", approved: tuple["Approval", ...], settings: Settings) -> TableSummary:

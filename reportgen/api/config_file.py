@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from reportgen.config.database import DatabaseTable
 from reportgen.config.edit import as_mapping, edited_text
 from reportgen.config.load import load_settings
 from reportgen.config.models import Config
@@ -51,7 +52,21 @@ class ConfigFile:
 
     @property
     def data_files(self) -> tuple[NamedFile, ...]:
-        return tuple(file for file in self.files if file.key[0] == "data")
+        return tuple(file for file in self.files if file.key[0] == "data" and not file.is_database)
+
+    @cached_property
+    def tables(self) -> dict[int, DatabaseTable]:
+        """Return the table of each database source by its position, or none while the config has a mistake."""
+        is_named = any(isinstance(keys, dict) and "database" in keys for keys in self.entries("data").values())
+        if not is_named or self.problems:
+            return {}
+        sources = load_settings(self.path, text=self.text).config.all_sources
+        return {at: DatabaseTable.of(each, self.path.parent) for at, each in enumerate(sources) if each.database}
+
+    @property
+    def reads_a_server(self) -> bool:
+        """Return whether some of the data can change with no sign of that in `files` or `fit_inputs`."""
+        return any(not table.file for table in self.tables.values())
 
     @property
     def fit_inputs(self) -> str:

@@ -4,6 +4,8 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from reportgen.api.tables import files_and_tables
+from reportgen.config.database import DatabaseTable
 from reportgen.config.names import fold, printable
 from reportgen.drafting import assignment, removal
 from reportgen.drafting.assignment import ColumnRole
@@ -68,8 +70,9 @@ def remove_channel(config: ConfigPath, label: str) -> Edit:
     return work.edit()
 
 
-def remove_file(config: ConfigPath, file: ConfigPath) -> Edit:
-    """Return the edit that stops reading a file. A source that has no other file goes, with its own channels."""
+def remove_file(config: ConfigPath, file: ConfigPath | DatabaseTable) -> Edit:
+    """Return the edit that stops reading a file or table. A source that has no other goes, with its own channels."""
     work = Rework(config)
-    removal.remove_file(work, Path(file))
+    (named,) = files_and_tables([file], Path(config))
+    removal.remove_file(work, named)
     return work.edit()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
+from reportgen.config.database import DatabaseTable
 from reportgen.drafting.controls import controls_in
 from reportgen.drafting.outcome import choose_outcome
 from reportgen.drafting.platforms import platform_columns
@@ -36,24 +37,30 @@ class FileSurvey:
     sheets: tuple[str, ...]  # those that hold a table, if the file is a workbook with several
     sheet: str | None  # the one described
     platform: str | None  # if its export is recognised
-    rows: int
+    rows: int | None
     first: date | None
     last: date | None
     columns: tuple[ColumnSurvey, ...]
 
 
-def survey(file: str | os.PathLike[str], sheet: str | None = None, locale: str | None = None) -> FileSurvey:
-    """Return what a file holds, and what `init` would take each column for. Unset, `sheet` is the widest."""
-    tables = find_tables(Path(file), None, locale)
+def survey(
+    file: str | os.PathLike[str] | DatabaseTable, sheet: str | None = None, locale: str | None = None
+) -> FileSurvey:
+    """Return what a file holds, and what `init` would take each column for. Unset, `sheet` is the widest.
+
+    Only a sample of a database's table is seen, so its survey has no rows, dates or totals. `check` gives those.
+    """
+    path = file if isinstance(file, DatabaseTable) else Path(file)
+    tables = find_tables(path, None, locale)
     sheets = tuple(table.tab for table in tables if table.tab)
     table = next((each for each in tables if sheet in (None, each.sheet.tab)), None)
     if not table:
         raise DataError(
-            Problem("no_sheet", Place(Path(file).name), sheet=sheet, suggestion=suggest(sheet or "", sheets, "sheets"))
+            Problem("no_sheet", Place(path.name), sheet=sheet, suggestion=suggest(sheet or "", sheets, "sheets"))
         )
     found = Roles([table], profiles(table))
     roles = _guessed_roles(found)
-    rows, totals, spend_by = _add_up(found)
+    rows, totals, spend_by = (None, {}, {}) if table.is_in_database else _add_up(found)
     columns = tuple(
         ColumnSurvey(
             heading=column.heading,
@@ -65,7 +72,7 @@ def survey(file: str | os.PathLike[str], sheet: str | None = None, locale: str |
         )
         for column in found.columns
     )
-    dates = found.date[0].dates if len(found.date) == 1 else []
+    dates = found.date[0].dates if len(found.date) == 1 and not table.is_in_database else []
     if table.is_across:
         readings = (set(readings_of(heading, locale).values()) for heading in table.headings)
         dates = [min(days) for days in readings if len(days) == 1]

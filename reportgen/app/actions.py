@@ -40,6 +40,13 @@ def cancel(visit: Visit) -> None:
     visit.workspace.reader.cancel()
 
 
+def read_again(visit: Visit) -> None:
+    workspace = visit.workspace
+    workspace.forget_reading()
+    workspace.saving.clear()
+    workspace.notes.read_before = workspace.last_read
+
+
 def retry(visit: Visit) -> None:
     visit.workspace.builder.forget_failures()
     visit.workspace.reader.forget_failures()
@@ -50,5 +57,5 @@ def launcher(visit: Visit) -> str:
 
 
 ACTIONS: dict[str, Action] = {
-    action.__name__: action for action in (answer, remove, undo, redo, cancel, retry, launcher)
+    action.__name__: action for action in (answer, remove, undo, redo, cancel, read_again, retry, launcher)
 }

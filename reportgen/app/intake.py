@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from reportgen import ConfigFile, Problem
 from reportgen.app.jobs import FilesRead
 from reportgen.app.worker import Task
+from reportgen.config.database import FileOrTable
 
 
 @dataclass(frozen=True)
@@ -22,11 +22,11 @@ class Intake:
 class IntakeNotes:
     """These notes say what came of the last intake."""
 
-    files: list[Path] = field(default_factory=list)  # those that the user chose
+    files: list[FileOrTable] = field(default_factory=list)  # those that the user chose
     failure: tuple[Problem, ...] = ()
     guesses: tuple[Problem, ...] = ()
     doubts: tuple[Problem, ...] = ()
-    sources: list[Path] = field(default_factory=list)  # as `source_files` gave them after the intake
+    sources: list[FileOrTable] = field(default_factory=list)  # as `source_files` gave them after the intake
     read_before: FilesRead | None = None  # the totals without these files, for as long as only they have changed
 
     def doubts_about(self, config: ConfigFile) -> list[Problem]:
@@ -37,13 +37,17 @@ class IntakeNotes:
             each for each in self.doubts if each.place.file not in unused and (has_same_sources or not each.choices)
         ]
 
-    def about(self, path: Path) -> list[Problem]:
+    def about(self, path: FileOrTable) -> list[Problem]:
         return [note for note in (*self.guesses, *self.doubts) if note.place.file == path.name]
 
 
-def source_files(config: ConfigFile) -> list[Path]:
-    return [file.path for file in config.data_files]
+def source_files(config: ConfigFile) -> list[FileOrTable]:
+    """Return the files and tables in the order of their sources."""
+    named = [*((file.source, file.path) for file in config.data_files), *config.tables.items()]
+    return [each for _, each in sorted(named, key=lambda pair: pair[0])]
 
 
-def files_in_use(config: ConfigFile | None) -> set[Path]:
-    return {match for file in config.files for match in file.matches} if config else set()
+def files_in_use(config: ConfigFile | None) -> set[FileOrTable]:
+    if not config:
+        return set()
+    return {*(match for file in config.files for match in file.matches), *config.tables.values()}

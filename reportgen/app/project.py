@@ -54,6 +54,12 @@ def mistakes_in(config: ConfigFile) -> tuple[Problem, ...]:
     return paths_outside(config) or config.problems
 
 
+def files_ending_in(endings: tuple[str, ...]) -> list[Path]:
+    """Return the user's own files of these kinds in the project folder."""
+    paths = (Path(name) for name in sorted(os.listdir()) if name.lower().endswith(endings))
+    return [path for path in paths if not path.name.startswith((".", "~$")) and path.is_file() and is_inside(path)]
+
+
 def put_aside(paths: Iterable[Path]) -> Path:
     """Move files to a new folder under `replaced/`, and return it. The app never deletes a user's file."""
     if not is_inside(REPLACED):

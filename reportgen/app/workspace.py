@@ -5,9 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 import reportgen
-from reportgen import Choice, ConfigFile, Problem, ReportError
+from reportgen import Choice, ConfigFile, DatabaseTable, Problem, ReportError
 from reportgen.app import jobs
 from reportgen.app.intake import Intake, IntakeNotes
+from reportgen.app.masking import AddressMask
 from reportgen.app.project import CONFIG, Project, mistakes_in
 from reportgen.app.worker import Task, Worker
 
@@ -39,13 +40,36 @@ class Workspace:
         self.last_read: jobs.FilesRead | None = None
         self.saving: dict[str, Task] = {}  # by format
         self.verifying: tuple[str, Task] | None = None
-        self._fitted = ""  # the inputs of the fit that the builder holds
+        self.mask = AddressMask()
+        self.opened: tuple[DatabaseTable, object] | None = None  # the database being listed, and a key for that task
+        self._fitted: tuple[str, int] | None = None  # the inputs of the fit that the builder holds
+        self._reading = 0
+        self._reading_for = ""  # the fit's inputs when that reading began
 
     def forget_project(self) -> None:
         self.project = Project()
         self.notes = IntakeNotes()
         self.saving.clear()
-        self.last_read = self.verifying = None
+        self.last_read = self.verifying = self.opened = None
+        self.forget_reading()
+
+    def reading(self, config: ConfigFile) -> int:
+        """Return the number of the present reading of the config's servers, or 0 if it names none.
+
+        A server has no stamp as a file has. A new fit reads it anew, so nothing from before that may be shown again.
+        """
+        if not config.reads_a_server:
+            return 0
+        if self._reading_for != config.fit_inputs:
+            self._reading, self._reading_for = self._reading + 1, config.fit_inputs
+        return self._reading
+
+    def forget_reading(self) -> None:
+        self._reading_for = ""
+
+    def data_inputs(self, config: ConfigFile) -> tuple[str, int]:
+        """Return what stays the same for as long as the data that has been read and fitted does."""
+        return config.fit_inputs, self.reading(config)
 
     def close(self) -> None:
         self.reader.close()
@@ -62,16 +86,17 @@ class Workspace:
             self.intake = None
             try:
                 intake.finish(intake.task.outcome())
+                self.opened = None
             except ReportError as error:
                 self.notes.failure = error.problems
                 blamed = {problem.place.file for problem in error.problems}
-                self.unticked |= {path for path in self.notes.files if path.name in blamed}
+                self.unticked |= {path for path in self.notes.files if isinstance(path, Path) and path.name in blamed}
 
     def files_read(self, config: ConfigFile) -> Task:
         if mistakes := mistakes_in(config):
             return Task.failed(mistakes)
         budget = (config.value("approved_budget"), [file for file in config.files if "approved_budget" in file.key])
-        task = self.reader.latest((config.fit_inputs, repr(budget)), jobs.check, config.text).as_it_stands()
+        task = self.reader.latest((self.data_inputs(config), repr(budget)), jobs.check, config.text).as_it_stands()
         self.last_read = task.result or self.last_read
         return task
 
@@ -79,14 +104,16 @@ class Workspace:
         config, obstacle = self._ready_to_build(config)
         if obstacle:
             return obstacle
-        task = self.builder.latest((config.text, config.files), jobs.preview, config.text, group, part=group)
+        reading = self.reading(config)
+        inputs = (config.text, config.files, reading)
+        task = self.builder.latest(inputs, jobs.preview, config.text, reading, group, part=group)
         if task.state == "done":
-            self._fitted = config.fit_inputs
+            self._fitted = self.data_inputs(config)
         return task
 
     def needs_no_fit(self, config: ConfigFile) -> bool:
         """Return whether a preview would reuse the last fit, and so be ready in a moment."""
-        return config.fit_inputs == self._fitted and not config.value("by")
+        return self.data_inputs(config) == self._fitted and not config.value("by")
 
     def save(self, config: ConfigFile, kind: str) -> Task:
         config, obstacle = self._ready_to_build(config)
@@ -95,7 +122,7 @@ class Workspace:
                 obstacle.outcome()  # this raises its problems
             obstacle.ended.wait()
             return self.save(config, kind)
-        return self.builder.task(object(), jobs.save, config.text, kind)
+        return self.builder.task(object(), jobs.save, config.text, self.reading(config), kind)
 
     def page_id(self, preview: jobs.Preview) -> str:
         """Keep the preview's page for the frame that will ask for it."""

@@ -1,19 +1,27 @@
 """The keys that name a table or a query in a database."""
 
+import csv
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
+from urllib.parse import unquote
 
 from pydantic import AfterValidator, Discriminator, Field, StringConstraints, Tag
 
 from reportgen.config.section import ConfigSection
 from reportgen.config.values import form_of_value, refuse
+from reportgen.problems.addresses import hidden_if_address
 from reportgen.wording import say
+
+if TYPE_CHECKING:
+    from reportgen.config.sources import Source
 
 MOST_QUERY_LETTERS = 200_000
 USUAL_TIMEOUT = 600  # seconds
+FILE_ADDRESS = re.compile(r"(?P<kind>sqlite|duckdb)(\+\w+)?://[^/]*/?(file:)?(?P<path>[^?]*)")
 QUOTED_OR_COMMENT = re.compile(r"""'[^']*(?:'|\Z)|"[^"]*(?:"|\Z)|--[^\n]*|/\*.*?(?:\*/|\Z)""", re.S)
 
 
@@ -35,7 +43,25 @@ def _one_select(query: str) -> str:
 
 def source_name(table: str | None, position: int) -> str:
     """Return what the brief calls a database source: its table without the schema, or its query's number."""
-    return table.rpartition(".")[2].strip('"') if table else say("ledger.query", number=position + 1)
+    if not table:
+        return say("ledger.query", number=position + 1)
+    return name_parts(hidden_if_address(table))[-1]
+
+
+def name_parts(table: str) -> list[str]:
+    """Return the parts of a name such as sales.orders. A part that has a dot in it is written in double quotes."""
+    return [part for part in next(csv.reader([table], delimiter=".")) if part] or [table]
+
+
+def database_file(address: str, folder: Path) -> Path | None:
+    """Return the file that a SQLite or DuckDB address names, or None for any other address."""
+    found = FILE_ADDRESS.match(address.strip())
+    return folder / os.path.expanduser(unquote(found["path"]).replace("\0", "")) if found else None
+
+
+def file_address(kind: str, path: str) -> str:
+    """Return the address of a database's file. `kind` is sqlite or duckdb."""
+    return f"{kind}:///" + path.replace("%", "%25").replace("?", "%3F")
 
 
 @dataclass(frozen=True)
@@ -46,6 +72,11 @@ class DatabaseTable:
     table: str | None = None
     query: str | None = field(default=None, repr=False)
     folder: Path = Path()  # to which the path of a database's file is relative
+
+    @classmethod
+    def of(cls, source: "Source", folder: Path) -> "DatabaseTable":
+        """Return the table that a config's database source reads."""
+        return cls(source.model_dump(include={"database"})["database"], source.table, source.query, folder)
 
     @property
     def keys(self) -> dict[str, Any]:
@@ -58,6 +89,12 @@ class DatabaseTable:
         return source_name(self.table, 0) if self.table else "query"
 
     stem = name  # as a file has
+
+    @property
+    def file(self) -> Path | None:
+        """Return the SQLite or DuckDB file that holds it, or None if it is on a server."""
+        address = self.database if isinstance(self.database, str) else os.environ.get(self.database["env"].strip(), "")
+        return database_file(address, self.folder)
 
     def resolve(self) -> "DatabaseTable":
         """Return the form in which two mentions of one table are equal, as two resolved paths are."""

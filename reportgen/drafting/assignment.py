@@ -11,7 +11,7 @@ from reportgen.ingest.readers.across import dated_columns
 
 IN_THE_OUTCOME = ("outcome", "deduction")  # a deduction, such as tax, is subtracted from the outcome
 ROLES = ("unused", "date", *IN_THE_OUTCOME, "spend", *CHANNEL_COLUMNS, "campaign", "control", "measure", "region")
-FIXED_ROLES = ("channel_names", "amounts", "other")  # only an edit of the config itself can change these
+FIXED_ROLES = ("channel_names", "amounts", "metrics", "other")  # only an edit of the config itself can change these
 LISTS = {"control": "controls", "measure": "measures"}
 
 
@@ -33,6 +33,8 @@ def roles_in(work: Rework, position: int) -> dict[str, ColumnRole]:
         roles |= {fold(headings[at]): ColumnRole("amounts") for at in dated}
         roles[fold(source.across)] = ColumnRole("channel_names")
     elif source.pivot:
+        others = (config.all_sources[at].pivot for at in _pivots_of_same_rows(work, position))
+        roles |= {fold(pivot.values or ""): ColumnRole("metrics") for pivot in others if pivot}
         roles[fold(source.pivot.values or "")] = ColumnRole("amounts")
         roles[fold(source.pivot.names or "")] = ColumnRole("channel_names")
     by_name = _roles_by_name(config)
@@ -49,6 +51,13 @@ def roles_in(work: Rework, position: int) -> dict[str, ColumnRole]:
     roles |= {fold(source.campaign or ""): ColumnRole("campaign")}
     roles |= dict.fromkeys(map(fold, source.date_parts), ColumnRole("date"))
     return {heading: roles.get(fold(heading), ColumnRole("unused")) for heading in headings if heading}
+
+
+def _pivots_of_same_rows(work: Rework, position: int) -> list[int]:
+    """Return the other sources that pivot this one's rows, as those for a table's clicks and impressions do."""
+    sources = work.saved.config.all_sources
+    rows = [each.pivot and (each.file, each.sheet, each.database, each.table, each.query) for each in sources]
+    return [at for at, each in enumerate(rows) if each and each == rows[position] and at != position]
 
 
 def _roles_by_name(config: Config) -> dict[str, ColumnRole]:
@@ -102,9 +111,10 @@ def assign(work: Rework, position: int, wanted: Mapping[str, ColumnRole]) -> Non
     for key in ("date", "campaign"):
         if any(key in (role.role, before[heading].role) for heading, role in changed.items()):
             chosen = _having(key, changed) or _having(key, after)
-            keys[key] = chosen[0] if len(chosen) == 1 else chosen
-            if not chosen:
-                del keys[key]
+            for holder in [keys, *(work.sources[at] for at in _pivots_of_same_rows(work, position))]:
+                holder[key] = chosen[0] if len(chosen) == 1 else chosen
+                if not chosen:
+                    del holder[key]
     if ColumnRole("region") in before.values() and ColumnRole("region") not in after.values():
         del work.raw["regions"]
     if keys.get("columns") == {}:

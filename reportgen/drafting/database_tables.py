@@ -1,13 +1,13 @@
 """Fetch enough of a database's table to guess what its columns are. The sums come later, from the trial reading."""
 
-import re
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from reportgen.config.database import DatabaseTable
+from reportgen.config.database import FILE_ADDRESS, DatabaseTable, file_address
 from reportgen.config.headings import says
 from reportgen.config.load import source_of
 from reportgen.config.models import MOST_CHANNELS
@@ -22,7 +22,6 @@ SAMPLE_ROWS = 20_000
 ROWS_PER_NAME = 200
 # How many of a column's names the sample must show. For regions, it is enough to see that there are two.
 NAMES_WANTED = {"channel": MOST_CHANNELS + 1, "status": 12, "group": 2, "client": 12, "currency": 2}
-FILE_ADDRESS = re.compile(r"((?:sqlite|duckdb)(?:\+\w+)?:///)(?![/~])(.+)")
 
 
 def sampled_sheet(table: DatabaseTable) -> FrameSheet:
@@ -46,6 +45,12 @@ def _sample(relation: "Relation") -> tuple[list[str], list[tuple[Any, ...]]]:
     return headings, rows
 
 
+def names_under(table: DatabaseTable, heading: str) -> list[str]:
+    """Return every name in a column of the whole table."""
+    place = Place(table.name)
+    return ask_database(source_of(table.keys, place), table.folder, place, lambda relation: relation.names(heading))
+
+
 def table_names(table: DatabaseTable) -> list[str]:
     """Return the tables and views in a database."""
     place = Place("the database")
@@ -57,6 +62,7 @@ def seen_from(folder: Path, table: DatabaseTable) -> DatabaseTable:
     """Return the table with the path of its database's file made relative to a config's folder."""
     from reportgen.drafting.downloads import relative
 
-    if isinstance(table.database, str) and (address := FILE_ADDRESS.fullmatch(table.database)):
-        table = replace(table, database=address[1] + relative(table.folder / address[2], folder))
+    address = FILE_ADDRESS.match(table.database) if isinstance(table.database, str) else None
+    if address and table.file and not os.path.isabs(os.path.expanduser(address["path"])):
+        table = replace(table, database=file_address(address["kind"], relative(table.file, folder)))
     return replace(table, folder=folder)

@@ -1,16 +1,17 @@
-"""Stop reading a file, and take out whatever came from it alone."""
+"""Stop reading a file or a database's table, and take out whatever came from it alone."""
 
-from pathlib import Path
-
+from reportgen.config.database import DatabaseTable, FileOrTable
 from reportgen.config.names import fold, matches
+from reportgen.drafting.database_tables import names_under
 from reportgen.drafting.downloads import file_key
 from reportgen.drafting.open_questions import drop_questions, is_about
 from reportgen.drafting.rework import Rework
 
 
-def remove_file(work: Rework, file: Path) -> None:
+def remove_file(work: Rework, file: FileOrTable) -> None:
     """`file` is either absolute or relative to the config."""
-    target = work.saved.path(str(file)).resolve()
+    is_table = isinstance(file, DatabaseTable)
+    target = (file if is_table else work.saved.path(str(file))).resolve()
     budget = getattr(work.saved.config.approved_budget, "file", None)
     if budget and work.saved.path(budget).resolve() == target:
         del work.raw["approved_budget"]
@@ -25,7 +26,10 @@ def remove_file(work: Rework, file: Path) -> None:
             has_other_downloads = True
             work.list_sources()
             work.sources[position]["file"] = file_key(kept, work.saved.folder)
-    names = {name for position in emptied for name in _names_given(work, position)}
+    if is_table:
+        names = _names_only_from(work, emptied)
+    else:
+        names = {name for position in emptied for name in _names_given(work, position)}
     if work.raw["outcome"]["column"] in names or (emptied and not work.sources):
         raise work.refusal("outcome_needed")
     by_month = [at for at, source in enumerate(work.saved.config.all_sources) if source.across]
@@ -40,6 +44,20 @@ def remove_file(work: Rework, file: Path) -> None:
     work.remove_channels_without_spend()
 
 
+def _names_only_from(work: Rework, positions: list[int]) -> set[str]:
+    """Return the columns that these sources give, without opening their database, which may be gone for good."""
+    sources = work.saved.config.all_sources
+    stated = [{*source.columns, *(source.pivot.into if source.pivot else ())} for source in sources]
+    names = {name for at in positions for name in stated[at]}
+    unstated = {name for name in work.names_in_use() if fold(name) not in map(fold, set().union(*stated))}
+    open_ended = {at for at, source in enumerate(sources) if source.pivot or source.across or not source.columns}
+    if unstated and open_ended & set(positions):
+        names |= unstated.difference(*(_names_given(work, at) for at in open_ended - set(positions)))
+    if all(sources[at].further_sales for at in positions):
+        names.discard(work.saved.config.outcome.column)
+    return names - set(work.saved.config.splits)
+
+
 def _names_given(work: Rework, position: int) -> set[str]:
     """Return the columns of the joined table that a source gives."""
     source = work.saved_source(position)
@@ -47,9 +65,11 @@ def _names_given(work: Rework, position: int) -> set[str]:
         return set(work.columns(position)) - ({work.saved.config.outcome.column} if source.further_sales else set())
     into = source.pivot.into if source.pivot else {}
     heading = source.across or (source.pivot and source.pivot.names) or ""
-    listed = [
-        name for each in work.roles(position).columns if fold(each.heading) == fold(heading) for name in each.names
-    ]
+    if source.database:
+        listed = names_under(DatabaseTable.of(source, work.saved.folder), heading)
+    else:
+        columns = work.roles(position).columns
+        listed = [name for each in columns if fold(each.heading) == fold(heading) for name in each.names]
     ungathered = [
         name for name in listed if not any(matches(name, each) for patterns in into.values() for each in patterns)
     ]

@@ -67,8 +67,7 @@ class Rework:
     def paths(self, position: int) -> list[FileOrTable]:
         source = self.saved_source(position)
         if source.database:
-            address = source.model_dump(include={"database"})["database"]
-            return [DatabaseTable(address, source.table, source.query, self.saved.folder)]
+            return [DatabaseTable.of(source, self.saved.folder)]
         return [path for name in source.patterns for path in self.matching(position, name)]
 
     def matching(self, position: int, pattern: str) -> list[Path]:

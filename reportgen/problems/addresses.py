@@ -5,6 +5,13 @@ from typing import Any
 
 HIDDEN = "(a database's address)"
 ADDRESS = re.compile(r"""(?<![\w+])(?!https?:|file:)[\w+]{2,40}://[^\s"]*""")
+# An address may also lack its beginning, or be cut in two by a comma or a # in its password.
+PRIVATE = re.compile(
+    r"""(?<![\w+])(?!https?:|file:)[\w+]{2,40}://(?:(?:(?!://).){0,500}@)?\S*
+    | (?<![^\s"'])(?!["']|https?:)(?:[^\s@]{0,200}@[\w.-]*(?::\d+)?/\w|[\w.-]{1,64}:[^\s@]{1,200}@[\w-]+\.)\S*
+    | \b(?:password|pwd)\s*=\s*\S+""",
+    re.I | re.X,
+)
 
 
 def hidden_if_address(value: Any) -> Any:
@@ -13,4 +20,4 @@ def hidden_if_address(value: Any) -> Any:
         return list(map(hidden_if_address, value))
     if isinstance(value, dict):
         return {hidden_if_address(key): hidden_if_address(each) for key, each in value.items()}
-    return HIDDEN if isinstance(value, str) and ADDRESS.search(value) else value
+    return HIDDEN if isinstance(value, str) and PRIVATE.search(value) else value

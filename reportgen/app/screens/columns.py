@@ -9,7 +9,7 @@ from reportgen.app import jobs
 from reportgen.app.forms import Form, FormField
 from reportgen.app.project import CONFIG, confined
 from reportgen.app.screens.business import currencies
-from reportgen.app.screens.data import edit_by_api, survey_options
+from reportgen.app.screens.data import edit_by_api, survey_options, table_names
 from reportgen.app.visit import Screen, Visit
 from reportgen.app.workspace import digest
 
@@ -31,28 +31,37 @@ ROLES = {
 FIXED_ROLES = {
     "channel_names": "The channel of each row",
     "amounts": "What those channels spent",
+    "metrics": "A figure that those channels report",
     "other": "Part of a filter or a sum",
 }
-TABLE_KEYS = ("file", "sheet")
+TABLE_KEYS = ("file", "sheet", "database", "table", "query")
 MOST_CAMPAIGNS = 2_000
 ROLES_OF_A_CHANNEL = ("spend", "impressions", "clicks", "conversions", "reported")
 
 
 def _source(visit: Visit) -> tuple[int, dict[str, Any]]:
     """Return the position of the source in the address, and what both screens show of it."""
-    for named in confined(visit.config).data_files:
+    config = confined(visit.config)
+    for named in config.data_files:
         if named.matches and str(named.source) == visit.query.get("source"):
-            return named.source, {"file": named.matches[-1], "stamp": named.stamps[-1], "source": named.source}
+            path = named.matches[-1]
+            return named.source, {"file": path, "origin": path, "stamp": named.stamps[-1], "source": named.source}
+    for source, name in table_names(config).items():
+        if str(source) == visit.query.get("source"):
+            stamp = visit.workspace.data_inputs(config)
+            return source, {"file": name, "origin": config.tables[source], "stamp": stamp, "source": source}
     raise ConfigError(Problem("page_is_stale"))
 
 
 def columns_context(visit: Visit) -> dict[str, Any]:
     source, context = _source(visit)
     config, reader = visit.config, visit.workspace.reader
-    arguments = (context["file"], *survey_options(config, source))
+    arguments = (context["origin"], *survey_options(config, source))
+    inputs = (visit.workspace.data_inputs(config), "roles", source)
     return context | {
+        "is_table": source in config.tables,
         "survey": reader.task((context["stamp"], arguments), jobs.call, "survey", *arguments),
-        "roles": reader.task((config.fit_inputs, "roles", source), jobs.call, "column_roles", CONFIG, source),
+        "roles": reader.task(inputs, jobs.call, "column_roles", CONFIG, source),
         "role_names": ROLES,
         "fixed_roles": FIXED_ROLES,
         "filters": {key: config.entries("data", source, key) for key in ("where", "unless")},
@@ -67,15 +76,22 @@ def money_forms(visit: Visit) -> list[Form]:
     if not own:
         return []
     first, *others = (at for at, keys in sources.items() if all(keys.get(key) == own.get(key) for key in TABLE_KEYS))
-    options = {"": "As the file says, or else the brief's", **currencies()}
+    noun = "table" if "database" in own else "file"
+    options = {"": f"As the {noun} says, or else the brief's", **currencies()}
     about_currency = "Its exchange rate is set on the Business screen."
+    currency = FormField(("data", first, "currency"), f"Currency of this {noun}", about_currency, "select", options)
+    fee = FormField(
+        ("data", first, "fee"), "Fee on top of its spend", "This could be an agency's share.", example="12%"
+    )
+    # A source that pivots another column, such as clicks, has no spend to bear a fee.
+    pivoted = {at: visit.config.value("data", at, "pivot", "values") for at in (first, *others)}
     fields = [
-        FormField(("data", first, "currency"), "Currency of this file", about_currency, "select", options),
-        FormField(("data", first, "fee"), "Fee on top of its spend", "This could be an agency's share.", example="12%"),
+        replace(currency, twins=tuple(("data", at, "currency") for at in others)),
+        replace(fee, twins=tuple(("data", at, "fee") for at in others if pivoted[at] == pivoted[first])),
     ]
-    fields = [replace(each, twins=tuple(("data", at, each.key[-1]) for at in others)) for each in fields]
-    form_id = f"file-{digest(own.get('file'))}"  # so that an old page cannot change another file at this position
-    return [Form(form_id, "Currency and fee", fields, "Saved the file's currency and fee")]
+    # The form is named after its file, so that an old page cannot change another one at this position.
+    form_id = f"file-{digest([own.get(key) for key in ('file', 'table', 'query')])}"
+    return [Form(form_id, "Currency and fee", fields, f"Saved the {noun}'s currency and fee")]
 
 
 def assign_columns(visit: Visit) -> str | None:

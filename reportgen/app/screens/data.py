@@ -1,6 +1,6 @@
 """The Data screen: downloads, their questions, and where their money went."""
 
-import os
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +9,11 @@ from reportgen import ConfigError, ConfigFile, Problem
 from reportgen.app import jobs
 from reportgen.app.intake import Intake, IntakeNotes, files_in_use, source_files
 from reportgen.app.losses import losses
-from reportgen.app.project import CONFIG, OUTPUT, confined, is_inside, put_aside
+from reportgen.app.project import CONFIG, OUTPUT, confined, files_ending_in, is_inside, put_aside
+from reportgen.app.screens import databases
 from reportgen.app.visit import Screen, Visit
 from reportgen.app.workspace import digest
+from reportgen.config.database import FileOrTable, source_name
 from reportgen.ingest.file_kinds import ENDINGS
 
 SAMPLE = "sample.csv"
@@ -20,18 +22,20 @@ SAMPLE = "sample.csv"
 def context(visit: Visit) -> dict[str, Any]:
     workspace, config = visit.workspace, visit.saved_config
     read = workspace.files_read(config) if config and not workspace.intake else None
-    return {
+    in_use = files_in_use(config)
+    return databases.context(visit) | {
         "read": read,
         "notes": workspace.notes,
-        "unused": [path for path in _downloads() if path not in files_in_use(config)],
+        "unused": [path for path in _downloads() if path not in in_use],
+        "in_use": in_use,
         "files": _files(visit, config) if config and read else [],
+        "database_tables": table_names(config) if config else {},
         "is_sample": bool(config and config.value("data") == SAMPLE),
     }
 
 
 def _downloads() -> list[Path]:
-    paths = (Path(name) for name in sorted(os.listdir()) if name.lower().endswith(ENDINGS))
-    return [path for path in paths if not path.name.startswith((".", "~$")) and path.is_file() and is_inside(path)]
+    return files_ending_in(ENDINGS)
 
 
 def _chosen(visit: Visit, field: str = "file") -> list[Path]:
@@ -49,6 +53,15 @@ def _files(visit: Visit, config: ConfigFile) -> list[dict[str, Any]]:
                 survey = visit.workspace.reader.task((stamp, arguments), jobs.call, "survey", *arguments)
                 files.setdefault(path, {"path": path, "survey": survey, "sources": []})["sources"].append(source)
     return list(files.values())
+
+
+def table_names(config: ConfigFile) -> dict[int, str]:
+    """Return the name of each table or query once, by the position of the first source that reads it."""
+    firsts = {table: at for at, table in reversed(config.tables.items())}
+    names = {at: source_name(table.table, at) for table, at in firsts.items()}
+    # A schema is shown only where it tells two tables apart.
+    shared = {name for name, count in Counter(names.values()).items() if count > 1}
+    return {at: config.tables[at].table or name if name in shared else name for at, name in sorted(names.items())}
 
 
 def survey_options(config: ConfigFile, source: int) -> tuple[str | None, str | None]:
@@ -73,8 +86,8 @@ def take_out(visit: Visit) -> str:
 
 
 def read_files(visit: Visit) -> None:
-    """Write a first config for the chosen files, or add them to the config that there is."""
-    files = _chosen(visit)
+    """Write a first config for the chosen files and tables, or add them to the config that there is."""
+    files: list[FileOrTable] = [*_chosen(visit), *databases.chosen_tables(visit)]
     if not files:
         raise ConfigError(Problem("no_file_chosen"))
     if visit.saved_config:
@@ -83,10 +96,10 @@ def read_files(visit: Visit) -> None:
         _start(visit, files)
 
 
-def _start(visit: Visit, files: list[Path]) -> None:
+def _start(visit: Visit, files: list[FileOrTable]) -> None:
     workspace = visit.workspace
     notes = workspace.notes = IntakeNotes(files)
-    workspace.unticked = set(_downloads()) - set(files)
+    workspace.unticked = {path for path in _downloads() if path not in files}
 
     def finish(started: Any) -> None:
         notes.guesses, notes.doubts, notes.sources = started.guesses, started.doubts, source_files(ConfigFile(CONFIG))
@@ -94,7 +107,7 @@ def _start(visit: Visit, files: list[Path]) -> None:
     workspace.intake = Intake(workspace.reader.task(object(), jobs.call_with_progress, "init", files, CONFIG), finish)
 
 
-def _add(visit: Visit, config: ConfigFile, files: list[Path]) -> None:
+def _add(visit: Visit, config: ConfigFile, files: list[FileOrTable]) -> None:
     workspace = visit.workspace
     notes = workspace.notes = IntakeNotes(files, read_before=workspace.last_read)
     # A replaced file, or one that fits a pattern, needs no edit.
@@ -164,5 +177,16 @@ def remove_file(visit: Visit) -> str | None:
     return edit_by_api(visit, f"Stopped using {name}", "remove_file", name, question=f"Stop using {name}")
 
 
-ACTIONS = (tick_uploads, take_out, read_files, use_sample, start_again, rename_channel, remove_channel, remove_file)
+def remove_table(visit: Visit) -> str | None:
+    config, source = visit.is_current(visit.config), int(visit.said("table"))
+    if not (name := table_names(config).get(source)):
+        raise ConfigError(Problem("page_is_stale"))
+    table = config.tables[source]
+    return edit_by_api(visit, f"Stopped using {name}", "remove_file", table, question=f"Stop using {name}")
+
+
+ACTIONS = (
+    *(tick_uploads, take_out, read_files, use_sample, start_again),
+    *(rename_channel, remove_channel, remove_file, remove_table, *databases.ACTIONS),
+)
 SCREEN = Screen("data", "Data", context, actions={action.__name__: action for action in ACTIONS}, needs_config=False)

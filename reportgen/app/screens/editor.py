@@ -9,19 +9,24 @@ from reportgen.app.visit import Screen, Visit
 
 def context(visit: Visit) -> dict[str, Any]:
     is_refused = visit.said("action") == "save_text" and visit.problems
+    mask = visit.workspace.mask
+    saved = mask.hide(visit.config.text)
     return {
         "keys": ConfigFile.help(),
-        "text": visit.said("text") if is_refused else visit.config.text,
+        "saved_text": saved,
+        "text": mask.hide(visit.said("text")) if is_refused else saved,
         "mistakes": visit.problems if is_refused else mistakes_in(visit.config),
     }
 
 
 def save_text(visit: Visit) -> str:
+    mask = visit.workspace.mask
+
     def replace(config: ConfigFile) -> ConfigFile:
         text = visit.said("text") if "\r\n" in config.text else visit.said("text").replace("\r\n", "\n")
-        if visit.said("was:text").replace("\r\n", "\n") != config.text.replace("\r\n", "\n"):
+        if visit.said("was:text").replace("\r\n", "\n") != mask.hide(config.text).replace("\r\n", "\n"):
             raise ConfigError(Problem("changed_on_disk"))
-        return ConfigFile(CONFIG, text)
+        return ConfigFile(CONFIG, mask.restore(text))
 
     visit.workspace.project.rewrite("Saved the settings", replace)
     return "Saved the settings"

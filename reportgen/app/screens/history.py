@@ -10,6 +10,7 @@ from reportgen.app.project import CONFIG, OUTPUT, is_inside
 from reportgen.app.screens.brief import FORMATS
 from reportgen.app.uploads import RECEIVED
 from reportgen.app.visit import Screen, Visit
+from reportgen.schema.ledger import SUMMED_ROWS_FILE
 
 
 def context(visit: Visit) -> dict[str, Any]:
@@ -31,11 +32,17 @@ def _pdf(visit: Visit) -> Path:
     return path
 
 
+def _summed_rows(pdf: Path) -> list[Path]:
+    """Return the databases' rows that were saved with a PDF. One that was sent here may match those of any brief."""
+    pattern = SUMMED_ROWS_FILE.format("*")
+    return sorted(OUTPUT.rglob(pattern) if is_inside(pdf, RECEIVED) else pdf.parent.glob(pattern))
+
+
 def verify(visit: Visit) -> None:
     config, pdf = visit.saved_config, _pdf(visit)
     named = [file for file in config.files if file.key[0] in ("data", "approved_budget")] if config else []
-    data = dict.fromkeys(match for file in named for match in file.matches if is_inside(match))
-    files = list(data) if visit.said("with_data") else []
+    data = dict.fromkeys(match for file in named if not file.is_database for match in file.matches)
+    files = list(filter(is_inside, [*data, *_summed_rows(pdf)])) if visit.said("with_data") else []
     task = visit.workspace.reader.task(object(), jobs.call_with_progress, "verify", pdf, files)
     visit.workspace.verifying = (pdf.as_posix(), task)
 

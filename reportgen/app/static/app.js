@@ -13,6 +13,8 @@ const draftKey = (name) => `reportgen:${document.body.dataset.project}:${query.g
 const inputsOf = (form) => all("input[name]:not([type=hidden]), select[name], textarea[name]", form);
 const nameOf = (input) => (input.type === "checkbox" ? `${input.name}=${input.value}` : input.name);
 const valueOf = (input) => (input.type === "checkbox" ? input.checked : input.value);
+// Typing that holds a database's address is never kept, because the address may have a password in it.
+const ADDRESS = /\b(?!https?:|(sqlite|duckdb):\/\/\/[^?\s]*(\s|$))\w+:\/\/|\w:[^\s@]+@|\b(password|pwd)\s*=/i;
 const storedValue = (input) => input.form.elements[`was:${input.name}`];
 
 function shownValue(input) {
@@ -23,8 +25,9 @@ function shownValue(input) {
 
 function keepDraft(form) {
   const changed = inputsOf(form).filter((input) => valueOf(input) !== shownValue(input));
-  const draft = Object.fromEntries(changed.map((input) => [nameOf(input), [valueOf(input), storedValue(input)?.value]]));
-  if (changed.length) localStorage.setItem(draftKey(form.dataset.draft), JSON.stringify(draft));
+  const kept = changed.filter((input) => !ADDRESS.test(input.value));
+  const draft = Object.fromEntries(kept.map((input) => [nameOf(input), [valueOf(input), storedValue(input)?.value]]));
+  if (kept.length) localStorage.setItem(draftKey(form.dataset.draft), JSON.stringify(draft));
   else localStorage.removeItem(draftKey(form.dataset.draft));
   form.querySelector(".unsaved")?.toggleAttribute("hidden", !changed.length);
 }
@@ -252,7 +255,7 @@ for (const name of ["dragover", "dragleave", "drop"]) {
   document.addEventListener(name, (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
-    const zone = document.querySelector(".drop");
+    const zone = event.target.closest?.(".drop") ?? document.querySelector(".drop");
     zone?.classList.toggle("over", name === "dragover");
     if (zone && name === "drop") upload(zone, [...event.dataTransfer.files]);
   });

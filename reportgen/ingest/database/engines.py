@@ -11,10 +11,9 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.engine import URL, Connection
 
-from reportgen.config.database import AddressVariable
+from reportgen.config.database import AddressVariable, database_file
 from reportgen.problems import DataError, Place, Problem
 
-IN_A_FILE = ("sqlite", "duckdb")
 DRIVERS = {"bigquery": "sqlalchemy-bigquery", "snowflake": "snowflake-sqlalchemy", "redshift": "sqlalchemy-redshift"}
 CONNECT_SECONDS = 20
 DUCKDB_MEMORY = "160MB"  # or it keeps every block that it has read; larger work goes to a temporary folder
@@ -24,21 +23,22 @@ def url_of(address: str | AddressVariable, folder: Path, place: Place) -> URL:
     """Return the address as a URL, with the path of a database file made absolute."""
     if isinstance(address, AddressVariable) and not os.environ.get(address.env, "").strip():
         raise DataError(Problem("database_variable_unset", place, name=address.env))
+    text = address if isinstance(address, str) else os.environ[address.env].strip()
     try:
-        url = sa.make_url(address if isinstance(address, str) else os.environ[address.env].strip())
+        url = sa.make_url(text)
     except (sa.exc.ArgumentError, ValueError):
         raise DataError(Problem("database_address_invalid", place)) from None
     kind = url.get_backend_name()
-    if kind == "postgres":  # hosting services write this, and SQLAlchemy does not know it
-        return url.set(drivername="postgresql")
     if "@" in (url.host or ""):  # the rest of a password, which must not be looked up as a server's name
         raise DataError(Problem("database_address_invalid", place))
-    if kind not in IN_A_FILE:
+    if kind == "postgres":  # hosting services write this, and SQLAlchemy does not know it
+        return url.set(drivername="postgresql")
+    if kind not in ("sqlite", "duckdb"):
         return url
-    path = folder / os.path.expanduser((url.database or "").removeprefix("file:"))
-    if not os.path.isfile(path):
+    path = database_file(text, folder)
+    if not path or not os.path.isfile(path):
         raise DataError(Problem("database_file_missing", place))
-    return URL.create(kind, database=os.path.abspath(path))  # without options, which could ask for write access
+    return URL.create(kind, database=os.path.realpath(path))  # without options, which could ask for write access
 
 
 @contextmanager

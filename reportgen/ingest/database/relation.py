@@ -1,6 +1,5 @@
 """A relation is the table or query that a source names. This module queries one within the source's time limit."""
 
-import csv
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
@@ -13,6 +12,8 @@ import pyarrow as pa
 import sqlalchemy as sa
 from sqlalchemy.engine import Connection
 
+from reportgen.config.database import name_parts
+from reportgen.config.names import fold
 from reportgen.config.sources import Source
 from reportgen.ingest.database.engines import cancel, read_only_connection, url_of
 from reportgen.ingest.database.failures import connection_failure, query_failure
@@ -38,10 +39,9 @@ class Relation:
             self.rows = self.select(sa.literal_column("*")).distinct().subquery("distinct_rows")
 
     def _table(self, name: str) -> sa.FromClause:
-        """Return a table such as schema.orders. A part of the name that has a dot in it is written in quotes."""
-        parts = [sa.quoted_name(part, self._always_quotes) for part in next(csv.reader([name], delimiter="."))]
+        parts = [sa.quoted_name(part, self._always_quotes) for part in name_parts(name)]
         quote = self._connection.dialect.identifier_preparer.quote
-        return sa.table(sa.quoted_name(".".join(quote(part) for part in parts if part), False))
+        return sa.table(sa.quoted_name(".".join(quote(part) for part in parts), False))
 
     def column(self, heading: str) -> Expression:
         return sa.column(sa.quoted_name(heading, self._always_quotes))
@@ -73,6 +73,11 @@ class Relation:
         cell = sa.cast(self.column(heading), sa.String)
         others = sorted(self._connection.scalars(self.select(cell).where(cell.not_in(seen)).distinct().limit(names)))
         return [row for name in others for row in self.first_rows(each, cell == name)[1]]
+
+    def names(self, heading: str) -> list[str]:
+        """Return the different values under a heading, which is matched as it is in a file."""
+        cells = [sa.cast(self.column(each), sa.String) for each in self.head[0] if fold(each) == fold(heading)]
+        return [name for cell in cells for name in self._connection.scalars(self.select(cell).distinct()) if name]
 
     def table_names(self) -> list[str]:
         """Return the database's own tables and views, with their schemas where those are not the usual one."""
