@@ -66,7 +66,7 @@ def survey(
             heading=column.heading,
             kind="date" if column.days else "number" if column.is_number else "text" if column.filled else "empty",
             role=roles.get(column, "unused"),
-            samples=tuple(list(column.values)[:SAMPLES]),
+            samples=tuple(_as_typed(column, text) for text in list(column.values)[:SAMPLES]),
             total=totals.get(column.heading),
             spend_by_value=tuple(spend_by.get(column.heading, Counter()).most_common()),
         )
@@ -82,6 +82,11 @@ def survey(
     return FileSurvey(
         table.path.name, sheets, table.tab, platform, rows, min(dates, default=None), max(dates, default=None), columns
     )
+
+
+def _as_typed(column: Profile, text: str) -> str:
+    """Return a cell without the exponent by which the reader marks a typed number."""
+    return text.removesuffix("e0") if column.is_number else text
 
 
 def _guessed_roles(file: Roles) -> dict[Profile | None, str]:

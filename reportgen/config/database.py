@@ -1,6 +1,7 @@
 """The keys that name a table or a query in a database."""
 
 import csv
+import io
 import os
 import re
 from collections.abc import Mapping
@@ -51,6 +52,13 @@ def source_name(table: str | None, position: int) -> str:
 def name_parts(table: str) -> list[str]:
     """Return the parts of a name such as sales.orders. A part that has a dot in it is written in double quotes."""
     return [part for part in next(csv.reader([table], delimiter=".")) if part] or [table]
+
+
+def dotted_name(*parts: str) -> str:
+    """Return the name that `name_parts` divides into these parts."""
+    name = io.StringIO()
+    csv.writer(name, delimiter=".", lineterminator="").writerow(parts)
+    return name.getvalue()
 
 
 def database_file(address: str, folder: Path) -> Path | None:

@@ -1,6 +1,7 @@
 """Fetch enough of a database's table to guess what its columns are. The sums come later, from the trial reading."""
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,7 @@ from reportgen.config.database import FILE_ADDRESS, DatabaseTable, file_address
 from reportgen.config.headings import says
 from reportgen.config.load import source_of
 from reportgen.config.models import MOST_CHANNELS
-from reportgen.ingest.database.sources import ask_database
+from reportgen.ingest.database.sources import Result, ask_database
 from reportgen.ingest.readers.frames import FrameSheet
 from reportgen.problems import DataError, Place, Problem
 
@@ -26,7 +27,7 @@ NAMES_WANTED = {"channel": MOST_CHANNELS + 1, "status": 12, "group": 2, "client"
 
 def sampled_sheet(table: DatabaseTable) -> FrameSheet:
     place = Place(table.name)
-    headings, rows = ask_database(source_of(table.keys, place), table.folder, place, _sample)
+    headings, rows = _ask(table, _sample)
     if not rows:
         raise DataError(Problem("database_empty", place))
     sheet = FrameSheet(pd.DataFrame(rows, columns=headings, dtype=object))
@@ -47,8 +48,23 @@ def _sample(relation: "Relation") -> tuple[list[str], list[tuple[Any, ...]]]:
 
 def names_under(table: DatabaseTable, heading: str) -> list[str]:
     """Return every name in a column of the whole table."""
+    return _ask(table, lambda relation: relation.names(heading))
+
+
+def total_under(table: DatabaseTable, heading: str) -> float:
+    """Return the sum of a column of the whole table."""
+
+    def total(relation: "Relation") -> float:
+        from reportgen.ingest.database.summing import column_total
+
+        return column_total(relation, heading, Place(table.name))
+
+    return _ask(table, total)
+
+
+def _ask(table: DatabaseTable, work: Callable[["Relation"], Result]) -> Result:
     place = Place(table.name)
-    return ask_database(source_of(table.keys, place), table.folder, place, lambda relation: relation.names(heading))
+    return ask_database(source_of(table.keys, place), table.folder, place, work)
 
 
 def table_names(table: DatabaseTable) -> list[str]:

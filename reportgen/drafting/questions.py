@@ -4,10 +4,12 @@ from dataclasses import replace
 
 from babel import Locale
 
+from reportgen.config.database import DatabaseTable
 from reportgen.config.headings import says
 from reportgen.config.questions import answered
 from reportgen.config.values import means_money
 from reportgen.drafting.controls import controls_in
+from reportgen.drafting.database_tables import total_under
 from reportgen.drafting.draft import Draft
 from reportgen.drafting.outcome import ChosenOutcome, is_a_channels, not_sales, outcome_in, rivals
 from reportgen.drafting.profiles import Profile, data_rows, headings
@@ -123,6 +125,8 @@ def adding_sales(draft: Draft, sales: ChosenOutcome) -> Choice:
 
 
 def _total(file: Roles, column: Profile) -> float:
+    if isinstance(file.table.path, DatabaseTable):  # its rows here are only a sample
+        return total_under(file.table.path, column.heading)
     date = file.date[0] if len(file.date) == 1 else None
     return sum(float(rows[column.heading].sum()) for rows in data_rows(file.tables, [column], date))
 

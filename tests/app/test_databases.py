@@ -154,6 +154,7 @@ def test_an_uploaded_database_is_added_to_files_watched_for_changes_and_dropped(
     page.get_by_role("dialog").get_by_role("button", name="Stop using").click()
     ready(page)
     assert ("database" in app.config, "Google" in app.config) == (False, False)
+    assert page.get_by_text(f"{REPORT} is not used").count() == 0
 
 
 def test_a_database_file_outside_the_folder_is_refused_however_it_is_named(start_app, page, monkeypatch):
@@ -172,4 +173,4 @@ def test_a_database_file_outside_the_folder_is_refused_however_it_is_named(start
         (app.folder / "brief.yaml").write_text(f"data: [{source}]\noutcome: revenue\nchannels: [tv_spend]\n")
         for screen in ("data", "brief", "columns?source=0"):
             page.goto(app.address + screen)
-            expect(page.locator(".problem")).to_contain_text("outside the project folder")
+            expect(page.locator(".problem").first).to_contain_text("outside the project folder")

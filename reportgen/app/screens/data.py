@@ -158,7 +158,10 @@ def edit_by_api(visit: Visit, label: str, function: str, *arguments: Any, questi
         visit.shown = {"question": question, "losses": lost, "confirmed": digest(edit)}
         return None
     visit.workspace.project.rewrite(label, lambda config: visit.is_current(config).edited(edit), checked=False)
-    visit.workspace.notes.read_before = None
+    notes = visit.workspace.notes
+    notes.read_before = None
+    dropped = files_in_use(config) - files_in_use(config.edited(edit))
+    notes.guesses = tuple(each for each in notes.guesses if each.place.file not in {path.name for path in dropped})
     return label
 
 

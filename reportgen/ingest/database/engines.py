@@ -14,7 +14,11 @@ from sqlalchemy.engine import URL, Connection
 from reportgen.config.database import AddressVariable, database_file
 from reportgen.problems import DataError, Place, Problem
 
-DRIVERS = {"bigquery": "sqlalchemy-bigquery", "snowflake": "snowflake-sqlalchemy", "redshift": "sqlalchemy-redshift"}
+DRIVERS = {
+    "bigquery": "sqlalchemy-bigquery",
+    "snowflake": "snowflake-sqlalchemy",
+    "redshift": "sqlalchemy-redshift psycopg2-binary",
+}
 CONNECT_SECONDS = 20
 DUCKDB_MEMORY = "160MB"  # or it keeps every block that it has read; larger work goes to a temporary folder
 

@@ -4,6 +4,7 @@ import operator
 import re
 from collections.abc import Callable
 from datetime import UTC, date, datetime, time
+from decimal import Decimal
 from functools import reduce
 from typing import Any
 
@@ -19,6 +20,9 @@ from reportgen.problems import DataError, Place, Problem
 
 DOUBLE = sa.Float(53)  # PostgreSQL adds up a column of REAL with only seven digits
 QUARTER_HOUR = 900  # seconds; every zone's midnight falls on one
+LARGEST_WHOLE = 1e18  # that a BIGINT surely holds
+WRITTEN_STAMP = re.compile(r"\d{4}-\d\d-\d\d.\d\d:[\d:.]+ ?(Z|UTC|[+-][\d:]+)?")
+STAMP_PATTERN = "____-__-_____:__%"
 # By dialect, the local time of an instant in a zone, and the instant that a local time in UTC stands for.
 _POSTGRES_ZONES = (lambda instant, zone: sa.func.timezone(zone, instant), lambda utc: sa.func.timezone("UTC", utc))
 ZONES: dict[str, tuple[Callable[[Expression, str], Expression], Callable[[Expression], Expression]]] = {
@@ -43,12 +47,18 @@ class Expressions:
     def name(self, heading: str) -> Expression:
         """Return a column as text. A time stamp keeps only its day, so that it does not split the sums."""
         column = self._relation.column(heading)
-        first = next(iter(self._relation.sample(heading)), None)
+        sample = self._relation.sample(heading)
+        first, text = next(iter(sample), None), sa.cast(column, sa.String)
         if isinstance(first, datetime):
-            column = sa.cast(column, sa.Date)
-        elif isinstance(first, str) and re.match(r"\d{4}-\d\d-\d\d.\d\d:", first):
-            return sa.func.substr(column, 1, 10)
-        return sa.cast(column, sa.String)
+            return sa.cast(sa.cast(column, sa.Date), sa.String)
+        if isinstance(first, bool):  # Redshift cannot cast one to text
+            return sa.case((column == sa.true(), "true"), (column == sa.false(), "false"))
+        if isinstance(first, float | Decimal):  # a year or an account's number is then written 17, and not 17.00
+            whole = sa.case((sa.func.abs(column) < LARGEST_WHOLE, sa.cast(column, sa.BigInteger)))
+            return sa.case((whole == column, sa.cast(whole, sa.String)), else_=text)
+        if sample and all(isinstance(each, str) and WRITTEN_STAMP.fullmatch(each) for each in sample):
+            return sa.case((text.like(STAMP_PATTERN), sa.func.substring(text, 1, 10)), else_=text)
+        return text
 
     def day(self, heading: str) -> Expression:
         """Return a column of dates, cut to the coarsest time that still tells the day in the books' zone."""
@@ -62,9 +72,9 @@ class Expressions:
         if isinstance(first, str):
             return _written_stamp(column, says_utc(heading))
         if first is not None and re.match(UNIX_TIME, str(first)):
-            seconds = sa.cast(sa.func.substr(sa.cast(column, sa.String), 1, 10), sa.BigInteger)
+            seconds = sa.cast(sa.func.substring(sa.cast(column, sa.String), 1, 10), sa.BigInteger)
             return sa.cast(seconds - seconds % QUARTER_HOUR, sa.String)
-        return sa.cast(column, sa.String)
+        return self.name(heading)
 
     def _local_time(self, heading: str, sample: list[datetime]) -> Expression:
         column = self._relation.column(heading)
@@ -74,8 +84,15 @@ class Expressions:
         if self._relation.dialect not in ZONES:
             raise DataError(Problem("database_zone_unsupported", self._place, heading=heading))
         in_zone, from_utc = ZONES[self._relation.dialect]
-        utc = [stamp.astimezone(UTC) if has_zone else stamp for stamp in sample]
-        are_plain_dates = all(stamp.time() == time.min for stamp in utc)
+
+        def in_utc(stamps: list[datetime]) -> list[datetime]:
+            return [stamp.astimezone(UTC) if has_zone else stamp for stamp in stamps]
+
+        utc = in_utc(sample)
+        if all(stamp.time() == time.min for stamp in utc):  # a table may begin with a backfill of plain dates
+            clock = in_zone(column, "UTC") if has_zone else column
+            utc = in_utc(self._relation.values_where(heading, clock != sa.cast(clock, sa.Date)))
+        are_plain_dates = not utc
         if not self._zone and not are_plain_dates:
             if local_midnights([f"{stamp:%Y-%m-%dT%H:%M}Z" for stamp in utc]):
                 raise DataError(Problem("database_needs_timezone", self._place, heading=heading))
@@ -131,10 +148,10 @@ def _written_stamp(column: Expression, is_utc: bool) -> Expression:
     """Return the day of a text such as 2026-03-17 09:41:07, or its quarter of an hour if it states a zone."""
 
     def letters(start: int, count: int) -> Expression:
-        return sa.func.substr(column, start, count, type_=sa.String)
+        return sa.func.substring(column, start, count, type_=sa.String)
 
     zone = sa.func.ltrim(letters(17, 40), ":.0123456789", type_=sa.String)
     quarter = sa.case(*((letters(15, 2) >= minute, minute) for minute in ("45", "30", "15")), else_="00")
     with_zone = letters(1, 14) + quarter + zone
     stamp = with_zone if is_utc else sa.case((zone == "", letters(1, 10)), else_=with_zone)
-    return sa.case((column.like("____-__-_____:__%"), stamp), else_=column)
+    return sa.case((column.like(STAMP_PATTERN), stamp), else_=column)

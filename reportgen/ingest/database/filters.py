@@ -31,7 +31,7 @@ def fate_of_rows(relation: Relation, expressions: Expressions, layout: Layout) -
         cell = sa.func.coalesce(expressions.name(layout.sheet.head[0][at]), "")
         cells = _cells_by_fate(relation, cell, layout, at, matches)
         if len(cells[Fate.FILTERED]) <= MOST_LISTED:
-            removed.append(cell.in_(cells[Fate.FILTERED]))
+            removed += [cell.in_(cells[Fate.FILTERED])] if cells[Fate.FILTERED] else []
         elif len(cells[Fate.COUNTED]) <= MOST_LISTED:
             removed.append(cell.not_in([*cells[Fate.COUNTED], *cells[Fate.BLANK_FILTER]]))
         else:

@@ -12,7 +12,7 @@ import pyarrow as pa
 import sqlalchemy as sa
 from sqlalchemy.engine import Connection
 
-from reportgen.config.database import name_parts
+from reportgen.config.database import dotted_name, name_parts
 from reportgen.config.names import fold
 from reportgen.config.sources import Source
 from reportgen.ingest.database.engines import cancel, read_only_connection, url_of
@@ -65,13 +65,17 @@ class Relation:
         values = [row[at] for row in rows if row[at] is not None]
         if values or len(rows) < HEAD_ROWS:
             return values
-        column = self.column(heading)
-        return list(self._connection.scalars(self.select(column).where(column.is_not(None)).limit(HEAD_ROWS)))
+        return self.values_where(heading, self.column(heading).is_not(None))
+
+    def values_where(self, heading: str, condition: Expression) -> list[Any]:
+        return list(self._connection.scalars(self.select(self.column(heading)).where(condition).limit(HEAD_ROWS)))
 
     def rows_with_other_names(self, heading: str, seen: set[str], names: int, each: int) -> list[tuple[Any, ...]]:
         """Return up to `each` rows for each of up to `names` values of a column that have not been `seen`."""
         cell = sa.cast(self.column(heading), sa.String)
-        others = sorted(self._connection.scalars(self.select(cell).where(cell.not_in(seen)).distinct().limit(names)))
+        others = sorted(
+            self._connection.scalars(self.select(cell).where(cell.not_in(sorted(seen))).distinct().limit(names))
+        )
         return [row for name in others for row in self.first_rows(each, cell == name)[1]]
 
     def names(self, heading: str) -> list[str]:
@@ -81,12 +85,17 @@ class Relation:
 
     def table_names(self) -> list[str]:
         """Return the database's own tables and views, with their schemas where those are not the usual one."""
-        if self.dialect == "sqlite":
+        if self.dialect in ("sqlite", "bigquery"):  # they have no information_schema for the whole database
             inspector = sa.inspect(self._connection)
-            return sorted([*inspector.get_table_names(), *inspector.get_view_names()])
-        listed = self._connection.exec_driver_sql("select table_schema, table_name from information_schema.tables")
+            names = {*inspector.get_table_names(), *inspector.get_view_names()}
+            return sorted(map(dotted_name, names) if self.dialect == "sqlite" else names)
+        views = " union all select schemaname, matviewname from pg_matviews" if self.dialect == "postgresql" else ""
+        listed = self._connection.exec_driver_sql(
+            f"select table_schema, table_name from information_schema.tables{views}"
+        )
+        usual = self._connection.dialect.default_schema_name
         own = [(schema, name) for schema, name in listed if schema.lower() not in ("information_schema", "pg_catalog")]
-        return sorted(name if schema in ("main", "public") else f"{schema}.{name}" for schema, name in own)
+        return sorted(dotted_name(name) if schema == usual else dotted_name(schema, name) for schema, name in own)
 
     def batches(self, statement: Statement) -> Iterator[list[pa.Array]]:
         """Yield the statement's columns, a batch of rows at a time."""

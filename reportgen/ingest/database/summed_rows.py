@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 
 from reportgen.config.names import fold, printable
 from reportgen.ingest.exports.layout import Layout
-from reportgen.ingest.readers.sheet import LINES_MENTIONED, RowBlock, Sheet, as_text
+from reportgen.ingest.readers.sheet import HEAD_ROWS, LINES_MENTIONED, RowBlock, Sheet, as_text
 from reportgen.problems import DataError, Place, Problem
 from reportgen.schema.ledger import SUMMED_ROWS_MARK, Fate
 from reportgen.wording import say
@@ -26,6 +27,7 @@ class SummedRows:
     """`table` has a `fate`, a count of `rows`, a `sum:` and a `count:` for each number, and a text for each `key:`.
 
     A key is named by its position in `headings`, which are those of the database's table or query.
+    Without a pivot, `varies:` says for each amount whether the rows that were added up differ from one another.
     """
 
     name: str
@@ -92,7 +94,7 @@ class SummedRows:
 
 
 def _is_figure(column: str) -> bool:
-    return column.startswith(("rows", "sum:", "count:"))
+    return column.startswith(("rows", "sum:", "count:", "varies:"))
 
 
 class TableSheet(Sheet):
@@ -106,6 +108,13 @@ class TableSheet(Sheet):
         self.head = [headings]
         self._summed = summed if summed is not None else pa.table({})
         self.check_width(len(headings))
+        self.head += map(list, zip_longest(*map(self._first_values, range(len(headings))), fillvalue=""))
+
+    def _first_values(self, at: int) -> list[str]:
+        """Return some of a key's values, by which a column of currencies or statuses is known under any heading."""
+        if f"key:{at}" not in self._summed.column_names:
+            return []
+        return [text for text in self._summed[f"key:{at}"].unique()[:HEAD_ROWS].to_pylist() if text]
 
     def batches(self, header: int, used: Sequence[int]) -> Iterator[RowBlock]:
         summed = self._summed

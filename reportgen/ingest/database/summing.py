@@ -7,15 +7,17 @@ import numpy as np
 import pyarrow as pa
 import sqlalchemy as sa
 
+from reportgen.config.names import fold
 from reportgen.config.sources import Formula
 from reportgen.ingest.database.expressions import Expressions
 from reportgen.ingest.database.filters import fate_of_rows
 from reportgen.ingest.database.relation import Expression, Relation, Statement
+from reportgen.ingest.database.repeated_orders import check_orders_stand_once
 from reportgen.ingest.database.summed_rows import SummedRows, TableSheet
 from reportgen.ingest.exports.layout import Layout, Request, find_layout
 from reportgen.ingest.exports.scan import MOST_TALLIES
-from reportgen.ingest.readers.sheet import as_text
-from reportgen.problems import DataError, Problem
+from reportgen.ingest.readers.sheet import HEAD_ROWS, as_text, cell_text
+from reportgen.problems import DataError, Place, Problem
 from reportgen.schema.ledger import Fate
 
 DIGITS = 12  # a database adds in any order, which changes the digits after these
@@ -28,23 +30,38 @@ def sum_rows(relation: Relation, request: Request, name: str) -> SummedRows:
     sheet = TableSheet(name, headings)
     if not first_rows:
         raise DataError(Problem("database_empty", sheet.file))
+    sheet.head += [list(map(cell_text, row)) for row in first_rows[:HEAD_ROWS]]
     layout = find_layout([sheet], request, name)
     expressions = Expressions(relation, request.timezone, sheet.file)
     fate, matches = fate_of_rows(relation, expressions, layout)
+    check_orders_stand_once(relation, fate, layout, request)
     numbers = _numbers(expressions, layout, request)
     keys = {"fate": fate} | _keys(expressions, layout, numbers)
+    # A national amount is divided by the number of its copies, and a row that holds zero is no copy.
+    national = [name for name in numbers if fold(name) in map(fold, request.source.national)]
+    keys |= {f"key:has {name}": sa.case((numbers[name] != 0, "yes"), else_="") for name in national}
+    compared = [] if request.pivot else layout.required
     summed = {at for name in numbers for at in _columns_added_up(layout, name)} if relation.dialect == "sqlite" else ()
     unreadable = {headings[at]: expressions.unreadable(headings[at]) for at in sorted(summed)}
 
     # These keys say on which days a business has rows at all. No other name of a filtered row leaves the database.
     of_any_row = {"fate", *(f"key:{at}" for at in (*layout.date_parts, layout.until, layout.group))}
-    statement = _statement(relation, keys, of_any_row, list(numbers.values()), list(unreadable.values()))
+    statement = _statement(relation, keys, of_any_row, numbers, compared, list(unreadable.values()))
     figures = [f"{kind}:{name}" for name in numbers for kind in ("sum", "count")]
+    figures += [f"varies:{name}" for name in compared]
     names = [*keys, "rows", *figures, *(f"unreadable:{heading}" for heading in unreadable)]
     table = _fetched(relation, statement, names, sheet)
     _refuse_unreadable(table, list(unreadable), layout)
     table = table.select([*keys, "rows", *figures])
     return SummedRows(name, headings, table, expressions.counts_days_in_utc, matches.values, matches.matched)
+
+
+def column_total(relation: Relation, heading: str, place: Place) -> float:
+    """Return the sum of every row under a heading, which may have lost the spaces around it."""
+    own = next(each for each in relation.head[0] if each.strip() == heading)
+    amount = Expressions(relation, None, place).amount(own)
+    ((total,),) = relation.batches(relation.select(sa.func.sum(amount)))
+    return float(total[0].as_py() or 0)
 
 
 def _numbers(expressions: Expressions, layout: Layout, request: Request) -> dict[str, Expression]:
@@ -95,14 +112,16 @@ def _statement(
     relation: Relation,
     keys: dict[str, Expression],
     of_any_row: set[str],
-    numbers: list[Expression],
+    numbers: dict[str, Expression],
+    compared: list[str],
     unreadable: list[Expression],
 ) -> Statement:
     """Return the query for the keys, the count of rows, each number's sum and count, and each unreadable text.
 
+    Before those texts, it says for each of the `compared` numbers whether its rows differ.
     It has three levels, because some databases cannot group by an expression that has bound values in it.
     """
-    rows = relation.select(*_numbered([*keys.values(), *numbers, *unreadable])).subquery("each_row")
+    rows = relation.select(*_numbered([*keys.values(), *numbers.values(), *unreadable])).subquery("each_row")
     is_ours = rows.c[0] != Fate.FILTERED.value
     cells = list(rows.c)
     hidden = [at for at, key in enumerate(keys) if key not in of_any_row]
@@ -111,7 +130,9 @@ def _statement(
     cells = list(sa.select(*_numbered(shown)).subquery("shown").c)
     grouped, added, texts = cells[: len(keys)], cells[len(keys) :][: len(numbers)], cells[len(keys) + len(numbers) :]
     figures = (total(cell) for cell in added for total in (sa.func.sum, sa.func.count))
-    return sa.select(*grouped, sa.func.count(), *figures, *map(sa.func.max, texts)).group_by(*grouped)
+    by_name = dict(zip(numbers, added, strict=True))
+    varies = (sa.case((sa.func.min(by_name[name]) < sa.func.max(by_name[name]), 1), else_=0) for name in compared)
+    return sa.select(*grouped, sa.func.count(), *figures, *varies, *map(sa.func.max, texts)).group_by(*grouped)
 
 
 def _numbered(columns: Sequence[Expression]) -> list[Expression]:
@@ -135,7 +156,7 @@ def _typed(name: str, column: pa.Array) -> pa.Array:
     if kind in ("key", "unreadable"):
         return as_text(column).fill_null("")
     if kind != "sum":
-        return column.cast(pa.int8() if kind == "fate" else pa.int32())
+        return column.cast(pa.int8() if kind in ("fate", "varies") else pa.int32())
     sums = column.cast(pa.float64()).fill_null(0).to_numpy()
     whole_digits = np.ceil(np.log10(np.clip(np.abs(np.nan_to_num(sums)), 1, 1e100)))
     steps = 10 ** np.minimum(DIGITS - whole_digits, MOST_DECIMALS)

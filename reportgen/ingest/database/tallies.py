@@ -71,7 +71,7 @@ def _figures(summed: SummedRows, lines: Array) -> dict[str, Array | int]:
         figures[f"count:{name}"] = table[f"count:{name}"].to_numpy()
         has_blanks = table[f"count:{name}"].to_numpy() < rows
         figures[f"blank:{name}"] = np.where(has_blanks, lines, NO_LINE) if has_blanks.any() else NO_LINE
-    return figures
+    return figures | {name: table[name].to_numpy() for name in table.column_names if name.startswith("varies:")}
 
 
 def _faulty(

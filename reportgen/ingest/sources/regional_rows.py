@@ -53,7 +53,8 @@ def _repeated_sales(source: SourceRows, config: Config) -> Iterator[Problem]:
         return
     is_summed = source.spacing and (config.grain or config.sources)
     # A long file's rows are merged into one tally a date, which is equal to itself whatever they held.
-    if is_summed and len(tallies) >= 2 * len(source.dates) and _is_repeated(tallies, name):
+    can_tell = len(tallies) >= 2 * len(source.dates) or f"varies:{name}" in tallies
+    if is_summed and can_tell and _is_repeated(tallies, name):
         yield _question("repeated_sales", source, [name], name)
 
 
@@ -88,6 +89,10 @@ def _question(code: str, source: SourceRows, repeated: list[str], label: str) ->
 
 def _is_repeated(tallies: pd.DataFrame, name: str) -> bool:
     """Return whether nearly every date has one amount in all its places, and not only in a geo test's few."""
+    if "region" not in tallies and f"varies:{name}" in tallies:  # a database says whether a tally's rows differ
+        rows = tallies[is_counted(tallies)]
+        if rows[f"varies:{name}"].groupby(_days(rows)).any().mean() > 1 - NEARLY_ALWAYS:
+            return False
     days = _by_place(tallies, name).groupby(level="day")
     counted = tallies.groupby(_days(tallies).where(is_counted(tallies), -1))
     places = counted["region"].nunique() if "region" in tallies else counted["rows"].sum()
