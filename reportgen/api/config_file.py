@@ -1,12 +1,13 @@
 """A config file as an editor needs it: its text, its values, its mistakes, and what an edit would make of it."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from reportgen.config.database import DatabaseTable
+from reportgen.config.database import DatabaseTable, source_name
 from reportgen.config.edit import as_mapping, edited_text
 from reportgen.config.load import load_settings
 from reportgen.config.models import Config
@@ -62,6 +63,15 @@ class ConfigFile:
             return {}
         sources = load_settings(self.path, text=self.text).config.all_sources
         return {at: DatabaseTable.of(each, self.path.parent) for at, each in enumerate(sources) if each.database}
+
+    @property
+    def table_names(self) -> dict[int, str]:
+        """Return the name of each table or query once, by the position of the first source that reads it."""
+        firsts = {table: at for at, table in reversed(self.tables.items())}
+        names = {at: source_name(table.table, at) for table, at in firsts.items()}
+        # A schema is shown only where it tells two tables apart.
+        shared = {name for name, count in Counter(names.values()).items() if count > 1}
+        return {at: self.tables[at].table or name if name in shared else name for at, name in sorted(names.items())}
 
     @property
     def reads_a_server(self) -> bool:

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from reportgen import ConfigFile, Problem
+from reportgen import ConfigFile, DatabaseTable, Problem
 from reportgen.app.jobs import FilesRead
 from reportgen.app.worker import Task
-from reportgen.config.database import FileOrTable
+
+FileOrTable = Path | DatabaseTable
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,8 @@ class IntakeNotes:
 
 def source_files(config: ConfigFile) -> list[FileOrTable]:
     """Return the files and tables in the order of their sources."""
-    named = [*((file.source, file.path) for file in config.data_files), *config.tables.items()]
+    named: list[tuple[int, FileOrTable]] = [(file.source, file.path) for file in config.data_files]
+    named += config.tables.items()
     return [each for _, each in sorted(named, key=lambda pair: pair[0])]
 
 

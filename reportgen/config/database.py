@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from reportgen.config.sources import Source
 
 MOST_QUERY_LETTERS = 200_000
+SQLITE_MARK = b"SQLite format 3"  # with which every SQLite file begins
 USUAL_TIMEOUT = 600  # seconds
 FILE_ADDRESS = re.compile(r"(?P<kind>sqlite|duckdb)(\+\w+)?://[^/]*/?(file:)?(?P<path>[^?]*)")
 QUOTED_OR_COMMENT = re.compile(r"""'[^']*(?:'|\Z)|"[^"]*(?:"|\Z)|--[^\n]*|/\*.*?(?:\*/|\Z)""", re.S)
@@ -85,6 +86,13 @@ class DatabaseTable:
     def of(cls, source: "Source", folder: Path) -> "DatabaseTable":
         """Return the table that a config's database source reads."""
         return cls(source.model_dump(include={"database"})["database"], source.table, source.query, folder)
+
+    @classmethod
+    def in_file(cls, path: Path) -> "DatabaseTable":
+        """Return the database in a SQLite or DuckDB file, with no table chosen. Both kinds may end in .db."""
+        with path.open("rb") as file:
+            kind = "sqlite" if file.read(len(SQLITE_MARK)) == SQLITE_MARK else "duckdb"
+        return cls(file_address(kind, path.as_posix()))
 
     @property
     def keys(self) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from reportgen.app import jobs
 from reportgen.app.forms import Form, FormField
 from reportgen.app.project import CONFIG, confined
 from reportgen.app.screens.business import currencies
-from reportgen.app.screens.data import edit_by_api, survey_options, table_names
+from reportgen.app.screens.data import edit_by_api, survey_options
 from reportgen.app.visit import Screen, Visit
 from reportgen.app.workspace import digest
 
@@ -46,7 +46,7 @@ def _source(visit: Visit) -> tuple[int, dict[str, Any]]:
         if named.matches and str(named.source) == visit.query.get("source"):
             path = named.matches[-1]
             return named.source, {"file": path, "origin": path, "stamp": named.stamps[-1], "source": named.source}
-    for source, name in table_names(config).items():
+    for source, name in config.table_names.items():
         if str(source) == visit.query.get("source"):
             stamp = visit.workspace.data_inputs(config)
             return source, {"file": name, "origin": config.tables[source], "stamp": stamp, "source": source}

@@ -1,19 +1,17 @@
 """The Data screen: downloads, their questions, and where their money went."""
 
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
 import reportgen
 from reportgen import ConfigError, ConfigFile, Problem
 from reportgen.app import jobs
-from reportgen.app.intake import Intake, IntakeNotes, files_in_use, source_files
+from reportgen.app.intake import FileOrTable, Intake, IntakeNotes, files_in_use, source_files
 from reportgen.app.losses import losses
 from reportgen.app.project import CONFIG, OUTPUT, confined, files_ending_in, is_inside, put_aside
 from reportgen.app.screens import databases
 from reportgen.app.visit import Screen, Visit
 from reportgen.app.workspace import digest
-from reportgen.config.database import FileOrTable, source_name
 from reportgen.ingest.file_kinds import ENDINGS
 
 SAMPLE = "sample.csv"
@@ -29,7 +27,7 @@ def context(visit: Visit) -> dict[str, Any]:
         "unused": [path for path in _downloads() if path not in in_use],
         "in_use": in_use,
         "files": _files(visit, config) if config and read else [],
-        "database_tables": table_names(config) if config else {},
+        "database_tables": config.table_names if config else {},
         "is_sample": bool(config and config.value("data") == SAMPLE),
     }
 
@@ -53,15 +51,6 @@ def _files(visit: Visit, config: ConfigFile) -> list[dict[str, Any]]:
                 survey = visit.workspace.reader.task((stamp, arguments), jobs.call, "survey", *arguments)
                 files.setdefault(path, {"path": path, "survey": survey, "sources": []})["sources"].append(source)
     return list(files.values())
-
-
-def table_names(config: ConfigFile) -> dict[int, str]:
-    """Return the name of each table or query once, by the position of the first source that reads it."""
-    firsts = {table: at for at, table in reversed(config.tables.items())}
-    names = {at: source_name(table.table, at) for table, at in firsts.items()}
-    # A schema is shown only where it tells two tables apart.
-    shared = {name for name, count in Counter(names.values()).items() if count > 1}
-    return {at: config.tables[at].table or name if name in shared else name for at, name in sorted(names.items())}
 
 
 def survey_options(config: ConfigFile, source: int) -> tuple[str | None, str | None]:
@@ -182,7 +171,7 @@ def remove_file(visit: Visit) -> str | None:
 
 def remove_table(visit: Visit) -> str | None:
     config, source = visit.is_current(visit.config), int(visit.said("table"))
-    if not (name := table_names(config).get(source)):
+    if not (name := config.table_names.get(source)):
         raise ConfigError(Problem("page_is_stale"))
     table = config.tables[source]
     return edit_by_api(visit, f"Stopped using {name}", "remove_file", table, question=f"Stop using {name}")

@@ -12,10 +12,8 @@ from reportgen.app.project import files_ending_in, is_inside
 from reportgen.app.uploads import DATABASE_ENDINGS
 from reportgen.app.visit import Visit
 from reportgen.app.worker import Task
-from reportgen.config.database import file_address
 
 FIVETRAN_REPORT = re.compile(r"(.*\.)?(ad_reporting__)?campaign_report", re.I)
-SQLITE_MARK = b"SQLite format 3"  # with which every SQLite file begins
 
 
 def context(visit: Visit) -> dict[str, Any]:
@@ -78,9 +76,7 @@ def open_database_file(visit: Visit) -> None:
     path = Path(visit.said("file"))
     if path not in files_ending_in(DATABASE_ENDINGS):
         raise ConfigError(Problem("page_is_stale"))
-    with path.open("rb") as file:
-        kind = "sqlite" if file.read(len(SQLITE_MARK)) == SQLITE_MARK else "duckdb"
-    _open(visit, DatabaseTable(file_address(kind, path.name)))
+    _open(visit, DatabaseTable.in_file(path))
 
 
 def _open(visit: Visit, database: DatabaseTable) -> None:
