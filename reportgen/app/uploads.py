@@ -18,8 +18,7 @@ from reportgen.ingest.file_kinds import ENDINGS, MOST_FILE_BYTES
 RECEIVED = OUTPUT / "received"
 DATABASE_ENDINGS = (".duckdb", ".ddb", ".sqlite", ".sqlite3", ".db")
 KINDS = {  # the folder, the endings, and the most bytes
-    "data": (Path(), ENDINGS, MOST_FILE_BYTES),
-    "database": (Path(), DATABASE_ENDINGS, MOST_FILE_BYTES),
+    "data": (Path(), (*ENDINGS, *DATABASE_ENDINGS), MOST_FILE_BYTES),
     "logo": (Path(), (".png", ".jpg", ".jpeg", ".svg"), 5_000_000),
     "pdf": (RECEIVED, (".pdf",), 200_000_000),
 }

@@ -86,7 +86,8 @@ class Workspace:
             self.intake = None
             try:
                 intake.finish(intake.task.outcome())
-                self.opened = None
+                if any(isinstance(each, DatabaseTable) for each in self.notes.files):
+                    self.opened = None
             except ReportError as error:
                 self.notes.failure = error.problems
                 blamed = {problem.place.file for problem in error.problems}

@@ -104,6 +104,10 @@ def test_a_server_is_read_and_read_again_and_no_page_holds_its_address(app, page
     page.goto(app.address + "data")
     page.get_by_role("button", name="Read the database again").click()
     expect(page.locator(".problem")).to_contain_text("does not exist")
+    check("database-failed")
+    warehouse.load("sales", sales)
+    page.get_by_role("button", name="Read the database again").click()
+    ready(page)
     for config in (app.config, app.config.replace("database:", "file:"), app.config.replace("table:", "table: [")):
         (app.folder / "brief.yaml").write_text(config)
         for screen in SCREENS:
@@ -123,8 +127,7 @@ def test_an_uploaded_database_is_added_to_files_watched_for_changes_and_dropped(
     reportgen.init([app.folder / "sales.csv"], app.folder / "brief.yaml")
     page.goto(app.address)
     ready(page)
-    page.get_by_text("Read from a database").click()
-    page.locator("#drop-database").set_input_files("100% ads.db")
+    page.locator("[type=file]").set_input_files("100% ads.db")
     expect(page.get_by_role("checkbox", name=REPORT)).to_be_checked()
     look("database-add")
     page.get_by_role("button", name="Read these tables").click()

@@ -61,6 +61,8 @@ def survey_options(config: ConfigFile, source: int) -> tuple[str | None, str | N
 
 
 def tick_uploads(visit: Visit) -> None:
+    if databases.chosen_database_files(visit):
+        databases.open_database_file(visit)
     visit.workspace.unticked -= set(_chosen(visit))
     visit.workspace.notes = IntakeNotes()
 
@@ -77,7 +79,12 @@ def take_out(visit: Visit) -> str:
 def read_files(visit: Visit) -> None:
     """Write a first config for the chosen files and tables, or add them to the config that there is."""
     files: list[FileOrTable] = [*_chosen(visit), *databases.chosen_tables(visit)]
-    if not files:
+    uploaded = databases.chosen_database_files(visit)
+    if uploaded and uploaded[0] not in files_in_use(visit.saved_config):
+        databases.open_database_file(visit)
+        if not files:
+            return
+    if not files and not uploaded:
         raise ConfigError(Problem("no_file_chosen"))
     if visit.saved_config:
         _add(visit, confined(visit.saved_config), files)

@@ -63,6 +63,10 @@ def chosen_tables(visit: Visit) -> list[DatabaseTable]:
     return tables
 
 
+def chosen_database_files(visit: Visit) -> list[Path]:
+    return [path for path in files_ending_in(DATABASE_ENDINGS) if path.name in visit.posted.get("file", [])]
+
+
 def open_database(visit: Visit) -> None:
     address, variable = visit.said("address").strip(), visit.said("variable").strip().lstrip("$")
     if bool(address) == bool(variable):
@@ -73,10 +77,9 @@ def open_database(visit: Visit) -> None:
 
 
 def open_database_file(visit: Visit) -> None:
-    path = Path(visit.said("file"))
-    if path not in files_ending_in(DATABASE_ENDINGS):
+    if not (paths := chosen_database_files(visit)):
         raise ConfigError(Problem("page_is_stale"))
-    _open(visit, DatabaseTable.in_file(path))
+    _open(visit, DatabaseTable.in_file(paths[0]))
 
 
 def _open(visit: Visit, database: DatabaseTable) -> None:

@@ -255,7 +255,7 @@ for (const name of ["dragover", "dragleave", "drop"]) {
   document.addEventListener(name, (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
-    const zone = event.target.closest?.(".drop") ?? document.querySelector(".drop");
+    const zone = document.querySelector(".drop");
     zone?.classList.toggle("over", name === "dragover");
     if (zone && name === "drop") upload(zone, [...event.dataTransfer.files]);
   });
