@@ -47,6 +47,14 @@ def test_an_orders_total_on_each_of_its_lines_counts_once_and_the_lines_keep_the
     assert outcomes(config, "units") == [6 * 84, 6 * 84]
 
 
+def test_an_orders_repeated_total_is_found_beside_each_lines_own_cost():
+    config = order_lines(amounts().repeat(3), spend=[1, 2, 4] * 84)
+    config["data"].pop()
+    assert facts(stop(**config), "amount") == ("order_total_repeated", approx(2 * TOTAL))
+    table = answered(config, 0).frame
+    assert (table["sales"].sum(), table["spend"].sum()) == approx((TOTAL, 7 * 84))
+
+
 def test_order_lines_with_their_own_amounts_are_no_question():
     assert read(**order_lines(amounts(252))).frame["sales"].sum() == approx(amounts(252).sum())
 

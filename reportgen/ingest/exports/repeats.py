@@ -26,6 +26,7 @@ class Repeats:
     lines: Array
     original: int  # the line that stays in place of the first of them
     amount: float
+    columns: tuple[str, ...] = ()  # the only amounts that are repeated, where the rest of the row is its own
 
 
 class RowPrints:

@@ -37,9 +37,10 @@ class RestatedRows:
         has_campaigns = any(says(heading, "campaign", "ad_set") for heading in layout.headings)
         has_spend = any(says(layout.heading_of(name), "spend") for name in layout.required)
         self._has_plain_repeats = bool(layout.platform) or (has_campaigns and has_spend) or self._order is not None
+        self._sales = tuple(name for name in layout.required if not says(layout.heading_of(name), "spend"))
         self._blocks: list[pd.DataFrame] = []
 
-    def take(self, batch: RowBlock, wanted: Array, amounts: Array) -> None:
+    def take(self, batch: RowBlock, wanted: Array, amounts: Array, values: dict[str, Array]) -> None:
         date = self._layout.date
         if date is None or (self._load_time is None and not self._has_plain_repeats):
             return
@@ -56,6 +57,7 @@ class RestatedRows:
         if self._load_time is not None:
             rows["loaded"] = _moments(batch.columns[self._load_time])
         if is_by_order:
+            rows["sales"] = np.nansum([values[name] for name in self._sales], axis=0) * (amounts != 0)
             wanted = wanted & (amounts != 0) & pc.not_equal(items, "").to_numpy(zero_copy_only=False)
         self._blocks.append(rows[wanted])
         if is_by_order and len(self._blocks) == 1:  # a shop that repeats its totals does so from the first rows on
@@ -66,10 +68,14 @@ class RestatedRows:
             return None
         rows = pd.concat(self._blocks, ignore_index=True)
         rows = rows[rows["key"].duplicated(keep=False)]
+        columns: tuple[str, ...] = ()
         if self._load_time is not None:
             code, is_stale = "synced_again", rows["loaded"] < rows.groupby("key")["loaded"].transform("max") - ONE_LOAD
         elif self._order is not None:
-            code, is_stale = "order_total_repeated", _agreeing(rows, "first", 0)
+            code, columns = "order_total_repeated", tuple(self._layout.required)
+            if not _agreeing(rows, "first", 0).any():  # each line may have a cost of its own beside the order's total
+                rows, columns = rows.assign(amount=rows["sales"]), self._sales
+            is_stale = _agreeing(rows, "first", 0)
         else:
             is_by_kind = any(is_a(heading, "conversion_kind") for heading in self._layout.headings)
             code = "cost_for_each_kind" if is_by_kind else "downloaded_again"
@@ -78,7 +84,7 @@ class RestatedRows:
         if not len(stale):
             return None
         kept = rows["line"][~is_stale & (rows["key"] == stale["key"].iloc[0])].iloc[0]
-        return Repeats(code, stale["line"].to_numpy(), kept, stale["amount"].sum())
+        return Repeats(code, stale["line"].to_numpy(), kept, stale["amount"].sum(), columns)
 
 
 def _agreeing(rows: pd.DataFrame, keep: str, tolerance: float) -> pd.Series:

@@ -156,15 +156,14 @@ class Scan:
         ordinary = self._ordinary(batch, values, faults, kept) & ~block.adds_nothing
         if self._duplicates:
             repeated = np.isin(batch.lines, self._duplicates.lines)
-            are_order_lines = self._duplicates.code == "order_total_repeated"  # their quantities are their own
-            ordinary &= ~repeated | are_order_lines
-            for name in layout.required if are_order_lines else layout.amounts:
+            ordinary &= ~repeated | bool(self._duplicates.columns)  # an order's lines keep their own quantities
+            for name in self._duplicates.columns or layout.amounts:
                 self.duplicated[name] += _sum(values[name][repeated])
                 values[name] = np.where(repeated, 0, values[name])
         sizes = reduce(np.add, (_zeroed(values[name]) for name in self.amounts), np.zeros(len(kept)))
         if not self._duplicates and layout.amounts:
             self.prints.take(batch, ordinary & kept, sizes)
-            self.restated.take(batch, ordinary, sizes * kept)
+            self.restated.take(batch, ordinary, sizes * kept, values)
 
         if layout.order_number is not None and not self._request.is_one_file:
             self.order_numbers.append(hashed([batch.columns[layout.order_number].filter(ordinary).unique()]))
