@@ -20,8 +20,8 @@ from reportgen.schema.over_time import Account, Published
 from reportgen.schema.plan import Forecast
 from reportgen.schema.stored import load_figures
 
-MOST_RESTATED = 2  # times, for the outcome of the same dates
-MOST_GROWTH = 4  # times, where the data does not reach back to those dates
+MOST_RESTATED = 2  # the two outcomes for the same dates may differ by this factor
+MOST_GROWTH = 4  # or by this one, where the data does not reach back to those dates
 
 
 def load_previous(settings: Settings) -> Published | None:

@@ -40,7 +40,7 @@ def with_all_matched(published: Published, dataset: Dataset, settings: Settings)
     theirs = published.account.spend
     window = dataset.window(Period(published.start, published.end))
     ours = dict(zip(dataset.labels, window.cost.tolist(), strict=True))
-    # A label that the data shows spending nothing in that period is a new channel, and no new name for an old one.
+    # A label that the data shows spending nothing in that period is a new channel, and not an old one renamed.
     newcomers = [label for label, spend in ours.items() if label not in theirs and (spend or not window.is_whole)]
     newcomers = [label for label in newcomers if label not in published.set_aside]
     dropped = set(map(fold, settings.config.confirmed))

@@ -1,4 +1,4 @@
-"""The keys under `approved_budget`: amounts typed by period, or the spreadsheet that holds them."""
+"""This module defines the keys under `approved_budget`: amounts typed by period, or a spreadsheet of them."""
 
 from typing import Annotated, Any, Self
 

@@ -1,4 +1,4 @@
-"""The keys under `commentary`."""
+"""This module defines the keys under `commentary`."""
 
 from typing import Annotated, Any
 

@@ -1,4 +1,4 @@
-"""The codes and signs by which a cell, a heading or a config value states its currency."""
+"""This module lists the codes and signs by which a cell, a heading or a config value states its currency."""
 
 import re
 

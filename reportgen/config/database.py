@@ -1,4 +1,4 @@
-"""The keys that name a table or a query in a database."""
+"""This module defines the keys that name a table or a query in a database."""
 
 import csv
 import io
@@ -75,7 +75,7 @@ def file_address(kind: str, path: str) -> str:
 
 @dataclass(frozen=True)
 class DatabaseTable:
-    """A table that `init` can start from, as it does from a file. `database` is as in a config."""
+    """This class names a table that `init` can start from, as it does from a file. `database` is as in a config."""
 
     database: str | Mapping[str, str] = field(repr=False, hash=False)
     table: str | None = None
@@ -104,7 +104,7 @@ class DatabaseTable:
     def name(self) -> str:
         return source_name(self.table, 0) if self.table else "query"
 
-    stem = name  # as a file has
+    stem = name  # so that it can stand in for a Path
 
     @property
     def file(self) -> Path | None:

@@ -1,4 +1,4 @@
-"""A span of dates, or a period by its name."""
+"""This module reads a span of dates, or a period by its name."""
 
 from typing import Annotated, Any, Self
 

@@ -1,4 +1,4 @@
-"""The encoding of a text file."""
+"""Detect the encoding of a text file."""
 
 DETECTED_BYTES = 16_000_000
 STRAY_NULS = 0.02  # fewer than this share of the bytes are slips in some cells, and no sign of UTF-16
@@ -10,7 +10,7 @@ def encoding_of(sample: bytes, locale: str | None = None) -> str:
         sample = sample.replace(b"\0", b"")
     if sample.isascii() and b"\0" not in sample:
         return "utf-8"
-    import chardet  # a tenth of a second, which plain ASCII is spared
+    import chardet  # this takes a tenth of a second, so plain ASCII does without it
     from chardet.registry import REGISTRY
 
     language = (locale or "en").split("_")[0]

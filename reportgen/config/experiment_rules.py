@@ -1,4 +1,4 @@
-"""The rules between `experiments` and the rest of the config."""
+"""Check `experiments` against the rest of the config."""
 
 from collections.abc import Iterator
 

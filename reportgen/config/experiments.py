@@ -1,4 +1,4 @@
-"""The entries of `experiments`."""
+"""This module defines the entries of `experiments`."""
 
 from typing import Annotated, Literal, Self
 

@@ -13,7 +13,7 @@ from reportgen.config.headings import says, without
 
 @dataclass(frozen=True)
 class Platform:
-    """An ad platform's export. Its fields are explained in exports.toml."""
+    """This class describes a platform's export. Its fields are explained in exports.toml."""
 
     name: str
     signatures: list[list[str]]

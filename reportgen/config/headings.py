@@ -1,4 +1,4 @@
-"""What a heading says about its column. The words are in headings.toml."""
+"""Work out what a heading says about its column. The words are in headings.toml."""
 
 import re
 import tomllib

@@ -1,4 +1,4 @@
-"""From a YAML file or a mapping to validated settings, with every mistake reported at once."""
+"""Turn a YAML file or a mapping into validated settings, and report every mistake at once."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -124,7 +124,7 @@ def source_of(keys: Mapping[str, Any], place: Place) -> Source:
 
 
 def _validate(raw: dict[str, Any], mistakes: list[Problem]) -> tuple[Config, set[str]]:
-    """Return the config of the valid keys, so that the rules between them can still run, and the invalid keys."""
+    """Return a config made of the valid keys, so that the rules between them can run, and the set of invalid keys."""
     try:
         return Config.model_validate(raw), set()
     except ValidationError as error:

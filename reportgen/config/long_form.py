@@ -1,4 +1,4 @@
-"""A config's mapping in the one form that is easy to change, and the edit that leads from one mapping to another."""
+"""Put a config in its long form, which is easy to change, and find the edit that turns one config into another."""
 
 from collections.abc import Mapping
 from copy import deepcopy

@@ -1,4 +1,4 @@
-"""Mistakes that several rules find. Their places hold only a key path, to which the loader adds the file and line."""
+"""Build the problems that several rules share. Each has only a key path, and the loader adds the file and line."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches

@@ -1,4 +1,4 @@
-"""The config's keys. Each docstring under a key becomes its help in the JSON Schema."""
+"""This module defines the config's keys. Each docstring under a key becomes its help in the JSON Schema."""
 
 from typing import Annotated, Any, Literal, Self
 

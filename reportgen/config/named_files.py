@@ -17,7 +17,7 @@ LOG_ENDINGS = ("-wal", ".wal")  # SQLite and DuckDB keep their latest changes in
 
 @dataclass(frozen=True)
 class NamedFile:
-    """A name in the config, with the files that it matches now. A folder matches the files directly inside it."""
+    """This class holds a name in the config and the files it now matches. A folder matches those directly in it."""
 
     key: KeyPath
     path: Path  # which may be a pattern

@@ -1,4 +1,4 @@
-"""How names in the config are matched to names in the data."""
+"""Match names in the config to names in the data."""
 
 import re
 import unicodedata

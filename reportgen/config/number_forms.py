@@ -1,4 +1,4 @@
-"""Numbers as people write them, in a config or in a cell.
+"""Read numbers as people write them, in a config or in a cell.
 
 Once every digit is a 9 ("$9,999.99"), a text is a form, which says where the decimal point goes among the digits.
 """

@@ -1,4 +1,4 @@
-"""The keys under `plan`."""
+"""This module defines the keys under `plan`."""
 
 from typing import Annotated, Any, Literal, Self
 

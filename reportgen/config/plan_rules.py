@@ -1,4 +1,4 @@
-"""The rules between `plan` and the rest of the config."""
+"""Check `plan` against the rest of the config."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""The entries of `questions`, in which `init` leaves what it could not settle, so that no build can pass over it."""
+"""This module defines `questions`, where `init` leaves what it could not settle so that no build passes over it."""
 
 from copy import deepcopy
 from typing import Annotated, Any, Literal

@@ -1,4 +1,4 @@
-"""Mistakes that show only when two keys are read together. Sources, plans and experiments have files of their own."""
+"""Find the mistakes that involve two keys. Sources, plans and experiments have their rules in other files."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any

@@ -1,4 +1,4 @@
-"""What every part of the config shares."""
+"""This module defines the base class of every section of the config."""
 
 from pydantic import BaseModel, ConfigDict
 

@@ -1,4 +1,4 @@
-"""The rules between the keys that say how files are read."""
+"""Check the keys that say how files are read against one another."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""The keys that say how a file is read. Each docstring under a key becomes its help in the JSON Schema."""
+"""These keys say how a file is read. Each docstring under a key becomes its help in the JSON Schema."""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -75,7 +75,7 @@ class Formula(ConfigSection):
 
 
 def _as_columns(value: Any) -> Any:
-    """A list of headings under one name is short for adding them."""
+    """Return `columns` in its long form, in which a list of headings under one name is a formula that adds them."""
     return {name: {"add": each} if isinstance(each, list) else each for name, each in as_labelled(value).items()}
 
 

@@ -15,7 +15,7 @@ MOST_UNKNOWN = 12  # a column with more unknown cells holds something else, such
 
 @dataclass(frozen=True)
 class StatusRule:
-    """A kind of column that says whether a row's money is real. Its fields are explained in statuses.toml."""
+    """This rule describes a kind of column that says whether money is real. statuses.toml explains its fields."""
 
     kind: str
     amounts: list[str]

@@ -1,4 +1,4 @@
-"""Single config values, read as people type them. YAML scalars arrive here as text."""
+"""Read single config values as people type them. YAML scalars arrive here as text."""
 
 import re
 from collections.abc import Iterable

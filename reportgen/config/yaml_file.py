@@ -1,4 +1,4 @@
-"""A YAML file as plain text values, with the line of every key."""
+"""Read a YAML file as plain text values, with the line of every key."""
 
 import io
 import re

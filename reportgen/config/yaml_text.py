@@ -87,7 +87,7 @@ def _splices(text: str, node: Any, old: Any, new: Any) -> Iterator[Splice]:
 
 
 def _replacement(text: str, start: int, nodes: list[Node], new: str) -> Splice:
-    """Comments from inside the old text move above the new text."""
+    """Return the splice that replaces these nodes. Comments from inside the old text move above the new text."""
     end = _end(text, nodes[-1])
     between = list(text[start:end])
     for scalar in (scalar for node in nodes for scalar in _scalars(node)):
@@ -98,7 +98,7 @@ def _replacement(text: str, start: int, nodes: list[Node], new: str) -> Splice:
 
 
 def _removal(text: str, start: int, nodes: list[Node]) -> Splice:
-    """A line that is left empty goes too."""
+    """Return the splice that removes these nodes, and their line too if it is left empty."""
     _, end, comments = _replacement(text, start, nodes, "")
     line_start, line_end = start - _column(text, start), _line_end(text, end)
     if comments or text[line_start:start].strip() or text[end:line_end].strip():

@@ -1,4 +1,4 @@
-"""The dataset's labelled axes, which are region, time and channel."""
+"""This module defines the dataset's labelled axes, which are region, time and channel."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""The checks that a dataset must pass before it can be fitted."""
+"""A dataset must pass these checks before it can be fitted."""
 
 import re
 from collections.abc import Iterator

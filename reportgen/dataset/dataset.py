@@ -65,7 +65,10 @@ class OddValue:
 
 @dataclass(frozen=True)
 class Dataset:
-    """Amounts are in whole units. Rows are numbered from 0, and numbers past the last row are the time to come."""
+    """This class is the model's input. Its amounts are already scaled, so none is in thousands.
+
+    Rows are numbered from 0, and numbers past the last row stand for the time to come.
+    """
 
     panel: Panel
     is_money: bool
@@ -199,7 +202,7 @@ class Dataset:
         return rows[max(at - reach, 0) : at + reach]
 
     def delivery(self, rows: Array) -> Array:
-        """Return what 1 of each channel's spend delivered in these rows. It is 1 at the average price."""
+        """Return each channel's exposure per unit of spend in these rows, which is 1 at the average price."""
         delivered, cost = (np.nansum(values[rows], axis=0) for values in (self.delivered, self.usual_cost))
         return np.divide(delivered, cost, out=np.ones(len(cost)), where=(cost > 0) & (delivered > 0))
 

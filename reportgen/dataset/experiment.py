@@ -1,4 +1,4 @@
-"""An experiment, laid on the dataset's rows."""
+"""These records describe an experiment in terms of the dataset's rows and channels."""
 
 from dataclasses import dataclass, field
 from datetime import date
@@ -36,7 +36,7 @@ class Contrast:
 
 @dataclass(frozen=True)
 class PossibleSlip:
-    """This class holds another reading of an entry, to be offered if the entry conflicts with the rows."""
+    """This class holds a possible mistake in an experiment's entry, to suggest if the entry conflicts with the data."""
 
     correction: Choice
     spend_factor: float = 1.0
@@ -77,7 +77,10 @@ class Experiment:
 
     @property
     def is_withheld(self) -> bool:
-        """A platform's study measures spend that was made. Only a pause in some regions leaves it out of the data."""
+        """Return whether the tested spend is absent from the data.
+
+        That is so only for a pause in some regions. A platform's study measures spend that was made.
+        """
         return bool(self.regions) and not self.is_added
 
     @property

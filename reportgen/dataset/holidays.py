@@ -1,4 +1,4 @@
-"""The days on which a country shops differently: its public holidays, and the shopping days that are not holidays."""
+"""List the days on which a country shops differently: its public holidays and its other shopping days."""
 
 import re
 from collections import Counter, defaultdict

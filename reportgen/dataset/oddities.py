@@ -21,7 +21,7 @@ FEWEST_OTHERS = 8
 def short_share(dataset: Dataset, row: int) -> float | None:
     """Return roughly what share of its days the first or last row holds, or None if it looks whole.
 
-    Sales and spend must both be well down. A holiday week that was as low a year before is whole.
+    Sales and spend must both be well down. A holiday week that was as low a year before counts as whole.
     """
     gap = dataset.rows_in(7)  # a day is set against the same weekday
     others = row + (gap if row == 0 else -gap) * np.arange(1, ROWS_TO_COMPARE + 1)

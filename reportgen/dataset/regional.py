@@ -1,4 +1,4 @@
-"""How the market divides into regions, and whether comparing them can say anything about a channel."""
+"""Work out how the market divides into regions, and whether comparing them can say anything about a channel."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -55,7 +55,7 @@ class RegionalMarket:
 
     @cached_property
     def ordinary_rows(self) -> Array:
-        """Return the fitted rows that no geo experiment touches. Those that one does are its evidence alone."""
+        """Return the fitted rows that no geo experiment touches. The others are evidence only through it."""
         dataset, rows = self.dataset, self.dataset.observational_rows
         for experiment in (*dataset.experiments, *dataset.unused_experiments):
             if experiment.regions and len(experiment.rows):

@@ -1,4 +1,4 @@
-"""How much of each row falls in a span of days."""
+"""Work out how much of each row falls in a span of days."""
 
 from datetime import date
 

@@ -1,4 +1,4 @@
-"""What each column of a source is used for, and the changes that give a column another use."""
+"""Find what each column of a source is used for, and change the config to give a column another use."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -146,7 +146,7 @@ def _patterns_for(label: str | None, channel_of: Mapping[str, str | None], typed
 
 
 def _take_out(work: Rework, entries: list[_Entry]) -> tuple[dict[str, str], dict[str, Any]]:
-    """Remove these sources, and return the heading for each key of a channel, with the keys that they all share."""
+    """Remove these sources. Return the heading for each of a channel's keys, and the source keys that they share."""
     headings = {"spend": entries[0].spend}
     for entry in entries:
         columns, keys = work.columns(entry.position), work.raw["channels"][entry.label]

@@ -1,4 +1,4 @@
-"""A draft as a commented YAML file."""
+"""Write a draft as a commented YAML file."""
 
 import io
 from typing import Any

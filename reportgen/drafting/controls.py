@@ -1,4 +1,4 @@
-"""Which of a file's columns can serve as controls."""
+"""Choose which of a file's columns can serve as controls."""
 
 from reportgen.drafting.profiles import MOSTLY, Profile, saying
 from reportgen.drafting.roles import LARGEST_SETTING, Roles

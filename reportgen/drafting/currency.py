@@ -1,4 +1,4 @@
-"""The currencies that the files state, and the one to report in."""
+"""Find the currencies that the files state, and choose the one to report in."""
 
 from reportgen.config.currencies import meanings, sign_in_heading
 from reportgen.config.exports import currency_column, with_currencies_named

@@ -84,7 +84,10 @@ def is_same_report(one: Roles, other: Roles) -> bool:
 
 
 def _have_same_columns(one: Roles, other: Roles) -> bool:
-    """A report gains and loses columns over the years, so under one name its dates and its money are enough."""
+    """Return whether two tables have the same headings, or nearly the same under one file name.
+
+    A report gains and loses columns over the years, so its dates, its money and most other headings are enough.
+    """
     ours, theirs = set(one.table.headings), set(other.table.headings)
     if ours == theirs:
         return True
@@ -98,7 +101,7 @@ def _have_same_columns(one: Roles, other: Roles) -> bool:
 
 
 def names_another_channel(one: SurveyedTable, other: SurveyedTable) -> bool:
-    """Return whether two files' names speak of different channels. A platform's default name speaks of none."""
+    """Return whether two files' names mention different channels. A platform's default name mentions none."""
     words = [set(without(undated_name(table), "all_media", "default_file_name").split()) for table in (one, other)]
     return all(words) and any(says(word, "media") for word in words[0] ^ words[1])
 

@@ -1,4 +1,4 @@
-"""A config in the making, with what was guessed, what is in doubt and what must be asked."""
+"""A draft is a config in the making, with what was guessed, what is in doubt and what must be asked."""
 
 from dataclasses import dataclass, field
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Recognise whose export a file is, by its headings."""
+"""Recognise which platform exported a file, by its headings."""
 
 import tomllib
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""From the user's files to a whole draft."""
+"""Draft a whole config from the user's files."""
 
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from reportgen.problems import DataError, Place, Problem
 
 
 def first_draft(paths: list[FileOrTable], config: Path, progress: Progress | None) -> tuple[Draft, list[Problem]]:
-    """Return the draft for some files, and the problems that stop it from building beside its own questions."""
+    """Return the draft for some files, and any problems other than its questions that would stop a build."""
     files, unread = read_sources(paths, progress)
     targets = (
         next((file for file in files if is_targets(file, [other.name for other in files if other is not file])), None)

@@ -17,7 +17,7 @@ def drop_questions(raw: dict[str, Any], is_moot: Callable[[StoredQuestion], bool
 
 
 def is_about(question: StoredQuestion, file_name: str) -> bool:
-    """Return whether the question is about this file, with whose place its text then begins."""
+    """Return whether the question is about this file, which is so if its text begins with the file's name."""
     return str(question["ask"]).startswith((f"{file_name}:", f"{file_name},"))
 
 

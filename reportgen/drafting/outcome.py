@@ -97,7 +97,7 @@ def _has_plain_sales(file: Roles) -> bool:
 
 
 def _part_named(column: Profile) -> set[str]:
-    """Return the words that make a column only a part of the sales, such as "uk" for "Revenue UK"."""
+    """Return the words that mark a column as only a part of the sales, such as "uk" for "Revenue UK"."""
     return set(
         without(
             unqualified(column.heading), *OUTCOMES, "total", "whole", "cost_version", "converted", "calendar"

@@ -35,7 +35,10 @@ class Proposal:
 
 
 def scorecard_proposals(draft: Draft, offers: list[Offer]) -> list[Proposal]:
-    """Return the edits that read each file's campaigns, these offers and the business's counts. None needs another."""
+    """Return the proposals to read each file's campaigns, these offers and the business's counts.
+
+    Each proposal can be adopted without the others.
+    """
     proposals = []
     for file in draft.files:
         key = draft.key_of(file)

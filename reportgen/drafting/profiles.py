@@ -1,4 +1,4 @@
-"""What each column of an unknown file holds, from its first row to its last."""
+"""Profile what each column of an unknown file holds, from its first row to its last."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""The questions that `init` asks about what it could not settle. They are put last, once the sources are final."""
+"""Ask what `init` could not settle. These questions come last, once the sources are final."""
 
 from dataclasses import replace
 
@@ -46,7 +46,7 @@ def ask_what_is_left(draft: Draft, unread: list[Problem]) -> None:
             has_sales = any(rank < 4 for rank, _ in file.outcomes) and not file.is_analytics
             is_expected = draft.outcome_file and (
                 file.is_analytics or controls_in(file)[1]
-            )  # unless it was added later
+            )  # a file that is added later is always doubted
             note = draft.guess if is_expected else draft.doubt
             note("unused_file.sales" if has_sales else "unused_file", file)
     for problem in unread:

@@ -8,7 +8,7 @@ from reportgen.problems import Change, Edit
 
 
 def regions_edit(draft: Draft) -> Edit:
-    """Return the edit that reads the outcome's regions in every file that has them, or nothing if there is no call."""
+    """Return the edit that reads the outcome's regions in every file that has them, or nothing if none is useful."""
     holder = draft.outcome_file
     if not holder or not holder.regions or "regions" in draft.settings:
         return ()

@@ -9,7 +9,7 @@ from reportgen.drafting.rework import Rework
 
 
 def remove_file(work: Rework, file: FileOrTable) -> None:
-    """`file` is either absolute or relative to the config."""
+    """Take a file or table out of the config. A file's path is either absolute or relative to the config."""
     is_table = isinstance(file, DatabaseTable)
     target = (file if is_table else work.saved.path(str(file))).resolve()
     budget = getattr(work.saved.config.approved_budget, "file", None)

@@ -86,7 +86,7 @@ class Rework:
         return as_one([Roles([table], profiles(table)) for table in alike])
 
     def columns(self, position: int) -> dict[str, Any]:
-        """Return what a saved source calls each column that it gives, also where the config leaves that unsaid."""
+        """Return the heading or formula of each column that a saved source gives, by its name in the config."""
         config, source = self.saved.config, self.saved_source(position)
         if source.pivot or source.across:
             return {}

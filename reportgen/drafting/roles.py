@@ -1,4 +1,4 @@
-"""What the columns of an unknown file probably are: by their headings, where their values bear that out."""
+"""Guess what an unknown file's columns are from their headings, where their values bear the guess out."""
 
 import math
 import re
@@ -35,7 +35,7 @@ class Roles:
     """This class guesses the role of each column in one source, which is one table or several downloads of it."""
 
     def __init__(self, tables: list[SurveyedTable], columns: list[Profile], name: str | None = None) -> None:
-        """`name` is what the names of several downloads have in common."""
+        """A source of several downloads is given the `name` that their file names have in common."""
         self.tables = tables
         self.table = tables[0]
         self.name = name or self.table.tab or self.table.path.stem
@@ -175,7 +175,7 @@ class Roles:
 
     @cached_property
     def outcomes(self) -> list[tuple[int, Profile]]:
-        """Return the columns that could be the outcome, each after its rank in OUTCOMES."""
+        """Return the columns that could be the outcome, as pairs of a rank in OUTCOMES and a column."""
         possible = [
             column
             for column in self.amounts

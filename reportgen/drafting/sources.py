@@ -112,7 +112,10 @@ def _channel_names(file: Roles) -> Profile | None:
 
 
 def _unnamed_spend(draft: Draft, file: Roles, keys: dict[str, Any]) -> list[Profile]:
-    """Return the one column of amounts in a file that is evidently about spend, though no heading says so."""
+    """Return the one column of amounts in a file that is evidently about spend, though no heading says so.
+
+    If the file has a row for each metric, this also adds to `keys` a filter that keeps the rows of cost.
+    """
     options = _plain_amounts(file)
     if len(options) != 1 or file.is_transactions or file.is_analytics:
         return []

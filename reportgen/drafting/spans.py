@@ -1,4 +1,4 @@
-"""Doubts and questions about a source that covers fewer dates than the outcome does."""
+"""Raise doubts and questions about a source that covers fewer dates than the outcome does."""
 
 from reportgen.dataset.checks import FEWEST_ROWS
 from reportgen.drafting.draft import Draft
@@ -52,7 +52,7 @@ def starting_too_late(sources: SourceSet) -> list[SourceRows]:
 
 
 def ask_about_launches(draft: Draft, late: list[SourceRows]) -> None:
-    """Take back the `outside: zero` with which these sources were tried, and ask for it.
+    """Remove the `outside: zero` with which these sources were tried, and ask the user whether it is right.
 
     It stays, with a doubt, for a platform's own report of whole months, which is how a new channel is first reported.
     """

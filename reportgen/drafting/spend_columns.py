@@ -1,4 +1,4 @@
-"""Which of a table's amounts are called spend, and which of those are plainly marketing."""
+"""Decide which of a table's amounts are called spend, and which of those are plainly marketing."""
 
 import math
 import re
@@ -40,7 +40,7 @@ def once_each(spend: list[Profile]) -> list[Profile]:
 
 
 def is_plainly_spend(column: Profile, costs: list[Profile], is_beside_sales: bool) -> bool:
-    """Return whether one of a table's costs is marketing spend, and is in none of the others."""
+    """Return whether one of a table's costs is marketing spend, and is not part of another of them."""
     if broader_cost(column, costs):
         return False
     has_all_marketing = any(other.says("all_media") and not _subject(other) for other in costs)

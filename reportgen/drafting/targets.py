@@ -21,8 +21,8 @@ SALES = ("net_revenue", "revenue", "sales")
 def is_targets(file: Roles, channels: list[str]) -> bool:
     """Return whether a table is by month, quarter or year, and says that its amounts are only planned.
 
-    A budget for a channel that has no other record, such as TV, may be all that is known of its spend. One for any of
-    these `channels`, whose spend is known, cannot be.
+    A column called a budget may be the only record of what a channel such as TV spent. It is taken for a plan if it
+    is a total, or is for one of these `channels`, whose spend is already known.
     """
     if file.across or file.is_transactions or not _periods(file) or file.campaign or saying(file.columns, "actual"):
         return False

@@ -126,7 +126,7 @@ def _choose_months(draft: Draft, sources: SourceSet) -> bool:
 
 
 def _tried(draft: Draft, trial: _Trial, edit: Edit) -> _Trial | list[Problem]:
-    """Return the files as read after an edit, or why it cannot be made. It may not cost the table any of its sales."""
+    """Return the files as read after an edit, or the problems with it. An edit that loses any sales is refused."""
     try:
         after = _read(draft, edit)
     except (ConfigError, DataError) as error:
@@ -150,7 +150,7 @@ def _propose_regions(draft: Draft, trial: _Trial) -> tuple[_Trial, list[Problem]
 
 
 def _propose_scorecard(draft: Draft, trial: _Trial) -> _Trial:
-    """Add the campaigns, delivery, claims and counts. A file that cannot give its own costs the others nothing."""
+    """Add the campaigns, delivery, claims and counts. If one file's cannot be read, the others' are still added."""
     offers = [offer for file in draft.files for offer in offers_for(draft, file)]
     attempt = replace(draft, guesses=[], doubts=[])
     after = _adopt(attempt, trial, scorecard_proposals(attempt, offers))
@@ -176,7 +176,7 @@ def _propose_scorecard(draft: Draft, trial: _Trial) -> _Trial:
 
 
 def _adopt(draft: Draft, trial: _Trial, proposals: list[Proposal]) -> _Trial:
-    """Make the proposals that can be read. Each try reads every file, so they are tried singly only if need be."""
+    """Apply the proposals that can be read. Each try reads every file, so they are tried singly only if need be."""
     edit = tuple(change for proposal in proposals for change in proposal.edit)
     after = _tried(draft, trial, edit) if edit else trial
     if isinstance(after, _Trial):

@@ -1,4 +1,4 @@
-"""The scorecard's arithmetic: costs and rates from counts, and how they moved between two periods."""
+"""Work out the scorecard's costs and rates from counts, and how they moved between two periods."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
@@ -20,7 +20,7 @@ RATES = {
 
 @dataclass(frozen=True)
 class Delivery:
-    """A channel's or campaign's spend in a period, and those of `COUNTS` that it gives. A count with a gap is None."""
+    """This class holds a channel's or campaign's spend and `COUNTS` in a period. A count that has a gap is None."""
 
     spend: float
     counts: Mapping[str, float | None]
@@ -41,7 +41,7 @@ def change(now: float | None, then: float | None) -> float | None:
 
 
 def activity(parts: Sequence[Delivery], all_spend: float) -> Activity:
-    """Return the parts as one. A count sums the parts that give it, and a rate the parts that give both its amounts."""
+    """Return the parts' combined figures. Each count or rate uses only the parts that have the amounts it needs."""
 
     def total(name: str, beside: str = "spend") -> float | None:
         values = [part.amounts[name] for part in parts if name in part.amounts and beside in part.amounts]

@@ -161,7 +161,7 @@ def report(
 
 
 class _Tables(NamedTuple):
-    """The CSV files that a PDF can carry. The first two are fingerprinted even where they are not attached."""
+    """These are the CSV files that a PDF can carry. The first two are fingerprinted even if they are not attached."""
 
     rows: bytes
     days: bytes | None

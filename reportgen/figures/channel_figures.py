@@ -125,7 +125,7 @@ def _without_experiments(analysis: Analysis, group: ChannelGroup, spend: float) 
 
 
 def _data_alone(analysis: Analysis, attribution: Attribution, group: ChannelGroup) -> DataAloneReturn | None:
-    """Return the estimate with no prior, as a return on the period's spend like the one that it stands beside."""
+    """Return the estimate with no prior, as a return on the period's spend so that it compares with the model's."""
     alone, spend = analysis.evidence.data_alone, float(attribution.window.cost[list(group.indices)].sum())
     if not alone or spend <= 0 or group in analysis.model.experiment_only:
         return None

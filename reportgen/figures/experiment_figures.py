@@ -1,4 +1,4 @@
-"""The figures of past experiments, the next experiment and organic lines."""
+"""Turn past experiments, the next experiment and the organic lines into figures."""
 
 from reportgen.analysis.analyse import Analysis
 from reportgen.analysis.attribution import Attribution

@@ -1,4 +1,4 @@
-"""What the planning model allowed for, what it assumed, and how its sampler fared."""
+"""Record what the planning model allowed for, what it assumed, and how its sampler fared."""
 
 import numpy as np
 

@@ -14,7 +14,7 @@ from reportgen.periods import Calendar, Period
 from reportgen.schema.model import Backtest, Errors
 from reportgen.schema.over_time import Account, Bridge, Followed, PeriodComparison, Previous, Published, Score
 
-HELPS = 1.1  # the error with no marketing, over the model's
+HELPS = 1.1  # marketing helps the forecast if the error without it is over this many times the model's
 LEAST_KNOWN_SHARE = 0.8  # of a fold's rows, for a method to be scored on it
 
 

@@ -37,7 +37,7 @@ def _with_claim(channel: ChannelFigures, claim: float) -> ChannelFigures:
     low, high = channel.incremental_interval
     bought = channel.incremental or 0
     is_allowed = low <= claim <= high
-    if channel.data_alone and not channel.tested:  # an experiment is evidence that the fit of the rows lacks
+    if channel.data_alone and not channel.tested:  # the fit with no prior ignores experiments
         least, most = channel.data_alone.return_interval
         is_allowed = is_allowed or least <= claim / channel.spend <= most
     return replace(

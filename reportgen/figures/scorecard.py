@@ -22,7 +22,7 @@ from reportgen.schema.scorecard import (
 
 @dataclass(frozen=True)
 class _Counted:
-    """One period's figures."""
+    """This class holds one period's activity, in total and by channel."""
 
     total: TotalActivity
     channels: dict[str, Activity]
@@ -49,7 +49,7 @@ def _if_covered(dataset: Dataset, earlier: Earlier | None) -> Earlier | None:
 
 def _count(table: CleanTable, dataset: Dataset, config: Config, period: Period | None) -> _Counted:
     def total_of(column: str) -> float | None:
-        """Claims are in the outcome's unit, so they take its scale, as does a count that is the outcome itself."""
+        """Return the column's total. A claim, or the outcome's own column, is multiplied by the outcome's scale."""
         amount = column_total(table, dataset, column, period)
         is_scaled = column in (config.outcome.column, *config.claim_columns.values())
         return amount * config.outcome.scale if amount and is_scaled else amount

@@ -1,4 +1,4 @@
-"""The settings that travel in a brief's PDF. They say how the data was read, but not where it is kept."""
+"""Write the settings that travel in a brief's PDF. They say how the data was read, but not where it is kept."""
 
 import json
 from pathlib import PureWindowsPath

@@ -13,7 +13,7 @@ from reportgen.periods import DAY, Period
 
 @dataclass(frozen=True)
 class Earlier:
-    """An earlier period to compare with. If the reported one is unfinished, `dates` are only the same days of it."""
+    """This class is an earlier period to compare with. If the reported one is unfinished, `dates` are cut to match."""
 
     label: str
     dates: Period

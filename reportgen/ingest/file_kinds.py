@@ -1,4 +1,4 @@
-"""The kinds of file that can be read, by their endings. This module imports nothing, so that it loads at once."""
+"""These are the endings of the files that can be read. This module imports nothing, so that it loads at once."""
 
 TEXTS = (".csv", ".tsv", ".txt")  # a file with an unknown ending is tried as text too
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")

@@ -1,4 +1,4 @@
-"""Helpers for the questions that the reader asks when the files cannot settle something."""
+"""Build the questions that the reader asks when the files cannot settle something."""
 
 from typing import Any
 

@@ -43,7 +43,7 @@ NAMES_SHOWN = 12
 
 
 class SourceSet:
-    """Every source of a config, read once. `given` replaces the files of each source, by its position in the config.
+    """This class reads every source of a config once. `given` replaces each source's files, by its position.
 
     With `inspecting`, the ledger covers whole files, other clients' rows included, so it must never feed a brief.
     """

@@ -1,4 +1,4 @@
-"""The clean table, with the record of what was set aside to make it."""
+"""This module defines the clean table, with the record of what was set aside to make it."""
 
 import csv
 import io
@@ -32,7 +32,7 @@ class LeftOut:
 
 @dataclass(frozen=True)
 class RegionDays:
-    """Each region's amounts as region by calendar day, from `first` on. NaN is not known."""
+    """This class holds each region's amounts as (region, day), from `first` on. An unknown amount is NaN."""
 
     first: date
     outcome: Array
@@ -41,7 +41,7 @@ class RegionDays:
 
 @dataclass(frozen=True)
 class Regions:
-    """Each region's amounts. Every array is region by row of the table."""
+    """This class holds each region's amounts. Every array is (region, row of the table)."""
 
     names: tuple[str, ...]
     outcome: Array
@@ -54,7 +54,7 @@ class Regions:
 
 @dataclass(frozen=True)
 class Campaigns:
-    """Each campaign's amounts by `channel`, `campaign` and `date`, in the table's units. NaN is not known.
+    """This class holds amounts by `channel`, `campaign` and `date`, in the table's units. An unknown amount is NaN.
 
     A date is a day if the table has `days`, and otherwise the date of one of its rows.
     """
@@ -86,7 +86,7 @@ class Campaigns:
 
 @dataclass(frozen=True)
 class CleanTable:
-    """Unscaled values under the config's column names. A dated table has a row for every place on its calendar.
+    """This class holds unscaled values under the config's column names. If it is dated, no date lacks a row.
 
     A row whose outcome is NaN is in no fit and no total, though any spend in it still carries over. In
     impressions, clicks, conversions, claims and measures, NaN means only that the figure is not known.

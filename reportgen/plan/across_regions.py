@@ -1,4 +1,4 @@
-"""Split each channel's planned amount between regions, and move it where comparing them shows that it buys more.
+"""Split each channel's planned amount between regions, and move money to the regions where it buys more.
 
 outcome in a region = size × effectiveness × the channel's response to (the region's exposure / size)
 """
@@ -16,9 +16,9 @@ from reportgen.plan.planner import Planner
 from reportgen.plan.response import MULTIPLES, WITH_CARRY_OVER, Response
 from reportgen.schema.regions import RegionalVerdict
 
-NEEDED_CHANCE = 0.9  # that a channel's moves gain, taken together
+NEEDED_CHANCE = 0.9  # a channel's money moves only if its moves, taken together, are this likely to gain
 HURDLE = 0.05  # money leaves or enters a region only while the return there is this share away from the others'
-STEPS = 6  # the amounts that are tried on each side of a region's usual share
+STEPS = 6  # the number of amounts that are tried on each side of a region's usual share
 HALVINGS = 50
 GAIN_ERROR = 0.12  # relative, since a region's sales only stand in for its size; more regions do not average it out
 

@@ -75,7 +75,7 @@ class Allocator:
         return self._named(max(refined, start, key=self._outcome))
 
     def round_moves(self, unrounded: Amounts, smallest_move: float = SMALLEST_MOVE) -> Amounts:
-        """Make each move from usual a round figure. The sum stays, and so does an amount on a stated limit."""
+        """Return the amounts with each move from usual rounded. The total and any amount on a stated limit are kept."""
         amounts, usual, low, high = self._array(unrounded), self._usual, self._low, self._high
         total, slack = amounts.sum(), 1e-7 * np.abs(amounts).sum()
         sizes = np.minimum(total / 300, np.maximum(amounts, usual) / 30)

@@ -12,7 +12,7 @@ from reportgen.periods import DAY, Period
 from reportgen.problems import Change, Choice, ConfigError, Problem
 from reportgen.schema.budget import Approval, Approvals
 
-OTHER_UNIT = 100  # times
+OTHER_UNIT = 100  # a budget is suspected of being in thousands if actual spend is this many times as large
 SAME_TOTAL = (
     1e-9  # if they agree this closely, a quarter's months are taken to be a breakdown of the quarter's own amount
 )
@@ -43,7 +43,7 @@ def approvals_to_verify(settings: Settings, stored: Approvals | None, file: Path
 
 @dataclass(frozen=True)
 class ApprovedPeriod:
-    """The entries that make up one period exactly. A list is empty if its entries leave any of the period out."""
+    """This class holds the approvals that make up one period exactly. A list is empty if it would leave a gap."""
 
     targets: list[Approval]
     budgets: list[Approval]

@@ -133,7 +133,7 @@ def _gathered(cells: list[_BudgetRow], wanted: dict[str, str], layout: Layout, s
 
 
 def _label(row: _BudgetRow, layout: Layout, settings: Settings, mapped: dict[str, str] | None = None) -> str:
-    """Return the channel that a row names. With months across, `mapped` has the channels that were given a row."""
+    """Return the channel that a row names. With months across, `mapped` holds the channels that already have a row."""
     labels = {fold(label): label for label in settings.config.channels}
     name = row.channel or ""
     if fold(name) not in labels:

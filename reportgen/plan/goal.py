@@ -11,7 +11,7 @@ from reportgen.plan.planner import Planner, Split
 from reportgen.plan.totals import SearchedTotal, largest_returning, most_profitable
 from reportgen.schema.plan import GoalStatus, TotalBasis
 
-LIKELY = 0.8  # the chance of more profit that a change of total needs
+LIKELY = 0.8  # the total changes only if the change is this likely to make more profit
 VERY_LIKELY = 0.9
 PARTS = (0.6, 0.3)  # of the way from the usual total to the best one
 SMALL_CHANGE = 0.1  # of the usual total; this near the best total, profit is too flat for that chance to mean much
@@ -87,7 +87,10 @@ def supported_best(planner: Planner, marketing_helps: bool) -> SearchedTotal | N
 
 
 def smaller_earns_more(planner: Planner, smaller: Split | None, proposal: Split) -> bool:
-    """Return whether the smaller budget very likely makes more profit. With no margin, it must at a margin of 100%."""
+    """Return whether the smaller budget very likely makes more profit.
+
+    If no margin is stated and the outcome is money, the margin is taken as 100%, which is the hardest case for a cut.
+    """
     config = planner.settings.config
     margin = config.margin or float(config.outcome.is_money)
     if not smaller or not margin or not _can_judge_a_cut(planner, margin):

@@ -20,7 +20,7 @@ NORMAL_95 = 1.96
 
 @dataclass(frozen=True)
 class Landing:
-    """The outcome still to come in the period, at the spend that is assumed for it."""
+    """This class holds the outcome still to come in the period, and the spend that is assumed for it."""
 
     outcome: float
     interval: Interval

@@ -21,7 +21,7 @@ from reportgen.plan.response import Response
 SETTLES = 0.5  # the share by which an experiment must narrow the channel's range
 WORTH_RUNNING = 0.15
 AFFORDABLE = 0.05  # the share of a quarter's outcome that an experiment may put at stake
-DETECTABLE = float(ndtri(0.975) + ndtri(0.8))  # a 95% range is above zero four times in five at this many errors
+DETECTABLE = float(ndtri(0.975) + ndtri(0.8))  # in standard errors: 80% power in a two-sided test at 5%
 FINEST_ERROR = 1e-9  # of a return, for data with no noise
 CHANNELS_TRIED = 3
 PRIOR_DRAWS = 1000
@@ -47,7 +47,7 @@ class ExperimentDesign:
 
 @dataclass(frozen=True)
 class PausedReturns:
-    """This class holds what 1 of a channel's spend buys."""
+    """This class holds a channel's returns per unit of spend: on average, and as a pause would measure them."""
 
     average: Array  # draws of the return on its usual spend
     measured: Array  # draws of the return that a pause would measure
@@ -78,7 +78,7 @@ def choose_experiment(planner: Planner, model: Model, proposed: Array) -> tuple[
 
 
 def _best(designs: list[ExperimentDesign], doubts: dict[int, float]) -> ExperimentDesign:
-    """Return the design that removes most doubt, or a cheaper one of that channel if it would settle it."""
+    """Return the design that removes most uncertainty, or a cheaper one for that channel that settles its return."""
     useful = [design for design in designs if design.narrows_by >= WORTH_RUNNING]
     if not useful:  # narrowings this small are mostly simulation noise, so the most sensitive design is taken
         return max(designs, key=lambda design: (design.is_affordable, doubts[design.channel] / design.smallest_return))
@@ -146,15 +146,18 @@ def _narrowing(returns: PausedReturns, error: float, media: MediaPrior) -> float
 
 
 def _hdi_widths(ordered: Array, weights: Array) -> Array:
-    """Return the approximate width of the sorted draws' 95% highest-density interval, for each line of weights."""
-    so_far = weights.cumsum()  # each line sums to 1, so line n runs from n to n + 1
+    """Return the approximate width of the 95% highest-density interval under each row of (result, draw) weights."""
+    so_far = weights.cumsum()  # each row sums to 1, so row n runs from n to n + 1
     starts = np.arange(len(weights))[:, None] + LOW_TAILS
     low, high = (ordered[np.searchsorted(so_far, ends) % len(ordered)] for ends in (starts, starts + 0.95))
     return (high - low).min(axis=1)
 
 
 def _returns(planner: Planner, model: Model, channel: int, spend_a_row: float, paused_rows: int) -> PausedReturns:
-    """A short pause leaves much of a slow channel's adstock at work, so it measures less than the average return."""
+    """Return the channel's average return, and the return that a pause of this many rows would measure.
+
+    A short pause leaves much of a slow channel's adstock at work, so it measures less than the average return.
+    """
     response = planner.lines[model.dataset.labels[channel]].response
     if not response:
         draws = _prior_draws(model)

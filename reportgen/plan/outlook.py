@@ -1,6 +1,6 @@
 """An outlook is the one prediction of the planned period, which the plan, its scenarios and the forecast all read.
 
-Both kinds give each channel's `usual` spend and `responses`, by the channel's position in the dataset.
+An outlook is a `Repeat` or a `PlannedPeriod`. Both give `usual` spend and `responses` by the channel's position.
 """
 
 from collections.abc import Mapping
@@ -22,7 +22,7 @@ USUAL_DIGITS = 3  # it is an estimate, and a request for $864,086 would claim ot
 
 @dataclass(frozen=True)
 class Repeat:
-    """One more period like all the data. It is treated as repeating, so that what carries over is counted."""
+    """This outlook is one more period like all the data. It is taken to repeat, so that its carry-over is counted."""
 
     model: Model
     period = None
@@ -63,7 +63,7 @@ class Repeat:
 
 
 class PlannedPeriod:
-    """A period still to come, with its holidays, its events and what is known of its controls."""
+    """This outlook is a dated period still to come, with its holidays, events and what is known of its controls."""
 
     def __init__(self, model: Model, period: Period, controls: Mapping[str, float | str]) -> None:
         dataset = model.dataset
@@ -101,7 +101,7 @@ class PlannedPeriod:
 
     @cached_property
     def delivery(self) -> Array:
-        """Return what 1 of each channel's spend should deliver: at recent prices, moved as they moved a year before."""
+        """Return each channel's exposure per unit of spend, at recent prices adjusted by last year's seasonal move."""
         dataset = self.model.dataset
         lately = dataset.rows[-dataset.rows_a_quarter :]
         then, lately_then = (rows - dataset.rows_a_year for rows in (self.rows, lately))

@@ -19,8 +19,8 @@ from reportgen.plan.period import outlook_for
 from reportgen.plan.response import WITH_CARRY_OVER
 from reportgen.problems import ConfigError, Problem
 
-TELLS_APART = 0.85  # the chance needed that one line's next unit beats another's last
-TELLS_APART_ALONE = 0.95  # where one clear channel is the only sign that marketing works, as happens by chance
+TELLS_APART = 0.85  # money moves only if one line's marginal return is this likely to beat another's
+TELLS_APART_ALONE = 0.95  # the bar is higher if one clear channel is the only evidence, since that may be chance
 TRIAL_MOVE = 0.15  # of a line's usual spend, over which its next and last units are compared
 FEWEST_DRAWS = 100
 
@@ -29,7 +29,7 @@ HoldReason = Literal["one_channel", "short_history", "not_converged", "no_clear_
 
 @dataclass(frozen=True)
 class Split:
-    """One way to spend a total. Gains are against usual spend, and include what carries over past the period."""
+    """A split is one way to spend a total. Its gains are against usual spend, and include later carry-over."""
 
     total: float
     set_aside: float
@@ -53,7 +53,7 @@ class Split:
 
 
 class Planner:
-    """In this class a total includes what is set aside, and a budget is the rest, which the lines share."""
+    """This class finds and prices splits. A total includes what is set aside, and a budget is what the lines share."""
 
     def __init__(self, analysis: Analysis, settings: Settings) -> None:
         plan = settings.config.plan

@@ -19,7 +19,7 @@ FIRST_STEP = 0.25  # of typical spend, for a channel that usually spends nothing
 
 
 class MonotoneCurve:
-    """A smooth curve through known points and slopes. It stays level past its last point."""
+    """This class is a monotone cubic spline through known points and slopes. It stays level past its last point."""
 
     def __init__(self, amounts: Array, values: Array, slopes: Array) -> None:
         # Fritsch and Carlson's bound on the slopes keeps each piece monotone.
@@ -33,7 +33,7 @@ class MonotoneCurve:
 
 @dataclass(frozen=True)
 class Response:
-    """One channel's response. An amount is spread over the period as usual spend is, and other dates stay as usual.
+    """This class holds one channel's response. An amount follows the usual flighting, and other dates stay as usual.
 
     A shape is one of the model's candidates for carry-over and saturation. Results by shape are for a return of 1,
     and `effect.estimate` or `effect.draws` turns them into outcomes.
@@ -53,7 +53,7 @@ class Response:
 
     @cached_property
     def _at_multiples(self) -> Callable[[tuple[float, ...]], Array]:
-        """Return `by_multiple` with a memory, since a plan and the plans after it ask for many of the same amounts."""
+        """Return `by_multiple` with a cache, since a plan and the plans after it ask for many of the same amounts."""
         by_multiple = self.by_multiple
         return lru_cache(MOST_REMEMBERED)(lambda multiples: by_multiple(np.array(multiples)))
 

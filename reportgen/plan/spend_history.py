@@ -10,14 +10,14 @@ from reportgen.arrays import Array
 from reportgen.dataset.dataset import Dataset
 from reportgen.schema.plan import SpendChange
 
-DARK_DAYS = 77  # with no spend, before a spell is more than a gap between flights
-STOPPED_DAYS = 119  # a dark quarter and a month
-STOPPED_GAPS = 1.25  # times the channel's longest earlier spell
+DARK_DAYS = 77  # a spell with no spend is more than a gap between flights once it lasts this long
+STOPPED_DAYS = 119  # a channel has stopped once it has spent nothing for a quarter and a month
+STOPPED_GAPS = 1.25  # and for this many times its longest earlier spell without spend
 TRIAL_DAYS = 56  # a new channel is a trial until it has run this long
-TRIAL_GAP_DAYS = 28  # with no spend, before a trial starts and before it counts as over
+TRIAL_GAP_DAYS = 28  # a trial follows this many days with no spend, and is over after at least as many again
 ALWAYS_ON = 0.8  # the share of weeks with spend, for a channel that is not bought in flights
-BURST_TIMES = 2.0  # the spend around it, for a week to stand out with no event to mark it
-BURST_SWINGS = 5  # and this many of the channel's median swings above that spend
+BURST_TIMES = 2.0  # a week with no event is a burst if it has this many times the spend around it
+BURST_SWINGS = 5  # and is also this many of the channel's median swings above that spend
 MOST_BURSTS_A_YEAR = 1.5  # more than this, on ever different dates, are the channel's habit
 EVENT_BURST_TIMES = 1.25
 LONGEST_EVENT_DAYS = 63
@@ -26,9 +26,9 @@ SAME_EVENT_DAYS = 35  # likewise for events, which may follow Easter
 
 
 def representative(dataset: Dataset, spend: Array, repeated: slice) -> tuple[Array, SpendChange | None]:
-    """Return the spend that speaks for the future, with NaN in rows that do not, and say what was allowed for.
+    """Return the spend that is a guide to the future, with NaN in the other rows, and the kind of change made.
 
-    `repeated` holds the rows that the plan follows most closely. A one-off elsewhere is not worth telling of.
+    `repeated` holds the rows that the plan follows most closely. A one-off in other rows is not reported.
     """
     if trial := _as_trial(dataset, spend):
         return trial
@@ -81,7 +81,7 @@ def _without_dark_spells(dataset: Dataset, spend: Array) -> tuple[Array, SpendCh
 
 
 def _has_stopped(dataset: Dataset, spells: list[tuple[int, int]]) -> bool:
-    """Return whether the last spell without spend is far longer than the others, but for a long wait to launch."""
+    """Return whether the last spell without spend is far longer than the others, ignoring a long wait to launch."""
     *earlier, last = (stop - start for start, stop in spells)
     if earlier and spells[0][0] == 0 and earlier[0] >= dataset.rows_a_year:
         earlier = earlier[1:]

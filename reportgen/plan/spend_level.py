@@ -32,7 +32,7 @@ FLOOR = 0.2  # of the channel's mean; it is added before taking logs, since a fl
 
 @dataclass(frozen=True)
 class _Candidates:
-    """The columns that may be added, as (month, column)."""
+    """This class holds the changes of level and yearly peaks that the search may add, as (month, column)."""
 
     columns: Array
     is_level: Array  # the others are yearly peaks

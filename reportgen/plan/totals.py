@@ -1,4 +1,4 @@
-"""Search for the total that meets a goal: the most profit, a least return, or a target for the outcome."""
+"""Search for the total that meets a goal: the most profit, a minimum return, or a target for the outcome."""
 
 from dataclasses import dataclass
 
@@ -77,7 +77,7 @@ def largest_returning(planner: Planner, least_return: float) -> SearchedTotal | 
 
 
 def _largest_multiple(planner: Planner) -> float:
-    """Return the multiple of usual spend at which an average row would cost as much as the busiest tenth so far."""
+    """Return the multiple of usual spend that brings an average row to the 90th percentile so far, within `MOST`."""
     dataset = planner.outlook.model.dataset
     reach = np.quantile(dataset.cost[dataset.fitted].sum(axis=1), 0.9) * planner.outlook.shares.sum()
     return float(np.clip(reach / (planner.usual_total or 1), *MOST))

@@ -19,7 +19,7 @@ MOST_LEVEL_CHANGE = 4  # times; an older year that is further from today says no
 class UsualSpend:
     spend: Array  # row by channel
     basis: Literal["season", "last_period"]
-    changes: dict[int, SpendChange]  # by channel, where the last year does not speak for it
+    changes: dict[int, SpendChange]  # for the channels whose past spend had to be adjusted
 
 
 def usual_spend(dataset: Dataset, first: int, stop: int) -> UsualSpend:

@@ -1,4 +1,4 @@
-"""One writer at a time in a folder.
+"""Let only one writer at a time into a folder.
 
 The lock file is in the folder itself, where colleagues on a shared drive meet it too. It is removed after use.
 """

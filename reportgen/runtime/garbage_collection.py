@@ -11,7 +11,7 @@ _changing = threading.Lock()
 
 @contextmanager
 def rare_garbage_collection() -> Iterator[None]:
-    """Raise the collector's thresholds for the block, and then restore them. Only the first thread in does so."""
+    """Raise the collector's thresholds for the block, and then restore them. Only the first to enter does so."""
     with _changing:
         found = gc.get_threshold()
         is_frequent = 0 < found[0] < RARE_COLLECTION[0]

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def uninterrupted() -> Iterator[None]:
-    """A Ctrl-C takes effect when the block ends."""
+    """Delay a Ctrl-C until the block ends."""
     is_main_thread = threading.current_thread() is threading.main_thread()
     if not is_main_thread or signal.getsignal(signal.SIGINT) is None:  # None: a handler that Python cannot put back
         yield

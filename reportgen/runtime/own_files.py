@@ -27,7 +27,7 @@ FIGURES_KEYS = {"format", "version", "about", "channels", "record"}
 
 @dataclass(frozen=True)
 class Origin:
-    """The fingerprints of a build's figures and inputs, by which its files are recognised."""
+    """This class holds the fingerprints of a build's figures and inputs, by which its files are recognised."""
 
     fingerprint: str = ""
     inputs: frozenset[str] = frozenset()  # the SHA-256 of each data file and template

@@ -10,7 +10,7 @@ from typing import Any
 
 
 class Parcel:
-    """A value stored in a temporary file. Unpickling the parcel gives the value and removes the file."""
+    """A parcel is a value stored in a temporary file. Unpickling it gives the value and removes the file."""
 
     def __init__(self, value: object, folder: str) -> None:
         descriptor, self._path = tempfile.mkstemp(dir=folder)

@@ -36,7 +36,7 @@ def reserved(folder: Path) -> Iterator["Destination"]:
 
 
 class Destination:
-    """An output folder that this build has locked."""
+    """This class is an output folder that this build has locked."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -81,7 +81,7 @@ class Destination:
         return own
 
     def _swap(self, old: list[str], new: Mapping[str, bytes]) -> Path | None:
-        """Replace the old files by the new. They are first copied to `earlier/`, so a killed process loses nothing."""
+        """Replace the old files by the new. The old are first copied to `earlier/`, so a crash loses nothing."""
         folder = self._folder
         with uninterrupted(), self._staging() as staging:
             renames: list[tuple[Path, Path]] = []

@@ -1,4 +1,4 @@
-"""Worker processes that start early, leave Ctrl-C to their parent, never outlive it, and leave no files."""
+"""Run worker processes that start early, leave Ctrl-C to their parent, never outlive it, and leave no files."""
 
 import gc
 import multiprocessing
@@ -48,7 +48,7 @@ def workers(count: int, formats: list[str]) -> Iterator[Executor]:
 
 
 class _ThisProcess(Executor):
-    """An executor that works at once in the caller's thread, which is the only one that Ctrl-C can stop."""
+    """This executor works at once in the caller's thread, which is the only one that Ctrl-C can stop."""
 
     def submit(self, work: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
         future: Future[Any] = Future()
@@ -60,7 +60,7 @@ class _ThisProcess(Executor):
 
 
 class _Processes(ProcessPoolExecutor):
-    """A pool whose processes write only in `scratch`, so that killing them loses nothing and leaves nothing."""
+    """This pool's processes write only in `scratch`, so that killing them loses nothing and leaves nothing."""
 
     def __init__(self, count: int, formats: list[str], scratch: str) -> None:
         self._scratch = scratch
@@ -81,7 +81,7 @@ class _Processes(ProcessPoolExecutor):
 
 
 class _Starter:
-    """A multiprocessing context that knows its own processes from the caller's."""
+    """This multiprocessing context lists the processes that it starts, so that no others are killed."""
 
     def __init__(self) -> None:
         self._context: Any = multiprocessing.get_context("fork" if CAN_FORK else "spawn")

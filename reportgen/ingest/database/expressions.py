@@ -36,7 +36,7 @@ ZONES: dict[str, tuple[Callable[[Expression, str], Expression], Callable[[Expres
 
 
 class Expressions:
-    """`zone` is the config's `timezone`."""
+    """This class writes the SQL for one relation's columns. `zone` is the config's `timezone`."""
 
     def __init__(self, relation: Relation, zone: str | None, place: Place) -> None:
         self._relation = relation

@@ -17,14 +17,14 @@ MOST_LISTED = 10_000  # databases limit the values that one statement may bind
 
 @dataclass
 class FilterMatches:
-    """What the filters met, from which a mistyped value is told. Both fields are as in FileRows."""
+    """This class holds the values that the filters saw and matched, as FileRows does, so that a typo can be found."""
 
     values: dict[str, set[str]] = field(default_factory=dict)
     matched: set[tuple[str, str]] = field(default_factory=set)
 
 
 def fate_of_rows(relation: Relation, expressions: Expressions, layout: Layout) -> tuple[Expression, FilterMatches]:
-    """Return the SQL for each row's Fate, and what the filters met. Each filtered column costs one query."""
+    """Return the SQL for each row's Fate, and the values that the filters saw. Each filtered column costs a query."""
     matches = FilterMatches()
     removed, blank = [], []
     for at in dict.fromkeys((*layout.where, *layout.unless)):

@@ -13,7 +13,10 @@ NEARLY_ALL = 0.9  # of the orders that have several rows
 
 
 def check_orders_stand_once(relation: Relation, fate: Expression, layout: Layout, request: Request) -> None:
-    """Raise a question if the first rows that count show this. Searching every row would cost more than the sums."""
+    """Raise a question if an order's amount is repeated on each of its lines.
+
+    Only the first rows that count are searched, since searching every row would cost more than the sums.
+    """
     if layout.order_number is None or request.source.duplicates == "keep":
         return
     rows = relation.first_rows(HEAD_ROWS, fate == Fate.COUNTED.value)[1]

@@ -40,7 +40,7 @@ def ask_database(keys: Source, folder: Path, place: Place, work: Callable[["Rela
 
 
 class DatabaseSources:
-    """With `inspecting`, the money of filtered rows is kept for the ledger, as in SourceSet.
+    """This class reads the database sources. With `inspecting`, filtered rows' money is kept for the ledger.
 
     Sources that pivot different columns of the same rows share one query and one saved file.
     """

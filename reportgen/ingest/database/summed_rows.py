@@ -1,4 +1,4 @@
-"""The rows that a database has summed. They are saved beside the brief, because the database will change."""
+"""This module holds the rows that a database has summed. They are saved with the brief, since a database changes."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -98,7 +98,7 @@ def _is_figure(column: str) -> bool:
 
 
 class TableSheet(Sheet):
-    """A database's table, as the reader sees it. Its rows have no numbers, so a message names their days."""
+    """This class presents a database's table as a sheet. Its rows have no numbers, so a message names their days."""
 
     line_word = "row"
 

@@ -77,7 +77,7 @@ def _figures(summed: SummedRows, lines: Array) -> dict[str, Array | int]:
 def _faulty(
     tallies: pd.DataFrame, faults: dict[Fault, Array], block: RowBlock, layout: Layout, request: Request
 ) -> Array:
-    """Return the tallies that have no date or no group. It stops if one of them holds money that would count."""
+    """Return which tallies have no date or no group. It raises an error if one holds money that would count."""
     has_money = (tallies[[f"sum:{name}" for name in layout.required or layout.amounts]] != 0).any(axis=1)
     counts = (has_money & (tallies["fate"] == Fate.COUNTED)).to_numpy()
     for (at, _), is_faulty in faults.items():
@@ -96,7 +96,7 @@ def _faulty(
 
 
 def _sort_totals(rows: Sorted, request: Request) -> None:
-    """Cast doubt on the rows whose group, region or campaign has a name such as Total, or settle it as told."""
+    """Mark as doubtful the rows whose group, region or campaign is named like a total, or do as `subtotals` says."""
     is_total = np.zeros(len(rows.data), bool)
     for key in {"group", "region", "campaign"} & set(rows.data.columns):
         is_total |= rows.data[key].isin(list(filter(IS_TOTAL.fullmatch, rows.data[key].unique()))).to_numpy()

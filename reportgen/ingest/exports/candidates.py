@@ -27,7 +27,7 @@ def near(values: Array, sums: Array, tolerance: float = TOLERANCE) -> Array:
 
 
 class TotalCandidates:
-    """A file's tallies, with the tests of whether some of them are the sum of the others. Masks select tallies."""
+    """This class tests whether some of a file's tallies are the sum of the others. Its masks select tallies."""
 
     def __init__(self, tallies: pd.DataFrame, names: list[str], request: Request) -> None:
         self.sums = field(tallies, "sum", names)
@@ -54,7 +54,7 @@ class TotalCandidates:
         return sorted((self.codes == code for code in codes), key=lambda own: self.rows[own].sum())
 
     def _adds_up(self, own: Array, rest: Array, tolerance: float = 0, times: int = 1) -> bool:
-        """Return whether `times` the own rows equal the rest, in all or on most of their dates, but for rounding."""
+        """Return whether the `own` rows, multiplied by `times`, equal the rest overall or on most of their dates."""
         if not (own.any() and rest.any()):
             return False
         ours, theirs = (np.column_stack([np.bincount(self.days, c * m) for c in self.sums.T]) for m in (own, rest))

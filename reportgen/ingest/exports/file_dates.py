@@ -64,7 +64,7 @@ def with_dates(tallies: pd.DataFrame, layout: Layout, request: Request, problems
 
 
 class _Texts:
-    """The distinct texts of a column of dates, each of which is parsed only once."""
+    """This class holds the distinct texts of a column of dates, so that each is parsed only once."""
 
     def __init__(self, tallies: pd.DataFrame, key: str, layout: Layout, column: int) -> None:
         self._codes, distinct = pd.factorize(tallies[key])

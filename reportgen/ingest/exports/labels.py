@@ -121,7 +121,10 @@ class RowLabels:
         return {}
 
     def _stands_like_a_subtotal(self, at: int, name: str) -> bool:
-        """Flat fees and fixed shares often add up, so one is suspect only as a region, a blank or a list's last row."""
+        """Return whether a name among flat fees or fixed shares may be a subtotal.
+
+        Such amounts often add up by chance, so the name must be a region, a blank or the last of a list.
+        """
         *others, last = self._sums[at]
         layout = self._layout
         if layout.date is None or layout.is_spread:
@@ -131,7 +134,10 @@ class RowLabels:
         return name == last and len(others) > 2 and not says(layout.headings[at], "campaign", "ad_set", "channel")
 
     def _is_total(self, at: int, text: str) -> bool:
-        """On a dated row only the name counts, since a budget's type may be Total and an ad's quality Average."""
+        """Return whether a cell labels its row as a total.
+
+        On a dated row only a column of names counts, since a budget's type may be Total and an ad's quality Average.
+        """
         is_name = at in self._names or at == self._worded[0]
         if self._layout.is_a_download and text == "All":  # as Meta's pivot tables write it
             return is_name

@@ -17,7 +17,7 @@ from reportgen.problems import Change, Choice, DataError, KeyPath, Place, Proble
 
 @dataclass(frozen=True)
 class Request:
-    """What the config asks of a file. Columns are named by their headings."""
+    """This class says what the config asks of a file. Columns are named by their headings."""
 
     origin: str  # where the config asks for it, in words
     key: KeyPath  # the path to the source's keys in the config
@@ -58,7 +58,7 @@ def _headings_in(column: str | Formula) -> list[str]:
 
 @dataclass(frozen=True)
 class Layout:
-    """Where a file holds what the config asks for. Columns are given by their positions."""
+    """This class says where a file holds what the config asks for. Columns are given by their positions."""
 
     sheet: Sheet
     header: int  # row of the sheet's head
@@ -67,7 +67,7 @@ class Layout:
     formulas: dict[str, tuple[Formula, list[int]]]
     required: list[str]  # the amounts that are not metrics
     date_parts: list[int]  # the year first
-    until: int | None  # without `is_spread`, a column that only looks like one
+    until: int | None  # the column of last days; without `is_spread`, it was found here and not named in the config
     is_spread: bool
     has_own_ends: bool  # the platform is known to give each row's last day under `until`
     group: int | None

@@ -15,7 +15,7 @@ FULL_WIDTH_LEAD = 0xEF  # the first byte of a digit typed on a Japanese or Chine
 
 
 class NumberTexts:
-    """One block of a text column, before its decimal mark is known."""
+    """This class holds one block of a text column, before its decimal mark is known."""
 
     def __init__(self, column: pa.Array) -> None:
         if FULL_WIDTH_LEAD in text_bytes(column)[1]:

@@ -30,7 +30,7 @@ class Repeats:
 
 
 class RowPrints:
-    """A hash of each row that holds money. A long file is sampled by amount, so a sample has all of a row's copies."""
+    """This class hashes each row that holds money. A long file is sampled by amount, so copies stay together."""
 
     def __init__(self, layout: Layout, sample: bool) -> None:
         named = ((at, heading) for at, heading in enumerate(layout.headings) if heading)

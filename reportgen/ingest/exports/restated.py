@@ -25,7 +25,7 @@ FEWEST_AMOUNTS = 4  # fewer different amounts may be equal budgets or one price,
 
 
 class RestatedRows:
-    """Collects each row's key, which is its order or else its date and item, and compares the rows that share one."""
+    """This class compares the rows that share a key, which is a row's order or else its date and item."""
 
     def __init__(self, layout: Layout, keys: RowKeys) -> None:
         unused = [(at, heading) for at, heading in enumerate(layout.headings) if at not in layout.used]
@@ -88,7 +88,10 @@ class RestatedRows:
 
 
 def _agreeing(rows: pd.DataFrame, keep: str, tolerance: float) -> pd.Series:
-    """Return which rows are not the first or last of their key, if nearly all of those have that row's amount."""
+    """Return which rows repeat the amount of the row that is kept for their key, if nearly all such rows do.
+
+    `keep` is "first" or "last", and `tolerance` is the share by which the amounts may differ.
+    """
     is_extra = rows["key"].duplicated(keep=keep) & (rows["amount"] != 0)
     amounts, kept = rows["amount"][is_extra], rows.groupby("key")["amount"].transform(keep)[is_extra]
     agrees = np.isclose(amounts, kept, rtol=tolerance)

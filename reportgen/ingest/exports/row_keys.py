@@ -122,7 +122,7 @@ class RowKeys:
 
 
 def fate_of(text: str, wanted: tuple[str, ...], unwanted: tuple[str, ...]) -> Fate:
-    """A row that `where` misses only through a blank cell may still be ours, unlike one with another value."""
+    """Return what the filters make of a cell. A blank that `where` misses has its own fate, as the row may be ours."""
     if matching(text, unwanted):
         return Fate.FILTERED
     if not wanted or matching(text, wanted):

@@ -54,8 +54,9 @@ class ReadBlock:
 
 
 class Scan:
-    """One pass over a file. `tallies` has the keys of RowKeys and a `label`; in a short file each tally is one row.
+    """A scan is one pass over a file.
 
+    `tallies` has the keys of RowKeys and a `label`. In a short file, each tally is one row.
     `duplicates` are the rows not to count again. Without `sample`, every row of a long file is checked for repeats.
     `halves` are names to label as likely subtotals.
     """

@@ -19,7 +19,7 @@ EXTREMES = {"line": (np.minimum, NO_LINE), "last_line": (np.maximum, 0), "blank"
 
 @dataclass(frozen=True)
 class Tallies:
-    """Tallies in the order of their first lines.
+    """This class holds tallies in the order of their first lines.
 
     The figures are `rows`, `line` and `last_line`, and for each number column `sum:`, `count:` (its filled cells) and
     `blank:` (the first line on which it is blank). A count may be a plain 1, and a blank a plain NO_LINE.

@@ -33,7 +33,7 @@ def says_utc(heading: str) -> bool:
 
 
 class DayReader:
-    """Reads one column of dates or time stamps. `zone` is the config's `timezone`."""
+    """This class reads one column of dates or time stamps. `zone` is the config's `timezone`."""
 
     def __init__(self, heading: str, zone: str | None, locale: str | None) -> None:
         self._zone = zone

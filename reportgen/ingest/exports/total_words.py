@@ -1,4 +1,4 @@
-"""The words that label a total."""
+"""This module lists the words that label a total."""
 
 import re
 

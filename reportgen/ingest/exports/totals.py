@@ -21,7 +21,7 @@ YEAR_OR_QUARTER = re.compile(r"(?i)(FY ?|[QH][1-4][ /-]?)?(19|20)\d\d([ /-]?[QH]
 
 
 class Sorted:
-    """A file's data, and what has been taken out of it. A tally's `doubt` says why it may yet be a total."""
+    """This class holds a file's data and what was taken out of it. A tally's `doubt` says why it may be a total."""
 
     def __init__(self, tallies: pd.DataFrame) -> None:
         self.data = tallies.assign(doubt="")

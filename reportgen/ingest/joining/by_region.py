@@ -23,7 +23,7 @@ MOST_CATEGORIES = 12  # of a control, beside its commonest
 
 
 class _Grid:
-    """Sums one source's counted tallies into an array of region by place. A place is a table row or a day."""
+    """This class sums one source's counted tallies as (region, place). A place is a table row or a day."""
 
     def __init__(self, part: Part, tallies: pd.DataFrame, places: Array, names: list[str], width: int) -> None:
         numbers = {fold(name): at for at, name in enumerate(names)}

@@ -70,7 +70,7 @@ def join(parts: list[Part], config: Config) -> Joined:
 
 
 def _main(parts: list[Part]) -> list[Part]:
-    """Return the parts that have a say in the calendar. A file of nothing but clicks or other metrics has none."""
+    """Return the parts that decide the calendar, which are all but the files of only clicks or other metrics."""
     return [part for part in parts if not part.source.has_only_metrics]
 
 

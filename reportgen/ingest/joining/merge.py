@@ -21,7 +21,7 @@ from reportgen.wording import say
 
 @dataclass
 class Merged:
-    """The table's columns while they are being filled in, source by source."""
+    """This class holds the table's columns while they are being filled in, source by source."""
 
     rows: int
     calendar: Calendar | None

@@ -15,7 +15,7 @@ from reportgen.periods import DAYS_PER_ROW, Calendar
 
 @dataclass(frozen=True)
 class Part:
-    """One group's tallies from one source, and the first and last day that they cover."""
+    """This class holds one group's tallies from one source, and the first and last day that they cover."""
 
     money: Money
     tallies: pd.DataFrame

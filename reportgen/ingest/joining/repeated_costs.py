@@ -43,7 +43,7 @@ def costs_in_two_files(sources: list[SourceRows], frame: pd.DataFrame, config: C
 
 
 def _are_alike(ours: Array, theirs: Array) -> bool:
-    """Two equal flat budgets are alike too, but they do not vary, and so prove nothing."""
+    """Return whether two series of spend vary and still match. Two equal flat budgets prove nothing."""
     both = np.nan_to_num(ours * theirs) != 0
     if both.sum() < FEWEST_ROWS:
         return False

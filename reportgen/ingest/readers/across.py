@@ -39,7 +39,7 @@ def dated_columns(headings: list[str], locale: str | None) -> list[int]:
 
 
 class AcrossSheet(Sheet):
-    """An unpivoted sheet. The line number of each of its rows encodes the row and column of the original cell."""
+    """This class is an unpivoted sheet. Each row's line number encodes the row and column of the original cell."""
 
     def __init__(self, sheet: Sheet, header: int, dated: list[int]) -> None:
         self._sheet = sheet

@@ -91,7 +91,7 @@ class WorkbookSheet(Sheet):
             yield RowBlock(np.arange(len(part)) + start + 1, text_columns(part, width), share_read=share_read)
 
     def _show_uncalculated(self, rows: list[list[str]], header: int, used: Sequence[int]) -> None:
-        """A formula saved without its result reads as blank. Show the formula, so that it stops the run instead."""
+        """Put each formula that was saved without a result in its blank cell, so that it stops the run."""
         if all(row[column] or not any(row) for row in rows[header + 1 :] for column in used):
             return
         for (at, column), formula in uncalculated(self.path, self._sheet.name):

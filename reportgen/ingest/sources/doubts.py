@@ -1,4 +1,4 @@
-"""These checks doubt which of a source's rows were counted: a filter may be mistyped, or a row may be a total."""
+"""These checks ask whether the right rows were counted: a filter may be mistyped, or a row may be a total."""
 
 from collections.abc import Iterator
 from difflib import get_close_matches
@@ -13,7 +13,10 @@ NEAR_MISS = 0.8  # how alike a value of `unless` and a cell must be for the valu
 
 
 def unmatched_filters(source: SourceRows) -> Iterator[Problem]:
-    """Every value of `where` must match. One of `unless` need not, since a quarter may have no voided order."""
+    """Yield a problem for a filter's value that matches no row, or for filters that together leave no row.
+
+    A value of `unless` is reported only if it looks mistyped, since a quarter may have no voided order.
+    """
     matched = {match for file in source.files for match in file.matched}
     for key, filters in (("where", source.keys.where), ("unless", source.keys.unless)):
         for heading, values in filters.items():

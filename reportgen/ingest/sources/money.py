@@ -38,7 +38,7 @@ class Money:
         self._units = {name: unit for name in self.columns if (unit := self._unit(name))}
 
     def factors(self, tallies: pd.DataFrame, name: str) -> dict[str, Array | float]:
-        """Return the factor by which each step multiplies a column. A pivot's unclaimed rows go as its spend does."""
+        """Return the factor by which each step multiplies a column. A pivot's unclaimed rows are treated as spend."""
         if name == PIVOT_VALUES and self.spend:
             name = self.spend[0]
         if name not in self.columns:

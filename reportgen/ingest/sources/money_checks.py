@@ -51,7 +51,7 @@ def _not_spend(money: Money) -> Iterator[Problem]:
 
 
 def _forecast(money: Money, settings: Settings) -> Iterator[Problem]:
-    """A CRM's expected or weighted amount is a deal's value times its chance, which is nobody's revenue."""
+    """Yield a question if the outcome is a CRM's expected amount, which is a deal's value times its chance."""
     source, outcome = money.source, settings.config.outcome.column
     heading = source.headings.get(outcome, "")
     if outcome in money.columns and is_a(heading, "forecast") and outcome not in settings.config.confirmed:
@@ -66,7 +66,7 @@ def _forecast(money: Money, settings: Settings) -> Iterator[Problem]:
 
 
 def _not_the_rows_own(money: Money, settings: Settings) -> Iterator[Problem]:
-    """A running total, or a month's amount on each of its days, counts the same money on many rows."""
+    """Yield a question for a running total, or a month's amount on each of its days, since it would count again."""
     source, config = money.source, settings.config
     labels = {name: label for label, channel in config.channels.items() for name in channel.spend}
     for name in money.columns if source.spacing and not source.is_spread else ():

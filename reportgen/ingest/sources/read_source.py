@@ -164,7 +164,7 @@ def _metrics(config: Config) -> dict[str, list[str]]:
 
 
 def _in_one_run(files: list[FileRows], request: Request) -> pd.DataFrame:
-    """Return the tallies of all the files in one frame, with a `file` column that says whose each is."""
+    """Return the tallies of all the files in one frame, with the position of each one's file under `file`."""
 
     def columns(file: FileRows) -> set[str]:
         keys = {key for key in file.tallies.columns if key.startswith(("sum:", "text:")) or key in ("until", "region")}

@@ -47,7 +47,7 @@ def repeated_amounts(source: SourceRows, config: Config) -> Iterator[Problem]:
 
 
 def _repeated_sales(source: SourceRows, config: Config) -> Iterator[Problem]:
-    """A table with a row for each channel or campaign may give the whole day's sales on each of them."""
+    """Yield a question if a table with a row for each channel or campaign gives the whole day's sales on each."""
     name, tallies = config.outcome.column, source.tallies
     if name not in source.headings or name in (*source.national, *config.confirmed) or "region" in tallies:
         return

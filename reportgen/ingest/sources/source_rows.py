@@ -33,7 +33,7 @@ class SourceRows:
     files: list[FileRows]
     tallies: pd.DataFrame  # every file's, with `file` saying whose. No step drops a tally: it sets its `fate`
     spend: list[str] = field(default_factory=list)  # those of its columns that are spend
-    holds_outcome: bool = False  # false for a source of further sales, whose days without rows are like those of spend
+    holds_outcome: bool = False  # false for a source of further sales, whose missing days are read as for spend
     metrics: dict[str, list[str]] = field(default_factory=dict)  # the columns that may have gaps, as in Request
     spacing: Grain | None = None  # None if undated
     week_ending: bool = False

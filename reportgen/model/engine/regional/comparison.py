@@ -1,4 +1,4 @@
-"""Compare the regions step by step, and learn by empirical Bayes how much they differ and how noisy they are."""
+"""Compare the regions in each step (a week or month), and learn their differences and noise by empirical Bayes."""
 
 import numpy as np
 
@@ -17,13 +17,17 @@ MAD_TO_SD = 1.4826
 
 
 class RegionalComparison:
-    """This class holds the contrasts' noise and variances, which it learns in turn.
+    """This class learns the noise of the contrasts between regions, and the variances of their own coefficients.
 
     Its arrays are (..., compared region, step), divided by the region's size and the scale of the step's errors.
     """
 
     def __init__(self, market: RegionalMarket, national: NationalModel, informed: list[int], media: Array) -> None:
-        """`media` is what each effect adds by the national fit, and the contrasts inform those at `informed`."""
+        """Start from the national fit.
+
+        `media` is each effect's contribution in that fit, as (effect, region, step). `informed` holds the positions
+        of the effects that comparing the regions can say something about.
+        """
         dataset, self._prior = market.dataset, national.spec.regions
         self._informed = informed
         scales = market.by_step(national.hyperparameters.noise.scales)
@@ -82,9 +86,9 @@ class RegionalComparison:
         self.noise = self.noise.learned(residuals, determined.sum() + len(shared), self._prior)
 
     def products(self, bases: Array) -> tuple[Array, Array]:
-        """Return the inner products between these relative columns and then the outcome, net of all else.
+        """Return two Gram matrices of `bases` and the outcome (last), with every other term integrated out.
 
-        The first are for estimates. The second are for proof, and allow for more demand that looks like an effect.
+        The first is for estimates. The second decides whether an effect is clear, and allows for more endogeneity.
         """
         contrasts, media, nuisance = self._contrasts(), self._media[self._informed], self._nuisance
         products = contrasts.products(np.concatenate([nuisance, media, bases, self._target[None]]))
@@ -100,7 +104,7 @@ class RegionalComparison:
         return allowing_for(self._prior.hidden_endogeneity), allowing_for(self._prior.hidden_in_proof)
 
     def _biases(self, contrasts: Contrasts) -> Array:
-        """Return the prior spread of each informed effect's relative bias, were revealed demand not allowed for."""
+        """Return the prior spread of each informed effect's relative bias if the control functions were left out."""
         biases = []
         for media, revealed in zip(self._media[self._informed], self._revealed, strict=True):
             own, *overlaps = contrasts.products(np.array([media, *revealed]))[0]
@@ -165,7 +169,7 @@ def _control_columns(market: RegionalMarket, scales: Array) -> Array:
 
 
 def _excess(residuals: Array, noise: LocalNoise) -> Array:
-    """Return the part of each residual that is so far out that one local event could otherwise set a return."""
+    """Return the part of each residual that winsorising removes, so that one local event cannot set a return."""
     lines = noise.times.free_of_lines
     own = residuals @ lines.T @ lines
     own -= np.median(own, axis=0)

@@ -1,4 +1,4 @@
-"""Regression on the contrasts between regions, with each region's own coefficients integrated out.
+"""This module regresses on the contrasts between regions, with each region's own coefficients integrated out.
 
 A local column has one normal coefficient for each region. Those of a channel are its regions' departures from the
 common return, and their weighted sum is held at zero, so that the common return is the whole market's. The
@@ -46,12 +46,12 @@ class Contrasts:
 
     @property
     def local_variances(self) -> Array:
-        """Return their posterior variances, as (region, column)."""
+        """Return the local coefficients' posterior variances, as (region, column)."""
         linked = np.sum(self._links @ self._core * self._links, axis=1).reshape(self._blocks.shape[:2])
         return np.maximum(np.diagonal(self._blocks, axis1=1, axis2=2) + linked, 0)
 
 
 def integrated_out(products: Array, count: int) -> Array:
-    """Return the products of the other series, once the first `count` have standard normal coefficients."""
+    """Return the Gram matrix of the other series, with the first `count` integrated out under N(0, 1) coefficients."""
     overlaps = products[:count, count:]
     return products[count:, count:] - overlaps.T @ np.linalg.solve(products[:count, :count] + np.eye(count), overlaps)

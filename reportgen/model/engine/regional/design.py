@@ -1,4 +1,4 @@
-"""A channel's candidate columns over every compared region and step, compressed into a small basis."""
+"""Compress a channel's candidate columns, over every compared region and step, into a small basis."""
 
 import numpy as np
 from scipy.linalg import qr
@@ -13,7 +13,7 @@ def regional_basis(transform: RegionalTransform, unit: float, rng: np.random.Gen
     """Return the coordinates (shape, direction) and the basis (direction, region, step), whose product is the columns.
 
     As in `MediaDesign`, the basis spans random mixtures of the columns, and the sampler calls a return of `unit` 1.
-    It is orthonormal once each region is divided by its size, so that small regions are drawn as well as large ones.
+    It is orthonormal once each region is divided by its size, so that small regions count as much as large ones.
     """
     market, prior = transform.market, transform.shapes.prior
     regions, rows = market.compared, market.steps.ravel()

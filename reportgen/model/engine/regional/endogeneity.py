@@ -17,7 +17,7 @@ NUGGET = 0.02  # of spend's variance
 
 
 def revealed_demand(departures: Array, is_on: Array, demand: LocalNoise, prior: RegionalPrior) -> Array:
-    """Return the demand that spend reveals, as (signal, region, step), at an elasticity of one prior deviation.
+    """Return the control functions as (signal, region, step), each scaled by its coefficient's prior spread.
 
     `departures` (region, step) is the log of spend over its usual share, in the steps in which the channel `is_on`.
     """

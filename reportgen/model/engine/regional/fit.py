@@ -1,7 +1,7 @@
 """Fit the pooled model, whose likelihood is that of the market's total times that of the regions' contrasts.
 
 The total is the national engine's. The contrasts have each step's level taken out, so they hold nothing that the total
-does, and no row is evidence twice. Both speak of the same returns and shapes, and one sampler draws those.
+does, and no row is evidence twice. Both depend on the same returns and shapes, which one sampler draws.
 """
 
 from dataclasses import dataclass, fields, replace
@@ -95,7 +95,7 @@ class _RegionalMedia:
         return np.array(added)
 
     def likelihoods(self, comparison: RegionalComparison, variance: float) -> list[Likelihood]:
-        """Return the contrasts' likelihoods for estimates and for proof, scaled to the national errors' `variance`."""
+        """Return the contrasts' likelihoods for estimates and for judging evidence, at the national `variance`."""
         both = comparison.products(comparison.relative(np.concatenate(self.bases)))
         return [self._likelihood(variance * products, comparison.degrees_of_freedom) for products in both]
 
@@ -173,7 +173,7 @@ def _allowing_for(components: Array, contrasts: Likelihood) -> Likelihood:
 
 
 def _regional_effect(effect: NationalEffect, departures: Array, errors: Array, variance: float) -> RegionalEffect:
-    """Return the effect by region. A region that was not compared is as effective as the average, give or take."""
+    """Return the effect by region. A region that was not compared gets the average, with the spread between regions."""
     transform = effect.transform
     assert isinstance(transform, RegionalTransform)
     market, window = transform.market, transform.dataset.reported

@@ -1,4 +1,4 @@
-"""The pooled engine's implementation of `Model`: the national one, with the regions' evidence beside it."""
+"""The pooled model implements `Model` as the national one does, and adds the evidence from comparing regions."""
 
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -16,7 +16,7 @@ NOTHING = 1e-10  # of the largest eigenvalue
 
 @dataclass(frozen=True)
 class PooledModel(NationalModel):
-    contrasts: Likelihood | None = None  # the regions' part of the likelihood, in its stricter form for proof
+    contrasts: Likelihood | None = None  # the regions' likelihood, in the stricter form that judges evidence
     by_region: RegionalEffects = field(default_factory=dict)
 
     @property

@@ -1,4 +1,4 @@
-"""A region's own base and errors, as one covariance over time that is scaled for each region.
+"""Model a region's own base and errors, with one covariance over time that is scaled for each region.
 
     outcome[r, t] / (size[r] × scale[t]) = level[t] + own line[r, t] + spread[r] × error[r, t] + marketing
 
@@ -78,7 +78,7 @@ class LocalNoise:
         return white - self.loadings[:, None] * (self.loadings @ white)[..., None, :]
 
     def learned(self, residuals: Array, used: float, prior: RegionalPrior) -> "LocalNoise":
-        """Return the noise that fits these (region, step) residuals, of whose freedom a fit has `used` this much."""
+        """Return the noise that fits these (region, step) residuals, whose fit `used` this many degrees of freedom."""
         contrasts = self.without_levels(residuals / self.spreads[:, None]) @ self.times.free_of_lines.T
         count, steps = len(self.spreads) - 1, contrasts.shape[1]
         factor = np.transpose(np.linalg.qr(contrasts, mode="r"))

@@ -1,4 +1,4 @@
-"""A channel whose exposure is known by region. Each region saturates on its own, and the market is their sum.
+"""Transform a channel whose exposure is known by region. Each region saturates alone, and the market is their sum.
 
 response[t] = Σ over regions of size × response of (exposure[region] / size)
 """
