@@ -10,6 +10,7 @@ from reportgen.arrays import Array, Interval
 from reportgen.problems import Choice, Place
 
 MARGIN_95 = float(ndtri(0.975))  # in standard errors
+COOLDOWN_DAYS = 28  # an experiment's carry-over is counted for this long after its end
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from reportgen.arrays import Array
 from reportgen.dataset.axes import ChannelGroup
 from reportgen.dataset.dataset import Dataset
+from reportgen.dataset.experiment import COOLDOWN_DAYS
 from reportgen.schema.regions import UnpooledReason
 
 SMALLEST_SIZE = 1e-6  # of the market
@@ -16,7 +17,6 @@ FEWEST_STEPS = 20
 MOST_COMPARED = 300  # only the largest regions are compared, which bounds the memory
 SHUT = 0.1  # a region is not trading in a month in which it has under this part of its usual share of the outcome
 DAYS_A_MONTH = 28
-COOLDOWN_DAYS = 28  # after a geo experiment whose lift was typed in
 LEAST_MOVED = 0.01  # a split is fixed if less than this share of the exposure is ever away from it
 FOLLOWING = (0.8, 0.5)  # the correlation and the slope above which regional sales are taken to set the split
 SHARE_FLOOR = 0.1  # this part of a usual share is added before logs are taken

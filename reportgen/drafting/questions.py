@@ -43,7 +43,7 @@ def ask_what_is_left(draft: Draft, unread: list[Problem]) -> None:
             total = _total(file, sales.column)
             draft.ask(file.table.path.name, "further_sales", file, choices, other=other, amount=total)
         elif key is None and file.place.file not in told and all(each is not file for each, _ in draft.unsure):
-            has_sales = any(rank < 4 for rank, _ in file.outcomes) and not file.is_analytics
+            has_sales = any(rank < OUTCOMES.index("count") for rank, _ in file.outcomes) and not file.is_analytics
             is_expected = draft.outcome_file and (
                 file.is_analytics or controls_in(file)[1]
             )  # a file that is added later is always doubted

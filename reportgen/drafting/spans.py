@@ -61,9 +61,9 @@ def ask_about_launches(draft: Draft, late: list[SourceRows]) -> None:
         if source.is_monthly:
             draft.doubts.append(Problem("taken_for_a_launch", Place(name), first=first))
             continue
-        wanted = source.keys.file, source.keys.sheet
+        wanted = source.keys.model_dump(include={"file", "sheet", "database", "table"}, exclude_none=True).items()
         sources = enumerate(draft.settings["data"])
-        keys = [("data", at, "outside") for at, each in sources if (each["file"], each.get("sheet")) == wanted]
+        keys = [("data", at, "outside") for at, each in sources if wanted <= each.items()]
         draft.apply(*(Change("remove", key) for key in keys))
         zero = Choice.of("short_source.zero", *(Change("set", key, "zero") for key in keys))
         draft.ask(name, "unclear_launch", Place(name), [zero], first=first, last=last)

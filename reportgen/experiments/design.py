@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.arrays import Array, ar1_sum_variance
-from reportgen.dataset.experiment import MARGIN_95, Contrast
+from reportgen.dataset.experiment import COOLDOWN_DAYS, MARGIN_95, Contrast
 from reportgen.experiments import measure
 from reportgen.model.interface import Model
 
@@ -41,7 +41,7 @@ def pauses(model: Model, channel: int, is_busy: Array) -> list[Pause]:
 def _assumed_error(model: Model, weeks: int, share: float) -> float:
     """Return a pause's standard error without regional rows, taking national noise as the sum of regions' own."""
     dataset, noise = model.dataset, model.noise
-    count = dataset.rows_in(7 * weeks + measure.COOLDOWN_DAYS)
+    count = dataset.rows_in(7 * weeks + COOLDOWN_DAYS)
     swing = ar1_sum_variance(count, noise.autocorrelation)
     variance = (1 - noise.persistent_share) * count + model.spec.baseline.local_swing * noise.persistent_share * swing
     # The regions' usual ratio is itself estimated, from the rows before.
@@ -55,7 +55,7 @@ def _in_matched_regions(model: Model, channel: int, lengths: tuple[int, ...], is
     panel = dataset.panel
     assert dataset.days_per_row
     rows = dataset.observational_rows[-(measure.YEARS_BEFORE * dataset.rows_a_year + dataset.rows_a_quarter) :]
-    windows = {weeks: dataset.rows_in(7 * weeks + measure.COOLDOWN_DAYS) for weeks in lengths}
+    windows = {weeks: dataset.rows_in(7 * weeks + COOLDOWN_DAYS) for weeks in lengths}
     room = len(rows) - measure.FEWEST_BEFORE * dataset.rows_in(7)
     windows = {weeks: count for weeks, count in windows.items() if count <= room}
     if len(panel.regions) < 2 or not windows:

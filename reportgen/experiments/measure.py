@@ -19,7 +19,6 @@ from reportgen.dataset.dataset import Dataset
 from reportgen.dataset.experiment import Contrast, Experiment, Lift
 from reportgen.experiments.synthetic_control import SyntheticControl, error_covariance
 
-COOLDOWN_DAYS = 28  # an experiment's carry-over is counted for this long after its end
 YEARS_BEFORE = 2
 FEWEST_BEFORE = 6  # weeks, or months of monthly data
 FAR_OFF = 3  # a region at this many times its usual size has had an opening, an outage or a typing slip

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.special import ndtri, softmax
 
 from reportgen.arrays import Array, Interval
+from reportgen.dataset.experiment import COOLDOWN_DAYS
 from reportgen.experiments.design import Pause, pauses
-from reportgen.experiments.measure import COOLDOWN_DAYS
 from reportgen.experiments.running import running_experiments
 from reportgen.formats import significant
 from reportgen.model.interface import Model

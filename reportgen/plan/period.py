@@ -51,7 +51,7 @@ def stated_controls(model: Model, settings: Settings) -> dict[str, float | str]:
     config, stated = settings.config, {}
     for typed, value in config.plan.controls.items():
         column = config.control_named(typed) or typed
-        name = column if column in model.dataset.controls else config.control_labels[column]
+        name = config.control_labels.get(column, column)
         stated[name] = _checked(model, name, value, settings.where("plan", "controls", typed))
     return stated
 

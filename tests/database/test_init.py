@@ -59,3 +59,14 @@ def test_a_table_can_be_added_to_a_config_of_files_and_a_file_to_one_of_tables()
     money = reportgen.check("brief.yaml").tables[None].money
     expected = ads["spend"].sum() + ads["spend"][:400].sum()
     assert sum(money.values()) - money["revenue"] == pytest.approx(expected)
+
+
+def test_a_download_that_starts_late_is_asked_about_beside_a_table():
+    warehouse = Warehouse("sqlite:///books.db")
+    ads, sales = business()
+    warehouse.load("ads", ads)
+    sales.to_csv("sales.csv", index=False)
+    sales[["day"]].assign(tv_spend=ads["spend"][:200])[-20:].to_csv("tv.csv", index=False)
+    started = reportgen.init(["sales.csv", "tv.csv", DatabaseTable(warehouse.address, "ads")])
+    (question,) = started.problems
+    assert (question.code, len(question.choices[0].edit)) == ("unclear_launch", 2)

@@ -154,3 +154,9 @@ def test_a_group_sees_only_its_own_campaigns():
     config = {"data": saved(ADS)["file"], "date": "day", "grain": "week", "by": "Client", "campaign": "Campaign"}
     sources = SourceSet(load_settings(config | {"outcome": "Value", "channels": ["Cost (GBP)"]}))
     assert sources.table("Rival").campaigns.totals(None, None).campaign.tolist() == ["Secret"]
+
+
+def test_a_blank_metric_in_an_undated_table_is_unknown():
+    text = "spend,sales,clicks\n1,12,5\n2,14,\n3,15,7\n"
+    table = read(text, channels={"ads": {"spend": "spend", "clicks": "clicks"}})
+    assert table.frame["clicks"].isna().tolist() == [False, True, False]

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from pytest import approx  # noqa: PT013
 
-from helpers import read
+from helpers import codes, read
 from ingest.stops import DAYS, amounts, answered, facts, outcomes, saved, stop
 from reportgen.periods import Period
 
@@ -95,3 +95,16 @@ def test_a_national_row_beside_fixed_shares_of_it_is_a_question(name):
     config = CONFIG | {"data": saved(rows)["file"], "regions": "region"}
     assert stop(**config).code == "possible_total"
     assert answered(config, 0).frame["tv"].sum() == approx(amounts().sum())
+
+
+@pytest.mark.parametrize("repeats", [False, True])
+def test_a_long_file_is_asked_about_repeated_sales_only_if_it_has_them(monkeypatch, repeats):
+    monkeypatch.setattr("reportgen.ingest.readers.frames.BATCH_ROWS", 70)  # so that its rows are merged as they come
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"day": pd.date_range("2026-06-01", periods=28).repeat(20), "spend": rng.uniform(1, 9, 560)})
+    rows["sales"] = rng.uniform(100, 900, 28).repeat(20) if repeats else rng.uniform(5, 45, 560)
+    if repeats:
+        assert codes(rows, date="day", grain="week") == ["repeated_sales"]
+    else:
+        totals = read(rows, date="day", grain="week").frame.sum()
+        assert totals.to_dict() == pytest.approx(rows[["sales", "spend"]].sum().to_dict())

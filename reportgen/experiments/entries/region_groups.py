@@ -7,9 +7,9 @@ from reportgen.config.experiments import ExperimentEntry
 from reportgen.config.names import fold
 from reportgen.dataset.axes import ChannelGroup
 from reportgen.dataset.dataset import Dataset
-from reportgen.dataset.experiment import Contrast
+from reportgen.dataset.experiment import COOLDOWN_DAYS, Contrast
 from reportgen.experiments.entries.footprint import Footprint
-from reportgen.experiments.measure import COOLDOWN_DAYS, FAR_OFF, FEWEST_BEFORE, YEARS_BEFORE, relative_sizes, steady
+from reportgen.experiments.measure import FAR_OFF, FEWEST_BEFORE, YEARS_BEFORE, relative_sizes, steady
 from reportgen.periods import DAY
 from reportgen.problems import ConfigError, Place, Problem, suggest
 

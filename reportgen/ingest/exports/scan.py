@@ -179,7 +179,8 @@ class Scan:
             keys = {name: column.filter(ordinary) for name, column in keys.items()}
             values = {name: column[ordinary] for name, column in values.items()}
             lines = lines[ordinary]
-        self._store(self._merged(Tallies.of_rows(keys, lines, values)))
+        compared = layout.required if self._merges and layout.pivot is None and layout.region is None else []
+        self._store(self._merged(Tallies.of_rows(keys, lines, values, compared)))
 
     def _ordinary(self, batch: RowBlock, values: dict[str, Array], faults: dict[Fault, Array], kept: Array) -> Array:
         """Return which rows are data. Odd rows are saved to be explained later, and empty ones are passed over."""

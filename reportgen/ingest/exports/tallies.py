@@ -1,6 +1,6 @@
 """A tally is the sum of the rows that share a date, group and labels. Tallies keep a long file small in memory."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,7 @@ from reportgen.arrays import ONE_DAY, Array
 NO_LINE = np.iinfo(np.int64).max
 PIVOT_VALUES = ""  # the name that a pivot's amounts go by; no name in a config can be empty
 
+SAME_AMOUNT = 1e-9  # relative
 MANY_COLUMNS = 50  # pandas is slow with more than this, and warns, unless a copy gathers them in blocks
 # How a figure is merged, and from what value. Every other figure is summed.
 EXTREMES = {"line": (np.minimum, NO_LINE), "last_line": (np.maximum, 0), "blank": (np.minimum, NO_LINE)}
@@ -23,13 +24,16 @@ class Tallies:
 
     The figures are `rows`, `line` and `last_line`, and for each number column `sum:`, `count:` (its filled cells) and
     `blank:` (the first line on which it is blank). A count may be a plain 1, and a blank a plain NO_LINE.
+    A `compared` column also has `varies:`, which is 1 if the rows that were merged hold different amounts.
     """
 
     keys: Mapping[str, pa.DictionaryArray]
     figures: Mapping[str, Array | int]
 
     @classmethod
-    def of_rows(cls, keys: Mapping[str, pa.Array], lines: Array, numbers: Mapping[str, Array]) -> "Tallies":
+    def of_rows(
+        cls, keys: Mapping[str, pa.Array], lines: Array, numbers: Mapping[str, Array], compared: Iterable[str] = ()
+    ) -> "Tallies":
         figures: dict[str, Array | int] = {"rows": 1, "line": lines, "last_line": lines}
         for name, values in numbers.items():
             blank = np.isnan(values)
@@ -38,6 +42,7 @@ class Tallies:
             figures[f"sum:{name}"] = filled
             figures[f"count:{name}"] = (~blank).astype(np.int32) if has_blanks else 1
             figures[f"blank:{name}"] = np.where(blank, lines, NO_LINE) if has_blanks else NO_LINE
+        figures |= {f"varies:{name}": np.zeros(len(lines), np.int8) for name in compared}
         return cls(keys, figures)
 
     @classmethod
@@ -66,6 +71,9 @@ class Tallies:
             kind = name.partition(":")[0]
             if isinstance(values, int):
                 figures[name] = values if kind == "blank" else counts
+            elif kind == "varies":
+                differs = values | self._differs(name.partition(":")[2], codes, len(distinct))
+                figures[name] = (np.bincount(codes, differs) > 0).astype(np.int8)
             elif kind in EXTREMES:
                 extreme, start = EXTREMES[kind]
                 figures[name] = found = np.full(len(distinct), start)
@@ -74,6 +82,13 @@ class Tallies:
                 figures[name] = np.bincount(codes, values).astype(values.dtype, copy=False)
         firsts = np.searchsorted(self.figures["line"], figures["line"])
         return Tallies({name: column.take(firsts) for name, column in self.keys.items()}, figures)
+
+    def _differs(self, name: str, codes: Array, groups: int) -> Array:
+        """Return which tallies have another amount per row than some one tally with the same code has."""
+        per_row = self.figure(f"sum:{name}") / self.figure("rows")
+        example = np.empty(groups)
+        example[codes] = per_row
+        return np.abs(per_row - example[codes]) > SAME_AMOUNT * np.abs(per_row)
 
     def _codes(self) -> Array:
         """Return a small number for each tally, which is equal where the keys are."""

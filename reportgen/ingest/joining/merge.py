@@ -48,7 +48,7 @@ class Merged:
             self.columns[name] = sums + self.columns.get(name, 0)  # further sales add to the first source's
             if name in source.metrics:
                 if not self.calendar:  # a dated table's gaps are found day by day
-                    sums[places[tallies[f"blank:{name}"].to_numpy() != NO_LINE]] = np.nan
+                    self.columns[name][places[tallies[f"blank:{name}"].to_numpy() != NO_LINE]] = np.nan
             elif name not in config.controls:
                 self._blanks(source, tallies, places, name, config)
 

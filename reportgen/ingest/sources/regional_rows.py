@@ -52,7 +52,6 @@ def _repeated_sales(source: SourceRows, config: Config) -> Iterator[Problem]:
     if name not in source.headings or name in (*source.national, *config.confirmed) or "region" in tallies:
         return
     is_summed = source.spacing and (config.grain or config.sources)
-    # A long file's rows are merged into one tally a date, which is equal to itself whatever they held.
     can_tell = len(tallies) >= 2 * len(source.dates) or f"varies:{name}" in tallies
     if is_summed and can_tell and _is_repeated(tallies, name):
         yield _question("repeated_sales", source, [name], name)
@@ -89,7 +88,7 @@ def _question(code: str, source: SourceRows, repeated: list[str], label: str) ->
 
 def _is_repeated(tallies: pd.DataFrame, name: str) -> bool:
     """Return whether nearly every date has one amount in all its places, and not only in a geo test's few."""
-    if "region" not in tallies and f"varies:{name}" in tallies:  # a database says whether a tally's rows differ
+    if "region" not in tallies and f"varies:{name}" in tallies:  # such a tally was merged from many rows
         rows = tallies[is_counted(tallies)]
         if rows[f"varies:{name}"].groupby(_days(rows)).any().mean() > 1 - NEARLY_ALWAYS:
             return False

@@ -94,7 +94,7 @@ class LocalNoise:
             best = max(trials, key=log_likelihood)
 
         white = best.without_levels(best.whiten(residuals))
-        freedom = steps * (1 - best.loadings**2) * max(1 - used / (count * steps), 0.1)
+        degrees_of_freedom = steps * (1 - best.loadings**2) * max(1 - used / (count * steps), 0.1)
         squares = np.sum(white**2, axis=1) * best.spreads**2
-        common = np.exp(np.log(squares / freedom + LEAST_VARIANCE).mean())
-        return replace(best, spreads=np.sqrt((squares + SPREAD_WEIGHT * common) / (freedom + SPREAD_WEIGHT)))
+        common = np.exp(np.log(squares / degrees_of_freedom + LEAST_VARIANCE).mean())
+        return replace(best, spreads=np.sqrt((squares + SPREAD_WEIGHT * common) / (degrees_of_freedom + SPREAD_WEIGHT)))
