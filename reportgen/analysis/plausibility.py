@@ -56,7 +56,7 @@ def _regress(dataset: Dataset, series: Array, held_fixed: Array | None = None) -
     # By the Frisch-Waugh-Lovell theorem, the slopes are those between what the base leaves of each side.
     basis = np.linalg.qr(np.column_stack(base))[0]
     x, y = (values - basis @ (basis.T @ values) for values in (spend, series[rows]))
-    sizes = np.linalg.norm(spend, axis=0) + np.finfo(float).tiny
+    sizes = np.where(spend.any(axis=0), np.linalg.norm(spend, axis=0), 1)
     inverse = np.linalg.pinv((x / sizes).T @ (x / sizes), 1e-10, hermitian=True)
     slopes = inverse @ (x / sizes).T @ y
     squared_residuals = np.sum((y - x / sizes @ slopes) ** 2)

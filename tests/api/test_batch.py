@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import filelock
@@ -99,7 +100,10 @@ def test_a_groups_pdf_holds_only_its_own_rows_and_settings_and_verifies():
 def test_ctrl_c_stops_the_workers_and_leaves_only_whole_files():
     config = write("by.yaml", regions([f"r{number}" for number in range(80)])[1])
     command = [sys.executable, "-m", "reportgen", "build", config, "--out", "out", "--jobs", "2"]
-    with subprocess.Popen(command, start_new_session=True, stderr=subprocess.PIPE, text=True) as process:
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # tests in a background job would pass on its SIG_IGN
+    with subprocess.Popen(
+        command, start_new_session=True, preexec_fn=heed, stderr=subprocess.PIPE, text=True
+    ) as process:
         while process.poll() is None and not list(Path().glob("out/*/brief.pdf")):
             time.sleep(0.02)
         assert process.poll() is None  # not yet reaped, so its number cannot have passed to another group

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from pytest import approx  # noqa: PT013
 
@@ -146,6 +146,7 @@ def test_terms_drop_out_in_order_and_the_brief_says_so(rows, left_out):
 
 
 @settings(max_examples=25)
+@example(32, 4, None, 267349)  # one channel never spends
 @given(st.integers(3, 40), st.integers(1, 5), st.sampled_from([None, "D", "W-SUN", "MS"]), st.integers(0, 10**6))
 def test_any_small_table_gives_a_whole_brief(rows, channels, frequency, seed):
     rng = np.random.default_rng(seed)
