@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
+from hypothesis.internal.constants_ast import Constants
 
 import reportgen
 from helpers import QUARTERLY
@@ -16,6 +18,8 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+# Hypothesis also tries constants from whichever modules are loaded, so its examples would vary with the order of tests.
+providers._get_local_constants = Constants
 
 
 def pytest_addoption(parser):

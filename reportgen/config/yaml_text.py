@@ -166,5 +166,6 @@ def _flow(value: Any, quotes: str | None = None) -> str:
     text = io.StringIO()
     yaml.dump({"key": value}, text)
     first, *more = text.getvalue().splitlines()
-    # Only double quotes can hold a line break on one line.
-    return _flow(value, '"') if more else first.partition(": ")[2].removesuffix("}")
+    # Only double quotes can hold a line break on one line, and a bare ? or : after a bracket would mark a key or value.
+    needs_quotes = more or (not quotes and re.search(r"(\[|\{|, )[?:]", first))
+    return _flow(value, '"') if needs_quotes else first.partition(": ")[2].removesuffix("}")

@@ -122,7 +122,7 @@ def test_unstated_levels_stay_as_lately_and_flags_recur():
     st.sampled_from(
         [(500, "D", None), (500, "D", "week"), (120, "W-SUN", None), (40, "MS", None), (30, "W-MON", None)]
     ),
-    st.sampled_from([None, "2027", "2027-Q2", "2026-11", {"from": "2026-10-15", "to": "2027-03-03"}]),
+    st.sampled_from([None, "2027", "2027-Q2", "2026-11", {"from": "2026-10-15", "to": "2027-03-10"}]),
 )
 def test_the_calendar_adds_up_to_the_proposal(data, period):
     rows, frequency, grain = data
