@@ -129,7 +129,6 @@ def _base(figures: Figures, fmt: Formats) -> Iterator[Finding]:
 def _channels(figures: Figures, fmt: Formats) -> Iterator[Finding]:
     for label, channel in figures.channels.items():
         if (bend := channel.bend) and bend.found:
-            top = fmt.estimate(bend.top, "money")
             yield finding(
                 "bend",
                 "note",
@@ -137,7 +136,7 @@ def _channels(figures: Figures, fmt: Formats) -> Iterator[Finding]:
                 {"flattens": bend.flattens, "steepens": not bend.flattens},
                 above=fmt.estimate(bend.above, "money"),
                 excess=fmt.quantity(fmt.estimate(abs(bend.line_excess), "outcome")),
-                top=say("model_findings.phrase.sustained", amount=top) if figures.about.grain else top,
+                top=fmt.estimate(bend.top, "money"),
                 row=_row(figures),
             )
     if unclear := [label for label, channel in figures.channels.items() if channel.evidence == "unclear"]:

@@ -73,9 +73,10 @@ class RestatedRows:
             code, is_stale = "synced_again", rows["loaded"] < rows.groupby("key")["loaded"].transform("max") - ONE_LOAD
         elif self._order is not None:
             code, columns = "order_total_repeated", tuple(self._layout.required)
-            if not _agreeing(rows, "first", 0).any():  # each line may have a cost of its own beside the order's total
-                rows, columns = rows.assign(amount=rows["sales"]), self._sales
             is_stale = _agreeing(rows, "first", 0)
+            if not is_stale.any():  # each line may have a cost of its own beside the order's total
+                rows, columns = rows.assign(amount=rows["sales"]), self._sales
+                is_stale = _agreeing(rows, "first", 0)
         else:
             is_by_kind = any(is_a(heading, "conversion_kind") for heading in self._layout.headings)
             code = "cost_for_each_kind" if is_by_kind else "downloaded_again"
