@@ -96,7 +96,7 @@ def test_an_old_pdf_with_a_page_added_fails(file):
 
 
 def test_words_added_to_a_pdf_of_the_last_release_fail():
-    found = verify(with_text_added(STORED / "brief-0.3.0.pdf", 0, "Approved"), [])
+    found = verify(with_text_added(STORED / "brief-0.4.0.pdf", 0, "Approved"), [])
     assert values_of(found.differences, "page_changed", "added") == ["Approved"]
 
 
