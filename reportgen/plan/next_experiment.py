@@ -14,7 +14,6 @@ from reportgen.experiments.running import running_experiments
 from reportgen.formats import significant
 from reportgen.model.interface import Model
 from reportgen.model.intervals import interval_from_zero
-from reportgen.model.spec import MediaPrior
 from reportgen.plan.planner import Planner
 from reportgen.plan.response import Response
 
@@ -119,13 +118,13 @@ def _designs(planner: Planner, model: Model, channel: int, budget: float, is_bus
             spend,
             at_stake=returns.estimate * spend,
             at_stake_interval=(returns.interval[0] * spend, returns.interval[1] * spend),
-            narrows_by=max(_narrowing(returns, error, model.spec.media), 0),
+            narrows_by=max(_narrowing(returns, error, model.spec.media.transfer), 0),
             smallest_return=DETECTABLE * error / returns.counted_share,
             is_affordable=returns.estimate * spend <= most_at_stake,
         )
 
 
-def _narrowing(returns: PausedReturns, error: float, media: MediaPrior) -> float:
+def _narrowing(returns: PausedReturns, error: float, transfer: float) -> float:
     """Return the expected share by which the return's range narrows, by reweighting draws for simulated results."""
     order = np.argsort(returns.average)
     average = returns.average[order]
@@ -134,15 +133,10 @@ def _narrowing(returns: PausedReturns, error: float, media: MediaPrior) -> float
     if not width:
         return 0.0
     truths = np.quantile(measured, (np.arange(RESULTS_TRIED) + 0.5) / RESULTS_TRIED)
-    variances = error**2 + (media.transfer * truths) ** 2
+    variances = error**2 + (transfer * truths) ** 2
     results = truths + np.sqrt(variances) * np.random.default_rng(0).normal(size=RESULTS_TRIED)
     weights = softmax(-((measured - results[:, None]) ** 2) / (2 * variances[:, None]), axis=1)
-    left = min(_hdi_widths(average, weights).mean() / width, 1) ** 2
-    # The error for a wrong shape is added again after an experiment, so its share of the variance stays.
-    # The rest shrinks as a normal prior would, under an observation that leaves the share `left` of the whole.
-    lasting = min(np.mean(average**2) / average.var() * -np.expm1(-(media.shape_error**2)), 1)
-    rest = (1 - lasting) * left / (1 - lasting * (1 - left) + FINEST_ERROR)
-    return float(1 - np.sqrt(lasting + rest))
+    return float(1 - _hdi_widths(average, weights).mean() / width)
 
 
 def _hdi_widths(ordered: Array, weights: Array) -> Array:

@@ -37,6 +37,27 @@ def test_the_regions_show_effects_that_their_total_cannot():
     assert sum(region["outcome"] for region in pooled["regions"].values()) == approx(pooled["period"]["outcome"])
 
 
+@pytest.mark.parametrize(
+    ("tested_share", "margin", "is_narrowed"), [(1, 0.05, True), (1, 5, False), (0.1, 0.05, False)]
+)
+def test_only_a_precise_test_of_all_the_spend_narrows_the_allowance_for_a_wrong_curve(
+    tested_share, margin, is_narrowed
+):
+    business = regional_business()
+    spend = business.spend["tv"]
+    lost = business.sales_from("tv") - business.sales_from("tv", spend * (1 - tested_share))
+    lift = lost[:, -13:].sum()
+    test = {"channel": "tv", "from": "2026-07-06", "to": "2026-10-04", "spend": tested_share * spend[:, -13:].sum()}
+    figures = figures_of(
+        business, experiments=[test | {"lift": lift, "range": [lift * (1 - margin), lift * (1 + margin)]}]
+    )
+    tv = figures["channels"]["tv"]
+    assert holds_truth(figures, business, "tv")
+    # A range spans 3.92 errors. The allowance is 20%, and a test adds 10% to its own error for other dates.
+    error = np.ptp(tv["return_interval"]) / tv["return"] / 3.92
+    assert error == approx(0.1, abs=0.015) if is_narrowed else error > 0.19
+
+
 def test_spend_that_is_shared_out_by_size_gives_the_national_result():
     business = regional_business(split="even")
     pooled, national = figures_of(business), summed(business)

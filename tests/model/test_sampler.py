@@ -76,10 +76,29 @@ def test_draws_match_it_with_a_joint_lift_and_an_expectation():
     returns, posterior = exact(columns, outcome, prior, expected=(0.3, 0.2 / stats.norm.ppf(0.95)))
     first, second = response[..., None] * returns
     posterior *= stats.norm.pdf(lift, first[:, None, :, None] + second[:, None], error)
-    tests = LiftLikelihood(response[None] / error, np.array([lift / error]))
+    tests = LiftLikelihood(response[None] / error, np.array([lift / error]), np.zeros((1, 2)), np.zeros((1, 2)))
     observed = replace(likelihood(columns, outcome), lifts=tests)
     drawn = sample(observed, prior.expecting({1: np.array([0.1, 0.5])}), LONG, seed=0)
     assert_alike(drawn, returns, posterior / posterior.sum())
+
+
+@pytest.mark.parametrize("depth", [1, 0.5])
+def test_a_lift_informs_the_error_for_a_wrong_curve_as_the_exact_posterior_has_it(depth):
+    """The rows put two returns near 1, each with an error of 20%, and a joint experiment finds that they sum to 2.4."""
+    rng, error = np.random.default_rng(0), 0.25
+    returns, errors = rng.normal(1, 0.1, (20_000, 2)), rng.normal(0, 0.2, (20_000, 2))
+    exact_weights = stats.norm.pdf(2.4, np.sum(returns * np.exp(depth * errors), axis=1), error)
+    truths = (returns * np.exp(errors))[:, 0]
+    mean = np.average(truths, weights=exact_weights)
+    spread = np.average((truths - mean) ** 2, weights=exact_weights) ** 0.5
+
+    ones = np.ones((1, 2))
+    lifts = LiftLikelihood(ones[..., None] / error, np.array([2.4 / error]), depth * ones, 1.2 * ones / error)
+    alone = lifts.with_errors_integrated_out(0.2)
+    weights = stats.norm.pdf(alone.lifts[0] - returns @ alone.responses[0, :, 0])
+    drawn = returns[rng.choice(len(returns), 4000, p=weights / weights.sum())]
+    corrected = (drawn * np.exp(lifts.draw_errors(drawn, np.zeros(drawn.shape, int), 0.2, rng)))[:, 0]
+    assert (corrected.mean(), corrected.std()) == approx((mean, spread), abs=0.015)
 
 
 def assert_alike(drawn, returns, posterior):

@@ -1,11 +1,14 @@
 """Experiments as observations in the model's likelihood.
 
-    lift ~ N(sum over effects of return × response[shape], standard error² + (transfer × lift)²)
+    lift ~ N(sum over effects of return × response[shape] × exp(depth × error), standard error² + (transfer × lift)²)
 
-A response is the lift that the tested spend would give at a return of 1.
+A response is the lift that the tested spend would give at a return of 1. The error is the allowance for a wrong curve,
+which past spend cannot narrow, as it lies mostly where spend was never low. An experiment measures it in proportion to
+its depth, which is 1 if it compares some spend with none, and near 0 for a small change. The sampler draws the returns
+with the errors integrated out, and the errors are then drawn given the returns.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +17,9 @@ from reportgen.arrays import Array
 from reportgen.dataset.experiment import Experiment, LiftObservation
 from reportgen.model.engine.media import MediaTransform
 
+ERROR_GRID = np.linspace(-5, 5, 101)  # in standard deviations
+ERROR_SWEEPS = 5  # a joint experiment ties the errors of its channels, so each is drawn several times
+
 
 @dataclass(frozen=True)
 class LiftLikelihood:
@@ -21,6 +27,8 @@ class LiftLikelihood:
 
     responses: Array  # experiment by effect by shape
     lifts: Array  # by experiment
+    depths: Array  # experiment by effect
+    parts: Array  # experiment by effect: what each effect seems to add to the lift, judged by the experiments alone
 
     @classmethod
     def of(
@@ -35,10 +43,36 @@ class LiftLikelihood:
         lifts = np.array([seen.lift.estimate for seen in observations])
         variances = np.array([seen.lift.standard_error for seen in observations]) ** 2 + (transfer * lifts) ** 2
         typical = responses @ transforms[0].shapes.prior
+        parts = np.zeros(typical.shape)
         for tested in np.unique(typical != 0, axis=0):
             alike = ((typical != 0) == tested).all(axis=1)
             variances[alike] += _heterogeneity(lifts[alike], variances[alike], typical[alike].sum(axis=1))
-        return cls(responses / np.sqrt(variances)[:, None, None], lifts / np.sqrt(variances))
+            parts[alike] = typical[alike] * max(_pooled(lifts[alike], variances[alike], typical[alike].sum(axis=1)), 0)
+        depths = np.array([[_depth(tested, each) for each in transforms] for tested in experiments])
+        errors = np.sqrt(variances)
+        return cls(responses / errors[:, None, None], lifts / errors, depths, parts / errors[:, None])
+
+    def with_errors_integrated_out(self, spread: float) -> "LiftLikelihood":
+        """Return the likelihood of the returns alone, to first order in errors that have this standard deviation."""
+        loadings = spread * self.depths * self.parts
+        whitener = np.linalg.inv(np.linalg.cholesky(np.eye(len(loadings)) + loadings @ loadings.T))
+        return replace(self, responses=np.tensordot(whitener, self.responses, 1), lifts=whitener @ self.lifts)
+
+    def draw_errors(self, returns: Array, shapes: Array, spread: float, rng: np.random.Generator) -> Array:
+        """Return a draw of the errors for each draw of the returns and shapes, by Gibbs sampling on a grid.
+
+        All three arrays are (draw, effect). An effect that no experiment measured is left at zero.
+        """
+        uncorrected = self._under(shapes) * returns  # (experiment, draw, effect)
+        errors, grid = np.zeros(returns.shape), spread * ERROR_GRID
+        is_joint = np.count_nonzero(self.depths, axis=1).max() > 1
+        for effect in np.tile(np.flatnonzero(self.depths.any(axis=0)), ERROR_SWEEPS if is_joint else 1):
+            others = np.delete(uncorrected * np.exp(self.depths[:, None] * errors), effect, axis=2).sum(axis=2)
+            own = uncorrected[..., effect, None] * np.exp(self.depths[:, effect, None, None] * grid)
+            misses = (self.lifts[:, None] - others)[..., None] - own  # (experiment, draw, grid point)
+            log_density = -(np.sum(misses**2, axis=0) + ERROR_GRID**2) / 2
+            errors[:, effect] = grid[np.argmax(log_density + rng.gumbel(size=log_density.shape), axis=1)]
+        return errors
 
     @cached_property
     def precision(self) -> Array:
@@ -63,6 +97,11 @@ class LiftLikelihood:
         return self.responses[:, np.arange(shapes.shape[1]), shapes]
 
 
+def _pooled(lifts: Array, variances: Array, responses: Array) -> float:
+    """Return the one return that best fits these lifts, by weighted least squares."""
+    return float(np.sum(responses * lifts / variances) / (np.sum(responses**2 / variances) or np.inf))
+
+
 def _heterogeneity(lifts: Array, variances: Array, responses: Array) -> Array:
     """Return the variance to add to each lift, if experiments on the same channels disagree beyond their errors.
 
@@ -71,9 +110,14 @@ def _heterogeneity(lifts: Array, variances: Array, responses: Array) -> Array:
     weights = responses**2 / variances
     if np.count_nonzero(weights) < 2:
         return np.zeros(len(lifts))
-    pooled = np.sum(responses * lifts / variances) / weights.sum()
-    excess = np.sum((lifts - pooled * responses) ** 2 / variances) - (len(lifts) - 1)
+    excess = np.sum((lifts - _pooled(lifts, variances, responses) * responses) ** 2 / variances) - (len(lifts) - 1)
     return responses**2 * max(excess, 0) / (weights.sum() - weights @ weights / weights.sum())
+
+
+def _depth(experiment: Experiment, transform: MediaTransform) -> float:
+    """Return the share by which the lower of the two exposures that the experiment compares is below the higher."""
+    lower, higher = sorted(path[experiment.rows].sum() for path in transform.experiment_paths(experiment))
+    return float(1 - lower / higher) if higher else 0.0
 
 
 def response_to(experiment: Experiment, transform: MediaTransform) -> Array:

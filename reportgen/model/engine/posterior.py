@@ -1,5 +1,7 @@
 """From the sampler's draws to each channel's effect."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from reportgen.arrays import Array
@@ -8,8 +10,8 @@ from reportgen.model.engine.effect import NationalEffect
 from reportgen.model.engine.likelihood import Likelihood
 from reportgen.model.engine.media import MediaTransform
 from reportgen.model.engine.prior import Prior
-from reportgen.model.engine.sampler import Posterior, sample
-from reportgen.model.spec import MediaPrior, ModelSpec
+from reportgen.model.engine.sampler import sample
+from reportgen.model.spec import ModelSpec
 from reportgen.schema.model import Sampling
 
 ACTIVE = 0.3  # a channel is active in a window that has this share of its average exposure
@@ -28,11 +30,24 @@ def sample_effects(
     spec: ModelSpec,
     rng: np.random.Generator,
 ) -> tuple[tuple[NationalEffect, ...], Sampling]:
-    """Run the sampler, and return each transform's effect with a record of how well the chains agreed."""
+    """Run the sampler, and return each transform's effect with a record of how well the chains agreed.
+
+    Ranges come from widened returns. Each gets a relative error, because no candidate is the true shape, and a draw of
+    exactly zero becomes a return that is too small for the data to detect. Where an experiment has measured that error,
+    it corrects the estimate too.
+    """
+    lifts, spread = likelihood.lifts, spec.media.shape_error
+    if lifts:
+        likelihood = replace(likelihood, lifts=lifts.with_errors_integrated_out(spread))
     posterior = sample(likelihood, prior, spec.effort, spec.seed)
+    returns = posterior.returns
+    undetectable = np.abs(rng.normal(size=returns.shape)) * posterior.negligible
+    factors = rng.lognormal(0, spread, returns.shape)
+    if lifts:
+        returns = returns * np.exp(lifts.draw_errors(returns, posterior.shapes, spread, rng))
+        factors[:, lifts.depths.any(axis=0)] = 1
     unit = unit_return(dataset, transforms)
-    returns = posterior.returns * unit
-    widened = _widened(posterior, spec.media, rng) * unit
+    returns, widened = returns * unit, np.where(returns > 0, returns * factors, undetectable) * unit
     effects = tuple(
         _effect(transform, dataset.reported, posterior.shapes[:, at], returns[:, at], widened[:, at])
         for at, transform in enumerate(transforms)
@@ -40,17 +55,6 @@ def sample_effects(
     return effects, Sampling(
         spec.effort.chains, len(returns), posterior.r_hat, posterior.r_hat <= spec.effort.most_r_hat
     )
-
-
-def _widened(posterior: Posterior, media: MediaPrior, rng: np.random.Generator) -> Array:
-    """Return the (draw, channel) returns that ranges are taken from.
-
-    Each gets a relative error, because no candidate is the true shape. A draw of exactly zero becomes a return that
-    is too small for the data to detect.
-    """
-    size = posterior.returns.shape
-    undetectable = np.abs(rng.normal(size=size)) * posterior.negligible
-    return np.where(posterior.returns > 0, posterior.returns * rng.lognormal(0, media.shape_error, size), undetectable)
 
 
 def _effect(transform: MediaTransform, window: Window, shapes: Array, returns: Array, widened: Array) -> NationalEffect:
