@@ -10,12 +10,10 @@ from reportgen.periods import DAY, Period
 from reportgen.plan.approved import ApprovedPeriod
 from reportgen.plan.calendar import to_the_cent
 from reportgen.plan.landing import forecast_rest
-from reportgen.plan.schedule import Due, Schedule, schedule_for
+from reportgen.plan.schedule import WEEK, Due, Schedule, schedule_for
 from reportgen.schema.budget import OutcomePace, Pacing, SpendPace
 from reportgen.schema.over_time import Published
 from reportgen.schema.plan import Slot
-
-WEEK = 7
 
 
 def pacing(model: Model, rest: Period, approved: ApprovedPeriod, published: Published | None) -> Pacing:
@@ -43,8 +41,9 @@ def _spend_pace(spent: float, due: Due | None, through: date, end: date) -> Spen
         return SpendPace(spent)
     days_left, left = (end - through).days, due.whole - spent
     to_spend = max(left, 0.0)
-    offsets = np.arange(0, days_left, WEEK)
-    by_week = to_the_cent(to_spend * np.minimum(days_left - offsets, WEEK) / days_left, to_spend)
+    # What is left keeps the schedule's own timing or, if no more was due, is spread evenly.
+    timing = due.weeks if due.weeks.sum() > 0 else np.minimum(np.arange(days_left, 0, -WEEK), WEEK)
+    by_week = to_the_cent(to_spend * timing / timing.sum(), to_spend)
     return SpendPace(
         spent=spent,
         planned=due.so_far,

@@ -15,7 +15,7 @@ from reportgen.figures.region_figures import regional_plan
 from reportgen.figures.scenarios import result, scenarios
 from reportgen.periods import DAY, Period
 from reportgen.plan.approved import ApprovedPeriod, check_unit
-from reportgen.plan.calendar import by_period, by_slot, to_the_cent
+from reportgen.plan.calendar import to_the_cent
 from reportgen.plan.goal import choose_total, smaller_earns_more, supported_best
 from reportgen.plan.next_experiment import choose_experiment
 from reportgen.plan.outlook import PlannedPeriod
@@ -42,7 +42,7 @@ class Planned:
 
 
 def planned(analysis: Analysis, settings: Settings, approvals: Approvals, marketing_helps: bool) -> Planned:
-    planner, config = Planner(analysis, settings), settings.config
+    planner, config = Planner(analysis, settings, approvals), settings.config
     outlook = planner.outlook
     approved = ApprovedPeriod.of(approvals, outlook.period)
     check_unit(approved, outlook.period, planner.usual_total, settings)
@@ -89,15 +89,15 @@ def _dated(plan: Plan, coming: PlannedPeriod, amounts: Array, settings: Settings
     """Return the plan with its dates, its calendar and what it takes as known of the period."""
     model = coming.model
     labels = model.dataset.labels
-    by_row = coming.flighting[: len(coming.rows)] * coming.shares[:, None] * amounts
+    calendar, by_date = coming.calendar, coming.timing(amounts) * amounts
     fiscal_start = settings.config.fiscal_year_start
-    slots = by_slot(coming, by_row)
+    slots = calendar.by_slot(by_date)
     weekly = _by_channel(slots, labels, amounts)
 
     def phased(label_of: Callable[[date], str]) -> tuple[Quarter, ...]:
         if (coming.end - coming.start).days <= LONGEST_QUARTER_DAYS:
             return ()
-        periods = by_period(coming, by_row, label_of)
+        periods = calendar.summed(by_date, label_of)
         parts = _by_channel(periods, labels, amounts)
         return tuple(Quarter(name, {label: parts[label][at] for label in labels}) for at, name in enumerate(periods))
 
@@ -118,6 +118,7 @@ def _dated(plan: Plan, coming: PlannedPeriod, amounts: Array, settings: Settings
             if event.name not in measured and event.touches(coming.start, coming.end)
         ),
         calendar={label: tuple(map(Slot, slots, weekly[label])) for label in labels},
+        follows_budget=calendar.follows_budget,
         quarters=phased(lambda day: Period.quarter_of(day, fiscal_start).label),
         months=phased(lambda day: f"{day:%Y-%m}"),
     )
@@ -141,6 +142,7 @@ def _forecast(coming: PlannedPeriod, amounts: Array) -> Forecast:
     by_row = coming.by_row(amounts)
     if by_row.min() < 0 <= interval[0]:  # no row of an outcome that cannot be negative
         by_row = np.maximum(by_row, 0) * outcome / (np.maximum(by_row, 0).sum() or 1)
+    slots = coming.calendar.by_slot(coming.calendar.by_date(by_row))
     return Forecast(
         label=coming.period.label if coming.period.months else None,
         start=coming.start,
@@ -149,7 +151,7 @@ def _forecast(coming: PlannedPeriod, amounts: Array) -> Forecast:
         spend=float(amounts.sum()),
         outcome=outcome,
         interval=interval,
-        by_row=tuple(Slot(start, float(amount)) for start, amount in by_slot(coming, by_row).items()),
+        by_row=tuple(Slot(start, float(amount)) for start, amount in slots.items()),
         spends=dict(zip(labels, amounts.tolist(), strict=True)),
         curves=curves,
     )

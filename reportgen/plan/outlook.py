@@ -14,9 +14,12 @@ from reportgen.arrays import Array, Interval
 from reportgen.dataset.axes import ChannelGroup
 from reportgen.model.interface import MediaEffect, Model, Prediction
 from reportgen.periods import Period
+from reportgen.plan.approved import ApprovedPeriod
+from reportgen.plan.calendar import SpendCalendar
 from reportgen.plan.response import WITHIN_PERIOD, Response
 from reportgen.plan.usual import usual_spend
 
+NOT_APPROVED = ApprovedPeriod([], [])
 USUAL_DIGITS = 3  # it is an estimate, and a request for $864,086 would claim otherwise
 
 
@@ -65,11 +68,15 @@ class Repeat:
 class PlannedPeriod:
     """This outlook is a dated period still to come, with its holidays, events and what is known of its controls."""
 
-    def __init__(self, model: Model, period: Period, controls: Mapping[str, float | str]) -> None:
+    def __init__(
+        self, model: Model, period: Period, controls: Mapping[str, float | str], approved: ApprovedPeriod = NOT_APPROVED
+    ) -> None:
         dataset = model.dataset
         self.model = model
         self.period = period
         self._controls = controls
+        self._approved = approved
+        self.calendar = SpendCalendar(dataset, period, approved)
         self.rows, self.shares, self.start, self.end = dataset.span(period)
         lags = max((effect.lags for effect in model.effects), default=1)
         self._reach = np.arange(self.rows[0], self.rows[-1] + lags)  # as far as its spend carries over
@@ -94,10 +101,25 @@ class PlannedPeriod:
         return np.where(is_plain, np.maximum(dataset.usual_reported_cost, 0) * repeats, amounts)
 
     @cached_property
-    def flighting(self) -> Array:
-        """Return the flighting, as (rows, channels): how an amount of 1 is spread. With no usual spend it is even."""
+    def _usual_flighting(self) -> Array:
         usual = np.where(self._inside @ self._usual_by_row > 0, self._usual_by_row, 1.0)
         return usual / (self._inside @ usual)
+
+    @cached_property
+    def flighting(self) -> Array:
+        """Return the flighting, as (rows, channels): how an amount of 1 is spread. With no usual spend it is even.
+
+        It follows the months of an approved budget, so that the gains and the forecast are those of the calendar.
+        """
+        if not self.calendar.follows_budget:
+            return self._usual_flighting
+        labels = self.model.dataset.labels
+        amounts = np.array([self._approved.channels.get(*pair) for pair in zip(labels, self.usual, strict=True)])
+        return np.vstack([self.calendar.rates_of(self.timing(amounts)), self._usual_flighting[len(self.rows) :]])
+
+    def timing(self, amounts: Array) -> Array:
+        """Return the share of each of these amounts that falls on each of the calendar's dates, as (date, channel)."""
+        return self.calendar.timing(self._usual_flighting[: len(self.rows)], amounts)
 
     @cached_property
     def delivery(self) -> Array:

@@ -6,8 +6,10 @@ from reportgen.config.load import Settings
 from reportgen.config.names import fold
 from reportgen.model.interface import Model
 from reportgen.periods import Period
+from reportgen.plan.approved import ApprovedPeriod
 from reportgen.plan.outlook import Outlook, PlannedPeriod, Repeat
 from reportgen.problems import ConfigError, Place, Problem, suggest
+from reportgen.schema.budget import Approvals
 
 MOST_DAYS = 371  # 53 weeks
 MOST_DAYS_AHEAD = 731
@@ -16,13 +18,13 @@ FAR_RANGES = 2
 FAR_TIMES = 2
 
 
-def outlook_for(analysis: Analysis, settings: Settings) -> Outlook:
+def outlook_for(analysis: Analysis, settings: Settings, approvals: Approvals) -> Outlook:
     model = analysis.model
     period = _planned_period(model, settings)
     if not period:
         return analysis.kept("outlook", lambda: Repeat(model))
-    controls = stated_controls(model, settings)
-    return analysis.kept("outlook", lambda: PlannedPeriod(model, period, controls), (period, controls))
+    inputs = period, stated_controls(model, settings), ApprovedPeriod.of(approvals, period)
+    return analysis.kept("outlook", lambda: PlannedPeriod(model, *inputs), inputs)
 
 
 def _planned_period(model: Model, settings: Settings) -> Period | None:

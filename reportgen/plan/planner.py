@@ -18,6 +18,7 @@ from reportgen.plan.budget_lines import Amounts, BudgetLine, shortfall, total_of
 from reportgen.plan.period import outlook_for
 from reportgen.plan.response import WITH_CARRY_OVER
 from reportgen.problems import ConfigError, Problem
+from reportgen.schema.budget import Approvals
 
 TELLS_APART = 0.85  # money moves only if one line's marginal return is this likely to beat another's
 TELLS_APART_ALONE = 0.95  # the bar is higher if one clear channel is the only evidence, since that may be chance
@@ -55,13 +56,13 @@ class Split:
 class Planner:
     """This class finds and prices splits. A total includes what is set aside, and a budget is what the lines share."""
 
-    def __init__(self, analysis: Analysis, settings: Settings) -> None:
+    def __init__(self, analysis: Analysis, settings: Settings, approvals: Approvals) -> None:
         plan = settings.config.plan
         self.settings = settings
         self.evidence = analysis.evidence
         self.has_converged = not analysis.model.sampling or analysis.model.sampling.converged
         self.has_evidence = self.evidence.whole_is_clear and self.has_converged  # that marketing as a whole works
-        self.outlook = outlook_for(analysis, settings)
+        self.outlook = outlook_for(analysis, settings, approvals)
         self.lines = {
             label: BudgetLine(
                 name=label,

@@ -33,7 +33,7 @@ class MonotoneCurve:
 
 @dataclass(frozen=True)
 class Response:
-    """This class holds one channel's response. An amount follows the usual flighting, and other dates stay as usual.
+    """This class holds one channel's response. An amount follows the plan's flighting, and other dates stay as usual.
 
     A shape is one of the model's candidates for carry-over and saturation. Results by shape are for a return of 1,
     and `effect.estimate` or `effect.draws` turns them into outcomes.

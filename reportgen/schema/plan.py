@@ -103,6 +103,7 @@ class Plan(Result):
     set_aside: dict[str, float] = field(default_factory=dict)  # in `total`, but in no channel and not `unspent`
     controls: dict[str, float | str] = field(default_factory=dict)  # those that the team stated for the period
     calendar: dict[str, tuple[Slot, ...]] = field(default_factory=dict)  # by channel; it adds up to `proposed`
+    follows_budget: bool = False  # the calendar follows the approved budget's months or quarters, not the usual timing
     quarters: tuple[Quarter, ...] = ()  # for a plan of more than one
     months: tuple[Quarter, ...] = ()  # likewise, labelled as 2027-01
     goal: Literal["sales", "profit"] = "sales"

@@ -50,7 +50,10 @@ def test_spend_is_due_by_the_budgets_own_months(progress):
     )
     assert (tv["planned"], tv["spent"], tv["left"]) == approx((31_000 + 4 * 2000, spent, 100_000 - spent))
     assert sum(week["amount"] for week in tv["weeks"]) == approx(tv["left"])
-    assert tv["weeks"][0] == {"start": "2026-11-05", "amount": approx(7 * tv["left"] / 57, abs=0.1)}
+    assert tv["weeks"][0] == {
+        "start": "2026-11-05",
+        "amount": approx(7 * 2000 / (26 * 2000 + 9000) * tv["left"], abs=0.1),
+    }
     assert brief["budget"]["spend"]["variance"] is None
 
 

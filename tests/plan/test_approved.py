@@ -161,6 +161,48 @@ def test_the_budget_is_set_against_what_happened_and_is_the_plans_total():
     assert build(table, approved_budget=budget, plan={"total": 20_000}, **config)["plan"]["total"] == 20_000
 
 
+def by_month(slots):
+    return pd.DataFrame(slots).groupby(lambda at: slots[at]["start"][:7]).amount.sum().tolist()
+
+
+def test_the_calendar_and_the_forecast_follow_the_budgets_months():
+    table, config = market()
+    brief = build(table, **config, approved_budget=months(4000, 20_000, 0, first=10))
+    plan = brief["plan"]
+    tv, radio = (by_month(plan["calendar"][name]) for name in ("tv", "radio"))
+    assert plan["follows_budget"]
+    assert plan["channels"]["radio"]["proposed"] > plan["channels"]["tv"]["proposed"]
+    assert [a + b for a, b in zip(tv, radio, strict=True)] == approx([4000, 20_000, 0], abs=0.1)
+    # The months have 4, 5 and 4 weeks at 20,000 each, and radio returns 3.
+    bought = [weeks * 20_000 + a + 3 * b for weeks, a, b in zip((4, 5, 4), tv, radio, strict=True)]
+    assert by_month(brief["forecast"]["by_row"]) == approx(bought, rel=0.04)
+
+
+def test_a_channel_planned_at_its_approved_amount_keeps_its_own_months_to_the_day():
+    table, config = market(420, ("tv", "radio", "web", "print"), frequency="D")
+    spends = [{"tv": 0, "radio": 30_000, "web": 10_000}, {"tv": 9000, "radio": 20_000, "web": 60_000}] * 3
+    budget = {
+        str(month): {"spend": spend}
+        for month, spend in zip(pd.period_range("2026-10", "2027-03", freq="M"), spends, strict=True)
+    }
+    asked = {
+        "period": {"from": "2026-10-01", "to": "2027-03-31"},
+        "limits": {"tv": {"min": 27_000, "max": 27_000}, "print": {"max": 0}},
+    }
+    plan = build(table, **config, grain="week", approved_budget=budget, plan=asked)["plan"]
+    planned = pd.DataFrame([month["amounts"] for month in plan["months"]])
+    assert planned.tv.tolist() == approx([0, 9000] * 3, abs=0.05)
+    others = planned.radio + planned.web
+    assert (others / others.sum()).tolist() == approx([40 / 360, 80 / 360] * 3)
+
+
+def test_a_month_with_no_usual_spend_still_gets_its_budget():
+    table, config = market(160)
+    table.loc[table.day.dt.month.isin([11, 12]) | (table.day.dt.day_of_year < 7), ["tv", "radio"]] = 0
+    plan = build(table, **config, approved_budget=months(3000, 2000, 5000, first=10))["plan"]
+    assert by_month([*plan["calendar"]["tv"], *plan["calendar"]["radio"]]) == approx([3000, 2000, 5000], abs=0.1)
+
+
 def test_a_budget_says_nothing_of_a_channel_that_it_omits():
     table, config = market(30)
     brief = build(table, approved_budget={name: {"spend": {"tv": 10_000}} for name in ("2026-Q3", "2026-Q4")}, **config)
