@@ -34,5 +34,8 @@ def kernels_for(candidates: tuple[Kernel, ...], longest_days: int, days_per_row:
 
 def adstock(exposure: Array, kernels: Array, rows: Array) -> Array:
     """Return the exposure still at work, as (..., kernel, row). `exposure` starts `lags - 1` rows before row 0."""
-    lagged = sliding_window_view(exposure, kernels.shape[1], axis=-1)[..., rows, :]
-    return np.maximum(np.ascontiguousarray(kernels[:, ::-1]) @ lagged.swapaxes(-1, -2), 0)
+    oldest_first = np.ascontiguousarray(kernels[:, ::-1])
+    windows = sliding_window_view(exposure.reshape(-1, exposure.shape[-1]), kernels.shape[1], axis=1)
+    # One series at a time, the copy of its windows stays in the processor's cache.
+    stocks = np.array([oldest_first @ each[rows].T for each in windows])
+    return np.maximum(stocks, 0).reshape(*exposure.shape[:-1], len(kernels), len(rows))

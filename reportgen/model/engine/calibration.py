@@ -79,13 +79,14 @@ class LiftLikelihood:
         """Return what the lifts add to the precision of each return given the others, by effect and shape."""
         return np.sum(self.responses**2, axis=0)
 
-    def cross_given(self, effect: int, returns: Array, shapes: Array) -> Array:
-        """Return one effect's responses times the lifts that the other effects leave unexplained, by chain and shape.
+    def cross_given(self, effect: int, candidates: Array, returns: Array, shapes: Array) -> Array:
+        """Return an effect's responses times the lifts that the others leave unexplained, by chain and candidate.
 
         `returns` and `shapes` are chain by effect, and this effect's return must be zero in them.
         """
         unexplained = self.lifts - np.sum(self._under(shapes) * returns, axis=2).T
-        return unexplained @ self.responses[:, effect]
+        responses = self.responses[:, effect].take(np.atleast_2d(candidates), axis=1)
+        return np.sum(unexplained.T[..., None] * responses, axis=0)
 
     def normal_equations(self, shapes: Array) -> tuple[Array, Array]:
         """Return X'X (chain by effect by effect) and X'y (chain by effect), where X holds each chain's responses."""

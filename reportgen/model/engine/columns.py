@@ -1,5 +1,6 @@
 """One channel's column under every shape, and its totals as the budget moves."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -49,6 +50,17 @@ class MediaColumns:
         """Return each column's inner product with each series: (series, row) gives (shape, series)."""
         by_gain = self.responses @ (self.gains[:, None, :] * series).transpose(0, 2, 1)
         return (by_gain * self.scales[..., None]).reshape(-1, len(series))
+
+
+@dataclass(frozen=True)
+class SuppliedColumns(MediaColumns):
+    """These columns get their responses from a function, such as one that looks them up or sums them over regions."""
+
+    supply: Callable[[], Array]
+
+    @cached_property
+    def responses(self) -> Array:
+        return self.supply()
 
 
 class BudgetTotals:

@@ -85,13 +85,16 @@ def _fit_bayesian(
     dataset, rng = baseline.dataset, np.random.default_rng(spec.seed)
     is_observable = np.array([group not in experiment_only for group in groups])
     conditions = _conditions(baseline.growth, spec.media)
-    transforms = _transforms(dataset, groups, conditions, spec.media, make)
+    shapes = _shapes(dataset, conditions, spec.media)
+    transforms = [make(dataset, group, shapes, conditions) for group in groups]
     unit = unit_return(dataset, transforms)
     rough = MediaDesign.of(transforms, dataset.fitted, unit, DIRECTIONS, rng)
     level = min(_prior(dataset, transforms, spec).level, spec.returns.most_assumed_share)
     hyperparameters = learn(baseline, _normal_approximation(rough, transforms, is_observable, level), spec.baseline)
 
-    transforms = _transforms(dataset, groups, replace(conditions, demand=hyperparameters.demand), spec.media, make)
+    conditions = replace(conditions, demand=hyperparameters.demand)
+    shapes = _shapes(dataset, conditions, spec.media)
+    transforms = [transform.with_gains(shapes, conditions) for transform in transforms]
     design = MediaDesign.of(transforms, dataset.fitted, unit, DIRECTIONS, rng)
     design.bases[~is_observable] = 0
     prior = _prior(dataset, transforms, spec)
@@ -111,11 +114,8 @@ def _conditions(growth: Growth, media: MediaPrior) -> Conditions:
     return Conditions(lambda rows: growth.trend(rows) ** power, growth.marked_weekdays)
 
 
-def _transforms(
-    dataset: Dataset, groups: Groups, conditions: Conditions, media: MediaPrior, make: TransformMaker
-) -> list[MediaTransform]:
-    shapes = Shapes.for_dataset(dataset, media, bool(conditions.demand), conditions.weekdays is not None)
-    return [make(dataset, group, shapes, conditions) for group in groups]
+def _shapes(dataset: Dataset, conditions: Conditions, media: MediaPrior) -> Shapes:
+    return Shapes.for_dataset(dataset, media, bool(conditions.demand), conditions.weekdays is not None)
 
 
 def _prior(dataset: Dataset, transforms: list[MediaTransform], spec: ModelSpec) -> Prior:

@@ -8,7 +8,10 @@ A shape's scale makes it sum to the channel's cost over the fitted rows, so that
 """
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -17,7 +20,7 @@ from reportgen.dataset.axes import ChannelGroup
 from reportgen.dataset.dataset import Dataset
 from reportgen.dataset.experiment import Experiment
 from reportgen.model.engine.adstock import adstock
-from reportgen.model.engine.columns import BudgetTotals, MediaColumns
+from reportgen.model.engine.columns import BudgetTotals, MediaColumns, SuppliedColumns
 from reportgen.model.engine.shapes import Shapes
 
 LEAST_REACH = 1e-3
@@ -47,9 +50,29 @@ class MediaTransform:
         spent = np.maximum(self.exposure[fitted], 0)
         self.cost = float(spent.sum())
         self.typical = float((spent / self.size(fitted))[spent > 0].mean())
-        self._scales = np.ones((len(shapes.gains), len(shapes.prior) // len(shapes.gains)))
-        sums = self.columns(fitted).products(np.ones((1, len(fitted))))
-        self._scales = self.cost / np.maximum(sums.reshape(self._scales.shape), 1e-9)
+
+    def with_gains(self, shapes: Shapes, conditions: Conditions) -> Self:
+        """Return the transform under shapes and conditions that differ only in their gains, so the responses hold."""
+        changed = copy(self)
+        changed.shapes, changed._conditions = shapes, conditions
+        changed._past_responses = self._past_responses
+        changed._scales = changed._scales_to_cost()
+        return changed
+
+    @cached_property
+    def _past_responses(self) -> Array:
+        """Return the responses to the real exposure as (response, row), over all the dataset's rows."""
+        return self._whole_market(self.dataset.rows, None, scales=np.ones(1)).responses
+
+    @cached_property
+    def _scales(self) -> Array:
+        return self._scales_to_cost()
+
+    def _scales_to_cost(self) -> Array:
+        """Return the (gain, response) factors that make each shape sum to the cost over the fitted rows."""
+        fitted = self.dataset.fitted
+        sums = self._gains(fitted) @ self._past_responses.take(fitted, axis=1).T
+        return self.cost / np.maximum(sums, 1e-9)
 
     def experiment_paths(self, experiment: Experiment) -> tuple[Array, Array]:
         """Return the exposure by row had no part of the market been treated, and had all of it been treated."""
@@ -82,6 +105,12 @@ class MediaTransform:
 
         A given `exposure` is spread evenly over the market. It ends at the last of `rows`, and may start at any row.
         """
+        columns = self._whole_market(rows, exposure, self._scales)
+        if exposure is not None:
+            return columns
+        return SuppliedColumns(**vars(columns), supply=lambda: self._past_responses.take(rows, axis=1))
+
+    def _whole_market(self, rows: Array, exposure: Array | None, scales: Array) -> MediaColumns:
         first_row = 0 if exposure is None else rows.max() + 1 - len(exposure)
         known = self.exposure if exposure is None else exposure
         span = np.arange(rows.min() - self.shapes.lags + 1, rows.max() + 1)
@@ -94,7 +123,7 @@ class MediaTransform:
         if exposure is None:
             reach = self._stock_reach[rows], self._path_reach[np.maximum(span, 0)]
         path = np.maximum(path, 0) / self.size(span)
-        return MediaColumns(self.shapes, path, stocks, places, reach, self._gains(rows), self._scales)
+        return MediaColumns(self.shapes, path, stocks, places, reach, self._gains(rows), scales)
 
     def budget_totals(self, active: MediaColumns, idle: MediaColumns | None, shares: Array) -> Callable[[Array], Array]:
         return BudgetTotals(active, idle, shares)

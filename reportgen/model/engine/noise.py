@@ -32,23 +32,22 @@ class Whitener:
     """This class turns values on some rows into values whose errors are independent and of one size."""
 
     def __init__(self, noise: Noise, rows: Array) -> None:
-        self._scales = noise.scales[rows, None]
-        self._kept = noise.autocorrelation ** np.diff(rows)
+        kept = noise.autocorrelation ** np.diff(rows)
         white = noise.variances[rows] - noise.persistent_share
-        band = np.array([noise.persistent_share + white, np.r_[-self._kept * white[:-1], 0]])
-        band[0, 1:] += self._kept**2 * (white[:-1] - noise.persistent_share)
-        self._root = lapack.dpbtrf(band, lower=True)[0]
-
-    @property
-    def log_determinant(self) -> float:
-        """Return the log determinant of the covariance's square root, leaving out the scales."""
-        return float(np.log(self._root[0]).sum())
+        band = np.array([noise.persistent_share + white, np.append(-kept * white[:-1], 0)])
+        band[0, 1:] += kept**2 * (white[:-1] - noise.persistent_share)
+        diagonal, below = lapack.dpbtrf(band, lower=True)[0]
+        self.log_determinant = float(np.log(diagonal).sum())  # of the covariance's square root, without the scales
+        # Each row of the root is divided by its diagonal here, because LAPACK's solve is much quicker for ones.
+        self._unit_root = np.array([np.ones(len(rows)), below / np.roll(diagonal, -1)])
+        self._own_weights = 1 / (noise.scales[rows] * diagonal)[:, None]
+        self._earlier_weights = (kept / (noise.scales[rows[:-1]] * diagonal[1:]))[:, None]
 
     def __call__(self, columns: Array) -> Array:
         """Return the whitened columns. Both are (row, column)."""
-        scaled = np.divide(columns, self._scales, order="F")
-        scaled[1:] -= self._kept[:, None] * scaled[:-1]
-        return lapack.dtbtrs(self._root, scaled, uplo="L", overwrite_b=True)[0]
+        differenced = columns * self._own_weights
+        differenced[1:] -= columns[:-1] * self._earlier_weights
+        return lapack.dtbtrs(self._unit_root, differenced, uplo="L", diag="U", overwrite_b=True)[0]
 
 
 class Ridge:

@@ -8,6 +8,7 @@ conditional SMC" (2018), on iterated sampling importance resampling. All the cha
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import log_expit
 
 from reportgen.arrays import Array
 from reportgen.model.engine.convergence import r_hat
@@ -109,15 +110,11 @@ class _Chains:
         every_shape = np.arange(len(self.prior.shapes))
         level = self.level[:, None]
         for channel in self.channels.tolist():
-            residual = self._residual(channel)
-            cross = residual @ self.likelihood.coordinates[channel].T
+            cross = self._residual(channel) @ self.likelihood.coordinates[channel].T
             precision, cross = self._conditional(channel, every_shape, cross)
-            precision += level**-2
-            log_weights = np.maximum(cross + 1 / level, 0) ** 2 / (2 * precision)
-            weights = _weights(log_weights) * self.prior.shapes / np.sqrt(precision)
-            self.favoured[channel] = (
-                0.3 * self.favoured[channel] + 0.7 * (1 / weights.sum(axis=1)) @ weights / self.count
-            )
+            likelihoods = _marginal_likelihoods(precision + level**-2, cross + 1 / level)
+            posterior = (1 / (likelihoods @ self.prior.shapes)) @ likelihoods * self.prior.shapes / self.count
+            self.favoured[channel] = 0.3 * self.favoured[channel] + 0.7 * posterior
         proposal = (1 - PRIOR_SHARE) * self.favoured + PRIOR_SHARE * self.prior.shapes
         self.cumulative_proposal = proposal.cumsum(axis=1)[:, :-1]
         self.log_importance = np.log(self.prior.shapes / proposal)
@@ -136,26 +133,25 @@ class _Chains:
         self.variance = squares / self.rng.chisquare(self.likelihood.degrees_of_freedom, self.count)
 
     def _residual(self, channel: int) -> Array:
-        """Return the inner products of a channel's basis with what the others leave unexplained: (chain, direction)."""
+        """Return the inner products of a channel's basis with what the others leave unexplained: (chain, direction).
+
+        They are divided by each chain's variance.
+        """
         others = self.returns[..., None] * self.columns
         others[:, channel] = 0
         overlaps = self.likelihood.gram[channel].reshape(others.shape[2], -1)
-        return self.likelihood.cross[channel] - others.reshape(self.count, -1) @ overlaps.T
+        return (self.likelihood.cross[channel] - others.reshape(self.count, -1) @ overlaps.T) / self.variance[:, None]
 
     def _conditional(self, channel: int, shapes: Array, cross: Array) -> tuple[Array, Array]:
         """Return a and b, as (chain, candidate), where b r - a r² / 2 is the log likelihood of the channel's return r.
 
-        `cross` holds the inner product of each candidate's column with what the other channels leave unexplained.
+        `cross` is the rows' part of b: each candidate's coordinates times the `_residual`.
         """
-        variance, lifts = self.variance[:, None], self.likelihood.lifts
-        precision, cross = self.likelihood.squared_norms[channel, shapes] / variance, cross / variance
-        if lifts:
+        precision = self.likelihood.squared_norms[channel].take(shapes) * (1 / self.variance[:, None])
+        if lifts := self.likelihood.lifts:
             others = self.returns * (self.channels != channel)
-            by_shape = np.broadcast_to(
-                lifts.cross_given(channel, others, self.shapes), (self.count, len(self.prior.shapes))
-            )
-            precision += lifts.precision[channel, shapes]
-            cross += by_shape[self.chains[:, None], shapes]
+            precision += lifts.precision[channel].take(shapes)
+            cross += lifts.cross_given(channel, shapes, others, self.shapes)
         return precision, cross
 
     def _redraw(self, channel: int) -> None:
@@ -169,25 +165,26 @@ class _Chains:
         self.returns[:, channel] = 0
         level = self.level[:, None]
 
-        drawn = np.searchsorted(self.cumulative_proposal[channel], rng.random(CANDIDATES))
+        drawn = self.cumulative_proposal[channel].searchsorted(rng.random(CANDIDATES))
         residual = self._residual(channel)
-        cross = residual @ coordinates[drawn].T
-        shapes = drawn + np.zeros((self.count, 1), int)
+        cross = residual @ coordinates.take(drawn, axis=0).T
+        shapes = drawn[None].repeat(self.count, axis=0)
         np.copyto(shapes[:, 0], self.shapes[:, channel], where=works)
-        cross[:, 0] = np.einsum("rd,rd->r", residual, coordinates[shapes[:, 0]])
+        np.copyto(cross[:, 0], (residual * self.columns[:, channel]).sum(axis=1), where=works)
         precision, cross = self._conditional(channel, shapes, cross)
 
-        deviation = (precision + (10 * level) ** -2) ** -0.5
-        centre = np.maximum(cross, 0) * deviation**2
+        variance = 1 / (precision + (10 * level) ** -2)
+        deviation = np.sqrt(variance)
+        centre = np.maximum(cross, 0) * variance
         from_likelihood = centre + deviation * rng.normal(size=CANDIDATES)
         from_prior = prior.draw_returns(channel, level, CANDIDATES, rng)
         returns = np.where(rng.random(CANDIDATES) < 0.5, from_prior, from_likelihood)
         np.copyto(returns[:, 0], present, where=works)
 
         log_prior = prior.log_channel_density(channel, returns, level)
-        log_normal = -(((returns - centre) / deviation) ** 2) / 2 - np.log(np.sqrt(2 * np.pi) * deviation)
-        log_weights = returns * (cross - returns * precision / 2) + self.log_importance[channel, shapes]
-        log_weights += log_prior - np.logaddexp(log_prior, log_normal)
+        log_normal = -0.5 * ((returns - centre) ** 2 / variance + np.log(2 * np.pi * variance))
+        log_weights = returns * (cross - 0.5 * returns * precision) + self.log_importance[channel].take(shapes)
+        log_weights += log_expit(log_prior - log_normal)  # the prior's density over the sum of the two
         others_share = (self.returns @ prior.cost_shares)[:, None]
         log_weights += prior.log_total_penalty(others_share + returns * prior.cost_shares[channel])
         log_idle = prior.log_total_penalty(others_share[:, 0]) - prior.log_odds_of_working(channel, self.returns)
@@ -196,7 +193,7 @@ class _Chains:
         place = self.chains, chosen % CANDIDATES
         self.returns[:, channel] = np.where(chosen < CANDIDATES, returns[place], 0)
         self.shapes[:, channel] = shapes[place]
-        self.columns[:, channel] = coordinates[shapes[place]]
+        self.columns[:, channel] = coordinates.take(self.shapes[:, channel], axis=0)
 
     def _move_together(self, gram: Array, cross: Array) -> None:
         """Move along a random line, then move the level, then scale the returns and the level at once.
@@ -237,8 +234,19 @@ class _Chains:
     def _pick(self, log_weights: Array) -> Array:
         """Return one candidate for each chain, drawn by its weight. `log_weights` is (chain, candidate)."""
         running = np.exp(log_weights - log_weights.max(axis=1, keepdims=True)).cumsum(axis=1)
-        return np.argmax(running > self.rng.random((self.count, 1)) * running[:, -1:], axis=1)
+        return (running > self.rng.random((self.count, 1)) * running[:, -1:]).argmax(axis=1)
 
 
-def _weights(log_weights: Array) -> Array:
-    return np.exp(np.maximum(log_weights - log_weights.max(axis=1, keepdims=True), LEAST_LOG_WEIGHT))
+def _marginal_likelihoods(precision: Array, cross: Array) -> Array:
+    """Return exp(b² / 2a) / √a for each chain and shape, up to a factor for each chain. A negative b counts as zero.
+
+    That is the integral of exp(b r - a r² / 2) over the return r. The arrays are large, so the work is done in place.
+    """
+    variance = 1 / precision
+    weights = np.maximum(cross, 0)
+    weights *= weights
+    weights *= 0.5 * variance
+    weights -= weights.max(axis=1, keepdims=True)
+    np.exp(weights.clip(min=LEAST_LOG_WEIGHT, out=weights), out=weights)
+    weights *= np.sqrt(variance, out=variance)
+    return weights

@@ -40,13 +40,11 @@ def fit_pooled(dataset: Dataset, groups: Groups, spec: ModelSpec, experiment_onl
     informed = [at for at, group in enumerate(groups) if group not in experiment_only and not market.obstacle(group)]
     if not informed:
         return fit_national(dataset, groups, spec, experiment_only)
-    made: dict[ChannelGroup, RegionalTransform] = {}
 
     def transform_of(dataset: Dataset, group: ChannelGroup, shapes: Shapes, conditions: Conditions) -> MediaTransform:
         if groups.index(group) not in informed:
             return MediaTransform(dataset, group, shapes, conditions)
-        made[group] = RegionalTransform(market, group, shapes, conditions, made.get(group))
-        return made[group]
+        return RegionalTransform(market, group, shapes, conditions)
 
     national = fit_national(dataset, groups, replace(spec, effort=PILOT), experiment_only, transform_of)
     if not national.sampling:  # straight lines fit exactly, or the rows are too few for shapes

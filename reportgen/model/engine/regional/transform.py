@@ -4,7 +4,6 @@ response[t] = Σ over regions of size × response of (exposure[region] / size)
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +12,7 @@ from reportgen.arrays import Array
 from reportgen.dataset.axes import ChannelGroup
 from reportgen.dataset.regional import RegionalMarket
 from reportgen.model.engine.adstock import adstock
-from reportgen.model.engine.columns import BudgetTotals, MediaColumns
+from reportgen.model.engine.columns import BudgetTotals, MediaColumns, SuppliedColumns
 from reportgen.model.engine.media import Conditions, MediaTransform
 from reportgen.model.engine.shapes import Shapes
 
@@ -22,43 +21,22 @@ TIERS = 4  # the equal parts that stand for the regions, where only the whole ma
 EVEN = np.ones(1), np.ones(1)
 
 
-@dataclass(frozen=True)
-class SummedColumns(MediaColumns):
-    """This class holds the whole market's columns, whose responses are a sum over its parts."""
-
-    summed: Callable[[], Array]
-
-    @cached_property
-    def responses(self) -> Array:
-        return self.summed()
-
-
 class RegionalTransform(MediaTransform):
-    def __init__(
-        self,
-        market: RegionalMarket,
-        group: ChannelGroup,
-        shapes: Shapes,
-        conditions: Conditions,
-        earlier: "RegionalTransform | None" = None,
-    ) -> None:
-        """An `earlier` transform that differs only in its gains saves summing the responses again."""
-        self.market = market
-        self._regional_exposure: Array = earlier._regional_exposure if earlier else market.exposure(group)
-        if earlier:
-            self._summed_responses = earlier._summed_responses
+    def __init__(self, market: RegionalMarket, group: ChannelGroup, shapes: Shapes, conditions: Conditions) -> None:
         super().__init__(market.dataset, group, shapes, conditions)
+        self.market = market
+        self._regional_exposure = market.exposure(group)
 
     def columns(self, rows: Array, exposure: Array | None = None) -> MediaColumns:
         """Return the whole market's columns. A given `exposure` is spread as unevenly as the last year's was."""
         whole = super().columns(rows, exposure)
+        if exposure is None:
+            return whole
 
-        def summed() -> Array:
-            if exposure is None:
-                return self._summed_responses[:, rows]
-            return np.mean([part.responses for part in self._in_tiers(whole)], axis=0)
+        def mean_of_tiers() -> Array:
+            return np.mean([tier.responses for tier in self._in_tiers(whole)], axis=0)
 
-        return SummedColumns(**vars(whole), summed=summed)
+        return SuppliedColumns(**vars(whole), supply=mean_of_tiers)
 
     def budget_totals(self, active: MediaColumns, idle: MediaColumns | None, shares: Array) -> Callable[[Array], Array]:
         idle_parts = self._in_tiers(idle) if idle else [None] * TIERS
@@ -67,6 +45,9 @@ class RegionalTransform(MediaTransform):
 
     def by_region(self, regions: Array, rows: Array) -> Iterator[tuple[slice, MediaColumns]]:
         """Yield batches of these regions, each with columns that run through the rows of one region after another."""
+        return self._in_batches(regions, rows, self._scales)
+
+    def _in_batches(self, regions: Array, rows: Array, scales: Array) -> Iterator[tuple[slice, MediaColumns]]:
         count, span = max(BATCH // (len(rows) * self.shapes.lags), 1), self._span(rows)
         gains, growth, growth_in_span = self._gains(rows), self.size(rows), self.size(span)
         for first in range(0, len(regions), count):
@@ -76,7 +57,7 @@ class RegionalTransform(MediaTransform):
             stocks = adstock(paths.ravel(), self.shapes.kernels, places) / np.tile(growth, len(batch))
             sized_gains = np.kron(self.market.sizes[batch], gains)
             path = (paths / growth_in_span).ravel()
-            columns = MediaColumns(self.shapes, path, stocks, places, EVEN, sized_gains, self._scales)
+            columns = MediaColumns(self.shapes, path, stocks, places, EVEN, sized_gains, scales)
             yield slice(first, first + count), columns
 
     def _span(self, rows: Array) -> Array:
@@ -89,11 +70,11 @@ class RegionalTransform(MediaTransform):
         return np.where(span < 0, before, known[:, np.maximum(span, 0)])
 
     @cached_property
-    def _summed_responses(self) -> Array:
-        """Return the responses to the real exposure as (response, row), over all the dataset's rows."""
+    def _past_responses(self) -> Array:
+        """Return the regions' responses to their real exposure, summed by size, as (response, row)."""
         sizes, rows = self.market.sizes, self.dataset.rows
         total = np.zeros(1)
-        for batch, columns in self.by_region(np.arange(len(sizes)), rows):
+        for batch, columns in self._in_batches(np.arange(len(sizes)), rows, scales=np.ones(1)):
             total = total + sizes[batch] @ columns.responses.reshape(len(columns.responses), -1, len(rows))
         return total
 
