@@ -113,12 +113,13 @@ def rivals(outcome: ChosenOutcome) -> list[ChosenOutcome]:
     ranks = dict.fromkeys(file.other_amounts, len(OUTCOMES)) | {each: rank for rank, each in reversed(file.outcomes)}
     rank, own_words = ranks.get(column, ORDER_VALUE), _part_named(column)
     added = (outcome.formula or {}).get("add", [column.heading])
+    has_own_spend = any(own_words == set(without(each.heading, "spend").split()) for each in file.spend if own_words)
 
     def is_rival(other: Profile) -> bool:
         if other.heading in added or other.says(*NEVER_A_RIVAL):
             return False
         if is_a_channels(other):  # a channel's claim counts only where the table has nothing better
-            return is_a_channels(column) and ranks[other] == rank
+            return (is_a_channels(column) or has_own_spend) and ranks[other] == rank
         if rank <= SALES:
             return ranks[other] <= SALES and bool(own_words) and not own_words <= _part_named(other)
         if rank == ORDER_VALUE:
@@ -129,6 +130,11 @@ def rivals(outcome: ChosenOutcome) -> list[ChosenOutcome]:
         return ranks[other] == rank == len(OUTCOMES) and bool(file.spend)
 
     return [outcome_in(file, each, ranks[each]) for each in file.columns if each in ranks and is_rival(each)]
+
+
+def channels_sales(outcome: ChosenOutcome) -> list[str]:
+    """Return the headings of the sales that the outcome's file gives for single channels."""
+    return [each.heading for rank, each in outcome.file.outcomes if rank <= SALES and is_a_channels(each)]
 
 
 def outcome_in(file: Roles, column: Profile, rank: int) -> ChosenOutcome:

@@ -1,6 +1,7 @@
 """Ask what `init` could not settle. These questions come last, once the sources are final."""
 
 from dataclasses import replace
+from typing import Any
 
 from babel import Locale
 
@@ -11,7 +12,7 @@ from reportgen.config.values import means_money
 from reportgen.drafting.controls import controls_in
 from reportgen.drafting.database_tables import total_under
 from reportgen.drafting.draft import Draft
-from reportgen.drafting.outcome import ChosenOutcome, is_a_channels, not_sales, outcome_in, rivals
+from reportgen.drafting.outcome import ChosenOutcome, channels_sales, is_a_channels, not_sales, outcome_in, rivals
 from reportgen.drafting.profiles import Profile, data_rows, headings
 from reportgen.drafting.roles import OUTCOMES, Roles
 from reportgen.drafting.sources import may_be_a_shop
@@ -40,6 +41,8 @@ def ask_what_is_left(draft: Draft, unread: list[Problem]) -> None:
         elif (sales := further_sales(draft, file)) and (file, sales.column) not in draft.unsure:
             other = draft.outcome_file.place.file if draft.outcome_file else "another file"
             choices = [adding_sales(draft, sales), Choice.of("further_sales.leave")]
+            if draft.outcome_file:
+                choices.insert(1, Choice.of("further_sales.instead", *_reading_only(draft, sales), other=other))
             total = _total(file, sales.column)
             draft.ask(file.table.path.name, "further_sales", file, choices, other=other, amount=total)
         elif key is None and file.place.file not in told and all(each is not file for each, _ in draft.unsure):
@@ -71,17 +74,18 @@ def ask_about_outcome(draft: Draft, outcome: ChosenOutcome) -> None:
             changes.append(Change("remove", (*key, "columns", outcome.name)))
         return [*changes, Change("set", ("outcome",), other.setting | {"column": name})]
 
+    def adding(parts: list[str]) -> list[Change]:
+        return reading(replace(outcome, formula=(outcome.formula or {}) | {"add": parts}))
+
     choices = [Choice.of("unclear_outcome.only", headings=own)]
     choices += [Choice.of("unclear_outcome.only", *reading(each), headings=[each.column.heading]) for each in others]
     are_parts = all(each.column.says("revenue", "sales") or is_a_channels(each.column) for each in (outcome, *others))
     if are_parts:
-        choices.insert(
-            0,
-            Choice.of(
-                "sales_in_parts.add",
-                *reading(replace(outcome, formula=(outcome.formula or {}) | {"add": [*own, *columns[1:]]})),
-            ),
-        )
+        parts = [*own, *columns[1:]]
+        sums = [Choice.of("sales_in_parts.add", *adding(parts))]
+        if claims := [heading for heading in dict.fromkeys(channels_sales(outcome)) if heading not in parts]:
+            sums.append(Choice.of("sales_in_parts.add_channels", *adding([*parts, *claims]), headings=claims))
+        choices = [*sums, *choices]
     code = "sales_in_parts" if are_parts else "unclear_outcome"
     draft.ask(outcome.column.heading, code, outcome.file, choices, headings=[*own, *columns[1:]])
 
@@ -108,20 +112,43 @@ def further_sales(draft: Draft, file: Roles) -> ChosenOutcome | None:
 
 
 def adding_sales(draft: Draft, sales: ChosenOutcome) -> Choice:
+    source = _source_of(draft, sales) | {"further_sales": True}
+    measures = (Change("remove", ("measures",), name) for name in _measures_beside_sales(draft))
+    return Choice.of("further_sales.add", Change("add", ("data",), source), *measures)
+
+
+def _reading_only(draft: Draft, sales: ChosenOutcome) -> list[Change]:
+    """Return the changes after which these sales take the place of those that the draft reads."""
+    outcome, measures = draft.settings["outcome"]["column"], _measures_beside_sales(draft)
+    changes = [Change("remove", ("measures",), name) for name in measures]
+    if draft.settings.get("regions") not in headings(sales.file.columns):
+        changes.append(Change("remove", ("regions",)))
+    at, old = next((at, each) for at, each in enumerate(draft.settings["data"]) if _gives_the_sales(draft, each))
+    if set(old["columns"]) <= {outcome, *measures}:  # it keeps its position, which other questions may name
+        return [*changes, Change("set", ("data", at), _source_of(draft, sales))]
+    changes += [Change("remove", ("data", at, "columns", name)) for name in (outcome, *measures)]
+    return [*changes, Change("add", ("data",), _source_of(draft, sales))]
+
+
+def _gives_the_sales(draft: Draft, source: dict[str, Any]) -> bool:
+    return draft.settings["outcome"]["column"] in source.get("columns", ())
+
+
+def _source_of(draft: Draft, sales: ChosenOutcome) -> dict[str, Any]:
     file = sales.file
     source = draft.file_keys(file) | {
         "date": headings(file.date),
         "locale": file.table.locale,
         "unless": not_sales(file, sales.column),
         "columns": {draft.settings["outcome"]["column"]: sales.formula or sales.column.heading},
-        "further_sales": True,
     }
-    edit = [Change("add", ("data",), {key: each for key, each in source.items() if each})]
-    # The first shop's orders alone, beside both shops' sales, would give too high a cost for each.
-    outcome = draft.settings["outcome"]["column"]
-    beside = [name for each in draft.settings["data"] if outcome in each.get("columns", ()) for name in each["columns"]]
-    edit += [Change("remove", ("measures",), name) for name in draft.settings.get("measures", ()) if name in beside]
-    return Choice.of("further_sales.add", *edit)
+    return {key: each for key, each in source.items() if each}
+
+
+def _measures_beside_sales(draft: Draft) -> list[str]:
+    """Return the measures in the sales' own file. Beside other sales, they would give a wrong cost for each."""
+    beside = [name for each in draft.settings["data"] if _gives_the_sales(draft, each) for name in each["columns"]]
+    return [name for name in draft.settings.get("measures", ()) if name in beside]
 
 
 def _total(file: Roles, column: Profile) -> float:

@@ -187,3 +187,13 @@ def test_no_money_is_lost_or_made_by_summing(extra, unwanted):
     table = read(**config(warehouse.source("orders", unless={"n": sorted(unwanted)}))).frame
     expected = [sum(x for d, n, x in rows if d == day and n not in unwanted) for day in range(6)]
     assert table["sales"].tolist() == pytest.approx(expected, abs=1e-3)
+
+
+def test_the_tax_in_a_refund_is_asked_about_and_taken_off_once(warehouse):
+    warehouse.load("orders", orders(total=120.0, tax=20.0, refund=[None, 60.0] * 28))
+    columns = {"sales": {"add": ["total"], "subtract": ["tax", "refund"]}, "spend": "cost"}
+    with pytest.raises(reportgen.ReportError) as caught:
+        read(**config(warehouse.source("orders", columns=columns)))
+    assert caught.value.problems[0].code == "tax_in_refunds"
+    table = read(**config(warehouse.source("orders", columns=columns, refunds="with_tax")))
+    assert table.frame["sales"].sum() == pytest.approx(28 * (100 + 50))

@@ -204,3 +204,23 @@ def test_a_list_with_prices_is_not_merely_counted():
 def test_an_amount_to_date_is_not_a_rows_last_day():
     config = guessed(sales(), daily("ads.csv", Spend=OTHER * 9, **{"Spend to date": (OTHER * 9).cumsum().round(2)}))
     assert [source.until for source in config.sources] == [None, None]
+
+
+def test_sales_of_known_and_unknown_channels_can_all_be_added():
+    columns = {"meta_sales": SALES, "meta_spend": COST, "mp_sales": OTHER * 9, "mp_spend": OTHER}
+    (question,) = init([daily("x.csv", **columns)]).problems
+    assert totals_of_outcome(question.choices[0]) == approx(SALES.sum() + 9 * OTHER.sum())
+
+
+def test_a_channels_sales_can_be_added_to_the_other_parts():
+    columns = {"UK sales": SALES, "DE sales": OTHER * 9, "Meta sales": OTHER * 2, "Meta spend": COST}
+    (question,) = init([daily("x.csv", **columns)]).problems
+    assert totals_of_outcome(question.choices[1]) == approx(SALES.sum() + 11 * OTHER.sum())
+
+
+@pytest.mark.parametrize("beside", [{}, {"Orders": counts(10, 90)}, {"Temperature": counts(5, 30)}])
+def test_the_other_files_sales_can_be_counted_alone(beside):
+    files = [daily("shop.csv", Revenue=SALES, **beside), daily("books.csv", Revenue=(SALES * 0.8).round(2)), google()]
+    (question,) = init(files).problems
+    assert question.code == "further_sales"
+    assert totals_of_outcome(question.choices[1]) == approx(0.8 * SALES.sum(), rel=1e-5)

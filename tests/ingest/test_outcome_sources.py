@@ -17,7 +17,7 @@ def with_marketplace(rows, **keys):
 def test_two_files_of_sales_are_added_only_if_the_user_says_so():
     config = with_marketplace({"day": DAYS, "sales": amounts()})
     assert facts(stop(**config), "amount") == ("further_sales", approx(amounts().sum()))
-    assert outcomes(config, "sales") == approx([SHOP + amounts().sum(), SHOP])
+    assert outcomes(config, "sales") == approx([SHOP + amounts().sum(), SHOP, amounts().sum()])
 
 
 def test_further_sales_have_their_own_currency_dates_and_ledger():

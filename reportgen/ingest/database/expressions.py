@@ -15,6 +15,7 @@ from reportgen.config.sources import Formula
 from reportgen.ingest.database.relation import Expression, Relation
 from reportgen.ingest.exports.columns import holds_numbers
 from reportgen.ingest.exports.dates import local_midnights
+from reportgen.ingest.exports.refunded_tax import TaxedSales
 from reportgen.ingest.exports.times import UNIX_TIME, says_utc
 from reportgen.problems import DataError, Place, Problem
 
@@ -105,7 +106,7 @@ class Expressions:
         sample = self._relation.sample(heading)
         return holds_numbers(pa.array(map(str, sample), pa.string()))
 
-    def amount(self, column: str | Formula) -> Expression:
+    def amount(self, column: str | Formula, refunds_hold_tax: bool = False) -> Expression:
         """Return a row's amount, which is NULL where a file's would be blank."""
         if isinstance(column, str):
             return self._number(column)
@@ -116,6 +117,11 @@ class Expressions:
             return sa.case((sa.or_(*(factor == 0 for factor in factors)), 0.0), else_=reduce(operator.mul, factors))
         added, taken = list(map(self._number, column.add)), list(map(self._number, column.subtract))
         net = _total(added) - _total(taken)
+        if refunds_hold_tax and (sales := TaxedSales.of(column)):
+            terms = [*added, *taken]
+            gross, tax = (_total([terms[at] for at in places]) for places in (sales.gross, sales.taxes))
+            refund = _total([sign * terms[at] for at, sign in sales.refunds.items()])
+            net += sa.case((gross == 0, 0.0), else_=tax * refund / gross)
         return sa.case((sa.and_(*(term.is_(None) for term in added), net == 0), sa.null()), else_=net)
 
     def _number(self, heading: str) -> Expression:

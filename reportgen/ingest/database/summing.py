@@ -80,7 +80,8 @@ def _numbers(expressions: Expressions, layout: Layout, request: Request) -> dict
         for name, at in layout.controls.items()
         if name in layout.formulas or expressions.holds_numbers(headings[at])
     }
-    numbers = {name: expressions.amount(column(name, at)) for name, at in (layout.amounts | controls).items()}
+    with_tax = request.source.refunds == "with_tax"
+    numbers = {name: expressions.amount(column(name, at), with_tax) for name, at in (layout.amounts | controls).items()}
     for name, spend in request.metrics.items():
         if name in numbers and spend and numbers.keys() >= set(spend):
             spent_nothing = sa.and_(*(numbers[each] == 0 for each in spend))

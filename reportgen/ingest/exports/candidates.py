@@ -8,7 +8,7 @@ import pandas as pd
 from reportgen.arrays import Array
 from reportgen.config.names import fold
 from reportgen.ingest.exports.dates import YEAR_WEEK, names_a_month, readings_of
-from reportgen.ingest.exports.labels import BLANK, HALF, LARGE, LARGE_BLANK, MENTION, TOTAL
+from reportgen.ingest.exports.labels import BLANK, HALF, LARGE, LARGE_BLANK, MENTION, SUBTOTAL, TOTAL
 from reportgen.ingest.exports.layout import Request
 from reportgen.ingest.exports.tallies import field
 from reportgen.schema.ledger import Fate
@@ -109,6 +109,7 @@ class TotalCandidates:
             doubt(self._of_kind(TOTAL), "label")
         if np.abs(self.sums[data & self.month_among_days]).sum() > np.abs(self.sums[data]).sum() / 4:
             doubt(self.month_among_days, "month")
+        doubt(self._of_kind(SUBTOTAL), "section")
         for own in self._each_of_kind(LARGE, LARGE_BLANK):
             if (own & data).any() and self._is_lone_total(own, data & ~own):
                 doubt(own, "sum")

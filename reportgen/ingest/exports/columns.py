@@ -11,6 +11,7 @@ from reportgen.arrays import Array
 from reportgen.config.number_forms import LARGEST
 from reportgen.ingest.exports.layout import Layout, Request
 from reportgen.ingest.exports.numbers import NumberTexts, plain_values
+from reportgen.ingest.exports.refunded_tax import RefundedTax, TaxedSales
 from reportgen.ingest.questions import answers
 from reportgen.ingest.readers.sheet import RowBlock, as_text, text_bytes
 from reportgen.problems import DataError, Problem
@@ -33,6 +34,12 @@ class NumberReader:
         self.marks: dict[int, str] = {}
         self.currencies: dict[int, set[str]] = {}
         self.dashes = 0
+        self.refunded_tax = RefundedTax()
+        self._sums_with_tax = {
+            name: sales
+            for name, (formula, _) in layout.formulas.items()
+            if request.source.refunds != "without_tax" and (sales := TaxedSales.of(formula))
+        }
 
     def read(self, batch: RowBlock, at: int, is_control: bool, kept: NDArray[np.bool_]) -> Numbers:
         """Return a column's numbers. A dash is zero in an amount, but blank in a control, which may be a percentage."""
@@ -79,6 +86,10 @@ class NumberReader:
         else:
             added, taken = np.split(terms, [len(formula.add)])
             values = np.nansum(added, axis=0) - np.nansum(taken, axis=0)
+            if sales := self._sums_with_tax.get(name):
+                refunded, is_whole_order = sales.refunded_tax(terms)
+                self.refunded_tax.take(refunded[kept], is_whole_order[kept])
+                values = np.where(refunded == 0, values, np.round(values + refunded, 8))
             values[np.isnan(added).all(axis=0) & (values == 0)] = np.nan
         return values, {at: each.unreadable for at, each in zip(columns, read, strict=True)}
 

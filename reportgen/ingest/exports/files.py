@@ -14,6 +14,7 @@ from reportgen.arrays import Array
 from reportgen.config.names import fold
 from reportgen.ingest.exports.file_dates import with_dates
 from reportgen.ingest.exports.layout import Layout, Request, find_layout
+from reportgen.ingest.exports.refunded_tax import RefundedTax
 from reportgen.ingest.exports.repeats import Repeats
 from reportgen.ingest.exports.scan import Scan
 from reportgen.ingest.exports.stated_days import stated_days
@@ -46,6 +47,7 @@ class FileRows:
     order_numbers: Array  # as in Scan
     notes: tuple[str, ...]
     stated_days: tuple[date, ...]  # the first and last that a platform says it reports, if it does
+    refunded_tax: RefundedTax | None = None  # a database does not report it
 
     @cached_property
     def sha256(self) -> str | None:
@@ -97,6 +99,7 @@ def read_file(file: Path | pd.DataFrame, request: Request, progress: Progress | 
         order_numbers=np.concatenate(scan.order_numbers),
         notes=tuple(_notes(scan, request)),
         stated_days=stated_days(layout, rows.data["date"], request.locale) if request.date else (),
+        refunded_tax=scan.numbers.refunded_tax,
     )
 
 

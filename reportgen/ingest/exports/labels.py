@@ -13,14 +13,17 @@ import pyarrow.compute as pc
 from reportgen.arrays import Array
 from reportgen.config.exports import is_a
 from reportgen.config.headings import says
-from reportgen.ingest.exports.layout import Layout
+from reportgen.config.names import fold
+from reportgen.ingest.exports.layout import Layout, Request
 from reportgen.ingest.exports.numbers import NumberTexts
+from reportgen.ingest.exports.subtotals import subtotals_in
 from reportgen.ingest.exports.total_words import IS_AVERAGE, IS_TOTAL, totals_in
 from reportgen.ingest.readers.sheet import RowBlock, as_text
 
 TOTAL = "total"  # its name is a total's label
 MENTION = "mention"  # it speaks of a total, as a campaign called Total Gym does too
 HALF = "half"  # its name holds about half of the money, as subtotals do in any language
+SUBTOTAL = "subtotal"  # on each date it equals the names that are listed beside it
 BLANK = "blank"  # it has no name
 LARGE = "large"  # it alone is a large part of the money
 LARGE_BLANK = "large blank"
@@ -37,7 +40,9 @@ Names = dict[int, list[str]]  # by column
 
 
 class RowLabels:
-    def __init__(self, layout: Layout, first: RowBlock, sizes: Array, days: Array, halves: Names) -> None:
+    def __init__(
+        self, layout: Layout, request: Request, first: RowBlock, sizes: Array, days: Array, halves: Names
+    ) -> None:
         """Choose the columns to watch from the first block, given each row's kept money and a code for its day.
 
         `halves` are the names that `likely_subtotals` found in an earlier pass over the file.
@@ -55,6 +60,15 @@ class RowLabels:
         self._sums = {at: Counter[str]() for at in self._worded}
         self._fixed = [at for at in self._worded if _is_fixed_split(first.columns[at], sizes, days)]
         self._layout = layout
+        may_be_typed = self._is_dated and not layout.is_a_download and not request.is_clean
+        self._subtotals = {
+            at: [
+                name
+                for name, parts in subtotals_in(first.columns[at].dictionary_encode(), sizes, days).items()
+                if at != layout.pivot or not _is_read_alone(name, parts, request)
+            ]
+            for at in (self._worded if may_be_typed else ())
+        }
         owners = [at for at in others if says(layout.headings[at], "client", "campaign")]
         self.owners: dict[int, set[str]] = {at: set() for at in owners}  # some of the file's accounts and campaigns
 
@@ -93,6 +107,8 @@ class RowLabels:
         for at, texts in found.items():
             if texts:
                 mark(pc.is_in(block.columns[at], pa.array(texts)).to_numpy(zero_copy_only=False), MENTION)
+        for at, texts in self._subtotals.items():
+            mark_cells(at, SUBTOTAL, texts)
         for at, texts in found.items():
             mark_cells(at, TOTAL, [text for text in texts if self._is_total(at, text)])
         return pa.DictionaryArray.from_arrays(codes, labels, safe=False)
@@ -123,15 +139,11 @@ class RowLabels:
     def _stands_like_a_subtotal(self, at: int, name: str) -> bool:
         """Return whether a name among flat fees or fixed shares may be a subtotal.
 
-        Such amounts often add up by chance, so the name must be a region, a blank or the last of a list.
+        Such amounts often add up by chance, so the name must be a region or a blank.
         """
-        *others, last = self._sums[at]
         layout = self._layout
-        if layout.date is None or layout.is_spread:
-            return False
-        if at == layout.region or says(layout.headings[at], "group") or not name.strip("- "):
-            return len(others) > 1
-        return name == last and len(others) > 2 and not says(layout.headings[at], "campaign", "ad_set", "channel")
+        is_a_place = at == layout.region or says(layout.headings[at], "group") or not name.strip("- ")
+        return is_a_place and self._is_dated and not layout.is_spread and len(self._sums[at]) > 2
 
     def _is_total(self, at: int, text: str) -> bool:
         """Return whether a cell labels its row as a total.
@@ -142,6 +154,12 @@ class RowLabels:
         if self._layout.is_a_download and text == "All":  # as Meta's pivot tables write it
             return is_name
         return bool(IS_TOTAL.fullmatch(text)) and (not self._is_dated or (is_name and not IS_AVERAGE.search(text)))
+
+
+def _is_read_alone(name: str, parts: list[str], request: Request) -> bool:
+    """Return whether the config reads a pivot's subtotal as the outcome, or as a channel in place of its parts."""
+    is_a_channel = fold(name) in request.wanted and request.wanted.isdisjoint(map(fold, parts))
+    return is_a_channel or fold(name) == fold(request.outcome)
 
 
 def has_words(column: pa.Array) -> bool:

@@ -24,9 +24,8 @@ class Request:
     source: Source
     amounts: dict[str, str | Formula]  # by the name that the config uses
     controls: dict[str, str | Formula] = field(default_factory=dict)
-    metrics: dict[str, list[str]] = field(
-        default_factory=dict
-    )  # amounts that may have gaps, with their channel's spend
+    metrics: dict[str, list[str]] = field(default_factory=dict)  # amounts that may have gaps, each with its spend
+    outcome: str = ""
     date: list[str] = field(default_factory=list)
     across: str | None = None
     group: str | None = None

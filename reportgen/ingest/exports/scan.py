@@ -9,6 +9,7 @@ from typing import TypeVar
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.arrays import Array
@@ -17,6 +18,7 @@ from reportgen.ingest.exports.columns import NumberReader, holds_numbers
 from reportgen.ingest.exports.labels import Names, RowLabels
 from reportgen.ingest.exports.layout import Layout, Request
 from reportgen.ingest.exports.order_lines import OrderLines
+from reportgen.ingest.exports.outgoings import may_be_a_statement, outgoings
 from reportgen.ingest.exports.repeats import Repeats, RowPrints, hashed
 from reportgen.ingest.exports.restated import RestatedRows
 from reportgen.ingest.exports.row_keys import Fault, RowKeys
@@ -83,6 +85,7 @@ class Scan:
         self.further_lines = 0
         self.order_numbers = [np.empty(0, np.uint64)]  # hashed, and only if the source has other files to compare
         self._request = request
+        self._may_be_a_statement = may_be_a_statement(layout, request)
         self._halves = halves or {}
         self._duplicates = duplicates
         self._orders = OrderLines(layout)
@@ -148,6 +151,9 @@ class Scan:
         kept = block.fates == Fate.COUNTED.value
         categories = {name: at for name, at in layout.controls.items() if name not in self.numeric}
         keys, faults = self.keys.of(batch, block.fates, categories)
+        if self._may_be_a_statement:
+            is_outgoing = outgoings(batch, layout, values[self._request.outcome]).astype(np.int8)
+            keys["outgoing"] = pa.DictionaryArray.from_arrays(is_outgoing, [0, 1])
         faults |= block.unreadable
         if batch.overflow:
             faults[None, "overflow"] = np.isin(batch.lines, list(batch.overflow))
@@ -172,7 +178,7 @@ class Scan:
         sizes *= ordinary
         if self.labels is None:
             days = keys["date"].indices.to_numpy() if "date" in keys else np.zeros(len(kept), int)
-            self.labels = RowLabels(layout, batch, sizes * kept, days, self._halves)
+            self.labels = RowLabels(layout, self._request, batch, sizes * kept, days, self._halves)
         keys["label"] = self.labels.of(batch, sizes, kept)
         lines = batch.lines
         if not ordinary.all():

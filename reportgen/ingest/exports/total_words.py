@@ -19,6 +19,11 @@ MENTIONS_TOTAL = re.compile(rf"\b({_ANY})\b", re.I)
 _EVERYTHING = (
     "all|everything|overall|combined|national|nationwide|alle|tous|tout|todos|todas|todo|tutto|tutti|すべて|全体|全部"
 )
+_GROUP = (
+    "paid|digital|online|offline|traditional|performance|media|marketing|advertising|social|other|atl|btl|"
+    "spend|budget|costs?|fees|channels|agencies|group"
+)
+NAMES_A_GROUP = re.compile(rf"(({_EVERYTHING}) .*)|({_EVERYTHING}|{_GROUP})( ({_GROUP}))*")
 IS_AVERAGE = re.compile("average|mean|avg", re.I)
 
 

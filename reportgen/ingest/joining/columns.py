@@ -27,8 +27,11 @@ def unclear_columns(sources: list[SourceRows], settings: Settings) -> Iterator[P
 
 def _sales_in_two_sources(first: SourceRows, second: SourceRows, name: str) -> Problem:
     choices = [Choice.of("further_sales.add", Change("set", (*second.key, "further_sales"), True))]
-    if second.columns == [name]:
-        choices.append(Choice.of("further_sales.leave", Change("remove", second.key)))
+    for code, unwanted in (("further_sales.leave", second), ("further_sales.instead", first)):
+        if unwanted.columns == [name]:
+            choices.append(Choice.of(code, Change("remove", unwanted.key), other=first.name))
+        elif name in unwanted.keys.columns:
+            choices.append(Choice.of(code, Change("remove", (*unwanted.key, "columns", name)), other=first.name))
     amount = float(second.tallies[f"sum:{name}"][is_counted(second.tallies)].sum())
     return Problem("further_sales", second.place, choices, other=first.name, amount=amount)
 

@@ -9,8 +9,9 @@ from reportgen.config.exports import is_a
 from reportgen.config.headings import says
 from reportgen.config.load import Settings
 from reportgen.config.names import fold
+from reportgen.ingest.exports.refunded_tax import TaxedSales
 from reportgen.ingest.exports.tallies import PIVOT_VALUES
-from reportgen.ingest.questions import confirmation
+from reportgen.ingest.questions import answers, confirmation
 from reportgen.ingest.sources.money import Money
 from reportgen.ingest.sources.source_rows import SourceRows, is_counted
 from reportgen.problems import Change, Choice, Place, Problem, suggest
@@ -25,6 +26,7 @@ def money_problems(sources: list[Money], settings: Settings) -> Iterator[Problem
         yield from _negative(money)
         yield from _forecast(money, settings)
         yield from _not_the_rows_own(money, settings)
+        yield from _tax_in_refunds(money.source)
         yield from _unknown_national(money.source)
         if money.source.keys.fee and not money.spend:
             yield Problem("fee_without_spend", money.source.place)
@@ -81,6 +83,17 @@ def _not_the_rows_own(money: Money, settings: Settings) -> Iterator[Problem]:
         if is_running or is_repeated:
             facts = {"heading": heading, "spacing": source.spacing, "amount": float(by_date.sum())}
             yield Problem("not_the_rows_own", source.place, [confirmation("not_the_rows_own.keep", label)], **facts)
+
+
+def _tax_in_refunds(source: SourceRows) -> Iterator[Problem]:
+    """Yield a question if both tax and refunds are subtracted, and no row shows whether the refunds include tax."""
+    formulas = [formula for formula, _ in source.files[0].layout.formulas.values() if TaxedSales.of(formula)]
+    found = [file.refunded_tax for file in source.files if file.refunded_tax]
+    amount = sum(each.amount for each in found)
+    if formulas and not source.keys.refunds and not any(each.is_evident for each in found) and (amount or not found):
+        choices = answers("tax_in_refunds", (*source.key, "refunds"), "with_tax", "without_tax")
+        code = "tax_in_refunds" if found else "tax_in_refunds.summed"
+        yield Problem(code, source.place, choices, formula=str(formulas[0]), amount=amount)
 
 
 def _unknown_national(source: SourceRows) -> Iterator[Problem]:

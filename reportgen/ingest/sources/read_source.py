@@ -37,7 +37,7 @@ from reportgen.ingest.sources.regional_rows import (
     with_regions_renamed,
 )
 from reportgen.ingest.sources.source_rows import SourceRows
-from reportgen.ingest.sources.unearned import unearned_rows
+from reportgen.ingest.sources.unearned import unearned_rows, with_outgoings_settled
 from reportgen.problems import DataError, Problem, suggest
 
 Files = list[Path] | list[pd.DataFrame]
@@ -79,7 +79,7 @@ def settled(read: list[FileRows], place: int, request: Request, config: Config) 
     source = replace(
         source, spend=spend, holds_outcome=config.outcome.column in source.columns and not keys.further_sales
     )
-    _stop_for(possible_totals(source))
+    _stop_for(possible_totals(source, config))
     if request.date:
         source = with_latest_downloads(_on_its_calendar(source))
     if config.is_clean:
@@ -87,7 +87,7 @@ def settled(read: list[FileRows], place: int, request: Request, config: Config) 
     _stop_for(islice(unearned_rows(source, config), 1))  # its answer often settles the other columns too
     if not request.date:
         return source
-    source = with_regions_renamed(source)
+    source = with_regions_renamed(with_outgoings_settled(source, config))
     _stop_for(islice(repeated_amounts(source, config), 1))
     return with_outcome_so_far(with_national_counted_once(source), config)
 
@@ -126,6 +126,7 @@ def request_for(settings: Settings, place: int, source: Source, is_one_file: boo
         source=source,
         amounts={},
         metrics=_metrics(config),
+        outcome=config.outcome.column,
         date=source.date_parts,
         group=config.by and str(columns.pop(fold(config.by), config.by)),
         region=config.regions and str(columns.pop(fold(config.regions), config.regions)),

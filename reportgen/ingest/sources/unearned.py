@@ -1,6 +1,7 @@
 """These questions are about rows whose status says that their money was never earned or never paid."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -11,8 +12,12 @@ from reportgen.config.names import fold
 from reportgen.config.sources import Formula
 from reportgen.config.statuses import StatusRule, status_rules, unheaded_status_rules, unknown_statuses
 from reportgen.ingest.exports.tallies import NO_LINE
-from reportgen.ingest.sources.source_rows import SourceRows, is_counted
-from reportgen.problems import Change, Choice, Problem
+from reportgen.ingest.questions import answers
+from reportgen.ingest.sources.source_rows import SourceRows, is_counted, with_fate
+from reportgen.problems import Change, Choice, DataError, Problem
+from reportgen.schema.ledger import Fate
+
+STRAY_OUTGOINGS = 0.005  # of the money that came in; less than this is a correction or two
 
 
 def unearned_rows(source: SourceRows, config: Config) -> Iterator[Problem]:
@@ -36,12 +41,29 @@ def unearned_rows(source: SourceRows, config: Config) -> Iterator[Problem]:
         ]
         doubtful = list(dict.fromkeys(cell for _, _, cells in found for cell in cells))
         if has_sales and (unknown := column.unknown(outcome.column)):
-            yield column.question_about_unknown(outcome.column, unknown, doubtful)
+            yield column.question_about_unknown(outcome.column, unknown, doubtful, [])
         elif any(rule.is_unclear for rule, _, _ in found):
-            yield column.question_about_unknown(outcome.column, doubtful, [])
+            refunds = [cell for rule, _, cells in found if rule.kind == "repayment" for cell in cells]
+            yield column.question_about_unknown(outcome.column, doubtful, [], refunds if config.sources else [])
         elif found:
             rule, name, _ = found[0]
             yield column.question(rule.kind, name, doubtful, can_add_source=bool(config.sources))
+
+
+def with_outgoings_settled(source: SourceRows, config: Config) -> SourceRows:
+    """Return the source without the payments among its sales, or raise the question whether that is what they are."""
+    tallies, name = source.tallies, config.outcome.column
+    if "outgoing" not in tallies or source.keys.outgoings == "keep":
+        return source
+    is_outgoing = is_counted(tallies) & tallies["outgoing"].eq(1).to_numpy()
+    if source.keys.outgoings == "drop":
+        return replace(source, tallies=with_fate(tallies, is_outgoing, Fate.FILTERED))
+    rows, received = tallies[is_outgoing], tallies[f"sum:{name}"][is_counted(tallies) & ~is_outgoing].sum()
+    facts = source.at_stake(rows, name) if len(rows) else None
+    if facts and -facts["amount"] > STRAY_OUTGOINGS * received > 0:
+        choices = answers("outgoings", (*source.key, "outgoings"), "drop", "keep")
+        raise DataError(Problem("outgoings", source.place_of(rows), choices, received=float(received), **facts))
+    return source
 
 
 class _StatusColumn:
@@ -82,7 +104,7 @@ class _StatusColumn:
         choices = [self._taking_off(cells, leave_out)] if kind == "repayment" and can_add_source else []
         return self._problem(f"unearned_rows.{kind}", name, cells, [*choices, leave_out])
 
-    def question_about_unknown(self, name: str, unknown: list[str], doubtful: list[str]) -> Problem:
+    def question_about_unknown(self, name: str, unknown: list[str], doubtful: list[str], refunds: list[str]) -> Problem:
         everything = self._cells(name)
         kept = unknown if unknown == everything else everything[:1]
         all_but_one = ([each for each in unknown if each != cell] for cell in kept)
@@ -93,6 +115,10 @@ class _StatusColumn:
             for cells in distinct
             if cells and not set(everything) <= set(cells)
         ]
+        if refunds and choices:
+            others = [cell for cell in unknown if cell not in refunds]
+            taking_off = self._taking_off(refunds, choices[0]).edit
+            choices.insert(0, Choice.of("unclear_status.take_off", *taking_off, cells=others, refunds=refunds))
         return self._problem("unclear_status", name, [*doubtful, *unknown], choices)
 
     def _leaving_out(self, code: str, cells: list[str]) -> Choice:
