@@ -12,9 +12,10 @@ import typer
 
 import reportgen
 from reportgen.cli.ctrl_c import quiet_ctrl_c
+from reportgen.cli.quick_exit import quick_exit
 from reportgen.problems import ConfigError, DataError, OutputError, Problem, ReportError
 from reportgen.problems.addresses import ADDRESS
-from reportgen.runtime.garbage_collection import RARE_COLLECTION
+from reportgen.runtime.garbage_collection import RARE_COLLECTION, keep_freed_memory
 from reportgen.runtime.machine import machine_failures_explained
 from reportgen.version import VERSION
 
@@ -188,16 +189,15 @@ def run() -> None:
     # The matrices are small, and the cores are better used by the worker processes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(*RARE_COLLECTION)
+    keep_freed_memory()
     for stream in (sys.stdout, sys.stderr):
         _keep_every_letter(stream)
     try:
-        with quiet_ctrl_c(), machine_failures_explained():
+        with quick_exit(), quiet_ctrl_c(), machine_failures_explained():
             app(prog_name="reportgen")
     except ReportError as error:
         print(error, file=sys.stderr)
         sys.exit(error.exit_status)
-    finally:
-        gc.freeze()  # or Python spends a tenth of a second collecting garbage on the way out
 
 
 def _keep_every_letter(stream: Any) -> None:

@@ -38,6 +38,8 @@ def _program() -> list[str]:
 
 
 def _short(path: Path) -> str:
+    """Return the path from the working folder if it lies inside it. Links stay, because they select the environment."""
+    path = Path(os.path.normpath(path))
     if path.is_relative_to(Path.cwd()):
         return os.path.join(os.curdir, path.relative_to(Path.cwd()))
     return str(path)

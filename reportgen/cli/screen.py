@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from reportgen.api.single import Written
 
 QUIET_SECONDS = 0.5  # quicker work shows no bar
+LEDGER_LABEL_WIDTH = 42
 
 
 def say(text: str = "", indent: int = 0) -> None:
@@ -134,8 +135,10 @@ def _show_ledger(table: "TableSummary") -> None:
         lines += [(f"less {entry.label}", -entry.amount) for entry in balance.set_aside]
         lines += [(f"from {entry.label}", entry.amount) for entry in balance.added]
         say(f"{balance.source}, {balance.heading}, read as {', '.join(balance.columns)}")
-        for label, amount in [*lines, ("counted", balance.counted)]:
-            say(f"{label:<42}{amount:>20,.2f}", 2)
+        lines.append(("counted", balance.counted))
+        width = max(LEDGER_LABEL_WIDTH, *(len(label) for label, _ in lines))
+        for label, amount in lines:
+            say(f"{label:<{width}}{amount:>20,.2f}", 2)
     say()
 
 

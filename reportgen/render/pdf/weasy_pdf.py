@@ -159,22 +159,22 @@ def _attachment(enclosure: Enclosure) -> Any:
 
 def _finish(brief: Brief, _document: Any, pdf: Any) -> None:
     """Attach the pages' own text and meet the two standards. `pdf` is a pydyf document that is yet to be written."""
-    _compress_once(pdf)
-    _fill_wording(pdf, make_wording(brief, page_texts(_draft(pdf))))
+    metadata, wording = _referred_to(pdf, pdf.catalog["Metadata"]), _attached_wording(pdf)
+    for each in pdf.objects:
+        if getattr(each, "compress", False) and each is not metadata and each is not wording:
+            _compress_once(each)
+    _replace_content(wording, make_wording(brief, page_texts(_draft(pdf))))
     for each in pdf.objects:  # PDF/A forbids asking a reader to smooth a picture, even one inside an SVG
         getattr(each, "extra", {}).pop("Interpolate", None)
-    metadata = _referred_to(pdf, pdf.catalog["Metadata"])
     metadata.stream = [part.replace(END_OF_RDF, UA_IDENTIFIER + END_OF_RDF) for part in metadata.stream]
 
 
-def _compress_once(pdf: Any) -> None:
-    """Compress each stream now. pydyf would do so three times: for the draft, the file and the file's identifier."""
-    for each in pdf.objects:
-        if getattr(each, "compress", False) and each.extra.get("Type") not in ("/Metadata", "/EmbeddedFile"):
-            each.compress = False
-            content = each.data.partition(b"\nstream\n")[2].removesuffix(b"\nendstream")
-            each.stream = [zlib.compress(content)]
-            each.extra["Filter"] = "/FlateDecode"
+def _compress_once(stream: Any) -> None:
+    """Compress the stream now. pydyf would do so three times: for the draft, the file and the file's identifier."""
+    stream.compress = False
+    content = stream.data.partition(b"\nstream\n")[2].removesuffix(b"\nendstream")
+    stream.stream = [zlib.compress(content)]
+    stream.extra["Filter"] = "/FlateDecode"
 
 
 def _draft(pdf: Any) -> bytes:
@@ -186,14 +186,17 @@ def _draft(pdf: Any) -> bytes:
     return file.getvalue()
 
 
-def _fill_wording(pdf: Any, wording: bytes) -> None:
-    """Replace the placeholder that was attached as wording.json, now that the text of the pages is known."""
+def _attached_wording(pdf: Any) -> Any:
+    """Return the stream of wording.json, which holds a placeholder until the text of the pages is known."""
     specifications = [each for each in pdf.objects if isinstance(each, dict) and each.get("Type") == "/Filespec"]
     named = [each for each in specifications if each["UF"].string == attachments.WORDING]
-    file = _referred_to(pdf, named[-1]["EF"]["F"])
-    file.stream = [wording]
-    file.extra["Params"]["Size"] = len(wording)
-    file.extra["Params"]["CheckSum"] = f"<{hashlib.md5(wording, usedforsecurity=False).hexdigest()}>"
+    return _referred_to(pdf, named[-1]["EF"]["F"])
+
+
+def _replace_content(file: Any, content: bytes) -> None:
+    file.stream = [content]
+    file.extra["Params"]["Size"] = len(content)
+    file.extra["Params"]["CheckSum"] = f"<{hashlib.md5(content, usedforsecurity=False).hexdigest()}>"
 
 
 def _referred_to(pdf: Any, reference: bytes) -> Any:
