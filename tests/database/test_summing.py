@@ -70,10 +70,10 @@ def test_filters_formulas_and_money_keys_work_row_by_row(warehouse):
     assert ledger.total - sum(entry.amount for entry in ledger.set_aside) == pytest.approx(table["sales"].sum())
 
 
-def test_equal_rows_all_count_unless_the_config_drops_them(warehouse):
+def test_equal_rows_count_as_the_config_says(warehouse):
     warehouse.load("orders", pd.concat([orders(), orders()]))
     total = orders()["net"].sum()
-    assert read(**config(warehouse.source("orders"))).frame["sales"].sum() == 2 * total
+    assert read(**config(warehouse.source("orders", duplicates="keep"))).frame["sales"].sum() == 2 * total
     assert read(**config(warehouse.source("orders", duplicates="drop"))).frame["sales"].sum() == total
 
 

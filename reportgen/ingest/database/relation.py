@@ -1,7 +1,7 @@
 """A relation is the table or query that a source names. This module queries one within the source's time limit."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from functools import cached_property
@@ -22,6 +22,7 @@ from reportgen.problems import DataError, Place, Problem
 HEAD_ROWS = 1_000  # these show what kind of value each column holds
 BATCH_ROWS = 20_000
 SECONDS_TO_STOP = 5
+FLAG = "reportgen_flag"
 
 Result = TypeVar("Result")
 Expression = sa.ColumnElement[Any]
@@ -35,8 +36,6 @@ class Relation:
         # Snowflake reports a plain name in lower case, and would not find it again in quotes.
         self._always_quotes = None if connection.dialect.requires_name_normalize else True
         self.rows = self._table(keys.table) if keys.table else _subquery(keys.query or "")
-        if keys.duplicates == "drop":
-            self.rows = self.select(sa.literal_column("*")).distinct().subquery("distinct_rows")
 
     def _table(self, name: str) -> sa.FromClause:
         parts = [sa.quoted_name(part, self._always_quotes) for part in name_parts(name)]
@@ -48,6 +47,17 @@ class Relation:
 
     def select(self, *columns: Expression) -> Statement:
         return sa.select(*columns).select_from(self.rows)
+
+    def add_flag(self, condition: Expression, among: Expression) -> Expression:
+        """Add a column that says which rows meet a condition, and return it.
+
+        The condition may use window functions. Those are slow, so they see only the rows that `among` picks.
+        """
+        everything, is_among = sa.literal_column("*"), sa.case((among, 1), else_=0)
+        tried = self.select(everything, sa.case((condition, 1), else_=0).label(FLAG)).where(among)
+        others = self.select(everything, sa.literal_column("0").label(FLAG)).where(is_among == 0)
+        self.rows = sa.union_all(tried, others).subquery("flagged_rows")
+        return sa.column(FLAG) == 1
 
     def first_rows(self, count: int, *conditions: Expression) -> tuple[list[str], list[tuple[Any, ...]]]:
         """Return the headings, and some of the rows that meet the conditions."""
@@ -107,6 +117,11 @@ class Relation:
             return
         with self._connection.execute(statement, execution_options={"stream_results": True}) as result:
             yield from (list(map(pa.array, zip(*rows, strict=True))) for rows in result.partitions(BATCH_ROWS))
+
+
+def numbered(columns: Sequence[Expression]) -> list[Expression]:
+    """Return the columns under names of their own, by which a query around them can refer to each."""
+    return [column.label(f"reportgen_{at}") for at, column in enumerate(columns)]
 
 
 def _subquery(query: str) -> sa.FromClause:

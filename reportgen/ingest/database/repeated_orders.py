@@ -17,7 +17,7 @@ def check_orders_stand_once(relation: Relation, fate: Expression, layout: Layout
 
     Only the first rows that count are searched, since searching every row would cost more than the sums.
     """
-    if layout.order_number is None or request.source.duplicates == "keep":
+    if layout.order_number is None:
         return
     rows = relation.first_rows(HEAD_ROWS, fate == Fate.COUNTED.value)[1]
     keys = [layout.order_number, *layout.date_parts]

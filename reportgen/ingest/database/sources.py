@@ -8,21 +8,23 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import pyarrow as pa
 
 from reportgen.config.database import source_name
+from reportgen.config.headings import says
 from reportgen.config.load import Settings
-from reportgen.config.sources import Pivot, Source
+from reportgen.config.sources import Source
 from reportgen.ingest.database.summed_rows import SummedRows
 from reportgen.ingest.database.tallies import read_summed
 from reportgen.ingest.exports.tallies import PIVOT_VALUES
 from reportgen.ingest.readers.sheet import Progress
 from reportgen.ingest.sources.read_source import Files, request_for, settled
 from reportgen.ingest.sources.source_rows import SourceRows
-from reportgen.problems import DataError, Place, Problem
+from reportgen.problems import Change, DataError, Place, Problem
 from reportgen.schema.ledger import SUMMED_ROWS_FILE
 
 if TYPE_CHECKING:
     from reportgen.ingest.database.relation import Relation
 
 Result = TypeVar("Result")
+ROW_KEYS = [("where",), ("unless",), ("duplicates",), ("subtotals",)]  # these say which rows count
 
 
 class SavedRows(NamedTuple):
@@ -48,12 +50,33 @@ class DatabaseSources:
     def __init__(self, settings: Settings, inspecting: bool) -> None:
         self._settings = settings
         self._sources = settings.config.all_sources
+        self._sharing = _sharing(self._sources)
         self._inspecting = inspecting
         self._summed: dict[int, SummedRows] = {}  # by the source's position
         self._failures: dict[int, DataError] = {}
 
     def read(self, position: int, saved: Files | None, progress: Progress | None) -> SourceRows:
         """Return a source's rows. Its database is opened only if `saved` is None."""
+        try:
+            return self._read(position, saved, progress)
+        except DataError as error:
+            raise DataError(*(self._for_all_sharing(problem, position) for problem in error.problems)) from None
+
+    def _for_all_sharing(self, problem: Problem, position: int) -> Problem:
+        """Return the problem with answers that also change the sources which read other columns of the same rows."""
+
+        def spread(change: Change) -> list[Change]:
+            if change.key[:2] != ("data", position) or change.key[2:3] not in ROW_KEYS:
+                return [change]
+            return [replace(change, key=("data", at, *change.key[2:])) for at in self._sharing[position]]
+
+        choices = [
+            replace(choice, edit=tuple(each for change in choice.edit for each in spread(change)))
+            for choice in problem.choices
+        ]
+        return Problem(problem.name, problem.place, choices, **problem.values) if choices else problem
+
+    def _read(self, position: int, saved: Files | None, progress: Progress | None) -> SourceRows:
         if saved is not None:
             self._summed[position] = self._load(position, saved)
         elif position not in self._summed:
@@ -69,21 +92,15 @@ class DatabaseSources:
             raise DataError(Problem("file_not_given", self._settings.where("data", position)))
         return SummedRows.load(saved[0])
 
-    def _sharing(self, position: int) -> dict[int, Pivot]:
-        """Return the pivots that are served by the same query as this source, by position, with its own among them."""
-        own_keys: Any = {"pivot": {"values", "into"}, "fee": True, "scale": True}
-        shared = [source.model_dump(exclude=own_keys) for source in self._sources]
-        return {
-            at: each.pivot for at, each in enumerate(self._sources) if each.pivot and shared[at] == shared[position]
-        }
-
     def _fetch(self, position: int, progress: Progress) -> None:
         if position in self._failures:
             raise self._failures[position]
-        keys, sharing = self._sources[position], self._sharing(position)
+        keys, sharing = self._sources[position], self._sharing[position]
         request, name = request_for(self._settings, position, keys), source_name(keys.table, position)
-        if headings := [pivot.values or "" for pivot in sharing.values()]:
-            request = replace(request, amounts={heading: heading for heading in headings}, metrics={})
+        if headings := [pivot.values or "" for at in sharing if (pivot := self._sources[at].pivot)]:
+            spend = next((heading for heading in headings if says(heading, "spend")), headings[0])
+            metrics: dict[str, list[str]] = {heading: [] for heading in headings if heading != spend}
+            request = replace(request, amounts={heading: heading for heading in headings}, metrics=metrics)
 
         def work(relation: "Relation") -> SummedRows:
             from reportgen.ingest.database.summing import sum_rows
@@ -99,7 +116,7 @@ class DatabaseSources:
         progress(name, 1)
         summed = (summed if self._inspecting else summed.without_filtered_money()).in_order()
         pa.default_memory_pool().release_unused()
-        self._summed |= dict.fromkeys([position, *sharing], summed)
+        self._summed |= dict.fromkeys(sharing, summed)
 
     def to_save(self, sources: list[SourceRows], group: str | None) -> dict[int, SavedRows]:
         """Return the file from which `verify` can read each source again, with no other group's money or names."""
@@ -110,12 +127,19 @@ class DatabaseSources:
             if summed.path:
                 saved[position] = SavedRows(name, summed.path.read_bytes())
             elif position not in saved:
-                sharing = self._sharing(position)
+                sharing = self._sharing[position]
                 if group is not None:
                     names = [name for at in sharing for name in _pivot_names(by_position[at])]
                     summed = summed.of_group(group, source.files[0].layout, names)
-                saved |= dict.fromkeys([position, *sharing], SavedRows(name, summed.to_parquet()))
+                saved |= dict.fromkeys(sharing, SavedRows(name, summed.to_parquet()))
         return saved
+
+
+def _sharing(sources: list[Source]) -> list[list[int]]:
+    """Return for each source the positions of those that one query serves, with its own among them."""
+    own_keys: Any = {"pivot": {"values", "into"}, "fee": True, "scale": True}
+    queries = [source.model_dump(exclude=own_keys) if source.pivot else at for at, source in enumerate(sources)]
+    return [[at for at, other in enumerate(queries) if other == query] for query in queries]
 
 
 def _pivot_names(source: SourceRows) -> list[str]:

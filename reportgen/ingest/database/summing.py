@@ -1,7 +1,8 @@
 """This module has the database sum a source's rows by day and by name, so that only the sums are fetched."""
 
-from collections.abc import Sequence
+import operator
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 import pyarrow as pa
@@ -11,12 +12,14 @@ from reportgen.config.names import fold
 from reportgen.config.sources import Formula
 from reportgen.ingest.database.expressions import Expressions
 from reportgen.ingest.database.filters import fate_of_rows
-from reportgen.ingest.database.relation import Expression, Relation, Statement
+from reportgen.ingest.database.relation import Expression, Relation, Statement, numbered
 from reportgen.ingest.database.repeated_orders import check_orders_stand_once
+from reportgen.ingest.database.repeats import ask_about_copies, find_copies
+from reportgen.ingest.database.row_likeness import RowLikeness
 from reportgen.ingest.database.summed_rows import SummedRows, TableSheet
 from reportgen.ingest.exports.layout import Layout, Request, find_layout
 from reportgen.ingest.exports.scan import MOST_TALLIES
-from reportgen.ingest.readers.sheet import HEAD_ROWS, as_text, cell_text
+from reportgen.ingest.readers.sheet import HEAD_ROWS, Sheet, as_text, cell_text
 from reportgen.problems import DataError, Place, Problem
 from reportgen.schema.ledger import Fate
 
@@ -34,8 +37,33 @@ def sum_rows(relation: Relation, request: Request, name: str) -> SummedRows:
     layout = find_layout([sheet], request, name)
     expressions = Expressions(relation, request.timezone, sheet.file)
     fate, matches = fate_of_rows(relation, expressions, layout)
-    check_orders_stand_once(relation, fate, layout, request)
     numbers = _numbers(expressions, layout, request)
+    table = _sums(relation, expressions, layout, request, numbers, fate)
+    if layout.amounts and request.source.duplicates != "keep":
+        amounts = [sa.func.coalesce(numbers[name], 0.0) for name in layout.required or layout.amounts]
+        amount = sa.case((fate == Fate.COUNTED.value, reduce(operator.add, amounts)), else_=0.0)
+        likeness = RowLikeness(relation, expressions, layout, amount)
+        must_drop = request.source.duplicates == "drop"
+        if copies := find_copies(likeness, table, must_drop):
+            is_copy = relation.add_flag(copies.is_copy, likeness.on_days(copies.days))
+            fate = sa.case((is_copy & (fate == Fate.COUNTED.value), Fate.DUPLICATE.value), else_=fate)
+            table = _sums(relation, expressions, layout, request, numbers, fate)
+            if not must_drop:
+                ask_about_copies(copies.code, table, likeness, request.key)
+        check_orders_stand_once(relation, fate, layout, request)
+    return SummedRows(name, headings, table, expressions.counts_days_in_utc, matches.values, matches.matched)
+
+
+def _sums(
+    relation: Relation,
+    expressions: Expressions,
+    layout: Layout,
+    request: Request,
+    numbers: dict[str, Expression],
+    fate: Expression,
+) -> pa.Table:
+    """Return the table of `SummedRows`."""
+    headings = layout.sheet.head[0]
     keys = {"fate": fate} | _keys(expressions, layout, numbers)
     # A national amount is divided by the number of its copies, and a row that holds zero is no copy.
     national = [name for name in numbers if fold(name) in map(fold, request.source.national)]
@@ -50,10 +78,9 @@ def sum_rows(relation: Relation, request: Request, name: str) -> SummedRows:
     figures = [f"{kind}:{name}" for name in numbers for kind in ("sum", "count")]
     figures += [f"varies:{name}" for name in compared]
     names = [*keys, "rows", *figures, *(f"unreadable:{heading}" for heading in unreadable)]
-    table = _fetched(relation, statement, names, sheet)
+    table = _fetched(relation, statement, names, layout.sheet)
     _refuse_unreadable(table, list(unreadable), layout)
-    table = table.select([*keys, "rows", *figures])
-    return SummedRows(name, headings, table, expressions.counts_days_in_utc, matches.values, matches.matched)
+    return table.select([*keys, "rows", *figures])
 
 
 def column_total(relation: Relation, heading: str, place: Place) -> float:
@@ -122,13 +149,13 @@ def _statement(
     Before those texts, it says for each of the `compared` numbers whether its rows differ.
     It has three levels, because some databases cannot group by an expression that has bound values in it.
     """
-    rows = relation.select(*_numbered([*keys.values(), *numbers.values(), *unreadable])).subquery("each_row")
+    rows = relation.select(*numbered([*keys.values(), *numbers.values(), *unreadable])).subquery("each_row")
     is_ours = rows.c[0] != Fate.FILTERED.value
     cells = list(rows.c)
     hidden = [at for at, key in enumerate(keys) if key not in of_any_row]
     hidden += range(len(keys) + len(numbers), len(cells))
     shown = [sa.case((is_ours, cell)) if at in hidden else cell for at, cell in enumerate(cells)]
-    cells = list(sa.select(*_numbered(shown)).subquery("shown").c)
+    cells = list(sa.select(*numbered(shown)).subquery("shown").c)
     grouped, added, texts = cells[: len(keys)], cells[len(keys) :][: len(numbers)], cells[len(keys) + len(numbers) :]
     figures = (total(cell) for cell in added for total in (sa.func.sum, sa.func.count))
     by_name = dict(zip(numbers, added, strict=True))
@@ -136,11 +163,7 @@ def _statement(
     return sa.select(*grouped, sa.func.count(), *figures, *varies, *map(sa.func.max, texts)).group_by(*grouped)
 
 
-def _numbered(columns: Sequence[Expression]) -> list[Expression]:
-    return [column.label(f"reportgen_{at}") for at, column in enumerate(columns)]
-
-
-def _fetched(relation: Relation, statement: Statement, names: list[str], sheet: TableSheet) -> pa.Table:
+def _fetched(relation: Relation, statement: Statement, names: list[str], sheet: Sheet) -> pa.Table:
     batches, count = [], 0
     for columns in relation.batches(statement):
         batches.append(pa.record_batch(list(map(_typed, names, columns)), names))

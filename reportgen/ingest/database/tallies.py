@@ -28,12 +28,15 @@ def read_summed(summed: SummedRows, request: Request) -> FileRows:
     block = row_keys.with_whole_dates(next(layout.sheet.batches(0, layout.used)))
     categories = {name: at for name, at in layout.controls.items() if f"sum:{name}" not in table.column_names}
     keys, faults = row_keys.of(block, table["fate"].to_numpy(), categories)
+    keys["fate"] = table["fate"].combine_chunks().dictionary_encode()  # a file's rows are never marked as copies
     tallies = Tallies(keys, _figures(summed, block.lines)).frame()
 
     is_faulty = _faulty(tallies, faults, block, layout, request)
-    rows = Sorted(tallies[~is_faulty] if is_faulty.any() else tallies)
+    is_copy = tallies["fate"].to_numpy() == Fate.DUPLICATE
+    rows = Sorted(tallies[~(is_faulty | is_copy)] if is_faulty.any() or is_copy.any() else tallies)
     for name in layout.amounts:
-        rows.amounts[Fate.FILTERED, name] = tallies[f"sum:{name}"][is_faulty].sum()
+        rows.amounts[Fate.FILTERED, name] = tallies[f"sum:{name}"][is_faulty & ~is_copy].sum()
+        rows.amounts[Fate.DUPLICATE, name] = tallies[f"sum:{name}"][is_copy].sum()
     _sort_totals(rows, request)
     if not len(rows.data):
         raise layout.sheet.refuse("database_empty")
