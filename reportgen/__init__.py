@@ -8,7 +8,6 @@ from reportgen.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from reportgen.api.additions import propose_additions
-    from reportgen.api.batch import save_all
     from reportgen.api.check import check
     from reportgen.api.config_file import ConfigFile
     from reportgen.api.editing import (
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
         sort_campaigns,
     )
     from reportgen.api.experiment import implied_return
+    from reportgen.api.groups import build_group, save_all
     from reportgen.api.history import left_over, previous_edit, saved_briefs
     from reportgen.api.init import init
     from reportgen.api.report import GroupsFailed, Report, build, build_all
@@ -50,6 +50,7 @@ __all__ = [
     "assign_columns",
     "build",
     "build_all",
+    "build_group",
     "campaign_channels",
     "check",
     "column_roles",
@@ -72,7 +73,6 @@ __all__ = [
 ]
 _NAMES_BY_MODULE = {
     "api.additions": ("propose_additions",),
-    "api.batch": ("save_all",),
     "api.check": ("check",),
     "api.config_file": ("ConfigFile",),
     "api.editing": (
@@ -86,6 +86,7 @@ _NAMES_BY_MODULE = {
         "sort_campaigns",
     ),
     "api.experiment": ("implied_return",),
+    "api.groups": ("build_group", "save_all"),
     "api.history": ("left_over", "previous_edit", "saved_briefs"),
     "api.init": ("init",),
     "api.report": ("GroupsFailed", "Report", "build", "build_all"),

@@ -1,9 +1,7 @@
 """Build a brief for each group, on all cores, from one reading of the files."""
 
 import gc
-import os
 import re
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, as_completed
 from dataclasses import dataclass, field, replace
@@ -14,18 +12,19 @@ from urllib.parse import unquote
 
 import pandas as pd
 
-from reportgen.api.inputs import ConfigSource, Progress, settings_and_table
+from reportgen.api.inputs import Progress
 from reportgen.api.look import load_commentary, load_look
 from reportgen.api.single import default_folder
 from reportgen.archive.previous import load_previous
 from reportgen.config.load import Settings
+from reportgen.config.names import fold
 from reportgen.dataset.reported_period import choose_period
 from reportgen.figures.assemble import assemble
 from reportgen.folder_names import folder_names
 from reportgen.ingest.read import SourceSet
 from reportgen.ingest.table import CleanTable
-from reportgen.problems import ConfigError, OutputError, Problem, ReportError
-from reportgen.render.outputs import USUAL_FORMATS, Outputs, parse_formats, render
+from reportgen.problems import OutputError, Problem, ReportError
+from reportgen.render.outputs import Outputs, render
 from reportgen.runtime.interrupts import uninterrupted
 from reportgen.runtime.machine import machine_failures_explained
 from reportgen.runtime.own_files import Origin
@@ -40,19 +39,30 @@ STAGE = "Briefs"
 
 
 class GroupRun:
-    """Every group reports the same period: unless it is set, the latest quarter that any group has whole."""
+    """Every group reports the same period: unless it is set, the latest quarter that any group has whole.
 
-    def __init__(self, settings: Settings, data: pd.DataFrame | None = None, progress: Progress | None = None) -> None:
+    `tables` are those of an earlier run on the same data, by group. With them, nothing is read again.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        data: pd.DataFrame | None = None,
+        progress: Progress | None = None,
+        tables: dict[str, CleanTable] | None = None,
+    ) -> None:
         self.look = load_look(settings)
-        reading = SourceSet(settings, None if data is None else {0: [data]}, progress)
-        self.groups = reading.groups()
         self.failures: dict[str, ReportError] = {}
         self._progress = progress or (lambda stage, share: None)
-        self._tables: dict[str, CleanTable] = {}
-        for group in self.groups:
-            if table := self.attempt(group, partial(reading.table, group)):
-                self._tables[group] = table
-        periods = [period for table in self._tables.values() if (period := choose_period(table, settings))]
+        # A group that the config names and the tables lack is a mistake, which the reader reports.
+        if tables and set(map(fold, settings.config.groups)) <= set(map(fold, tables)):
+            self.groups, self.tables = list(tables), tables
+        else:
+            reading = SourceSet(settings, None if data is None else {0: [data]}, progress)
+            self.groups = reading.groups()
+            attempts = {group: self.attempt(group, partial(reading.table, group)) for group in self.groups}
+            self.tables = {group: table for group, table in attempts.items() if table}
+        periods = [period for table in self.tables.values() if (period := choose_period(table, settings))]
         self.period = max(periods, key=lambda period: period.last).label if periods else "all"
         if settings.config.is_dated and settings.config.period is None:
             settings = replace(settings, config=settings.config.model_copy(update={"period": self.period}))
@@ -75,7 +85,7 @@ class GroupRun:
         def submit(group: str) -> Future[Any]:
             settings = self.settings.for_group(group)
             look = replace(self.look, commentary=load_commentary(settings))
-            return pool.submit(work, self._tables[group], settings, look, load_previous(settings))
+            return pool.submit(work, self.tables[group], settings, look, load_previous(settings))
 
         def results(futures: Iterable[Future[Any]]) -> Iterator[tuple[str, Any]]:
             for future in futures:
@@ -88,7 +98,7 @@ class GroupRun:
         pending: dict[Future[Any], str] = {}
         finished: set[str] = set()
         self._progress(STAGE, 0)
-        for group in self._tables:
+        for group in self.tables:
             if future := self.attempt(group, partial(submit, group)):
                 pending[future] = group
                 yield from results([future] if future.done() else [])  # as it is when this process does the work
@@ -109,33 +119,18 @@ class BatchWritten:
     problems: list[Problem] = field(default_factory=list)
 
 
-def save_all(
-    config: ConfigSource,
-    folder: str | os.PathLike[str] | None = None,
-    formats: str | Iterable[str] = USUAL_FORMATS,
-    *,
-    jobs: int = 1,
-    progress: Progress | None = None,
-) -> Path:
-    """Write each group's brief and their index, as `reportgen build` does, and return the index."""
-    settings, _ = settings_and_table(config, None)
-    if not settings.config.by:
-        raise ConfigError(Problem("needs_by", settings.where()))
-    written = write_batch(settings, None if folder is None else Path(folder), parse_formats(formats), jobs, progress)
-    for notice in dict.fromkeys(written.notices):
-        warnings.warn(notice, stacklevel=2)
-    if written.problems:
-        raise OutputError(*written.problems)
-    return written.folder / INDEX
-
-
 def write_batch(
-    settings: Settings, out: Path | None, formats: list[str], jobs: int, progress: Progress | None
+    settings: Settings,
+    out: Path | None,
+    formats: list[str],
+    jobs: int,
+    progress: Progress | None,
+    tables: dict[str, CleanTable] | None = None,
 ) -> BatchWritten:
     from reportgen.render.html.index import render_index  # before the workers start, so that they share its libraries
 
     with workers(jobs if jobs > 1 else 0, formats) as pool:
-        batch = GroupRun(settings, progress=progress)
+        batch = GroupRun(settings, progress=progress, tables=tables)
         written = BatchWritten(out or default_folder(settings, batch.period))
         with reserved(written.folder) as destination:  # throughout, or two builds could each leave some groups
             destination.check_room_for(INDEX)

@@ -81,10 +81,18 @@ class ConfigFile:
     @property
     def fit_inputs(self) -> str:
         """Return a text that stays the same for as long as the clean table and the fit do."""
-        keys = {key: value for key, value in self.content.items() if key not in KEYS_AFTER_THE_FIT}
+        keys = {key: value for key, value in self.content.items() if key not in (*KEYS_AFTER_THE_FIT, "groups")}
+        # Of a group's own keys, only its experiments come before the fit.
+        tests = {group: own for group in self.entries("groups") if (own := self.value("groups", group, "experiments"))}
         # Where the outcome has no unit, a margin is the only sign that it is money.
         implies_money = bool(self.value("margin")) and not self.value("outcome", "unit")
-        return repr((self.path.absolute(), keys, implies_money, [file for file in self.files if file.key[0] in keys]))
+        files = [file for file in self.files if file.key[0] in keys]
+        return repr((self.path.absolute(), keys, tests, implies_money, files))
+
+    @property
+    def sections(self) -> list[tuple[str, ...]]:
+        """Return the keys under which a plan, a budget or commentary may stand: the top level's, and each group's."""
+        return [(), *(("groups", group) for group in self.entries("groups"))]
 
     @property
     def counted(self) -> str | None:

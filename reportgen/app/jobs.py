@@ -16,12 +16,13 @@ from reportgen.app.project import CONFIG
 
 @dataclass(frozen=True)
 class _Built:
-    reports: dict[str | None, "reportgen.Report"]
-    reading: int  # as Workspace.reading gives it
+    inputs: Hashable
+    report: "reportgen.Report"  # in a batch, that of the group in view
+    groups: tuple[str, ...]
     read_at: datetime
 
 
-_built: dict[Hashable, _Built] = {}  # the latest build, by its inputs
+_built: dict[int, _Built] = {}  # only the latest build, under the number that Workspace.reading gave
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,6 @@ class Preview:
 class SavedFile:
     path: Path
     notices: tuple[str, ...]
-    read_at: datetime
 
 
 def warm_reader() -> None:
@@ -75,12 +75,11 @@ def implied_return(progress: Progress, text: str, position: int, group: str | No
 
 def preview(progress: Progress, text: str, reading: int, group: str | None) -> Preview:
     config = ConfigFile(CONFIG, text)
-    built = _build(progress, config, reading)
-    reports = built.reports
-    report = reports.get(group) or next(iter(reports.values()))
+    built = _build(progress, config, reading, group)
+    report = built.report
     progress("Laying out the pages", 0)
     doubts = filter(None, (*report.doubts, reportgen.left_over(config)))
-    return Preview(report.to_html().encode(), tuple(filter(None, reports)), tuple(doubts), built.read_at)
+    return Preview(report.to_html().encode(), built.groups, tuple(doubts), built.read_at)
 
 
 def save(progress: Progress, text: str, reading: int, kind: str) -> SavedFile:
@@ -90,26 +89,28 @@ def save(progress: Progress, text: str, reading: int, kind: str) -> SavedFile:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         if config.value("by"):
-            read_at = datetime.now()
-            path = reportgen.save_all(config, formats=formats, jobs=1, progress=progress)
+            path = reportgen.save_all(config, formats=formats, progress=progress, reuse=_last_report(reading))
         else:
-            built = _build(progress, config, reading)
-            report, read_at = built.reports[None], built.read_at
+            report = _build(progress, config, reading, None).report
             progress("Writing the file", 0)
             path = report.save(formats=formats)[0].with_name(f"brief.{kind}")
-    return SavedFile(path, tuple(str(each.message) for each in caught if each.category is UserWarning), read_at)
+    return SavedFile(path, tuple(str(each.message) for each in caught if each.category is UserWarning))
 
 
-def _build(progress: Progress, config: ConfigFile, reading: int) -> _Built:
-    inputs = (config.text, config.files, reading)
-    if inputs not in _built:
-        last = next((each for each in _built.values() if each.reading == reading and None in each.reports), None)
-        read_at = last.read_at if last else datetime.now()
-        reports: dict[str | None, reportgen.Report] = {}
-        if config.value("by"):
-            reports.update(reportgen.build_all(config, jobs=1, progress=progress).items())
-        else:
-            reports[None] = reportgen.build(config, progress=progress, reuse=last.reports[None] if last else None)
-        _built.clear()
-        _built[inputs] = _Built(reports, reading, read_at)
-    return _built[inputs]
+def _last_report(reading: int) -> "reportgen.Report | None":
+    return _built[reading].report if reading in _built else None
+
+
+def _build(progress: Progress, config: ConfigFile, reading: int, group: str | None) -> _Built:
+    last, inputs = _built.get(reading), (config.text, config.files, group)
+    if last and last.inputs == inputs:
+        return last
+    read_at = last.read_at if last else datetime.now()
+    if config.value("by"):
+        report = reportgen.build_group(config, group, progress=progress, reuse=_last_report(reading))
+        built = _Built(inputs, report, report.groups, read_at)
+    else:
+        built = _Built(inputs, reportgen.build(config, progress=progress, reuse=_last_report(reading)), (), read_at)
+    _built.clear()
+    _built[reading] = built
+    return built

@@ -21,8 +21,7 @@ def losses(before: ConfigFile, after: ConfigFile) -> Losses | None:
         return sum(source.get("campaign") in source.get("where", {}) for source in sources)
 
     gone = [label for label in before.entries("channels") if label not in after.entries("channels")]
-    sections = [(), *(("groups", group) for group in before.entries("groups"))]
-    settings = [phrase for section in sections for phrase in _settings(before, after, section, gone)]
+    settings = [phrase for section in before.sections for phrase in _settings(before, after, section, gone)]
     has_new_channels = after.entries("channels").keys() - before.entries("channels").keys()
     if not settings and (not gone or has_new_channels):
         return None

@@ -124,7 +124,7 @@ def _after_action(screen: Screen, visit: Visit, message: str | None) -> Response
         visit.workspace.messages.append(message)
         query["done"] = str(len(visit.workspace.messages) - 1)
     if (config := visit.workspace.project.config()) and message and visit.workspace.needs_no_fit(config):
-        visit.workspace.preview(config)  # so that the brief is ready by the time that the user turns to it
+        visit.workspace.preview(config, query.get("group"))  # so that it is ready when the user turns to it
     destination = screen.tab if screen.tab and message else screen.name
     return RedirectResponse(f"{destination}?{urlencode(query)}", 303)
 

@@ -96,7 +96,8 @@ class Workspace:
     def files_read(self, config: ConfigFile) -> Task:
         if mistakes := mistakes_in(config):
             return Task.failed(mistakes)
-        budget = (config.value("approved_budget"), [file for file in config.files if "approved_budget" in file.key])
+        typed = [config.value(*section, "approved_budget") for section in config.sections]
+        budget = (list(filter(None, typed)), [file for file in config.files if "approved_budget" in file.key])
         task = self.reader.latest((self.data_inputs(config), repr(budget)), jobs.check, config.text).as_it_stands()
         self.last_read = task.result or self.last_read
         return task
@@ -114,7 +115,7 @@ class Workspace:
 
     def needs_no_fit(self, config: ConfigFile) -> bool:
         """Return whether a preview would reuse the last fit, and so be ready in a moment."""
-        return self.data_inputs(config) == self._fitted and not config.value("by")
+        return self.data_inputs(config) == self._fitted
 
     def save(self, config: ConfigFile, kind: str) -> Task:
         config, obstacle = self._ready_to_build(config)

@@ -15,6 +15,7 @@ import pytest
 import reportgen
 from helpers import market, numbers_in, run, write
 from reportgen.api.batch import write_batch
+from reportgen.api.single import FITTING
 from reportgen.config.load import load_settings
 from reportgen.runtime.folder_lock import LOCK_FILE
 
@@ -31,6 +32,37 @@ def test_each_group_equals_its_own_brief(jobs):
     briefs = {name: report.to_dict() for name, report in reportgen.build_all(config, jobs=jobs).items()}
     assert briefs["NA"]["plan"]["total"] == 30_000
     assert numbers_in(briefs["South"]) == numbers_in(reportgen.build(market()[1], tables["South"]).to_dict())
+
+
+def test_one_group_is_read_and_fitted_again_only_where_that_could_change_it():
+    config = reportgen.ConfigFile(write("by.yaml", regions(["North", "South"])[1]))
+    report = reportgen.build_group(config)
+    assert (report.groups, report.to_dict()["about"]["group"]) == (("North", "South"), "North")
+    study = {"channel": "tv", "from": "2026-06-01", "to": "2026-07-26", "spend": 900, "lift": 990, "range": [90, 2000]}
+    stages = set()
+    options = {"progress": lambda stage, share: stages.add(stage)}
+    for key, value, expected in [
+        ("title", "Ours", {FITTING}),  # the earlier report is North's
+        ("groups.South.experiments", [study], {"regions.csv", FITTING}),
+        ("margin", "9%", set()),
+        ("groups.South.plan.total", 30_000, set()),
+        ("groups.north.commentary.summary", "It rained.", set()),
+    ]:
+        config = config.edited([reportgen.Change("set", tuple(key.split(".")), value)])
+        report = reportgen.build_group(config, "South", reuse=report, **options)
+        assert stages == expected, key
+        stages.clear()
+    reportgen.save_all(config, "warm", "json", reuse=report, **options)
+    reportgen.save_all(config, "cold", "json")
+    assert "regions.csv" not in stages
+    for name in ("index.html", "North/brief.json", "South/brief.json"):
+        assert Path("warm", name).read_bytes() == Path("cold", name).read_bytes()
+    assert report.to_dict() == json.loads(Path("cold/South/brief.json").read_bytes())
+    with pytest.raises(reportgen.DataError) as caught:
+        reportgen.build_group(
+            config.edited([reportgen.Change("set", ("groups", "Soth", "budgets"), [9])]), reuse=report
+        )
+    assert caught.value.problems[0].code == "group_without_rows"
 
 
 def test_names_are_safe_folders_and_the_index_links_them():

@@ -201,10 +201,10 @@ def test_the_editor_shows_mistakes_at_their_lines_and_keeps_the_text(sample, pag
 @pytest.mark.once
 def test_a_long_build_leaves_the_page_alive_and_can_be_cancelled(app, page, look):
     table, config = market(40)
-    pd.concat(table.assign(region=f"r{at}") for at in range(150)).to_csv(app.folder / "d.csv", index=False)
+    pd.concat(table.assign(region=f"r{at}") for at in range(2000)).to_csv(app.folder / "d.csv", index=False)
     write(app.folder / "brief.yaml", config | {"data": "d.csv", "by": "region"})
     page.goto(app.address + "brief")
-    expect(page.locator("#view .working")).to_contain_text("Briefs")
+    expect(page.locator("#view .working")).to_be_visible()
     page.get_by_label("Summary on page 1").fill("Typed meanwhile")
     look("brief-busy", is_settled=False)
     page.get_by_role("button", name="Cancel").click()
