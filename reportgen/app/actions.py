@@ -1,7 +1,5 @@
 """The actions that any screen can take."""
 
-import json
-
 from reportgen import Change, ConfigError, Problem
 from reportgen.app.launcher import write_launcher
 from reportgen.app.visit import Action, Visit
@@ -21,18 +19,18 @@ def answer(visit: Visit) -> str:
 
 def remove(visit: Visit) -> str:
     label = f"Removed {visit.said('name')}"
-    edit = [Change("remove", tuple(json.loads(visit.said("key"))))]
+    edit = [Change("remove", tuple(visit.parsed("key")))]
     visit.workspace.project.rewrite(label, lambda config: visit.is_current(config).edited(edit), checked=False)
     return label
 
 
 def undo(visit: Visit) -> str:
     visit.workspace.notes.read_before = None
-    return f"This change was undone: {visit.workspace.project.undo(int(visit.said('revision'))).label}"
+    return f"This change was undone: {visit.workspace.project.undo(visit.parsed('revision')).label}"
 
 
 def redo(visit: Visit) -> str:
-    return f"This change was made again: {visit.workspace.project.redo(int(visit.said('revision'))).label}"
+    return f"This change was made again: {visit.workspace.project.redo(visit.parsed('revision')).label}"
 
 
 def cancel(visit: Visit) -> None:

@@ -1,7 +1,6 @@
 """Turn requests into screens and actions."""
 
 import re
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from urllib.parse import urlencode
@@ -106,9 +105,8 @@ def _answer(screen: Screen, visit: Visit) -> Response:
 
 def _act(screen: Screen, visit: Visit) -> str | None:
     if action := {**ACTIONS, **screen.actions}.get(visit.said("action")):
-        with suppress(ValueError):  # only a request that no page of ours made has a field that cannot be read
-            return action(visit)
-    elif form := next((form for form in screen.forms(visit) if form.id == visit.said("form")), None):
+        return action(visit)
+    if form := next((form for form in screen.forms(visit) if form.id == visit.said("form")), None):
         visit.workspace.project.change(form.change_label(visit.posted), lambda config: form.edit(config, visit.posted))
         return form.saved
     raise ConfigError(Problem("page_is_stale"))

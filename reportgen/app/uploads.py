@@ -10,13 +10,12 @@ from pathlib import Path
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
-import reportgen
-from reportgen import Problem
+from reportgen import Problem, ReportError
+from reportgen.api.tables import DATABASE_ENDINGS
 from reportgen.app.project import OUTPUT, is_inside, put_aside
 from reportgen.ingest.file_kinds import ENDINGS, MOST_FILE_BYTES
 
 RECEIVED = OUTPUT / "received"
-DATABASE_ENDINGS = (".duckdb", ".ddb", ".sqlite", ".sqlite3", ".db")
 KINDS = {  # the folder, the endings, and the most bytes
     "data": (Path(), (*ENDINGS, *DATABASE_ENDINGS), MOST_FILE_BYTES),
     "logo": (Path(), (".png", ".jpg", ".jpeg", ".svg"), 5_000_000),
@@ -56,7 +55,7 @@ async def upload(request: Request) -> Response:
         return Response(status_code=400)
     except OSError as error:
         return _refusal(Problem("upload_failed", name=name, reason=error.strerror))
-    except reportgen.ReportError as error:
+    except ReportError as error:
         return _refusal(error.problems[0])
     finally:
         part.unlink(missing_ok=True)

@@ -1,5 +1,6 @@
 """A request as a screen sees it, and what a screen is made of."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -39,6 +40,13 @@ class Visit:
 
     def said(self, name: str) -> str:
         return "".join(self.posted.get(name, [])[:1])
+
+    def parsed(self, name: str) -> Any:
+        """Return the number or the key that a hidden field holds as JSON."""
+        try:
+            return json.loads(self.said(name))
+        except ValueError:
+            raise ConfigError(Problem("page_is_stale")) from None
 
     def is_current(self, config: ConfigFile) -> ConfigFile:
         """Return the config if the page was made from these settings, as an action that names a position needs."""

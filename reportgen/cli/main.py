@@ -14,7 +14,6 @@ import reportgen
 from reportgen.cli.ctrl_c import quiet_ctrl_c
 from reportgen.cli.quick_exit import quick_exit
 from reportgen.problems import ConfigError, DataError, OutputError, Problem, ReportError
-from reportgen.problems.addresses import ADDRESS
 from reportgen.runtime.garbage_collection import RARE_COLLECTION, keep_freed_memory
 from reportgen.runtime.machine import machine_failures_explained
 from reportgen.version import VERSION
@@ -141,11 +140,13 @@ def init(
 
 
 def _files_and_tables(arguments: list[str], tables: list[str], env: str | None) -> list[Any]:
-    addresses: list[Any] = [*filter(ADDRESS.match, arguments), *([{"env": env}] if env else [])]
+    from reportgen.api.tables import address_in
+
+    addresses: list[Any] = [*filter(None, map(address_in, arguments)), *([{"env": env}] if env else [])]
     if len(addresses) > 1 or (tables and not addresses):
         raise ConfigError(Problem("table_without_database"))
     in_database = [reportgen.DatabaseTable(address, table) for address in addresses for table in tables or [""]]
-    return [*(each for each in arguments if each not in addresses), *in_database]
+    return [*(each for each in arguments if not address_in(each)), *in_database]
 
 
 @app.command(epilog="Example: reportgen check brief.yaml --csv > clean.csv")

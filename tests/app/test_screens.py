@@ -1,3 +1,4 @@
+import json
 import re
 import shutil
 import signal
@@ -8,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 import reportgen
+from businesses import young_shop
 from helpers import AWKWARD_NAMES, market, write
 
 
@@ -31,6 +33,38 @@ def test_an_empty_folder_offers_the_sample_and_the_keyboard_is_enough(app, page,
     page.get_by_role("button", name="Start with my own files").click()
     expect(page.get_by_role("heading", name="Start with your own files")).to_be_visible()
     assert sorted(path.name for path in app.folder.glob("replaced/*/*")) == ["brief.yaml", "sample.csv"]
+
+
+def test_own_files_take_the_samples_place_and_are_never_joined_to_it(sample, page):
+    young_shop(Path())
+    page.goto(sample.address)
+    page.locator("[type=file]").set_input_files(["google.csv", "sales.csv"])
+    expect(page.locator(".ledger")).to_contain_text("google.csv")
+    assert "sample" not in sample.config
+    assert sorted(path.name for path in sample.folder.glob("replaced/*/*")) == ["brief.yaml", "sample.csv"]
+
+    market(40)[0].to_csv(sample.folder / "sample.csv", index=False)
+    write(sample.folder / "brief.yaml", market()[1] | {"data": "sample.csv"})
+    page.reload()
+    expect(page.locator(".ledger")).to_contain_text("sample.csv")
+    assert page.get_by_text("simulated").count() == 0
+
+
+def test_unsaved_typing_is_asked_about_before_the_next_screen_and_before_a_download(sample, page, look):
+    page.goto(sample.address + "business")
+    for margin in ("35", "35%"):  # the first is refused, and the page stays
+        page.get_by_label("Profit margin").fill(margin)
+        page.get_by_role("link", name="Next: read the brief").click()
+        expect(page.get_by_role("dialog")).to_contain_text("Money and calendar")
+        page.get_by_role("button", name="Save it and go on").click()
+        expect(page.get_by_role("alert") if margin == "35" else page.locator("#download")).to_be_visible()
+    assert value(sample, "margin") == "35%"
+    page.get_by_label("Summary on page 1").fill("It rained.")
+    page.get_by_role("button", name="JSON").click()
+    look("unsaved")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save it and go on").click()
+    assert json.loads(Path(download.value.path()).read_bytes())["commentary"]["summary"] == "It rained."
 
 
 def test_a_mistake_is_shown_beside_its_field_and_a_change_can_be_undone(sample, page, look):
@@ -84,6 +118,8 @@ def test_a_reload_back_a_second_tab_and_a_hand_edit_lose_nothing(sample, page):
     page.get_by_label("Profit margin").fill("31%")
     page.reload()
     page.get_by_role("link", name="History").click()
+    page.get_by_role("button", name="Go on without it").click()
+    page.wait_for_url("**/history")
     page.go_back()
     expect(page.get_by_label("Profit margin")).to_have_value("31%")
 

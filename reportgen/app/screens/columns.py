@@ -108,7 +108,7 @@ def assign_columns(visit: Visit) -> str | None:
 
 def campaigns_context(visit: Visit) -> dict[str, Any]:
     source, context = _source(visit)
-    inputs = (visit.config.fit_inputs, "campaigns", source)
+    inputs = (visit.workspace.data_inputs(visit.config), "campaigns", source)
     campaigns = visit.workspace.reader.task(inputs, jobs.call, "campaign_channels", CONFIG, source)
     return context | {"campaigns": campaigns, "most_campaigns": MOST_CAMPAIGNS}
 

@@ -13,8 +13,9 @@ from reportgen.app.screens import databases
 from reportgen.app.visit import Screen, Visit
 from reportgen.app.workspace import digest
 from reportgen.ingest.file_kinds import ENDINGS
+from reportgen.resources import shipped
 
-SAMPLE = "sample.csv"
+SAMPLE = Path("sample.csv")
 
 
 def context(visit: Visit) -> dict[str, Any]:
@@ -28,8 +29,21 @@ def context(visit: Visit) -> dict[str, Any]:
         "in_use": in_use,
         "files": _files(visit, config) if config and read else [],
         "database_tables": config.table_names if config else {},
-        "is_sample": bool(config and config.value("data") == SAMPLE),
+        "with_campaigns": _with_campaigns(config) if config else [],
+        "is_sample": _is_sample(config),
     }
+
+
+def _is_sample(config: ConfigFile | None) -> bool:
+    """Return whether the config reads the simulated sample, and not a file of the user's that has its name."""
+    if not (config and config.value("data") == SAMPLE.name and SAMPLE.is_file()):
+        return False
+    return SAMPLE.read_text("utf-8", "replace") == (shipped("configs") / "quarterly.csv").read_text("utf-8")
+
+
+def _with_campaigns(config: ConfigFile) -> list[int]:
+    """Return the positions of the listed sources that name a column of campaigns."""
+    return [at for at, keys in config.entries("data").items() if isinstance(keys, dict) and keys.get("campaign")]
 
 
 def _downloads() -> list[Path]:
@@ -86,7 +100,10 @@ def read_files(visit: Visit) -> None:
             return
     if not files and not uploaded:
         raise ConfigError(Problem("no_file_chosen"))
-    if visit.saved_config:
+    if _is_sample(visit.saved_config) and SAMPLE not in files:  # real money is never joined to simulated sales
+        start_again(visit)
+        _start(visit, files)
+    elif visit.saved_config:
         _add(visit, confined(visit.saved_config), files)
     else:
         _start(visit, files)
@@ -133,8 +150,8 @@ def use_sample(visit: Visit) -> str:
 
 def start_again(visit: Visit) -> str:
     workspace = visit.workspace
-    if visit.config.value("data") == SAMPLE:
-        folder = put_aside([CONFIG, OUTPUT, Path(SAMPLE)])
+    if _is_sample(visit.config):
+        folder = put_aside([CONFIG, OUTPUT, SAMPLE])
     else:
         folder = put_aside([CONFIG, OUTPUT])
         workspace.unticked = set(_downloads())
@@ -177,7 +194,7 @@ def remove_file(visit: Visit) -> str | None:
 
 
 def remove_table(visit: Visit) -> str | None:
-    config, source = visit.is_current(visit.config), int(visit.said("table"))
+    config, source = visit.is_current(visit.config), visit.parsed("table")
     if not (name := config.table_names.get(source)):
         raise ConfigError(Problem("page_is_stale"))
     table = config.tables[source]

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from reportgen import ConfigError, DatabaseTable, Problem
+from reportgen.api.tables import DATABASE_ENDINGS
 from reportgen.app import jobs
 from reportgen.app.intake import IntakeNotes, files_in_use
 from reportgen.app.project import files_ending_in, is_inside
-from reportgen.app.uploads import DATABASE_ENDINGS
 from reportgen.app.visit import Visit
 from reportgen.app.worker import Task
 

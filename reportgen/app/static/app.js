@@ -86,6 +86,7 @@ function replacePart(part, fresh) {
 
 // A form is saved without leaving the page. That keeps the user's place, and a new frame is slow to start.
 
+// It returns true if the server took the form.
 async function saveInPlace(form) {
   form.ariaBusy = "true";
   let response, text;
@@ -110,6 +111,27 @@ async function saveInPlace(form) {
   (document.getElementById(focused) ?? sameCard?.querySelector(".primary"))?.focus({ preventScroll: true });
   document.querySelector("[autofocus]")?.focus();
   refreshBusyParts();
+  return response.redirected;
+}
+
+// Unsaved typing is not in the brief, so the user is asked about it before they turn to another screen or download.
+const unsavedForm = () => document.querySelector("[data-in-place] form:has(.unsaved:not([hidden]))");
+
+async function mayGoOn() {
+  for (let form = unsavedForm(); form; form = unsavedForm()) {
+    const answer = await ask("#unsaved", form.closest("section").querySelector("h2").textContent);
+    if (answer !== "save") return answer === "skip";
+    if (!form.reportValidity() || !(await saveInPlace(form))) return false;
+  }
+  return true;
+}
+
+function ask(selector, subject) {
+  const dialog = document.querySelector(selector);
+  dialog.querySelector("span").textContent = subject;
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue), { once: true }));
 }
 
 function showParts(page) {
@@ -146,14 +168,6 @@ function send(file, kind, namesake, line) {
   });
 }
 
-function askAboutNamesake(name) {
-  const dialog = document.querySelector("#namesake");
-  dialog.querySelector("span").textContent = name;
-  dialog.returnValue = "";
-  dialog.showModal();
-  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue), { once: true }));
-}
-
 async function upload(form, files) {
   const list = form.querySelector(".uploads");
   list.replaceChildren();
@@ -161,7 +175,7 @@ async function upload(form, files) {
     const line = list.appendChild(document.createElement("li"));
     let answer = await send(file, form.dataset.upload, "", line);
     if (answer.status === 409) {
-      const namesake = await askAboutNamesake(file.name);
+      const namesake = await ask("#namesake", file.name);
       answer = namesake ? await send(file, form.dataset.upload, namesake, line) : null;
     }
     if (answer?.status === 200) {
@@ -230,10 +244,20 @@ document.addEventListener("input", ({ target }) => {
   if (target.form?.dataset.draft) keepDraft(target.form);
   if (target.closest(".editor")) numberLines(target.closest(".editor"));
 });
-document.addEventListener("submit", (event) => {
-  if (!event.target.matches("[data-in-place] form")) return;
+document.addEventListener("submit", async (event) => {
+  const form = event.target;
+  if (!form.matches("[data-in-place] form")) return;
   event.preventDefault();
-  if (!event.target.ariaBusy) saveInPlace(event.target);
+  if (form.ariaBusy) return;
+  if (!form.matches("#download form")) return saveInPlace(form);
+  // A save replaces the buttons, so this one is looked up again.
+  if (await mayGoOn()) saveInPlace(document.querySelector(`#download form:has([value=${form.elements.kind.value}])`));
+});
+document.addEventListener("click", async (event) => {
+  const link = event.target.closest("nav a, .next a");
+  if (!link || !unsavedForm() || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  if (await mayGoOn()) location.assign(link.href);
 });
 document.addEventListener("change", ({ target }) => target.type === "file" && upload(target.form, [...target.files]));
 document.addEventListener("focusin", ({ target }) => {
