@@ -6,7 +6,8 @@ from dataclasses import replace
 from babel import Locale
 
 from reportgen.analysis.commissions import commission_questions
-from reportgen.analysis.plausibility import mediator_questions, unit_questions
+from reportgen.analysis.mediators import mediator_questions
+from reportgen.analysis.units import unit_questions
 from reportgen.config.load import Settings
 from reportgen.dataset.dataset import Dataset
 from reportgen.dataset.holidays import rival_countries
