@@ -9,7 +9,8 @@ from reportgen.config.database import DatabaseTable
 from reportgen.config.names import fold, printable
 from reportgen.drafting import assignment, removal
 from reportgen.drafting.assignment import ColumnRole
-from reportgen.drafting.campaigns import CampaignSpend, campaigns_in, sort_into_channels
+from reportgen.drafting.campaign_spend import CampaignSpend, SharedRows
+from reportgen.drafting.campaigns import sort_into_channels
 from reportgen.drafting.rework import Rework
 from reportgen.problems import Edit
 
@@ -42,7 +43,7 @@ def assign_columns(config: ConfigPath, source: int, roles: Mapping[str, ColumnRo
 
 def campaign_channels(config: ConfigPath, source: int) -> tuple[CampaignSpend, ...]:
     """Return a source's campaigns, the largest first, or nothing if they cannot be sorted into channels."""
-    return campaigns_in(Rework(config), source)
+    return SharedRows(Rework(config), source).campaigns()
 
 
 def sort_campaigns(config: ConfigPath, source: int, channels: Mapping[str, str]) -> Edit:

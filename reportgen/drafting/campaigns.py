@@ -1,136 +1,61 @@
-"""Sort a file's campaigns into channels. The file is then listed once for each channel, with a filter on campaigns."""
+"""Sort campaigns into channels. Their file or table is then listed once for each, with a filter on campaigns."""
 
-from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from reportgen.config.names import fold, matches
-from reportgen.config.sources import Source
 from reportgen.config.values import as_list
+from reportgen.drafting.campaign_spend import SharedRows, patterns_in
 from reportgen.drafting.open_questions import sources_changed_by
-from reportgen.drafting.profiles import data_rows
 from reportgen.drafting.rework import CHANNEL_COLUMNS, Rework
 
 
-@dataclass(frozen=True)
-class CampaignSpend:
-    campaign: str
-    spend: float  # as the file has it, before any scale, fee or exchange rate
-    channel: str | None  # None if no channel counts it
-
-
-@dataclass(frozen=True)
-class _Entry:
-    """This class holds one source among those that share a file, and the channel whose spend it gives."""
-
-    position: int
-    source: Source
-    label: str
-    spend: str  # its heading
-
-    def patterns(self, filters: Mapping[str, list[str]]) -> list[str]:
-        return [
-            each
-            for heading, listed in filters.items()
-            if fold(heading) == fold(self.source.campaign or "")
-            for each in listed
-        ]
-
-    def counts(self, campaign: str) -> bool:
-        wanted, unwanted = self.patterns(self.source.where) or ["*"], self.patterns(self.source.unless)
-        return any(matches(campaign, each) for each in wanted) and not any(matches(campaign, each) for each in unwanted)
-
-
-def _other_filters(source: Source) -> list[dict[str, list[str]]]:
-    return [
-        {key: each for key, each in filters.items() if fold(key) != fold(source.campaign or "")}
-        for filters in (source.where, source.unless)
-    ]
-
-
-def _entries(work: Rework, position: int) -> list[_Entry]:
-    """Return the sources that divide this one's rows between them by campaign, or nothing if they cannot be sorted."""
-    config, asked = work.saved.config, work.saved_source(position)
-    label_of = {part: label for label, channel in config.channels.items() for part in channel.spend}
-    entries = []
-    for at, source in enumerate(config.all_sources if asked.campaign and asked.file else ()):
-        if (source.file, source.sheet, source.campaign, _other_filters(source)) == (
-            asked.file,
-            asked.sheet,
-            asked.campaign,
-            _other_filters(asked),
-        ):
-            columns = work.columns(at)
-            spend = [name for name in columns if name in label_of]
-            if (
-                len(spend) != 1
-                or not isinstance(columns[spend[0]], str)
-                or {config.outcome.column, *config.controls} & columns.keys()
-            ):
-                return []
-            entries.append(_Entry(at, source, label_of[spend[0]], columns[spend[0]]))
-    return entries
-
-
-def campaigns_in(work: Rework, position: int) -> tuple[CampaignSpend, ...]:
-    entries = _entries(work, position)
-    if not entries:
-        return ()
-    file, source = work.roles(position), entries[0].source
-    where, unless = _other_filters(source)
-    by_heading = {fold(column.heading): column for column in file.columns}
-    wanted = (source.campaign or "", entries[0].spend, *where, *unless)
-    if missing := [heading for heading in wanted if fold(heading) not in by_heading]:
-        raise work.refusal("no_such_role", heading=missing[0], role="campaign")
-    campaign, spend, *filters = (by_heading[fold(heading)] for heading in wanted)
-    totals: Counter[str] = Counter()
-    for rows in data_rows(file.tables, [campaign, spend, *filters], file.date[0] if file.date else None):
-        for column, (heading, patterns) in zip(filters, [*where.items(), *unless.items()], strict=True):
-            cells = rows[column.heading].astype(str).str.removesuffix(".0")
-            hits = cells.isin([cell for cell in cells.unique() if any(matches(cell, each) for each in patterns)])
-            rows = rows[hits if heading in where else ~hits]
-        totals.update(rows.groupby(campaign.heading)[spend.heading].sum().to_dict())
-    return tuple(
-        CampaignSpend(str(name), total, next((each.label for each in entries if each.counts(str(name))), None))
-        for name, total in totals.most_common()
-        if str(name).strip("-– ")
-    )
-
-
 def sort_into_channels(work: Rework, position: int, moves: Mapping[str, str]) -> None:
-    entries = _entries(work, position)
-    if not entries or not work.sources:
+    shared = SharedRows(work, position)
+    if not work.sources or not shared.can_be_sorted:
         raise work.refusal("campaigns_not_sortable")
     asked_about = {at for question in work.raw.get("questions", {}).values() for at in sources_changed_by(question)}
-    if asked_about & {entry.position for entry in entries}:
+    if asked_about & shared.sources.keys():
         raise work.refusal("answer_before_sorting")
-    before = {each.campaign: each.channel for each in campaigns_in(work, position)}
+    before = {each.campaign: each.channel for each in shared.campaigns()}
     if unknown := [name for name in moves if name not in before]:
         raise work.refusal("no_such_campaign", name=unknown[0])
     after = before | dict(moves)
     if after == before:
         return
-    labels = list(dict.fromkeys(filter(None, after.values())))
-    # One channel takes every campaign that is not named, so that next quarter's new campaigns are still counted.
-    rest = next(
-        (each.label for each in entries if not each.patterns(each.source.where) and each.label in labels), labels[0]
-    )
-    typed = [
-        pattern
-        for each in entries
-        for pattern in (*each.patterns(each.source.where), *each.patterns(each.source.unless))
-    ]
-    patterns = {label: _patterns_for(label, after, typed) for label in (None, *labels) if label != rest}
+    # The pivots, or else one channel, take every campaign that is not named, so that new ones are still counted.
+    rest = _channel_of_the_rest(shared, after)
+    moved = {name: label for name, label in after.items() if label != shared.pivot_labels.get(name, rest)}
+    if shared.pivots and (emptied := shared.names_left_empty(set(moved))):
+        raise work.refusal("campaigns_all_moved", name=emptied[0])
+    sources = shared.sources.values()
+    typed = [pattern for each in sources for own in (each.where, each.unless) for pattern in patterns_in(each, own)]
+    destinations = {name: moved.get(name, rest or "") for name in after}
+    patterns = {label: _patterns_for(label, destinations, typed) for label in moved.values()}
+    named = [pattern for listed in patterns.values() for pattern in listed]
 
-    headings, template = _take_out(work, entries)
-    sources = []
-    for label in labels:
-        filtered = [each for listed in patterns.values() for each in listed] if label == rest else patterns[label]
-        source = _with_filter(template, "unless" if label == rest else "where", filtered)
-        sources.append(source | {"columns": _columns_for(work, label, headings) | template["columns"]})
-    work.set_sources([*work.sources[: entries[0].position], *sources, *work.sources[entries[0].position :]])
+    headings, template = _headings(work, shared), _template(work, shared)
+    for at in shared.pivots:
+        work.sources[at] = _with_filter(work.sources[at], "unless", named)
+    for name in [name for columns in shared.plain.values() for name in columns]:
+        work.release(name)
+    work.set_sources([source for at, source in enumerate(work.sources) if at not in shared.plain])
+    added = []
+    for label in [label for label in dict.fromkeys(after.values()) if label and label in (rest, *patterns)]:
+        kind, listed = ("unless", named) if label == rest else ("where", patterns[label])
+        added.append(_for_channel(work, _with_filter(template, kind, listed), label, headings))
+    first = len(work.sources) if shared.pivots else min(shared.plain)
+    work.set_sources([*work.sources[:first], *added, *work.sources[first:]])
     work.remove_channels_without_spend()
+
+
+def _channel_of_the_rest(shared: SharedRows, channel_of: Mapping[str, str | None]) -> str | None:
+    """Return the channel that takes the campaigns which no filter names, or None if pivots do."""
+    if shared.pivots:
+        return None
+    labels = list(filter(None, channel_of.values()))
+    unfiltered = [shared.label_of(at) for at, each in shared.sources.items() if not patterns_in(each, each.where)]
+    return next((label for label in unfiltered if label in labels), labels[0])
 
 
 def _patterns_for(label: str | None, channel_of: Mapping[str, str | None], typed: list[str]) -> list[str]:
@@ -145,21 +70,25 @@ def _patterns_for(label: str | None, channel_of: Mapping[str, str | None], typed
     ]
 
 
-def _take_out(work: Rework, entries: list[_Entry]) -> tuple[dict[str, str], dict[str, Any]]:
-    """Remove these sources. Return the heading for each of a channel's keys, and the source keys that they share."""
-    headings = {"spend": entries[0].spend}
-    for entry in entries:
-        columns, keys = work.columns(entry.position), work.raw["channels"][entry.label]
-        headings |= {key: columns[keys[key]] for key in CHANNEL_COLUMNS if keys.get(key) in columns}
-    splits = {
-        name: heading for name, heading in work.columns(entries[0].position).items() if name in work.saved.config.splits
-    }
-    template = work.sources[entries[0].position] | {"columns": splits}
-    for name in [name for entry in entries for name in work.columns(entry.position)]:
-        work.release(name)
-    taken = [entry.position for entry in entries]
-    work.set_sources([source for at, source in enumerate(work.sources) if at not in taken])
-    return headings, template
+def _headings(work: Rework, shared: SharedRows) -> dict[str, str]:
+    """Return the heading of the rows' spend, clicks and so on, by a channel's key for it."""
+    heading_of = {name: heading for columns in shared.plain.values() for name, heading in columns.items()}
+    for rows in (shared.read[at] for at in shared.pivots):
+        heading_of |= dict.fromkeys(rows.columns, rows.keys.pivot and rows.keys.pivot.values)
+    headings = {"spend": heading_of[shared.spending.spend[0]]}
+    for keys in work.raw["channels"].values():
+        headings |= {key: heading_of[keys[key]] for key in CHANNEL_COLUMNS if keys.get(key) in heading_of}
+    return headings
+
+
+def _template(work: Rework, shared: SharedRows) -> dict[str, Any]:
+    """Return the keys that each channel's source starts from. Of the columns, only groups and regions are kept."""
+    source = work.sources[shared.spending.position]
+    splits = {name: each for name, each in source.get("columns", {}).items() if name in work.saved.config.splits}
+    # Until a channel's columns have their names, `national` lists headings.
+    columns = shared.plain.get(shared.spending.position, {})
+    national = [columns[name] for name in shared.spending.national if name in columns]
+    return source | {"pivot": None, "columns": splits, "national": national}
 
 
 def _with_filter(source: dict[str, Any], kind: str, patterns: list[str]) -> dict[str, Any]:
@@ -169,11 +98,11 @@ def _with_filter(source: dict[str, Any], kind: str, patterns: list[str]) -> dict
         for key in ("where", "unless")
     }
     filters[kind] |= {campaign: patterns} if patterns else {}
-    return {key: value for key, value in (source | filters).items() if value}
+    return _without_empty_keys(source | filters)
 
 
-def _columns_for(work: Rework, label: str, headings: dict[str, str]) -> dict[str, str]:
-    """Give a channel its part of the file, and return that source's `columns`."""
+def _for_channel(work: Rework, source: dict[str, Any], label: str, headings: dict[str, str]) -> dict[str, Any]:
+    """Give a channel its part of the rows, and return the source with that part's `columns`."""
     spend = work.free_name(label, f"{label} {headings['spend']}")
     work.add_spend(label, spend)
     keys, names = work.raw["channels"][label], {headings["spend"]: spend}
@@ -182,4 +111,10 @@ def _columns_for(work: Rework, label: str, headings: dict[str, str]) -> dict[str
     else:
         for key in [key for key in CHANNEL_COLUMNS if key in headings]:
             keys[key] = names.setdefault(headings[key], work.free_name(f"{label} {key}"))
-    return {name: heading for heading, name in names.items()}
+    columns = {name: heading for heading, name in names.items()}
+    national = [name for name, heading in columns.items() if heading in source.get("national", ())]
+    return _without_empty_keys(source | {"columns": columns | source.get("columns", {}), "national": national})
+
+
+def _without_empty_keys(source: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in source.items() if value}

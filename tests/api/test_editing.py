@@ -6,8 +6,9 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 from daily_files import DAYS, amounts, apply, counts, daily, guessed, sales, saved, totals
-from helpers import write
-from reportgen import ConfigError, ReportError, check
+from databases import Warehouse, business
+from helpers import run, write
+from reportgen import Change, ConfigError, ConfigFile, DatabaseTable, ReportError, check
 from reportgen.api.additions import propose_additions
 from reportgen.api.editing import (
     ColumnRole,
@@ -141,6 +142,77 @@ def test_sorted_campaigns_keep_their_clicks_and_new_ones_are_still_counted():
         3,
         approx(ADS.Cost.sum()),
     )
+
+
+def test_a_campaign_in_overlapping_downloads_is_counted_once():
+    project()
+    saved("google-2.csv", ADS[-30:])
+    apply([Change("set", ("data", 1, "file"), "google*.csv")])
+    assert {each.campaign: each.spend for each in campaign_channels("brief.yaml", 1)} == approx(dict(BY_CAMPAIGN.Cost))
+
+
+def from_a_database(ads, sales):
+    warehouse = Warehouse("sqlite:///ads.db")
+    warehouse.load("campaign_report", ads)
+    warehouse.load("sales", sales)
+    init([DatabaseTable(warehouse.address, name) for name in ("campaign_report", "sales")])
+    return warehouse
+
+
+def spend_by_channel():
+    (table,) = check("brief.yaml").tables.values()
+    return {name: total for name, total in table.money.items() if name != "revenue"}
+
+
+@pytest.mark.parametrize("is_pivot", [True, False])
+def test_a_tables_campaigns_are_sorted_and_sorted_back(is_pivot):
+    ads, sales = business()
+    ads = ads[(ads.campaign_name != "Acme g brand") | (ads.index > 200)]  # it began later than the others
+    warehouse = from_a_database(ads if is_pivot else ads.drop(columns="platform"), sales)
+    before, spend = spend_by_channel(), ads.groupby("campaign_name").spend.sum()
+    found = campaign_channels("brief.yaml", 0)
+    assert {each.campaign: each.spend for each in found} == approx(dict(spend))
+    home = {each.campaign: each.channel for each in found}
+    for moves in ({"Acme g brand": "Brand"}, {"Acme f brand": "Brand"}, {"Acme f brand": home["Acme g generic"]}):
+        config = apply(sort_campaigns("brief.yaml", 0, moves))
+        now = {each.campaign: each.channel for each in campaign_channels("brief.yaml", 0)}
+        assert now == home | {"Acme g brand": "Brand"} | moves
+        assert spend_by_channel() == approx(dict(spend.groupby(now).sum()))
+    assert config.channels["Brand"].clicks
+    apply(sort_campaigns("brief.yaml", 0, home))
+    assert spend_by_channel() == approx(before)
+    apply(sort_campaigns("brief.yaml", 0, {"Acme g brand": "Brand"}))
+    warehouse.run("update campaign_report set campaign_name = 'New' where campaign_name = 'Acme g generic'")
+    assert sum(spend_by_channel().values()) == approx(spend.sum())
+
+
+def test_sorting_keeps_spend_national():
+    ads, sales = (pd.concat([each.assign(region="North"), each.assign(region="South")]) for each in business())
+    from_a_database(ads.drop(columns="platform"), sales.assign(revenue=sales.revenue + list(range(len(sales)))))
+    with pytest.raises(ReportError) as caught:
+        check("brief.yaml")
+    apply(caught.value.problems[0].choices[0].edit)
+    apply(sort_campaigns("brief.yaml", 0, {"Acme g brand": "Brand"}))
+    assert sum(spend_by_channel().values()) == approx(ads.spend.sum() / 2)
+
+
+def test_a_pivot_keeps_a_campaign_on_each_platform_and_shows_a_name_that_two_share():
+    ads, sales = business()
+    from_a_database(ads.replace({"campaign_name": {"Acme g brand": "Brand", "Acme f brand": "Brand"}}), sales)
+    shared = campaign_channels("brief.yaml", 0)[0]
+    assert (shared.campaign, shared.channel) == ("Brand", "Google Ads, Facebook Ads")
+    with pytest.raises(ConfigError) as caught:
+        sort_campaigns("brief.yaml", 0, {"Brand": "Brand", "Acme g generic": "Search"})
+    assert caught.value.problems[0].code == "campaigns_all_moved"
+
+
+def test_init_takes_a_databases_file_for_its_address():
+    Warehouse("sqlite:///shop.db").load("sales", business()[1].assign(tv_spend=range(200)))
+    with pytest.raises(ConfigError) as caught:
+        init("shop.db")
+    assert caught.value.problems[0].code == "which_table"
+    assert run("init", "shop.db", "--table", "sales").returncode == 0
+    assert ConfigFile("brief.yaml").value("data", 0, "database") == "sqlite:///shop.db"
 
 
 def with_amounts_by_channel():

@@ -160,6 +160,27 @@ def test_an_uploaded_database_is_added_to_files_watched_for_changes_and_dropped(
     assert page.get_by_text(f"{REPORT} is not used").count() == 0
 
 
+def test_a_tables_campaigns_are_sorted_into_a_channel_that_bears_its_fee_too(app, page, look):
+    ads, sales = business()
+    warehouse = Warehouse(f"sqlite:///{app.folder}/ads.db")
+    warehouse.load(REPORT, ads)
+    warehouse.load("sales", sales)
+    tables = [reportgen.DatabaseTable(warehouse.address, name) for name in (REPORT, "sales")]
+    reportgen.init(tables, app.folder / "brief.yaml")
+    page.goto(app.address)
+    page.get_by_role("link", name=f"Campaigns of {REPORT}").click()
+    page.get_by_label("Channel of Acme g brand").fill("Brand search")
+    look("database-campaigns")
+    page.get_by_role("button", name="Save the channels").click()
+    page.get_by_role("link", name=f"Columns of {REPORT}").click()
+    page.get_by_label("Fee on top").fill("10%")
+    page.get_by_role("button", name="Save", exact=True).click()
+    brand = ads["spend"][ads["campaign_name"] == "Acme g brand"].sum()
+    expect(page.get_by_text(f"{1.1 * brand:,.2f} spent")).to_be_visible()
+    expect(page.locator(".ledger tr", has_text=REPORT)).to_contain_text("Brand search")
+    look("database-sorted")
+
+
 def test_a_database_file_outside_the_folder_is_refused_however_it_is_named(start_app, page, monkeypatch):
     Warehouse("sqlite:///outside.db").load("sales", business()[1].assign(tv_spend=5.0))
     monkeypatch.setenv("BOOKS", "sqlite:///../outside.db")

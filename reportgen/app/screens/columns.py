@@ -83,11 +83,13 @@ def money_forms(visit: Visit) -> list[Form]:
     fee = FormField(
         ("data", first, "fee"), "Fee on top of its spend", "This could be an agency's share.", example="12%"
     )
-    # A source that pivots another column, such as clicks, has no spend to bear a fee.
+    # A pivot of another column, such as clicks, has no spend to bear a fee. Campaigns sorted out of a pivot do.
     pivoted = {at: visit.config.value("data", at, "pivot", "values") for at in (first, *others)}
+    sorted_out = [at for at in others if not pivoted[at] and sources[at].get("campaign")]
+    with_spend = [at for at in others if pivoted[at] == pivoted[first] or at in sorted_out]
     fields = [
         replace(currency, twins=tuple(("data", at, "currency") for at in others)),
-        replace(fee, twins=tuple(("data", at, "fee") for at in others if pivoted[at] == pivoted[first])),
+        replace(fee, twins=tuple(("data", at, "fee") for at in with_spend)),
     ]
     # The form is named after its file, so that an old page cannot change another one at this position.
     form_id = f"file-{digest([own.get(key) for key in ('file', 'table', 'query')])}"
