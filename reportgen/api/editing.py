@@ -8,23 +8,11 @@ from reportgen.api.tables import files_and_tables
 from reportgen.config.database import DatabaseTable
 from reportgen.config.names import fold, printable
 from reportgen.drafting import assignment, removal
-from reportgen.drafting.assignment import ColumnRole
+from reportgen.drafting.assignment import ColumnRole as ColumnRole
 from reportgen.drafting.campaign_spend import CampaignSpend, SharedRows
 from reportgen.drafting.campaigns import sort_into_channels
 from reportgen.drafting.rework import Rework
 from reportgen.problems import Edit
-
-__all__ = [
-    "CampaignSpend",
-    "ColumnRole",
-    "assign_columns",
-    "campaign_channels",
-    "column_roles",
-    "remove_channel",
-    "remove_file",
-    "rename_channel",
-    "sort_campaigns",
-]
 
 ConfigPath = str | os.PathLike[str]
 

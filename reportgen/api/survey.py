@@ -1,7 +1,6 @@
 """Describe a file that no config reads yet."""
 
 import os
-from collections import Counter
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -28,7 +27,6 @@ class ColumnSurvey:
     role: str  # as guessed, and named as in ColumnRole
     samples: tuple[str, ...]
     total: float | None  # of a column that can be added up, over the rows that have a date and no total's label
-    spend_by_value: tuple[tuple[str, float], ...]  # for a text column in a file with spend, the largest first
 
 
 @dataclass(frozen=True)
@@ -60,7 +58,7 @@ def survey(
         )
     found = Roles([table], profiles(table))
     roles = _guessed_roles(found)
-    rows, totals, spend_by = (None, {}, {}) if table.is_in_database else _add_up(found)
+    rows, totals = (None, {}) if table.is_in_database else _add_up(found)
     columns = tuple(
         ColumnSurvey(
             heading=column.heading,
@@ -68,7 +66,6 @@ def survey(
             role=roles.get(column, "unused"),
             samples=tuple(_as_typed(column, text) for text in list(column.values)[:SAMPLES]),
             total=totals.get(column.heading),
-            spend_by_value=tuple(spend_by.get(column.heading, Counter()).most_common()),
         )
         for column in found.columns
     )
@@ -99,17 +96,13 @@ def _guessed_roles(file: Roles) -> dict[Profile | None, str]:
     return roles | dict.fromkeys(file.spend, "spend") | dict.fromkeys(file.date, "date")
 
 
-def _add_up(file: Roles) -> tuple[int, dict[str, float], dict[str, Counter[str]]]:
-    """Return the number of data rows, each column's total, and the spend under each value of each text column."""
+def _add_up(file: Roles) -> tuple[int, dict[str, float]]:
+    """Return the number of data rows and each column's total. The text columns show which rows are totals."""
     texts = [column for column in file.texts if len(column.values) <= MOST_NAMES]
     count, totals = 0, dict.fromkeys((column.heading for column in file.numbers), 0.0)
-    spend_by: dict[str, Counter[str]] = {column.heading: Counter() for column in texts if file.spend}
     for rows in data_rows(
         file.tables, [*file.numbers, *texts] or file.columns[:1], file.date[0] if file.date else None
     ):
         count += len(rows)
         totals = {heading: total + float(rows[heading].sum()) for heading, total in totals.items()}
-        spend = rows[[column.heading for column in file.spend]].sum(axis=1)
-        for heading, sums in spend_by.items():
-            sums.update(spend.groupby(rows[heading]).sum().to_dict())
-    return count, totals, spend_by
+    return count, totals

@@ -19,8 +19,8 @@ Job = Callable[..., Any]  # a module's function, whose first argument is the pro
 
 @dataclass(eq=False)
 class Task:
-    job: Job
-    arguments: tuple[Any, ...]
+    job: Job | None = None  # None if it could not start
+    arguments: tuple[Any, ...] = ()
     state: Literal["busy", "done", "failed", "cancelled"] = "busy"
     inputs: Hashable = None
     stage: str = ""
@@ -32,7 +32,7 @@ class Task:
     @classmethod
     def failed(cls, problems: tuple[Problem, ...]) -> "Task":
         """Return a task that could not start."""
-        task = cls(print, (), "failed", problems=problems)
+        task = cls(state="failed", problems=problems)
         task.ended.set()
         return task
 

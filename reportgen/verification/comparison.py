@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator
+from operator import itemgetter
 from typing import Any
 
 from reportgen.problems import Problem
@@ -9,7 +10,8 @@ from reportgen.problems import Problem
 TOLERANCE = 1e-6
 Stored = dict[str, Any]  # brief.json, parsed
 
-NOT_RECOMPUTED = {"format", "version", "record", "findings", "commentary"}  # these do not follow from the rows
+# These keys hold text that does not follow from the rows alone, such as the files' names.
+NOT_RECOMPUTED = {"format", "version", "record", "findings", "commentary"}
 TOLD_FIRST = ("period", "channels", "plan")
 MEASURED = ("scorecard", "campaigns", "budget")  # briefs from before 0.4.0 lack these
 PERIOD_FACTS = ("start", "end", "outcome", "spend")
@@ -21,6 +23,13 @@ TOGETHER_FACTS = (*FIT_FACTS, "slopes", "slope_intervals")
 def all_differences(was: Stored, now: Stored, ignored: Collection[str]) -> list[Problem]:
     keys = [key for key in dict.fromkeys((*TOLD_FIRST, *was)) if key not in {*NOT_RECOMPUTED, *ignored}]
     return [difference for key in keys for difference in _differences(was[key], now.get(key), key)]
+
+
+def missing_findings(was: Stored, now: Stored) -> list[Problem]:
+    """Return a problem for each recomputed finding that the brief lacks, or has with another severity."""
+    identity = itemgetter("code", "severity", "channel")
+    stored = set(map(identity, was["findings"]))
+    return [Problem("finding_missing", title=each["title"]) for each in now["findings"] if identity(each) not in stored]
 
 
 def fact_differences(was: Stored, now: Stored) -> list[Problem]:

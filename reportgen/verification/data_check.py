@@ -50,6 +50,8 @@ def check_against_data(
         return None
     was = stored.parse_json(stored.dump_figures(figures), contents.name)
     differences = comparison.all_differences(was, now, ignored)
+    if data:  # the attached table lacks the rows that were set aside, which some findings are about
+        differences += comparison.missing_findings(was, now)
     checks.record(f"figures_recompute.{source}", differences)
     return None if differences else again
 

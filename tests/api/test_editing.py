@@ -53,7 +53,6 @@ def test_a_survey_gives_roles_dates_and_totals_without_the_total_row():
     assert (found.rows, found.first, found.last) == (630, date(2026, 1, 5), date(2026, 8, 2))
     assert [column.role for column in found.columns] == ["date", "campaign", "spend", "clicks"]
     assert found.columns[2].total == approx(ADS.Cost.sum())
-    assert dict(found.columns[1].spend_by_value) == approx(BY_CAMPAIGN.Cost.to_dict())
 
 
 @pytest.mark.parametrize("name", ["google (1).csv", "Campaign report.csv"])

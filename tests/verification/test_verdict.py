@@ -72,6 +72,16 @@ def test_an_edited_attachment_fails(quarterly, name, old, new):
     assert verdict.differences
 
 
+def test_a_brief_that_was_printed_without_its_warning_fails(monkeypatch):
+    table, config = market(40)
+    table.to_csv("d.csv", index=False)
+    config |= {"data": "d.csv", "ledger": {"outcome": 5}}
+    with monkeypatch.context() as patch:
+        patch.setattr("reportgen.findings.data._ledger", lambda *_: ())
+        (file,) = reportgen.build(config).save("out", "pdf")
+    assert codes_of(verify(file, [Path("d.csv")]).differences) == ["finding_missing"]
+
+
 def test_a_changed_source_file_fails_and_names_what_differs(quarterly):
     *rows, last = SAMPLE.read_text().splitlines()
     done = run(
