@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 
 def printable(name: str) -> str:
@@ -10,6 +11,7 @@ def printable(name: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+", " ", name).strip()
 
 
+@lru_cache(maxsize=4096)
 def fold(name: str) -> str:
     """Return a key for matching names, which ignores case, spaces, a final full stop and Excel's leading apostrophe."""
     letters = "".join(unicodedata.normalize("NFKC", printable(name)).casefold().split())

@@ -20,7 +20,7 @@ from reportgen.ingest.exports.dates import TIME_OF_DAY, likely_orders, readings_
 from reportgen.ingest.exports.numbers import NumberTexts, plain_values
 from reportgen.ingest.exports.times import with_unix_times_written
 from reportgen.ingest.exports.total_words import IS_TOTAL
-from reportgen.ingest.readers.sheet import Progress, as_text
+from reportgen.ingest.readers.sheet import Progress, as_text, read_ahead
 from reportgen.problems import DataError, Place, Problem
 
 MOST_VALUES = 20_000  # distinct cells kept of one column
@@ -48,6 +48,9 @@ class Profile:
     stamps: list[str] = field(default_factory=list)  # a sample of the cells that have a time of day
 
     def take(self, column: pa.Array) -> None:
+        if len(self.values) >= MOST_VALUES and (values := plain_values(column)) is not None:
+            self._add_figures(values, np.ones(len(values), int))  # counting its distinct cells would be slow
+            return
         texts = pc.utf8_trim_whitespace(as_text(column))
         if self.says("date"):
             texts = with_unix_times_written(texts)
@@ -67,14 +70,18 @@ class Profile:
             self.filled -= counts[figures.of_kind("blank", "dash")].sum()
             self.percentages += counts[figures.of_kind("percent")].sum()
             self.signs |= figures.currencies(np.ones(len(distinct), bool))
-        self.filled += len(column)
-        self.numbers += counts[~np.isnan(values)].sum()
-        values = np.nan_to_num(values)
-        self.positive += counts[values > 0].sum()
-        self.negative += counts[values < 0].sum()
-        self.fractions += counts[values != values.round()].sum()
-        self.finer_than_cents += counts[np.abs(values - values.round(2)) > 1e-6].sum()
-        self.total += float((values * counts).sum())
+        self._add_figures(values, counts)
+
+    def _add_figures(self, values: Array, counts: Array) -> None:
+        """Add cells that each stand `counts` times. One that is no number has the value NaN."""
+        self.filled += counts.sum()
+        self.numbers += counts @ ~np.isnan(values)
+        values = np.where(np.isnan(values), 0, values)
+        self.positive += counts @ (values > 0)
+        self.negative += counts @ (values < 0)
+        self.fractions += counts @ (values != values.round())
+        self.finer_than_cents += counts @ (np.abs(values - values.round(2)) > 1e-6)
+        self.total += float(values @ counts)
         self.largest = max(self.largest, np.abs(values).max())
 
     def says(self, *meanings: str) -> bool:
@@ -141,7 +148,7 @@ def profiles(table: SurveyedTable, progress: Progress | None = None) -> list[Pro
 def extended(columns: list[Profile], table: SurveyedTable, progress: Progress | None = None) -> list[Profile]:
     """Add a table's rows to the profiles of its columns, and return them."""
     positions = [table.headings.index(column.heading) for column in columns]
-    for batch in table.sheet.batches(table.header, []):
+    for batch in read_ahead(table.sheet.batches(table.header, [])):
         for at, column in zip(positions, columns, strict=True):
             column.take(batch.columns[at])
         if progress:

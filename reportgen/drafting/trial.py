@@ -81,10 +81,13 @@ def _read_settling(draft: Draft, progress: Progress | None, late: list[SourceRow
     """Return the files as read, once the draft answers each question that the files themselves can settle.
 
     Sources that start too late to leave any history are added to `late`, and are read as new channels for now.
+    The scorecard's columns are read from the start, unless they cause trouble, which saves a pass over each file.
     """
+    with_scorecard = True
     for _ in range(MOST_ROUNDS):
+        edit = _scorecard_columns(draft) if with_scorecard else ()
         try:
-            sources = SourceSet(draft.loaded(), progress=progress, inspecting=True)
+            sources = SourceSet(draft.loaded(edit), progress=progress, inspecting=True)
             if _choose_months(draft, sources):
                 continue
             if starting := starting_too_late(sources):
@@ -92,7 +95,10 @@ def _read_settling(draft: Draft, progress: Progress | None, late: list[SourceRow
                 late += starting
                 continue
             return _Trial.of(sources)
-        except DataError as error:
+        except (ConfigError, DataError) as error:
+            if edit and not all(problem.choices and problem.code != "file_too_large" for problem in error.problems):
+                with_scorecard = False
+                continue
             evident = [problem for problem in error.problems if _is_evident(draft, problem)]
             if not evident:
                 raise
@@ -105,6 +111,13 @@ def _read_settling(draft: Draft, progress: Progress | None, late: list[SourceRow
                     Problem(f"settled_{problem.code}", replace(problem.place, line=None, cell=None), **problem.values)
                 )
     return _read(draft)
+
+
+def _scorecard_columns(draft: Draft) -> Edit:
+    """Return the edit that adds the scorecard, unless it needs a further source, which could cut the dates short."""
+    offers = [offer for file in draft.files for offer in offers_for(draft, file)]
+    edit = tuple(change for proposal in scorecard_proposals(draft, offers) for change in proposal.edit)
+    return () if any(change.key == ("data",) for change in edit) else edit
 
 
 def _is_evident(draft: Draft, problem: Problem) -> bool:
@@ -128,7 +141,8 @@ def _choose_months(draft: Draft, sources: SourceSet) -> bool:
 def _tried(draft: Draft, trial: _Trial, edit: Edit) -> _Trial | list[Problem]:
     """Return the files as read after an edit, or the problems with it. An edit that loses any sales is refused."""
     try:
-        after = _read(draft, edit)
+        is_read_already = draft.loaded(edit).config == trial.sources.settings.config
+        after = trial if is_read_already else _read(draft, edit)
     except (ConfigError, DataError) as error:
         return list(error.problems)
     is_whole = np.isclose(after.outcome.sum(), trial.outcome.sum(), rtol=1e-9)
@@ -178,7 +192,7 @@ def _propose_scorecard(draft: Draft, trial: _Trial) -> _Trial:
 def _adopt(draft: Draft, trial: _Trial, proposals: list[Proposal]) -> _Trial:
     """Apply the proposals that can be read. Each try reads every file, so they are tried singly only if need be."""
     edit = tuple(change for proposal in proposals for change in proposal.edit)
-    after = _tried(draft, trial, edit) if edit else trial
+    after = _tried(draft, trial, edit)
     if isinstance(after, _Trial):
         draft.apply(*edit)
         draft.guesses += [proposal.guess for proposal in proposals]

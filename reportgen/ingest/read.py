@@ -28,7 +28,7 @@ from reportgen.ingest.sources.coverage import stale_sources
 from reportgen.ingest.sources.money import Money
 from reportgen.ingest.sources.money_checks import money_problems
 from reportgen.ingest.sources.read_source import Files, find_files, read_source
-from reportgen.ingest.sources.source_rows import SourceRows, is_counted, with_fate
+from reportgen.ingest.sources.source_rows import SourceRows, counted_rows, is_counted, only, with_fate
 from reportgen.ingest.table import CleanTable
 from reportgen.periods import Calendar
 from reportgen.problems import DataError, Place, Problem, quote, suggest
@@ -145,12 +145,13 @@ class SourceSet:
         if calendar:
             frame = frame.iloc[rows].reset_index(drop=True)
             calendar = Calendar(calendar.grain, calendar.date_of(int(known[0])), calendar.week_ending)
-        parts = [name for name in config.spend_parts if name not in config.amount_columns]
+        amounts = config.amount_columns
+        parts = [name for name in config.spend_parts if name not in amounts]
         pairs = list(zip(self.money, owned, strict=True))
         has_rows_to_save = any(source.database for source in config.sources) and not self._inspecting
         saved = self._databases.to_save(self.sources, key) if has_rows_to_save else {}
         return CleanTable(
-            frame=frame[[*config.amount_columns, *config.controls]],
+            frame=frame[[*amounts, *config.controls]],
             calendar=calendar,
             rows_read=len(known) + len(left_out),
             files=tuple(record for money, tallies in pairs for record in self._records(money.source, tallies, saved)),
@@ -184,8 +185,8 @@ class SourceSet:
             return Part(money, tallies, *source.whole_span)
         # A day with only failed orders is still a day of trade, unlike one with only another client's rows.
         filters_statuses = all(map(status_rules, (*source.keys.where, *source.keys.unless)))
-        is_ours = (tallies["fate"] != Fate.FILTERED) | filters_statuses
-        return Part(money, tallies, *source.span(tallies[is_ours] if is_ours.any() else tallies))
+        is_ours = (tallies["fate"].to_numpy() != Fate.FILTERED) | filters_statuses
+        return Part(money, tallies, *source.span(only(tallies, is_ours) if is_ours.any() else tallies))
 
     def _ledger(self, joined: Joined, frame: pd.DataFrame, has_outcome: Array, group: str | None) -> Iterator[Balance]:
         config = self.settings.config
@@ -195,7 +196,7 @@ class SourceSet:
             left_out = is_counted(tallies) & ~has_outcome.take(places, mode="clip")
             tallies = with_fate(tallies, left_out, Fate.LEFT_OUT)
             if names[0] in money.source.columns and any(source.further_sales for source in config.sources):
-                counted[names[0]] = money.converted(tallies[is_counted(tallies)], names[0]).sum()
+                counted[names[0]] = money.converted(counted_rows(tallies), names[0]).sum()
             yield from balances(money, tallies, counted, group, self._inspecting)
 
     def _records(
@@ -225,14 +226,14 @@ class SourceSet:
 def _notes(money: Money, tallies: pd.DataFrame) -> Iterator[str]:
     source = money.source
     fates = tallies["fate"].to_numpy()
-    for at in np.unique(tallies["file"]):
+    for at in np.unique(tallies["file"].to_numpy()):
         yield from source.files[at].notes
     if source.keys.database:
         yield say("ledger.note.summed", source=source.name)
     yield from money.notes()
     if "name" in tallies and (unused := sorted(tallies["name"][fates == Fate.UNCLAIMED].unique())):
         yield say("ledger.note.unused_names", source=source.name, names=", ".join(map(quote, unused[:NAMES_SHOWN])))
-    if len(to_come := tallies[fates == Fate.NO_OUTCOME_YET]):
-        yield say("ledger.note.no_outcome_yet", source=source.name, first=days_of(to_come).min())
+    if (to_come := fates == Fate.NO_OUTCOME_YET).any():
+        yield say("ledger.note.no_outcome_yet", source=source.name, first=days_of(tallies)[to_come].min())
     for at, rows in tallies[fates == Fate.SUPERSEDED].groupby("file") if len(source.files) > 1 else ():
         yield say("ledger.note.superseded", source=source.files[at].name, first=days_of(rows).min())

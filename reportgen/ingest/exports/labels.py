@@ -3,7 +3,6 @@
 A label is a kind and a text, such as "total:All campaigns". Most rows have the empty label. candidates.py judges them.
 """
 
-from collections import Counter
 from itertools import compress
 
 import numpy as np
@@ -18,7 +17,7 @@ from reportgen.ingest.exports.layout import Layout, Request
 from reportgen.ingest.exports.numbers import NumberTexts
 from reportgen.ingest.exports.subtotals import subtotals_in
 from reportgen.ingest.exports.total_words import IS_AVERAGE, IS_TOTAL, totals_in
-from reportgen.ingest.readers.sheet import RowBlock, as_text
+from reportgen.ingest.readers.sheet import RowBlock
 
 TOTAL = "total"  # its name is a total's label
 MENTION = "mention"  # it speaks of a total, as a campaign called Total Gym does too
@@ -39,6 +38,29 @@ MOST_SUMS = 20_000  # a column with more names than this numbers orders or ads
 Names = dict[int, list[str]]  # by column
 
 
+class _NameSums:
+    """This class adds up the money under each name of a column, for as long as the names are few."""
+
+    def __init__(self) -> None:
+        self.names = pa.array([], pa.string())
+        self.amounts = np.zeros(0)
+        self.is_whole = True
+        self._totals: list[str] = []
+
+    def take(self, column: pa.DictionaryArray, sizes: Array) -> list[str]:
+        """Add a block's rows, and return those of its names that mention a total."""
+        distinct = column.dictionary
+        self.is_whole &= len(self.names) + len(distinct) < MOST_SUMS
+        if not self.is_whole:
+            return totals_in(distinct)
+        if len(new := distinct.filter(pc.invert(pc.is_in(distinct, self.names)))):
+            self.names = pa.concat_arrays([self.names, new])
+            self.amounts = np.r_[self.amounts, np.zeros(len(new))]
+            self._totals += totals_in(new)
+        self.amounts[pc.index_in(distinct, self.names).to_numpy()] += np.bincount(column.indices.to_numpy(), sizes)
+        return distinct.filter(pc.is_in(distinct, pa.array(self._totals, pa.string()))).to_pylist()
+
+
 class RowLabels:
     def __init__(
         self, layout: Layout, request: Request, first: RowBlock, sizes: Array, days: Array, halves: Names
@@ -54,23 +76,23 @@ class RowLabels:
         names = [
             at for at in others if _is_name(layout.headings[at]) or at in (layout.pivot, layout.group, layout.region)
         ]
-        self._names = [at for at in names if _is_blank(first.columns[at]).mean() <= 0.5]
+        self._names = [at for at in names if _is_blank(first.encoded(at)).mean() <= 0.5]
         self._halves = halves
         self._rows = 0
-        self._sums = {at: Counter[str]() for at in self._worded}
+        self._sums = {at: _NameSums() for at in self._worded}
         self._fixed = [at for at in self._worded if _is_fixed_split(first.columns[at], sizes, days)]
         self._layout = layout
         may_be_typed = self._is_dated and not layout.is_a_download and not request.is_clean
         self._subtotals = {
             at: [
                 name
-                for name, parts in subtotals_in(first.columns[at].dictionary_encode(), sizes, days).items()
+                for name, parts in subtotals_in(first.encoded(at), sizes, days).items()
                 if at != layout.pivot or not _is_read_alone(name, parts, request)
             ]
             for at in (self._worded if may_be_typed else ())
         }
-        owners = [at for at in others if says(layout.headings[at], "client", "campaign")]
-        self.owners: dict[int, set[str]] = {at: set() for at in owners}  # some of the file's accounts and campaigns
+        owners = [at for at in others if not request.is_one_file and says(layout.headings[at], "client", "campaign")]
+        self.owners: dict[int, set[str]] = {at: set() for at in owners}  # names by which downloads are told apart
 
     def of(self, block: RowBlock, sizes: Array, kept: Array) -> pa.DictionaryArray:
         """Return each row's label. Where several fit, the later and more telling one wins."""
@@ -87,7 +109,7 @@ class RowLabels:
 
         is_blank = np.zeros(len(sizes), bool)
         for at in self._names:
-            is_blank |= _is_blank(block.columns[at])
+            is_blank |= _is_blank(block.encoded(at))
         if is_blank.any():
             mark(is_blank, BLANK)
         large = np.flatnonzero(sizes * np.sign(sizes.sum()) > LARGE_SHARE * abs(sizes.sum()))[:3]
@@ -98,12 +120,11 @@ class RowLabels:
         for row in large[is_blank[large]].tolist():
             mark(row, LARGE_BLANK, block.lines[row])
 
-        encoded = {at: as_text(block.columns[at]).dictionary_encode() for at in {*self._worded, *self.owners}}
-        distinct = {at: column.dictionary for at, column in encoded.items()}
-        self._add_up(encoded, sizes * kept)
         for at, seen in self.owners.items():
-            seen.update(distinct[at][: MOST_NAMES - len(seen)].to_pylist())
-        found = {at: totals_in(distinct[at]) for at in self._worded}
+            seen.update(block.encoded(at).dictionary[: MOST_NAMES - len(seen)].to_pylist())
+        self._rows += len(sizes)
+        kept_sizes = sizes * kept
+        found = {at: sums.take(block.encoded(at), kept_sizes) for at, sums in self._sums.items()}
         for at, texts in found.items():
             if texts:
                 mark(pc.is_in(block.columns[at], pa.array(texts)).to_numpy(zero_copy_only=False), MENTION)
@@ -113,21 +134,12 @@ class RowLabels:
             mark_cells(at, TOTAL, [text for text in texts if self._is_total(at, text)])
         return pa.DictionaryArray.from_arrays(codes, labels, safe=False)
 
-    def _add_up(self, columns: dict[int, pa.DictionaryArray], sizes: Array) -> None:
-        self._rows += len(sizes)
-        self._sums = {
-            at: sums for at, sums in self._sums.items() if len(sums) + len(columns[at].dictionary) < MOST_SUMS
-        }
-        for at, sums in self._sums.items():
-            by_name = np.bincount(columns[at].indices.to_numpy(), sizes)
-            sums.update(dict(zip(columns[at].dictionary.to_pylist(), by_name.tolist(), strict=True)))
-
     def likely_subtotals(self) -> Names:
         """Return the names, in one column, whose share of the whole file's money is that of subtotals."""
         for at, sums in self._sums.items():
-            shares = np.array(list(sums.values())) / (sums.total() or 1)
+            shares = sums.amounts / (sums.amounts.sum() or 1)
             is_near = np.abs(shares[:, None] - SUBTOTAL_SHARES).min(axis=1) < SHARE_SLACK / np.sqrt(self._rows)
-            names = list(compress(sums, is_near))
+            names = list(compress(sums.names.to_pylist(), is_near)) if sums.is_whole else []
             if any(map(IS_TOTAL.fullmatch, names)) or ("" in names and at in self._names):
                 break  # they have their labels already
             if at in self._fixed:
@@ -143,7 +155,7 @@ class RowLabels:
         """
         layout = self._layout
         is_a_place = at == layout.region or says(layout.headings[at], "group") or not name.strip("- ")
-        return is_a_place and self._is_dated and not layout.is_spread and len(self._sums[at]) > 2
+        return is_a_place and self._is_dated and not layout.is_spread and len(self._sums[at].names) > 2
 
     def _is_total(self, at: int, text: str) -> bool:
         """Return whether a cell labels its row as a total.
@@ -170,8 +182,9 @@ def _is_name(heading: str) -> bool:
     return says(heading, "campaign", "client", "channel", "group") or is_a(heading, "names")
 
 
-def _is_blank(column: pa.Array) -> Array:
-    return pc.is_in(as_text(column), pa.array(["", " ", "-", "--", " --"])).to_numpy(zero_copy_only=False)
+def _is_blank(column: pa.DictionaryArray) -> Array:
+    is_blank = pc.is_in(column.dictionary, pa.array(["", " ", "-", "--", " --"])).to_numpy(zero_copy_only=False)
+    return is_blank[column.indices.to_numpy()] if is_blank.any() else np.zeros(len(column), bool)
 
 
 def _is_fixed_split(names: pa.Array, sizes: Array, days: Array) -> bool:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from reportgen.arrays import Array
 from reportgen.ingest.exports.dates import TIME_OF_DAY
 from reportgen.ingest.exports.layout import Layout
-from reportgen.ingest.readers.sheet import RowBlock, as_text
+from reportgen.ingest.readers.sheet import RowBlock, as_text, text_bytes
 
 FEWEST_ORDERS = 3
 DISTINCT_SHARE = 0.9  # of the first lines, in a column that names orders
@@ -55,5 +55,6 @@ class OrderLines:
 
 
 def _is_blank(column: pa.Array) -> Array:
-    blank = pc.equal(column, "") if pa.types.is_string(column.type) else column.is_null(nan_is_null=True)
-    return blank.to_numpy(zero_copy_only=False)
+    if pa.types.is_string(column.type):
+        return np.diff(text_bytes(column)[0]) == 0
+    return column.is_null(nan_is_null=True).to_numpy(zero_copy_only=False)

@@ -54,7 +54,7 @@ class RowKeys:
         """Return what `where` and `unless` make of each row."""
         fates = np.zeros(len(block.lines), np.int8)
         for at, seen in self.seen.items():
-            column = as_text(block.columns[at]).dictionary_encode()
+            column = block.encoded(at)
             texts = column.dictionary.to_pylist()
             own = np.array([self._fate(text, at) for text in texts], np.int8)[column.indices.to_numpy()]
             fates = np.where((own == Fate.COUNTED) | (fates == Fate.FILTERED), fates, own)
@@ -88,12 +88,7 @@ class RowKeys:
         places |= {f"currency:{name}": at for name, at in layout.currencies.items()}
         places |= {f"status:{layout.headings[at]}": at for at in layout.statuses}
         places |= {f"text:{name}": at for name, at in categories.items()}
-        encoded = {
-            at: pc.utf8_trim_whitespace(as_text(block.columns[at])).dictionary_encode()
-            for at in set(places.values())
-            if at is not None
-        }
-        keys |= {key: encoded[at] for key, at in places.items() if at is not None}
+        keys |= {key: _trimmed(block.encoded(at)) for key, at in places.items() if at is not None}
         if layout.group is not None:
             is_unnamed = _each_distinct(keys["group"], lambda text: not text)
             faults[layout.group, "name"] = is_unnamed & (fates == Fate.COUNTED)
@@ -133,6 +128,11 @@ def fate_of(text: str, wanted: tuple[str, ...], unwanted: tuple[str, ...]) -> Fa
 @lru_cache(maxsize=20_000)
 def matching(text: str, patterns: tuple[str, ...]) -> list[str]:
     return [pattern for pattern in patterns if matches(text, pattern) or (pattern == "(blank)" and not text.strip())]
+
+
+def _trimmed(column: pa.DictionaryArray) -> pa.DictionaryArray:
+    texts = pc.utf8_trim_whitespace(column.dictionary)
+    return column if texts.equals(column.dictionary) else texts.dictionary_encode().take(column.indices)
 
 
 def _each_distinct(column: pa.DictionaryArray, test: Callable[[str], bool]) -> Array:

@@ -1,11 +1,8 @@
 """This module tallies a file's ordinary rows as they stream by, and keeps the few odd ones whole to be explained."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import reduce
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -23,7 +20,7 @@ from reportgen.ingest.exports.repeats import Repeats, RowPrints, hashed
 from reportgen.ingest.exports.restated import RestatedRows
 from reportgen.ingest.exports.row_keys import Fault, RowKeys
 from reportgen.ingest.exports.tallies import Tallies
-from reportgen.ingest.readers.sheet import Progress, RowBlock, as_text
+from reportgen.ingest.readers.sheet import Progress, RowBlock, as_text, read_ahead
 from reportgen.problems import Change, Choice
 from reportgen.schema.ledger import Fate
 
@@ -31,9 +28,6 @@ MOST_ODD_ROWS = 20_000
 MOST_UNDATED_ROWS = 1_000_000
 MOST_TALLIES = 6_000_000
 MERGE_EVERY = 500_000  # tallies
-READ_AHEAD = 4  # batches
-
-Step = TypeVar("Step")
 
 
 @dataclass(frozen=True)
@@ -92,8 +86,8 @@ class Scan:
         self._parts: list[Tallies] = []
         self._merges: bool | None = None
         self._last_ordinary = self._last_empty = 0
-        batches = _read_ahead(layout.sheet.batches(layout.header, layout.used))
-        for block in _read_ahead(map(self._read, batches)):
+        batches = read_ahead(layout.sheet.batches(layout.header, layout.used))
+        for block in read_ahead(map(self._read, batches)):
             self._take(block)
             if progress:
                 progress(layout.sheet.name, block.rows.share_read)
@@ -239,15 +233,3 @@ def _zeroed(values: Array) -> Array:
 
 def _sum(values: Array) -> float:
     return float(_zeroed(values).sum())
-
-
-def _read_ahead(batches: Iterator[Step]) -> Iterator[Step]:
-    """Yield the blocks, while a thread prepares the next few. Arrow releases the interpreter lock as it works."""
-    reader = ThreadPoolExecutor(1)
-    try:
-        coming = [reader.submit(next, batches, None) for _ in range(READ_AHEAD)]
-        while (batch := coming.pop(0).result()) is not None:
-            coming.append(reader.submit(next, batches, None))
-            yield batch
-    finally:
-        reader.shutdown(cancel_futures=True)

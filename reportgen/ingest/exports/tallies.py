@@ -13,9 +13,10 @@ NO_LINE = np.iinfo(np.int64).max
 PIVOT_VALUES = ""  # the name that a pivot's amounts go by; no name in a config can be empty
 
 SAME_AMOUNT = 1e-9  # relative
+SPARSE = 4  # possible codes for each tally, above which hashing them is quicker than a table of them all
 MANY_COLUMNS = 50  # pandas is slow with more than this, and warns, unless a copy gathers them in blocks
-# How a figure is merged, and from what value. Every other figure is summed.
-EXTREMES = {"line": (np.minimum, NO_LINE), "last_line": (np.maximum, 0), "blank": (np.minimum, NO_LINE)}
+# How a figure is merged, and from what value. `line` is the first tally's, and the rest are summed.
+EXTREMES = {"last_line": (np.maximum, 0), "blank": (np.minimum, NO_LINE)}
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class Tallies:
         """Return one tally for each mix of keys."""
         if not len(self):
             return self
-        codes, distinct = pd.factorize(self._codes())
+        codes, firsts = _numbered(self._codes())
         counts = np.bincount(codes).astype(np.int32)
         figures: dict[str, Array | int] = {}
         for name, values in self.figures.items():
@@ -72,23 +73,23 @@ class Tallies:
             if isinstance(values, int):
                 figures[name] = values if kind == "blank" else counts
             elif kind == "varies":
-                differs = values | self._differs(name.partition(":")[2], codes, len(distinct))
-                figures[name] = (np.bincount(codes, differs) > 0).astype(np.int8)
+                differs = values | self._differs(name.partition(":")[2], codes, firsts)
+                figures[name] = found = np.zeros(len(firsts), np.int8)
+                found[codes[differs > 0]] = 1
+            elif kind == "line":
+                figures[name] = values[firsts]
             elif kind in EXTREMES:
                 extreme, start = EXTREMES[kind]
-                figures[name] = found = np.full(len(distinct), start)
+                figures[name] = found = np.full(len(firsts), start)
                 extreme.at(found, codes, values)
             else:
                 figures[name] = np.bincount(codes, values).astype(values.dtype, copy=False)
-        firsts = np.searchsorted(self.figures["line"], figures["line"])
         return Tallies({name: column.take(firsts) for name, column in self.keys.items()}, figures)
 
-    def _differs(self, name: str, codes: Array, groups: int) -> Array:
-        """Return which tallies have another amount per row than some one tally with the same code has."""
+    def _differs(self, name: str, codes: Array, firsts: Array) -> Array:
+        """Return which tallies have another amount per row than the first tally with the same code has."""
         per_row = self.figure(f"sum:{name}") / self.figure("rows")
-        example = np.empty(groups)
-        example[codes] = per_row
-        return np.abs(per_row - example[codes]) > SAME_AMOUNT * np.abs(per_row)
+        return np.abs(per_row - per_row[firsts][codes]) > SAME_AMOUNT * np.abs(per_row)
 
     def _codes(self) -> Array:
         """Return a small number for each tally, which is equal where the keys are."""
@@ -111,6 +112,17 @@ class Tallies:
         columns = {name: column.to_pandas() for name, column in keys.items()}
         columns |= {name: self.figure(name) for name in self.figures}
         return pd.DataFrame(columns, copy=len(columns) > MANY_COLUMNS)
+
+
+def _numbered(codes: Array) -> tuple[Array, Array]:
+    """Return the codes numbered from zero in the order of their first appearance, and where each first appears."""
+    if codes.max() >= SPARSE * len(codes):
+        codes = pd.factorize(codes)[0]
+    first_of = np.full(codes.max() + 1, len(codes))
+    np.minimum.at(first_of, codes, np.arange(len(codes)))
+    firsts = np.sort(first_of[first_of < len(codes)])
+    first_of[codes[firsts]] = np.arange(len(firsts))
+    return first_of[codes], firsts
 
 
 def field(tallies: pd.DataFrame, kind: str, names: list[str]) -> Array:

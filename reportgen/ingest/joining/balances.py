@@ -6,7 +6,6 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from reportgen.arrays import Array
 from reportgen.config.headings import says
 from reportgen.config.names import fold, printable
 from reportgen.ingest.exports.tallies import PIVOT_VALUES, days_of
@@ -66,8 +65,9 @@ def _added(money: Money, tallies: pd.DataFrame, columns: list[str]) -> dict[str,
     """Return how much the scale, the exchange rates and the fee each added to the counted money."""
     added: dict[str, float] = {}
     for name in columns:
-        values: Array = tallies[f"sum:{name}"].to_numpy() * is_counted(tallies)
-        for kind, factor in money.factors(tallies, name).items():
+        factors = {kind: factor for kind, factor in money.factors(tallies, name).items() if np.any(factor != 1)}
+        values = tallies[f"sum:{name}"].to_numpy() * is_counted(tallies) if factors else 0
+        for kind, factor in factors.items():
             added[kind] = added.get(kind, 0) + np.nansum(values * (factor - 1))
             values = values * factor
     return added

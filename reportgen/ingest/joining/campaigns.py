@@ -53,12 +53,13 @@ def _of_channel(channel: ChannelSettings, holders: dict[str, Dated], totals: pd.
     columns = {metric: name for metric in CAMPAIGN_METRICS if (name := getattr(channel, metric))}
     columns = {metric: name for metric, name in columns.items() if "campaign" in holders[name][1]}
     names, keys = _keys({name: holders[name] for name in (*channel.spend, *columns.values())}, len(totals))
-    slots = np.unique(np.concatenate([each[each >= 0] for each in keys.values()]))
+    owned = [each[each >= 0] for each in keys.values()]
+    slots, positions = np.unique(np.concatenate(owned), return_inverse=True)
+    slot_of = dict(zip(keys, np.split(positions, np.cumsum(list(map(len, owned)))[:-1]), strict=True))
     places = slots % len(totals)
 
     def summed(name: str, values: Array) -> Array:
-        own = keys[name] >= 0
-        return np.bincount(np.searchsorted(slots, keys[name][own]), values[own], len(slots))
+        return np.bincount(slot_of[name], values[keys[name] >= 0], len(slots))
 
     def amount(name: str) -> Array:
         part, tallies, _ = holders[name]

@@ -18,7 +18,7 @@ from reportgen.ingest.joining.regions import regional_gaps
 from reportgen.ingest.questions import answers
 from reportgen.ingest.sources.coverage import LONG_GAP, Span, has_rows_on_most_days, long_gaps
 from reportgen.ingest.sources.read_source import is_week_ending
-from reportgen.ingest.sources.source_rows import SourceRows, is_counted, with_fate
+from reportgen.ingest.sources.source_rows import SourceRows, is_counted, only, with_fate
 from reportgen.periods import DAY, DAYS_PER_ROW, Calendar, Grain, Period, month_start
 from reportgen.problems import Change, Choice, DataError, Problem, quote
 from reportgen.schema.ledger import Fate
@@ -46,10 +46,11 @@ def join(parts: list[Part], config: Config) -> Joined:
         part = parts[at]
         tallies, places = placed[at]
         counted = is_counted(tallies)
+        tallies = only(tallies, counted)
         if not summing:
-            merged.problems += _repeated_dates(part.source, tallies[counted])
+            merged.problems += _repeated_dates(part.source, tallies)
         merged.problems += part.money.missing_rates(tallies)
-        merged.add(part.money, tallies[counted], places[counted], config)
+        merged.add(part.money, tallies, places[counted], config)
         unknown[at] = _absences(merged, part, places[counted], config, summing)
 
     coarse = {name for part in parts if part.source.spacing != "day" for name in part.source.columns}
@@ -139,7 +140,7 @@ def _calendar(parts: list[Part], grain: Grain, config: Config) -> tuple[Calendar
 
 def _repeated_dates(source: SourceRows, tallies: pd.DataFrame) -> list[Problem]:
     keys = ["date", "region"] if "region" in tallies else ["date"]
-    if not tallies.duplicated(keys).any() and tallies["rows"].max() == 1:
+    if not tallies.duplicated(keys).any() and (tallies["rows"].to_numpy() == 1).all():
         return []
     steps = {"rows": "sum", "line": "min", "last_line": "max", "file": "first"}
     by_date = tallies.groupby(keys, as_index=False).agg(steps)

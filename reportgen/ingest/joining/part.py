@@ -9,7 +9,7 @@ import pandas as pd
 from reportgen.arrays import ONE_DAY, Array
 from reportgen.ingest.exports.tallies import days_of, spread
 from reportgen.ingest.sources.money import Money
-from reportgen.ingest.sources.source_rows import SourceRows, is_counted
+from reportgen.ingest.sources.source_rows import SourceRows, counted_rows
 from reportgen.periods import DAYS_PER_ROW, Calendar
 
 
@@ -27,8 +27,7 @@ class Part:
         return self.money.source
 
     def counted_by_day(self) -> pd.DataFrame:
-        counted = is_counted(self.tallies)
-        return by_single_days(self.tallies if counted.all() else self.tallies[counted], self.source)
+        return by_single_days(counted_rows(self.tallies), self.source)
 
 
 def by_single_days(tallies: pd.DataFrame, source: SourceRows) -> pd.DataFrame:

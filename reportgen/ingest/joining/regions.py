@@ -12,7 +12,7 @@ from reportgen.config.load import Settings
 from reportgen.config.names import fold, printable
 from reportgen.ingest.exports.tallies import days_of
 from reportgen.ingest.sources.coverage import LONG_GAP
-from reportgen.ingest.sources.source_rows import SourceRows, is_counted
+from reportgen.ingest.sources.source_rows import SourceRows, counted_rows
 from reportgen.periods import DAYS_PER_ROW, Calendar
 from reportgen.problems import Change, Choice, Problem, suggest
 
@@ -38,7 +38,7 @@ def unmatched_regions(sources: list[SourceRows]) -> Iterator[Problem]:
         return
     with_outcome = {fold(name): printable(name) for name in holder.tallies["region"].unique() if fold(name)}
     for source in (source for source in regional if source.spend):
-        rows = source.tallies[is_counted(source.tallies)]
+        rows = counted_rows(source.tallies)
         spend = rows[[f"sum:{name}" for name in source.spend]].sum(axis=1).groupby(rows["region"]).sum()
         accepted = {fold(old) for old, new in source.keys.region_names.items() if fold(old) == fold(new)}
         spelled = set(map(fold, spend.index))
@@ -73,7 +73,7 @@ def regional_gaps(source: SourceRows, tallies: pd.DataFrame) -> Iterator[tuple[s
     """Yield each run of a week or more in which a region lacks rows, though it has them on nearly all other dates."""
     if "region" not in tallies or source.is_spread:
         return
-    counted = tallies[is_counted(tallies)]
+    counted = counted_rows(tallies)
     dates, places = np.unique(days_of(counted), return_inverse=True)
     spacing = source.spacing or "day"
     regions = counted["region"].map({name: fold(name) for name in counted["region"].unique()})

@@ -2,10 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time
 from numbers import Real
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,9 @@ HEAD_ROWS = 100  # the header is looked for in these
 MOST_COLUMNS = 2_000
 BATCH_ROWS = 100_000
 LINES_MENTIONED = 5
+READ_AHEAD = 4  # batches
 
+Step = TypeVar("Step")
 Progress = Callable[[str, float], None]  # called with a file's name and the share of it that has been read
 
 
@@ -29,6 +32,13 @@ class RowBlock:
     columns: list[pa.Array]  # one per header cell: text, or float64 where the file types its numbers
     overflow: dict[int, list[str]] = field(default_factory=dict)  # by line, cells beyond the header
     share_read: float = 1.0
+    _encoded: dict[int, pa.DictionaryArray] = field(default_factory=dict, init=False)
+
+    def encoded(self, at: int) -> pa.DictionaryArray:
+        """Return a column as its distinct texts and a code for each row. Several checks share this work."""
+        if at not in self._encoded:
+            self._encoded[at] = as_text(self.columns[at]).dictionary_encode()
+        return self._encoded[at]
 
     def cells(self, row: int) -> list[str]:
         cells = [cell_text(column[row].as_py()).strip() for column in self.columns]
@@ -103,3 +113,15 @@ def text_bytes(column: pa.Array) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
     _, offsets, data = column.buffers()
     starts = np.frombuffer(offsets, np.int32, len(column) + 1, 4 * column.offset)
     return starts - starts[0] if starts[0] else starts, np.frombuffer(data, np.uint8)[starts[0] : starts[-1]]
+
+
+def read_ahead(batches: Iterator[Step]) -> Iterator[Step]:
+    """Yield the blocks, while a thread prepares the next few. Arrow releases the interpreter lock as it works."""
+    reader = ThreadPoolExecutor(1)
+    try:
+        coming = [reader.submit(next, batches, None) for _ in range(READ_AHEAD)]
+        while (batch := coming.pop(0).result()) is not None:
+            coming.append(reader.submit(next, batches, None))
+            yield batch
+    finally:
+        reader.shutdown(cancel_futures=True)

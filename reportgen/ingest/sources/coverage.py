@@ -81,17 +81,20 @@ def with_outcome_so_far(source: SourceRows, config: Config) -> SourceRows:
     tallies = source.tallies
     to_come = np.zeros(len(tallies), bool)
     is_ours = tallies["fate"].to_numpy() != Fate.FILTERED
-    for _, rows in tallies[is_ours].groupby("group") if "group" in tallies else [(None, tallies[is_ours])]:
-        days, places = np.unique(days_of(rows), return_inverse=True)
-        counted = is_counted(rows)
-        is_zero = np.bincount(places, np.abs(rows[f"sum:{outcome}"]) * counted) == 0
-        is_written = np.bincount(places, rows[f"count:{outcome}"] * counted) > 0
+    dates, counted = days_of(tallies), is_counted(tallies)
+    amounts, cells = (np.abs(tallies[f"{kind}:{outcome}"].to_numpy()) * counted for kind in ("sum", "count"))
+    for group in tallies.groupby("group").indices.values() if "group" in tallies else [np.arange(len(tallies))]:
+        if not len(rows := group[is_ours[group]]):
+            continue
+        days, places = np.unique(dates[rows], return_inverse=True)
+        is_zero = np.bincount(places, amounts[rows]) == 0
+        is_written = np.bincount(places, cells[rows]) > 0
         trailing = run_lengths(is_zero)[-1]
         if not 0 < trailing < len(days):
             continue
         is_only_blank = not config.sources and not is_written[-trailing:].any()  # blank rows are left out by name
         if trailing > run_lengths(is_zero & is_written)[:-trailing].max() and not is_only_blank:
-            to_come[rows.index[places >= len(days) - trailing]] = True
+            to_come[rows[places >= len(days) - trailing]] = True
     return replace(source, tallies=with_fate(tallies, to_come, Fate.NO_OUTCOME_YET)) if to_come.any() else source
 
 

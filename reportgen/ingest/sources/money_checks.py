@@ -13,7 +13,7 @@ from reportgen.ingest.exports.refunded_tax import TaxedSales
 from reportgen.ingest.exports.tallies import PIVOT_VALUES
 from reportgen.ingest.questions import answers, confirmation
 from reportgen.ingest.sources.money import Money
-from reportgen.ingest.sources.source_rows import SourceRows, is_counted
+from reportgen.ingest.sources.source_rows import SourceRows, counted_rows, is_counted
 from reportgen.problems import Change, Choice, Place, Problem, suggest
 
 FEWEST_NEGATIVE = 4  # fewer may be refunds
@@ -73,14 +73,15 @@ def _not_the_rows_own(money: Money, settings: Settings) -> Iterator[Problem]:
     labels = {name: label for label, channel in config.channels.items() for name in channel.spend}
     for name in money.columns if source.spacing and not source.is_spread else ():
         heading, label = source.headings[source.amount_of(name)], labels.get(name, name)
-        if name not in (*labels, config.outcome.column) or label in config.confirmed:
+        may_be_running = says(heading, "running_total")
+        may_be_repeated = says(heading, *LONGER_THAN.get(source.spacing or "", ()))
+        is_doubted = name in (*labels, config.outcome.column) and label not in config.confirmed
+        if not (is_doubted and (may_be_running or may_be_repeated)):
             continue
-        rows = source.tallies[is_counted(source.tallies)]
+        rows = counted_rows(source.tallies)
         by_date = rows.groupby("date")[f"sum:{name}"].sum()
         steps = by_date[by_date != 0].diff().dropna()
-        is_running = says(heading, "running_total") and (steps >= 0).mean() > 0.5
-        is_repeated = says(heading, *LONGER_THAN.get(source.spacing or "", ())) and (steps == 0).mean() > 0.5
-        if is_running or is_repeated:
+        if (may_be_running and (steps >= 0).mean() > 0.5) or (may_be_repeated and (steps == 0).mean() > 0.5):
             facts = {"heading": heading, "spacing": source.spacing, "amount": float(by_date.sum())}
             yield Problem("not_the_rows_own", source.place, [confirmation("not_the_rows_own.keep", label)], **facts)
 
@@ -105,7 +106,7 @@ def _unknown_national(source: SourceRows) -> Iterator[Problem]:
 
 def _negative(money: Money) -> Iterator[Problem]:
     source = money.source
-    rows = source.tallies[is_counted(source.tallies)]
+    rows = counted_rows(source.tallies)
     for name in money.spend if source.spacing else ():
         values = np.nan_to_num(money.converted(rows, name))
         if values.sum() < 0 and (values < 0).sum() >= FEWEST_NEGATIVE:
@@ -150,7 +151,7 @@ def _margin_of_a_count(sources: list[Money], settings: Settings) -> Iterator[Pro
         return
 
     def total(money: Money, name: str) -> float:
-        return np.nansum(money.converted(money.source.tallies[is_counted(money.source.tallies)], name))
+        return np.nansum(money.converted(counted_rows(money.source.tallies), name))
 
     spend = sum(total(money, name) for money in sources for name in money.spend) * config.spend_scale
     is_whole = (holder.source.tallies[f"sum:{outcome}"] % 1 == 0).all()

@@ -11,7 +11,7 @@ from reportgen.config.exports import fits, is_a
 from reportgen.ingest.exports.scan import MOST_TALLIES
 from reportgen.ingest.exports.tallies import days_of, spread
 from reportgen.ingest.questions import answers
-from reportgen.ingest.sources.source_rows import SourceRows, is_counted
+from reportgen.ingest.sources.source_rows import SourceRows, counted_rows, is_counted
 from reportgen.problems import Change, Choice, DataError, Problem
 
 LONGEST_RANGE = 1_100  # days
@@ -129,7 +129,7 @@ def check_no_end_is_ignored(source: SourceRows) -> None:
     """Refuse flights whose end date the config does not name, since all their spend would land on the first day."""
     if "ends" not in source.tallies or source.is_spread:
         return
-    rows = source.tallies[is_counted(source.tallies)].dropna(subset="ends").drop_duplicates(["date", "ends"])
+    rows = counted_rows(source.tallies).dropna(subset="ends").drop_duplicates(["date", "ends"])
     layout = next(file.layout for file in source.files if file.layout.until is not None)
     heading = layout.headings[layout.until or 0]
     # An end time may be the midnight at which the next row starts, but an end date is a second day.

@@ -10,7 +10,7 @@ from reportgen.config.models import Config
 from reportgen.config.names import fold
 from reportgen.ingest.exports.tallies import PIVOT_VALUES
 from reportgen.ingest.questions import confirmation
-from reportgen.ingest.sources.source_rows import SourceRows, is_counted
+from reportgen.ingest.sources.source_rows import SourceRows, counted_rows, is_counted
 from reportgen.problems import Change, Choice, Problem
 
 NEARLY_ALWAYS = 0.9  # of the dates with spend
@@ -89,7 +89,7 @@ def _question(code: str, source: SourceRows, repeated: list[str], label: str) ->
 def _is_repeated(tallies: pd.DataFrame, name: str) -> bool:
     """Return whether nearly every date has one amount in all its places, and not only in a geo test's few."""
     if "region" not in tallies and f"varies:{name}" in tallies:  # such a tally was merged from many rows
-        rows = tallies[is_counted(tallies)]
+        rows = counted_rows(tallies)
         if rows[f"varies:{name}"].groupby(_days(rows)).any().mean() > 1 - NEARLY_ALWAYS:
             return False
     days = _by_place(tallies, name).groupby(level="day")

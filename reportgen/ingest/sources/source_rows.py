@@ -147,8 +147,17 @@ class SourceRows:
 
 
 def is_counted(tallies: pd.DataFrame) -> Array:
-    return tallies["fate"].to_numpy() == Fate.COUNTED
+    return tallies["fate"].to_numpy() == Fate.COUNTED.value
+
+
+def counted_rows(tallies: pd.DataFrame) -> pd.DataFrame:
+    return only(tallies, is_counted(tallies))
+
+
+def only(tallies: pd.DataFrame, rows: Array) -> pd.DataFrame:
+    """Return the tallies that the mask selects. Mostly that is all of them, which then need no copy."""
+    return tallies if rows.all() else tallies[rows]
 
 
 def with_fate(tallies: pd.DataFrame, rows: Array, fate: Fate) -> pd.DataFrame:
-    return tallies.assign(fate=np.where(rows, np.int8(fate), tallies["fate"]))
+    return tallies.assign(fate=np.where(rows, np.int8(fate), tallies["fate"])) if rows.any() else tallies
