@@ -32,7 +32,7 @@ DateColumns = Annotated[
 ]
 
 
-Files = Annotated[
+FileNames = Annotated[
     Annotated[FilePath, Tag("<plain>")] | Annotated[list[FilePath], Field(min_length=1), Tag("<nested>")],
     Discriminator(form_of_value),
 ]
@@ -147,7 +147,7 @@ class FileKeys(ConfigSection):
 
 
 class Source(FileKeys):
-    file: Files | None = None
+    file: FileNames | None = None
     """A file, a pattern such as google-*.csv, or a list of those."""
     database: Address | None = Field(default=None, repr=False)
     """In place of `file`: a SQLAlchemy URL, or {env: NAME} for a variable that holds one."""

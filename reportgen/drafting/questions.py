@@ -42,7 +42,7 @@ def ask_what_is_left(draft: Draft, unread: list[Problem]) -> None:
             other = draft.outcome_file.place.file if draft.outcome_file else "another file"
             choices = [adding_sales(draft, sales), Choice.of("further_sales.leave")]
             if draft.outcome_file:
-                choices.insert(1, Choice.of("further_sales.instead", *_reading_only(draft, sales), other=other))
+                choices.append(Choice.of("further_sales.instead", *_reading_only(draft, sales), other=other))
             total = _total(file, sales.column)
             draft.ask(file.table.path.name, "further_sales", file, choices, other=other, amount=total)
         elif key is None and file.place.file not in told and all(each is not file for each, _ in draft.unsure):

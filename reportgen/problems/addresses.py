@@ -4,10 +4,12 @@ import re
 from typing import Any
 
 HIDDEN = "(a database's address)"
-ADDRESS = re.compile(r"""(?<![\w+])(?!https?:|file:)[\w+]{2,40}://[^\s"]*""")
-# An address may also lack its beginning, or be cut in two by a comma or a # in its password.
+_SCHEME = r"(?<![\w+])(?!https?:|file:)[\w+]{2,40}://"
+ADDRESS = re.compile(_SCHEME)  # how an address starts, which tells it from a file's name
+# What is hidden is wider: an address may lack its beginning, or be cut in two by a comma or a # in its password.
 PRIVATE = re.compile(
-    r"""(?<![\w+])(?!https?:|file:)[\w+]{2,40}://(?:(?:(?!://).){0,500}@)?\S*
+    _SCHEME
+    + r"""(?:(?:(?!://).){0,500}@)?\S*
     | (?<![^\s"'])(?!["']|https?:)(?:[^\s@]{0,200}@[\w.-]*(?::\d+)?/\w|[\w.-]{1,64}:[^\s@]{1,200}@[\w-]+\.)\S*
     | \b(?:password|pwd)\s*=\s*\S+""",
     re.I | re.X,

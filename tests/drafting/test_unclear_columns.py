@@ -159,7 +159,7 @@ def test_sales_beside_a_sum_of_outlets_are_a_question():
 
 def test_the_larger_sales_are_the_outcome_and_the_smaller_a_question():
     (question,) = init([daily("tool.csv", Revenue=OTHER), daily("books.csv", Sales=SALES), google()]).problems
-    assert totals_of_outcome(question.choices[-1]) == approx(SALES.sum())
+    assert totals_of_outcome(question.choices[1]) == approx(SALES.sum())
 
 
 def test_an_order_is_dated_by_the_day_it_was_placed():
@@ -223,4 +223,4 @@ def test_the_other_files_sales_can_be_counted_alone(beside):
     files = [daily("shop.csv", Revenue=SALES, **beside), daily("books.csv", Revenue=(SALES * 0.8).round(2)), google()]
     (question,) = init(files).problems
     assert question.code == "further_sales"
-    assert totals_of_outcome(question.choices[1]) == approx(0.8 * SALES.sum(), rel=1e-5)
+    assert totals_of_outcome(question.choices[2]) == approx(0.8 * SALES.sum(), rel=1e-5)
