@@ -3,7 +3,7 @@
 from reportgen.document.blocks import Bullets, Cell, Field, Paragraph, Row, Section, Table, Topic, paragraph
 from reportgen.document.context import Context
 from reportgen.document.regions import pooling_sentence
-from reportgen.formats import UNKNOWN, listing
+from reportgen.formats import UNKNOWN, counted, listing
 from reportgen.schema.figures import Tie
 from reportgen.schema.ledger import Balance, FileRecord
 
@@ -54,6 +54,7 @@ def _method(context: Context) -> Topic:
         "method",
         say("heading_bayesian" if sampling else "heading", counted=context.rows(figures.rows.used)),
         paragraph(*sentences),
+        _one_source(context),
     )
 
 
@@ -93,22 +94,39 @@ def _file_row(context: Context, readings: list[FileRecord]) -> Row:
     return Row.of(file.name, counts, "; ".join(dict.fromkeys(aside)) or say("nothing"), fingerprint)
 
 
-def _data(context: Context) -> Topic:
+def _data(context: Context) -> Topic | None:
     say = context.words("appendix.data")
     figures = context.figures
+    if _one_source(context):
+        return None
     readings: dict[tuple[str, str | None], list[FileRecord]] = {}
     for file in figures.record.files:
         readings.setdefault((file.name, file.sha256), []).append(file)
+    key = "heading_all" if figures.rows.read == figures.rows.used else "heading"
+    heading = say(key, read=context.rows(figures.rows.read), used=context.fmt.number(figures.rows.used))
     rows = [_file_row(context, each) for each in readings.values()]
     table = Table.of([say("source"), say("rows"), Field(say("set_aside"), "words"), say("sha256")], rows, "dense")
     notes = Bullets(tuple(map(Paragraph, figures.record.notes)), "notes") if figures.record.notes else None
-    key = "heading_all" if figures.rows.read == figures.rows.used else "heading"
-    heading = say(key, read=context.rows(figures.rows.read), used=context.fmt.number(figures.rows.used))
-    is_whole = not any(map(_is_adjusted, figures.record.ledger))
-    foot = paragraph(
-        say("all_counted") if figures.record.ledger and is_whole else None, say("fingerprint"), role="foot"
-    )
-    return Topic.of("data", heading, table, notes, foot)
+    return Topic.of("data", heading, table, notes, paragraph(_all_counted(context), say("fingerprint"), role="foot"))
+
+
+def _one_source(context: Context) -> Paragraph | None:
+    """Return a paragraph in place of the table of sources, if there is one file and none of its rows was skipped."""
+    say = context.words("appendix.data")
+    record = context.figures.record
+    if len(record.files) != 1:
+        return None
+    file = record.files[0]
+    if file.set_aside or file.filtered or not file.sha256:
+        return None
+    fingerprint = file.sha256[:FINGERPRINT_LETTERS]
+    source = say("one_file", name=file.name, rows=counted(file.rows, "row"), fingerprint=fingerprint)
+    return paragraph(source, _all_counted(context), *record.notes)
+
+
+def _all_counted(context: Context) -> str | None:
+    ledger = context.figures.record.ledger
+    return context.words("appendix.data")("all_counted") if ledger and not any(map(_is_adjusted, ledger)) else None
 
 
 def _is_adjusted(balance: Balance) -> bool:

@@ -37,6 +37,10 @@ class Cell:
     gauge: Gauge | None = None
     link: str | None = None
 
+    @property
+    def is_plain(self) -> bool:
+        return not (self.detail or self.colour or self.gauge or self.link)
+
     @classmethod
     def estimate(cls, value: str, interval: str, is_clear: bool = True) -> "Cell":
         """Return an estimate over its range. An unclear estimate is largely assumed, so only its range is shown."""

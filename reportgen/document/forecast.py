@@ -11,7 +11,7 @@ from reportgen.document.series import DAYS_A_WEEK
 from reportgen.formats import listing
 from reportgen.schema.plan import Forecast
 
-HEIGHT = 105
+HEIGHT = 85
 DAYS_SHOWN = 500  # enough to show the same season a year before
 
 

@@ -1,19 +1,19 @@
 """This module reports the straight line that is fitted to each channel alone: its fit, its charts and its split."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from reportgen.document.blocks import Beside, Block, Cell, Figure, Paragraph, Row, Section, Table, Topic, paragraph
+from reportgen.arrays import Interval
+from reportgen.document.blocks import Beside, Block, Figure, Paragraph, Row, Section, Table, Topic, paragraph
 from reportgen.document.chart_specs import Bar, Plot, Series, Splits
 from reportgen.document.context import BEYOND, Context
 from reportgen.document.palette import INK, tint
 from reportgen.document.rounding import estimate_unit
-from reportgen.formats import Unit, places, power_for
-from reportgen.schema.lines import Line
+from reportgen.formats import LARGEST_POWER, Unit, places, power_for
+from reportgen.schema.lines import Line, Together
 
 COMPACT_HEIGHT = 60
-FULL_HEIGHT = 80  # for undated data, where a line is most of what can be drawn
+FULL_HEIGHT = 74  # for undated data, where a line is most of what can be drawn
+FLAT_BELOW = 0.1  # of R²; the residuals of so flat a line look just like its scatter
 FAR_ABOVE = 1.5  # times
 ROUNDING = 1e-9  # of the outcome
 
@@ -35,10 +35,11 @@ def _equation(context: Context, label: str) -> str:
     line = _line(context, label)
     if _too_steep(context, {label: line}):
         return context.words("lines")("heading.too_steep", name=label, share=context.fmt.percent(line.r2))
+    base = context.fmt.quantity(context.fmt.intercept(line.intercept))
     return context.words("lines")(
         f"heading.{'rises' if line.slope >= 0 else 'falls'}",
         name=label,
-        base=context.fmt.quantity(context.fmt.intercept(line.intercept)),
+        base=context.words("lines")("heading.per_row", base=base) if context.figures.about.grain else base,
         slope=context.printed.rate_amount(abs(line.slope), line.slope_interval),
     )
 
@@ -52,23 +53,25 @@ def _break_even(context: Context, label: str) -> str | None:
 
 
 def _line_topic(context: Context, label: str) -> Topic:
-    is_full = not context.figures.about.grain
-    drawn = _figures(context, label, FULL_HEIGHT if is_full else COMPACT_HEIGHT)
-    beside = Beside(tuple((each,) for each in drawn), (0.3, 0.3, 0.4))
-    text = paragraph(_break_even(context, label)) if is_full else None
-    return Topic.of("line", _equation(context, label), text, beside, colour=context.colour(label))
-
-
-def _figures(context: Context, label: str, height: float) -> tuple[Block, Block, Block]:
-    """Return the scatter with its line, the residuals, and the split into base and incremental."""
+    """Return a line's scatter, its residuals, and its split into base and incremental."""
     say = context.words("lines.caption")
     alt = context.words("lines.alt")
-    scatter, residuals = _plots(context, label, height) if context.detail else (None, None)
-    return (
-        Figure(say("scatter"), alt("scatter", name=label), scatter),
-        Figure(say("residuals"), alt("residuals", name=label), residuals),
-        _split(context, label, height, say("split")),
-    )
+    is_undated = not context.figures.about.grain
+    height = FULL_HEIGHT if is_undated else COMPACT_HEIGHT
+    scatter_plot, residual_plot = _plots(context, label, height) if context.detail else (None, None)
+    scatter = Figure(say("scatter"), alt("scatter", name=label), scatter_plot)
+    residuals = Figure(say("residuals"), alt("residuals", name=label), residual_plot)
+    split = _split(context, label, height, say("split"))
+    if _shows_residuals(context, _line(context, label)):
+        charts = Beside(((scatter,), (residuals,), (split,)), (0.3, 0.3, 0.4))
+    else:
+        charts = Beside(((scatter,), (split,)), (0.6, 0.4))
+    text = paragraph(_break_even(context, label)) if is_undated else None
+    return Topic.of("line", _equation(context, label), text, charts, colour=context.colour(label))
+
+
+def _shows_residuals(context: Context, line: Line) -> bool:
+    return not context.figures.about.grain or line.r2 >= FLAT_BELOW
 
 
 def _plots(context: Context, label: str, height: float) -> tuple[Plot, Plot]:
@@ -116,61 +119,75 @@ def _too_steep(context: Context, fitted: dict[str, Line]) -> list[str]:
 def _scores(context: Context, fitted: dict[str, Line]) -> Topic:
     say = context.words("lines.table")
     figures = context.figures
-    fmt = context.fmt
     ranked = sorted(fitted, key=lambda label: fitted[label].rank)
+    best = fitted[ranked[0]]
+    too_steep = _too_steep(context, fitted)
+    caution = paragraph(say("caution", names=context.few(too_steep)) if too_steep else None, role="notice")
+    flat_sse = context.fmt.amount(best.flat_sse, "number", _error_units(fitted)[1])
+    foot = paragraph(
+        say("ranked", counted=context.rows(figures.rows.used), flat=flat_sse),
+        *([] if figures.pacing else _chart_notes(context, fitted)),
+        role="foot",
+    )
+    heading = say("heading", count=len(ranked), name=ranked[0], share=context.fmt.percent(best.r2))
+    text = paragraph(say("intro"), say("no_proof"))
+    return Topic.of("scores", heading, text, caution, _table(context, fitted, ranked), foot)
+
+
+def _chart_notes(context: Context, fitted: dict[str, Line]) -> list[str | None]:
+    say = context.words("lines.table")
+    with_residuals = [_shows_residuals(context, line) for line in fitted.values()]
+    is_beyond = any(step.beyond_observed for line in fitted.values() for step in line.split)
+    return [
+        say("dots"),
+        say("residuals") if any(with_residuals) else None,
+        None if all(with_residuals) else say("no_residuals"),
+        say("beyond") if is_beyond else None,
+    ]
+
+
+def _error_units(fitted: dict[str, Line]) -> tuple[Unit, Unit]:
+    """Return the unit for RMSE, and the one for MSE and SSE, which is its square: thousands give millions."""
     worst = max(line.rmse for line in fitted.values())
     power = power_for(worst, least=3)
-    error_unit = Unit(places(worst), power)
-    squared_decimals = max(places((worst / 10**power) ** 2, 3), 0)
+    squared_power = min(2 * power, LARGEST_POWER)
+    return Unit(places(worst), power), Unit(max(places(worst**2), -squared_power), squared_power)
 
-    def squared(value: float) -> str:
-        return fmt.number(value / 10 ** (2 * power), squared_decimals)
 
-    def errors(r2: float, mse: float, rmse: float) -> tuple[str, str, str]:
-        return fmt.number(r2, 3), squared(mse), fmt.amount(rmse, "outcome", error_unit)
-
-    joint = figures.together
+def _table(context: Context, fitted: dict[str, Line], ranked: list[str]) -> Table:
+    say = context.words("lines.table")
+    fmt = context.fmt
+    joint = context.figures.together
+    error_unit, squared_unit = _error_units(fitted)
     has_joint = len(fitted) > 1 and not context.has_clear_channel  # the table of estimates then has only its ranges
+    is_undated = not context.figures.about.grain
+
+    def intercept(fit: Line | Together) -> str:
+        value = fmt.intercept(fit.intercept)
+        reach = fmt.range(fit.intercept_interval, "outcome")
+        return say("with_range", value=value, range=reach) if is_undated and reach else value
+
+    def slope(value: float | None, interval: Interval | None) -> str:
+        return context.rate_cell(value, interval).text  # its range is in the table of estimates
+
+    def errors(fit: Line | Together) -> tuple[str, str, str]:
+        mse = fmt.amount(fit.mse, "number", squared_unit)
+        return fmt.number(fit.r2, 3), mse, fmt.amount(fit.rmse, "outcome", error_unit)
+
     rows = []
     for label in ranked:
         line = fitted[label]
         row = Row.of(
             context.name(label),
-            Cell.estimate(fmt.intercept(line.intercept), fmt.range(line.intercept_interval, "outcome")),
-            context.rate_cell(line.slope, line.slope_interval),
-            context.rate_cell(joint.slopes[label], joint.slope_intervals[label]) if has_joint else None,
+            intercept(line),
+            slope(line.slope, line.slope_interval),
+            slope(joint.slopes[label], joint.slope_intervals[label]) if has_joint else None,
             fmt.number(line.correlation, 3),
-            *errors(line.r2, line.mse, line.rmse),
-            squared(line.sse),
+            *errors(line),
+            fmt.amount(line.sse, "number", squared_unit),
         )
         rows.append(row)
     if rows[1:]:
-        intercept = Cell(fmt.intercept(joint.intercept), fmt.range(joint.intercept_interval, "outcome"))
-        rows.append(
-            Row.of(
-                say("joint"),
-                intercept,
-                *[""] * (2 + has_joint),
-                *errors(joint.r2, joint.mse, joint.rmse),
-                "",
-                role="total",
-            )
-        )
+        rows.append(Row.of(say("joint"), intercept(joint), *[""] * (2 + has_joint), *errors(joint), "", role="total"))
     titles = ("line", "intercept", "slope", *["joint_slope"] * has_joint, "correlation", "r2", "mse", "rmse", "sse")
-    best = fitted[ranked[0]]
-    has_charts = not figures.pacing
-    too_steep = _too_steep(context, fitted)
-    text = paragraph(say("intro"), say("no_proof"), say("charts") if has_charts else None)
-    caution = paragraph(say("caution", names=context.few(too_steep)) if too_steep else None, role="notice")
-    foot = paragraph(
-        say("ranked", counted=context.rows(figures.rows.used), flat=squared(best.flat_sse)),
-        say("beyond")
-        if has_charts and any(step.beyond_observed for line in fitted.values() for step in line.split)
-        else None,
-        say("squared_in", size=context.common(f"size.{power}")) if power else None,
-        role="foot",
-    )
-    if figures.about.grain:  # the slopes' ranges are among the estimates, and a dated brief is long enough without more
-        rows = [replace(row, cells=tuple(replace(cell, detail="") for cell in row.cells)) for row in rows]
-    heading = say("heading", count=len(ranked), name=ranked[0], share=fmt.percent(best.r2))
-    return Topic.of("scores", heading, text, Table.of([say(title) for title in titles], rows, "dense"), foot, caution)
+    return Table.of([say(title) for title in titles], rows, "dense")

@@ -14,6 +14,7 @@ from reportgen.schema.over_time import PeriodComparison
 
 LONGEST_CONTROLS = 24  # letters of their names, as a bar's label
 MOST_BASE_PARTS = 7
+SLIGHT = 0.005  # of the outcome; a smaller effect on base is not worth a heading
 HISTORY_HEIGHT = 95
 PITCHES = (11.5, 14)
 BARS_HEIGHT = 100
@@ -183,7 +184,8 @@ def _base(context: Context) -> Topic | None:
     moves = _base_moves(context)
     shown = [name for name in moves if printed.rounded(moves[name])][:MOST_BASE_PARTS]
     stepped = say("stepped", dates=listing(map(context.fmt.day, model.steps))) if model.steps else None
-    if not shown or not context.is_clear:
+    is_slight = not shown or abs(moves[shown[0]]) < SLIGHT * abs(context.figures.period.outcome)
+    if is_slight or not context.is_clear:
         return Topic.of("base", say("steady"), paragraph(stepped)) if stepped else None
     bars = [bar(context, capitalised(name), printed.rounded(moves[name]), BASE, signed=True) for name in shown]
     if smaller := printed.rounded(sum(amount for name, amount in moves.items() if name not in shown)):
@@ -201,4 +203,4 @@ def _base(context: Context) -> Topic | None:
     heading = say("added" if bars[0].value > 0 else "took", name=name, amount=printed.amount(abs(bars[0].value)))
     if len(bars) == 1:
         return Topic.of("base", heading, text)
-    return Topic.of("base", heading, Beside(((figure,), (text,)), (0.66, 0.34)) if text else figure)
+    return Topic.of("base", heading, Beside(((figure,), (text,)), (0.65, 0.35)) if text else figure)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import date
 from functools import partial
 
 from reportgen.document.blocks import Basis, Cell, Column, Field, RowRole, Table, Topic, paragraph, table_of
@@ -202,24 +203,31 @@ def totals_topic(context: Context, scorecard: Scorecard) -> Topic | None:
 
 
 def _totals(context: Context, scorecard: Scorecard, metrics: list[Metric]) -> Table:
+    """Return each period's totals. Their changes are left to page 1, unless the business has measures of its own."""
     period = context.figures.period
     total = scorecard.total
-    earlier = comparisons(context)
-    dates = context.fmt.days(period.start, period.end) if period.start and period.end else ""
-    names: list[Cell | str] = [Cell(context.period_name, dates if dates != context.period_name else "")]
+    has_changes = bool(total.now.measures)
+
+    def name(label: str, start: date | None, end: date | None) -> Cell | str:
+        dates = context.fmt.days(start, end) if start and end else label
+        if dates == label:
+            return label
+        return Cell(label, dates) if has_changes else context.words("results.totals")("dated", label=label, dates=dates)
+
+    def amounts(activity: TotalActivity | None) -> list[str]:
+        return [metric.write(metric.read(activity) if activity else None) for metric in metrics]
+
+    rows = [(name(context.period_name, period.start, period.end), *amounts(total.now))]
     roles: list[RowRole] = ["lead"]
-    for each in earlier:
-        names.append(Cell(each.period.label, context.fmt.days(each.period.start, each.period.end)))
-        names.append(context.words("results.totals")("change", then=each.period.label))
-        roles += ["", "change"]
-    columns: list[Column] = [(Field(context.common("period")), names)]
-    for metric in metrics:
-        cells = [metric.write(metric.read(total.now))]
-        for each in earlier:
-            then = getattr(total, each.key)
-            cells += [metric.write(metric.read(then) if then else None), _change(context, metric, each.movement(total))]
-        columns.append((Field(metric.title, basis=metric.basis), cells))
-    return table_of(columns, roles)
+    for each in comparisons(context):
+        rows.append((name(each.period.label, each.period.start, each.period.end), *amounts(getattr(total, each.key))))
+        roles.append("")
+        if has_changes:
+            changes = (_change(context, metric, each.movement(total)) for metric in metrics)
+            rows.append((context.words("results.totals")("change", then=each.period.label), *changes))
+            roles.append("change")
+    fields = [Field(context.common("period")), *(Field(metric.title, basis=metric.basis) for metric in metrics)]
+    return table_of(list(zip(fields, zip(*rows, strict=True), strict=True)), roles)
 
 
 def _totals_heading(context: Context, scorecard: Scorecard) -> str:

@@ -95,7 +95,7 @@ def overview(context: Context) -> Block:
     """Return the split chart beside what it means, or a paragraph that says why there is no chart."""
     period = context.figures.period
     if figure := split_figure(context):
-        return Beside(((figure,), (_fact(context),)), (0.66, 0.34))
+        return Beside(((figure,), (_fact(context),)), (0.65, 0.35))
     reason = "unmeasured" if period.return_ is None else "negative" if period.base < 0 else "senseless"
     outcome = context.fmt.quantity(context.printed.outcome)
     return Paragraph(context.words("decision.withheld")(reason, outcome=outcome), "notice")

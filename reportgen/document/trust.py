@@ -61,18 +61,20 @@ def _estimates(context: Context) -> Topic:
     allowed_for = (*model.allowed_for, *("events",) * bool(model.events), *("controls",) * bool(model.controls))
     is_settled = not model.sampling or model.sampling.converged
     has_table = context.has_clear_channel or not is_settled or not has_channel_table(context)
-    text = paragraph(
+    opening = [
         None if context.is_clear else say("not_nothing"),
         say("ways" if has_table else "one_way"),
         say("allows", terms=_terms(context, allowed_for)) if allowed_for else None,
-    )
-    clarity = paragraph(
+    ]
+    clarity = [
         say("bayesian" if has_table else "bayesian_alone") if figures.assumptions else None,
         say("with_tests") if figures.experiments else None,
         None if has_platform_figures(context) else say("platforms"),
-    )
-    table = _estimates_table(context) if has_table else None
-    return Topic.of("estimates", _heading(context), text, table, clarity, paragraph(*_credits(context)))
+    ]
+    if not has_table:
+        return Topic.of("estimates", _heading(context), paragraph(*opening, *clarity))
+    blocks = paragraph(*opening), _estimates_table(context), paragraph(*clarity), paragraph(*_credits(context))
+    return Topic.of("estimates", _heading(context), *blocks)
 
 
 def _latest_experiment(context: Context, label: str) -> Cell | str:
@@ -173,7 +175,7 @@ def _assumptions(context: Context) -> Topic | None:
     if "holidays" in context.figures.model.allowed_for:
         country = country_name(context)
         points.append(say("country", country=country) if country else say("no_country"))
-    return Topic.of("assumptions", say("heading"), paragraph(say("intro")), Bullets(tuple(map(Paragraph, points))))
+    return Topic.of("assumptions", say("heading"), Bullets(tuple(map(Paragraph, points))))
 
 
 def _backtest(context: Context) -> Topic | None:
@@ -184,6 +186,8 @@ def _backtest(context: Context) -> Topic | None:
         return (
             Topic.of("backtest", say("untested"), paragraph(say("too_short"))) if context.figures.about.grain else None
         )
+    if not context.has_clear_channel and any(each.code == "weak_backtest" for each in context.figures.findings):
+        return None  # that finding gives the same figures
 
     def cells(errors: Errors) -> list[str]:
         return [fmt.percent(error) for error in (errors.model, errors.no_media, errors.last_year)]
@@ -197,10 +201,10 @@ def _backtest(context: Context) -> Topic | None:
     fields = [Field(say(key)) for key in ("error", "model", "no_media", "last_year")]
     table = table_of(list(zip(fields, zip(*rows, strict=True), strict=True)), roles[: len(rows)])
     heading = say("heading", error=fmt.percent(overall.model))
-    without = say("without", error=fmt.percent(overall.no_media)) if verdict else None
     if not context.has_clear_channel:  # there is then no estimate for the table to support
+        without = say("without", error=fmt.percent(overall.no_media)) if verdict else None
         return Topic.of("backtest", heading, paragraph(say("how"), without, verdict))
-    return Topic.of("backtest", heading, paragraph(say("how"), without, verdict, say("no_proof")), table)
+    return Topic.of("backtest", heading, paragraph(say("how"), verdict, say("no_proof")), table)
 
 
 def _findings(context: Context) -> Topic | None:

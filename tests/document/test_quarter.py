@@ -186,7 +186,7 @@ def test_no_budget_is_called_most_profitable_under_a_warning_that_marketing_does
 
 @pytest.mark.parametrize(
     ("smallest", "words"),
-    [(1, "is sensitive enough"), (3, "could miss a channel that pays"), (100, "unlikely to reach")],
+    [(1, "would reliably detect"), (3, "could miss a channel that pays"), (100, "unlikely to reach")],
 )
 def test_an_experiment_is_urged_only_as_far_as_it_could_detect_anything(example, smallest, words):
     experiment = replace(example.next_test, channel="Social", smallest_return=smallest)  # break-even is 2.5

@@ -43,10 +43,10 @@ def splits(chart: Splits, width: float) -> Canvas:
     right = width - max(width_of(bar.text) for bar in bars) - 7
     scale = Scale(0, chart.base + max(bar.value for bar in bars), left, right)
     half = min(THICKNESS * chart.pitch, 7)
-    for at, bar in enumerate(bars):
-        y = canvas.height - chart.pitch * (at + 0.5)
+    middles = [canvas.height - chart.pitch * (at + 0.5) for at in range(len(bars))]
+    canvas.lines([[(left, y), (scale(chart.base), y)] for y in middles], BASE, width=2 * half)
+    for bar, y in zip(bars, middles, strict=True):
         end = scale(chart.base + bar.value)
-        canvas.box(left, y - half, scale(chart.base), y + half, BASE)
         canvas.box(scale(chart.base), y - half, end, y + half, bar.colour)
         canvas.text(left - 5, y, bar.name, "right")
         canvas.text(end + 4, y, bar.text, colour=INK)

@@ -5,6 +5,7 @@ import base64
 from markupsafe import Markup, escape
 
 from reportgen.document.chart_specs import Chart, Gauge, Panels, Plot, Ranges, Splits, Waterfall
+from reportgen.document.palette import SOFT
 from reportgen.render.charts import bars, plots
 from reportgen.render.charts.canvas import FONT, SIZE, Canvas
 
@@ -56,4 +57,4 @@ def as_image(body: str, width: int, height: int, alt: str) -> Markup:
 
 
 def _frame(width: int, height: int) -> str:
-    return f'viewBox="0 0 {width} {height}" font-family="{FONT}" font-size="{SIZE}"'
+    return f'viewBox="0 0 {width} {height}" font-family="{FONT}" font-size="{SIZE}" fill="{SOFT}"'

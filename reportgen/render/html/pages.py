@@ -19,6 +19,7 @@ from reportgen.formats import Formats, counted, listing
 from reportgen.problems import ConfigError, Place, Problem, suggest
 from reportgen.render.charts.canvas import Canvas, width_of
 from reportgen.render.charts.svg import Charts
+from reportgen.render.html.columns import column_runs, columns_of
 from reportgen.render.html.page_one import fit_page_one
 from reportgen.render.html.room import column_shares, is_broad, is_short, is_small
 from reportgen.render.html.what_if import SCRIPT_HASH, what_if_section
@@ -48,8 +49,9 @@ def environment(overrides: tuple[tuple[str, str], ...]) -> ImmutableSandboxedEnv
         auto_reload=False,
     )
     jinja.filters |= {"listing": listing, "counted": counted, "unbroken": _unbroken}
-    jinja.globals |= {"column_shares": column_shares, "is_broad": is_broad, "is_short": is_short, "is_small": is_small}
-    jinja.globals |= {"say": say, "language": LANGUAGE}
+    helpers = (column_runs, column_shares, columns_of, is_broad, is_short, is_small, say, zip)
+    jinja.globals |= {helper.__name__: helper for helper in helpers}
+    jinja.globals |= {"language": LANGUAGE}
     return jinja
 
 
