@@ -30,7 +30,8 @@ def _slots(context: Context) -> tuple[str, list[str], dict[str, list[float]]]:
 
 def calendar_topics(context: Context) -> list[Topic]:
     say = context.words("plan.calendar")
-    if not context.figures.plan.calendar:
+    plan = context.figures.plan
+    if not plan.calendar:
         return []
     step, names, exact = _slots(context)
     unit, amounts = _rounded(context, exact)
@@ -45,8 +46,9 @@ def calendar_topics(context: Context) -> list[Topic]:
     tables = [_table(context, unit, names, amounts, slice(at, at + width)) for at in range(0, len(names), width)]
     foot = paragraph(
         say(f"foot.{step}"),
+        say("follows_budget") if plan.follows_budget else say("usual_pattern") if step == "month" else None,
         say("short_weeks") if step == "week" and context.figures.period.basis == "days" else None,
-        say("set_aside") if context.figures.plan.set_aside else None,
+        say("set_aside") if plan.set_aside else None,
         role="foot",
     )
     return [*_quarters(context), Topic.of("calendar", heading, *tables, foot)]

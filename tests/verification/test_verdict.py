@@ -42,7 +42,7 @@ def test_a_true_brief_verifies_and_says_what_was_not_done(quarterly):
         (">0.", ">1."),
         ("</header>", "<p>Approved by finance</p></header>"),
         ("</header>", "<p>Одобрено</p></header>"),
-        ("$10.13m</td>", "$10.13m5</td>"),
+        ("$10.13m<td", "$10.13m5<td"),
         ("</body>", "<p>Approved by finance</p></body>"),
         ('<div id="decision-end">', '<p>Approved by finance</p><div id="decision-end">'),
     ],
