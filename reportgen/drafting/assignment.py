@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from reportgen.config.models import Config
 from reportgen.config.names import fold
 from reportgen.config.values import as_labelled
+from reportgen.drafting.campaign_spend import SharedRows
 from reportgen.drafting.rework import CHANNEL_COLUMNS, Rework
 from reportgen.ingest.readers.across import dated_columns
 
@@ -111,7 +112,8 @@ def assign(work: Rework, position: int, wanted: Mapping[str, ColumnRole]) -> Non
     for key in ("date", "campaign"):
         if any(key in (role.role, before[heading].role) for heading, role in changed.items()):
             chosen = _having(key, changed) or _having(key, after)
-            for holder in [keys, *(work.sources[at] for at in _pivots_of_same_rows(work, position))]:
+            others = {*_pivots_of_same_rows(work, position), *SharedRows(work, position).sources} - {position}
+            for holder in [keys, *(work.sources[at] for at in others)]:
                 holder[key] = chosen[0] if len(chosen) == 1 else chosen
                 if not chosen:
                     del holder[key]

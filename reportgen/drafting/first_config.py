@@ -8,7 +8,7 @@ from reportgen.drafting.currency import choose_currency
 from reportgen.drafting.downloads import read_sources
 from reportgen.drafting.draft import Draft
 from reportgen.drafting.outcome import choose_outcome
-from reportgen.drafting.profiles import saying
+from reportgen.drafting.profiles import Profile, saying
 from reportgen.drafting.questions import ask_about_outcome, ask_what_is_left
 from reportgen.drafting.roles import Roles
 from reportgen.drafting.sources import add_only_table, add_source
@@ -17,7 +17,7 @@ from reportgen.drafting.time_zones import propose_time_zone
 from reportgen.drafting.trial import try_reading
 from reportgen.formats import listing
 from reportgen.ingest.readers.sheet import Progress
-from reportgen.problems import DataError, Place, Problem
+from reportgen.problems import Change, Choice, DataError, Place, Problem
 
 
 def first_draft(paths: list[FileOrTable], config: Path, progress: Progress | None) -> tuple[Draft, list[Problem]]:
@@ -41,9 +41,6 @@ def first_draft(paths: list[FileOrTable], config: Path, progress: Progress | Non
 
     draft = Draft(config, {"data": [], "outcome": outcome.setting, "channels": {}}, outcome.file, files, outcome.column)
     draft.guesses.append(outcome.guess())
-    taxes = [each for each in saying(outcome.file.numbers, "tax") if not each.says("order_value")]
-    if taxes and outcome.column.says("order_value"):
-        draft.guess("guessed_with_tax", outcome.file, heading=outcome.column.heading, tax=taxes[0].heading)
     if outcome.doubt:
         draft.doubt(outcome.doubt, outcome.file, heading=outcome.column.heading)
     needs_a_list = has_database or budgets or outcome.file.pivot or outcome.formula or len(outcome.file.tables) > 1
@@ -66,10 +63,27 @@ def first_draft(paths: list[FileOrTable], config: Path, progress: Progress | Non
             draft.guess(code, names=list(draft.settings[key]))
     for file in budgets:
         ask_budget_or_spend(draft, file)
+    _doubt_tax(draft, outcome.file, outcome.column)
     ask_about_outcome(draft, outcome)
     ask_what_is_left(draft, unread)
     draft.settings = in_short_form(draft.settings)
     return draft, problems
+
+
+def _doubt_tax(draft: Draft, file: Roles, total: Profile) -> None:
+    """Offer to take tax off an order's total. A margin that is applied to the tax would overstate profit."""
+    taxes = [each.heading for each in saying(file.numbers, "tax") if not each.says("order_value")]
+    key, name = draft.key_of(file), draft.settings["outcome"]["column"]
+    if not taxes or not total.says("order_value") or key is None:
+        return
+    source = draft.settings["data"][key[1]] if key else draft.settings
+    read = source.get("columns", {}).get(name, total.heading)
+    formula = read if isinstance(read, dict) else {"add": [read]}
+    subtracted = formula.get("subtract", [])
+    if "add" in formula and taxes[0] not in subtracted:
+        edit = Change("set", (*key, "columns", name), formula | {"subtract": [*subtracted, taxes[0]]})
+        choice = Choice.of("guessed_with_tax.subtract", edit, tax=taxes[0])
+        draft.doubts.append(Problem("guessed_with_tax", file.place, [choice], heading=total.heading, tax=taxes[0]))
 
 
 def joinable(files: list[Roles], unread: list[Problem]) -> list[Roles]:

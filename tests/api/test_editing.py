@@ -150,6 +150,25 @@ def test_a_campaign_in_overlapping_downloads_is_counted_once():
     assert {each.campaign: each.spend for each in campaign_channels("brief.yaml", 1)} == approx(dict(BY_CAMPAIGN.Cost))
 
 
+def test_a_new_date_column_reaches_every_channel_that_a_file_was_sorted_into():
+    guessed(sales(), saved("google.csv", ADS.assign(Billed=ADS.Day + pd.Timedelta(days=1))))
+    apply(sort_campaigns("brief.yaml", 1, {"Brand": "Brand search"}))
+    config = apply(assign_columns("brief.yaml", 1, {"Billed": ColumnRole("date")}))
+    assert [source.date_parts for source in config.sources[1:]] == [["Billed"], ["Billed"]]
+
+
+@pytest.mark.parametrize("is_alone", [True, False])
+def test_tax_in_an_orders_total_is_doubted_and_the_choice_takes_it_off(is_alone):
+    orders = pd.DataFrame({"Date": DAYS, "Total": amounts(900, 1500), "Taxes": amounts(100, 200)})
+    if is_alone:
+        files = [saved("orders.csv", orders.assign(**{"TV spend": amounts(20, 60)}))]
+    else:
+        files = [saved("orders.csv", orders), saved("google.csv", ADS)]
+    (doubt,) = (each for each in init(files).doubts if each.code == "guessed_with_tax")
+    config = apply(doubt.choices[0].edit)
+    assert totals()[config.outcome.column] == approx(orders.Total.sum() - orders.Taxes.sum())
+
+
 def from_a_database(ads, sales):
     warehouse = Warehouse("sqlite:///ads.db")
     warehouse.load("campaign_report", ads)

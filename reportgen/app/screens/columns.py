@@ -105,7 +105,11 @@ def assign_columns(visit: Visit) -> str | None:
         if f"{role}:{channel}" != visit.said(f"was:{heading}"):
             roles[heading] = reportgen.ColumnRole(role, channel or (heading if role == "spend" else None))
     label = f"Saved the columns of {context['file']}"
-    return edit_by_api(visit, label, "assign_columns", source, roles, question="Save the columns")
+    saved = edit_by_api(visit, label, "assign_columns", source, roles, question="Save the columns")
+    if saved and any(each.role in ("outcome", "deduction") for each in roles.values()):
+        notes = visit.workspace.notes  # the offer to take off tax would undo what the user has just chosen
+        notes.doubts = tuple(doubt for doubt in notes.doubts if doubt.code != "guessed_with_tax")
+    return saved
 
 
 def campaigns_context(visit: Visit) -> dict[str, Any]:
