@@ -132,8 +132,8 @@ class FileKeys(ConfigSection):
     """Which file counts on a day that several have. Unset: the latest, if they agree."""
     lifetime: Annotated[Literal["spread"], one_of("spread")] | None = None
     """Spread a platform's totals for a campaign's whole life evenly over its days. Unset: they stop the run."""
-    outgoings: Annotated[Literal["keep", "drop"], one_of("keep", "drop")] | None = None
-    """What to do with negative amounts among the sales that are not called refunds, as on a bank statement."""
+    opposite_sign: Annotated[Literal["keep", "drop"], one_of("keep", "drop")] | None = None
+    """What to do with a statement's payments, which have the opposite sign and are not called refunds."""
     refunds: Annotated[Literal["with_tax", "without_tax"], one_of("with_tax", "without_tax")] | None = None
     """Whether refunds include their tax, where both are subtracted. Unset: it stops, unless the rows show it."""
     national: Names = []

@@ -45,12 +45,15 @@ def reads_like_a_status(heading: str, cells: set[str]) -> bool:
     if len(cells) > MOST_UNKNOWN or fits(heading, _known()["other_status"]):
         return False
     statuses = [cell for cell in cells if fits(cell, _known()["earned"]) or _is_unpaid(cell)]
-    return 2 * len(statuses) > len(cells)
+    has_actuals = any(fits(cell, rule.real) for cell in cells for rule in unheaded_status_rules())
+    return 2 * len(statuses) > len(cells) or has_actuals
 
 
 def unheaded_status_rules() -> list[StatusRule]:
     """Return the rules for a column that only reads like a status."""
-    return [replace(rule, is_unclear=True) for rule in status_rules("status") if rule.kind in ("payment", "refund")]
+    rules = status_rules("status")
+    unclear = [replace(rule, is_unclear=True) for rule in rules if rule.kind in ("payment", "refund")]
+    return [*unclear, *(rule for rule in rules if rule.kind == "scenario")]
 
 
 def _is_unpaid(cell: str) -> bool:

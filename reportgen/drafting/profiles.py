@@ -140,9 +140,12 @@ def saying(columns: list[Profile], *meanings: str) -> list[Profile]:
 
 def profiles(table: SurveyedTable, progress: Progress | None = None) -> list[Profile]:
     """Return a profile of each column that has a heading of its own."""
-    return extended(
-        [Profile(name) for name in table.headings if name and table.headings.count(name) == 1], table, progress
-    )
+    named = [name for name in table.headings if name]
+    columns = [Profile(name) for name in named if named.count(name) == 1]
+    if named and not columns:
+        first, second, *_ = (at + 1 for at, name in enumerate(table.headings) if name == named[0])
+        raise table.sheet.refuse("repeated_heading", heading=named[0], first=first, second=second)
+    return extended(columns, table, progress)
 
 
 def extended(columns: list[Profile], table: SurveyedTable, progress: Progress | None = None) -> list[Profile]:

@@ -11,6 +11,7 @@ from reportgen.drafting.draft import Draft
 from reportgen.drafting.outcome import ChosenOutcome, not_sales
 from reportgen.drafting.profiles import Profile, headings, saying
 from reportgen.drafting.roles import Roles
+from reportgen.drafting.row_names import doubt_about, is_not_spend, names_with_amounts
 from reportgen.drafting.spend_columns import is_marketing, likeliest_unnamed
 from reportgen.formats import listing
 from reportgen.problems import Change, Choice
@@ -148,20 +149,17 @@ def _add_pivot(
     draft: Draft, file: Roles, keys: dict[str, Any], pivot: dict[str, Any], names: Profile, spend: list[Profile]
 ) -> None:
     into: dict[str, str] = {}
-    if sales := [
-        name
-        for name in names.names
-        if not file.spend and says(name, "revenue", "sales") and not says(name, "spend", "media")
-    ]:
-        keys["unless"] = {names.heading: sales}
-        draft.guess("not_spend", file, headings=sales)
-    for name in (name for name in names.names if name not in sales):
-        if not file.spend and says(name, "impressions", "ratio", "activity") and not says(name, "spend"):
+    listed = names_with_amounts(file, names)
+    if others := [name for name in listed if is_not_spend(file, name)]:
+        keys["unless"] = {names.heading: others}
+        draft.guess("not_spend", file, headings=others)
+    for name in (name for name in listed if name not in others):
+        if code := doubt_about(file, name, listed):
             choices = [
                 Choice.of("unclear_spend.channel", Change("add", ("channels",), name)),
                 Choice.of("unclear_spend.leave"),
             ]
-            draft.ask(name, "unclear_spend.rows", file, choices, name=name)
+            draft.ask(name, code, file, choices, name=name)
             continue
         label = draft.free_name(_platform_name(name) if file.is_fivetran else name, f"{file.name} {name}")
         _add_channel(draft, label, label, file, spend[0] if spend else None)

@@ -224,3 +224,18 @@ def test_the_other_files_sales_can_be_counted_alone(beside):
     (question,) = init(files).problems
     assert question.code == "further_sales"
     assert totals_of_outcome(question.choices[2]) == approx(0.8 * SALES.sum(), rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("name", "is_asked", "is_channel"),
+    [
+        *((name, False, False) for name in ("Cumulative", "Last year", "of which brand", "Total inc VAT")),
+        *((name, True, False) for name in ("Budget", "VAT", "Leads", "Cost per lead", "Rolling Stone")),
+        *((name, False, True) for name in ("Leads campaign", "Radio ex VAT")),
+    ],
+)
+def test_a_row_among_the_channels_is_taken_for_one_only_if_its_name_allows(name, is_asked, is_channel):
+    months = {month: [None, 900 + at, 310 + 7 * at] for at, month in enumerate(DAYS.strftime("%b %Y").unique())}
+    files = [daily("sales.csv", Revenue=SALES), saved("spend.csv", {"Channel": ["ONLINE", "Search", name]} | months)]
+    assert any(problem.code == "unclear_spend" for problem in init(files).problems) == is_asked
+    assert list(apply([]).channels) == ["Search", name][: 1 + is_channel]

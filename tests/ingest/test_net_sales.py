@@ -22,7 +22,7 @@ def statement(*descriptions):
 def test_a_bank_statements_outgoings_are_a_question_and_its_refunds_are_not():
     config = books(statement("Card takings", "Supplier", "Refund to customer"))
     costs, net_sales = amounts(seed=2).sum(), 9 * amounts().sum()
-    assert facts(stop(**config), "line", "count", "amount") == ("outgoings", 3, 84, approx(-costs))
+    assert facts(stop(**config), "line", "count", "amount") == ("opposite_sign", 3, 84, approx(-costs))
     assert outcomes(config, "sales") == approx([net_sales, net_sales - costs])
     (entry,) = answered(config, 0).ledger[0].set_aside
     assert (entry.kind, entry.amount) == ("filtered", approx(-costs))

@@ -16,6 +16,8 @@ ORDERS = (*DAY_ORDERS, YEAR_WEEK)
 LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt", "sv", "da", "pl")
 FILLER = {"st", "nd", "rd", "th", "of", "de", "er", "w", "c", "wc", "week", "年", "月", "日", "년", "월", "일"}
 TIME_OF_DAY = r"(,? +|T)(at )?\d\d?:\d\d.*$"
+WEEK_ENDING = re.compile(r"\s*(w[/. ]?e\b|we(?=\d)|(week|wk) end(ing|ed)?)", re.I)
+WEEK_STARTING = re.compile(r"\s*(week|wk) (commencing|beginning|starting)", re.I)
 RANGE_MARK = re.compile(r"\s+(?:-|to|bis|au|a|al|até|tot)\s+|\s*(?:[–—~〜]|\.\.)\s*|(?<=\d\d[./]\d{4})-", re.I)
 WEEK_WORD = "(?:w|wk|week|kw|cw|semaine|semana)"
 UTC_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ](\d\d:[03]0)(?::00(?:\.0+)?)? ?(?:Z|UTC|\+00(?::?00)?)")
@@ -30,6 +32,8 @@ Readings = dict[str, date]  # by order of day, month and year
 def readings_of(text: str, locale: str | None) -> Readings:
     """Return the date that the text means under each order of day, month and year in which it can be read."""
     text = re.sub(TIME_OF_DAY, "", text.strip()).casefold()
+    if prefix := WEEK_ENDING.match(text) or WEEK_STARTING.match(text):
+        text = text[prefix.end() :].lstrip(" .:")
     if len(text) > 80:
         return {}
     if iso := re.fullmatch(r"(\d{4})-?(\d\d)-?(\d\d)", text):

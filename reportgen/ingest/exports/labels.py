@@ -15,7 +15,7 @@ from reportgen.config.headings import says
 from reportgen.config.names import fold
 from reportgen.ingest.exports.layout import Layout, Request
 from reportgen.ingest.exports.numbers import NumberTexts
-from reportgen.ingest.exports.subtotals import subtotals_in
+from reportgen.ingest.exports.subtotals import closing_rows, subtotals_in
 from reportgen.ingest.exports.total_words import IS_AVERAGE, IS_TOTAL, totals_in
 from reportgen.ingest.readers.sheet import RowBlock
 
@@ -83,14 +83,14 @@ class RowLabels:
         self._fixed = [at for at in self._worded if _is_fixed_split(first.columns[at], sizes, days)]
         self._layout = layout
         may_be_typed = self._is_dated and not layout.is_a_download and not request.is_clean
+        found = {at: subtotals_in(first.encoded(at), sizes, days) for at in self._worded if may_be_typed}
         self._subtotals = {
-            at: [
-                name
-                for name, parts in subtotals_in(first.encoded(at), sizes, days).items()
-                if at != layout.pivot or not _is_read_alone(name, parts, request)
-            ]
-            for at in (self._worded if may_be_typed else ())
+            at: [name for name, parts in each.items() if at != layout.pivot or not _is_read_alone(name, parts, request)]
+            for at, each in found.items()
         }
+        is_whole_file = first.share_read >= 1
+        has_no_named = may_be_typed and is_whole_file and not any(found.values())
+        self._closing_lines = first.lines[closing_rows(sizes, days) & has_no_named]
         owners = [at for at in others if not request.is_one_file and says(layout.headings[at], "client", "campaign")]
         self.owners: dict[int, set[str]] = {at: set() for at in owners}  # names by which downloads are told apart
 
@@ -107,6 +107,8 @@ class RowLabels:
             for text in texts:
                 mark(pc.equal(block.columns[at], text).to_numpy(zero_copy_only=False), kind, text.strip())
 
+        if len(self._closing_lines):
+            mark(np.isin(block.lines, self._closing_lines), SUBTOTAL)
         is_blank = np.zeros(len(sizes), bool)
         for at in self._names:
             is_blank |= _is_blank(block.encoded(at))

@@ -10,7 +10,7 @@ from reportgen.config.headings import says
 from reportgen.config.names import fold
 from reportgen.config.sources import Formula, Source
 from reportgen.config.statuses import reads_like_a_status, status_rules
-from reportgen.ingest.exports.dates import readings_of
+from reportgen.ingest.exports.dates import WEEK_ENDING, readings_of
 from reportgen.ingest.readers.sheet import Sheet
 from reportgen.problems import Change, Choice, DataError, KeyPath, Place, Problem, suggest
 
@@ -130,6 +130,11 @@ class Layout:
         if not any(each & {"payment", "deal"} for each in kinds.values()):
             found += [at for at in kinds if not kinds[at] and reads_like_a_status(self.headings[at], self._cells(at))]
         return [at for at in found if at not in (*self.where, *self.number_columns, *self.date_parts)]
+
+    @property
+    def has_week_ends(self) -> bool:
+        """Return whether the dates themselves say that they end a week, as "w/e 5 Jan 2026" does."""
+        return self.date is not None and any(map(WEEK_ENDING.match, self._cells(self.date)))
 
     def _cells(self, at: int) -> set[str]:
         """Return the distinct cells of a column's first rows."""

@@ -15,10 +15,10 @@ from reportgen.ingest.exports.columns import NumberReader, holds_numbers
 from reportgen.ingest.exports.labels import Names, RowLabels
 from reportgen.ingest.exports.layout import Layout, Request
 from reportgen.ingest.exports.order_lines import OrderLines
-from reportgen.ingest.exports.outgoings import may_be_a_statement, outgoings
 from reportgen.ingest.exports.repeats import Repeats, RowPrints, hashed
 from reportgen.ingest.exports.restated import RestatedRows
 from reportgen.ingest.exports.row_keys import Fault, RowKeys
+from reportgen.ingest.exports.statements import statement_amount, unexplained
 from reportgen.ingest.exports.tallies import Tallies
 from reportgen.ingest.readers.sheet import Progress, RowBlock, as_text, read_ahead
 from reportgen.problems import Change, Choice
@@ -79,7 +79,7 @@ class Scan:
         self.further_lines = 0
         self.order_numbers = [np.empty(0, np.uint64)]  # hashed, and only if the source has other files to compare
         self._request = request
-        self._may_be_a_statement = may_be_a_statement(layout, request)
+        self._statement_amount = statement_amount(layout, request)
         self._halves = halves or {}
         self._duplicates = duplicates
         self._orders = OrderLines(layout)
@@ -145,9 +145,10 @@ class Scan:
         kept = block.fates == Fate.COUNTED.value
         categories = {name: at for name, at in layout.controls.items() if name not in self.numeric}
         keys, faults = self.keys.of(batch, block.fates, categories)
-        if self._may_be_a_statement:
-            is_outgoing = outgoings(batch, layout, values[self._request.outcome]).astype(np.int8)
-            keys["outgoing"] = pa.DictionaryArray.from_arrays(is_outgoing, [0, 1])
+        if self._statement_amount is not None:
+            is_opposite = values[self._statement_amount] * (self._request.source.scale or 1) < 0
+            codes = unexplained(batch, layout, is_opposite).astype(np.int8)
+            keys["opposite"] = pa.DictionaryArray.from_arrays(codes, [0, 1])
         faults |= block.unreadable
         if batch.overflow:
             faults[None, "overflow"] = np.isin(batch.lines, list(batch.overflow))

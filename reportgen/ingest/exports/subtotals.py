@@ -37,6 +37,21 @@ def subtotals_in(names: pa.DictionaryArray, sizes: Array, days: Array) -> Subtot
     return listed.below_their_parts() or listed.closing_the_list() or listed.above_their_parts()
 
 
+def closing_rows(sizes: Array, days: Array) -> Array:
+    """Return the last row of each date, if it nearly always equals the date's other rows, whatever it is called."""
+    rows = np.flatnonzero(sizes)
+    is_last = np.zeros(len(sizes), bool)
+    if not len(rows):
+        return is_last
+    starts = np.flatnonzero(np.diff(days[rows], prepend=-1))
+    counts, sums = np.diff(starts, append=len(rows)), np.add.reduceat(sizes[rows], starts)
+    firsts, lasts = rows[starts], rows[starts + counts - 1]
+    agrees = np.isclose(2 * sizes[lasts], sums, rtol=ROUNDING) & (counts > 2)
+    if agrees.sum() >= max(FEWEST_DATES, NEARLY_ALWAYS * (counts > 2).sum(), len(starts) / 2):
+        is_last[lasts[agrees]] = (sizes[firsts] / sizes[lasts])[agrees].std() > FIXED_SHARE
+    return is_last
+
+
 class _NamedAmounts:
     """This class holds each name's amounts by date, in the order in which the file lists the names."""
 

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reportgen.config.headings import says, without
 from reportgen.config.names import fold
 from reportgen.ingest.exports.dates import readings_of
 from reportgen.ingest.readers.sheet import MOST_COLUMNS, RowBlock, Sheet, as_text
@@ -14,6 +15,7 @@ from reportgen.problems import Place, suggest
 
 DATES = "the dates"
 AMOUNTS = "the amounts"
+NOT_SPEND = ("impressions", "activity", "count", "ratio", "revenue", "sales", "budget", "forecast", "restated")
 SUMMARY = re.compile(r"\b(ytd|fy|[qht][1-4]|total|sum|gesamt)", re.I)
 
 
@@ -23,7 +25,7 @@ def turned(sheets: list[Sheet], names: str, locale: str | None) -> list[Sheet]:
     for sheet in sheets:
         for header, row in enumerate(sheet.head):
             if fold(names) in map(fold, row) and (dated := dated_columns(row, locale)):
-                found.append(AcrossSheet(sheet, header, dated))
+                found.append(AcrossSheet(sheet, header, dated, names))
                 break
     if not found:
         headers = (row for sheet in sheets for row in sheet.head if dated_columns(row, locale))
@@ -38,14 +40,20 @@ def dated_columns(headings: list[str], locale: str | None) -> list[int]:
     return dated if len(dated) > 1 else []
 
 
+def _measure(title: str) -> str | None:
+    """Return what a section holds instead of spend, if its title says that and nothing else."""
+    return next((kind for kind in NOT_SPEND if says(title, kind) and not without(title, kind, "spend", "total")), None)
+
+
 class AcrossSheet(Sheet):
     """This class is an unpivoted sheet. Each row's line number encodes the row and column of the original cell."""
 
-    def __init__(self, sheet: Sheet, header: int, dated: list[int]) -> None:
+    def __init__(self, sheet: Sheet, header: int, dated: list[int], names: str) -> None:
         self._sheet = sheet
         self._header = header
         self._dated = dated
         self._headings = [heading.strip() for heading in sheet.head[header]]
+        self._names = [*map(fold, self._headings)].index(fold(names))
         self._others = [at for at in range(len(self._headings)) if at not in dated]
         self.name, self.file, self.tab = sheet.name, sheet.file, sheet.tab
         self.separator = sheet.separator
@@ -64,6 +72,7 @@ class AcrossSheet(Sheet):
 
     def batches(self, header: int, used: Sequence[int]) -> Iterator[RowBlock]:
         self._check_headings()
+        self._check_sections()
         dates = pa.array([self._headings[at] for at in self._dated])
         for batch in self._sheet.batches(self._header, self._dated):
             height = len(batch.lines)
@@ -85,6 +94,18 @@ class AcrossSheet(Sheet):
         if pa.types.is_string(column.type):
             return column
         return pc.replace_substring_regex(as_text(column), r"^(-?\d+\.\d+)$", r"\1e0")
+
+    def _check_sections(self) -> None:
+        """Refuse a name that stands again in a section of clicks or budgets, since its rows would be added up."""
+        title, titles = self._headings[self._names], dict[str, str]()
+        for row in self._sheet.head[self._header + 1 :]:
+            cells = [cell.strip() for cell in row if cell.strip()]
+            if len(cells) == 1:
+                title = cells[0]
+            elif name := "".join(row[self._names :][:1]).strip():
+                first = titles.setdefault(fold(name), title)
+                if _measure(first) != _measure(title):
+                    raise self.refuse("mixed_sections", name=name, first=first, second=title)
 
     def _check_headings(self) -> None:
         """Refuse a heading that looks like a mistyped date, which would otherwise be set aside with its money."""

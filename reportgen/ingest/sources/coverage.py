@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -52,6 +53,22 @@ def stray_dates(source: SourceRows) -> Iterator[Problem]:
     elif source.spacing == "day" and 28 <= usual <= 31 and len(steps) > 2 and not source.is_spread:
         day_of_month = np.bincount([day.day for day in days]).argmax()
         yield from [stray("month", day) for day in days if day.day != day_of_month][:MOST_PROBLEMS]
+
+
+def mistyped_years(source: SourceRows) -> Iterator[Problem]:
+    """Yield a problem for rows that are a year out from the rows around them, as is often typed in January."""
+    if source.is_spread or source.platform or source.keys.database:
+        return
+    days = days_of(source.tallies)
+    steps = np.diff(days).astype(int)
+    if (steps < 0).sum() > MOST_PROBLEMS:  # the rows are in no order
+        return
+    for before, last in pairwise(np.flatnonzero(np.abs(steps) > FAR).tolist()):
+        rows = source.tallies.iloc[before : last + 2]
+        mended = rows["date"].iloc[1:-1] - pd.DateOffset(years=int(np.sign(steps[before])))
+        if rows["file"].nunique() == 1 and mended.between(rows["date"].iloc[0], rows["date"].iloc[-1]).all():
+            values = {"day": days[before + 1].item(), "meant": mended.iloc[0].date()}
+            yield Problem("stray_date.year", source.place_of(rows.iloc[1:]), (), **values)
 
 
 def long_gaps(source: SourceRows) -> list[Span]:

@@ -12,12 +12,12 @@ from reportgen.config.names import fold
 from reportgen.ingest.exports.refunded_tax import TaxedSales
 from reportgen.ingest.exports.tallies import PIVOT_VALUES
 from reportgen.ingest.questions import answers, confirmation
+from reportgen.ingest.sources.amount_shapes import odd_shapes
 from reportgen.ingest.sources.money import Money
 from reportgen.ingest.sources.source_rows import SourceRows, counted_rows, is_counted
 from reportgen.problems import Change, Choice, Place, Problem, suggest
 
 FEWEST_NEGATIVE = 4  # fewer may be refunds
-LONGER_THAN = {"day": ("weekly", "monthly"), "week": ("monthly",)}  # meanings of headings, by the spacing of rows
 
 
 def money_problems(sources: list[Money], settings: Settings) -> Iterator[Problem]:
@@ -25,7 +25,7 @@ def money_problems(sources: list[Money], settings: Settings) -> Iterator[Problem
         yield from _not_spend(money)
         yield from _negative(money)
         yield from _forecast(money, settings)
-        yield from _not_the_rows_own(money, settings)
+        yield from odd_shapes(money, settings.config)
         yield from _tax_in_refunds(money.source)
         yield from _unknown_national(money.source)
         if money.source.keys.fee and not money.spend:
@@ -65,25 +65,6 @@ def _forecast(money: Money, settings: Settings) -> Iterator[Problem]:
         if earned:
             amount = float(source.tallies[f"sum:{outcome}"][is_counted(source.tallies)].sum())
             yield Problem("forecast_as_outcome", source.place, choices, heading=heading, other=earned[0], amount=amount)
-
-
-def _not_the_rows_own(money: Money, settings: Settings) -> Iterator[Problem]:
-    """Yield a question for a running total, or a month's amount on each of its days, since it would count again."""
-    source, config = money.source, settings.config
-    labels = {name: label for label, channel in config.channels.items() for name in channel.spend}
-    for name in money.columns if source.spacing and not source.is_spread else ():
-        heading, label = source.headings[source.amount_of(name)], labels.get(name, name)
-        may_be_running = says(heading, "running_total")
-        may_be_repeated = says(heading, *LONGER_THAN.get(source.spacing or "", ()))
-        is_doubted = name in (*labels, config.outcome.column) and label not in config.confirmed
-        if not (is_doubted and (may_be_running or may_be_repeated)):
-            continue
-        rows = counted_rows(source.tallies)
-        by_date = rows.groupby("date")[f"sum:{name}"].sum()
-        steps = by_date[by_date != 0].diff().dropna()
-        if (may_be_running and (steps >= 0).mean() > 0.5) or (may_be_repeated and (steps == 0).mean() > 0.5):
-            facts = {"heading": heading, "spacing": source.spacing, "amount": float(by_date.sum())}
-            yield Problem("not_the_rows_own", source.place, [confirmation("not_the_rows_own.keep", label)], **facts)
 
 
 def _tax_in_refunds(source: SourceRows) -> Iterator[Problem]:

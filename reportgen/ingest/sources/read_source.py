@@ -21,7 +21,7 @@ from reportgen.ingest.exports.layout import Request
 from reportgen.ingest.exports.tallies import PIVOT_VALUES
 from reportgen.ingest.readers.across import AMOUNTS, DATES
 from reportgen.ingest.readers.sheet import Progress
-from reportgen.ingest.sources.coverage import stray_dates, with_outcome_so_far
+from reportgen.ingest.sources.coverage import mistyped_years, stray_dates, with_outcome_so_far
 from reportgen.ingest.sources.doubts import possible_totals, unmatched_filters
 from reportgen.ingest.sources.downloads import with_latest_downloads
 from reportgen.ingest.sources.pivots import with_pivot_columns
@@ -37,7 +37,7 @@ from reportgen.ingest.sources.regional_rows import (
     with_regions_renamed,
 )
 from reportgen.ingest.sources.source_rows import SourceRows
-from reportgen.ingest.sources.unearned import unearned_rows, with_outgoings_settled
+from reportgen.ingest.sources.unearned import unearned_rows, with_opposite_signs_settled
 from reportgen.problems import DataError, Problem, suggest
 
 Files = list[Path] | list[pd.DataFrame]
@@ -87,7 +87,7 @@ def settled(read: list[FileRows], place: int, request: Request, config: Config) 
     _stop_for(islice(unearned_rows(source, config), 1))  # its answer often settles the other columns too
     if not request.date:
         return source
-    source = with_regions_renamed(with_outgoings_settled(source, config))
+    source = with_regions_renamed(with_opposite_signs_settled(source, config))
     _stop_for(islice(repeated_amounts(source, config), 1))
     return with_outcome_so_far(with_national_counted_once(source), config)
 
@@ -99,6 +99,7 @@ def _on_its_calendar(source: SourceRows) -> SourceRows:
     source = with_ranges_spread(source) if "until" in source.tallies else _with_spacing(source)
     if source.spend:
         check_no_end_is_ignored(source)
+    _stop_for(mistyped_years(source))
     _stop_for(stray_dates(source))
     return source
 
@@ -109,6 +110,7 @@ def is_week_ending(week: str | None, heading: str) -> bool:
 
 def _with_spacing(source: SourceRows) -> SourceRows:
     ending = is_week_ending(source.keys.week, " ".join(source.keys.date_parts))
+    ending |= not source.keys.week and all(file.layout.has_week_ends for file in source.files)
     return replace(source, spacing=spacing_of(source.dates.tolist()), week_ending=ending)
 
 

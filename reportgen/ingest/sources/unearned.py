@@ -17,7 +17,7 @@ from reportgen.ingest.sources.source_rows import SourceRows, is_counted, with_fa
 from reportgen.problems import Change, Choice, DataError, Problem
 from reportgen.schema.ledger import Fate
 
-STRAY_OUTGOINGS = 0.005  # of the money that came in; less than this is a correction or two
+STRAY_SHARE = 0.005  # of a statement's other money; less than this is a correction or two
 
 
 def unearned_rows(source: SourceRows, config: Config) -> Iterator[Problem]:
@@ -50,19 +50,24 @@ def unearned_rows(source: SourceRows, config: Config) -> Iterator[Problem]:
             yield column.question(rule.kind, name, doubtful, can_add_source=bool(config.sources))
 
 
-def with_outgoings_settled(source: SourceRows, config: Config) -> SourceRows:
-    """Return the source without the payments among its sales, or raise the question whether that is what they are."""
-    tallies, name = source.tallies, config.outcome.column
-    if "outgoing" not in tallies or source.keys.outgoings == "keep":
+def with_opposite_signs_settled(source: SourceRows, config: Config) -> SourceRows:
+    """Return a statement without the payments among its sales or costs, or raise the question whether to count them."""
+    tallies, has_sales = source.tallies, config.outcome.column in source.columns
+    if "opposite" not in tallies or source.keys.opposite_sign == "keep" or not (has_sales or source.spend):
         return source
-    is_outgoing = is_counted(tallies) & tallies["outgoing"].eq(1).to_numpy()
-    if source.keys.outgoings == "drop":
-        return replace(source, tallies=with_fate(tallies, is_outgoing, Fate.FILTERED))
-    rows, received = tallies[is_outgoing], tallies[f"sum:{name}"][is_counted(tallies) & ~is_outgoing].sum()
-    facts = source.at_stake(rows, name) if len(rows) else None
-    if facts and -facts["amount"] > STRAY_OUTGOINGS * received > 0:
-        choices = answers("outgoings", (*source.key, "outgoings"), "drop", "keep")
-        raise DataError(Problem("outgoings", source.place_of(rows), choices, received=float(received), **facts))
+    is_opposite = is_counted(tallies) & tallies["opposite"].eq(1).to_numpy()
+    if source.keys.opposite_sign == "drop":
+        return replace(source, tallies=with_fate(tallies, is_opposite, Fate.FILTERED))
+    name = source.amount_of(config.outcome.column if has_sales else source.spend[0])
+    rows, others = tallies[is_opposite], tallies[is_counted(tallies) & ~is_opposite]
+    # If most costs have the opposite sign, the question is rather whether the whole file's signs are reversed.
+    if not len(rows) or (not has_sales and rows["rows"].sum() > others["rows"].sum()):
+        return source
+    facts, rest = source.at_stake(rows, name), abs(float(others[f"sum:{name}"].sum()))
+    if abs(facts["amount"]) > STRAY_SHARE * rest > 0:
+        code = "opposite_sign" if has_sales else "opposite_sign.spend"
+        choices = answers(code, (*source.key, "opposite_sign"), "drop", "keep")
+        raise DataError(Problem(code, source.place_of(rows), choices, rest=rest, **facts))
     return source
 
 
