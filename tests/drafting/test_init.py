@@ -76,12 +76,12 @@ def spend_headings(config):
 
 def test_ratios_counts_and_duties_are_neither_spend_nor_sales():
     decoys = {"Cost ratio": amounts(0, 1), "Cost per customer": amounts(3, 9), "Facebook likes": amounts(4, 90).round()}
-    columns = {"Advertising Expenses (TV)": amounts(50, 90), "Takings": amounts(900, 2000), "Duties": amounts(1, 5)}
+    columns = {"Advertising Expenses (TV)": amounts(50, 90), "Proceeds": amounts(900, 2000), "Duties": amounts(1, 5)}
     started = init(daily("x.csv", **decoys, **columns))
     config = load_settings("brief.yaml").config
-    assert (list(config.channels), config.outcome.column) == (["Advertising Expenses (TV)"], "Takings")
+    assert (list(config.channels), config.outcome.column) == (["Advertising Expenses (TV)"], "Proceeds")
     assert f"# Doubt: {started.doubts[0]}" in Path("brief.yaml").read_text("utf-8")
-    assert (started.doubts[0].code, started.doubts[0].values) == ("doubtful_outcome", {"heading": "Takings"})
+    assert (started.doubts[0].code, started.doubts[0].values) == ("doubtful_outcome", {"heading": "Proceeds"})
 
 
 @pytest.mark.parametrize(
