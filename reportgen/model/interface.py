@@ -71,7 +71,8 @@ class MediaEffect(ABC):
         """Return a function from multiples of a budget to what a return of 1 buys, as (2, multiple, shape).
 
         Multiple 1 is `exposure`, and multiple 0 is `idle_exposure`, or none at all. The first of the two totals is
-        over all the rows, and the second over the shares of them that are `inside` the planned period.
+        over all the rows, and the second over the shares of them that are `inside` the planned period. Only the
+        differences between multiples have a meaning.
         """
 
     @abstractmethod

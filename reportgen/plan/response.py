@@ -47,20 +47,23 @@ class Response:
 
     def totals(self, amounts: Array) -> Array:
         """Return what each amount buys, as (2, amounts, shapes), where the 2 are WITH_CARRY_OVER and WITHIN_PERIOD."""
-        multiples = np.r_[0, np.maximum(amounts, 0) / self.reference]
-        totals = self._at_multiples(tuple(multiples.tolist()))
-        return totals[:, 1:] - totals[:, :1]
+        return self._at_multiples(tuple((np.maximum(amounts, 0) / self.reference).tolist()))
 
     @cached_property
     def _at_multiples(self) -> Callable[[tuple[float, ...]], Array]:
-        """Return `by_multiple` with a cache, since a plan and the plans after it ask for many of the same amounts."""
-        by_multiple = self.by_multiple
-        return lru_cache(MOST_REMEMBERED)(lambda multiples: by_multiple(np.array(multiples)))
+        """Return what multiples add to no spend. It is cached, since plans ask for many of the same amounts."""
+        by_multiple, idle = self.by_multiple, self.by_multiple(np.zeros(1))
+
+        def added(multiples: tuple[float, ...]) -> Array:
+            totals = by_multiple(np.array(multiples)) - idle
+            totals[:, np.equal(multiples, 0)] = 0  # not even a rounding error
+            return totals
+
+        return lru_cache(MOST_REMEMBERED)(added)
 
     def change(self, amount: float) -> Array:
         """Return the gain from usual spend to this amount, as (2, shapes) like `totals`."""
-        totals = self.totals(np.array([self.usual, amount]))
-        return totals[:, 1] - totals[:, 0]
+        return (self.totals(np.array([amount])) - self.totals(np.array([self.usual])))[:, 0]
 
     def slope(self, below: float = 0, above: float = 0.005) -> Array:
         """Return the marginal return by shape, between these fractions below and above usual spend."""

@@ -1,6 +1,5 @@
 """Clean a channel's past spend of what should not be repeated: a trial, a one-off burst, a wait or a long pause."""
 
-import warnings
 from collections.abc import Callable
 
 import numpy as np
@@ -105,18 +104,18 @@ def _without_one_offs(dataset: Dataset, spend: Array) -> Array:
     in_event, recurs = _event_rows(dataset, len(spend))
     weekly = _week_means(dataset, spend)
     if is_always_on(dataset, spend):
-        around = _around(np.where(in_event, np.nan, weekly), dataset.rows_a_quarter, np.nanmedian)
+        around = _around(np.where(in_event, np.nan, weekly), dataset.rows_a_quarter, _known_median)
         usual_swing = np.nanmedian(np.abs(weekly - around) / np.where(around > 0, around, np.inf))
         stands_out = (weekly > max(BURST_TIMES, 1 + BURST_SWINGS * usual_swing) * around) & (around > 0)
         # A rise that still goes on may be the new level.
         stands_out &= np.arange(len(spend)) < np.flatnonzero(~stands_out).max(initial=0)
     else:
-        around = _around(np.where(in_event, np.nan, weekly), dataset.rows_a_quarter, np.nanmean)
+        around = _around(np.where(in_event, np.nan, weekly), dataset.rows_a_quarter, known_mean)
         stands_out = np.zeros(len(spend), bool)
     is_raised = weekly > EVENT_BURST_TIMES * around
 
     # Each row looks at the same dates of the other years, for a burst there or for any data at all.
-    raised_nearby = _around(1.0 * (weekly > (1 + BURST_TIMES) / 2 * around), reach, np.nanmax) > 0
+    raised_nearby = _around(1.0 * (weekly > (1 + BURST_TIMES) / 2 * around), reach, known_mean) > 0
     is_seen, is_repeated = np.zeros((2, len(spend)), bool)
     for shift in (sign * years * year for years in (1, 2, 3) for sign in (1, -1)):
         rows = np.arange(max(-shift, 0), min(len(spend) - shift, len(spend)))
@@ -147,11 +146,23 @@ def _event_rows(dataset: Dataset, count: int) -> tuple[Array, Array]:
 
 def _week_means(dataset: Dataset, spend: Array) -> Array:
     """Return daily spend as the mean of the week around each day, so that no weekday stands out."""
-    return _around(spend, 3, np.nanmean) if dataset.days_per_row == 1 else spend
+    return _around(spend, 3, known_mean) if dataset.days_per_row == 1 else spend
 
 
-def _around(values: Array, reach: int, summary: Callable[..., Array]) -> Array:
+def _around(values: Array, reach: int, summary: Callable[[Array], Array]) -> Array:
     """Return a summary of the known values within `reach` rows of each row, or NaN where there are none."""
     windows = sliding_window_view(np.pad(values, reach, constant_values=np.nan), 2 * reach + 1)
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        return summary(windows, axis=1)
+    return summary(windows.T)
+
+
+def known_mean(values: Array) -> Array:
+    """Return the mean of the known values down the first axis, as `nanmean` does but without its warning."""
+    counts = np.sum(~np.isnan(values), axis=0)
+    return np.where(counts, np.nansum(values, axis=0) / np.maximum(counts, 1), np.nan)
+
+
+def _known_median(values: Array) -> Array:
+    """Return the median of the known values in each column, as `nanmedian` does but several times as fast."""
+    ordered = np.sort(values.T)  # NaN comes last
+    counts, columns = np.sum(~np.isnan(ordered), axis=1), np.arange(len(ordered))
+    return (ordered[columns, (counts - 1) // 2] + ordered[columns, counts // 2]) / 2

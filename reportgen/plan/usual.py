@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.dataset.dataset import Dataset
-from reportgen.plan.spend_history import is_always_on, representative
+from reportgen.plan.spend_history import is_always_on, known_mean, representative
 from reportgen.plan.spend_level import level_path
 from reportgen.schema.plan import SpendChange
 
@@ -50,7 +50,7 @@ def usual_spend(dataset: Dataset, first: int, stop: int) -> UsualSpend:
 
 def _repeated(dataset: Dataset, history: Array, rows_ahead: int) -> Array:
     """Return the last period again. A channel that is always on spends evenly, since that period's swings are past."""
-    filled = np.where(np.isnan(history), np.nan_to_num(_known_mean(history)), history)
+    filled = np.where(np.isnan(history), np.nan_to_num(known_mean(history)), history)
     last_period = filled[np.unique(np.minimum(dataset.reported.rows, len(history) - 1))]
     coming = last_period[np.arange(rows_ahead) % len(last_period)]
     is_even = [is_always_on(dataset, column) for column in last_period.T]
@@ -67,7 +67,7 @@ def _as_in_past_years(dataset: Dataset, spend: Array, rows_ahead: int) -> Array:
     is_far = np.abs(np.log(level)) > np.log(MOST_LEVEL_CHANGE)
     is_older = np.cumsum(~np.isnan(years), axis=0) > 1
     years[is_far & is_older] = np.nan
-    usual = _known_mean(years)
+    usual = known_mean(years)
     # One year's rise or fall in the budget would pass for the season, so each quarter's total is the years' median.
     for start in range(0, rows_ahead, dataset.rows_a_quarter):
         quarter = slice(start, start + dataset.rows_a_quarter)
@@ -75,9 +75,3 @@ def _as_in_past_years(dataset: Dataset, spend: Array, rows_ahead: int) -> Array:
         if len(totals := totals[~np.isnan(totals)]) and totals.any():
             usual[quarter] *= np.median(totals) / totals.mean()
     return usual
-
-
-def _known_mean(values: Array) -> Array:
-    """Return the mean of the known values down the first axis, as `nanmean` does but without its warning."""
-    counts = np.sum(~np.isnan(values), axis=0)
-    return np.where(counts, np.nansum(values, axis=0) / np.maximum(counts, 1), np.nan)

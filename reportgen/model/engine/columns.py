@@ -68,42 +68,54 @@ class BudgetTotals:
 
     Multiple 0 is the `idle` exposure, or none at all, and multiple 1 is the `active` one. `shares` is (sum, row).
     In either order a sum is Σ weight × curve(input). If saturation comes first, the input is the path, and each of its
-    rows is weighted by all the later rows that it carries over into.
+    rows is weighted by all the later rows that it carries over into. Rows that the budget cannot change are left out.
     """
 
     def __init__(self, active: MediaColumns, idle: MediaColumns | None, shares: Array) -> None:
         shapes = active.shapes
         self._curves, self._scales = shapes.curves, active.scales
         by_row = (shares[:, None] * active.gains).reshape(-1, shares.shape[1])
-        weights = [np.broadcast_to(by_row, (len(shapes.kernels), *by_row.shape))]
-        if shapes.orders > 1:
-            padded = np.zeros((len(by_row), len(active.path) + shapes.lags - 1))
-            padded[:, active.places + shapes.lags - 1] = by_row
-            weights.append(adstock(padded, shapes.kernels[:, ::-1], np.arange(len(active.path))).swapaxes(0, 1))
-        starts = (idle.stocks, idle.path[None]) if idle else (None, None)
-        self._orders = [
-            _pooled(end, weight) if start is None else (start, (end - start).clip(0), weight)
-            for start, end, weight in zip(starts, (active.stocks, active.path[None]), weights, strict=False)
-        ]
+        self._sums = len(by_row)
+        if idle:
+            self._orders = [(idle.stocks, (active.stocks - idle.stocks).clip(0), by_row.T)]
+        else:
+            self._orders = [_pooled(active.stocks, by_row.T)]
+        if shapes.orders == 1:
+            return
+        rise = (active.path - idle.path).clip(0) if idle else active.path
+        changed = np.flatnonzero(rise) if idle else np.arange(len(rise))
+        padded = np.zeros((len(by_row), len(rise) + shapes.lags - 1))
+        padded[:, active.places + shapes.lags - 1] = by_row
+        carried = adstock(padded, shapes.kernels[:, ::-1], changed).T  # (row, kernel, sum)
+        weights = carried.reshape(len(changed), len(shapes.kernels) * len(by_row))
+        self._orders.append(
+            (idle.path[None, changed], rise[None, changed], weights) if idle else _pooled(rise[None], weights)
+        )
 
     def __call__(self, multiples: Array) -> Array:
-        by_order = [
-            saturate(start[:, None] + rise[:, None] * multiples[:, None], self._curves) @ weights.swapaxes(1, 2)
-            for start, rise, weights in self._orders
-        ]
-        totals = np.array(by_order).transpose(4, 0, 2, 1, 3)  # (sum and gain, order, kernel, curve, multiple)
-        scaled = totals.reshape(-1, self._scales.size, len(multiples)) * self._scales.reshape(-1, 1)
-        return scaled.swapaxes(1, 2)
+        count, curves, sums = len(multiples), self._curves, self._sums
+        stocks_first, *saturation_first = (self._summed(*order, multiples) for order in self._orders)
+        by_order = [stocks_first.reshape(curves, -1, count, sums).transpose(3, 2, 1, 0)]
+        by_order += [each.reshape(curves, count, -1, sums).transpose(3, 1, 2, 0) for each in saturation_first]
+        totals = np.stack(by_order, axis=2)  # (sum and gain, multiple, order, kernel, curve)
+        by_gain = totals.reshape(-1, len(self._scales), count, self._scales.shape[1]) * self._scales[:, None]
+        return by_gain.swapaxes(1, 2).reshape(-1, count, self._scales.size)
+
+    def _summed(self, start: Array, rise: Array, weights: Array, multiples: Array) -> Array:
+        """Return the weighted sums over the rows of responses that are (curve, kernel or 1, multiple, row)."""
+        responses = saturate(start[:, None] + rise[:, None] * multiples[:, None], self._curves)
+        if weights.ndim == 2:  # one product is far quicker than one for each curve and kernel
+            responses = responses.reshape(np.prod(responses.shape[:3]), len(weights))
+        return responses @ weights
 
 
 def _pooled(inputs: Array, weights: Array) -> tuple[Array, Array, Array]:
     """Return the start, the rise and the weights of inputs that rise from zero, with similar rows merged for speed.
 
-    `inputs` is (kernel or 1, row), and `weights` is (kernel, sum, row).
+    `inputs` is (kernel or 1, row), and `weights` is (row, sum). The merged weights are (kernel or 1, row, sum).
     """
     rows = inputs.shape[1]
     order = np.argsort(inputs, axis=1)
     firsts = np.linspace(0, rows, min(POOLED_ROWS, rows), endpoint=False).astype(int)
     means = np.add.reduceat(np.take_along_axis(inputs, order, 1), firsts, axis=1) / np.diff(firsts, append=rows)
-    summed = np.add.reduceat(np.take_along_axis(weights, order[:, None], 2), firsts, axis=2)
-    return np.zeros_like(means), means, summed
+    return np.zeros_like(means), means, np.add.reduceat(weights[order], firsts, axis=1)
