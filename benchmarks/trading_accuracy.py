@@ -6,6 +6,7 @@ Usage: python benchmarks/trading_accuracy.py [--seeds FIRST LAST] [SUITE ...]   
 import argparse
 import json
 import time
+from dataclasses import replace
 from functools import partial
 from multiprocessing import Pool
 from pathlib import Path
@@ -151,12 +152,23 @@ def advised(seed):
     }
 
 
+def carried_out(market, plan):
+    """The market in which the last quarter's spend is what the plan proposed, in each channel's own rhythm."""
+    inside, spent = market.during(LAST_QUARTER), market.spent(LAST_QUARTER)
+    channels = {
+        name: replace(each, spend=each.spend * np.where(inside, plan["channels"][name]["proposed"] / amount, 1))
+        for (name, each), amount in zip(market.channels.items(), spent, strict=True)
+    }
+    return replace(market, channels=channels)
+
+
 def designed(seed):
-    """In a market of 20 regions, the pause that one brief designs is run, and the next brief reads it."""
+    """In a market of 20 regions, one brief's plan and the pause that it designs are run, and the next reads them."""
     market = make_market(seed, regions=20)
-    table = market.table(regional=True)
     config = config_for(market) | {"regions": "region"}
-    design = build(config, table, period="2026-Q2")["next_test"]
+    first_brief = build(config, market.table(regional=True), period="2026-Q2")
+    design, market = first_brief["next_test"], carried_out(market, first_brief["plan"])
+    table = market.table(regional=True)
     untested = build(config, table)
     before = judge_credit(*credit_in(untested, market))
     scores = {"names a test": bool(design), "error, none tested": before["error"]}
@@ -170,6 +182,9 @@ def designed(seed):
     was, now = (brief["channels"][name]["return_interval"] for brief in (untested, tested))
     if was and now:
         scores |= {"narrowing promised": design["narrows_by"], "narrowing": 1 - np.ptp(now) / np.ptp(was)}
+        at = list(market.channels).index(name)
+        true = after.bought(LAST_QUARTER)[at] / after.spent(LAST_QUARTER)[at]
+        scores["tested channel covered"] = now[0] <= true + 1e-6 and true <= now[1]
     return judge_credit(*credit_in(tested, after)) | scores
 
 

@@ -241,7 +241,7 @@ class Dataset:
         rows, counts = np.unique(np.maximum(days.rows[places], 0), return_counts=True)
         start, end = (days.first + int(places[at]) * DAY if len(places) else None for at in (0, -1))
         outcome, cost = float(days.outcome[places].sum()), days.cost[places].sum(axis=0)
-        is_whole = len(places) == (period.last - period.first).days + 1
+        is_whole = len(places) == period.days
         return Window(rows, counts / self._lengths(rows), start, end, outcome, cost, is_whole)
 
     def span(self, period: Period) -> tuple[Array, Array, date, date]:
@@ -250,9 +250,7 @@ class Dataset:
         if not self.days:
             places = self.calendar.rows_in(period)
             return np.array(places, int), np.ones(len(places)), *self.calendar.covers(places)
-        by_day = [
-            self.calendar.row_holding(period.first + n * DAY) for n in range((period.last - period.first).days + 1)
-        ]
+        by_day = [self.calendar.row_holding(period.first + n * DAY) for n in range(period.days)]
         rows, counts = np.unique(by_day, return_counts=True)
         return rows, counts / self._lengths(rows), period.first, period.last
 

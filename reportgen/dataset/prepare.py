@@ -138,9 +138,8 @@ def _days(table: CleanTable, config: Config, period: Period | None, known_rows: 
     dates = days.index.date.tolist()
     rows = np.array([table.calendar.row_holding(day) for day in dates])
     # The days of a row that is left out are left out with it. Row -1 is a part week before the first.
-    is_known = days[_needed_columns(config)].notna().all(axis=1).to_numpy() & np.isin(
-        rows, [-1, *np.flatnonzero(known_rows)]
-    )
+    in_known_row = np.isin(rows, [-1, *np.flatnonzero(known_rows)])
+    is_known = in_known_row & days[_needed_columns(config)].notna().all(axis=1).to_numpy()
     outcome = np.where(is_known, days[config.outcome.column].to_numpy(float) * config.outcome.scale, np.nan)
     return Days(dates[0], rows, outcome, days[list(config.spend_columns.values())].to_numpy(float) * config.spend_scale)
 

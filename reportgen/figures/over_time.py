@@ -9,7 +9,7 @@ from reportgen.analysis.analyse import Analysis
 from reportgen.analysis.attribution import Attribution, attribute
 from reportgen.analysis.backtest import Fold
 from reportgen.figures.accounts import account
-from reportgen.figures.timeline import Earlier, Timeline
+from reportgen.figures.timeline import Earlier, Timeline, is_covered
 from reportgen.periods import Calendar, Period
 from reportgen.schema.model import Backtest, Errors
 from reportgen.schema.over_time import Account, Bridge, Followed, PeriodComparison, Previous, Published, Score
@@ -28,13 +28,12 @@ def comparisons(analysis: Analysis, now: Attribution, timeline: Timeline) -> tup
 def _compare(
     analysis: Analysis, now: Attribution, kind: Literal["last_period", "last_year"], earlier: Earlier | None
 ) -> PeriodComparison | None:
-    if not earlier:
+    """Return the comparison, or None if the earlier period has a gap, whose missing sales would pass for growth."""
+    if not earlier or not is_covered(analysis.dataset, earlier.dates):
         return None
-    dataset, period = analysis.dataset, earlier.dates
-    assert dataset.calendar
-    window = dataset.window(period)
-    if not (window.start and window.end) or dataset.span(period)[2] < min(window.start, dataset.calendar.days_of(0)[0]):
-        return None
+    window = analysis.dataset.window(earlier.dates)
+    assert window.start
+    assert window.end
     then = attribute(analysis.model, analysis.evidence, window)
     after, before = account(analysis, now), account(analysis, then)
     channels = {label: (after.incremental[label] or 0.0) - (before.incremental[label] or 0.0) for label in after.spend}

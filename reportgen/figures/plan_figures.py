@@ -13,6 +13,7 @@ from reportgen.config.load import Settings
 from reportgen.figures.experiment_figures import next_test
 from reportgen.figures.region_figures import regional_plan
 from reportgen.figures.scenarios import result, scenarios
+from reportgen.figures.timeline import is_covered
 from reportgen.periods import DAY, Period
 from reportgen.plan.approved import ApprovedPeriod, check_unit
 from reportgen.plan.calendar import to_the_cent
@@ -87,8 +88,8 @@ def planned(analysis: Analysis, settings: Settings, approvals: Approvals, market
 
 def _dated(plan: Plan, coming: PlannedPeriod, amounts: Array, settings: Settings) -> Plan:
     """Return the plan with its dates, its calendar and what it takes as known of the period."""
-    model = coming.model
-    labels = model.dataset.labels
+    model, dataset = coming.model, coming.model.dataset
+    labels = dataset.labels
     calendar, by_date = coming.calendar, coming.timing(amounts) * amounts
     fiscal_start = settings.config.fiscal_year_start
     slots = calendar.by_slot(by_date)
@@ -101,20 +102,20 @@ def _dated(plan: Plan, coming: PlannedPeriod, amounts: Array, settings: Settings
         parts = _by_channel(periods, labels, amounts)
         return tuple(Quarter(name, {label: parts[label][at] for label in labels}) for at, name in enumerate(periods))
 
-    last_year = model.dataset.window(coming.period.a_year_earlier())
+    last_year = coming.period.a_year_earlier()
     measured = {term.name for term in model.base.terms if term.kind == "event"}
     return replace(
         plan,
         label=coming.period.label,
         start=coming.start,
         end=coming.end,
-        year_before=float(last_year.cost.sum()) if last_year.is_whole and len(last_year.rows) else None,
+        year_before=float(dataset.window(last_year).cost.sum()) if is_covered(dataset, last_year) else None,
         usual_basis=coming.usual_spend.basis,
         usual_changes={labels[at]: change for at, change in coming.usual_spend.changes.items()},
         controls=stated_controls(model, settings),
         unmeasured_events=tuple(
             event.name
-            for event in model.dataset.events
+            for event in dataset.events
             if event.name not in measured and event.touches(coming.start, coming.end)
         ),
         calendar={label: tuple(map(Slot, slots, weekly[label])) for label in labels},

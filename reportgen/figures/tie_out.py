@@ -55,11 +55,13 @@ def _straddling(table: CleanTable, dataset: Dataset, column: str) -> tuple[float
         return 0.0, 0.0
     rows, values = calendar.rows_in(period), np.abs(np.nan_to_num(table.frame[column].to_numpy()))
     added = missed = 0.0
-    edges = list({rows.start - 1, rows.start, rows.stop - 1, rows.stop})
-    for row, inside in zip(
-        edges, share_in_span(calendar, np.array(edges), period.first, period.last).tolist(), strict=True
-    ):
+    edges = np.unique([rows.start - 1, rows.start, rows.stop - 1, rows.stop])
+    shares = share_in_span(calendar, edges, period.first, period.last)
+    for row, inside in zip(edges.tolist(), shares.tolist(), strict=True):
         nearest = np.clip(row, 0, min(len(dataset), len(values)) - 1)  # it stands in for a row outside the data
         value = float(values[nearest])
-        added, missed = (added + value * (1 - inside), missed) if row in rows else (added, missed + value * inside)
+        if row in rows:
+            added += value * (1 - inside)
+        else:
+            missed += value * inside
     return added, missed

@@ -160,7 +160,7 @@ def _gaps(table: CleanTable, dataset: Dataset, config: Config) -> Iterator[Findi
         inside = sum(row in rows for row in gaps)
         short = counted(inside, calendar.grain)
         if dataset.days and period:
-            inside = (period.last - period.first).days + 1 - len(dataset.days.between(period))
+            inside = period.days - len(dataset.days.between(period))
             short = counted(inside, "day")
         yield finding(
             "date_gap",

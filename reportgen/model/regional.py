@@ -21,7 +21,8 @@ class RegionalPrior:
     shared_endogeneity: float = 0.5  # the spread of an elasticity that all channels share, over that of their own
     hidden_endogeneity: float = 0.05  # the part of that bias which cannot be told from an effect by its timing
     hidden_in_proof: float = 0.2  # replaces it when a channel is judged clear or not
-    shape_error: float = 0.2  # replaces the media's, as the contrasts narrow all but the curve's unseen part near zero
+    # This replaces the media's error for a wrong curve, since comparing regions seldom shows what no spend would bring.
+    shape_error: float = 0.2
     transfer: float = 0.05  # the relative error of carrying a return to the whole market, as ads spill over borders
     # A region's errors are given the likeliest of these settings.
     weekly_autocorrelations: tuple[float, ...] = (0.3, 0.5, 0.65, 0.8, 0.9)

@@ -13,9 +13,7 @@ from reportgen.problems import Change, Choice, ConfigError, Problem
 from reportgen.schema.budget import Approval, Approvals
 
 OTHER_UNIT = 100  # a budget is suspected of being in thousands if actual spend is this many times as large
-SAME_TOTAL = (
-    1e-9  # if they agree this closely, a quarter's months are taken to be a breakdown of the quarter's own amount
-)
+SAME_TOTAL = 1e-9  # months that agree this closely with their quarter's own amount are its breakdown
 
 
 def load_approvals(settings: Settings, file: Path | None = None) -> Approvals:

@@ -125,7 +125,10 @@ def _designs(planner: Planner, model: Model, channel: int, budget: float, is_bus
 
 
 def _narrowing(returns: PausedReturns, error: float, transfer: float) -> float:
-    """Return the expected share by which the return's range narrows, by reweighting draws for simulated results."""
+    """Return the expected share by which the return's range narrows, by reweighting draws for simulated results.
+
+    `error` is the standard error of the measured return, and `transfer` the relative error of carrying it elsewhere.
+    """
     order = np.argsort(returns.average)
     average = returns.average[order]
     measured = returns.measured[order]

@@ -12,6 +12,7 @@ import numpy as np
 from reportgen.analysis.forecast import ForecastUncertainty
 from reportgen.arrays import Array, Interval
 from reportgen.dataset.axes import ChannelGroup
+from reportgen.formats import significant
 from reportgen.model.interface import MediaEffect, Model, Prediction
 from reportgen.periods import Period
 from reportgen.plan.approved import ApprovedPeriod
@@ -20,7 +21,6 @@ from reportgen.plan.response import WITHIN_PERIOD, Response
 from reportgen.plan.usual import usual_spend
 
 NOT_APPROVED = ApprovedPeriod([], [])
-USUAL_DIGITS = 3  # it is an estimate, and a request for $864,086 would claim otherwise
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,8 @@ class PlannedPeriod:
     def usual(self) -> Array:
         dataset, amounts = self.model.dataset, self._inside @ self._usual_by_row
         if self.usual_spend.basis == "season":
-            return np.array([float(f"{amount:.{USUAL_DIGITS}g}") for amount in amounts])
+            # It is an estimate, and a request for $864,086 would claim otherwise.
+            return np.array([significant(amount) for amount in amounts.tolist()])
         # With under a year of history, the last period's totals are repeated for as many periods as are planned.
         window, last = dataset.reported, dataset.period
         repeats = self.shares.sum() / (window.shares.sum() if dataset.days else len(window.rows))

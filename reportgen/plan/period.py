@@ -38,7 +38,7 @@ def _planned_period(model: Model, settings: Settings) -> Period | None:
     rows, _, start, _ = dataset.span(period)
     assert end, "the config has checked that there are dates"
     faults = {
-        "plan_period_too_long": (period.last - period.first).days >= MOST_DAYS,
+        "plan_period_too_long": period.days > MOST_DAYS,
         "plan_period_has_no_rows": not len(rows),
         "plan_period_too_early": start <= end,
         "plan_period_too_late": (period.last - end).days > MOST_DAYS_AHEAD,

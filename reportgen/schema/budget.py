@@ -59,7 +59,7 @@ class BudgetAgainstActual:
 
 @dataclass(frozen=True)
 class Against:
-    """A requested amount against another. `direction` always agrees with `change`, unlike a channel's `action`."""
+    """This class sets a requested amount against another `amount`. `direction` is the sign of the `change`."""
 
     amount: float
     change: float

@@ -55,7 +55,7 @@ class ChannelFigures:
     reported: float | None = None  # the outcome that its platform claims for the period
     reported_is: Literal["above", "within", "below"] | None = None  # the claim, against the range of the estimate
     reported_times: float | None = None  # the claim, as a multiple of the estimate
-    data_allows_claim: bool | None = None  # if so, only the prior puts the claim outside the range
+    data_allows_claim: bool | None = None  # the claim is within the model's range, or that of the data alone
     cost_per_thousand: float | None = None  # of impressions, in the reported period
     planned_cost_per_thousand: float | None = None  # the likely price, at which the plan is made
 

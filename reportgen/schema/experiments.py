@@ -48,7 +48,7 @@ class NextTest:
     share: float  # of the channel's spend
     spend: float  # the amount withheld
     regions: tuple[str, ...]  # none without regional rows, and then `narrows_by` rests on an assumed precision
-    narrows_by: float  # the share by which the channel's range should narrow
+    narrows_by: float  # the share by which the channel's range should narrow, on average over the possible results
     settles: bool  # it narrows by half or more
     at_stake: float  # the outcome that the withheld spend would have bought
     at_stake_interval: Interval

@@ -59,7 +59,10 @@ class RegionalMove:
 
 @dataclass(frozen=True)
 class AcrossRegions:
-    """What `plan.across_regions` adds. The gain is over the same channel totals split as usual, and is in no other."""
+    """This class holds what `plan.across_regions` adds.
+
+    Its gain is over the same channel totals at the usual shares. The plan's own gain and the forecast leave it out.
+    """
 
     moved: float  # the money that changes region
     gain: float

@@ -18,6 +18,12 @@ def test_the_bridges_put_the_change_where_it_came_from():
         assert bridge["channels"]["radio"] == approx(3 * (table.radio[-13:].sum() - rows.radio.sum()), abs=1500)
 
 
+def test_a_period_with_missing_weeks_is_not_compared_with():
+    table, config = market()
+    brief = build(table[~table.day.between("2026-05-01", "2026-05-28")], **config)
+    assert [each["label"] for each in brief["comparisons"]] == ["2025-Q3"]
+
+
 def test_the_forecast_range_holds_the_known_answer():
     table, config = market()
     brief = build(table, **config)

@@ -34,9 +34,8 @@ def platform_money(entry: ExperimentEntry, table: CleanTable, config: Config) ->
     frame = table.frame if table.parts is None else table.frame.join(table.parts)
     inside = share_in_span(table.calendar, np.arange(len(frame)), entry.first, entry.last)
     spent = np.maximum(inside @ np.nan_to_num(frame[columns].to_numpy(float)), 0)
-    weights = {column: amount for column, amount in zip(columns, spent, strict=True) if amount} or dict.fromkeys(
-        columns, 1
-    )
+    weights = {column: amount for column, amount in zip(columns, spent, strict=True) if amount}
+    weights = weights or dict.fromkeys(columns, 1)
     codes = {code or config.currency for column in weights for code in table.spend_currencies[column]}
     if len(codes) > 1:
         return PlatformMoney(1.0, None, is_mixed=True)

@@ -53,7 +53,11 @@ class RegionGroups:
         sizes = relative_sizes(self._panel.outcome, np.r_[before, self.during], dataset)
         is_steady = steady(sizes).all(axis=1)
         self.control = undisturbed & is_steady if (undisturbed & is_steady).any() else undisturbed
-        self.before = self._without_outliers(before, sizes)
+        sizes_before, sizes_during = np.split(sizes, [len(before)], axis=1)
+        amounts = self._panel.outcome[:, np.r_[before, self.during]].sum(axis=1)
+        is_material = self.treated & (amounts > MATERIAL * amounts[self.treated].sum())
+        self.before = self._comparable_rows(before, sizes_before[is_material])
+        self._check_for_outliers(sizes_during, is_material)
 
     def contrast(self) -> Contrast:
         return Contrast(self._panel.outcome[self.treated], self._panel.outcome[self.control], self.before, self.during)
@@ -126,20 +130,23 @@ class RegionGroups:
             rows = rows[(rows < tested.start) | (rows >= tested.stop + dataset.rows_in(COOLDOWN_DAYS))]
         return rows
 
-    def _without_outliers(self, before: Array, sizes: Array) -> Array:
-        """Return `before` without the weeks in which a treated region was far off its usual size, or not yet open."""
+    def _comparable_rows(self, before: Array, treated_sizes: Array) -> Array:
+        """Return the earlier rows in which both groups had sales, and each treated region was near its usual size.
+
+        `treated_sizes` holds their `relative_sizes` as (region, row). Too few such rows raise a ConfigError.
+        """
         treated, control = self.totals(self._panel.outcome)
-        amounts = self._panel.outcome[:, np.r_[before, self.during]].sum(axis=1)
-        material = self.treated & (amounts > MATERIAL * amounts[self.treated].sum())
-        is_usable = steady(sizes[material, : len(before)]).all(axis=0) & (treated[before] > 0) & (control[before] > 0)
+        is_usable = steady(treated_sizes).all(axis=0) & (treated[before] > 0) & (control[before] > 0)
         count = is_usable.sum() // self._dataset.rows_in(7)
         if count < FEWEST_BEFORE:
             unit = "months" if self._dataset.rows_a_quarter < FEWEST_BEFORE else "weeks"
             raise ConfigError(Problem("too_little_history", self._place, count=count, unit=unit, least=FEWEST_BEFORE))
+        return before[is_usable]
+
+    def _check_for_outliers(self, sizes: Array, is_checked: Array) -> None:
+        """Refuse to measure a lift if a checked region sold nothing or far too much in the experiment's rows."""
         # The experiment itself may cut a region's outcome deeply, but not to nothing.
-        during = sizes[:, len(before) :]
-        is_outlier = material & ((during <= 0) | (during > FAR_OFF)).any(axis=1)
+        is_outlier = is_checked & ((sizes <= 0) | (sizes > FAR_OFF)).any(axis=1)
         if is_outlier.any() and not self._entry.range:
             region = self._panel.regions[is_outlier.argmax()]
             raise ConfigError(Problem("outlier_in_experiment", self._place, region=region))
-        return before[is_usable]
