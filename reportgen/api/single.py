@@ -48,10 +48,13 @@ def make_brief(
     """Return the brief and its fit. The files are read and fitted unless `fitted` is given."""
     from reportgen.api.look import load_look
     from reportgen.archive.previous import check_same_business, load_previous
+    from reportgen.ingest.memory import release_memory
     from reportgen.ingest.read import SourceSet
 
     look, published = load_look(settings), load_previous(settings)
     table = fitted.table if fitted else SourceSet(settings, None if data is None else {0: [data]}, progress).table()
+    if table.summed_rows:
+        release_memory()
     if published:
         check_same_business(published, table, settings)
     # These load after the reading, so that a mistake in the data shows sooner.

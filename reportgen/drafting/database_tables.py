@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
@@ -12,12 +12,10 @@ from reportgen.config.database import FILE_ADDRESS, DatabaseTable, file_address
 from reportgen.config.headings import says
 from reportgen.config.load import source_of
 from reportgen.config.models import MOST_CHANNELS
-from reportgen.ingest.database.sources import Result, ask_database
+from reportgen.ingest.database.relation import Relation, Result, with_relation
+from reportgen.ingest.database.summing import column_total
 from reportgen.ingest.readers.frames import FrameSheet
 from reportgen.problems import DataError, Place, Problem
-
-if TYPE_CHECKING:
-    from reportgen.ingest.database.relation import Relation
 
 SAMPLE_ROWS = 20_000
 ROWS_PER_NAME = 200
@@ -35,7 +33,7 @@ def sampled_sheet(table: DatabaseTable) -> FrameSheet:
     return sheet
 
 
-def _sample(relation: "Relation") -> tuple[list[str], list[tuple[Any, ...]]]:
+def _sample(relation: Relation) -> tuple[list[str], list[tuple[Any, ...]]]:
     """Return the first rows, and some for each name that they lack, since a table is often sorted by platform."""
     headings, rows = relation.first_rows(SAMPLE_ROWS)
     for at, heading in enumerate(headings if len(rows) == SAMPLE_ROWS else ()):
@@ -53,25 +51,19 @@ def names_under(table: DatabaseTable, heading: str) -> list[str]:
 
 def total_under(table: DatabaseTable, heading: str) -> float:
     """Return the sum of a column of the whole table."""
-
-    def total(relation: "Relation") -> float:
-        from reportgen.ingest.database.summing import column_total
-
-        return column_total(relation, heading, Place(table.name))
-
-    return _ask(table, total)
+    return _ask(table, lambda relation: column_total(relation, heading, Place(table.name)))
 
 
-def _ask(table: DatabaseTable, work: Callable[["Relation"], Result]) -> Result:
+def _ask(table: DatabaseTable, work: Callable[[Relation], Result]) -> Result:
     place = Place(table.name)
-    return ask_database(source_of(table.keys, place), table.folder, place, work)
+    return with_relation(source_of(table.keys, place), table.folder, place, work)
 
 
 def table_names(table: DatabaseTable) -> list[str]:
     """Return the tables and views in a database."""
     place = Place("the database")
     keys = source_of({"database": table.database, "table": "any"}, place)
-    return ask_database(keys, table.folder, place, lambda relation: relation.table_names())
+    return with_relation(keys, table.folder, place, lambda relation: relation.table_names())
 
 
 def seen_from(folder: Path, table: DatabaseTable) -> DatabaseTable:

@@ -10,7 +10,6 @@ from reportgen.config.headings import says
 from reportgen.config.questions import answered
 from reportgen.config.values import means_money
 from reportgen.drafting.controls import controls_in
-from reportgen.drafting.database_tables import total_under
 from reportgen.drafting.draft import Draft
 from reportgen.drafting.outcome import ChosenOutcome, channels_sales, is_a_channels, not_sales, outcome_in, rivals
 from reportgen.drafting.profiles import Profile, data_rows, headings
@@ -153,6 +152,8 @@ def _measures_beside_sales(draft: Draft) -> list[str]:
 
 def _total(file: Roles, column: Profile) -> float:
     if isinstance(file.table.path, DatabaseTable):  # its rows here are only a sample
+        from reportgen.drafting.database_tables import total_under
+
         return total_under(file.table.path, column.heading)
     date = file.date[0] if len(file.date) == 1 else None
     return sum(float(rows[column.heading].sum()) for rows in data_rows(file.tables, [column], date))
@@ -179,10 +180,12 @@ def _ask_about_spend(draft: Draft, file: Roles, column: Profile) -> None:
         choices.append(adding_sales(draft, sales))
     choices.append(Choice.of("unclear_spend.leave"))
     facts = {"heading": column.heading, "total": _total(file, column)}
-    if broader := broader_cost(column, file.spend):
-        draft.ask(
-            column.heading, "unclear_spend.beside", file, [choices[-1], *choices[:-1]], other=broader.heading, **facts
-        )
+    if column.says("maybe_competitor") or file.may_be_a_competitors:
+        control = Choice.of("unclear_spend.competitor", *read, Change("add", ("controls",), name))
+        draft.ask(column.heading, "unclear_spend.whose", file, [control, choices[0], choices[-1]], **facts)
+    elif broader := broader_cost(column, file.spend):
+        choices = [choices[-1], *choices[:-1]]
+        draft.ask(column.heading, "unclear_spend.beside", file, choices, other=broader.heading, **facts)
     else:
         draft.ask(column.heading, "unclear_spend", file, choices, **facts)
 

@@ -2,7 +2,6 @@
 
 from reportgen.config.database import DatabaseTable, FileOrTable
 from reportgen.config.names import fold, matches
-from reportgen.drafting.database_tables import names_under
 from reportgen.drafting.downloads import file_key
 from reportgen.drafting.open_questions import drop_questions, is_about
 from reportgen.drafting.rework import Rework
@@ -66,6 +65,8 @@ def _names_given(work: Rework, position: int) -> set[str]:
     into = source.pivot.into if source.pivot else {}
     heading = source.across or (source.pivot and source.pivot.names) or ""
     if source.database:
+        from reportgen.drafting.database_tables import names_under
+
         listed = names_under(DatabaseTable.of(source, work.saved.folder), heading)
     else:
         columns = work.roles(position).columns

@@ -56,9 +56,8 @@ class Roles:
     @cached_property
     def is_ad_export(self) -> bool:
         """Return whether one platform wrote it, so that it has one column of spend, whatever else is called a cost."""
-        has_delivery = bool(saying(self.columns, "impressions", "clicks"))
         has_campaigns = bool(saying(self.columns, "campaign", "ad_set", "commission"))
-        clues = (self._is_kind("ads"), has_delivery, has_campaigns)
+        clues = (self._is_kind("ads"), self.has_delivery, has_campaigns)
         channels = [each for each in self._possible_spend if says(without(each.heading, "all_media"), "media")]
         return sum(clues) >= 2 and len(channels) < 2
 
@@ -73,6 +72,15 @@ class Roles:
         has_orders = self.dates_repeat and saying(self.columns, "order_id") and self.outcomes
         is_about_spend = says(self.name, "media", "spend") or saying(self.amounts, "media", "commission")
         return self._is_kind("transactions") or bool(has_orders and not is_about_spend)
+
+    @property
+    def may_be_a_competitors(self) -> bool:
+        """Return whether its name suggests another business's spend, as competitor_spend.csv does."""
+        return says(self.name, "maybe_competitor") and not self.outcomes and not self.has_delivery
+
+    @property
+    def has_delivery(self) -> bool:
+        return bool(saying(self.columns, "impressions", "clicks"))
 
     @cached_property
     def date(self) -> list[Profile]:
@@ -212,6 +220,8 @@ class Roles:
         """Return the columns that are taken for spend without a question."""
         if self.is_ad_export:
             return sorted(self._costs, key=lambda column: len(column.heading))[:1]
+        if self.may_be_a_competitors:
+            return []
         has_sales = any(rank < OUTCOMES.index("order_value") for rank, _ in self.outcomes)
         return [column for column in self._costs if is_plainly_spend(column, self._costs, has_sales)]
 

@@ -25,6 +25,8 @@ def is_not_spend(file: Roles, name: str) -> bool:
 
 def doubt_about(file: Roles, name: str, names: list[str]) -> str | None:
     """Return the code of the question whether a row is spend, if its name calls for one."""
+    if file.may_be_a_competitors or (says(name, "maybe_competitor") and not file.has_delivery):
+        return "unclear_spend.whose_rows"
     if file.spend:
         return None
     is_a_count = says(name, "impressions", "ratio", "activity") or _says_only(name, "count")

@@ -87,8 +87,8 @@ def may_be_a_shop(file: Roles) -> bool:
     """Return whether a file has sales and a plain cost, and nothing to show that it is about ads and not goods."""
     has_sales = any(column.says("revenue", "sales") for _, column in file.outcomes)
     is_about_ads = file.is_ad_export or file.campaign or file.pivot or says(file.name, "media", "spend")
-    has_delivery = saying(file.columns, "impressions", "clicks")
-    return has_sales and bool(file.spend) and not (is_about_ads or has_delivery or any(map(is_marketing, file.spend)))
+    is_about_ads = is_about_ads or file.has_delivery or any(map(is_marketing, file.spend))
+    return has_sales and bool(file.spend) and not is_about_ads
 
 
 def _label(file: Roles) -> str:
@@ -118,7 +118,7 @@ def _unnamed_spend(draft: Draft, file: Roles, keys: dict[str, Any]) -> list[Prof
     If the file has a row for each metric, this also adds to `keys` a filter that keeps the rows of cost.
     """
     options = _plain_amounts(file)
-    if len(options) != 1 or file.is_transactions or file.is_analytics:
+    if len(options) != 1 or file.is_transactions or file.is_analytics or file.may_be_a_competitors:
         return []
     metric = file.varying("metric")
     if metric and (costs := [name for name in metric.names if says(name, "spend") and not says(name, "ratio")]):
@@ -155,11 +155,10 @@ def _add_pivot(
         draft.guess("not_spend", file, headings=others)
     for name in (name for name in listed if name not in others):
         if code := doubt_about(file, name, listed):
-            choices = [
-                Choice.of("unclear_spend.channel", Change("add", ("channels",), name)),
-                Choice.of("unclear_spend.leave"),
-            ]
-            draft.ask(name, code, file, choices, name=name)
+            choices = [Choice.of("unclear_spend.channel", Change("add", ("channels",), name))]
+            if code == "unclear_spend.whose_rows":
+                choices.insert(0, Choice.of("unclear_spend.competitor", Change("add", ("controls",), name)))
+            draft.ask(name, code, file, [*choices, Choice.of("unclear_spend.leave")], name=name)
             continue
         label = draft.free_name(_platform_name(name) if file.is_fivetran else name, f"{file.name} {name}")
         _add_channel(draft, label, label, file, spend[0] if spend else None)

@@ -41,7 +41,9 @@ def once_each(spend: list[Profile]) -> list[Profile]:
 
 def is_plainly_spend(column: Profile, costs: list[Profile], is_beside_sales: bool) -> bool:
     """Return whether one of a table's costs is marketing spend, and is not part of another of them."""
-    if broader_cost(column, costs):
+    if broader_cost(column, costs) or column.says("maybe_competitor"):
+        return False
+    if column.says("overhead") and not column.says("media", "maybe_channel", "campaign"):
         return False
     has_all_marketing = any(other.says("all_media") and not _subject(other) for other in costs)
     if has_all_marketing and _subject(column) and not column.says("media"):  # as "IT spend" beside "Marketing spend"
@@ -82,7 +84,8 @@ def ends_in_spend(column: Profile) -> bool:
         return False
     last_word = spaced(column.heading).rpartition(" ")[2]
     is_spend = says(last_word, "spend" if column.says("ratio", "independent") else "ad_spend")
-    return is_spend and not column.says("true_ratio", "competitor", "status", "restated", "running_total")
+    is_a_competitors = column.says("competitor") and not column.says("keyword_bidding")
+    return is_spend and not is_a_competitors and not column.says("true_ratio", "status", "restated", "running_total")
 
 
 def likeliest_unnamed(columns: list[Profile]) -> list[Profile]:

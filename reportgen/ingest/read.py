@@ -28,6 +28,7 @@ from reportgen.ingest.sources.coverage import stale_sources
 from reportgen.ingest.sources.money import Money
 from reportgen.ingest.sources.money_checks import money_problems
 from reportgen.ingest.sources.read_source import Files, find_files, read_source
+from reportgen.ingest.sources.same_rows import for_the_same_rows
 from reportgen.ingest.sources.source_rows import SourceRows, counted_rows, is_counted, only, with_fate
 from reportgen.ingest.table import CleanTable
 from reportgen.periods import Calendar
@@ -71,7 +72,7 @@ class SourceSet:
                     raise DataError(Problem("file_not_given", Place(source.patterns[0])))
                 self.sources.append(read_source(settings, place, source, files, progress))
             except DataError as error:
-                problems += error.problems
+                problems += [for_the_same_rows(each, place, config.all_sources) for each in error.problems]
         if problems := problems or [*unclear_columns(self.sources, settings), *lacking_regions(self.sources, settings)]:
             raise DataError(*problems)
         self.money = [Money(source, config) for source in self.sources]
@@ -117,6 +118,8 @@ class SourceSet:
     def table(self, group: str | None = None) -> CleanTable:
         config = self.settings.config
         key = None if group is None else fold(group)
+        has_rows_to_save = any(source.database for source in config.sources) and not self._inspecting
+        saved = self._databases.to_save(self.sources, key) if has_rows_to_save else {}
         owned = [
             source.tallies if key is None else source.tallies.iloc[self._rows_by_group[at].get(key, [])]
             for at, source in enumerate(self.sources)
@@ -148,8 +151,6 @@ class SourceSet:
         amounts = config.amount_columns
         parts = [name for name in config.spend_parts if name not in amounts]
         pairs = list(zip(self.money, owned, strict=True))
-        has_rows_to_save = any(source.database for source in config.sources) and not self._inspecting
-        saved = self._databases.to_save(self.sources, key) if has_rows_to_save else {}
         return CleanTable(
             frame=frame[[*amounts, *config.controls]],
             calendar=calendar,
@@ -173,7 +174,7 @@ class SourceSet:
         counted = is_counted(tallies)
         places = np.cumsum(counted) - 1
         merged = Merged(int(counted.sum()), None)
-        merged.add(self.money[0], tallies[counted], places[counted], self.settings.config)
+        merged.add(self.money[0], tallies, places, self.settings.config)
         return Joined(merged, [(tallies, places)], None)
 
     def _part(self, money: Money, tallies: pd.DataFrame, group: str | None) -> Part:

@@ -1,5 +1,6 @@
 """Rows that were loaded twice raise a question, whose first answer gives the sums of the table as it should be."""
 
+import io
 import json
 from pathlib import Path
 
@@ -130,3 +131,24 @@ def test_an_orders_total_on_each_of_its_lines_counts_once(warehouse):
     rows = orders().assign(order_id=lambda rows: rows.index, product="tea")
     config = with_orders(warehouse, pd.concat([rows, rows[::3].assign(product="pot")]))
     assert answered(config, "order_total_repeated")[1].money["revenue"] == pytest.approx(rows["net"].sum())
+
+
+@pytest.mark.parametrize(
+    ("heading", "live", "deleted"),
+    [
+        ("_fivetran_deleted", False, True),
+        ("_fivetran_active", True, False),
+        ("_sdc_deleted_at", None, LOADED),
+        ("dbt_valid_to", "9999-12-31", "2026-10-01 03:00:00"),
+    ],
+)
+@pytest.mark.parametrize("kind", ["duckdb", "file"])
+def test_spend_that_a_loader_marks_as_deleted_is_asked_about(kind, heading, live, deleted):
+    rows = pd.concat([ADS, LAST_WEEK.assign(spend=7.5, clicks=1)])
+    rows[heading] = [live] * len(ADS) + [deleted] * len(LAST_WEEK)
+    warehouse = Warehouse("duckdb:///books.db")
+    if kind == "file":
+        warehouse.source = lambda table, **keys: {"file": f"{table}.csv", **keys}
+    _, table = answered(with_ads(warehouse, rows), "unclear_status")
+    assert table.money["ads"] == pytest.approx(ADS["spend"].sum())
+    assert pd.read_csv(io.StringIO(reportgen.check("brief.yaml").to_csv()))["clicks"].sum() == ADS["clicks"].sum()

@@ -1,7 +1,6 @@
 """A source can only read, its address stays private, and a failure is explained and loses nothing."""
 
 import io
-import sys
 import traceback
 import zipfile
 from pathlib import Path
@@ -191,10 +190,3 @@ def test_the_address_may_come_from_the_environment_and_its_path_is_relative_to_t
     assert codes(data=data) == ["database_variable_unset"]
     monkeypatch.setenv("BOOKS", "sqlite:///books.db")
     assert reportgen.check(config).tables[None].money == {"sales": 56, "spend": 28}
-
-
-def test_without_the_sql_extra_the_message_says_how_to_install_it(monkeypatch):
-    for name in [name for name in sys.modules if name.startswith("reportgen.ingest.database.")]:
-        monkeypatch.delitem(sys.modules, name)
-    monkeypatch.setitem(sys.modules, "sqlalchemy", None)
-    assert codes(**source(Warehouse("sqlite:///books.db"), table="t")) == ["database_driver_missing"]

@@ -104,6 +104,22 @@ def test_flights_are_spread_and_further_sales_added(warehouse):
     assert frame["sales"].sum() == pytest.approx(NET.sum() + 3 * COST.sum())
 
 
+def test_two_queries_that_pivot_alike_keep_their_own_saved_rows():
+    """A brief records neither query, so to `verify` the two sources look as if they read the same rows."""
+    warehouse = Warehouse("sqlite:///books.db")
+    warehouse.load("orders", orders(name="ads", clicks=7))
+    keys = {"date": "day", "pivot": {"names": "name", "values": "cost", "into": {"spend": "*"}}}
+    twice = keys | {"pivot": keys["pivot"] | {"into": {"other": "*"}}}
+    queries = ("select day, name, cost from orders", "select day, name, 2 * cost as cost from orders")
+    data = [warehouse.source(query=query, **each) for query, each in zip(queries, (keys, twice), strict=True)]
+    settings = config(warehouse.source("orders", columns={"sales": "net"}), channels=["spend", "other"])
+    settings["data"] += data
+    table_of(settings)
+    data[1]["query"] = data[0]["query"]
+    saved = {at: [Path(f"database-{at + 1}.parquet")] for at in range(3)}
+    assert SourceSet(load_settings(settings), saved).table().frame["other"].sum() == 2 * COST.sum()
+
+
 @pytest.mark.parametrize("heading", ["currency", "denom"])
 def test_a_column_of_currencies_is_never_added_up_unconverted(warehouse, heading):
     warehouse.load("orders", orders(**{heading: ["USD", "EUR"] * 56}))

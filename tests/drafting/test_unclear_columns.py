@@ -195,6 +195,27 @@ def test_another_departments_spend_beside_all_of_marketing_is_a_question():
     assert (question.values["heading"], list(apply([]).channels)) == ("IT spend", ["Marketing spend"])
 
 
+@pytest.mark.parametrize(
+    "heading", ["Comp spend", "comp_S", "Industry radio spend", "Konkurrenz Werbekosten", "Competitor search spend"]
+)
+def test_spend_that_may_be_a_competitors_is_a_question(heading):
+    (question,) = init([daily("x.csv", Sales=SALES, **{"TV spend": COST, heading: OTHER})]).problems
+    assert (totals_after(question), apply([]).controls) == (approx(COST.sum()), [heading])
+
+
+@pytest.mark.parametrize("name", ["competitor_spend.csv", "spend.csv"])
+def test_a_competitors_file_or_rows_are_a_question(name):
+    rows = {"Day": DAYS.repeat(2), "Channel": ["TV", "Competitor"] * 210, "Spend": np.c_[COST * 2, OTHER].ravel()}
+    (question,) = init([sales(), google(), saved(name, rows)]).problems
+    own = COST.sum() * (3 if name == "spend.csv" else 1)
+    assert (totals_after(question), len(apply([]).controls)) == (approx(own), 1)
+
+
+def test_an_overhead_called_spend_is_a_question():
+    (question,) = init([daily("x.csv", Sales=SALES, **{"TV spend": COST, "Travel spend": OTHER})]).problems
+    assert (question.values["heading"], list(apply([]).channels)) == ("Travel spend", ["TV spend"])
+
+
 def test_a_list_with_prices_is_not_merely_counted():
     refunded = np.arange(420) % 7 == 3
     config = guessed(orders(**{"Sale Price ($)": VALUES, "Fully Refunded?": refunded.astype(int)}), google())

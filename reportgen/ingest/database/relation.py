@@ -27,6 +27,7 @@ FLAG = "reportgen_flag"
 Result = TypeVar("Result")
 Expression = sa.ColumnElement[Any]
 Statement = sa.Select[*tuple[Any, ...]]
+EVERY_COLUMN: Expression = sa.literal_column("*")
 
 
 class Relation:
@@ -53,15 +54,15 @@ class Relation:
 
         The condition may use window functions. Those are slow, so they see only the rows that `among` picks.
         """
-        everything, is_among = sa.literal_column("*"), sa.case((among, 1), else_=0)
-        tried = self.select(everything, sa.case((condition, 1), else_=0).label(FLAG)).where(among)
-        others = self.select(everything, sa.literal_column("0").label(FLAG)).where(is_among == 0)
+        is_among = sa.case((among, 1), else_=0)
+        tried = self.select(EVERY_COLUMN, sa.case((condition, 1), else_=0).label(FLAG)).where(among)
+        others = self.select(EVERY_COLUMN, sa.literal_column("0").label(FLAG)).where(is_among == 0)
         self.rows = sa.union_all(tried, others).subquery("flagged_rows")
         return sa.column(FLAG) == 1
 
     def first_rows(self, count: int, *conditions: Expression) -> tuple[list[str], list[tuple[Any, ...]]]:
         """Return the headings, and some of the rows that meet the conditions."""
-        result = self._connection.execute(self.select(sa.literal_column("*")).where(*conditions).limit(count))
+        result = self._connection.execute(self.select(EVERY_COLUMN).where(*conditions).limit(count))
         return list(result.keys()), [tuple(row) for row in result]
 
     @cached_property

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import sqlalchemy as sa
 
 from reportgen.config.names import printable
@@ -33,9 +34,9 @@ class Copies:
 
 def find_copies(likeness: RowLikeness, sums: pa.Table, must_drop: bool) -> Copies | None:
     """Return the rows that repeat others, if there are any. The `sums` show where they can be, at no cost."""
-    tallied = _tallied_by_day(likeness, sums)
-    if (tallied["summed"] == tallied["sums"]).all() and not likeness.may_differ_in_status:
+    if pc.max(sums["rows"]).as_py() == 1 and not likeness.may_differ_in_status:
         return None
+    tallied = _tallied_by_day(likeness, sums)
     if tallied["rows"].sum() > SCREENED_ROWS and not must_drop:
         screened = likeness.by_day(_likeliest_days(tallied["rows"]))
         if not _copies(likeness, screened.join(tallied["sums"]), must_drop):
@@ -60,13 +61,15 @@ def ask_about_copies(code: str, sums: pa.Table, likeness: RowLikeness, key: KeyP
 
 
 def _tallied_by_day(likeness: RowLikeness, sums: pa.Table) -> pd.DataFrame:
-    """Return each day's `rows`, its number of `sums` that hold counted money, and the rows `summed` in those."""
+    """Return each day's `rows`, and its number of `sums` that hold counted money."""
     names = likeness.layout.required or likeness.layout.amounts
     has_money = np.any([sums[f"sum:{name}"].to_numpy() != 0 for name in names], axis=0)
     has_money &= sums["fate"].to_numpy() == Fate.COUNTED
-    rows = sums["rows"].to_numpy()
-    tallies = pd.DataFrame({"rows": rows, "sums": has_money, "summed": rows * has_money})
-    return tallies.groupby(likeness.days_of(sums)).sum()
+    dated_by = [f"key:{at}" for at in likeness.layout.date_parts]
+    tallies = sums.select([*dated_by, "rows"]).append_column("sums", pa.array(has_money))
+    by_date = tallies.group_by(dated_by, use_threads=False).aggregate([("rows", "sum"), ("sums", "sum")])
+    counts = pd.DataFrame({name: by_date[f"{name}_sum"].to_numpy().astype(int) for name in ("rows", "sums")})
+    return counts.groupby(likeness.days_of(by_date)).sum()
 
 
 def _likeliest_days(rows: pd.Series) -> list[str]:

@@ -51,7 +51,7 @@ class RowLikeness:
         self._is_by_order = bool(orders) and not is_by_line and self._loaded is None
         items = orders if self._is_by_order else list(filter(self._names_an_item, own))
         # A failed payment and its retry share an order, but a later load may bring an order's new status.
-        statuses = layout.statuses if self._loaded is None else []
+        statuses = [at for at in layout.statuses if self._loaded is None or is_a(headings[at], "bookkeeping")]
         self._item = [self._cell(at) for at in dict.fromkeys((*layout.date_parts, *items, *statuses))]
         self._cells = [self._cell(at) for at in own if at not in (*layout.date_parts, *items, *statuses)]
         self.has_identifiers = bool(layout.platform) or layout.order_number is not None
@@ -123,7 +123,7 @@ class RowLikeness:
 
     def days_of(self, sums: pa.Table) -> pd.Series:
         """Return the day of each of the summed rows, as text."""
-        days = pc.binary_join_element_wise(*(sums[f"key:{at}"] for at in self.layout.date_parts), "-")
+        days = pc.binary_join_element_wise(*(sums[f"key:{at}"].cast(pa.string()) for at in self.layout.date_parts), "-")
         return pc.utf8_slice_codeunits(days, 0, DAY_LETTERS).to_pandas()
 
     def on_days(self, days: list[str]) -> Expression:
@@ -143,7 +143,7 @@ class RowLikeness:
         cells = numbered([self._amount, loaded, self._day(), *self._item, *self._cells, self._has_money])
         rows = self._relation.select(*cells).where(sa.true() if days is None else self.on_days(days))
         amount, loaded, day, *alike = rows.subquery("each_row").c
-        figures = [sa.func.count(), sa.func.max(amount), sa.func.min(loaded), sa.func.max(loaded)]
+        figures: list[Expression] = [sa.func.count(), sa.func.max(amount), sa.func.min(loaded), sa.func.max(loaded)]
         distinct = sa.select(*numbered([*figures, day, *alike[: len(self._item)]])).group_by(day, *alike)
 
         copies, amount, first_load, last_load, day, *item = distinct.subquery("distinct_rows").c
@@ -181,7 +181,7 @@ class RowLikeness:
 
     def _turn(self, alike: list[Expression]) -> Expression:
         """Return each row's number among those that are alike, with the latest load and then the most money first."""
-        order = [] if self._loaded is None else [sa.func.coalesce(self._loaded, 0).desc()]
+        order: list[Expression] = [] if self._loaded is None else [sa.func.coalesce(self._loaded, 0).desc()]
         order += [sa.func.abs(self._amount).desc(), *self._cells]
         return sa.func.row_number().over(partition_by=[*alike, self._has_money], order_by=order)
 

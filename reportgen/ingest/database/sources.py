@@ -1,44 +1,29 @@
 """This module reads a config's database sources, from their databases or from the rows that a build saved."""
 
-from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
-
-import pyarrow as pa
+from typing import NamedTuple
 
 from reportgen.config.database import source_name
 from reportgen.config.headings import says
 from reportgen.config.load import Settings
-from reportgen.config.sources import Source
 from reportgen.ingest.database.summed_rows import SummedRows
-from reportgen.ingest.database.tallies import read_summed
-from reportgen.ingest.exports.tallies import PIVOT_VALUES
+from reportgen.ingest.database.tallies import for_one_pivot, read_summed
+from reportgen.ingest.exports.files import FileRows
+from reportgen.ingest.exports.layout import Request
+from reportgen.ingest.memory import release_memory
 from reportgen.ingest.readers.sheet import Progress
 from reportgen.ingest.sources.read_source import Files, request_for, settled
+from reportgen.ingest.sources.same_rows import sources_by_rows
 from reportgen.ingest.sources.source_rows import SourceRows
-from reportgen.problems import Change, DataError, Place, Problem
+from reportgen.problems import DataError, Problem
 from reportgen.schema.ledger import SUMMED_ROWS_FILE
-
-if TYPE_CHECKING:
-    from reportgen.ingest.database.relation import Relation
-
-Result = TypeVar("Result")
-ROW_KEYS = [("where",), ("unless",), ("duplicates",), ("subtotals",)]  # these say which rows count
 
 
 class SavedRows(NamedTuple):
     name: str
     content: bytes
-
-
-def ask_database(keys: Source, folder: Path, place: Place, work: Callable[["Relation"], Result]) -> Result:
-    """Return what `work` makes of a source's table. SQLAlchemy is optional, so nothing else may import it."""
-    try:
-        from reportgen.ingest.database.relation import with_relation
-    except ModuleNotFoundError:
-        raise DataError(Problem("database_driver_missing", place)) from None
-    return with_relation(keys, folder, place, work)
 
 
 class DatabaseSources:
@@ -50,73 +35,73 @@ class DatabaseSources:
     def __init__(self, settings: Settings, inspecting: bool) -> None:
         self._settings = settings
         self._sources = settings.config.all_sources
-        self._sharing = _sharing(self._sources)
+        self._sharing = sources_by_rows(self._sources)
         self._inspecting = inspecting
         self._summed: dict[int, SummedRows] = {}  # by the source's position
+        self._rows: dict[int, FileRows] = {}
         self._failures: dict[int, DataError] = {}
 
     def read(self, position: int, saved: Files | None, progress: Progress | None) -> SourceRows:
         """Return a source's rows. Its database is opened only if `saved` is None."""
-        try:
-            return self._read(position, saved, progress)
-        except DataError as error:
-            raise DataError(*(self._for_all_sharing(problem, position) for problem in error.problems)) from None
-
-    def _for_all_sharing(self, problem: Problem, position: int) -> Problem:
-        """Return the problem with answers that also change the sources which read other columns of the same rows."""
-
-        def spread(change: Change) -> list[Change]:
-            if change.key[:2] != ("data", position) or change.key[2:3] not in ROW_KEYS:
-                return [change]
-            return [replace(change, key=("data", at, *change.key[2:])) for at in self._sharing[position]]
-
-        choices = [
-            replace(choice, edit=tuple(each for change in choice.edit for each in spread(change)))
-            for choice in problem.choices
-        ]
-        return Problem(problem.name, problem.place, choices, **problem.values) if choices else problem
-
-    def _read(self, position: int, saved: Files | None, progress: Progress | None) -> SourceRows:
-        if saved is not None:
-            self._summed[position] = self._load(position, saved)
-        elif position not in self._summed:
-            self._fetch(position, progress or (lambda name, share: None))
-        keys, summed = self._sources[position], self._summed[position]
-        if keys.pivot:
-            summed = summed.with_only(keys.pivot.values or "", PIVOT_VALUES)
-        request = request_for(self._settings, position, keys)
-        return settled([read_summed(summed, request)], position, request, self._settings.config)
-
-    def _load(self, position: int, saved: Files) -> SummedRows:
-        if not saved or not isinstance(saved[0], Path):
-            raise DataError(Problem("file_not_given", self._settings.where("data", position)))
-        return SummedRows.load(saved[0])
-
-    def _fetch(self, position: int, progress: Progress) -> None:
         if position in self._failures:
             raise self._failures[position]
+        if saved is not None:
+            self._load(position, saved)
+        elif position not in self._rows:
+            self._fetch(position, progress or (lambda name, share: None))
+        request = request_for(self._settings, position, self._sources[position])
+        rows = for_one_pivot(self._rows[position], request) if request.pivot else self._rows[position]
+        source = settled([rows], position, request, self._settings.config)
+        release_memory()
+        return source
+
+    def _load(self, position: int, saved: Files) -> None:
+        """Read a source's saved rows. Its address is unknown here, so only the file shows which sources share them."""
+        if not saved or not isinstance(saved[0], Path):
+            raise DataError(Problem("file_not_given", self._settings.where("data", position)))
+        if position in self._summed and self._summed[position].path == saved[0]:
+            return
+        summed, sharing = SummedRows.load(saved[0]), self._sharing[position]
+        held = [at for at in sharing if f"sum:{self._pivoted(at)}" in summed.table.column_names]
+        self._keep(summed, sorted({position, *held}))
+
+    def _fetch(self, position: int, progress: Progress) -> None:
+        from reportgen.ingest.database.relation import with_relation  # a check of saved rows needs no SQLAlchemy
+        from reportgen.ingest.database.summing import sum_rows
+
         keys, sharing = self._sources[position], self._sharing[position]
-        request, name = request_for(self._settings, position, keys), source_name(keys.table, position)
-        if headings := [pivot.values or "" for at in sharing if (pivot := self._sources[at].pivot)]:
-            spend = next((heading for heading in headings if says(heading, "spend")), headings[0])
-            metrics: dict[str, list[str]] = {heading: [] for heading in headings if heading != spend}
-            request = replace(request, amounts={heading: heading for heading in headings}, metrics=metrics)
-
-        def work(relation: "Relation") -> SummedRows:
-            from reportgen.ingest.database.summing import sum_rows
-
-            return sum_rows(relation, request, name)
-
+        name = source_name(keys.table, position)
+        work = partial(sum_rows, request=self._shared_request(sharing), name=name)
         progress(name, 0)
         try:
-            summed = ask_database(keys, self._settings.folder, self._settings.where("data", position), work)
+            summed = with_relation(keys, self._settings.folder, self._settings.where("data", position), work)
+            progress(name, 1)
+            release_memory()
+            summed = (summed if self._inspecting else summed.without_filtered_money()).in_order()
+            self._keep(summed, sharing)
         except DataError as error:
             self._failures |= dict.fromkeys(sharing, error)
             raise
-        progress(name, 1)
-        summed = (summed if self._inspecting else summed.without_filtered_money()).in_order()
-        pa.default_memory_pool().release_unused()
-        self._summed |= dict.fromkeys(sharing, summed)
+
+    def _keep(self, summed: SummedRows, positions: list[int]) -> None:
+        release_memory()
+        self._rows |= dict.fromkeys(positions, read_summed(summed, self._shared_request(positions)))
+        self._summed |= dict.fromkeys(positions, summed)
+
+    def _pivoted(self, position: int) -> str:
+        """Return the heading of the amounts that a source pivots, or an empty text if it has no pivot."""
+        pivot = self._sources[position].pivot
+        return (pivot and pivot.values) or ""
+
+    def _shared_request(self, positions: list[int]) -> Request:
+        """Return what these sources ask of their one query, with each pivot's amounts under their heading."""
+        request = request_for(self._settings, positions[0], self._sources[positions[0]])
+        if not request.pivot:
+            return request
+        headings = list(map(self._pivoted, positions))
+        spend = next((heading for heading in headings if says(heading, "spend")), headings[0])
+        metrics: dict[str, list[str]] = {heading: [] for heading in headings if heading != spend}
+        return replace(request, amounts={heading: heading for heading in headings}, metrics=metrics)
 
     def to_save(self, sources: list[SourceRows], group: str | None) -> dict[int, SavedRows]:
         """Return the file from which `verify` can read each source again, with no other group's money or names."""
@@ -132,14 +117,8 @@ class DatabaseSources:
                     names = [name for at in sharing for name in _pivot_names(by_position[at])]
                     summed = summed.of_group(group, source.files[0].layout, names)
                 saved |= dict.fromkeys(sharing, SavedRows(name, summed.to_parquet()))
+        release_memory()
         return saved
-
-
-def _sharing(sources: list[Source]) -> list[list[int]]:
-    """Return for each source the positions of those that one query serves, with its own among them."""
-    own_keys: Any = {"pivot": {"values", "into"}, "fee": True, "scale": True}
-    queries = [source.model_dump(exclude=own_keys) if source.pivot else at for at, source in enumerate(sources)]
-    return [[at for at, other in enumerate(queries) if other == query] for query in queries]
 
 
 def _pivot_names(source: SourceRows) -> list[str]:

@@ -20,13 +20,15 @@ from reportgen.schema.ledger import SUMMED_ROWS_MARK, Fate
 from reportgen.wording import say
 
 ANOTHER_GROUP = "(another group)"
+ROW_GROUP = 50_000  # rows that are written at a time
 
 
 @dataclass(frozen=True)
 class SummedRows:
     """`table` has a `fate`, a count of `rows`, a `sum:` and a `count:` for each number, and a text for each `key:`.
 
-    A key is named by its position in `headings`, which are those of the database's table or query.
+    A key is named by its position in `headings`, which are those of the database's table or query. To save memory,
+    keys are dictionary arrays until they are saved.
     Without a pivot, `varies:` says for each amount whether the rows that were added up differ from one another.
     """
 
@@ -50,24 +52,27 @@ class SummedRows:
     def to_parquet(self) -> bytes:
         about = {"name": self.name, "headings": self.headings, "counts_days_in_utc": self.counts_days_in_utc}
         file = pa.BufferOutputStream()
-        table = self.table.combine_chunks().replace_schema_metadata({SUMMED_ROWS_MARK: json.dumps(about)})
-        pq.write_table(table, file, compression="zstd")
+        schema = _with_plain_keys(self.table[:0]).schema.with_metadata({SUMMED_ROWS_MARK: json.dumps(about)})
+        with pq.ParquetWriter(file, schema, compression="zstd") as writer:
+            for start in range(0, len(self.table), ROW_GROUP):
+                writer.write_table(_with_plain_keys(self.table[start : start + ROW_GROUP]).combine_chunks())
         return file.getvalue().to_pybytes()
 
     def in_order(self) -> "SummedRows":
         """Return the rows by date and name, so that the same data always gives the same file."""
-        keys = [name for name in self.table.column_names if name.startswith("key:")]
-        return replace(self, table=self.table.sort_by([(key, "ascending") for key in (*keys, "fate")]))
-
-    def with_only(self, number: str, name: str) -> "SummedRows":
-        """Return the rows with only one of their numbers, under another name."""
-        renamed = {f"{kind}:{number}": f"{kind}:{name}" for kind in ("sum", "count")}
-        kept = [each for each in self.table.column_names if each in renamed or not each.startswith(("sum:", "count:"))]
-        return replace(self, table=self.table.select(kept).rename_columns([renamed.get(each, each) for each in kept]))
+        keys = [self.table[name].combine_chunks() for name in self.table.column_names if name.startswith("key:")]
+        ranks = [pc.rank(key.dictionary).to_numpy().astype(np.int32)[key.indices] for key in keys]
+        table = self.table.take(np.lexsort([self.table["fate"], *reversed(ranks)]))
+        # A number with no blanks has a count that equals the rows, so the two can share their memory.
+        counts = [name for name in table.column_names if name.startswith("count:") and table[name] == table["rows"]]
+        columns = {name: table["rows" if name in counts else name] for name in table.column_names}
+        return replace(self, table=pa.table(columns))
 
     def without_filtered_money(self) -> "SummedRows":
         """Return the rows with nothing left of the filtered ones but their days."""
         is_ours = pa.array(self.table["fate"].to_numpy() != Fate.FILTERED)
+        if not is_ours.false_count:
+            return self
         columns = {
             name: pc.if_else(is_ours, column, pa.scalar(0, column.type)) if _is_figure(name) else column
             for name, column in zip(self.table.column_names, self.table.columns, strict=True)
@@ -89,8 +94,15 @@ class SummedRows:
             others += [counted | {f"key:{layout.pivot}": name} for name in pivot_names]
         blank = {name: 0 if _is_figure(name) else "" for name in self.table.column_names}
         blank |= {f"key:{layout.group}": ANOTHER_GROUP, f"key:{layout.pivot}": ANOTHER_GROUP}
-        others_table = pa.Table.from_pylist([blank | row for row in others], self.table.schema)
-        return replace(self, table=pa.concat_tables([self.table.filter(is_own), others_table]))
+        own = _with_plain_keys(self.table.filter(is_own))
+        others_table = pa.Table.from_pylist([blank | row for row in others], own.schema)
+        return replace(self, table=pa.concat_tables([own, others_table]))
+
+
+def _with_plain_keys(table: pa.Table) -> pa.Table:
+    """Return the table with its keys as text. A dictionary would keep the names of rows that were taken out."""
+    fields = (each.with_type(pa.string()) if each.name.startswith("key:") else each for each in table.schema)
+    return table.cast(pa.schema(fields))
 
 
 def _is_figure(column: str) -> bool:

@@ -160,7 +160,8 @@ def _statement(
     figures = (total(cell) for cell in added for total in (sa.func.sum, sa.func.count))
     by_name = dict(zip(numbers, added, strict=True))
     varies = (sa.case((sa.func.min(by_name[name]) < sa.func.max(by_name[name]), 1), else_=0) for name in compared)
-    return sa.select(*grouped, sa.func.count(), *figures, *varies, *map(sa.func.max, texts)).group_by(*grouped)
+    statement = sa.select(*grouped, sa.func.count(), *figures, *varies, *map(sa.func.max, texts))
+    return statement.group_by(*grouped[1:], grouped[0])  # SQLite sorts much faster if the day comes before the fate
 
 
 def _fetched(relation: Relation, statement: Statement, names: list[str], sheet: Sheet) -> pa.Table:
@@ -172,13 +173,13 @@ def _fetched(relation: Relation, statement: Statement, names: list[str], sheet: 
             raise sheet.refuse("file_too_large.tallies", most=MOST_TALLIES)
     if not count:
         raise sheet.refuse("database_empty")
-    return pa.Table.from_batches(batches)
+    return pa.Table.from_batches(batches).unify_dictionaries()
 
 
 def _typed(name: str, column: pa.Array) -> pa.Array:
     kind = name.partition(":")[0]
     if kind in ("key", "unreadable"):
-        return as_text(column).fill_null("")
+        return as_text(column).fill_null("").dictionary_encode()
     if kind != "sum":
         return column.cast(pa.int8() if kind in ("fate", "varies") else pa.int32())
     sums = column.cast(pa.float64()).fill_null(0).to_numpy()

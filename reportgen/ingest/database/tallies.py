@@ -1,5 +1,7 @@
 """This module turns a database's summed rows into tallies. None of the guesses that a spreadsheet needs apply."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -10,7 +12,7 @@ from reportgen.ingest.exports.file_dates import with_dates
 from reportgen.ingest.exports.files import FileRows, unnamed_rows
 from reportgen.ingest.exports.layout import Layout, Request, find_layout
 from reportgen.ingest.exports.row_keys import Fault, RowKeys
-from reportgen.ingest.exports.tallies import NO_LINE, Tallies
+from reportgen.ingest.exports.tallies import NO_LINE, PIVOT_VALUES, Tallies
 from reportgen.ingest.exports.total_words import IS_TOTAL
 from reportgen.ingest.exports.totals import Sorted
 from reportgen.ingest.readers.sheet import RowBlock
@@ -49,7 +51,7 @@ def read_summed(summed: SummedRows, request: Request) -> FileRows:
     is_utc = summed.counts_days_in_utc or any(clock.is_counted_in_utc for clock in row_keys.clocks.values())
     return FileRows(
         layout=layout,
-        tallies=dated,
+        tallies=dated.astype({key: "category" for key in ("name", "doubt") if key in dated}),  # which saves memory
         path=summed.path,
         set_aside=(),
         totals={name: float(tallies[f"sum:{name}"].sum()) for name in layout.amounts},
@@ -61,6 +63,21 @@ def read_summed(summed: SummedRows, request: Request) -> FileRows:
         order_numbers=np.empty(0, np.uint64),
         notes=(say("ledger.note.utc", source=layout.sheet.name),) if is_utc else (),
         stated_days=(),
+    )
+
+
+def for_one_pivot(rows: FileRows, request: Request) -> FileRows:
+    """Return rows that hold the amounts of several pivots with only those of one. The two share their memory."""
+    heading = request.amounts[PIVOT_VALUES]
+    kinds = ("sum:", "count:", "blank:", "currency:")
+    figures = {column: column.partition(":") for column in rows.tallies.columns if column.startswith(kinds)}
+    own = {f"{kind}:{PIVOT_VALUES}": rows.tallies[key] for key, (kind, _, name) in figures.items() if name == heading}
+    return replace(
+        rows,
+        layout=find_layout([rows.layout.sheet], request, rows.name),
+        tallies=rows.tallies.drop(columns=list(figures)).assign(**own),
+        totals={PIVOT_VALUES: rows.totals[str(heading)]},
+        taken_out={(fate, PIVOT_VALUES): amount for (fate, name), amount in rows.taken_out.items() if name == heading},
     )
 
 

@@ -121,13 +121,13 @@ class Layout:
     @cached_property
     def statuses(self) -> list[int]:
         """Return the columns that may mark a row's money as not real, unless `where` has said which rows count."""
-        if self.platform and not self.platform.has_statuses:  # its statuses are those of campaigns, which were paid for
-            return []
         kinds = {at: {rule.kind for rule in status_rules(heading)} for at, heading in enumerate(self.headings)}
         if any("payment" in each for each in kinds.values()):  # it says whether a cancelled order's money was kept
             kinds = {at: each - {"cancellation"} for at, each in kinds.items()}
         found = [at for at in kinds if kinds[at]]
-        if not any(each & {"payment", "deal"} for each in kinds.values()):
+        if self.platform and not self.platform.has_statuses:  # its statuses are those of campaigns, which were paid for
+            found = [at for at in found if kinds[at] & {"deletion", "deletion_date"}]
+        elif not any(each & {"payment", "deal"} for each in kinds.values()):
             found += [at for at in kinds if not kinds[at] and reads_like_a_status(self.headings[at], self._cells(at))]
         return [at for at in found if at not in (*self.where, *self.number_columns, *self.date_parts)]
 

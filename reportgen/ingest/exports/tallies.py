@@ -11,6 +11,7 @@ from reportgen.arrays import ONE_DAY, Array
 
 NO_LINE = np.iinfo(np.int64).max
 PIVOT_VALUES = ""  # the name that a pivot's amounts go by; no name in a config can be empty
+EMPTY = {"sum": 0, "count": 0, "blank": NO_LINE}  # the figures of a tally that holds none of an amount
 
 SAME_AMOUNT = 1e-9  # relative
 SPARSE = 4  # possible codes for each tally, above which hashing them is quicker than a table of them all
@@ -128,6 +129,16 @@ def _numbered(codes: Array) -> tuple[Array, Array]:
 def field(tallies: pd.DataFrame, kind: str, names: list[str]) -> Array:
     """Return one kind of figure, such as the sum, for several columns, as an array of tally by name."""
     return tallies[[f"{kind}:{name}" for name in names]].to_numpy()
+
+
+def figure(tallies: pd.DataFrame, kind: str, name: str) -> Array:
+    """Return one kind of figure, such as the sum, for one column.
+
+    A pivot's metrics have no figures of their own, which would be mostly zeros. Each tally names its `metric`.
+    """
+    if f"{kind}:{name}" in tallies:
+        return tallies[f"{kind}:{name}"].to_numpy()
+    return np.where(tallies["metric"] == name, tallies[f"{kind}:{PIVOT_VALUES}"], EMPTY[kind])
 
 
 def days_of(tallies: pd.DataFrame, key: str = "date") -> Array:

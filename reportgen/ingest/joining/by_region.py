@@ -10,7 +10,7 @@ from reportgen.config.experiments import MOST_REGIONS
 from reportgen.config.load import Settings
 from reportgen.config.models import Config
 from reportgen.config.names import fold, printable
-from reportgen.ingest.exports.tallies import days_of
+from reportgen.ingest.exports.tallies import days_of, figure
 from reportgen.ingest.joining.days import has_gap
 from reportgen.ingest.joining.join import Joined
 from reportgen.ingest.joining.merge import in_one_spelling
@@ -98,7 +98,7 @@ def _spend(grids: dict[str, _Grid], config: Config) -> dict[str, Array]:
 def _impressions(grid: _Grid, column: str, spend: Array | None) -> Array:
     is_gap = grid.summed(has_gap(grid.part, grid.tallies, column)) > 0
     if spend is not None:
-        is_gap = (is_gap | (grid.summed(grid.tallies[f"count:{column}"]) == 0)) & (spend != 0)
+        is_gap = (is_gap | (grid.summed(figure(grid.tallies, "count", column)) == 0)) & (spend != 0)
     return np.where(is_gap, np.nan, grid.amount(column))
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from reportgen.arrays import Array
 from reportgen.config.models import Config
 from reportgen.ingest.exports.repeats import run_lengths
-from reportgen.ingest.exports.tallies import NO_LINE, days_of
+from reportgen.ingest.exports.tallies import NO_LINE, days_of, figure
 from reportgen.ingest.joining.part import Part
 from reportgen.ingest.sources.coverage import LONG_GAP, Span, has_rows_on_most_days
 
@@ -23,7 +23,8 @@ def amounts_by_day(parts: list[Part], unknown: list[list[Span]], days: Array, co
     metrics = []
     for part, gaps in zip(parts, unknown, strict=True):
         tallies = part.counted_by_day()
-        tallies = tallies[(days_of(tallies) >= days[0]) & (days_of(tallies) <= days[-1])]
+        is_within = (days_of(tallies) >= days[0]) & (days_of(tallies) <= days[-1])
+        tallies = tallies if is_within.all() else tallies[is_within]
         places = (days_of(tallies) - days[0]).astype(int)
         is_known = _within(days, (part.first, part.last)) | bool(part.source.keys.outside)
         for gap in gaps:
@@ -33,7 +34,7 @@ def amounts_by_day(parts: list[Part], unknown: list[list[Span]], days: Array, co
             amounts[name] = np.where(is_known, sums, np.nan) + amounts.get(name, 0)
             has_blank = np.bincount(places, has_gap(part, tallies, name), len(days)) > 0
             if name in part.source.metrics:
-                is_written = np.bincount(places, tallies[f"count:{name}"], len(days)) > 0
+                is_written = np.bincount(places, figure(tallies, "count", name), len(days)) > 0
                 metrics.append((part, name, has_blank, ~is_written))
             elif name == config.outcome.column or config.blank_spend != "zero":
                 amounts[name][has_blank] = np.nan
@@ -53,7 +54,7 @@ def amounts_by_day(parts: list[Part], unknown: list[list[Span]], days: Array, co
 def has_gap(part: Part, tallies: pd.DataFrame, name: str) -> Array:
     """Return which tallies have a blank in this column that does not stand for zero."""
     is_zero = bool(part.source.metrics.get(name)) and part.source.leaves_zeros_blank
-    return (tallies[f"blank:{name}"].to_numpy() != NO_LINE) & (not is_zero)
+    return (figure(tallies, "blank", name) != NO_LINE) & (not is_zero)
 
 
 def _within(days: Array, span: Span) -> Array:

@@ -46,11 +46,10 @@ def join(parts: list[Part], config: Config) -> Joined:
         part = parts[at]
         tallies, places = placed[at]
         counted = is_counted(tallies)
-        tallies = only(tallies, counted)
         if not summing:
-            merged.problems += _repeated_dates(part.source, tallies)
+            merged.problems += _repeated_dates(part.source, only(tallies, counted))
         merged.problems += part.money.missing_rates(tallies)
-        merged.add(part.money, tallies, places[counted], config)
+        merged.add(part.money, tallies, places, config)
         unknown[at] = _absences(merged, part, places[counted], config, summing)
 
     coarse = {name for part in parts if part.source.spacing != "day" for name in part.source.columns}

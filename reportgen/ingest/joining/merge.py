@@ -7,16 +7,18 @@ import pandas as pd
 
 from reportgen.config.models import Config
 from reportgen.config.names import fold
-from reportgen.ingest.exports.tallies import NO_LINE
+from reportgen.ingest.exports.tallies import EMPTY, NO_LINE, figure
 from reportgen.ingest.joining.balances import tidy
 from reportgen.ingest.questions import answers
 from reportgen.ingest.readers.sheet import LINES_MENTIONED
 from reportgen.ingest.sources.money import Money
-from reportgen.ingest.sources.source_rows import SourceRows
+from reportgen.ingest.sources.source_rows import SourceRows, is_counted, only
 from reportgen.ingest.table import LeftOut
 from reportgen.periods import Calendar
 from reportgen.problems import Problem, quote
 from reportgen.wording import say
+
+KEYS = ("date", "file", "rows", "currency", "text")  # what a merge needs of a tally, beside its figures
 
 
 @dataclass
@@ -31,11 +33,17 @@ class Merged:
     notes: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
-    def add(self, money: Money, tallies: pd.DataFrame, places: np.ndarray, config: Config) -> None:
-        """Add the columns of one source. `places` gives the table row of each tally."""
-        source = money.source
+    def add(self, money: Money, every_tally: pd.DataFrame, places: np.ndarray, config: Config) -> None:
+        """Add the columns of one source, from the tallies that count. `places` gives the table row of each tally."""
+        source, counted = money.source, is_counted(every_tally)
+        places = places[counted]
+        shared = [key for key in every_tally.columns if key.partition(":")[0] in KEYS]
         used = [name for name in (*config.read_amounts, *config.controls) if name in source.columns]
         for name in used:
+            tallies = every_tally[shared]  # with only this column's figures, since a copy of all takes much memory
+            if f"text:{name}" not in tallies:
+                tallies = tallies.assign(**{f"{kind}:{name}": figure(every_tally, kind, name) for kind in EMPTY})
+            tallies = only(tallies, counted)
             if f"text:{name}" in tallies:
                 self.columns[name] = self._commonest(tallies[f"text:{name}"], tallies["rows"], places)
                 continue

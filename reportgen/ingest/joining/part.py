@@ -45,5 +45,5 @@ def by_single_days(tallies: pd.DataFrame, source: SourceRows) -> pd.DataFrame:
 def rows_holding(days: Array, calendar: Calendar) -> Array:
     """Return the number of the calendar's row that holds each day."""
     if calendar.grain == "month":
-        return (days.astype("datetime64[M]") - np.datetime64(calendar.origin, "M")).astype(int)
-    return (days - np.datetime64(calendar.days_of(0)[0])).astype(int) // int(DAYS_PER_ROW[calendar.grain])
+        return (days.astype("datetime64[M]") - np.datetime64(calendar.origin, "M")).astype(np.int32)
+    return (days - np.datetime64(calendar.days_of(0)[0])).astype(np.int32) // int(DAYS_PER_ROW[calendar.grain])

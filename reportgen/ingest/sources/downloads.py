@@ -7,6 +7,7 @@ import pandas as pd
 
 from reportgen.arrays import Array
 from reportgen.ingest.exports.files import FileRows
+from reportgen.ingest.exports.tallies import figure
 from reportgen.ingest.questions import answers
 from reportgen.ingest.sources.source_rows import SourceRows, is_counted, with_fate
 from reportgen.periods import DAY
@@ -87,8 +88,8 @@ def _has_other_orders(source: SourceRows, old: pd.DataFrame, new: pd.DataFrame) 
 
 def _by_key(source: SourceRows, rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     """Return the counted money and the number of rows. Clicks and claims are left aside, as platforms restate them."""
-    amounts = [f"sum:{name}" for name in source.required or source.columns if f"sum:{name}" in rows]
-    money = rows[amounts].sum(axis=1) * is_counted(rows)
+    amounts = [figure(rows, "sum", name) for name in source.required or source.columns if f"text:{name}" not in rows]
+    money = np.nansum(amounts, axis=0) * is_counted(rows)
     return rows[[*keys, "rows"]].assign(money=money).groupby(keys).sum().abs()
 
 

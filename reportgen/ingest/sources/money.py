@@ -14,7 +14,7 @@ from reportgen.config.exports import unit_in_heading
 from reportgen.config.models import Config
 from reportgen.config.names import fold
 from reportgen.ingest.exports.files import FileRows
-from reportgen.ingest.exports.tallies import PIVOT_VALUES, days_of
+from reportgen.ingest.exports.tallies import PIVOT_VALUES, days_of, figure
 from reportgen.ingest.sources.source_rows import SourceRows, is_counted
 from reportgen.problems import Change, Choice, DataError, Place, Problem, quote
 from reportgen.schema.ledger import Fate
@@ -55,11 +55,11 @@ class Money:
 
     def converted(self, tallies: pd.DataFrame, name: str) -> Array:
         """Return each tally's amount in the brief's money, with NaN in a month that has no rate."""
-        values = tallies[f"sum:{name}"].to_numpy()
+        values = figure(tallies, "sum", name)
         converted = values
         for factor in self.factors(tallies, name).values():
-            converted = converted * factor
-        return np.where(values == 0, 0, converted)
+            converted = converted if np.array_equal(factor, 1) else converted * factor
+        return values if converted is values else np.where(values == 0, 0, converted)
 
     def notes(self) -> Iterator[str]:
         source = self.source
@@ -81,7 +81,7 @@ class Money:
         if abs(np.log(abs(scale) / unit[1])) < abs(np.log(abs(scale))):  # the scale is nearer to the unit than to 1
             return None
         # A column that was divided in a spreadsheet keeps its heading, but is no longer in large whole numbers.
-        values = np.abs(source.tallies[f"sum:{name}"].to_numpy())
+        values = np.abs(figure(source.tallies, "sum", name))
         is_whole = source.is_spread or name in source.national or (values % 1 == 0).all()
         is_large = values.any() and np.median(values[values > 0]) >= SMALLEST_MICROS
         return unit if unit[1] > 1 or (is_whole and (is_large or unit[0] == "cents")) else None

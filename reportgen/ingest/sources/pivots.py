@@ -3,9 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+import pandas as pd
+
+from reportgen.arrays import Array
 from reportgen.config.models import Config
 from reportgen.config.names import fold, matches
-from reportgen.ingest.exports.tallies import NO_LINE, PIVOT_VALUES
+from reportgen.ingest.exports.tallies import EMPTY, PIVOT_VALUES
 from reportgen.ingest.exports.total_words import IS_TOTAL
 from reportgen.ingest.sources.source_rows import SourceRows, is_counted, with_fate
 from reportgen.problems import DataError, Place, Problem, suggest
@@ -23,19 +27,29 @@ def with_pivot_columns(source: SourceRows, config: Config) -> SourceRows:
     if problems := list(_unmatched(source.place, into, targets)):
         raise DataError(*problems)
 
-    columns = {}
-    claimed = ~kept
-    for column in (*config.read_amounts, *config.controls):
-        if own := [name for name, target in targets.items() if fold(target) == fold(column)]:
-            mine = kept & tallies["name"].isin(own).to_numpy()
-            claimed = claimed | mine
-            for kind, otherwise in (("sum", 0), ("count", 0), ("blank", NO_LINE)):
-                figures = tallies[f"{kind}:{PIVOT_VALUES}"]
-                is_shared = (figures == otherwise).all()  # as blanks mostly are, which saves a copy for each channel
-                columns[f"{kind}:{column}"] = figures if is_shared else figures.where(mine, otherwise)
+    wanted = dict.fromkeys((*config.read_amounts, *config.controls))
+    gathered = {column: [name for name in names if fold(targets[name]) == fold(column)] for column in wanted}
+    rows_of = {column: kept & tallies["name"].isin(own).to_numpy() for column, own in gathered.items() if own}
+    national = set(map(fold, source.keys.national))
+    metrics = [column for column in rows_of if column in source.metrics and fold(column) not in national]
+    columns = {
+        f"{kind}:{column}": _only(tallies[f"{kind}:{PIVOT_VALUES}"], rows, empty)
+        for column, rows in rows_of.items()
+        if column not in metrics
+        for kind, empty in EMPTY.items()
+    }
+    if metrics:
+        codes = np.select([rows_of[column] for column in metrics], list(range(len(metrics))), -1)
+        columns["metric"] = pd.Categorical.from_codes(codes, metrics)
+    claimed = np.logical_or.reduce([~kept, *rows_of.values()])
     is_total = tallies["name"].isin(list(filter(IS_TOTAL.fullmatch, names))).to_numpy()
     tallies = with_fate(tallies.assign(**columns), ~claimed & ~is_total, Fate.UNCLAIMED)
     return replace(source, tallies=with_fate(tallies, ~claimed & is_total, Fate.TOTAL))
+
+
+def _only(figures: pd.Series, rows: Array, empty: int) -> pd.Series:
+    """Return the figures of these rows alone. If all are empty, as blanks mostly are, the channels share them."""
+    return figures if (figures == empty).all() else figures.where(rows, empty)
 
 
 def _target(name: str, into: dict[str, list[str]]) -> str:

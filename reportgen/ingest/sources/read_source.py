@@ -179,7 +179,7 @@ def _in_one_run(files: list[FileRows], request: Request) -> pd.DataFrame:
     metrics = {name for file in files for name in file.layout.amounts if name in request.metrics}
     frames = [_with_blank(file.tallies, metrics - file.layout.amounts.keys()) for file in files]
     tallies = pd.concat(frames, ignore_index=True)
-    tallies["file"] = np.repeat(np.arange(len(files)), [len(file.tallies) for file in files])
+    tallies["file"] = np.repeat(np.arange(len(files), dtype=np.int16), [len(file.tallies) for file in files])
     if "group" in tallies:
         tallies["spelling"] = tallies["group"]
         tallies["group"] = tallies["group"].map({name: fold(name) for name in tallies["group"].unique()})

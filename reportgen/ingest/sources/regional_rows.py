@@ -8,7 +8,7 @@ import pandas as pd
 
 from reportgen.config.models import Config
 from reportgen.config.names import fold
-from reportgen.ingest.exports.tallies import PIVOT_VALUES
+from reportgen.ingest.exports.tallies import PIVOT_VALUES, figure
 from reportgen.ingest.questions import confirmation
 from reportgen.ingest.sources.source_rows import SourceRows, counted_rows, is_counted
 from reportgen.problems import Change, Choice, Problem
@@ -107,12 +107,13 @@ def _by_place(tallies: pd.DataFrame, name: str) -> pd.DataFrame:
 
     A place is a region. In a file without regions it is a tally, whose rows each hold a copy.
     """
-    has_amount = is_counted(tallies) & (tallies[f"sum:{name}"] != 0).to_numpy()
+    has_amount = is_counted(tallies) & (figure(tallies, "sum", name) != 0)
     places = tallies["region"] if "region" in tallies else tallies.index.to_series()
     keys = [_days(tallies)[has_amount].rename("day"), places[has_amount]]
-    sums = tallies.loc[has_amount, [f"sum:{name}", f"count:{name}"]].groupby(keys).sum()
-    copies = 1 if "region" in tallies else sums[f"count:{name}"]
-    return pd.DataFrame({"amount": sums[f"sum:{name}"] / copies, "copies": copies})
+    figures = pd.DataFrame({kind: figure(tallies, kind, name) for kind in ("sum", "count")}, tallies.index)
+    sums = figures[has_amount].groupby(keys).sum()
+    copies = 1 if "region" in tallies else sums["count"]
+    return pd.DataFrame({"amount": sums["sum"] / copies, "copies": copies})
 
 
 def _days(tallies: pd.DataFrame) -> pd.Series:

@@ -47,7 +47,8 @@ class SourceRows:
     @cached_property
     def columns(self) -> list[str]:
         names = [key.split(":", 1)[1] for key in self.tallies.columns if key.startswith(("sum:", "text:"))]
-        return [name for name in names if name != PIVOT_VALUES]
+        metrics = self.tallies["metric"].cat.categories if "metric" in self.tallies else []
+        return [name for name in (*names, *metrics) if name != PIVOT_VALUES]
 
     @cached_property
     def headings(self) -> dict[str, str]:

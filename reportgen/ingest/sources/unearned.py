@@ -30,7 +30,7 @@ def unearned_rows(source: SourceRows, config: Config) -> Iterator[Problem]:
     headings = [key.removeprefix("status:") for key in source.tallies.columns if key.startswith("status:")]
     rules = {heading: status_rules(heading) or unheaded_status_rules() for heading in headings}
     # A status in words tells the user more than a column of true and false, so it is asked about first.
-    for heading in sorted(headings, key=lambda heading: rules[heading][0].kind == "flag"):
+    for heading in sorted(headings, key=lambda heading: rules[heading][0].kind in ("flag", "deletion")):
         column = _StatusColumn(source, heading)
         found = [
             (rule, name, cells)
@@ -106,6 +106,13 @@ class _StatusColumn:
         if kind == "cancellation":  # a subscription that was cancelled later was still paid for
             only_blank = Change("set", (*self._source.key, "where", self._heading), "(blank)")
             return self._problem("unclear_status.cancelled", name, cells, [Choice(leave_out.label, (only_blank,))])
+        if kind == "deletion_date":
+            live = [cell or "(blank)" for cell in self._rows[self._key].unique() if cell not in cells] or ["(blank)"]
+            only_live = Choice(leave_out.label, (Change("set", (*self._source.key, "where", self._heading), live),))
+            return self._problem("unclear_status.deleted_on", name, cells, [only_live])
+        if kind == "deletion":  # the mark may be that of a campaign which was deleted after it had been paid for
+            code = "unclear_status.deleted" if name in self._source.spend else "unearned_rows.flag"
+            return self._problem(code, name, cells, [leave_out])
         choices = [self._taking_off(cells, leave_out)] if kind == "repayment" and can_add_source else []
         return self._problem(f"unearned_rows.{kind}", name, cells, [*choices, leave_out])
 
