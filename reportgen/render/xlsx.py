@@ -10,6 +10,7 @@ import xlsxwriter
 from reportgen.document.palette import SOFT, six_digits
 from reportgen.document.workbook.cells import FIRST_ROW, CellFormula, InputCell, SheetCell, Worksheet
 from reportgen.document.workbook.contents import make_sheets
+from reportgen.document.workbook.layout import BookLayout
 from reportgen.document.workbook.number_formats import CHANGE, DAY, TEXT
 from reportgen.schema.brief import Brief
 
@@ -27,10 +28,13 @@ ROW_STYLES: dict[str, dict[str, Any]] = {
 
 def render_workbook(brief: Brief) -> bytes:
     file = io.BytesIO()
-    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+    layout = BookLayout(brief)
+    # Long data goes through temporary files a row at a time, which takes a fraction of the memory.
+    options = {"constant_memory" if layout.is_condensed else "in_memory": True}
+    with xlsxwriter.Workbook(file, options) as book:
         book.set_properties({"title": brief.figures.about.title, "created": CREATED})
         book.set_custom_property("Figures", brief.fingerprint)
-        for content in make_sheets(brief):
+        for content in make_sheets(layout):
             sheet = book.add_worksheet(content.name)
             _write_headings(book, sheet, content, six_digits(brief.figures.about.colour))
             _write_rows(book, sheet, content)
@@ -63,7 +67,7 @@ def _write_rows(book: Any, sheet: Any, content: Worksheet) -> None:
 
 
 def _write_cell(sheet: Any, row: int, column: int, cell: SheetCell, look: Any) -> None:
-    if isinstance(cell, float | int) and math.isfinite(cell):
+    if isinstance(cell, (float, int)) and math.isfinite(cell):
         sheet.write_number(row, column, cell, look)
     elif isinstance(cell, str):
         sheet.write_string(row, column, _as_text(cell), look)

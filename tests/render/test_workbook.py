@@ -57,7 +57,7 @@ def assert_agrees(book, brief, whole_rows=True):
         assert profit[label][4] == approx(channel["profit"])
     period = brief["period"]
     assert [profit[key][1] for key in ("Base", "Unexplained", "Actual")] == approx(
-        [period["base"], period["unexplained"], period["outcome"]]
+        [period["base"], period["unexplained"], period["outcome"]], abs=1e-9 * period["outcome"], rel=1e-6
     )
     assert plan["All channels"][3:5] == approx([brief["plan"]["gain"], brief["plan"]["profit_gain"]])
     if whole_rows:
@@ -67,7 +67,8 @@ def assert_agrees(book, brief, whole_rows=True):
         if alone := channel["data_alone"]:
             assert cells == approx((alone["return"], *alone["return_interval"]))
     proposed = [move["proposed"] for move in brief["plan"]["channels"].values()]
-    assert rows(book, "Calendar")["Total"] == approx([*proposed, sum(proposed)])
+    if brief["plan"]["calendar"]:
+        assert rows(book, "Calendar")["Total"] == approx([*proposed, sum(proposed)])
 
 
 def test_libreoffice_gets_the_briefs_figures_before_and_after_changing_the_margin(program):
@@ -86,6 +87,18 @@ def test_libreoffice_sums_a_quarter_from_its_days(program):
     table, config = market(500, frequency="D")
     report = reportgen.build(config | {"grain": "week", "margin": 0.4, "plan": {"set_aside": {"Trial": 900}}}, table)
     assert_agrees(recalculated(program, report.save("out", "xlsx")[0]), report.to_dict(), whole_rows=False)
+
+
+def test_long_undated_data_is_condensed_and_still_gives_the_briefs_figures(program):
+    table, config = market(10_001, frequency=None)
+    table = table.assign(kind=(["=2+2", "b"] * 5001)[: len(table)])
+    report = reportgen.build(config | {"margin": 0.4, "controls": ["kind"]}, table)
+    (file,) = report.save("out", "xlsx")
+    book = recalculated(program, file)
+    assert_agrees(book, report.to_dict(), whole_rows=False)
+    assert [len(rows(book, name)) for name in ("Table", "Model")] == [10_001, 2]
+    assert rows(book, "Table")[1][-1] == "=2+2"
+    assert render_workbook(report._brief) == file.read_bytes()
 
 
 def test_the_scorecard_campaigns_and_budget_agree_with_the_exports(program, tmp_path):

@@ -12,14 +12,14 @@ def budget_sheet(book: BookLayout, budget: BudgetAgainstActual) -> Worksheet:
     sheet = book.sheet("budget")
     sheet.add_columns(line=TEXT, approved=CENTS, actual=CENTS, variance=CENTS, share=CHANGE)
     for label, variance in budget.channels.items():
-        sheet.add([label, *_variance(variance, sheet.next_row, book.actual(label))])
+        sheet.add([label, *_variance(variance, sheet.next_row, book.spent(label))])
     if budget.spend:
         actual = book.spend(tuple(label for label in book.labels if label not in budget.unbudgeted))
         sheet.add([sheet.words("spend"), *_variance(budget.spend, sheet.next_row, actual)], "total")
     for label, spend in budget.unbudgeted.items():
-        sheet.add([sheet.words("unbudgeted", channel=label), None, CellFormula(f"={book.actual(label)}", spend)])
+        sheet.add([sheet.words("unbudgeted", channel=label), None, CellFormula(f"={book.spent(label)}", spend)])
     if budget.outcome:
-        sheet.add([sheet.words("outcome"), *_variance(budget.outcome, sheet.next_row, book.actual(None))], "total")
+        sheet.add([sheet.words("outcome"), *_variance(budget.outcome, sheet.next_row, book.outcome())], "total")
     return sheet
 
 
@@ -59,11 +59,11 @@ def pacing_sheet(book: BookLayout, pacing: Pacing) -> Worksheet:
     sheet = book.sheet("pacing", through=book.context.fmt.day(pacing.through), days_left=pacing.days_left)
     sheet.add_columns(channel=TEXT, spent=CENTS, planned=CENTS, variance=CENTS, whole=CENTS, left=CENTS, weekly=CENTS)
     for label, pace in pacing.channels.items():
-        sheet.add([label, CellFormula(f"={book.actual(label)}", pace.spent), *_pace(pace, sheet.next_row)])
+        sheet.add([label, CellFormula(f"={book.spent(label)}", pace.spent), *_pace(pace, sheet.next_row)])
     sheet.add([sheet.words("total"), pacing.total.spent, *_pace(pacing.total, sheet.next_row)], "total")
     sheet.add([])
     outcome = pacing.outcome
-    sheet.add([sheet.words("so_far"), CellFormula(f"={book.actual(None)}", outcome.so_far)], "lead")
+    sheet.add([sheet.words("so_far"), CellFormula(f"={book.outcome()}", outcome.so_far)], "lead")
     low, high = outcome.interval
     for key, amount in {"expected": outcome.expected, "low": low, "high": high, "target": outcome.target}.items():
         if amount is not None:

@@ -5,18 +5,16 @@ from collections.abc import Iterator
 from reportgen.document.workbook import budget, decision, evidence, regions, scorecard
 from reportgen.document.workbook.cells import Worksheet
 from reportgen.document.workbook.layout import BookLayout
-from reportgen.schema.brief import Brief
 
 
-def make_sheets(brief: Brief) -> Iterator[Worksheet]:
+def make_sheets(book: BookLayout) -> Iterator[Worksheet]:
     """Yield the sheets. A progress report asks for no budget, so its workbook has no plan."""
-    book = BookLayout(brief)
     yield decision.inputs_sheet(book)
     yield from _results(book)
-    if not brief.figures.pacing:
+    if not book.figures.pacing:
         yield from _plan(book)
     yield from _evidence(book)
-    if not brief.figures.pacing:
+    if not book.figures.pacing:
         yield decision.curves_sheet(book)
 
 

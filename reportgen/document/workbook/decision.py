@@ -40,7 +40,7 @@ def profit_sheet(book: BookLayout) -> Worksheet:
     sheet.add([sheet.words("total"), *sums, None, None, _profit(book, row, period.profit, period.spend)], "total")
     sheet.add([sheet.words("base"), None, CellFormula(f"={book.in_period('model', 1)}", period.base)])
     sheet.add([sheet.words("unexplained"), None, CellFormula(f"=C{row + 3}-C{row + 1}-C{row}", period.unexplained)])
-    sheet.add([sheet.words("actual"), None, CellFormula(f"={book.actual(None)}", period.outcome)], "total")
+    sheet.add([sheet.words("actual"), None, CellFormula(f"={book.outcome()}", period.outcome)], "total")
     return sheet
 
 
@@ -83,7 +83,7 @@ def plan_sheet(book: BookLayout) -> Worksheet:
         proposed = CellFormula(f"={book.proposed(label)}", move.proposed)
         change = CellFormula(f"=C{row}-B{row}", move.proposed - usual)
         profit = _profit_gain(row, book.detail.profit_gains.get(label))
-        spent = CellFormula(f"={book.actual(label)}", move.current)
+        spent = CellFormula(f"={book.spent(label)}", move.current)
         sheet.add([label, usual, proposed, change, CellFormula(gain, move.gain), profit, spent])
     for name, amount in plan.set_aside.items():
         row = sheet.next_row

@@ -1,12 +1,13 @@
 """This module builds the sheets of evidence: the rows, the lines, the model's columns and the fit with no prior."""
 
+from dataclasses import replace
 from itertools import zip_longest
 
 import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.document.workbook.cells import FIRST_ROW, CellFormula, SheetCell, Worksheet, letter, on, span
-from reportgen.document.workbook.layout import FIRST_SPEND, OUTCOME, OUTCOME_IN_FIT, BookLayout
+from reportgen.document.workbook.layout import BookLayout
 from reportgen.document.workbook.number_formats import CENTS, FINE, TEXT
 from reportgen.schema.brief import Detail, Refit
 from reportgen.wording import say
@@ -48,7 +49,7 @@ def contributions_sheet(book: BookLayout) -> Worksheet:
             f"={model}B{row + 1}",
             *(f"={model}{column}${FIRST_ROW}*{model}{column}{row + 1}" for column in columns),
             f"={letter(len(columns) + 4)}{row}-SUM(C{row}:{letter(len(columns) + 2)}{row})",
-            f"={table}{letter(OUTCOME)}{row}",
+            f"={table}{letter(book.table_column('outcome'))}{row}",
         ]
         sheet.add([book.key_of(at), book.detail.period_names[at], *map(CellFormula, formulas, parts)])
     return sheet
@@ -57,10 +58,11 @@ def contributions_sheet(book: BookLayout) -> Worksheet:
 def lines_sheet(book: BookLayout) -> Worksheet:
     sheet = book.sheet("lines")
     sheet.add_columns(channel=TEXT, intercept=CENTS, slope=FINE, r2="0.0000", mse=CENTS)
-    outcome = span("table", OUTCOME_IN_FIT, len(book.rows))
-    for at, (label, line) in enumerate(book.figures.alone.items()):
+    fitted = "in_fit" if "in_fit" in book.leading_columns else "outcome"
+    outcome = span("table", book.table_column(fitted), len(book.rows))
+    for label, line in book.figures.alone.items():
         if line:
-            pair = f"({outcome},{span('table', FIRST_SPEND + at, len(book.rows))})"
+            pair = f"({outcome},{span('table', book.spend_column(label), len(book.rows))})"
             formulas = f"=INTERCEPT{pair}", f"=SLOPE{pair}", f"=RSQ{pair}", f"=(1-D{sheet.next_row})*VARP({outcome})"
             sheet.add([label, *map(CellFormula, formulas, (line.intercept, line.slope, line.r2, line.mse))])
     return sheet
@@ -70,14 +72,12 @@ def table_sheet(book: BookLayout) -> Worksheet:
     detail = book.detail
     sheet = book.sheet("table", outcome=book.figures.about.outcome)
     sheet.columns = [book.key_column]
-    sheet.add_columns(share="0%", outcome=CENTS, in_fit=CENTS)
+    sheet.add_columns(**{key: "0%" if key == "share" else CENTS for key in book.leading_columns})
     sheet.columns += [(label, CENTS) for label in book.labels]
     sheet.columns += [(name, "General") for name in (*detail.controls, *detail.organic)]
-    shares = np.bincount(detail.reported, detail.shares, len(detail.outcome))
-    in_fit = np.where(np.isin(np.arange(len(detail.outcome)), detail.fitted), detail.outcome, np.nan)
-    others = [*detail.controls.values(), *detail.organic.values()]
-    columns = [shares, detail.outcome, in_fit, *detail.spend.values(), *others]
-    for at, *cells in zip(book.rows, *(column[book.rows].tolist() for column in columns), strict=True):
+    others = (*detail.spend.values(), *detail.controls.values(), *detail.organic.values())
+    columns = [*book.leading_columns.values(), *(column[book.rows] for column in others)]
+    for at, *cells in zip(book.rows, *(column.tolist() for column in columns), strict=True):
         sheet.add([book.key_of(at), *cells])
     return sheet
 
@@ -96,6 +96,11 @@ def model_sheet(book: BookLayout) -> Worksheet:
     sheet.columns = [book.key_column, (sheet.words("base"), book.outcome_format)]
     sheet.columns += [(name, FINE) for name in (*detail.column_names, *book.group_names)]
     sheet.add([sheet.words("coefficient"), None, *detail.coefficients.tolist()], "last_lead")
+    if book.is_condensed:
+        sheet.note += " " + sheet.words("condensed")
+        sums = detail.shares @ np.c_[detail.base, detail.columns][detail.reported]
+        sheet.add([sheet.words("all_rows"), *sums.tolist()])
+        return sheet
     last = letter(1 + len(detail.column_names))
     for at in book.rows:
         base = float(detail.base[at])
@@ -108,12 +113,17 @@ def fit_sheet(book: BookLayout, refit: Refit) -> Worksheet:
     sheet = book.sheet("fit")
     sheet.add_columns(title=TEXT, outcome=CENTS)
     sheet.columns += [(name, FINE) for name in book.group_names]
+    if book.is_condensed:
+        sheet.note += " " + sheet.words("condensed")
+        # The R of a QR factorisation has the rows' own sums of squares and products, and so gives the same fit.
+        refit = replace(refit, rows=refit.rows[:0], values=np.linalg.qr(refit.values, mode="r"))
     results = [_fit_results(book, refit, at) for at in range(len(book.groups))]
     for key, *cells in zip(FIT_RESULTS, *results, strict=True):
         sheet.add([sheet.words(key), None, *cells], "last_lead" if key == FIT_RESULTS[-1] else "lead")
     # After the dated rows, a pooled model has a few that sum up its comparison between regions.
     names = (str(book.key_of(at)) for at in refit.rows.tolist())
-    for name, values in zip_longest(names, refit.values.tolist(), fillvalue=sheet.words("between_regions")):
+    other_rows = sheet.words("summary" if book.is_condensed else "between_regions")
+    for name, values in zip_longest(names, refit.values.tolist(), fillvalue=other_rows):
         sheet.add([name, *values])
     return sheet
 

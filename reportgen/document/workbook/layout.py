@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from reportgen.arrays import Array
 from reportgen.document.context import Context
 from reportgen.document.workbook.cells import FIRST_ROW, Worksheet, letter, on, span
 from reportgen.document.workbook.number_formats import CENTS, DAY, WHOLE
@@ -12,7 +13,7 @@ from reportgen.schema.brief import Brief
 from reportgen.schema.groups import group_name
 from reportgen.wording import say
 
-IN_PERIOD, OUTCOME, OUTCOME_IN_FIT, FIRST_SPEND = 1, 2, 3, 4  # columns of the Table sheet
+MOST_ROWS_IN_FULL = 10_000  # of undated data; with more, the Model and Fit sheets only sum the rows up
 MODEL_FIRST_ROW = FIRST_ROW + 1  # the Model sheet has its coefficients above its rows
 
 
@@ -29,6 +30,25 @@ class BookLayout:
         self.group_names = [group_name(group) for group in self.groups]
         self.outcome_format = WHOLE if abs(self.figures.period.outcome) >= 1e5 else CENTS
         self.key_column = (say("workbook.date"), DAY) if self.detail.dates else (say("workbook.row"), "0")
+        self.is_condensed = not self.detail.dates and len(self.rows) > MOST_ROWS_IN_FULL
+        self.leading_columns = self._leading_columns()
+
+    def _leading_columns(self) -> dict[str, Array]:
+        """Return the Table sheet's columns before the spends. A condensed workbook has none that says nothing new."""
+        detail = self.detail
+        outcome = detail.outcome[self.rows]
+        shares = np.bincount(detail.reported, detail.shares, len(detail.outcome))[self.rows]
+        is_fitted = np.isin(self.rows, detail.fitted)
+        columns = {"share": shares, "outcome": outcome, "in_fit": np.where(is_fitted, outcome, np.nan)}
+        is_needless = {"share": (shares == 1).all(), "in_fit": is_fitted.all()} if self.is_condensed else {}
+        return {key: values for key, values in columns.items() if not is_needless.get(key)}
+
+    def table_column(self, key: str) -> int:
+        """Return the position on the Table sheet of one of `leading_columns`."""
+        return 1 + list(self.leading_columns).index(key)
+
+    def spend_column(self, label: str) -> int:
+        return 1 + len(self.leading_columns) + self.labels.index(label)
 
     def sheet(self, key: str, /, **values: object) -> Worksheet:
         """Return an empty sheet whose words stand under `key` in the wording's workbook.toml."""
@@ -42,17 +62,27 @@ class BookLayout:
 
     def in_period(self, sheet: str, column: int) -> str:
         """Return the sum of a column over the reported period, counting each row by its share in the period."""
+        if sheet == "model" and self.is_condensed:
+            return f"{on('model')}{letter(column)}{MODEL_FIRST_ROW}"
         cells = span(sheet, column, len(self.rows), MODEL_FIRST_ROW if sheet == "model" else FIRST_ROW)
-        return f"SUMPRODUCT({span('table', IN_PERIOD, len(self.rows))},{cells})"
+        if "share" not in self.leading_columns:
+            return f"SUM({cells})"
+        return f"SUMPRODUCT({span('table', self.table_column('share'), len(self.rows))},{cells})"
 
-    def actual(self, label: str | None) -> str:
-        """Return the period's total of a channel's spend or, for None, of the outcome."""
+    def spent(self, label: str) -> str:
+        """Return the sum of what a channel spent in the period. It adds up the days, if the data has them."""
         if self.detail.days:
-            return f"SUM({span('days', 2 + self.labels.index(label) if label else 1, len(self.detail.days))})"
-        return self.in_period("table", FIRST_SPEND + self.labels.index(label) if label else OUTCOME)
+            return f"SUM({span('days', 2 + self.labels.index(label), len(self.detail.days))})"
+        return self.in_period("table", self.spend_column(label))
+
+    def outcome(self) -> str:
+        """Return the sum of the outcome in the period. It adds up the days, if the data has them."""
+        if self.detail.days:
+            return f"SUM({span('days', 1, len(self.detail.days))})"
+        return self.in_period("table", self.table_column("outcome"))
 
     def spend(self, group: tuple[str, ...]) -> str:
-        return "+".join(map(self.actual, group))
+        return "+".join(map(self.spent, group))
 
     def incremental(self, group: tuple[str, ...]) -> str:
         column = self.model_column(group)

@@ -1,4 +1,4 @@
-"""The workbook's sheet of the figures and the plan by region and channel."""
+"""This module builds the sheet of the figures and the plan by region and channel."""
 
 from reportgen.document.index import natural_order
 from reportgen.document.workbook.cells import CellFormula, SheetCell, Worksheet
