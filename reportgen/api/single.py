@@ -10,6 +10,7 @@ from reportgen.render.outputs import PAGED, Outputs, render
 from reportgen.runtime.own_files import Origin
 from reportgen.runtime.publish import publish
 from reportgen.runtime.workers import workers
+from reportgen.stack_room import with_stack_room
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,6 +40,7 @@ class Fitted:
     analysis: "Analysis"
 
 
+@with_stack_room
 def make_brief(
     settings: Settings,
     data: "pd.DataFrame | None" = None,

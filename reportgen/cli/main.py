@@ -16,6 +16,7 @@ from reportgen.cli.quick_exit import quick_exit
 from reportgen.problems import ConfigError, DataError, OutputError, Problem, ReportError
 from reportgen.runtime.garbage_collection import RARE_COLLECTION, keep_freed_memory
 from reportgen.runtime.machine import machine_failures_explained
+from reportgen.stack_room import with_stack_room
 from reportgen.version import VERSION
 
 EXAMPLES = """Examples:
@@ -186,6 +187,7 @@ def verify(
         raise typer.Exit(1)
 
 
+@with_stack_room
 def run() -> None:
     # The matrices are small, and the cores are better used by the worker processes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

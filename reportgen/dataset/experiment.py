@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, field
 from datetime import date
+from statistics import NormalDist
 
 import numpy as np
-from scipy.special import ndtri
 
 from reportgen.arrays import Array, Interval
 from reportgen.problems import Choice, Place
 
-MARGIN_95 = float(ndtri(0.975))  # in standard errors
+MARGIN_95 = NormalDist().inv_cdf(0.975)  # in standard errors
 COOLDOWN_DAYS = 28  # an experiment's carry-over is counted for this long after its end
 
 

@@ -15,6 +15,7 @@ def highest_density_interval(draws: Array, estimate: float) -> Interval:
 
 def interval_from_zero(draws: Array, estimate: float) -> Interval:
     """Return a range that holds zero and 95% of the draws. It is one-sided if all the draws have one sign."""
-    tails = (0, 0.95) if draws.min() >= 0 else (0.05, 1) if draws.max() <= 0 else (0.025, 0.975)
-    low, high = np.quantile(draws, tails).tolist()
+    ordered = np.sort(draws)
+    tails = (0, 0.95) if ordered[0] >= 0 else (0.05, 1) if ordered[-1] <= 0 else (0.025, 0.975)
+    low, high = np.interp(tails, np.linspace(0, 1, len(ordered)), ordered).tolist()  # np.quantile, but quicker
     return min(low, estimate, 0.0) + 0.0, max(high, estimate, 0.0)

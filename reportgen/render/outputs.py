@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from reportgen.problems import ConfigError, Place, Problem, suggest
+from reportgen.stack_room import with_stack_room
 
 if TYPE_CHECKING:
     from reportgen.schema.brief import Brief
@@ -33,6 +34,7 @@ def parse_formats(formats: str | Iterable[str]) -> list[str]:
     return [name for name in FORMATS if name in names]
 
 
+@with_stack_room
 def render(brief: "Brief", formats: list[str]) -> Outputs:
     outputs = Outputs()
     if set(PAGED) & set(formats):

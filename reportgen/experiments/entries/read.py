@@ -3,9 +3,9 @@
 from dataclasses import replace
 from datetime import date
 from itertools import compress
+from statistics import NormalDist
 
 import numpy as np
-from scipy.special import ndtri
 
 from reportgen.config.experiments import ExperimentEntry
 from reportgen.config.load import Settings
@@ -120,7 +120,7 @@ def _stated_lift(entry: ExperimentEntry) -> Lift | None:
     """Return the lift that the entry gives, if any, with its range widened to 95% as for a normal error."""
     if entry.lift is None or entry.range is None:
         return None
-    widening = MARGIN_95 / float(ndtri((1 + entry.confidence) / 2))
+    widening = MARGIN_95 / NormalDist().inv_cdf((1 + entry.confidence) / 2)
     low, high = (entry.lift + (end - entry.lift) * widening for end in entry.range)
     return Lift(entry.lift, entry.range if widening == 1 else (low, high))
 
