@@ -12,6 +12,7 @@ from reportgen.config.edit import as_mapping, edited_text
 from reportgen.config.load import load_settings
 from reportgen.config.models import Config
 from reportgen.config.named_files import NamedFile, named_files
+from reportgen.config.section import key_help
 from reportgen.config.values import means_money
 from reportgen.config.yaml_file import YamlFile
 from reportgen.problems import Change, ConfigError, KeyPath, Problem
@@ -103,7 +104,7 @@ class ConfigFile:
     @staticmethod
     def help() -> dict[str, str]:
         """Return what each top-level key is for."""
-        return {info.alias or name: info.description or "" for name, info in Config.model_fields.items()}
+        return {info.alias or name: "" for name, info in Config.model_fields.items()} | key_help(Config)
 
     def line_of(self, key: KeyPath) -> int | None:
         """Return the line of a key or, if it is not set, of the nearest key that would hold it."""

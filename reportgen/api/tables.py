@@ -36,7 +36,7 @@ def _as_table(given: FileLike) -> FileLike:
 
 def files_and_tables(given: Iterable[FileLike], config: Path) -> list[FileOrTable]:
     """Return each name as a path, and each table as the config will name it."""
-    from reportgen.drafting.database_tables import seen_from
+    from reportgen.drafting.downloads import seen_from
 
     named = list(map(_as_table, given))
     for each in named:

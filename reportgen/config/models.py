@@ -1,24 +1,25 @@
-"""This module defines the config's keys. Each docstring under a key becomes its help in the JSON Schema."""
+"""This module defines the config's top-level keys. Each docstring under a key becomes its help in the JSON Schema."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Discriminator, Field, PrivateAttr, Tag, model_validator
+from pydantic import BeforeValidator, Discriminator, Field, PrivateAttr, Tag
 
 from reportgen.config.approved_budget import ApprovedBudget
+from reportgen.config.channels import MOST_CHANNELS, Channels, OutcomeSetting
 from reportgen.config.commentary import Comments
-from reportgen.config.dates import Dates, PeriodSetting
+from reportgen.config.dates import PeriodSetting
+from reportgen.config.events import EventSettings, Exclusion
 from reportgen.config.experiments import Experiments
+from reportgen.config.groups import Group, LedgerTotals
 from reportgen.config.names import fold
 from reportgen.config.plan import PlanSettings
+from reportgen.config.presentation import Brand, SignOff
 from reportgen.config.questions import Questions
-from reportgen.config.section import ConfigSection
 from reportgen.config.sources import INHERITED, FileKeys, Labelled, Source
 from reportgen.config.values import (
     Amount,
-    Colour,
     Country,
     Currency,
-    Day,
     FilePath,
     LocaleName,
     Margin,
@@ -26,121 +27,23 @@ from reportgen.config.values import (
     Name,
     Names,
     Rate,
-    ReturnSpan,
     Scale,
     TimeZone,
-    as_labelled,
     as_list,
     form_of_value,
-    means_money,
     one_of,
-    refuse,
 )
 from reportgen.periods import Grain
 
-MOST_CHANNELS = 60
-MOST_PARTS = 100
 MOST_CONTROLS = 200
 MOST_EVENTS = 500
 MOST_ORGANIC = 20
 MOST_MEASURES = 20
 
 
-class ChannelSettings(ConfigSection):
-    spend: Annotated[Names, Field(min_length=1, max_length=MOST_PARTS)]
-    """Its column, or several to be summed."""
-    impressions: Name | None = None
-    """The column of what the spend bought. The effect follows this, and the return is still per spend."""
-    clicks: Name | None = None
-    """The column of its clicks. It is shown in the scorecard, and is in no fit."""
-    conversions: Name | None = None
-    """The column of the conversions that the platform counts. It is shown in the scorecard, and is in no fit."""
-    reported: Name | None = None
-    """The column of the outcome that the platform claims. It is shown beside the estimate, and is in no fit."""
-    expect: ReturnSpan | None = None
-    """The team's own 90% range for the outcome that 1 of spend buys, such as [1, 4]. It replaces the usual prior."""
-    commission: bool | None = None
-    """Whether its cost is paid as a share of sales, and so follows them. Unset: the data decides, or you are asked."""
-    formerly: Names = []
-    """Its label in the `previous` brief, if that was another. List several if they were merged."""
-
-
-class Outcome(ConfigSection):
-    column: Name
-    unit: Name | None = None
-    """`money` or a currency, or a plural noun such as units or sign-ups."""
-    scale: Scale = 1
-    """1000 if the file is in thousands."""
-    claimed: bool | None = None
-    """Whether it is a platform's own count of its conversions. Unset: the files decide."""
-
-    @property
-    def is_money(self) -> bool:
-        return means_money(self.unit or "")
-
-
-class Exclusion(Dates):
-    reason: Name | None = None
-
-
-class EventSettings(ConfigSection):
-    name: Name
-    """Entries with one name share an effect."""
-    first: Day = Field(alias="from")
-    last: Day | None = Field(None, alias="to")
-    """Unset: a lasting step, such as a new shop."""
-
-    @model_validator(mode="after")
-    def _in_order(self) -> Self:
-        if self.last and self.last < self.first:
-            refuse("ends_swapped.dates")
-        return self
-
-
-class LedgerTotals(ConfigSection):
-    outcome: Amount | None = None
-    spend: dict[Name, Amount] = {}
-
-
-class Brand(ConfigSection):
-    name: Name | None = None
-    logo: FilePath | None = None
-    """A PNG, JPEG or SVG file."""
-    colour: Colour = "#14395b"
-    paper: Annotated[Literal["A4", "Letter"], one_of("A4", "Letter")] = "A4"
-
-
-class SignOff(ConfigSection):
-    prepared_by: Name | None = None
-    approved_by: Name | None = None
-    date: Day | None = None
-
-
-class Group(ConfigSection):
-    plan: PlanSettings = Field(default_factory=PlanSettings)
-    ledger: LedgerTotals | None = None
-    approved_budget: ApprovedBudget | None = None
-    budgets: Annotated[list[Amount], Field(min_length=1, max_length=8)] | None = None
-    commentary: Comments = {}
-    experiments: Experiments = []
-
-
-def _channel(value: Any) -> Any:
-    return value if isinstance(value, dict | ChannelSettings) else {"spend": value}
-
-
-def _outcome(value: Any) -> Any:
-    return {"column": value} if isinstance(value, str | int) else value
-
-
 Sources = Annotated[list[Source], Field(min_length=1, max_length=100), BeforeValidator(as_list)]
 Data = Annotated[
     Annotated[FilePath, Tag("<plain>")] | Annotated[Sources, Tag("<nested>")], Discriminator(form_of_value)
-]
-ChannelSetting = Annotated[ChannelSettings, BeforeValidator(_channel, json_schema_input_type=ChannelSettings | Names)]
-Channels = Annotated[
-    dict[Name, ChannelSetting],
-    BeforeValidator(as_labelled, json_schema_input_type=dict[str, ChannelSetting] | list[Name]),
 ]
 RateSetting = Annotated[
     Annotated[Rate, Tag("<plain>")] | Annotated[dict[Month, Rate], Tag("<nested>")], Discriminator(form_of_value)
@@ -152,7 +55,7 @@ class Config(FileKeys):
 
     data: Data | None = None
     """A file, or a list of sources to join on the date."""
-    outcome: Annotated[Outcome, BeforeValidator(_outcome, json_schema_input_type=Outcome | Name)]
+    outcome: OutcomeSetting
     """The column to explain, such as sales."""
     channels: Annotated[Channels, Field(min_length=1, max_length=MOST_CHANNELS)]
     """The spend columns: a list, or label: column. Several columns under one label are summed."""

@@ -6,9 +6,10 @@ from typing import Any
 from reportgen.config.commentary import SUMMARY
 from reportgen.config.currencies import sign_in_heading
 from reportgen.config.experiment_rules import experiment_mistakes
+from reportgen.config.groups import Group
 from reportgen.config.headings import says
 from reportgen.config.mistakes import unknown_name, use_instead
-from reportgen.config.models import Config, Group
+from reportgen.config.models import Config
 from reportgen.config.names import fold
 from reportgen.config.plan_rules import AMOUNT_KEYS, plan_mistakes
 from reportgen.config.source_rules import currency_mistakes, source_mistakes

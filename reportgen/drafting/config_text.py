@@ -8,6 +8,7 @@ from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
 from reportgen.config.models import Config
 from reportgen.config.names import printable
+from reportgen.config.section import key_help
 from reportgen.problems import Problem
 
 ONE_LINE = 90  # letters; a longer list gets a line for each entry
@@ -31,7 +32,7 @@ OPTIONAL = {
 
 def config_text(settings: dict[str, Any], doubts: list[Problem]) -> str:
     document = CommentedMap()
-    helps = {field.alias or name: field.description for name, field in Config.model_fields.items()}
+    helps = key_help(Config)
     for key, value in settings.items():
         is_long = isinstance(value, list) and (key == "data" or len(str(value)) > ONE_LINE)
         document[key] = CommentedSeq(map(_on_one_line, value)) if is_long else _on_one_line(value)
@@ -42,7 +43,7 @@ def config_text(settings: dict[str, Any], doubts: list[Problem]) -> str:
             }
         if key == "channels" and isinstance(value, dict):
             document[key] = CommentedMap({label: _on_one_line(keys) for label, keys in value.items()})
-        comment = f"\n{helps[key]}" + f"\n{OUTCOME_HELP}" * (key == "outcome")
+        comment = f"\n{helps.get(key, '')}" + (f"\n{OUTCOME_HELP}" if key == "outcome" else "")
         document.yaml_set_comment_before_after_key(key, before=comment)
     yaml = YAML()
     yaml.width = 10_000

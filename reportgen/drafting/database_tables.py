@@ -1,17 +1,14 @@
 """Fetch enough of a database's table to guess what its columns are. The sums come later, from the trial reading."""
 
-import os
 from collections.abc import Callable
-from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from reportgen.config.database import FILE_ADDRESS, DatabaseTable, file_address
+from reportgen.config.channels import MOST_CHANNELS
+from reportgen.config.database import DatabaseTable
 from reportgen.config.headings import says
 from reportgen.config.load import source_of
-from reportgen.config.models import MOST_CHANNELS
 from reportgen.ingest.database.relation import Relation, Result, with_relation
 from reportgen.ingest.database.summing import column_total
 from reportgen.ingest.readers.frames import FrameSheet
@@ -61,16 +58,6 @@ def _ask(table: DatabaseTable, work: Callable[[Relation], Result]) -> Result:
 
 def table_names(table: DatabaseTable) -> list[str]:
     """Return the tables and views in a database."""
-    place = Place("the database")
+    place = Place()
     keys = source_of({"database": table.database, "table": "any"}, place)
     return with_relation(keys, table.folder, place, lambda relation: relation.table_names())
-
-
-def seen_from(folder: Path, table: DatabaseTable) -> DatabaseTable:
-    """Return the table with the path of its database's file made relative to a config's folder."""
-    from reportgen.drafting.downloads import relative
-
-    address = FILE_ADDRESS.match(table.database) if isinstance(table.database, str) else None
-    if address and table.file and not os.path.isabs(os.path.expanduser(address["path"])):
-        table = replace(table, database=file_address(address["kind"], relative(table.file, folder)))
-    return replace(table, folder=folder)

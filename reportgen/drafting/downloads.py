@@ -3,11 +3,12 @@
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from glob import escape, glob
 from itertools import takewhile
 from pathlib import Path
 
-from reportgen.config.database import FileOrTable
+from reportgen.config.database import FILE_ADDRESS, DatabaseTable, FileOrTable, file_address
 from reportgen.config.headings import says, spaced, without
 from reportgen.drafting.profiles import extended, headings, profiles
 from reportgen.drafting.roles import Roles
@@ -138,3 +139,11 @@ def file_key(paths: Sequence[FileOrTable], folder: Path) -> str | list[str]:
 def relative(path: Path, folder: Path) -> str:
     path, folder = path.absolute(), folder.resolve()
     return Path(os.path.relpath(path, folder)).as_posix() if path.anchor == folder.anchor else str(path)
+
+
+def seen_from(folder: Path, table: DatabaseTable) -> DatabaseTable:
+    """Return the table with the path of its database's file made relative to a config's folder."""
+    address = FILE_ADDRESS.match(table.database) if isinstance(table.database, str) else None
+    if address and table.file and not os.path.isabs(os.path.expanduser(address["path"])):
+        table = replace(table, database=file_address(address["kind"], relative(table.file, folder)))
+    return replace(table, folder=folder)

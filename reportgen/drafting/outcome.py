@@ -9,8 +9,8 @@ from reportgen.config.currencies import sign_in_heading
 from reportgen.config.headings import says, spaced, unqualified, without
 from reportgen.config.statuses import status_rules
 from reportgen.drafting.currency import converted_twin, currencies_of
-from reportgen.drafting.profiles import Profile, data_rows, headings, saying
-from reportgen.drafting.roles import NEARLY_FULL, OUTCOMES, Roles
+from reportgen.drafting.profiles import NEARLY_FULL, Profile, data_rows, headings, saying
+from reportgen.drafting.roles import OUTCOMES, Roles
 from reportgen.problems import Problem
 
 MONEY_RANKS = ("net_revenue", "revenue", "order_value")

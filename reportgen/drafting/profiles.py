@@ -27,6 +27,7 @@ MOST_VALUES = 20_000  # distinct cells kept of one column
 DATES_TRIED = 200
 STAMPS_KEPT = 24  # of each batch
 MOSTLY = 0.7
+NEARLY_FULL = 0.95
 
 
 @dataclass(eq=False)

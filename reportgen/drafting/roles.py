@@ -4,8 +4,9 @@ import math
 import re
 from functools import cached_property
 
+from reportgen.config.channels import MOST_CHANNELS
 from reportgen.config.headings import says, spaced, unqualified, without
-from reportgen.config.models import MOST_CHANNELS
+from reportgen.drafting.date_columns import date_column, date_parts
 from reportgen.drafting.exports import recognise
 from reportgen.drafting.profiles import Profile, saying
 from reportgen.drafting.spend_columns import (
@@ -27,7 +28,6 @@ OUTCOMES = ("net_revenue", "revenue", "sales", "order_value", "count", "vague_ou
 # "Promo" is a flag and "Clicks" a count, but "Promo spend" is money. `level` means prices, events and the weather.
 AMOUNTS_ONLY_IF_SPEND = ("calendar", "impressions", "activity", "level", "volume", "discount")
 NEVER_A_CHANNEL = ("unit_price", "competitor", "claim", "value", "conversions", "impressions", "clicks")
-NEARLY_FULL = 0.95
 LARGEST_SETTING = 100  # a flag, a price cut or an index stays below this, and spend does not
 
 
@@ -85,44 +85,7 @@ class Roles:
     @cached_property
     def date(self) -> list[Profile]:
         """Return the column that dates the rows, or a year's column with those of its month, week or day."""
-        dated = [column for column in self.columns if column.days and not column.says("load_time")]
-        if not dated:
-            return [] if self.across else self._date_parts()
-        if any(column.says("report_date") for column in dated):
-            dated = [column for column in dated if not column.says("launch_date")]
-        most = max(len(column.days) for column in dated)
-
-        def rank(column: Profile) -> tuple[bool, ...]:
-            is_finest = len(column.days) > most / 2
-            is_full = sum(column.days.values()) >= NEARLY_FULL * self.rows
-            is_first = not column.says("end") and not column.says("later_date")
-            is_closing = (
-                column.says("close_date") and not column.says("forecast") and bool(saying(self.texts, "status"))
-            )
-            is_ordering = column.says("order_date") and is_full
-            return (
-                is_closing,
-                is_ordering,
-                is_finest,
-                is_first,
-                is_full,
-                column.says("report_date"),
-                column.says("date"),
-            )
-
-        return [max(dated, key=rank)]
-
-    def _date_parts(self) -> list[Profile]:
-        def part(meaning: str, largest: int) -> list[Profile]:
-            return saying([column for column in self.columns if column.filled and column.largest <= largest], meaning)[
-                :1
-            ]
-
-        year = [column for column in part("year", 2100) if column.largest > 1900]
-        month = part("month", 12)
-        day = [column for column in part("day", 31) if column.largest > 7]
-        rest = month + day if month and day else part("week", 53) or month
-        return year + rest if year and rest else []
+        return date_column(self.columns, self.texts) or ([] if self.across else date_parts(self.columns))
 
     @property
     def last_day(self) -> Profile | None:

@@ -1,5 +1,6 @@
 """Raise doubts and questions about a source that covers fewer dates than the outcome does."""
 
+from reportgen.config.sources import Source
 from reportgen.dataset.checks import FEWEST_ROWS
 from reportgen.drafting.draft import Draft
 from reportgen.ingest.read import SourceSet
@@ -61,9 +62,12 @@ def ask_about_launches(draft: Draft, late: list[SourceRows]) -> None:
         if source.is_monthly:
             draft.doubts.append(Problem("taken_for_a_launch", Place(name), first=first))
             continue
-        wanted = source.keys.model_dump(include={"file", "sheet", "database", "table"}, exclude_none=True).items()
-        sources = enumerate(draft.settings["data"])
-        keys = [("data", at, "outside") for at, each in sources if wanted <= each.items()]
+        sources = enumerate(map(Source.model_validate, draft.settings["data"]))
+        keys = [("data", at, "outside") for at, each in sources if _table_of(each) == _table_of(source.keys)]
         draft.apply(*(Change("remove", key) for key in keys))
         zero = Choice.of("short_source.zero", *(Change("set", key, "zero") for key in keys))
         draft.ask(name, "unclear_launch", Place(name), [zero], first=first, last=last)
+
+
+def _table_of(source: Source) -> tuple[object, ...]:
+    return source.file, source.sheet, source.database, source.table, source.query

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,10 +15,13 @@ from sqlalchemy.engine import URL, Connection
 from reportgen.config.database import AddressVariable, database_file
 from reportgen.problems import DataError, Place, Problem
 
-DRIVERS = {
+DRIVERS = {  # the packages that each kind of address needs
+    "duckdb": "duckdb-engine pytz",
+    **dict.fromkeys(("postgresql", "postgresql+psycopg"), '"psycopg[binary]"'),
+    "postgresql+psycopg2": "psycopg2-binary",
     "bigquery": "sqlalchemy-bigquery",
     "snowflake": "snowflake-sqlalchemy",
-    "redshift": "sqlalchemy-redshift psycopg2-binary",
+    **dict.fromkeys(("redshift", "redshift+psycopg2"), "sqlalchemy-redshift psycopg2-binary"),
 }
 CONNECT_SECONDS = 20
 DUCKDB_MEMORY = "160MB"  # or it keeps every block that it has read; larger work goes to a temporary folder
@@ -63,9 +67,9 @@ def _engine(url: URL, scratch: str, place: Place) -> sa.Engine:
     try:
         return sa.create_engine(url, poolclass=sa.NullPool, **_engine_options(url, scratch))
     except (sa.exc.NoSuchModuleError, ImportError):
-        package = DRIVERS.get(url.get_backend_name())
+        package = DRIVERS.get(url.drivername)
         code = "database_driver_missing.package" if package else "database_driver_missing"
-        raise DataError(Problem(code, place, package=package)) from None
+        raise DataError(Problem(code, place, python=sys.executable, package=package)) from None
 
 
 def _engine_options(url: URL, scratch: str) -> dict[str, Any]:

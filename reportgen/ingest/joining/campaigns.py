@@ -7,7 +7,8 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from reportgen.arrays import Array
-from reportgen.config.models import ChannelSettings, Config
+from reportgen.config.channels import ChannelSettings
+from reportgen.config.models import Config
 from reportgen.config.names import printable
 from reportgen.ingest.exports.tallies import days_of, figure
 from reportgen.ingest.joining.days import has_gap

@@ -11,7 +11,7 @@ from jinja2 import ChoiceLoader, DictLoader, FileSystemLoader, StrictUndefined, 
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup, escape
 
-from reportgen.config.models import Brand
+from reportgen.config.presentation import Brand
 from reportgen.document.context import Context
 from reportgen.document.document import make_document
 from reportgen.document.trust import country_name

@@ -16,7 +16,7 @@ from logging.handlers import BufferingHandler
 from typing import Any
 
 from reportgen.archive import attachments
-from reportgen.config.models import Brand
+from reportgen.config.presentation import Brand
 from reportgen.problems import OutputError, Place, Problem
 from reportgen.render.charts.canvas import FONT, Canvas
 from reportgen.render.charts.svg import as_image
