@@ -3,17 +3,18 @@
 from reportgen.config.headings import says, unqualified, without
 from reportgen.drafting.profiles import Profile
 from reportgen.drafting.roles import Roles
+from reportgen.ingest.exports.files import DITTO
 from reportgen.ingest.exports.total_words import IS_TOTAL
 
 RESTATING = ("restated", "running_total")
-NOT_SPENT = ("budget", "forecast", "tax", *RESTATING)
+NOT_SPENT = ("budget", "forecast", *RESTATING)
 
 
 def names_with_amounts(file: Roles, names: Profile) -> list[str]:
     """Return the names, without the titles of sections, which stand alone on their rows."""
     rows = ([cell.strip() for cell in row if cell.strip()] for row in file.table.sheet.head[file.table.header + 1 :])
     titles = [row[0] for row in rows if len(row) == 1]
-    return [name for name in names.names if titles.count(name) < names.values[name]]
+    return [name for name in names.names if titles.count(name) < names.values[name] and name not in DITTO]
 
 
 def is_not_spend(file: Roles, name: str) -> bool:
@@ -32,8 +33,13 @@ def doubt_about(file: Roles, name: str, names: list[str]) -> str | None:
     is_a_count = says(name, "impressions", "ratio", "activity") or _says_only(name, "count")
     if says(name, "true_ratio") or (is_a_count and not says(name, "spend")):
         return "unclear_spend.rows"
-    doubtful = [each for each in names if says(unqualified(each), *NOT_SPENT)]
-    return "unclear_spend.unspent" if name in doubtful and doubtful != names else None
+    is_odd_one_out = _is_unlike_spend(name) and not all(map(_is_unlike_spend, names))
+    versions = [each for each in names if without(each, "cost_version") == without(name, "cost_version")]
+    return "unclear_spend.unspent" if is_odd_one_out or (len(versions) > 1 and says(name, "cost_version")) else None
+
+
+def _is_unlike_spend(name: str) -> bool:
+    return says(unqualified(name), *NOT_SPENT) or (says(unqualified(name), "other") and not says(name, "media"))
 
 
 def _says_only(name: str, *meanings: str) -> bool:

@@ -251,7 +251,7 @@ def test_the_other_files_sales_can_be_counted_alone(beside):
     ("name", "is_asked", "is_channel"),
     [
         *((name, False, False) for name in ("Cumulative", "Last year", "of which brand", "Total inc VAT")),
-        *((name, True, False) for name in ("Budget", "VAT", "Leads", "Cost per lead", "Rolling Stone")),
+        *((name, True, False) for name in ("Budget", "VAT", "Leads", "Cost per lead", "Rent", "Search (USD)")),
         *((name, False, True) for name in ("Leads campaign", "Radio ex VAT")),
     ],
 )

@@ -22,7 +22,10 @@ def test_a_running_total_under_a_plain_heading_is_a_question(starts_again):
     assert answered(daily(running), 0).frame["spend"].sum() == approx(running.sum())
 
 
-@pytest.mark.parametrize("spend", [10 + 10 * np.arange(84), 5000 + SPEND.cumsum(), np.repeat([5, 900], 42)])
+@pytest.mark.parametrize(
+    "spend",
+    [10 + 10 * np.arange(84), 5000 + SPEND.cumsum(), np.repeat([5, 900], 42), (50 * 1.05 ** np.arange(84)).round()],
+)
 def test_a_budget_that_grows_is_no_question(spend):
     assert read(**daily(spend)).frame["spend"].sum() == approx(spend.sum())
 
@@ -65,6 +68,17 @@ def test_a_last_row_that_sums_its_date_under_a_changing_name_is_a_question():
     names = [name for at in range(84) for name in ("Search", "Social", f"Day {at}")]
     rows = {"day": DAYS.repeat(3), "item": names, "spend": np.c_[parts, parts.sum(axis=1)].ravel()}
     assert outcomes(with_sales(saved(rows)), "spend") == approx([parts.sum(), 2 * parts.sum()])
+
+
+def test_a_balance_that_is_brought_forward_is_a_question():
+    rows = {"day": DAYS.insert(0, DAYS[0]), "Description": ["Balance b/f"] + ["Ads"] * 84, "spend": [4821, *SPEND]}
+    assert outcomes(with_sales(saved(rows)), "spend") == approx([SPEND.sum(), SPEND.sum() + 4821])
+
+
+def test_a_ditto_mark_is_no_channel():
+    rows = {"day": DAYS, "channel": ["spend"] + ['"'] * 83, "cost": SPEND}
+    problem = stop(**with_sales(saved(rows, pivot={"names": "channel", "values": "cost"})))
+    assert facts(problem, "line") == ("blank_cell", 3)
 
 
 def sections(first, second):

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from pytest import approx  # noqa: PT013
 
 from helpers import read
@@ -26,6 +28,8 @@ SEARCH, SOCIAL, TV = (amounts(seed=seed) for seed in range(3))
         ({"Search": 100, "Social": 50, "Digital": 150, "TV": 400}, ["Digital"]),
         ({"Search": 100, "Social": 50, "Acme": 150, "TV": 400, "Radio": 300, "Bolt": 700}, ["Acme", "Bolt"]),
         ({"Search": 100, "Social": 50, "Digital": 150, "TV": 400, "Acme": 550}, ["Digital", "Acme"]),
+        ({"North": 20, "South": 30, "East": 50, "Nationwide": 100}, ["Nationwide"]),
+        ({"Search": 100, "Social": 50, "Digital": 150, "TV": 150}, ["Digital"]),
         ({"TV": TV, "Search": SEARCH, "Social": SOCIAL, "Acme": SEARCH + SOCIAL, "Print": 5}, ["Acme"]),
         ({"TV": TV, "Acme": SEARCH + SOCIAL, "Search": SEARCH, "Social": SOCIAL}, ["Acme"]),
     ],
@@ -47,6 +51,15 @@ def test_a_name_that_sums_those_beside_it_is_a_question(items, subtotals):
 )
 def test_round_amounts_that_add_up_by_chance_are_no_question(items):
     assert read(**with_sales(saved(listed(items)))).frame["spend"].sum() == approx(listed(items).spend.sum())
+
+
+@settings(max_examples=40)
+@given(st.lists(st.integers(1, 6), min_size=2, max_size=5), st.sampled_from(["Acme", "Paid media"]), st.booleans())
+def test_dropping_a_last_subtotal_keeps_the_items_that_add_up_by_chance(weights, name, is_flat):
+    budget = 100 if is_flat else SEARCH
+    items = dict(zip(["Search", "Print", "TV", "Radio", "Mail"], (budget * each for each in weights), strict=False))
+    table = answered(with_sales(saved(listed(items | {name: budget * sum(weights)}))), 0)
+    assert table.frame["spend"].sum() == approx(listed(items).spend.sum())
 
 
 def test_a_pivots_subtotal_may_be_a_channel_only_in_place_of_its_parts():

@@ -30,6 +30,7 @@ from reportgen.schema.ledger import Fate, SetAside
 from reportgen.wording import say
 
 LINES_SHOWN = 12
+DITTO = ('"', "''", "〃", "”", "ditto", "Ditto")
 
 
 @dataclass(frozen=True)
@@ -144,9 +145,11 @@ def _pasted(scan: Scan) -> Repeats | None:
 def unnamed_rows(tallies: pd.DataFrame, layout: Layout) -> list[Problem]:
     if layout.pivot is None:
         return []
-    is_unnamed = (tallies["name"] == "") & (tallies["fate"] == Fate.COUNTED) & (tallies["doubt"] == "")
-    lines = tallies["line"][is_unnamed][:LINES_SHOWN]
-    return [Problem("blank_cell", layout.cell(at, layout.pivot)) for at in lines]
+    is_unnamed = tallies["name"].isin(("", *DITTO)) & (tallies["fate"] == Fate.COUNTED) & (tallies["doubt"] == "")
+    unnamed = tallies.loc[is_unnamed, ["line", "name"]][:LINES_SHOWN].to_numpy()
+    return [
+        Problem("blank_cell.ditto" if name else "blank_cell", layout.cell(at, layout.pivot)) for at, name in unnamed
+    ]
 
 
 def _set_aside(rows: Sorted, layout: Layout) -> tuple[SetAside, ...]:

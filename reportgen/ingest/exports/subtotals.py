@@ -60,15 +60,19 @@ class _NamedAmounts:
         self._names = list(amounts)
 
     def below_their_parts(self) -> Subtotals:
+        """Return the subtotals that are beyond chance, and a last name that sums the whole list without them."""
         found = self._beyond_chance(self._names)
-        return found | self.closing_the_list(without=found) if found else {}
+        items = [name for name in self._names[:-1] if name not in found]
+        if found and len(items) > 2 and items in self._runs(self._names[-1], items):
+            found[self._names[-1]] = items
+        return found
 
     def above_their_parts(self) -> Subtotals:
         return self._beyond_chance(self._names[::-1])
 
-    def closing_the_list(self, without: Subtotals | None = None) -> Subtotals:
+    def closing_the_list(self) -> Subtotals:
         """Return the last name if it sums the whole list, or the names that each close one part of the list."""
-        names = [name for name in self._names if name not in (without or ())]
+        names = self._names
         found: Subtotals = {}
         section: list[str] = []
         for name in names:

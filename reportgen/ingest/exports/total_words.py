@@ -10,6 +10,7 @@ _ANY = (
     "zwischensumme|totale|totaal|totalt|totaux|totales|somme|suma|razem|итого|всего|合計|总计|合计|합계|average|mean|avg|"
     "sous-total|subtotale|subtotaal|delsumma|小計|"
     "all (?:campaigns|channels|regions|countries|markets|states|locations|geos|dmas|accounts|platforms)|"
+    "(?:opening|closing) balance|(?:balance )?(?:b/f|c/f|brought forward|carried forward)|übertrag|"
     "alle regionen|alle länder|toutes les régions|todas las regiones|"
     "alle kampagnen|toutes les campagnes|todas las campañas|todas as campanhas"
 )

@@ -14,9 +14,10 @@ from reportgen.ingest.sources.source_rows import is_counted
 from reportgen.problems import Problem
 
 LONGER_THAN = {"day": ("weekly", "monthly"), "week": ("monthly",)}  # meanings of headings, by the spacing of rows
-FEWEST_STEPS = 12
+FEWEST_STEPS = 36  # a young business may well grow in each of its first 24 months
 NEARLY_ALWAYS = 0.9
 FEWEST_SIZES = 4  # of steps; a budget that is raised by a set amount has fewer
+STEADY = 3  # under compound growth, the later steps are more than this many times the earlier ones
 FEWEST_IN_A_UNIT = 4  # dates
 UNIT_JUMP = 500  # a budget that is scaled up grows by less than this, and a change of unit by 1,000
 
@@ -54,7 +55,8 @@ def _is_running_total(heading: str, amounts: Array) -> bool:
     rises = steps[steps > 0]
     if len(rises) < max(FEWEST_STEPS, NEARLY_ALWAYS * len(steps)) or len(np.unique(rises)) < FEWEST_SIZES:
         return False
-    return bool(amounts.min() <= 2 * np.median(rises))
+    early, late = (np.median(half) for half in np.array_split(rises, 2))
+    return bool(amounts.min() <= 2 * early and late <= STEADY * early)
 
 
 def _change_of_unit(amounts: Array) -> int | None:
