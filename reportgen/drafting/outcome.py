@@ -146,7 +146,7 @@ def outcome_in(file: Roles, column: Profile, rank: int) -> ChosenOutcome:
     is_money |= column.says("sales") and (column.looks_like_money or bool(currencies_of(file, column)))
     if product := _line_totals(file, column, is_money):
         return ChosenOutcome(file, column, True, product)
-    if rank == len(OUTCOMES):
+    if rank == len(OUTCOMES) or column.says("money_in"):  # a bank's receipts may hold loans too
         return ChosenOutcome(file, column, is_money, doubt="doubtful_outcome")
     if file.is_ad_export or (file.spend and file.varying("campaign")):
         return ChosenOutcome(file, column, is_money, doubt="doubtful_outcome.claimed")

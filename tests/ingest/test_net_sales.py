@@ -28,6 +28,12 @@ def test_a_bank_statements_outgoings_are_a_question_and_its_refunds_are_not():
     assert (entry.kind, entry.amount) == ("filtered", approx(-costs))
 
 
+def test_a_row_of_money_out_has_no_money_in():
+    rows = {"day": DAYS.repeat(2), "Paid in": [120, None] * 84, "Paid out": [None, 70] * 84}
+    table = read(**books(rows, "Paid in"))
+    assert (table.frame["sales"].sum(), table.left_out) == (84 * 120, ())
+
+
 def test_negative_rows_among_orders_or_named_sales_are_refunds():
     rows = statement("Hat", "Shoe", "Sock")
     net = rows["Amount"].sum()

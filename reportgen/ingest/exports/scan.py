@@ -18,7 +18,7 @@ from reportgen.ingest.exports.order_lines import OrderLines
 from reportgen.ingest.exports.repeats import Repeats, RowPrints, hashed
 from reportgen.ingest.exports.restated import RestatedRows
 from reportgen.ingest.exports.row_keys import Fault, RowKeys
-from reportgen.ingest.exports.statements import statement_amount, unexplained
+from reportgen.ingest.exports.statements import paid_out_instead, statement_amount, unexplained
 from reportgen.ingest.exports.tallies import Tallies
 from reportgen.ingest.readers.sheet import Progress, RowBlock, as_text, read_ahead
 from reportgen.problems import Change, Choice
@@ -117,9 +117,11 @@ class Scan:
             if name not in metrics:  # a metric that cannot be read is a gap
                 unreadable |= {(at, "number"): rows & kept for at, rows in faults.items()}
 
-        for name in layout.required if layout.impressions is not None else ():
-            if says(layout.heading_of(name), "spend") and np.isnan(values[name]).any():
-                values[name] = np.where(self._was_not_shown(batch), _zeroed(values[name]), values[name])
+        for name in (name for name in layout.required if np.isnan(values[name]).any()):
+            is_nothing = paid_out_instead(batch, layout, name)
+            if layout.impressions is not None and says(layout.heading_of(name), "spend"):
+                is_nothing = self._was_not_shown(batch)
+            values[name] = np.where(is_nothing, _zeroed(values[name]), values[name])
 
         adds_nothing = further.copy()
         if further.any():

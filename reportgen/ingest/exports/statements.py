@@ -1,12 +1,13 @@
-"""A statement from a bank or a card has money in and money out in one column, and the two must not be netted."""
+"""A statement from a bank or a card has both money in and money out, and the two must not be netted."""
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from reportgen.arrays import Array
 from reportgen.config.headings import says
 from reportgen.ingest.exports.layout import Layout, Request
-from reportgen.ingest.readers.sheet import RowBlock
+from reportgen.ingest.readers.sheet import RowBlock, as_text
 
 SAYS_WHAT_IT_IS = ("net_revenue", "revenue", "sales", "count", "unit_price", "spend", "commission")
 
@@ -23,6 +24,14 @@ def statement_amount(layout: Layout, request: Request) -> str | None:
     has_balance = any(says(each, "balance") for each in layout.headings)
     lists_sales = any(says(each, "quantity", "sale_number") for each in layout.headings)
     return name if (is_plain_amount or has_balance) and not lists_sales and not layout.is_a_download else None
+
+
+def paid_out_instead(block: RowBlock, layout: Layout, name: str) -> Array | bool:
+    """Return the rows that have money out, if this amount is a bank's column of money in."""
+    at = next((at for at, heading in enumerate(layout.headings) if says(heading, "money_out")), None)
+    if at is None or not says(layout.heading_of(name), "money_in"):
+        return False
+    return pc.match_substring_regex(as_text(block.columns[at]), r"\d").to_numpy(zero_copy_only=False)
 
 
 def unexplained(block: RowBlock, layout: Layout, is_opposite: Array) -> Array:
