@@ -6,9 +6,10 @@ from typing import Any
 
 from reportgen.config.database import DatabaseTable
 from reportgen.config.edit import edited
-from reportgen.config.load import Settings, load_settings
+from reportgen.config.load import Settings, load_settings, source_of
 from reportgen.config.names import fold
 from reportgen.config.questions import answered, stored_form
+from reportgen.config.sources import Source
 from reportgen.drafting.downloads import file_key
 from reportgen.drafting.profiles import Profile
 from reportgen.drafting.roles import Roles
@@ -54,6 +55,12 @@ class Draft:
     @property
     def has_sources(self) -> bool:
         return isinstance(self.settings["data"], list)
+
+    @property
+    def sources(self) -> list[Source]:
+        """Return the listed sources, validated. This works before the rest of the config is complete."""
+        listed = self.settings["data"] if self.has_sources else []
+        return [source_of(keys, Place(str(self.config))) for keys in listed]
 
     def file_keys(self, file: Roles) -> dict[str, Any]:
         """Return the keys that name a source's table."""

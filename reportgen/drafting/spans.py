@@ -62,7 +62,7 @@ def ask_about_launches(draft: Draft, late: list[SourceRows]) -> None:
         if source.is_monthly:
             draft.doubts.append(Problem("taken_for_a_launch", Place(name), first=first))
             continue
-        sources = enumerate(map(Source.model_validate, draft.settings["data"]))
+        sources = enumerate(draft.sources)
         keys = [("data", at, "outside") for at, each in sources if _table_of(each) == _table_of(source.keys)]
         draft.apply(*(Change("remove", key) for key in keys))
         zero = Choice.of("short_source.zero", *(Change("set", key, "zero") for key in keys))

@@ -13,6 +13,7 @@ from reportgen.drafting.regions import regions_edit
 from reportgen.drafting.spans import ask_about_launches, doubt_short_sources, starting_too_late
 from reportgen.ingest.read import SourceSet
 from reportgen.ingest.readers.sheet import Progress
+from reportgen.ingest.sources.same_rows import for_the_same_rows
 from reportgen.ingest.sources.source_rows import SourceRows
 from reportgen.ingest.table import CleanTable
 from reportgen.problems import Change, Choice, ConfigError, DataError, Edit, Place, Problem
@@ -57,7 +58,10 @@ def try_reading(draft: Draft, progress: Progress | None) -> list[Problem]:
     else:
         problems = _complete(draft, trial)
     ask_about_launches(draft, late)
-    return problems
+    # The scorecard may have listed a table again since a question was raised about its rows.
+    sources = draft.sources
+    draft.doubts = [for_the_same_rows(doubt, sources) for doubt in draft.doubts]
+    return [for_the_same_rows(problem, sources) for problem in problems]
 
 
 def _complete(draft: Draft, trial: _Trial) -> list[Problem]:

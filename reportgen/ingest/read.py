@@ -72,7 +72,7 @@ class SourceSet:
                     raise DataError(Problem("file_not_given", Place(source.patterns[0])))
                 self.sources.append(read_source(settings, place, source, files, progress))
             except DataError as error:
-                problems += [for_the_same_rows(each, place, config.all_sources) for each in error.problems]
+                problems += [for_the_same_rows(each, config.all_sources) for each in error.problems]
         if problems := problems or [*unclear_columns(self.sources, settings), *lacking_regions(self.sources, settings)]:
             raise DataError(*problems)
         self.money = [Money(source, config) for source in self.sources]

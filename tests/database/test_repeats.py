@@ -152,3 +152,26 @@ def test_spend_that_a_loader_marks_as_deleted_is_asked_about(kind, heading, live
     _, table = answered(with_ads(warehouse, rows), "unclear_status")
     assert table.money["ads"] == pytest.approx(ADS["spend"].sum())
     assert pd.read_csv(io.StringIO(reportgen.check("brief.yaml").to_csv()))["clicks"].sum() == ADS["clicks"].sum()
+
+
+def test_an_answer_to_init_reaches_the_sources_of_the_scorecard():
+    warehouse = Warehouse("sqlite:///books.db")
+    warehouse.load("ads", pd.concat([ADS.assign(_fivetran_deleted=False), LAST_WEEK.assign(_fivetran_deleted=True)]))
+    SALES.to_csv("sales.csv", index=False)
+    (question,) = reportgen.init(["sales.csv", reportgen.DatabaseTable(warehouse.address, "ads")]).problems
+    reportgen.edit_config("brief.yaml", question.choices[0].edit)
+    table = pd.read_csv(io.StringIO(reportgen.check("brief.yaml").to_csv()))
+    whole_weeks = ADS[pd.to_datetime(ADS["date_day"]).between("2026-07-27", "2026-09-27")]
+    assert table.filter(like="clicks").sum().sum() == whole_weeks["clicks"].sum()
+
+
+def test_orders_that_were_loaded_one_by_one_are_no_copies_but_an_id_that_stands_twice_is():
+    warehouse, rows = Warehouse("sqlite:///books.db"), orders()
+    rows["_fivetran_synced"] = LOADED + pd.to_timedelta(rows.index, "h")
+    assert reportgen.check(with_orders(warehouse, rows)).tables[None].money["revenue"] == pytest.approx(
+        rows["net"].sum()
+    )
+    warehouse.run("drop table orders")
+    rows["id"] = rows.index
+    _, table = answered(with_orders(warehouse, pd.concat([rows, rows[::200]])), "repeated_rows")
+    assert table.money["revenue"] == pytest.approx(rows["net"].sum())

@@ -210,3 +210,20 @@ def test_a_change_that_is_still_in_sqlites_log_is_noticed_and_a_reading_is_not()
     with closing(sqlite3.connect("books.db", isolation_level=None)) as writer:
         writer.execute("update orders set net = net + 1")
         assert reportgen.ConfigFile("brief.yaml").fit_inputs != before
+
+
+def test_a_statements_payments_are_asked_about_and_its_refunds_are_not(warehouse):
+    text = ["Card sales", "Rent", "Card sales", "Refund to a customer"] * 28
+    amounts = NET * np.tile([1, -0.5, 1, -0.1], 28)
+    warehouse.load("orders", orders(amount=amounts, text=text))
+    source = warehouse.source("orders", columns={"sales": "amount", "spend": "cost"})
+    assert codes(**config(source)) == ["opposite_sign"]
+    for answer, sales in (("drop", amounts.sum() - amounts[1::4].sum()), ("keep", amounts.sum())):
+        assert table_of(config(source | {"opposite_sign": answer})).frame["sales"].sum() == pytest.approx(sales)
+
+
+def test_postgresqls_types_for_money_and_json_are_read(postgres):
+    warehouse = on_the_server(postgres)
+    warehouse.load("orders", orders(net=NET * 100))
+    query = "select day, cost, net::numeric::money as net, to_json(day) as raw from orders"
+    assert totals(config(warehouse.source(query=query))) == [100 * NET.sum(), COST.sum()]

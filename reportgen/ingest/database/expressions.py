@@ -130,7 +130,8 @@ class Expressions:
         if isinstance(first, bool):
             column = sa.cast(column, sa.Integer)
         elif isinstance(first, str):
-            column = _filled(column)
+            is_money_type = self._relation.dialect == "postgresql" and "$" in first  # which is fetched as $1,234.50
+            column = sa.cast(column, sa.Numeric) if is_money_type else _filled(column)
         elif self._relation.dialect == "sqlite":  # any of its columns may hold text
             column = sa.case((sa.func.typeof(column) == "text", _filled(column)), else_=column)
         return sa.cast(column, DOUBLE)

@@ -6,9 +6,10 @@ import sqlalchemy as sa
 
 from reportgen.config.names import fold
 from reportgen.ingest.database.expressions import Expressions
-from reportgen.ingest.database.relation import Expression, Relation
+from reportgen.ingest.database.relation import HEAD_ROWS, Expression, Relation
 from reportgen.ingest.exports.layout import Layout
 from reportgen.ingest.exports.row_keys import MOST_SUGGESTIONS, fate_of, matching
+from reportgen.ingest.exports.statements import says_refund
 from reportgen.problems import DataError, Problem
 from reportgen.schema.ledger import Fate
 
@@ -58,3 +59,21 @@ def _cells_by_fate(
             if len(seen) < MOST_SUGGESTIONS:
                 seen.add(text.strip())
     return cells
+
+
+def unexplained_rows(relation: Relation, layout: Layout, is_opposite: Expression) -> Expression | None:
+    """Return the SQL for a statement's rows with the opposite sign that no cell calls a refund. None means no row."""
+    rows = relation.first_rows(HEAD_ROWS, is_opposite)[1]
+    if not rows:
+        return None
+    conditions = [is_opposite]
+    for at, heading in enumerate(layout.sheet.head[0]):
+        is_text = any(isinstance(row[at], str) for row in rows) and layout.sheet.head[0].count(heading) == 1
+        if is_text and at not in (*layout.number_columns, *layout.date_parts):
+            cell = sa.func.coalesce(sa.cast(relation.column(heading), sa.String), "")
+            batches = relation.batches(relation.select(cell).where(is_opposite).distinct())
+            refunds = [text for (batch,) in batches for text in batch.to_pylist() if says_refund(text)]
+            if len(refunds) > MOST_LISTED:  # so many refunds are those of a list of sales, and not of a statement
+                return None
+            conditions += [cell.not_in(refunds)] if refunds else []
+    return sa.and_(*conditions)

@@ -21,6 +21,7 @@ from reportgen.schema.ledger import Fate
 SCREENED_ROWS = 200_000  # a longer table is screened on days that hold about this many
 FEWEST_SCREENED_DAYS, MOST_SCREENED_DAYS = 6, 1_000
 NEIGHBOURS = 7  # days
+MOST_VERSIONS = 4  # of an item's row, on average, that loads are taken to have left
 LEAST_SHARE = 0.1  # of a day's rows, for equal rows to be a second load
 RUNS_MARGIN = 1.5  # a run of days is picked for its repeats, which overstates the evidence in it
 
@@ -87,7 +88,9 @@ def _copies(likeness: RowLikeness, counts: pd.DataFrame, must_drop: bool) -> Cop
     """Return the copies that these counts show, which are those of `RowLikeness.by_day` with each day's `sums`."""
     counts = counts[counts["distinct"] > 0]
     found = _repeated(likeness, counts, must_drop) if len(counts) else None
-    if not (reloaded := counts.index[counts["reloaded"] > 0].tolist()):
+    # A list of orders with no numbers has many rows to an item, and they may well be loaded one by one.
+    is_a_list = not likeness.has_identifiers and counts["distinct"].sum() > MOST_VERSIONS * counts["items"].sum()
+    if is_a_list or not (reloaded := counts.index[counts["reloaded"] > 0].tolist()):
         return found
     if not found:
         return Copies("synced_again", reloaded, likeness.is_stale)
@@ -98,11 +101,11 @@ def _repeated(likeness: RowLikeness, counts: pd.DataFrame, must_drop: bool) -> C
     """Return the rows that repeat others, whenever they were loaded."""
     with_equal_rows = counts.index[counts["rows"] > counts["distinct"]].tolist()
     equal_rows = Copies("repeated_rows", with_equal_rows, likeness.is_further_equal_row) if with_equal_rows else None
+    if likeness.has_identifiers and counts["distinct"].equals(counts["items"]):
+        return equal_rows
     agreeing, several = counts["agreeing"].sum(), counts["several"].sum()
     amounts = max(counts["agreeing_amounts"].max(), counts["agreeing_amount"].nunique())
     if likeness.restatement and amounts >= FEWEST_AMOUNTS and agreeing >= NEARLY_ALL * several:
-        if counts["distinct"].equals(counts["items"]):
-            return equal_rows
         return Copies(likeness.restatement, counts.index[counts["several"] > 0].tolist(), likeness.is_restatement)
     # In a report, each sum comes from one row, so any repeat is a copy. A list of sales at a few prices is no report.
     is_report = (counts["distinct"] <= counts["sums"]).all() and counts["largest"].nunique() >= len(counts) / 2

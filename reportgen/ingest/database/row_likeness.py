@@ -65,12 +65,10 @@ class RowLikeness:
 
     def _cell(self, at: int) -> Expression:
         """Return a column in a form that can be grouped by, which JSON and the like cannot."""
-        first = next(iter(self._head(at)), None)
-        if isinstance(first, int | float | Decimal | date):
-            return self._column(at)
-        if self._relation.dialect == "bigquery":
+        if self._relation.dialect == "bigquery":  # its windows cannot even be partitioned by a fraction
             return sa.func.to_json_string(self._column(at))
-        return sa.cast(self._column(at), sa.String)
+        is_plain = isinstance(next(iter(self._head(at)), None), int | float | Decimal | date)
+        return self._column(at) if is_plain else sa.cast(self._column(at), sa.String)
 
     def _names_an_item(self, at: int) -> bool:
         layout, heading = self.layout, self.layout.headings[at]
@@ -198,7 +196,8 @@ class RowLikeness:
     @property
     def is_restatement(self) -> Expression:
         """Return whether an item has another row that counts. An order's line with an amount of its own is no copy."""
-        return self._turn([*self._item, self._amount] if self._is_by_order else self._item) > 1
+        amount = [sa.cast(self._amount, sa.String)] if self._is_by_order else []
+        return self._turn([*self._item, *amount]) > 1
 
     @property
     def is_stale(self) -> Expression:

@@ -20,6 +20,7 @@ from reportgen.schema.ledger import SUMMED_ROWS_MARK, Fate
 from reportgen.wording import say
 
 ANOTHER_GROUP = "(another group)"
+OPPOSITE = "key:opposite"  # filled for the payments among a statement's sales or costs
 ROW_GROUP = 50_000  # rows that are written at a time
 
 

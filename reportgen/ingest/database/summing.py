@@ -11,14 +11,15 @@ import sqlalchemy as sa
 from reportgen.config.names import fold
 from reportgen.config.sources import Formula
 from reportgen.ingest.database.expressions import Expressions
-from reportgen.ingest.database.filters import fate_of_rows
+from reportgen.ingest.database.filters import fate_of_rows, unexplained_rows
 from reportgen.ingest.database.relation import Expression, Relation, Statement, numbered
 from reportgen.ingest.database.repeated_orders import check_orders_stand_once
 from reportgen.ingest.database.repeats import ask_about_copies, find_copies
 from reportgen.ingest.database.row_likeness import RowLikeness
-from reportgen.ingest.database.summed_rows import SummedRows, TableSheet
+from reportgen.ingest.database.summed_rows import OPPOSITE, SummedRows, TableSheet
 from reportgen.ingest.exports.layout import Layout, Request, find_layout
 from reportgen.ingest.exports.scan import MOST_TALLIES
+from reportgen.ingest.exports.statements import statement_amount
 from reportgen.ingest.readers.sheet import HEAD_ROWS, Sheet, as_text, cell_text
 from reportgen.problems import DataError, Place, Problem
 from reportgen.schema.ledger import Fate
@@ -38,7 +39,13 @@ def sum_rows(relation: Relation, request: Request, name: str) -> SummedRows:
     expressions = Expressions(relation, request.timezone, sheet.file)
     fate, matches = fate_of_rows(relation, expressions, layout)
     numbers = _numbers(expressions, layout, request)
-    table = _sums(relation, expressions, layout, request, numbers, fate)
+    keys = _keys(expressions, layout, request, numbers)
+    is_payment = _payments(relation, layout, request, numbers)
+    if is_payment is not None and request.source.opposite_sign == "drop":
+        fate = sa.case((is_payment, Fate.FILTERED.value), else_=fate)
+    elif is_payment is not None:
+        keys[OPPOSITE] = sa.case((is_payment, "yes"), else_="")
+    table = _sums(relation, expressions, layout, {"fate": fate} | keys, numbers)
     if layout.amounts and request.source.duplicates != "keep":
         amounts = [sa.func.coalesce(numbers[name], 0.0) for name in layout.required or layout.amounts]
         amount = sa.case((fate == Fate.COUNTED.value, reduce(operator.add, amounts)), else_=0.0)
@@ -47,28 +54,33 @@ def sum_rows(relation: Relation, request: Request, name: str) -> SummedRows:
         if copies := find_copies(likeness, table, must_drop):
             is_copy = relation.add_flag(copies.is_copy, likeness.on_days(copies.days))
             fate = sa.case((is_copy & (fate == Fate.COUNTED.value), Fate.DUPLICATE.value), else_=fate)
-            table = _sums(relation, expressions, layout, request, numbers, fate)
+            table = _sums(relation, expressions, layout, {"fate": fate} | keys, numbers)
             if not must_drop:
                 ask_about_copies(copies.code, table, likeness, request.key)
         check_orders_stand_once(relation, fate, layout, request)
     return SummedRows(name, headings, table, expressions.counts_days_in_utc, matches.values, matches.matched)
 
 
+def _payments(
+    relation: Relation, layout: Layout, request: Request, numbers: dict[str, Expression]
+) -> Expression | None:
+    """Return the SQL for the payments among a statement's sales or costs, or None if there is no need to tell them."""
+    name = statement_amount(layout, request)
+    if name is None or request.source.opposite_sign == "keep":
+        return None
+    return unexplained_rows(relation, layout, numbers[name] * (request.source.scale or 1) < 0)
+
+
 def _sums(
     relation: Relation,
     expressions: Expressions,
     layout: Layout,
-    request: Request,
+    keys: dict[str, Expression],
     numbers: dict[str, Expression],
-    fate: Expression,
 ) -> pa.Table:
     """Return the table of `SummedRows`."""
     headings = layout.sheet.head[0]
-    keys = {"fate": fate} | _keys(expressions, layout, numbers)
-    # A national amount is divided by the number of its copies, and a row that holds zero is no copy.
-    national = [name for name in numbers if fold(name) in map(fold, request.source.national)]
-    keys |= {f"key:has {name}": sa.case((numbers[name] != 0, "yes"), else_="") for name in national}
-    compared = [] if request.pivot else layout.required
+    compared = layout.required if layout.pivot is None else []
     summed = {at for name in numbers for at in _columns_added_up(layout, name)} if relation.dialect == "sqlite" else ()
     unreadable = {headings[at]: expressions.unreadable(headings[at]) for at in sorted(summed)}
 
@@ -123,17 +135,22 @@ def _columns_added_up(layout: Layout, name: str) -> list[int]:
     return [] if formula.count else places
 
 
-def _keys(expressions: Expressions, layout: Layout, numbers: dict[str, Expression]) -> dict[str, Expression]:
+def _keys(
+    expressions: Expressions, layout: Layout, request: Request, numbers: dict[str, Expression]
+) -> dict[str, Expression]:
     """Return the SQL for each column that rows are summed by, under its position in the relation."""
     headings = layout.sheet.head[0]
     days = [layout.date if len(layout.date_parts) == 1 else None, layout.until]
     categories = [at for name, at in layout.controls.items() if name not in numbers]
     names = [layout.group, layout.region, layout.pivot, layout.campaign, *layout.currencies.values(), *layout.statuses]
-    return {
+    keys = {
         f"key:{at}": expressions.day(headings[at]) if at in days else expressions.name(headings[at])
         for at in (*layout.date_parts, layout.until, *names, *categories)
         if at is not None
     }
+    # A national amount is divided by the number of its copies, and a row that holds zero is no copy.
+    national = [name for name in numbers if fold(name) in map(fold, request.source.national)]
+    return keys | {f"key:has {name}": sa.case((numbers[name] != 0, "yes"), else_="") for name in national}
 
 
 def _statement(

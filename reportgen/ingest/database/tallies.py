@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from reportgen.arrays import Array
 from reportgen.config.names import fold
-from reportgen.ingest.database.summed_rows import SummedRows, TableSheet
+from reportgen.ingest.database.summed_rows import OPPOSITE, SummedRows, TableSheet
 from reportgen.ingest.exports.file_dates import with_dates
 from reportgen.ingest.exports.files import FileRows, unnamed_rows
 from reportgen.ingest.exports.layout import Layout, Request, find_layout
@@ -31,6 +33,8 @@ def read_summed(summed: SummedRows, request: Request) -> FileRows:
     categories = {name: at for name, at in layout.controls.items() if f"sum:{name}" not in table.column_names}
     keys, faults = row_keys.of(block, table["fate"].to_numpy(), categories)
     keys["fate"] = table["fate"].combine_chunks().dictionary_encode()  # a file's rows are never marked as copies
+    if OPPOSITE in table.column_names:
+        keys["opposite"] = pc.equal(table[OPPOSITE], "yes").cast(pa.int8()).combine_chunks().dictionary_encode()
     tallies = Tallies(keys, _figures(summed, block.lines)).frame()
 
     is_faulty = _faulty(tallies, faults, block, layout, request)

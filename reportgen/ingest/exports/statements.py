@@ -40,6 +40,10 @@ def unexplained(block: RowBlock, layout: Layout, is_opposite: Array) -> Array:
     for at in set(range(len(block.columns))) - {*layout.number_columns, *layout.date_parts}:
         if rows.any() and pa.types.is_string(block.columns[at].type):
             cells = block.columns[at].filter(rows).dictionary_encode()
-            is_refund = np.array([says(text, "refund", "discount", "rebate") for text in cells.dictionary.to_pylist()])
+            is_refund = np.array(list(map(says_refund, cells.dictionary.to_pylist())))
             rows[rows] = ~is_refund[cells.indices.to_numpy()]
     return rows
+
+
+def says_refund(cell: str) -> bool:
+    return says(cell, "refund", "discount", "rebate")

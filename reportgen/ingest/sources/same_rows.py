@@ -6,7 +6,7 @@ from typing import Any
 from reportgen.config.sources import Source
 from reportgen.problems import Change, Problem
 
-ROW_KEYS = [("where",), ("unless",), ("duplicates",), ("subtotals",)]  # these say which rows count
+ROW_KEYS = ("where", "unless", "duplicates", "subtotals", "opposite_sign")  # these say which rows count
 
 
 def sources_by_rows(sources: list[Source]) -> list[list[int]]:
@@ -16,15 +16,20 @@ def sources_by_rows(sources: list[Source]) -> list[list[int]]:
     return [[at for at, other in enumerate(rows) if other == own] for own in rows]
 
 
-def for_the_same_rows(problem: Problem, position: int, sources: list[Source]) -> Problem:
-    """Return a source's problem with answers that also change the other sources of the same rows."""
-    alike = sources_by_rows(sources)[position]
+def for_the_same_rows(problem: Problem, sources: list[Source]) -> Problem:
+    """Return a problem with answers that change all the sources of the same rows, where they changed one."""
+    alike = dict(enumerate(sources_by_rows(sources)))
 
     def spread(change: Change) -> list[Change]:
-        if change.key[:2] != ("data", position) or change.key[2:3] not in ROW_KEYS:
-            return [change]
-        return [replace(change, key=("data", at, *change.key[2:])) for at in alike]
+        match change.key:
+            case ("data", int(position), key, *rest) if key in ROW_KEYS and position in alike:
+                return [replace(change, key=("data", at, key, *rest)) for at in alike[position]]
+        return [change]
 
-    edits = [tuple(each for change in choice.edit for each in spread(change)) for choice in problem.choices]
+    edits = [_each_once([each for change in choice.edit for each in spread(change)]) for choice in problem.choices]
     choices = [replace(choice, edit=edit) for choice, edit in zip(problem.choices, edits, strict=True)]
     return Problem(problem.name, problem.place, choices, **problem.values) if choices else problem
+
+
+def _each_once(changes: list[Change]) -> tuple[Change, ...]:
+    return tuple(change for at, change in enumerate(changes) if change not in changes[:at])
