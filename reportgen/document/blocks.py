@@ -101,6 +101,11 @@ def table_of(columns: Sequence[Column | None], roles: Sequence[RowRole], role: T
     return Table.of([field for field, _ in kept], [Row.of(*cells, role=own) for own, *cells in lines], role)
 
 
+def table_of_rows(fields: Sequence[Field], rows: Sequence[Sequence[Cell | str]], roles: Sequence[RowRole]) -> Table:
+    """Return a table from its rows, leaving out any column that has no figure."""
+    return table_of(list(zip(fields, zip(*rows, strict=True), strict=True)), roles)
+
+
 @dataclass(frozen=True)
 class Figure:
     kind: ClassVar = "figure"

@@ -14,6 +14,8 @@ def usual_of(move: Move) -> float:
 
 
 class Budgets:
+    """This class holds each channel's spent, usual and proposed amounts, all rounded to one unit."""
+
     def __init__(self, figures: Figures) -> None:
         plan = figures.plan
         spent = {label: channel.spend for label, channel in figures.channels.items()}

@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 from reportgen.document.blocks import Cell, Column, Field, Table, table_of, with_total
-from reportgen.document.chart_specs import Gauge, Span
+from reportgen.document.chart_specs import Gauge
 from reportgen.document.context import Context, flagged
 from reportgen.document.printed import PrintedEffect
 from reportgen.document.results import comparisons
+from reportgen.document.return_ranges import break_even_line, return_span
 from reportgen.formats import UNKNOWN
 
 ROOM_BEYOND = 1.15  # of break-even, so that its line is never at the edge
@@ -122,14 +123,14 @@ def _estimated(context: Context) -> list[Column]:
 
 
 def _gauges(context: Context) -> dict[str, Gauge]:
-    printed = context.printed
     spans = []
-    for effect in printed.effects:
+    range_texts = {}
+    for effect in context.printed.effects:
         if effect.figures.return_ is not None and (interval := effect.figures.return_interval):
             estimate = None if effect.is_unclear else effect.figures.return_
-            text = printed.rate_range(interval) if effect.is_unclear else printed.rate(estimate, interval)
-            spans.append(Span(effect.name, interval, estimate, text, context.colour(effect.name)))
-    threshold = context.figures.about.break_even_return
+            spans.append(return_span(context, effect.name, estimate, interval, context.colour(effect.name)))
+            range_texts[effect.name] = context.printed.rate_range(interval)
+    threshold = break_even_line(context)
     ends = [0, ROOM_BEYOND * (threshold or 0), *(end for span in spans for end in span.interval)]
     reach = min(ends), max(ends)
-    return {span.name: Gauge(span, printed.rate_range(span.interval), reach, threshold) for span in spans}
+    return {span.name: Gauge(span, range_texts[span.name], reach, threshold) for span in spans}

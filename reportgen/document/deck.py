@@ -26,6 +26,7 @@ from reportgen.document.context import BEYOND, Context
 from reportgen.document.document import Document
 from reportgen.document.forecast import against_target
 from reportgen.document.options import EDGE
+from reportgen.document.return_ranges import ranges_chart
 from reportgen.formats import UNKNOWN
 
 SLIDE_CHARTS = (Waterfall, Ranges, StackedColumns, Plot)  # the kinds that PowerPoint can draw
@@ -189,28 +190,15 @@ def _returns(context: Context, document: Document) -> Slide | None:
     estimates = document.trust.topic("estimates")
     if not gauges or not estimates:
         return None
-    printed = context.printed
-    threshold = gauges[0].threshold
     spans = tuple(
         replace(each.span, text=say("range", estimate=each.span.text, range=each.range_text))
         if each.span.estimate is not None
         else replace(each.span, text=say("unclear", range=each.range_text))
         for each in gauges
     )
-    per = printed.rate_per  # a gauge is for 1 of spend, and the axis must be in the unit that is printed
-    spans = tuple(
-        replace(
-            each,
-            interval=(per * each.interval[0], per * each.interval[1]),
-            estimate=each.estimate and per * each.estimate,
-        )
-        for each in spans
-    )
-    break_even = say("break_even", rate=printed.rate(threshold)) if threshold else ""
-    chart = Ranges(spans, threshold and per * threshold, break_even, context.fmt.short)
     caption = say("returns", title=context.common("incremental_roas"))
     notes = [document.decision.foot, *estimates.blocks]
-    return _slide(estimates.heading, Figure(caption, described(spans), chart), notes=notes)
+    return _slide(estimates.heading, Figure(caption, described(spans), ranges_chart(context, spans)), notes=notes)
 
 
 def _request(context: Context, document: Document) -> Slide:

@@ -171,14 +171,12 @@ def next_experiment_topic(context: Context) -> Topic | None:
     smallest = experiment.smallest_return
     strength = strength_of(context, experiment)
     narrows_by = context.fmt.percent(np.floor(experiment.narrows_by * 20) / 20)
-    # Where regions are compared, ranges have narrowed far less than was predicted, so no figure is promised.
-    can_promise_narrowing = experiment.narrows_by >= WORTH_SAYING and not figures.model.pooled
     text = paragraph(
         say("design", name=experiment.channel, design=pause_design(context, experiment, REGIONS_TO_PAUSE)),
-        None if experiment.regions else say("or_holdout"),
+        None if experiment.regions or strength == "futile" else say("or_holdout"),
         say("detects", effect=context.return_words(smallest)) if smallest else None,
         None if strength == "good" else say(strength),
-        say("narrows", narrows_by=narrows_by) if can_promise_narrowing else None,
+        say("narrows", narrows_by=narrows_by) if experiment.narrows_by >= WORTH_SAYING else None,
     )
     cost = paragraph(*_cost(context, experiment), say("matched" if experiment.regions else "assumed"))
     key = "heading_futile" if strength == "futile" else "heading"

@@ -23,15 +23,14 @@ def natural_order(name: str) -> list[str | int]:
 
 
 def make_index(groups: Mapping[str, Context], failures: Mapping[str, str], by: str) -> Index:
-    """Return the content of the index page. `groups` are keyed by the address of each one's brief."""
-    ordered = sorted(groups.items(), key=lambda pair: natural_order(_name(pair[1])))
-    say = ordered[0][1].words("index")
+    """Return the content of the index page. `groups` are in order, keyed by the address of each one's brief."""
+    contexts = list(groups.values())
+    say = contexts[0].words("index")
     topics = []
     if failures:
         items = tuple(Paragraph(failures[name], "warning", f"{name}.") for name in sorted(failures, key=natural_order))
         topics.append(Topic.of("failures", say("failed", count=len(failures)), Bullets(items, "findings")))
-    contexts = [context for _, context in ordered]
-    topics.append(_results(dict(ordered), is_partial=bool(failures)))
+    topics.append(_results(groups, is_partial=bool(failures)))
     if planning := [context for context in contexts if not context.figures.pacing]:
         topics.append(_requests(planning))
     topics.append(_returns(contexts))

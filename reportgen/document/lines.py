@@ -136,14 +136,9 @@ def _scores(context: Context, fitted: dict[str, Line]) -> Topic:
 
 def _chart_notes(context: Context, fitted: dict[str, Line]) -> list[str | None]:
     say = context.words("lines.table")
-    with_residuals = [_shows_residuals(context, line) for line in fitted.values()]
+    has_residuals = any(_shows_residuals(context, line) for line in fitted.values())
     is_beyond = any(step.beyond_observed for line in fitted.values() for step in line.split)
-    return [
-        say("dots"),
-        say("residuals") if any(with_residuals) else None,
-        None if all(with_residuals) else say("no_residuals"),
-        say("beyond") if is_beyond else None,
-    ]
+    return [say("dots"), say("residuals") if has_residuals else None, say("beyond") if is_beyond else None]
 
 
 def _error_units(fitted: dict[str, Line]) -> tuple[Unit, Unit]:

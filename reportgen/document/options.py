@@ -1,6 +1,6 @@
 """This module compares other budgets with the proposal: a sentence on page 1, and a table in the plan."""
 
-from reportgen.document.blocks import Cell, Column, Field, Paragraph, Row, RowRole, Table, Topic, paragraph, table_of
+from reportgen.document.blocks import Cell, Field, Paragraph, Row, RowRole, Table, Topic, paragraph, table_of_rows
 from reportgen.document.budget import usual_of
 from reportgen.document.context import BEYOND, Context
 from reportgen.formats import UNKNOWN
@@ -84,9 +84,8 @@ def options_table(context: Context) -> Table | None:
         rows.append((name, Cell(printed.placed_in(result), unspent), change, *_changes(context, option, result)))
     fields = [Field(say("option")), *(Field(say(key), basis="planned") for key in ("budget", "spend"))]
     fields += [Field(say(key), basis="estimated") for key in ("gain", "profit")]
-    columns: list[Column] = list(zip(fields, zip(*rows, strict=True), strict=True))
     roles: list[RowRole] = ["" if at else "lead" for at in range(len(rows))]
-    return table_of(columns, roles)
+    return table_of_rows(fields, rows, roles)
 
 
 def _best(context: Context) -> Result | None:

@@ -4,11 +4,12 @@ from reportgen.document.actions import moved_channels, promise, why_hold
 from reportgen.document.blocks import Column, Field, Figure, Section, Table, Topic, paragraph, table_of, with_total
 from reportgen.document.calendar import calendar_topics
 from reportgen.document.channel_rows import last_year, spent_a_year_before
-from reportgen.document.chart_specs import Ranges, Span, described
+from reportgen.document.chart_specs import Span, described
 from reportgen.document.context import Context, flagged
 from reportgen.document.forecast import forecast_topic
 from reportgen.document.options import adds_nothing_to_page_one, is_beyond, left_out, named_splits, options_topic
 from reportgen.document.request import usual_basis
+from reportgen.document.return_ranges import best_first, ranges_chart, return_span
 from reportgen.formats import UNKNOWN, listing
 from reportgen.schema.plan import Move
 
@@ -161,19 +162,13 @@ def _moves_heading(context: Context, raised: list[str], cut: list[str]) -> str:
 
 
 def _spans(context: Context) -> list[Span]:
-    """Return the marginal returns, the best first. Unclear channels follow in their own order, which ranks nothing."""
-    printed = context.printed
-    per = printed.rate_per
+    """Return the marginal returns, the best first."""
     spans = []
     for label, channel in context.figures.channels.items():
-        interval = channel.marginal_interval
-        if interval is None or channel.marginal_return is None:
-            continue
-        is_clear = channel.evidence == "clear"
-        text = printed.rate(channel.marginal_return, interval) if is_clear else printed.rate_range(interval)
-        estimate = channel.marginal_return * per if is_clear else None
-        spans.append(Span(label, (interval[0] * per, interval[1] * per), estimate, text, context.colour(label)))
-    return sorted(spans, key=lambda span: (span.estimate is None, -(span.estimate or 0)))
+        if channel.marginal_interval and channel.marginal_return is not None:
+            estimate = channel.marginal_return if channel.evidence == "clear" else None
+            spans.append(return_span(context, label, estimate, channel.marginal_interval, context.colour(label)))
+    return best_first(spans)
 
 
 def _marginal_returns(context: Context) -> Topic | None:
@@ -190,10 +185,7 @@ def _marginal_returns(context: Context) -> Topic | None:
         heading = say(
             "two" if ranked[1:] else "one", best=best.name, most=best.text, worst=worst.name, least=worst.text
         )
-    break_even = figures.about.break_even_return
-    threshold = context.printed.rate_per * break_even if break_even else None
-    pays = say("pays", rate=context.printed.rate(break_even)) if break_even else ""
     caption = say("caption_unclear" if any(span.estimate is None for span in spans) else "caption")
-    chart = Ranges(tuple(spans), threshold, pays, context.fmt.short)
+    chart = ranges_chart(context, spans)
     text = paragraph(say("means"), say("why") if len(spans) > 1 else None)
     return Topic.of("next", heading, text, Figure(caption, say("alt", parts=described(spans)), chart))

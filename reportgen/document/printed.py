@@ -46,6 +46,8 @@ def _effects(figures: Figures) -> list[PrintedEffect]:
 
 
 class Printed:
+    """This class holds the figures as they are printed, and writes others in the same units."""
+
     def __init__(self, figures: Figures) -> None:
         self._fmt = formats_for(figures.about)
         period = figures.period

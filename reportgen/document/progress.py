@@ -6,11 +6,11 @@ from reportgen.document.blocks import Column, Field, Paragraph, Table, paragraph
 from reportgen.document.context import Context
 from reportgen.document.results import comparisons
 from reportgen.document.rounding import apportion, estimate_unit
+from reportgen.document.series import DAYS_A_WEEK
 from reportgen.formats import Unit, counted, listing
 from reportgen.schema.budget import Pacing, SpendPace
 from reportgen.schema.scorecard import ChannelScore, TotalScore
 
-DAYS_A_WEEK = 7
 LONGEST_MONTH = 31
 MOST_PARTS = 3
 

@@ -3,9 +3,10 @@
 import numpy as np
 
 from reportgen.document.blocks import Column, Field, Figure, Row, Section, Table, Topic, paragraph, table_of, with_total
-from reportgen.document.chart_specs import Plot, Ranges, Series, Span, described
+from reportgen.document.chart_specs import Plot, Series, Span, described
 from reportgen.document.context import Context
 from reportgen.document.palette import INK
+from reportgen.document.return_ranges import best_first, break_even_line, ranges_chart, return_span
 from reportgen.document.rounding import WRITTEN_OUT_BELOW, apportion, estimate_unit
 from reportgen.formats import UNKNOWN, Unit, listing
 from reportgen.schema.regions import AcrossRegions, Pooling
@@ -45,17 +46,12 @@ def _named(context: Context) -> list[str]:
 
 def _spans(context: Context) -> list[Span]:
     """Return each region's return. One whose range starts at zero is unclear, and gets only that range."""
-    printed = context.printed
-    per = printed.rate_per
     spans = []
     for name, region in context.figures.regions.items() if context.figures.model.pooled else ():
-        if region.return_ is None or not (interval := region.return_interval):
-            continue
-        is_clear = interval[0] > 0
-        text = printed.rate(region.return_, interval) if is_clear else printed.rate_range(interval)
-        estimate = region.return_ * per if is_clear else None
-        spans.append(Span(name, (interval[0] * per, interval[1] * per), estimate, text, context.figures.about.colour))
-    return sorted(spans, key=lambda span: (span.estimate is None, -(span.estimate or 0)))
+        if region.return_ is not None and (interval := region.return_interval):
+            estimate = region.return_ if interval[0] > 0 else None
+            spans.append(return_span(context, name, estimate, interval, context.figures.about.colour))
+    return best_first(spans)
 
 
 def _regions(context: Context, pooling: Pooling) -> Topic:
@@ -122,19 +118,15 @@ def _table(context: Context, pooling: Pooling) -> Table:
 
 def _chart(context: Context, spans: list[Span]) -> Figure | None:
     say = context.words("regions.chart")
-    break_even = context.figures.about.break_even_return
-    threshold = context.printed.rate_per * break_even if break_even else None
     clear = [span for span in spans if span.estimate is not None]
     if not clear:
         return None
     if len(spans) <= MOST_NAMED:
-        pays = context.words("plan.next")("pays", rate=context.printed.rate(break_even)) if break_even else ""
-        chart = Ranges(tuple(spans), threshold, pays, context.fmt.short)
-        return Figure(say("ranges"), say("alt", parts=described(spans)), chart)
+        return Figure(say("ranges"), say("alt", parts=described(spans)), ranges_chart(context, spans))
     spend = np.array([context.figures.regions[span.name].spend for span in clear])
     returns = np.array([span.estimate for span in clear], float)
     series = [Series("dots", spend, returns, context.figures.about.colour, floor=np.zeros(len(clear)))]
-    if threshold:
+    if threshold := break_even_line(context):
         series.append(Series("dashed", np.array([spend.min(), spend.max()]), np.full(2, threshold), INK, say("pays")))
     return Figure(say("dots"), say("dots"), Plot(tuple(series), context.money_tick, context.fmt.short, DOTS_HEIGHT))
 

@@ -5,7 +5,18 @@ from dataclasses import dataclass
 from datetime import date
 from functools import partial
 
-from reportgen.document.blocks import Basis, Cell, Column, Field, RowRole, Table, Topic, paragraph, table_of
+from reportgen.document.blocks import (
+    Basis,
+    Cell,
+    Column,
+    Field,
+    RowRole,
+    Table,
+    Topic,
+    paragraph,
+    table_of,
+    table_of_rows,
+)
 from reportgen.document.context import Context, capitalised
 from reportgen.formats import UNKNOWN, listing, singular
 from reportgen.schema.budget import Variance
@@ -227,7 +238,7 @@ def _totals(context: Context, scorecard: Scorecard, metrics: list[Metric]) -> Ta
             rows.append((context.words("results.totals")("change", then=each.period.label), *changes))
             roles.append("change")
     fields = [Field(context.common("period")), *(Field(metric.title, basis=metric.basis) for metric in metrics)]
-    return table_of(list(zip(fields, zip(*rows, strict=True), strict=True)), roles)
+    return table_of_rows(fields, rows, roles)
 
 
 def _totals_heading(context: Context, scorecard: Scorecard) -> str:

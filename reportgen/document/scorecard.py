@@ -10,6 +10,7 @@ from reportgen.document.blocks import (
     Topic,
     paragraph,
     table_of,
+    table_of_rows,
     with_total,
 )
 from reportgen.document.campaigns import campaigns_topic
@@ -208,7 +209,7 @@ def _cost_drivers(context: Context, scorecard: Scorecard) -> Topic | None:
     if not changes:
         return None
     unit = fmt.price_unit(scorecard.channels[label].now.cost_per_conversion for label, _, _ in changes)
-    rows = []
+    rows: list[tuple[Cell | str, ...]] = []
     for label, comparison, drivers in changes:
         score = scorecard.channels[label]
         then, now = (unit.round(each.cost_per_conversion or 0) for each in (getattr(score, comparison.key), score.now))
@@ -220,7 +221,7 @@ def _cost_drivers(context: Context, scorecard: Scorecard) -> Topic | None:
         rows.append((context.name(label), comparison.period.label, fmt.price(then, unit), *steps, fmt.price(now, unit)))
     fields = [Field(context.common("channel")), Field(say("title.since"), "words")]
     fields += [Field(say(f"title.{key}"), basis="claimed") for key in ("then", *DRIVERS, "now")]
-    table = table_of(list(zip(fields, zip(*rows, strict=True), strict=True)), [""] * len(rows))
+    table = table_of_rows(fields, rows, [""] * len(rows))
     heading = _drivers_heading(context, *max(changes, key=lambda each: abs(each[2].change)))
     return Topic.of("cpa", heading, table, paragraph(say("foot"), role="foot"))
 

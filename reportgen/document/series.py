@@ -11,6 +11,8 @@ DAYS_A_WEEK = 7
 
 
 class TimeAxis:
+    """This class holds the dates at which a chart of the history has a point, as ordinals in `x`."""
+
     def __init__(self, context: Context) -> None:
         assert context.detail
         assert context.detail.dates

@@ -14,6 +14,7 @@ from reportgen.document.blocks import (
     Topic,
     paragraph,
     table_of,
+    table_of_rows,
     with_total,
 )
 from reportgen.document.claims import has_platform_figures
@@ -199,7 +200,7 @@ def _backtest(context: Context) -> Topic | None:
         rows.append((say("overall"), *cells(overall)))
     verdict = say("helps" if backtest.marketing_helps else "no_help") if overall.model and overall.no_media else None
     fields = [Field(say(key)) for key in ("error", "model", "no_media", "last_year")]
-    table = table_of(list(zip(fields, zip(*rows, strict=True), strict=True)), roles[: len(rows)])
+    table = table_of_rows(fields, rows, roles[: len(rows)])
     heading = say("heading", error=fmt.percent(overall.model))
     if not context.has_clear_channel:  # there is then no estimate for the table to support
         without = say("without", error=fmt.percent(overall.no_media)) if verdict else None

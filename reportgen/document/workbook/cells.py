@@ -25,7 +25,7 @@ class InputCell:
 
 
 SheetCell = CellFormula | InputCell | float | str | date | None
-RowRole = Literal["", "total", "lead", "last_lead", "change"]  # lead rows are bold, and change rows are percentages
+RowStyle = Literal["", "total", "lead", "last_lead", "change"]  # lead rows are bold, and change rows are percentages
 
 
 class Worksheet:
@@ -36,7 +36,7 @@ class Worksheet:
         self.name = words("name")
         self.note = words("note")
         self.columns: list[tuple[str, str]] = []  # each has a heading and a number format
-        self.rows: list[tuple[list[SheetCell], RowRole]] = []
+        self.rows: list[tuple[list[SheetCell], RowStyle]] = []
         self.named_cells: dict[str, str] = {}
 
     def add_columns(self, **number_formats: str) -> None:
@@ -47,7 +47,7 @@ class Worksheet:
     def next_row(self) -> int:
         return FIRST_ROW + len(self.rows)
 
-    def add(self, cells: Iterable[SheetCell], role: RowRole = "") -> None:
+    def add(self, cells: Iterable[SheetCell], role: RowStyle = "") -> None:
         self.rows.append((list(cells), role))
 
     def above(self, column: int) -> str:

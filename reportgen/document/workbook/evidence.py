@@ -116,7 +116,7 @@ def fit_sheet(book: BookLayout, refit: Refit) -> Worksheet:
     if book.is_condensed:
         sheet.note += " " + sheet.words("condensed")
         # The R of a QR factorisation has the rows' own sums of squares and products, and so gives the same fit.
-        refit = replace(refit, rows=refit.rows[:0], values=np.linalg.qr(refit.values, mode="r"))
+        refit = replace(refit, rows=refit.rows[:0], values=np.asarray(np.linalg.qr(refit.values, mode="r")))
     results = [_fit_results(book, refit, at) for at in range(len(book.groups))]
     for key, *cells in zip(FIT_RESULTS, *results, strict=True):
         sheet.add([sheet.words(key), None, *cells], "last_lead" if key == FIT_RESULTS[-1] else "lead")

@@ -30,6 +30,8 @@ def _draw(chart: Chart | Gauge, width: float) -> Canvas:
 
 
 class Charts:
+    """This class keeps one brief's drawings, which its HTML and its PDF share."""
+
     def __init__(self) -> None:
         self._drawn: dict[tuple[int, int], tuple[int, str]] = {}
 

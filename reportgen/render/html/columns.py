@@ -5,7 +5,7 @@ from itertools import groupby
 from markupsafe import Markup
 
 from reportgen.document.blocks import Field, Table
-from reportgen.render.html.room import column_shares
+from reportgen.render.column_widths import column_shares
 
 UNSTYLED = ("", "figures", "measured")  # a cell with no class is set as a measured figure
 

@@ -10,7 +10,7 @@ from reportgen.document.blocks import Beside, Block, Bullets, Comment, Figure, P
 from reportgen.document.chart_specs import Waterfall
 from reportgen.document.document import Document
 from reportgen.render.charts.canvas import SIZE, width_of
-from reportgen.render.html.room import column_shares
+from reportgen.render.column_widths import column_shares
 from reportgen.schema.figures import About
 
 SETTINGS = ((10, 1.3), (9.1, 1.26), (8.3, 1.2))  # the font size in points and the line height, at each `squeeze`
@@ -30,7 +30,7 @@ class PageFit:
     air: int  # the points to add to each gap between the page's parts
 
 
-def fit_page_one(document: Document, about: About) -> PageFit:
+def estimate_fit(document: Document, about: About) -> PageFit:
     """Return the loosest setting at which page 1 should fit."""
     width, height = PAPERS[about.paper]
     for squeeze, (size, leading) in enumerate(SETTINGS):

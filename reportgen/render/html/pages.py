@@ -19,9 +19,10 @@ from reportgen.formats import Formats, counted, listing
 from reportgen.problems import ConfigError, Place, Problem, suggest
 from reportgen.render.charts.canvas import Canvas, width_of
 from reportgen.render.charts.svg import Charts
+from reportgen.render.column_widths import column_shares
 from reportgen.render.html.columns import column_runs, columns_of
-from reportgen.render.html.page_one import fit_page_one
-from reportgen.render.html.room import column_shares, is_broad, is_short, is_small
+from reportgen.render.html.page_one import estimate_fit
+from reportgen.render.html.room import is_broad, is_short, is_small
 from reportgen.render.html.what_if import SCRIPT_HASH, what_if_section
 from reportgen.resources import shipped
 from reportgen.schema.brief import Brief, Look
@@ -141,10 +142,9 @@ class Pages:
         self._brief = brief
         self._document = make_document(context, fingerprint)
         self._about = figures.about
-        self._printed = context.printed
         self._overrides = look.templates
         self._charts = Charts()
-        self._fit = fit_page_one(self._document, figures.about)
+        self._fit = estimate_fit(self._document, figures.about)
         self._names = {
             **vars(figures),
             "document": self._document,
@@ -194,4 +194,4 @@ class Pages:
         # The sliders go in last, because their script must keep the spacing that its hash was taken of.
         if not self._brief or WHAT_IF not in page:
             return page
-        return page.replace(WHAT_IF, what_if_section(self._brief, self._printed))
+        return page.replace(WHAT_IF, what_if_section(self._brief))

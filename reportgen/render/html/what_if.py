@@ -12,7 +12,6 @@ from markupsafe import Markup
 
 from reportgen.arrays import Array
 from reportgen.document.context import Context
-from reportgen.document.printed import Printed
 from reportgen.document.sliders import experience, make_slider, set_aside_label, slider_words
 from reportgen.formats import Unit, places
 from reportgen.resources import shipped
@@ -42,7 +41,7 @@ def _template() -> Template:
     return Environment(autoescape=True, undefined=StrictUndefined).from_string(_file("section.html"))
 
 
-def what_if_section(brief: Brief, printed: Printed) -> Markup:
+def what_if_section(brief: Brief) -> Markup:
     """Return the sliders, which stay hidden unless their script runs. A progress report has none."""
     figures, detail = brief.figures, brief.detail
     if not detail.curves or figures.pacing:

@@ -21,7 +21,7 @@ LARGEST_FIGURE = 48
 TEXT_SIZES = (20, 18, 16, 14, 12, 10)
 HEADING_SCALE = 1.15
 
-Line = tuple[tuple[Run, ...], float, str]  # a paragraph's runs, size and colour
+CardText = tuple[tuple[Run, ...], float, str]  # a paragraph's runs, size and colour
 
 
 def add_cards(slide: Any, block: Cards, box: Box, brand: str) -> None:
@@ -42,14 +42,14 @@ def add_cards(slide: Any, block: Cards, box: Box, brand: str) -> None:
         add_rectangle(slide, Box(left, top, width, RULE_HEIGHT), brand)
 
 
-def _lines(card: Card, size: float, figure_size: float, brand: str) -> list[Line]:
-    body: list[Line] = [(runs, min(size, 18) if card.figure else size, INK) for runs in card.lines]
+def _lines(card: Card, size: float, figure_size: float, brand: str) -> list[CardText]:
+    body: list[CardText] = [(runs, min(size, 18) if card.figure else size, INK) for runs in card.lines]
     if not card.figure:
         return [((Run(card.heading, bold=True),), round(HEADING_SCALE * size), brand), *body]
     return [((Run(card.figure, bold=True),), figure_size, brand), ((Run(card.heading, bold=True),), size, SOFT), *body]
 
 
-def _height(lines: list[Line], width: float) -> float:
+def _height(lines: list[CardText], width: float) -> float:
     counts = (
         lines_in("".join(run.text for run in runs), size * (BOLD if runs[-1].bold else 1), width)
         for runs, size, _ in lines
@@ -66,7 +66,7 @@ def add_rectangle(slide: Any, box: Box, colour: str) -> Any:
     return shape
 
 
-def _write(frame: Any, lines: list[Line]) -> None:
+def _write(frame: Any, lines: list[CardText]) -> None:
     frame.word_wrap = True
     frame.vertical_anchor = MSO_ANCHOR.TOP
     frame.margin_left = frame.margin_right = frame.margin_top = Pt(PADDING)

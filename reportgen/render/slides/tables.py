@@ -11,7 +11,7 @@ from pptx.util import Pt
 
 from reportgen.document.blocks import Cell, Row, Run, Table
 from reportgen.document.palette import INK, RULE, SOFT
-from reportgen.render.html.room import DETAIL_SIZE, column_letters, column_shares
+from reportgen.render.column_widths import DETAIL_SIZE, column_letters, column_shares
 from reportgen.render.slides.style import BODY, BOLD, LEADING, LETTER, Box, rgb
 from reportgen.render.slides.text import add_run, lines_in
 
