@@ -11,7 +11,7 @@ from reportgen.document.rounding import estimate_unit
 from reportgen.formats import LARGEST_POWER, Unit, places, power_for
 from reportgen.schema.lines import Line, Together
 
-COMPACT_HEIGHT = 60
+COMPACT_HEIGHT = 54
 FULL_HEIGHT = 74  # for undated data, where a line is most of what can be drawn
 FLAT_BELOW = 0.1  # of R²; the residuals of so flat a line look just like its scatter
 FAR_ABOVE = 1.5  # times

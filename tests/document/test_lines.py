@@ -18,7 +18,7 @@ def section(table, config):
 @pytest.mark.parametrize("scale", [1e-2, 10, 1e4, 1e7])
 def test_mse_and_sse_are_printed_in_the_outcomes_own_units(scale):
     table, config = market(40, ["tv"], frequency=None)
-    table["sales"] *= scale
+    table[["sales", "tv"]] *= scale
     (scores,) = (block for block in section(table, config).topics[0].blocks if isinstance(block, Table))
     printed = {field.title: cell.text for field, cell in zip(scores.fields, scores.rows[0].cells, strict=True)}
     _, (sse,), *_ = np.polyfit(table["tv"], table["sales"], 1, full=True)
@@ -30,6 +30,7 @@ def test_mse_and_sse_are_printed_in_the_outcomes_own_units(scale):
 
 def test_a_flat_line_over_dates_keeps_its_scatter_and_split_but_has_no_chart_of_residuals():
     _, steep, flat = section(*market(104, ["tv", "radio"], returns=[8, 0.5])).topics
-    charts = [[block.caption for (block,) in topic.blocks[-1].stacks] for topic in (steep, flat)]
-    assert "Residuals against spend" in charts[0]
-    assert charts[1] == [caption for caption in charts[0] if "Residuals" not in caption]
+    charts = [[block for (block,) in topic.blocks[-1].stacks] for topic in (steep, flat)]
+    assert [len(each) for each in charts] == [3, 2]
+    assert [each[0].alt.split()[0] for each in charts] == ["Scatter", "Scatter"]
+    assert charts[0][1].caption == "Residuals against spend"
