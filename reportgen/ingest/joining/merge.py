@@ -7,18 +7,16 @@ import pandas as pd
 
 from reportgen.config.models import Config
 from reportgen.config.names import fold
-from reportgen.ingest.exports.tallies import EMPTY, NO_LINE, figure
+from reportgen.ingest.exports.tallies import NO_LINE, figure
 from reportgen.ingest.joining.balances import tidy
 from reportgen.ingest.questions import answers
 from reportgen.ingest.readers.sheet import LINES_MENTIONED
 from reportgen.ingest.sources.money import Money
-from reportgen.ingest.sources.source_rows import SourceRows, is_counted, only
+from reportgen.ingest.sources.source_rows import SourceRows, is_counted
 from reportgen.ingest.table import LeftOut
 from reportgen.periods import Calendar
 from reportgen.problems import Problem, quote
 from reportgen.wording import say
-
-KEYS = ("date", "file", "rows", "currency", "text")  # what a merge needs of a tally, beside its figures
 
 
 @dataclass
@@ -33,32 +31,27 @@ class Merged:
     notes: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
-    def add(self, money: Money, every_tally: pd.DataFrame, places: np.ndarray, config: Config) -> None:
+    def add(self, money: Money, tallies: pd.DataFrame, places: np.ndarray, config: Config) -> None:
         """Add the columns of one source, from the tallies that count. `places` gives the table row of each tally."""
-        source, counted = money.source, is_counted(every_tally)
-        places = places[counted]
-        shared = [key for key in every_tally.columns if key.partition(":")[0] in KEYS]
-        used = [name for name in (*config.read_amounts, *config.controls) if name in source.columns]
-        for name in used:
-            tallies = every_tally[shared]  # with only this column's figures, since a copy of all takes much memory
-            if f"text:{name}" not in tallies:
-                tallies = tallies.assign(**{f"{kind}:{name}": figure(every_tally, kind, name) for kind in EMPTY})
-            tallies = only(tallies, counted)
+        source, counted = money.source, is_counted(tallies)
+        rows = places[counted]
+        for name in (name for name in (*config.read_amounts, *config.controls) if name in source.columns):
             if f"text:{name}" in tallies:
-                self.columns[name] = self._commonest(tallies[f"text:{name}"], tallies["rows"], places)
+                self.columns[name] = self._commonest(tallies[f"text:{name}"][counted], tallies["rows"][counted], rows)
                 continue
-            sums = np.bincount(places, money.converted(tallies, name), self.rows).astype(float)
+            sums = np.bincount(rows, money.converted(tallies, name)[counted], self.rows).astype(float)
             if name in config.controls:
-                counts = np.bincount(places, tallies[f"count:{name}"], self.rows)
+                counts = np.bincount(rows, figure(tallies, "count", name)[counted], self.rows)
                 sums = sums / np.where(counts > 0, counts, np.nan)
-            if len(places) > self.rows or not np.array_equal(sums[places], tallies[f"sum:{name}"]):
+            if len(rows) > self.rows or not np.array_equal(sums[rows], figure(tallies, "sum", name)[counted]):
                 sums = np.array([tidy(value) for value in sums])
             self.columns[name] = sums + self.columns.get(name, 0)  # further sales add to the first source's
+            has_blank = counted & (figure(tallies, "blank", name) != NO_LINE)
             if name in source.metrics:
                 if not self.calendar:  # a dated table's gaps are found day by day
-                    self.columns[name][places[tallies[f"blank:{name}"].to_numpy() != NO_LINE]] = np.nan
-            elif name not in config.controls:
-                self._blanks(source, tallies, places, name, config)
+                    self.columns[name][places[has_blank]] = np.nan
+            elif name not in config.controls and has_blank.any():
+                self._blanks(source, tallies[has_blank], places[has_blank], name, config)
 
     def _commonest(self, texts: pd.Series, counts: pd.Series, places: np.ndarray) -> np.ndarray:
         votes = (
@@ -74,7 +67,7 @@ class Merged:
     def _blanks(self, source: SourceRows, tallies: pd.DataFrame, places: np.ndarray, name: str, config: Config) -> None:
         lines, files = tallies[f"blank:{name}"].to_numpy(), tallies["file"].to_numpy()
         is_outcome, zeroed = name == config.outcome.column, list[int]()
-        for at in np.flatnonzero(lines != NO_LINE).tolist():
+        for at in range(len(lines)):
             row, cell = int(places[at]), source.files[files[at]].cell(int(lines[at]), name)
             if is_outcome or config.blank_spend == "skip" or row in self.left_out:
                 self.columns[name][row] = np.nan
