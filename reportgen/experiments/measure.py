@@ -12,7 +12,7 @@ describe both kinds in "Comparative Politics and the Synthetic Control Method" (
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
+import scipy  # its parts load on first use, which spares `check` their time
 
 from reportgen.arrays import Array, Interval
 from reportgen.dataset.dataset import Dataset
@@ -76,7 +76,7 @@ def compare_regions(contrast: Contrast, days_per_row: float) -> GeoComparison:
     if in_space:
         weights = [separate_windows, min(separate_sets, MOST_WEIGHT_IN_SPACE)]
         variance = max(variance, float(np.average([variance, np.mean(np.square(in_space))], weights=weights)))
-    margins = stdtrit(separate_windows + separate_sets, 0.975) * np.sqrt(variance) * synthetic.spreads
+    margins = scipy.special.stdtrit(separate_windows + separate_sets, 0.975) * np.sqrt(variance) * synthetic.spreads
     gap = float(np.sum((actual - synthetic.expected)[before:]))
     return GeoComparison(start + weeks * rows_a_week, actual / lengths, synthetic.expected / lengths, gap, margins)
 

@@ -13,7 +13,7 @@ The constants fix only the errors' pattern. Their size comes from placebo tests,
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import solve_triangular
+import scipy  # its parts load on first use, which spares `check` their time
 
 from reportgen.arrays import Array
 from reportgen.model.spec import GEO_AUTOCORRELATION, GEO_PERSISTENT_SHARE
@@ -44,7 +44,9 @@ class SyntheticControl:
         # Under the prior, the weights explain as much variance as the errors do.
         departures /= np.sqrt(np.sum(departures[:, :before] ** 2) / before + 1e-18)
         self._root = np.linalg.cholesky(covariance + departures.T @ departures)
-        self._innovations = solve_triangular(self._root, treated / self._usual - 1, lower=True, check_finite=False)
+        self._innovations = scipy.linalg.solve_triangular(
+            self._root, treated / self._usual - 1, lower=True, check_finite=False
+        )
 
     @cached_property
     def expected(self) -> Array:

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
+import scipy  # its parts load on first use, which spares `check` their time
 
 from reportgen.model.regional import RegionalPrior
 
@@ -199,9 +199,9 @@ QUICK = SamplerSettings(chains=8, warm_up=6, kept=8, most_extensions=0)
 def prior_range(spec: ReturnPrior, is_money: bool) -> tuple[float, float]:
     """Return the prior's middle 95% for a working channel's return or, if that is not money, for marketing's share."""
     steps = (np.arange(QUANTILE_STEPS) + 0.5) / QUANTILE_STEPS
-    levels = stdtrit(spec.level_tails, steps)
+    levels = scipy.special.stdtrit(spec.level_tails, steps)
     if is_money:
-        channels = spec.channel_spread * stdtrit(spec.channel_tails, steps)
+        channels = spec.channel_spread * scipy.special.stdtrit(spec.channel_tails, steps)
         values = spec.typical_return * np.exp(np.add.outer(spec.return_spread * levels, channels))
     else:
         values = spec.typical_share * np.exp(spec.share_spread * levels)
