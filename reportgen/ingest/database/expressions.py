@@ -161,4 +161,5 @@ def _written_stamp(column: Expression, is_utc: bool) -> Expression:
     quarter = sa.case(*((letters(15, 2) >= minute, minute) for minute in ("45", "30", "15")), else_="00")
     with_zone = letters(1, 14) + quarter + zone
     stamp = with_zone if is_utc else sa.case((zone == "", letters(1, 10)), else_=with_zone)
-    return sa.case((column.like(STAMP_PATTERN), stamp), else_=column)
+    is_long = sa.func.length(column) > len("2026-03-17")  # which is quicker to find out than the pattern
+    return sa.case((is_long & column.like(STAMP_PATTERN), stamp), else_=column)

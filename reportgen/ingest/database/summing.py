@@ -177,8 +177,10 @@ def _statement(
     figures = (total(cell) for cell in added for total in (sa.func.sum, sa.func.count))
     by_name = dict(zip(numbers, added, strict=True))
     varies = (sa.case((sa.func.min(by_name[name]) < sa.func.max(by_name[name]), 1), else_=0) for name in compared)
-    statement = sa.select(*grouped, sa.func.count(), *figures, *varies, *map(sa.func.max, texts))
-    return statement.group_by(*grouped[1:], grouped[0])  # SQLite sorts much faster if the day comes before the fate
+    fate, *names = grouped
+    is_fixed = isinstance(keys["fate"], sa.BindParameter)  # as it is without filters; SQLite would still sort by it
+    totals = [sa.func.count(), *figures, *varies, *map(sa.func.max, texts)]
+    return sa.select(sa.func.max(fate) if is_fixed else fate, *names, *totals).group_by(*names if is_fixed else grouped)
 
 
 def _fetched(relation: Relation, statement: Statement, names: list[str], sheet: Sheet) -> pa.Table:
