@@ -31,7 +31,7 @@ COUNTING = {
 PANDAS = f"""
 import sys, pandas as pd, sqlalchemy as sa
 with sa.create_engine(sys.argv[1]).connect() as connection:
-    query = "select date_day, platform, campaign_name, spend from {TABLE}"
+    query = "select * from {TABLE}"
     is_duckdb = connection.dialect.name == "duckdb"
     rows = connection.connection.driver_connection.sql(query).df() if is_duckdb else pd.read_sql(query, connection)
 rows.groupby(["date_day", "platform", "campaign_name"])["spend"].sum()
@@ -49,7 +49,7 @@ def fill(address, rows, campaigns):
     table = f"""
         select {day.format(days=days)} as date_day,
             case i % 3 when 0 then 'google_ads' when 1 then 'facebook_ads' else 'tiktok_ads' end as platform,
-            'Campaign ' || i % {campaigns} as campaign_name,
+            'Campaign ' || (i % {campaigns}) as campaign_name,
             {spend} as spend {scorecard if campaigns == MANY_CAMPAIGNS else ""}
         from ({numbers.format(rows=rows)}) as numbers
     """

@@ -58,6 +58,8 @@ def read_only_connection(url: URL, place: Place) -> Iterator[Connection]:
             connection.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
         elif kind == "duckdb":  # a query may then read no other file, and may not lift that rule
             connection.exec_driver_sql("SET enable_external_access = false; SET lock_configuration = true")
+        elif kind == "sqlite":  # most of its time goes on sorting, which further threads can share
+            connection.exec_driver_sql("PRAGMA threads = 2")
         elif kind in ("redshift", "mysql", "mariadb"):
             connection.exec_driver_sql("START TRANSACTION READ ONLY")
         yield connection
