@@ -102,7 +102,7 @@ def test_equal_orders_of_one_load_all_stay(warehouse, prices, loads):
 @given(st.integers(0, 999), st.sampled_from([None, [49.0], [9.5, 19.5, 49.5]]), st.sampled_from([0.3, 2, 30]))
 def test_orders_that_are_equal_by_chance_raise_no_question(seed, prices, per_day):
     Path("books.db").unlink(missing_ok=True)
-    rows = orders(seed, prices, per_day=per_day)
+    rows = orders(seed, prices, per_day=per_day).assign(name="Tea", record_id=lambda rows: rows.index)
     table = reportgen.check(with_orders(Warehouse("sqlite:///books.db"), rows)).tables[None]
     assert table.money["revenue"] == pytest.approx(rows["net"].sum())
 

@@ -28,6 +28,7 @@ from reportgen.ingest.exports.restated import AGREES, ONE_LOAD
 from reportgen.ingest.readers.sheet import as_text
 
 COPIES = range(2, 9)  # how many times a day of nameless rows may have been loaded
+RECORD_ID = "((opportunity|deal|payment|charge|booking) )?id"
 DAY_LETTERS = len("2026-03-17")
 ONE_LOAD_SECONDS = int(ONE_LOAD / np.timedelta64(1, "s"))
 
@@ -54,7 +55,8 @@ class RowLikeness:
         statuses = [at for at in layout.statuses if self._loaded is None or is_a(headings[at], "bookkeeping")]
         self._item = [self._cell(at) for at in dict.fromkeys((*layout.date_parts, *items, *statuses))]
         self._cells = [self._cell(at) for at in own if at not in (*layout.date_parts, *items, *statuses)]
-        self.has_identifiers = bool(layout.platform) or layout.order_number is not None
+        is_numbered = any(says(headings[at], "order_id") or fits(headings[at], RECORD_ID) for at in own)
+        self.has_identifiers = bool(layout.platform) or is_numbered
         self.may_differ_in_status = self._loaded is not None and bool(layout.statuses or layout.where or layout.unless)
 
     def _head(self, at: int) -> list[Any]:
@@ -122,7 +124,7 @@ class RowLikeness:
     def days_of(self, sums: pa.Table) -> pd.Series:
         """Return the day of each of the summed rows, as text."""
         days = pc.binary_join_element_wise(*(sums[f"key:{at}"].cast(pa.string()) for at in self.layout.date_parts), "-")
-        return pc.utf8_slice_codeunits(days, 0, DAY_LETTERS).to_pandas()
+        return (days if self.layout.date_parts[1:] else pc.utf8_slice_codeunits(days, 0, DAY_LETTERS)).to_pandas()
 
     def on_days(self, days: list[str]) -> Expression:
         """Return whether a row is on one of these days. If they are too many to be bound, every row is."""
