@@ -10,7 +10,7 @@ from PIL import Image
 import reportgen
 from helpers import AWKWARD_NAMES, QUARTERLY, market, pdf_pages, run, write
 
-CAVEATS = ("Sales are not profit", "Returns usually diminish", "Base sales are not free")
+CAVEATS = ("Sales are not profit", "The data usually bends", "Base sales are not free")
 
 
 def saved(table, config, **more):
