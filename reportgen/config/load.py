@@ -58,9 +58,8 @@ class Settings:
         typed = next((typed for typed in self.config.groups if fold(typed) == fold(name)), name)
         own: list[KeyPath] = [("ledger",), ("experiments",), ("approved_budget",)]
         if group := self.config.groups.get(typed):
-            own += [("plan", key) for key in group.plan.model_fields_set] + [
-                ("commentary", key) for key in group.commentary
-            ]
+            own += [("plan", key) for key in group.plan.model_fields_set]
+            own += [("commentary", key) for key in group.commentary]
             own += [("budgets",)] if group.budgets else []
             plan = {key: getattr(group.plan, key) for key in group.plan.model_fields_set}
             changes |= {"plan": self.config.plan.model_copy(update=plan), "ledger": group.ledger}

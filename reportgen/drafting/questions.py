@@ -46,9 +46,8 @@ def ask_what_is_left(draft: Draft, unread: list[Problem]) -> None:
             draft.ask(file.table.path.name, "further_sales", file, choices, other=other, amount=total)
         elif key is None and file.place.file not in told and all(each is not file for each, _ in draft.unsure):
             has_sales = any(rank < OUTCOMES.index("count") for rank, _ in file.outcomes) and not file.is_analytics
-            is_expected = draft.outcome_file and (
-                file.is_analytics or controls_in(file)[1]
-            )  # a file that is added later is always doubted
+            # A file that is added to a config later has no outcome beside it, and is always doubted.
+            is_expected = draft.outcome_file and (file.is_analytics or controls_in(file)[1])
             note = draft.guess if is_expected else draft.doubt
             note("unused_file.sales" if has_sales else "unused_file", file)
     for problem in unread:

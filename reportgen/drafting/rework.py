@@ -151,18 +151,13 @@ class Rework:
         yield self.raw, "channels"
         for section in self._sections():
             plan, budget = section.get("plan", {}), section.get("approved_budget", {})
-            yield from (
-                (section, "commentary"),
-                (section.get("ledger", {}), "spend"),
-                (plan, "limits"),
-                (budget, "spend"),
-            )
+            yield section, "commentary"
+            yield section.get("ledger", {}), "spend"
+            yield plan, "limits"
+            yield budget, "spend"
             yield from [(plan["scenarios"], name) for name in plan.get("scenarios", {})]
-            yield from (
-                (amounts, "spend")
-                for amounts in list(budget.values())
-                if isinstance(amounts, dict) and "file" not in budget
-            )
+            periods = [] if "file" in budget else [each for each in budget.values() if isinstance(each, dict)]
+            yield from [(amounts, "spend") for amounts in periods]
 
     def release(self, name: str) -> None:
         """Take a column out of all its uses but the outcome. A channel may be left with no spend."""
