@@ -45,6 +45,8 @@ class Analysis:
 def analyse(dataset: Dataset, spec: ModelSpec) -> Analysis:
     """Fit the model, calibrate it with any experiments, and check it."""
     screening = screen(dataset)
+    # The backtest comes first, so that its models are gone before the main one takes up memory.
+    folds = backtest(dataset, spec) if screening.measurable else []
     model = fit_model(dataset, screening.measurable, spec, screening.experiment_only)
     evidence = weigh_evidence(model)
     # Where the other rows contradict a burst, something else happened in it, so it should set no return.
@@ -59,5 +61,4 @@ def analyse(dataset: Dataset, spec: ModelSpec) -> Analysis:
     if len(model.training_rows) < len(model.dataset.fitted):
         # A geo experiment's rows set no return, but the base must still follow them.
         model = model.trained_on(model.dataset.fitted)
-    folds = backtest(dataset, spec) if model.effects else []
     return Analysis(dataset, screening, model, evidence, diagnosis, folds, comparisons, without_experiments)

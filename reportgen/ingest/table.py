@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -202,4 +203,10 @@ def _text_of(cell: str) -> str:
 def _cell(value: str | float) -> str:
     if isinstance(value, str):
         return f"'{value}" if re.match(FORMULA_START, value) else value  # or a spreadsheet would run it
-    return "" if np.isnan(value) else np.format_float_positional(value + 0.0, trim="-")
+    return "" if math.isnan(value) else _positional(float(value) + 0.0)
+
+
+def _positional(value: float) -> str:
+    """Return the shortest digits that give the value back, with no exponent. `repr` is the quick way for most."""
+    text = repr(value)
+    return np.format_float_positional(value, trim="-") if "e" in text else text.removesuffix(".0")

@@ -88,9 +88,10 @@ def _fit_bayesian(
     shapes = _shapes(dataset, conditions, spec.media)
     transforms = [make(dataset, group, shapes, conditions) for group in groups]
     unit = unit_return(dataset, transforms)
-    rough = MediaDesign.of(transforms, dataset.fitted, unit, DIRECTIONS, rng)
+    design = MediaDesign.of(transforms, dataset.fitted, unit, DIRECTIONS, rng)
     level = min(_prior(dataset, transforms, spec).level, spec.returns.most_assumed_share)
-    hyperparameters = learn(baseline, _normal_approximation(rough, transforms, is_observable, level), spec.baseline)
+    hyperparameters = learn(baseline, _normal_approximation(design, transforms, is_observable, level), spec.baseline)
+    del design  # it is large, and is made again once demand is known
 
     conditions = replace(conditions, demand=hyperparameters.demand)
     shapes = _shapes(dataset, conditions, spec.media)

@@ -46,6 +46,8 @@ class Whitener:
     def __call__(self, columns: Array) -> Array:
         """Return the whitened columns. Both are (row, column)."""
         differenced = columns * self._own_weights
+        if not self._earlier_weights.any():  # the errors are independent already
+            return differenced
         differenced[1:] -= columns[:-1] * self._earlier_weights
         return lapack.dtbtrs(self._unit_root, differenced, uplo="L", diag="U", overwrite_b=True)[0]
 
