@@ -16,9 +16,8 @@ SLOTS = 70_000
 
 
 def with_stack_room(work: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    @wraps(work)
     def roomy(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         return work(*args, **kwargs)
 
     roomy.__code__ = roomy.__code__.replace(co_stacksize=SLOTS)
-    return roomy
+    return wraps(work)(roomy)
