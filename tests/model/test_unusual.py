@@ -91,7 +91,7 @@ def test_a_market_from_another_simulator(public_data, name):
     assert score["covered"] >= 0.75
 
 
-def test_a_budgets_totals_are_the_sums_of_its_columns_under_every_shape():
+def test_what_a_budget_adds_is_the_change_in_the_sums_of_its_columns_under_every_shape():
     dataset = dataset_of(*market(100))
     shapes = Shapes.for_dataset(dataset, MediaPrior(), has_demand=True, has_weekdays=False)
     conditions = Conditions(size=lambda rows: np.exp(rows / 260), demand=lambda rows: 1 + np.sin(rows) / 2)
@@ -102,6 +102,7 @@ def test_a_budgets_totals_are_the_sums_of_its_columns_under_every_shape():
     def columns(multiple):
         return transform.columns(rows, transform.exposure * np.where(np.isin(dataset.rows, rows[:13]), multiple, 1))
 
-    totals = BudgetTotals(columns(1), columns(0), shares)(np.array([0.4, 2.5]))
-    np.testing.assert_allclose(totals[:, 0], columns(0.4).products(shares).T, rtol=1e-9)
-    np.testing.assert_allclose(totals[:, 1], columns(2.5).products(shares).T, rtol=1e-9)
+    totals = BudgetTotals(columns(1), columns(0), shares)(np.array([0, 0.4, 2.5]))
+    for at, multiple in ((1, 0.4), (2, 2.5)):
+        added = columns(multiple).products(shares) - columns(0).products(shares)
+        np.testing.assert_allclose(totals[:, at] - totals[:, 0], added.T, rtol=1e-9)

@@ -68,7 +68,8 @@ class BudgetTotals:
 
     Multiple 0 is the `idle` exposure, or none at all, and multiple 1 is the `active` one. `shares` is (sum, row).
     In either order a sum is Σ weight × curve(input). If saturation comes first, the input is the path, and each of its
-    rows is weighted by all the later rows that it carries over into. Rows that the budget cannot change are left out.
+    rows is weighted by all the later rows that it carries over into. Rows that the budget cannot change are left out,
+    so only the differences between multiples have a meaning.
     """
 
     def __init__(self, active: MediaColumns, idle: MediaColumns | None, shares: Array) -> None:
