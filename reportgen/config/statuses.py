@@ -8,7 +8,7 @@ from importlib.resources import files
 from typing import Any
 
 from reportgen.config.exports import fits
-from reportgen.config.headings import spaced
+from reportgen.config.headings import says, spaced
 
 MOST_UNKNOWN = 12  # a column with more unknown cells holds something else, such as the states of a country
 
@@ -22,10 +22,13 @@ class StatusRule:
     heading: str
     real: str | None = None
     not_real: str | None = None
+    except_beside: str | None = None
     describes_row: bool = False
     is_unclear: bool = False
 
     def doubtful(self, cells: list[str]) -> list[str]:
+        if any(fits(cell, self.except_beside) for cell in cells):
+            return []
         if any(fits(cell, self.real) for cell in cells):
             return [cell for cell in cells if cell and not fits(cell, self.real)]
         return [cell for cell in cells if fits(cell, self.not_real)]
@@ -46,7 +49,8 @@ def reads_like_a_status(heading: str, cells: set[str]) -> bool:
         return False
     statuses = [cell for cell in cells if fits(cell, _known()["earned"]) or _is_unpaid(cell)]
     has_actuals = any(fits(cell, rule.real) for cell in cells for rule in unheaded_status_rules())
-    return 2 * len(statuses) > len(cells) or has_actuals
+    has_plans = any(says(cell, "budget", "forecast", "plan", "restated") for cell in cells)  # IST is also an airport
+    return 2 * len(statuses) > len(cells) or (has_actuals and has_plans)
 
 
 def unheaded_status_rules() -> list[StatusRule]:
@@ -61,7 +65,8 @@ def _is_unpaid(cell: str) -> bool:
 
 
 def is_bad_status(cell: str) -> bool:
-    return any(fits(cell, rule.get("not_real")) for rule in _known()["rules"] if rule["kind"] != "cancellation")
+    rules = (rule for rule in _known()["rules"] if rule["kind"] not in ("cancellation", "deletion_date"))
+    return any(fits(cell, rule.get("not_real")) for rule in rules)
 
 
 def unknown_statuses(heading: str, cells: list[str]) -> list[str]:

@@ -26,7 +26,8 @@ def is_not_spend(file: Roles, name: str) -> bool:
 
 def doubt_about(file: Roles, name: str, names: list[str]) -> str | None:
     """Return the code of the question whether a row is spend, if its name calls for one."""
-    if file.may_be_a_competitors or (says(name, "maybe_competitor") and not file.has_delivery):
+    is_own = file.has_delivery or says(name, "keyword_bidding", "maybe_channel")  # as Industry events are
+    if file.may_be_a_competitors or (says(name, "maybe_competitor") and not is_own):
         return "unclear_spend.whose_rows"
     if file.spend:
         return None

@@ -175,3 +175,42 @@ def test_orders_that_were_loaded_one_by_one_are_no_copies_but_an_id_that_stands_
     rows["id"] = rows.index
     _, table = answered(with_orders(warehouse, pd.concat([rows, rows[::200]])), "repeated_rows")
     assert table.money["revenue"] == pytest.approx(rows["net"].sum())
+
+
+def revenue_read(rows, **keys):
+    return reportgen.check(with_orders(Warehouse("sqlite:///books.db"), rows, **keys)).tables[None].money["revenue"]
+
+
+def test_a_few_orders_a_day_that_were_loaded_one_by_one_all_count():
+    rows = orders(per_day=1.5).assign(loaded_at=lambda rows: LOADED + pd.to_timedelta(rows.index, "h"))
+    assert revenue_read(rows) == pytest.approx(rows["net"].sum())
+
+
+@pytest.mark.parametrize("heading", ["device", "surface"])
+def test_a_breakdown_under_numeric_codes_that_was_loaded_hours_apart_all_counts(heading):
+    parts = [ADS.assign(**{heading: code}, loaded_at=LOADED + pd.Timedelta(hours=code)) for code in (1, 2, 3)]
+    table = reportgen.check(with_ads(Warehouse("sqlite:///books.db"), pd.concat(parts))).tables[None]
+    assert table.money["ads"] == pytest.approx(3 * ADS["spend"].sum())
+
+
+@pytest.mark.parametrize("heading", ["lead", "run"])
+def test_a_small_count_or_a_loads_number_is_no_breakdown(heading):
+    first, later = (0, 1) if heading == "lead" else (1, 2)
+    again = LAST_WEEK.assign(**{heading: later}, loaded_at=LOADED + pd.Timedelta(hours=5))
+    rows = pd.concat([ADS.assign(**{heading: first}, loaded_at=LOADED), again])
+    _, table = answered(with_ads(Warehouse("sqlite:///books.db"), rows), "synced_again")
+    assert table.money["ads"] == pytest.approx(ADS["spend"].sum())
+
+
+@pytest.mark.parametrize(("count", "prices"), [(2800, 140), (2830, 140), (1400, 3), (950, 3), (1260, 3)])
+def test_events_that_are_all_alike_are_no_copies(count, prices):
+    at = np.arange(count)
+    rows = pd.DataFrame({"day": SALES["day"].to_numpy()[at % 70], "net": 1.0 + at % prices})
+    assert revenue_read(rows) == rows["net"].sum()
+
+
+def test_a_second_load_is_found_among_many_equal_orders():
+    rows = orders(prices=[9.5, 19.5, 49.5], per_day=40, days=40)
+    again = rows[rows["day"] > SALES["day"].iloc[-15]]
+    _, table = answered(with_orders(Warehouse("sqlite:///books.db"), pd.concat([rows, again])), "repeated_rows")
+    assert table.money["revenue"] == pytest.approx(rows["net"].sum())

@@ -211,6 +211,12 @@ def test_a_competitors_file_or_rows_are_a_question(name):
     assert (totals_after(question), len(apply([]).controls)) == (approx(own), 1)
 
 
+@pytest.mark.parametrize("name", ["Competitor search", "Industry events", "Leads", "Partners", "Travel"])
+def test_rows_of_a_teams_own_spend_are_a_channel(name):
+    rows = {"Day": DAYS.repeat(2), "Channel": ["TV", name] * 210, "Spend": np.c_[COST, OTHER].ravel()}
+    assert channel_totals(guessed(sales(), saved("spend.csv", rows))) == approx([COST.sum(), OTHER.sum()])
+
+
 def test_an_overhead_called_spend_is_a_question():
     (question,) = init([daily("x.csv", Sales=SALES, **{"TV spend": COST, "Travel spend": OTHER})]).problems
     assert (question.values["heading"], list(apply([]).channels)) == ("Travel spend", ["TV spend"])

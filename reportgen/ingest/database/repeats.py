@@ -22,7 +22,10 @@ SCREENED_ROWS = 200_000  # a longer table is screened on days that hold about th
 FEWEST_SCREENED_DAYS, MOST_SCREENED_DAYS = 6, 1_000
 NEIGHBOURS = 7  # days
 MOST_VERSIONS = 4  # of an item's row, on average, that loads are taken to have left
+FEWEST_SCATTERED = 10  # items; fewer may each have been corrected
 LEAST_SHARE = 0.1  # of a day's rows, for equal rows to be a second load
+SWOLLEN = 1.5  # times the rows of other days
+PART_DAYS = 2  # a table's first and last day may have few rows
 RUNS_MARGIN = 1.5  # a run of days is picked for its repeats, which overstates the evidence in it
 
 
@@ -88,34 +91,68 @@ def _copies(likeness: RowLikeness, counts: pd.DataFrame, must_drop: bool) -> Cop
     """Return the copies that these counts show, which are those of `RowLikeness.by_day` with each day's `sums`."""
     counts = counts[counts["distinct"] > 0]
     found = _repeated(likeness, counts, must_drop) if len(counts) else None
-    # A list of orders with no numbers has many rows to an item, and they may well be loaded one by one.
-    is_a_list = not likeness.has_identifiers and counts["distinct"].sum() > MOST_VERSIONS * counts["items"].sum()
-    if is_a_list or not (reloaded := counts.index[counts["reloaded"] > 0].tolist()):
+    reloaded = counts.index[counts["reloaded"] > 0].tolist()
+    if not reloaded or _is_loaded_one_by_one(likeness, counts, slice(reloaded[0], reloaded[-1])):
         return found
     if not found:
         return Copies("synced_again", reloaded, likeness.is_stale)
     return Copies("synced_again", sorted({*reloaded, *found.days}), likeness.is_stale | found.is_copy)
 
 
+def _is_loaded_one_by_one(likeness: RowLikeness, counts: pd.DataFrame, days: slice) -> bool:
+    """Return whether rows that were loaded at different times are separate orders, which have no ID to show it.
+
+    Such orders are many to a day, or else differ in amount and are scattered. A reload would cover nearly every
+    item on the `days` from the first of them to the last.
+    """
+    if likeness.has_identifiers:
+        return False
+    if counts["distinct"].sum() > MOST_VERSIONS * counts["items"].sum():
+        return True
+    items, reloaded = counts.loc[days, ["items", "reloaded"]].sum()
+    is_scattered = FEWEST_SCATTERED <= reloaded < NEARLY_ALL * items and not _are_restated(counts, share=0.5)
+    return bool(is_scattered and not likeness.restatement)
+
+
+def _are_restated(counts: pd.DataFrame, share: float) -> bool:
+    """Return whether this share of the items with several rows have rows that agree, and not just on a few prices."""
+    amounts = max(counts["agreeing_amounts"].max(), counts["agreeing_amount"].nunique())
+    return bool(amounts >= FEWEST_AMOUNTS and counts["agreeing"].sum() >= share * counts["several"].sum())
+
+
+def _is_crowded(rows: pd.Series, kinds: pd.Series) -> bool:
+    """Return whether each day has more rows of a kind than loads would leave. A loader's latest days have few."""
+    is_sparse = rows <= max(COPIES) * kinds
+    return bool(is_sparse.sum() <= PART_DAYS and is_sparse.mean() < 0.5)
+
+
 def _repeated(likeness: RowLikeness, counts: pd.DataFrame, must_drop: bool) -> Copies | None:
     """Return the rows that repeat others, whenever they were loaded."""
     with_equal_rows = counts.index[counts["rows"] > counts["distinct"]].tolist()
     equal_rows = Copies("repeated_rows", with_equal_rows, likeness.is_further_equal_row) if with_equal_rows else None
+    if not likeness.is_numbered and _is_crowded(counts["rows"], counts["distinct"]):  # events, such as ads shown
+        if len(loads := _swollen(_loads(counts), counts["rows"])):
+            return _extra_loads(likeness, loads)
+        return equal_rows if must_drop else None
     if likeness.has_identifiers and counts["distinct"].equals(counts["items"]):
         return equal_rows
-    agreeing, several = counts["agreeing"].sum(), counts["several"].sum()
-    amounts = max(counts["agreeing_amounts"].max(), counts["agreeing_amount"].nunique())
-    if likeness.restatement and amounts >= FEWEST_AMOUNTS and agreeing >= NEARLY_ALL * several:
+    are_events = likeness.restatement == "downloaded_again" and _is_crowded(counts["rows"], counts["items"])
+    if likeness.restatement and not are_events and _are_restated(counts, NEARLY_ALL):
         return Copies(likeness.restatement, counts.index[counts["several"] > 0].tolist(), likeness.is_restatement)
     # In a report, each sum comes from one row, so any repeat is a copy. A list of sales at a few prices is no report.
     is_report = (counts["distinct"] <= counts["sums"]).all() and counts["largest"].nunique() >= len(counts) / 2
     if is_report and len(counts) >= FEWEST_AMOUNTS:
         return equal_rows
     if len(loads := _loads(counts)):
-        days = {times: loads.index[loads == times].tolist() for times in COPIES if times in loads.values}
-        are_copies = (likeness.on_days(days[times]) & likeness.is_past_first_load(times) for times in days)
-        return Copies("repeated_rows", loads.index.tolist(), sa.or_(*are_copies))
+        return _extra_loads(likeness, loads)
     return equal_rows if must_drop and likeness.has_identifiers else None
+
+
+def _extra_loads(likeness: RowLikeness, loads: pd.Series) -> Copies:
+    """Return the rows that came after the first load, given the number of loads on each of some days."""
+    days = {times: loads.index[loads == times].tolist() for times in COPIES if times in loads.values}
+    are_copies = (likeness.on_days(days[times]) & likeness.is_past_first_load(times) for times in days)
+    return Copies("repeated_rows", loads.index.tolist(), sa.or_(*are_copies))
 
 
 def _loads(counts: pd.DataFrame) -> pd.Series:
@@ -125,7 +162,21 @@ def _loads(counts: pd.DataFrame) -> pd.Series:
     for times in COPIES:
         repeated = counts[f"times {times}"]
         loads[_is_beyond_chance(repeated, counts["distinct"]) & (repeated >= NEARLY_ALL * most)] = times
-    return loads[loads > 1]
+    # The same few amounts, many times over on most days, are events of a few kinds.
+    are_events = counts["largest"].nunique() < FEWEST_AMOUNTS and loads.median() >= MOST_VERSIONS
+    return loads[(loads > 1) & (not are_events)]
+
+
+def _swollen(loads: pd.Series, rows: pd.Series) -> pd.Series:
+    """Return the loads of each run of days, from its first to its last day with many more rows than other days have.
+
+    Where every row has many equals, their number is often even by chance.
+    """
+    is_loaded = rows.index.to_series().isin(loads.index)
+    is_swollen = is_loaded & (rows > SWOLLEN * rows[~is_loaded].mean())
+    runs = (~is_loaded).cumsum()
+    is_within = is_swollen.groupby(runs).cummax() & is_swollen[::-1].groupby(runs).cummax()
+    return loads[is_within[loads.index]]
 
 
 def _is_beyond_chance(repeated: pd.Series, distinct: pd.Series) -> pd.Series:
@@ -142,4 +193,5 @@ def _is_beyond_chance(repeated: pd.Series, distinct: pd.Series) -> pd.Series:
     rows = distinct.groupby(runs).transform("sum")
     share = repeated.groupby(runs).transform("sum") / rows
     evidence = rows * (np.log((share / chance) ** share) + np.log(((1 - share) / (1 - chance)) ** (1 - share)))
-    return is_high & (evidence > RUNS_MARGIN * math.log(len(shares) / FALSE_ALARM))
+    is_whole = share >= (NEARLY_ALL if shares.median() > LEAST_SHARE else 0)  # where equal rows are usual
+    return is_high & is_whole & (evidence > RUNS_MARGIN * math.log(len(shares) / FALSE_ALARM))

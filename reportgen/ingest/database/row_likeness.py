@@ -25,9 +25,10 @@ from reportgen.ingest.database.relation import Expression, Relation, numbered
 from reportgen.ingest.exports.labels import has_words
 from reportgen.ingest.exports.layout import Layout
 from reportgen.ingest.exports.restated import AGREES, ONE_LOAD
+from reportgen.ingest.exports.row_keys import holds_codes
 from reportgen.ingest.readers.sheet import as_text
 
-COPIES = range(2, 9)  # how many times a day of nameless rows may have been loaded
+COPIES = range(2, 9)  # how many times a day of rows with no ID may have been loaded
 RECORD_ID = "((opportunity|deal|payment|charge|booking) )?id"
 DAY_LETTERS = len("2026-03-17")
 ONE_LOAD_SECONDS = int(ONE_LOAD / np.timedelta64(1, "s"))
@@ -55,8 +56,8 @@ class RowLikeness:
         statuses = [at for at in layout.statuses if self._loaded is None or is_a(headings[at], "bookkeeping")]
         self._item = [self._cell(at) for at in dict.fromkeys((*layout.date_parts, *items, *statuses))]
         self._cells = [self._cell(at) for at in own if at not in (*layout.date_parts, *items, *statuses)]
-        is_numbered = any(says(headings[at], "order_id") or fits(headings[at], RECORD_ID) for at in own)
-        self.has_identifiers = bool(layout.platform) or is_numbered
+        self.is_numbered = any(says(headings[at], "order_id") or fits(headings[at], RECORD_ID) for at in own)
+        self.has_identifiers = bool(layout.platform) or self.is_numbered
         self.may_differ_in_status = self._loaded is not None and bool(layout.statuses or layout.where or layout.unless)
 
     def _head(self, at: int) -> list[Any]:
@@ -79,7 +80,8 @@ class RowLikeness:
         if at in layout.number_columns or is_a(heading, "conversion_kind") or says(heading, "later_date"):
             return False
         is_named = says(heading, "identifier", "order_id") or bool(fits(heading, "(.* )?hour( of day)?"))
-        has_names = has_words(pa.array(map(str, self._head(at)), pa.string()))
+        cells = pa.array(map(str, self._head(at)), pa.string())
+        has_names = has_words(cells) or holds_codes(heading, cells)
         return (is_named or has_names) and all(rule.describes_row for rule in status_rules(heading))
 
     def _seconds(self, at: int) -> Expression | None:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from reportgen.arrays import Array
 from reportgen.config.exports import is_a
-from reportgen.config.headings import says
+from reportgen.config.headings import says, spaced
 from reportgen.config.names import fold, matches
 from reportgen.config.statuses import status_rules
 from reportgen.ingest.exports.dates import readings_of
@@ -23,6 +23,8 @@ from reportgen.schema.ledger import Fate
 
 MOST_SUGGESTIONS = 1_000
 NO_VALUE = re.compile(r"-*|\((notset|blank)\)|null|n/a")  # how exports write a blank, once folded
+MOST_CODES = 30
+NEVER_A_CODE = ("spend", "impressions", "activity", "count", "ratio", "budget", "unit_price", "value", "revision")
 
 Fault = tuple[int | None, str]  # the column, and the kind: date, number, name or overflow
 
@@ -99,6 +101,7 @@ class RowKeys:
         layout = self._layout
         if self._item_columns is None:
             figures = {*layout.date_parts, layout.until, *layout.currencies.values(), *layout.number_columns}
+            has_loads = any(is_a(heading, "load_time") for heading in layout.headings)
             self._item_columns = [
                 at
                 for at, heading in enumerate(layout.headings)
@@ -107,13 +110,29 @@ class RowKeys:
                     is_a(heading, "bookkeeping", "load_time", "conversion_kind") or says(heading, "later_date", "end")
                 )
                 and all(rule.describes_row for rule in status_rules(heading))
-                and (says(heading, "identifier") or has_words(block.columns[at]))
+                and (
+                    says(heading, "identifier")
+                    or has_words(block.columns[at])
+                    or (has_loads and holds_codes(heading, block.columns[at]))
+                )
             ]
             # Beside the ID of an ad or a campaign, a bare ID only numbers the rows.
             if layout.platform and len(self._item_columns) > 1:
                 self._item_columns = [at for at in self._item_columns if fold(layout.headings[at]) != "id"]
         cells = [as_text(block.columns[at]) for at in self._item_columns] or [pa.repeat("", len(block.lines))]
         return pc.binary_join_element_wise(*cells, " ")
+
+
+def holds_codes(heading: str, cells: pa.Array) -> bool:
+    """Return whether a column tells rows apart by a few numbers, such as device 1, 2 and 3.
+
+    A count with so few values would have zeros among them, and its heading is mostly a plural.
+    """
+    if says(heading, *NEVER_A_CODE) or spaced(heading).endswith("s"):
+        return False
+    distinct = as_text(cells.unique()).to_pylist()
+    code = r"\d*" if says(heading, "breakdown") else r"[1-9]\d*"
+    return 0 < len(distinct) <= min(MOST_CODES, len(cells) / 2) and all(re.fullmatch(code, each) for each in distinct)
 
 
 def fate_of(text: str, wanted: tuple[str, ...], unwanted: tuple[str, ...]) -> Fate:

@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.arrays import Array
-from reportgen.config.headings import spaced
-from reportgen.ingest.exports.total_words import IS_TOTAL, MENTIONS_TOTAL, NAMES_A_GROUP
+from reportgen.config.headings import says, spaced
+from reportgen.ingest.exports.total_words import IS_TOTAL, MENTIONS_TOTAL, NAMES_A_GROUP, NAMES_SOCIAL, SOCIAL_NETWORK
 
 MOST_LISTED = 100  # a longer list was not typed by hand
 FEWEST_DATES = 3
@@ -84,8 +84,13 @@ class _NamedAmounts:
             found, section = {names[-1]: names[:-1]}, []
         if section or any(_are_alike([*parts, name]) for name, parts in found.items()):
             return {}
-        is_sorted = names == sorted(names)  # then the last name is last by chance
-        return {name: parts for name, parts in found.items() if not (is_sorted and self._splits(name, parts, SIMPLE))}
+        return {name: parts for name, parts in found.items() if not self._is_chance(name, parts, len(found))}
+
+    def _is_chance(self, name: str, parts: list[str], sections: int) -> bool:
+        """Return whether a name that closes one of so many sections may only be a further round amount."""
+        is_sorted = self._names == sorted(self._names)  # then the last name is last by chance
+        is_one_of_three = sections == 1 and len(parts) == 2 and not all(map(_is_a_channel, parts))
+        return (is_sorted or is_one_of_three or _is_a_channel(name)) and self._splits(name, parts, SIMPLE)
 
     def _beyond_chance(self, names: list[str]) -> Subtotals:
         found: Subtotals = {}
@@ -115,6 +120,8 @@ class _NamedAmounts:
             return True
         if MENTIONS_TOTAL.search(name) or NAMES_A_GROUP.fullmatch(spaced(name)):
             return True
+        if NAMES_SOCIAL.fullmatch(spaced(name)) and all(SOCIAL_NETWORK.search(spaced(part)) for part in parts):
+            return True
         is_whole_list = len(parts) + 1 == len(self._names)
         return not _are_alike([*parts, name]) and not self._splits(name, parts, SIMPLE if is_whole_list else ROUND)
 
@@ -128,6 +135,12 @@ class _NamedAmounts:
         shares = np.median(self._shares(name, parts), axis=1)
         counts = np.arange(1, most + 1)[:, None]
         return bool(np.isclose(shares, np.round(shares * counts) / counts, rtol=0, atol=2e-5).all(axis=1).any())
+
+
+def _is_a_channel(name: str) -> bool:
+    """Return whether the name is that of a single channel, such as TV or Other, and not of a group, such as Digital."""
+    is_named = says(name, "media", "maybe_channel", "other_channel")
+    return is_named and not NAMES_A_GROUP.fullmatch(spaced(name))
 
 
 def _are_alike(names: list[str]) -> bool:

@@ -10,7 +10,7 @@ _ANY = (
     "zwischensumme|totale|totaal|totalt|totaux|totales|somme|suma|razem|итого|всего|合計|总计|合计|합계|average|mean|avg|"
     "sous-total|subtotale|subtotaal|delsumma|小計|"
     "all (?:campaigns|channels|regions|countries|markets|states|locations|geos|dmas|accounts|platforms)|"
-    "(?:opening|closing) balance|(?:balance )?(?:b/f|c/f|brought forward|carried forward)|übertrag|"
+    "(?:opening|closing) balance|bal(?:ance)? [bc]/f|(?:balance )?(?:brought|carried) forward|übertrag|"
     "alle regionen|alle länder|toutes les régions|todas las regiones|"
     "alle kampagnen|toutes les campagnes|todas las campañas|todas as campanhas"
 )
@@ -21,10 +21,12 @@ _EVERYTHING = (
     "all|everything|overall|combined|national|nationwide|alle|tous|tout|todos|todas|todo|tutto|tutti|すべて|全体|全部"
 )
 _GROUP = (
-    "paid|digital|online|offline|traditional|performance|media|marketing|advertising|social|other|atl|btl|"
+    "paid|digital|online|offline|traditional|performance|media|marketing|advertising|atl|btl|"
     "spend|budget|costs?|fees|channels|agencies|group"
 )
 NAMES_A_GROUP = re.compile(rf"(({_EVERYTHING}) .*)|({_EVERYTHING}|{_GROUP})( ({_GROUP}))*")
+NAMES_SOCIAL = re.compile("(paid )?social( media| ads)?")
+SOCIAL_NETWORK = re.compile(r"\b(facebook|fb|meta|instagram|ig|tik ?tok|linked ?in|pinterest|snap|twitter|x|reddit)")
 IS_AVERAGE = re.compile("average|mean|avg", re.I)
 
 

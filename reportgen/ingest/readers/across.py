@@ -104,7 +104,8 @@ class AcrossSheet(Sheet):
                 title = cells[0]
             elif name := "".join(row[self._names :][:1]).strip():
                 first = titles.setdefault(fold(name), title)
-                if _measure(first) != _measure(title):
+                are_objectives = says(first, "objective") and says(title, "objective")
+                if _measure(first) != _measure(title) and not are_objectives:
                     raise self.refuse("mixed_sections", name=name, first=first, second=title)
 
     def _check_headings(self) -> None:

@@ -64,6 +64,8 @@ def mistyped_years(source: SourceRows) -> Iterator[Problem]:
     if (steps < 0).sum() > MOST_PROBLEMS:  # the rows are in no order
         return
     for before, last in pairwise(np.flatnonzero(np.abs(steps) > FAR).tolist()):
+        if steps[before] * steps[last] > 0:  # the dates go on in order, as those of a yearly campaign do
+            continue
         rows = source.tallies.iloc[before : last + 2]
         mended = rows["date"].iloc[1:-1] - pd.DateOffset(years=int(np.sign(steps[before])))
         if rows["file"].nunique() == 1 and mended.between(rows["date"].iloc[0], rows["date"].iloc[-1]).all():

@@ -18,6 +18,7 @@ from reportgen.problems import Change, Choice, DataError, Problem
 from reportgen.schema.ledger import Fate
 
 STRAY_SHARE = 0.005  # of a statement's other money; less than this is a correction or two
+CREDITS_SHARE = 0.3  # in a file with no other sign of a statement, less than this is refunds or credits
 
 
 def unearned_rows(source: SourceRows, config: Config) -> Iterator[Problem]:
@@ -64,7 +65,8 @@ def with_opposite_signs_settled(source: SourceRows, config: Config) -> SourceRow
     if not len(rows) or (not has_sales and rows["rows"].sum() > others["rows"].sum()):
         return source
     facts, rest = source.at_stake(rows, name), abs(float(others[f"sum:{name}"].sum()))
-    if abs(facts["amount"]) > STRAY_SHARE * rest > 0:
+    is_statement = any(says(heading, "balance", "narrative") for heading in source.files[0].layout.headings)
+    if abs(facts["amount"]) > (STRAY_SHARE if is_statement else CREDITS_SHARE) * rest > 0:
         code = "opposite_sign" if has_sales else "opposite_sign.spend"
         choices = answers(code, (*source.key, "opposite_sign"), "drop", "keep")
         raise DataError(Problem(code, source.place_of(rows), choices, rest=rest, **facts))
