@@ -88,7 +88,9 @@ def _short_of_target(context: Context) -> str | None:
     found = gap_to_target(context)
     if not found or direction(found[1]) != "down":
         return None
-    return context.words("decision.lede")("short_of_target", share=context.fmt.percent(-found[1]))
+    target, gap = found
+    say = context.words("decision.lede")
+    return say("short_of_target", share=context.fmt.percent(-gap), target=context.printed.amount(target))
 
 
 def _driver(context: Context) -> str | None:

@@ -202,10 +202,10 @@ def _backtest(context: Context) -> Topic | None:
     fields = [Field(say(key)) for key in ("error", "model", "no_media", "last_year")]
     table = table_of_rows(fields, rows, roles[: len(rows)])
     heading = say("heading", error=fmt.percent(overall.model))
+    without = say("without", error=fmt.percent(overall.no_media)) if verdict else None
     if not context.has_clear_channel:  # there is then no estimate for the table to support
-        without = say("without", error=fmt.percent(overall.no_media)) if verdict else None
         return Topic.of("backtest", heading, paragraph(say("how"), without, verdict))
-    return Topic.of("backtest", heading, paragraph(say("how"), verdict, say("no_proof")), table)
+    return Topic.of("backtest", heading, paragraph(say("how"), without, verdict, say("no_proof")), table)
 
 
 def _findings(context: Context) -> Topic | None:

@@ -239,5 +239,5 @@ def test_the_retailer_takes_seven_pages_and_compares_a_longer_quarter_by_the_wee
     assert len(pages) <= 7
     spent = pd.read_csv(file, index_col=0).loc["2018-04-01":"2018-06-30", channels].sum(axis=1)
     change = report.to_dict()["plan"]["total"] / 14 / spent.mean() - 1
-    assert f"over 14 weeks, or {abs(change):.1%} {'less' if change < 0 else 'more'} a week" in pages[0]
+    assert f"14 weeks, which is {abs(change):.1%} {'less' if change < 0 else 'more'} per week" in pages[0]
     assert "for each $1 spent" not in " ".join(pages[2:])  # no heading gives a line's slope as if it were a return
