@@ -191,6 +191,8 @@ def verify(
 def run() -> None:
     # The matrices are small, and the cores are better used by the worker processes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # statsmodels loads its optional parser of formulas if it can. We write no formulas, so it is marked as absent.
+    sys.modules.setdefault("formulaic", None)  # type: ignore[arg-type]
     gc.set_threshold(*RARE_COLLECTION)
     keep_freed_memory()
     for stream in (sys.stdout, sys.stderr):

@@ -13,6 +13,13 @@ def _catalogue(name: str) -> dict[str, Any]:
     return tomllib.loads((files(__name__) / LANGUAGE / f"{name}.toml").read_text("utf-8"))
 
 
+def load_all() -> None:
+    """Read every file of sentences now, for a process that has time to spare before its first brief."""
+    for file in (files(__name__) / LANGUAGE).iterdir():
+        if file.name.endswith(".toml"):
+            _catalogue(file.name.removesuffix(".toml"))
+
+
 def entry(key: str) -> Any:
     """Return the sentence or table of sentences under this key, or None if there is no such key."""
     name, *path = key.split(".")

@@ -52,10 +52,12 @@ def _letter_width(letter: str) -> float:
         return SIZE * 1.1
     with warnings.catch_warnings(action="ignore"):
         # The letter is measured between two bars, since a space alone has no ink.
-        framed, frame = (
-            text_to_path.get_text_width_height_descent(t, _font(), False)[0] for t in (f"|{letter}|", "||")
-        )
-    return float(framed - frame)
+        return _ink_width(f"|{letter}|") - _ink_width("||")
+
+
+@cache
+def _ink_width(text: str) -> float:
+    return float(text_to_path.get_text_width_height_descent(text, _font(), False)[0])
 
 
 def width_of(text: str) -> float:

@@ -2,6 +2,7 @@
 
 import base64
 import re
+import string
 import traceback
 from collections.abc import Collection, Mapping
 from functools import cache, lru_cache, partial
@@ -23,12 +24,12 @@ from reportgen.render.column_widths import column_shares
 from reportgen.render.html.columns import column_runs, columns_of
 from reportgen.render.html.page_one import estimate_fit
 from reportgen.render.html.room import is_broad, is_short, is_small
-from reportgen.render.html.what_if import SCRIPT_HASH, what_if_section
+from reportgen.render.html.what_if import SCRIPT_HASH, sliders_template, what_if_section
 from reportgen.resources import shipped
 from reportgen.schema.brief import Brief, Look
 from reportgen.schema.figures import About, Figures
 from reportgen.schema.stored import adapter
-from reportgen.wording import LANGUAGE, say
+from reportgen.wording import LANGUAGE, load_all, say
 
 FONTS = {400: "SourceSans3-Regular.ttf", 600: "SourceSans3-Semibold.ttf"}
 WHAT_IF = Markup("<!-- what if -->")
@@ -75,7 +76,9 @@ def prepare() -> None:
     for name in jinja.list_templates(["html", "css"]):
         jinja.get_template(name)
     Canvas(1, 1).svg()
-    width_of("0")
+    width_of(string.digits + string.ascii_lowercase)
+    sliders_template()
+    load_all()
     web_fonts()
     adapter()
     Formats(None, "USD", "", None).money(0)

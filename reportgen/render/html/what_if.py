@@ -37,7 +37,7 @@ SCRIPT_HASH = f"sha256-{base64.b64encode(hashlib.sha256(SCRIPT.encode()).digest(
 
 
 @cache
-def _template() -> Template:
+def sliders_template() -> Template:
     return Environment(autoescape=True, undefined=StrictUndefined).from_string(_file("section.html"))
 
 
@@ -49,7 +49,7 @@ def what_if_section(brief: Brief) -> Markup:
     context = Context(figures, detail)
     words = slider_words(context)
     model = _model(context, detail) | {"words": words, "units": _units(context)}
-    section = _template().render(
+    section = sliders_template().render(
         model=json.dumps(model, separators=(",", ":")),
         sliders=[make_slider(context, detail, label, words["usual"]) for label in figures.plan.channels],
         words=words,
