@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from reportgen.analysis.confirmed import confirmation, is_confirmed
+from reportgen.analysis.confirmed import is_confirmed
 from reportgen.analysis.spend_regression import SURE, regress_on_spend
 from reportgen.arrays import Array
 from reportgen.config.headings import says
 from reportgen.config.load import Settings
 from reportgen.dataset.dataset import Dataset
+from reportgen.ingest.questions import confirmation
 from reportgen.ingest.table import CleanTable
 from reportgen.problems import Change, Choice, Problem
 

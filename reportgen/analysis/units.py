@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from reportgen.analysis.confirmed import confirmation, is_confirmed
+from reportgen.analysis.confirmed import is_confirmed
 from reportgen.analysis.spend_regression import SURE, regress_on_spend
 from reportgen.arrays import Array
 from reportgen.config.headings import says
 from reportgen.config.load import Settings
 from reportgen.dataset.dataset import Dataset
+from reportgen.ingest.questions import confirmation
 from reportgen.problems import Change, Choice, Problem
 
 MOST_SPEND = 20  # times the revenue

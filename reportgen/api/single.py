@@ -55,7 +55,7 @@ def make_brief(
 
     look, published = load_look(settings), load_previous(settings)
     table = fitted.table if fitted else SourceSet(settings, None if data is None else {0: [data]}, progress).table()
-    if table.summed_rows:
+    if table.summed_rows and not fitted:
         release_memory()
     if published:
         check_same_business(published, table, settings)

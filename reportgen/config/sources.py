@@ -171,5 +171,10 @@ class Source(FileKeys):
         return [self.file] if isinstance(self.file, str) else self.file or []
 
     @property
+    def origin(self) -> tuple[object, ...]:
+        """Return the keys that say which file or table it reads."""
+        return self.file, self.sheet, self.database, self.table, self.query
+
+    @property
     def seconds_allowed(self) -> float:
         return self.timeout or USUAL_TIMEOUT

@@ -57,7 +57,7 @@ def roles_in(work: Rework, position: int) -> dict[str, ColumnRole]:
 def _pivots_of_same_rows(work: Rework, position: int) -> list[int]:
     """Return the other sources that pivot this one's rows, as those for a table's clicks and impressions do."""
     sources = work.saved.config.all_sources
-    rows = [each.pivot and (each.file, each.sheet, each.database, each.table, each.query) for each in sources]
+    rows = [each.pivot and each.origin for each in sources]
     return [at for at, each in enumerate(rows) if each and each == rows[position] and at != position]
 
 

@@ -1,6 +1,5 @@
 """Raise doubts and questions about a source that covers fewer dates than the outcome does."""
 
-from reportgen.config.sources import Source
 from reportgen.dataset.checks import FEWEST_ROWS
 from reportgen.drafting.draft import Draft
 from reportgen.ingest.read import SourceSet
@@ -63,11 +62,7 @@ def ask_about_launches(draft: Draft, late: list[SourceRows]) -> None:
             draft.doubts.append(Problem("taken_for_a_launch", Place(name), first=first))
             continue
         sources = enumerate(draft.sources)
-        keys = [("data", at, "outside") for at, each in sources if _table_of(each) == _table_of(source.keys)]
+        keys = [("data", at, "outside") for at, each in sources if each.origin == source.keys.origin]
         draft.apply(*(Change("remove", key) for key in keys))
         zero = Choice.of("short_source.zero", *(Change("set", key, "zero") for key in keys))
         draft.ask(name, "unclear_launch", Place(name), [zero], first=first, last=last)
-
-
-def _table_of(source: Source) -> tuple[object, ...]:
-    return source.file, source.sheet, source.database, source.table, source.query
