@@ -11,9 +11,10 @@ from reportgen.api.inputs import ConfigSource, Progress, settings_and_table
 from reportgen.api.report import Report
 from reportgen.api.single import FITTING, Fitted, make_brief
 from reportgen.config.load import Settings
+from reportgen.config.names import fold
 from reportgen.figures.assemble import fit
 from reportgen.ingest.table import CleanTable
-from reportgen.problems import ConfigError, DataError, OutputError, Problem, ReportError
+from reportgen.problems import ConfigError, DataError, OutputError, Place, Problem, ReportError, suggest
 from reportgen.render.outputs import USUAL_FORMATS, parse_formats
 from reportgen.runtime.garbage_collection import rare_garbage_collection
 from reportgen.schema.brief import Brief
@@ -36,7 +37,7 @@ class GroupReport(Report):
 def build_group(
     config: ConfigSource, group: str | None = None, *, progress: Progress | None = None, reuse: Report | None = None
 ) -> GroupReport:
-    """Return one group's brief, as `build_all` would make it. The first stands in for a group that is not there.
+    """Return one group's brief, as `build_all` would make it. With no `group`, it is the first one's.
 
     `reuse` is as in `build`. A report of another group saves the reading, but not the fit.
     """
@@ -44,7 +45,7 @@ def build_group(
     batch = GroupRun(_batch_settings(config), progress=progress, tables=earlier._tables if earlier else None)
     if batch.failures:
         raise DataError(*batch.problems())
-    group = group if group in batch.tables else batch.groups[0]
+    group = batch.groups[0] if group is None else _as_in_the_data(group, batch.groups)
     table, settings = batch.tables[group], batch.settings.for_group(group)
     try:
         if earlier and earlier._own_fit.table is table:
@@ -57,6 +58,14 @@ def build_group(
     except ReportError as error:
         raise type(error)(*(problem.in_group(group) for problem in error.problems)) from None
     return GroupReport(brief, settings, inputs, batch.tables, fitted)
+
+
+def _as_in_the_data(group: str, groups: list[str]) -> str:
+    for each in groups:
+        if fold(each) == fold(group):
+            return each
+    suggestion = suggest(group, groups, "groups")
+    raise DataError(Problem("group_without_rows", Place("group"), group=group, suggestion=suggestion))
 
 
 def save_all(

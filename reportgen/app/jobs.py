@@ -5,13 +5,16 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import reportgen
 from reportgen import ConfigFile, Problem
 from reportgen.api.check import SourceSummary, TableSummary
 from reportgen.api.inputs import Progress
 from reportgen.app.project import CONFIG
+
+if TYPE_CHECKING:
+    from reportgen.api.groups import GroupReport
 
 
 @dataclass(frozen=True)
@@ -101,13 +104,25 @@ def _last_report(reading: int) -> "reportgen.Report | None":
     return _built[reading].report if reading in _built else None
 
 
+def _group_in_view(
+    progress: Progress, config: ConfigFile, group: str | None, reuse: "reportgen.Report | None"
+) -> "GroupReport":
+    """Return the group's brief, or the first group's if the page's address names one that has left the data."""
+    try:
+        return reportgen.build_group(config, group, progress=progress, reuse=reuse)
+    except reportgen.DataError as error:
+        if group is None or error.problems[0].code != "group_without_rows":
+            raise
+        return reportgen.build_group(config, progress=progress, reuse=reuse)
+
+
 def _build(progress: Progress, config: ConfigFile, reading: int, group: str | None) -> _Built:
     last, inputs = _built.get(reading), (config.text, config.files, group)
     if last and last.inputs == inputs:
         return last
     read_at = last.read_at if last else datetime.now()
     if config.value("by"):
-        report = reportgen.build_group(config, group, progress=progress, reuse=_last_report(reading))
+        report = _group_in_view(progress, config, group, _last_report(reading))
         built = _Built(inputs, report, report.groups, read_at)
     else:
         built = _Built(inputs, reportgen.build(config, progress=progress, reuse=_last_report(reading)), (), read_at)

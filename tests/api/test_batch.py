@@ -65,6 +65,14 @@ def test_one_group_is_read_and_fitted_again_only_where_that_could_change_it():
     assert caught.value.problems[0].code == "group_without_rows"
 
 
+def test_a_mistyped_group_is_refused_and_never_gets_the_brief_of_another():
+    config = regions(["North", "South"])[1]
+    assert reportgen.build_group(config, "south").to_dict()["about"]["group"] == "South"
+    with pytest.raises(reportgen.DataError) as caught:
+        reportgen.build_group(config, "Soth")
+    assert caught.value.problems[0].code == "group_without_rows"
+
+
 def test_names_are_safe_folders_and_the_index_links_them():
     names = ["../x", "A/B", "North", "earlier", "<script>", "East"]
     assert run("build", write("by.yaml", regions(names)[1]), "--format", "json").returncode == 0
